@@ -1,0 +1,1 @@
+//! Labels, claims, provenance, profiles and gates.

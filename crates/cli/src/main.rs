@@ -1,0 +1,46 @@
+//! The `certes` command: a thin layer over the libraries' public API.
+//!
+//! ```text
+//! certes weaken --model examples/models/lift.smv --mtl 'G(call -> F[0,8] served)'
+//! ```
+
+mod commands;
+mod limits;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use certes_syntax::Diagnostic;
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::limits::LimitArgs;
+use crate::report::Report;
+
+/// Weakens timing requirements, checks models and proves programs.
+#[derive(Debug, Parser)]
+#[command(version, after_help = "Exit codes: 0 holds, 1 refuted, 2 rejected or unsupported, 3 unknown.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object, whatever the verdict
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            let message = error.to_string();
+            let report = Report::from(Diagnostic::error(message.trim_start_matches("error: ").trim_end()));
+            return output::finish(&report, true);
+        }
+        Err(error) => error.exit(),
+    };
+    let report = cli.command.run(&cli.limits.start()).unwrap_or_else(Report::from);
+    output::finish(&report, cli.json)
+}

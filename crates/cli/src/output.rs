@@ -1,0 +1,59 @@
+//! Everything that reaches the terminal.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use certes_base::Progress;
+
+use crate::report::{Report, Verdict};
+
+const CLEAR_LINE: &str = "\r\x1b[2K";
+
+/// Prints the report and gives its exit code.
+pub(crate) fn finish(report: &Report, json: bool) -> ExitCode {
+    match print(report, json) {
+        // A reader that left early, such as `head`, changes no verdict.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(io::stderr(), "error: cannot write the report: {error}");
+            Verdict::Rejected.exit_code().into()
+        }
+        _ => report.verdict.exit_code().into(),
+    }
+}
+
+fn print(report: &Report, json: bool) -> io::Result<()> {
+    let mut errors = io::stderr().lock();
+    let terminal = errors.is_terminal();
+    if terminal {
+        errors.write_all(CLEAR_LINE.as_bytes())?;
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    if json {
+        serde_json::to_writer_pretty(&mut out, &report.to_json())?;
+        writeln!(out)?;
+    } else {
+        let colour = terminal && std::env::var_os("NO_COLOR").is_none();
+        for diagnostic in &report.diagnostics {
+            writeln!(errors, "{}", diagnostic.render(colour))?;
+        }
+        out.write_all(report.text.as_bytes())?;
+    }
+    out.flush()
+}
+
+/// A listener that keeps one line of progress on standard error, if that is a terminal.
+pub(crate) fn progress_line() -> Option<impl Fn(Progress<'_>) + Send + Sync> {
+    const EVERY: Duration = Duration::from_millis(250);
+    let started = Instant::now();
+    let last_shown = Mutex::new(started);
+    io::stderr().is_terminal().then_some(move |progress: Progress<'_>| {
+        if let Ok(mut last_shown) = last_shown.try_lock()
+            && last_shown.elapsed() >= EVERY
+        {
+            *last_shown = Instant::now();
+            let _ = write!(io::stderr(), "{CLEAR_LINE}{progress} ({} s)", started.elapsed().as_secs());
+        }
+    })
+}

@@ -1,0 +1,1 @@
+//! Logika programs for Certes.

@@ -1,0 +1,1 @@
+//! Sorted terms, and any SMT-LIB solver over a process pipe.

@@ -1,0 +1,22 @@
+//! What the Certes front ends share: source files, diagnostics and nesting limits.
+//!
+//! ```
+//! use certes_syntax::{Diagnostic, Source, Span};
+//!
+//! let source = Source::new("pump.smv", "VAR level : 0..9;\nINVARSPEC levle < 9\n");
+//! let error = Diagnostic::error("unknown name `levle`")
+//!     .at(&source, Span::new(28, 33))
+//!     .suggest("levle", ["level", "pump"]);
+//!
+//! assert_eq!(error.position().map(|p| (p.line, p.column)), Some((2, 11)));
+//! assert_eq!(error.help(), Some("did you mean `level`?"));
+//! ```
+
+mod diagnostic;
+mod nesting;
+mod source;
+
+pub use certes_base::Span;
+pub use diagnostic::{Diagnostic, Severity};
+pub use nesting::{MAX_NESTING, Nesting, with_stack};
+pub use source::{MAX_SOURCE_BYTES, Position, Source};

@@ -1,0 +1,33 @@
+use crate::Diagnostic;
+
+/// How deeply the constructs of an input may nest.
+pub const MAX_NESTING: usize = 1_000;
+
+/// Counts a recursive parser's depth, and refuses input past [`MAX_NESTING`].
+#[derive(Clone, Debug, Default)]
+pub struct Nesting {
+    depth: usize,
+}
+
+impl Nesting {
+    /// Goes one level down. The caller gives the error its place.
+    pub fn enter(&mut self) -> Result<(), Diagnostic> {
+        if self.depth == MAX_NESTING {
+            return Err(Diagnostic::error(format!(
+                "nested more deeply than the limit of {MAX_NESTING} levels"
+            )));
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Comes back from a level that was entered.
+    pub fn leave(&mut self) {
+        self.depth = self.depth.saturating_sub(1);
+    }
+}
+
+/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

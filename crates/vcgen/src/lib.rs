@@ -1,0 +1,1 @@
+//! A typed program representation and its proof obligations.

@@ -1,0 +1,3 @@
+//! A verifier for a small language.
+
+fn main() {}

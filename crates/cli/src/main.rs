@@ -5,6 +5,7 @@
 //! ```
 
 mod commands;
+mod evidence;
 mod limits;
 mod output;
 mod report;

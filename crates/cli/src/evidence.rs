@@ -1,0 +1,137 @@
+//! Attaches assurance claims to a [`Report`], so that a saved report can join a case.
+//!
+//! ```text
+//! let mut dossier = Dossier::about([&args.model]);         // before the file is read
+//! dossier.add_premise(assumption);                         // not listed under `claims`
+//! dossier.add(&mut report, Claim::new(..), engine_claim);  // in place of `report.add_claim`
+//! dossier.finish(&mut report)?;
+//! ```
+#![allow(dead_code, reason = "each subcommand uses a part")]
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use certes_assurance::{self as assurance, Artifact, Case, Label, Outcome, Provenance};
+use certes_syntax::Diagnostic;
+use serde_json::json;
+
+use crate::report::{Claim, Report, Verdict};
+
+/// The claims of one run, and the files they are about.
+#[derive(Debug, Default)]
+pub(crate) struct Dossier {
+    finished: Vec<Section>,
+    current: Section,
+}
+
+/// Claims that share their input files, and name each other without a prefix.
+#[derive(Debug, Default)]
+struct Section {
+    prefix: String,
+    inputs: Vec<Artifact>,
+    /// An input could not be hashed. Naming only the others would let the claims pass for fresh.
+    unhashed_input: bool,
+    /// Each with its place in the report's claims, if it has one.
+    claims: Vec<(assurance::Claim, Option<usize>)>,
+}
+
+impl Dossier {
+    /// Hashes the input files. Call it before reading them, so that an edit during the run shows as stale.
+    pub(crate) fn about(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let mut dossier = Self::default();
+        files.into_iter().for_each(|file| dossier.add_input(file));
+        dossier
+    }
+
+    /// Hashes one more input, such as an imported module. The file's own reader reports a failure.
+    pub(crate) fn add_input(&mut self, file: impl AsRef<Path>) {
+        match Artifact::read(file) {
+            Ok(artifact) if self.current.inputs.contains(&artifact) => {}
+            Ok(artifact) => self.current.inputs.push(artifact),
+            Err(_) => self.current.unhashed_input = true,
+        }
+    }
+
+    /// Starts on a file that is checked by itself: the claims that follow are about it alone, and their
+    /// identifiers begin with its path.
+    pub(crate) fn begin_file(&mut self, file: impl AsRef<Path>) {
+        self.finished.push(std::mem::take(&mut self.current));
+        self.add_input(&file);
+        let hashed = self.current.inputs.first().map(|input| input.path().to_owned());
+        let path = hashed.unwrap_or_else(|| file.as_ref().display().to_string());
+        let repeats = self.finished.iter().any(|section| section.prefix == format!("{path}:"));
+        self.current.prefix =
+            if repeats { format!("{path}#{}:", self.finished.len()) } else { format!("{path}:") };
+    }
+
+    /// Adds `shown` to the report's claims, with `basis` as what it rests on.
+    pub(crate) fn add(&mut self, report: &mut Report, shown: Claim, mut basis: assurance::Claim) {
+        if shown.verdict != Verdict::Holds && basis.label() > Some(Label::Unsupported) {
+            basis = basis.with_outcome(Outcome::unknown(format!("the verdict is {}", shown.verdict.word())));
+        }
+        if let (None, Some(input), Some(line)) = (basis.origin(), self.current.inputs.first(), shown.line) {
+            basis = basis.with_origin(format!("{}:{line}", input.path()));
+        }
+        self.current.claims.push((basis, Some(report.claims.len())));
+        report.add_claim(shown);
+    }
+
+    /// Adds a claim that others rest on and the report does not list, such as an assumption.
+    pub(crate) fn add_premise(&mut self, premise: assurance::Claim) {
+        self.current.claims.push((premise, None));
+    }
+
+    /// Gives each of the report's claims its label and scope, and the report its `assurance` field.
+    pub(crate) fn finish(self, report: &mut Report) -> Result<Case, Diagnostic> {
+        let sections = self.finished.into_iter().chain([self.current]);
+        let (claims, places): (Vec<_>, Vec<_>) = sections.flat_map(Section::into_claims).unzip();
+        let case = Case::new(claims)
+            .map_err(|error| Diagnostic::error(format!("cannot record what the results rest on: {error}")))?;
+        for (basis, place) in case.claims().zip(places) {
+            if let Some(shown) = place.and_then(|place| report.claims.get_mut(place)) {
+                describe(shown, basis);
+            }
+        }
+        report.set("assurance", json!(case));
+        Ok(case)
+    }
+}
+
+impl Section {
+    fn into_claims(self) -> Vec<(assurance::Claim, Option<usize>)> {
+        let inputs = if self.unhashed_input { &[][..] } else { &self.inputs };
+        let premises = self.claims.iter().flat_map(|(claim, _)| claim.premises());
+        let used: HashSet<_> = premises.map(|premise| premise.id().to_owned()).collect();
+        let mut taken: HashSet<_> = self.claims.iter().map(|(claim, _)| claim.id().to_owned()).collect();
+        let mut last_number = std::collections::HashMap::new();
+        let finish = |(mut claim, place): (assurance::Claim, _)| {
+            // Namesakes are numbered, unless a premise names them: which one it means would be a guess.
+            let number =
+                last_number.entry(claim.id().to_owned()).and_modify(|number| *number += 1).or_insert(1);
+            if *number > 1 && !used.contains(claim.id()) {
+                while !taken.insert(format!("{}#{number}", claim.id())) {
+                    *number += 1;
+                }
+                let id = format!("{}#{number}", claim.id());
+                claim = claim.with_id(id);
+            }
+            (inputs.iter().cloned().fold(claim.prefixed(&self.prefix), assurance::Claim::about), place)
+        };
+        self.claims.into_iter().map(finish).collect()
+    }
+}
+
+/// Sets the assurance fields of one entry of `claims`.
+pub(crate) fn describe(shown: &mut Claim, basis: Provenance<'_>) {
+    let claim = basis.claim();
+    shown.set("id", claim.id());
+    if let (Some(label), Verdict::Holds | Verdict::Unsupported) = (claim.label(), shown.verdict) {
+        shown.set("label", label.as_str());
+        shown.set("weakest", json!(basis.weakest()));
+    }
+    shown.set("scope", json!(claim.scope()));
+    shown.set("provenance", basis.summary());
+    if let Some(reason) = claim.vacuous() {
+        shown.set("vacuous", reason);
+    }
+}

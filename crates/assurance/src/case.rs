@@ -9,7 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 use crate::standing::{self, Standing};
-use crate::{Claim, ContentHash, Coverage, Provenance, Requirement, Role, words};
+use crate::{Claim, ContentHash, Coverage, Label, Provenance, Requirement, Role, words};
 
 /// Why some claims do not make a case.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -213,6 +213,16 @@ impl Case {
     /// Every requirement with the claims offered for it, in the order given.
     pub fn coverage(&self) -> impl ExactSizeIterator<Item = Coverage<'_>> {
         self.requirements.values().map(|(requirement, offered)| Coverage { case: self, requirement, offered })
+    }
+
+    /// One requirement with the claims offered for it.
+    pub fn requirement(&self, id: &str) -> Option<Coverage<'_>> {
+        self.requirements.get(id).map(|(requirement, offered)| Coverage { case: self, requirement, offered })
+    }
+
+    /// Every claim that is labelled assumed.
+    pub fn assumptions(&self) -> impl Iterator<Item = Provenance<'_>> {
+        self.claims().filter(|claim| claim.claim().label() == Some(Label::Assumed))
     }
 
     /// The targets for which code is generated: those declared, and those that a claim covers.

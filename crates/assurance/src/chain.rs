@@ -93,7 +93,7 @@ impl Provenance<'_> {
         }
     }
 
-    fn caveats(self) -> String {
+    pub(crate) fn caveats(self) -> String {
         let limits = self.claim().scope().limits();
         let scope = (!limits.is_empty()).then(|| limits.join(", "));
         let misuses = self.misused_premises().into_iter();

@@ -22,7 +22,10 @@ use crate::words;
     serde(default, deny_unknown_fields)
 )]
 pub struct Scope {
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "BTreeMap::is_empty"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "values")
+    )]
     constants: BTreeMap<String, String>,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     depth: Option<u64>,
@@ -169,4 +172,21 @@ impl fmt::Display for Scope {
         let limits = self.limits();
         f.write_str(&if limits.is_empty() { "unrestricted".to_owned() } else { words::join(limits, ", ") })
     }
+}
+
+/// Lets people write `W = 3` as well as `W = "3"`.
+#[cfg(feature = "serde")]
+fn values<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, String>, D::Error> {
+    #[derive(serde::Deserialize)]
+    #[serde(untagged, expecting = "a constant's value is an integer or a string")]
+    enum Value {
+        Integer(i64),
+        Text(String),
+    }
+    let values: BTreeMap<String, Value> = serde::Deserialize::deserialize(deserializer)?;
+    let text = |value| match value {
+        Value::Integer(integer) => integer.to_string(),
+        Value::Text(text) => text,
+    };
+    Ok(values.into_iter().map(|(name, value)| (name, text(value))).collect())
 }

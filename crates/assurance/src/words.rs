@@ -41,9 +41,26 @@ macro_rules! stored_as_text {
         #[cfg(feature = "serde")]
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+                deserializer.deserialize_str($crate::words::Parsed(std::marker::PhantomData))
             }
         }
     };
 }
 pub(crate) use stored_as_text;
+
+/// Parses while the reader is still at the string, so that an error gets the string's place.
+#[cfg(feature = "serde")]
+pub(crate) struct Parsed<T>(pub(crate) std::marker::PhantomData<T>);
+
+#[cfg(feature = "serde")]
+impl<T: std::str::FromStr<Err = ParseError>> serde::de::Visitor<'_> for Parsed<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
+}

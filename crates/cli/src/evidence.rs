@@ -135,3 +135,53 @@ pub(crate) fn describe(shown: &mut Claim, basis: Provenance<'_>) {
         shown.set("vacuous", reason);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use assurance::Evidence;
+
+    use super::*;
+
+    fn add(dossier: &mut Dossier, report: &mut Report, verdict: Verdict, premises: &[&str]) {
+        let basis = assurance::Claim::new("p", "x > 0", Evidence::proved("Z3", "induction"));
+        dossier.add(
+            report,
+            Claim::new("p", "invariant", Some(4), verdict),
+            basis.resting_on_all(premises.to_vec()),
+        );
+    }
+
+    #[test]
+    fn a_saved_report_gives_back_each_files_claims_and_hashes() {
+        let (mut dossier, mut report) = (Dossier::default(), Report::new());
+        for file in ["./Cargo.toml", "src/main.rs"] {
+            dossier.begin_file(file);
+            dossier.add_premise(assurance::Claim::new("a", "y > 0", Evidence::assumed("declared")));
+            add(&mut dossier, &mut report, Verdict::Holds, &["a"]);
+            add(&mut dossier, &mut report, Verdict::Holds, &[]);
+        }
+        let case = dossier.finish(&mut report).unwrap();
+        let saved = report.to_json();
+        assert_eq!(Case::from_json(&saved.to_string()).unwrap(), case);
+        assert_eq!(saved["claims"][0]["provenance"], "proved given (y > 0)");
+        assert_eq!(saved["claims"][1]["id"], "Cargo.toml:p#2");
+        let second = case.get("src/main.rs:p").unwrap().claim();
+        assert_eq!(second.artifacts(), [Artifact::read("src/main.rs").unwrap()]);
+        assert_eq!(second.premises()[0].id(), "src/main.rs:a");
+    }
+
+    #[test]
+    fn a_claim_that_does_not_hold_loses_its_label() {
+        let (mut dossier, mut report) = (Dossier::default(), Report::new());
+        add(&mut dossier, &mut report, Verdict::Unknown, &[]);
+        assert_eq!(dossier.finish(&mut report).unwrap().get("p").unwrap().claim().label(), None);
+        assert_eq!(report.to_json()["claims"][0].get("label"), None);
+    }
+
+    #[test]
+    fn an_input_that_cannot_be_hashed_leaves_freshness_open() {
+        let (mut dossier, mut report) = (Dossier::about(["Cargo.toml", "src"]), Report::new());
+        add(&mut dossier, &mut report, Verdict::Holds, &[]);
+        assert_eq!(dossier.finish(&mut report).unwrap().get("p").unwrap().claim().artifacts(), []);
+    }
+}

@@ -1,0 +1,153 @@
+//! Test results in the JUnit XML format, as its many writers use it.
+
+use std::collections::HashMap;
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use super::TextFile;
+use crate::{Evidence, Outcome, ReadError, words};
+
+/// Ordered so that a name with several results gets the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Passed,
+    Absent,
+    Skipped,
+    Flaky,
+    Errored,
+    Failed,
+}
+
+impl Status {
+    fn of_child(element: &str) -> Self {
+        match element {
+            "failure" | "rerunfailure" => Self::Failed,
+            "error" | "rerunerror" => Self::Errored,
+            "flakyfailure" | "flakyerror" => Self::Flaky,
+            "skipped" => Self::Skipped,
+            _ => Self::Passed,
+        }
+    }
+
+    /// GoogleTest and CTest use attributes. A word that is not known to mean a pass is not one.
+    fn of_attribute(word: &str) -> Self {
+        match word.to_lowercase().as_str() {
+            "" | "run" | "completed" | "pass" | "passed" | "success" | "successful" | "ok" => Self::Passed,
+            "fail" | "failed" | "failure" => Self::Failed,
+            "error" => Self::Errored,
+            _ => Self::Skipped,
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Absent => "is not in the results",
+            Self::Skipped => "was skipped",
+            Self::Flaky => "passed only when run again",
+            Self::Errored => "ended in an error",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// The status of each test, under `name`, `class.name` and `class::name`.
+#[derive(Default)]
+pub(super) struct Results(HashMap<String, Status>);
+
+struct TestCase {
+    class: String,
+    name: String,
+    status: Status,
+}
+
+/// An element that is open, as far as it matters.
+enum Open {
+    Suite(String),
+    Case(TestCase),
+    Other,
+}
+
+impl Results {
+    pub(super) fn parse(file: &TextFile) -> Result<Self, ReadError> {
+        let mut reader = Reader::from_str(&file.text);
+        reader.config_mut().expand_empty_elements = true;
+        let mut results = None;
+        let mut open = Vec::new();
+        loop {
+            let start = reader.buffer_position() as usize;
+            let error =
+                |why: &dyn std::fmt::Display| file.error(start..start + 1, format!("not JUnit XML: {why}"));
+            match reader.read_event().map_err(|why| error(&why))? {
+                Event::Start(element) => {
+                    let tag = element.local_name().into_inner().to_lowercase();
+                    if open.is_empty() && !matches!(tag.as_str(), "testsuites" | "testsuite") {
+                        return Err(error(&format_args!(
+                            "it begins with <{tag}>, not <testsuites> or <testsuite>"
+                        )));
+                    }
+                    results.get_or_insert_with(Self::default);
+                    let opened = Open::new(&tag, &element, open.last_mut()).map_err(|why| error(&why))?;
+                    open.push(opened);
+                }
+                Event::End(_) => {
+                    if let (Some(Open::Case(case)), Some(results)) = (open.pop(), &mut results) {
+                        results.record(case);
+                    }
+                }
+                Event::Eof if open.is_empty() => {
+                    return results.ok_or_else(|| error(&"it has no <testsuite>"));
+                }
+                Event::Eof => return Err(error(&"it ends before its elements are closed")),
+                _ => {}
+            }
+        }
+    }
+
+    fn record(&mut self, TestCase { class, name, status }: TestCase) {
+        for key in [format!("{class}.{name}"), format!("{class}::{name}"), name] {
+            let worst = self.0.entry(key).or_insert(status);
+            *worst = status.max(*worst);
+        }
+    }
+
+    /// `tested` if every case passed, refuted if one failed, and otherwise unknown.
+    pub(super) fn outcome(&self, cases: &[String], file: &str) -> Outcome {
+        let statuses = cases.iter().map(|case| (case, self.0.get(case).copied().unwrap_or(Status::Absent)));
+        let faults: Vec<_> = statuses.filter(|&(_, status)| status != Status::Passed).collect();
+        let listed =
+            words::join(faults.iter().map(|(case, status)| format!("{case} {}", status.words())), ", ");
+        match faults.iter().map(|&(_, status)| status).max() {
+            None => Evidence::tested(cases).into(),
+            Some(Status::Failed) => Outcome::refuted(format!("{listed} ({file})")),
+            Some(_) => Outcome::unknown(format!("{listed} ({file})")),
+        }
+    }
+}
+
+impl Open {
+    fn new(tag: &str, element: &BytesStart<'_>, parent: Option<&mut Open>) -> quick_xml::Result<Self> {
+        let attribute = |name| -> quick_xml::Result<String> {
+            let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
+            Ok(attribute.normalized_value(XmlVersion::Implicit1_0)?.trim().to_owned())
+        };
+        Ok(match (tag, parent) {
+            ("testsuite", _) => Self::Suite(attribute("name")?),
+            ("testcase", parent) => {
+                let class = match (attribute("classname")?, parent) {
+                    (class, Some(Self::Suite(suite))) if class.is_empty() => suite.clone(),
+                    (class, _) => class,
+                };
+                let status = Status::of_attribute(&attribute("status")?)
+                    .max(Status::of_attribute(&attribute("result")?));
+                Self::Case(TestCase { class, name: attribute("name")?, status })
+            }
+            (_, Some(Self::Case(case))) => {
+                case.status = case.status.max(Status::of_child(tag));
+                Self::Other
+            }
+            _ => Self::Other,
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! Only a test that ran and passed earns a label.
+
+use certes_assurance::{Gate, ReadError};
+
+use crate::manifest::read;
+
+fn outcome(xml: &str, cases: &[&str]) -> Result<String, ReadError> {
+    let manifest = format!("[[test]]\nid = 't'\nstatement = 'P'\nresults = 'r.xml'\ncases = {cases:?}");
+    let case = read(manifest, &[("r.xml", xml)])?.into_case();
+    assert_eq!(case.gate(Gate::G1).reasons(), ["no claim is about the model"]);
+    Ok(case.get("t").unwrap().claim().outcome().to_string())
+}
+
+#[test]
+fn each_way_of_not_passing_is_told_apart() {
+    for (testcase, expected) in [
+        ("name='t'/>", "tested: on t"),
+        (
+            "name='t' status='run' result='completed'><system-out><![CDATA[<failure/>]]></system-out></testcase>",
+            "tested: on t",
+        ),
+        ("name='other'/>", "unknown: t is not in the results (r.xml)"),
+        ("name='t'><skipped/></testcase>", "unknown: t was skipped (r.xml)"),
+        ("name='t' status='notrun'/>", "unknown: t was skipped (r.xml)"),
+        ("name='t' status='run' result='skipped'/>", "unknown: t was skipped (r.xml)"),
+        ("name='t'><flakyFailure/></testcase>", "unknown: t passed only when run again (r.xml)"),
+        ("name='t'><error message='crash'/></testcase>", "unknown: t ended in an error (r.xml)"),
+        ("name='t'><failure>1 != 2</failure></testcase>", "refuted: t failed (r.xml)"),
+        ("name='t' status='fail'/>", "refuted: t failed (r.xml)"),
+    ] {
+        assert_eq!(
+            outcome(&format!("<testsuite><testcase {testcase}</testsuite>"), &["t"]).unwrap(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_name_with_several_results_gets_the_worst() {
+    let xml = "<?xml version='1.0'?><testsuites><testsuite name='outer'><testsuite name='inner'>
+        <testcase name='t'/><testcase classname='b' name='t'><failure/></testcase>
+        <testcase classname='b' name='x &lt; 3'/></testsuite></testsuite></testsuites>";
+    assert_eq!(outcome(xml, &["inner.t", "b::x < 3"]).unwrap(), "tested: on inner.t, b::x < 3");
+    assert_eq!(outcome(xml, &["t"]).unwrap(), "refuted: t failed (r.xml)");
+    assert_eq!(outcome(xml, &["inner.t", "c.t"]).unwrap(), "unknown: c.t is not in the results (r.xml)");
+}
+
+#[test]
+fn a_broken_file_is_an_error_and_not_a_pass() {
+    for xml in [
+        "",
+        "t passed",
+        "<html/>",
+        "<testsuite>\n<testcase name='t'/>",
+        "<testsuite><testcase name='t'></testsuite>",
+    ] {
+        let error = outcome(xml, &["t"]).unwrap_err();
+        assert!(
+            error.message().starts_with("not JUnit XML") && error.file().unwrap().ends_with("r.xml"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn deep_nesting_needs_no_deep_stack() {
+    let xml =
+        format!("{}<testcase name='t'/>{}", "<testsuite>".repeat(100_000), "</testsuite>".repeat(100_000));
+    assert_eq!(outcome(&xml, &["t"]).unwrap(), "tested: on t");
+}

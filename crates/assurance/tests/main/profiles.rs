@@ -1,0 +1,101 @@
+//! Each rule of each profile, from both sides.
+
+use certes_assurance::Label::{Assumed, Audited, Experimental, Proved, Tested, Unsupported};
+use certes_assurance::{Case, Claim, Label, Outcome, Profile, Requirement, Role, Rule, Scope};
+
+use crate::{about_itself, claim, evidence, failures, fresh, refreshed};
+
+#[test]
+fn an_empty_case_passes_nothing() {
+    assert!(Profile::built_in().all(|profile| failures(&fresh([]), &profile).contains(&Rule::Empty)));
+}
+
+#[test]
+fn pilot_refuses_what_default_accepts() {
+    let proof = || claim("proof", Proved);
+    let with = |other: Claim| fresh([proof(), other]);
+    assert_eq!(failures(&with(claim("x", Assumed)), &Profile::pilot()), []);
+    assert_eq!(failures(&with(claim("x", Proved).with_role(Role::Warrant)), &Profile::pilot()), []);
+    let conditional = claim("x", Proved).with_role(Role::Warrant).resting_on("y");
+    for (case, expected) in [
+        (with(claim("x", Experimental).with_role(Role::Support)), Rule::BelowFloor),
+        (with(claim("x", Tested).vacuous_because("no trigger")), Rule::Vacuous),
+        (with(claim("x", Audited).with_role(Role::Warrant)), Rule::UnprovedWarrant),
+        (fresh([proof(), conditional, claim("y", Assumed)]), Rule::UnprovedWarrant),
+        (refreshed(with(claim("x", Tested)), &["x"]), Rule::Stale),
+        (with(Claim::new("x", "P", evidence(Tested))), Rule::Unchecked),
+        (Case::new([proof()]).unwrap(), Rule::Unchecked),
+        (fresh([claim("x", Tested)]), Rule::OpenGate),
+        (refreshed(Case::builder().claim(proof()).generates("rust").build().unwrap(), &[]), Rule::OpenGate),
+    ] {
+        assert_eq!(failures(&case, &Profile::default()), []);
+        assert_eq!(failures(&case, &Profile::pilot()), [expected]);
+    }
+}
+
+#[test]
+fn default_warns_of_stale_and_vacuous_evidence() {
+    let case = refreshed(fresh([claim("a", Proved).vacuous_because("no call")]), &["a"]);
+    let judgement = case.judge(&Profile::default());
+    let warnings: Vec<_> = judgement.findings().iter().map(ToString::to_string).collect();
+    assert_eq!(warnings, ["claim `a` is vacuous: no call", "claim `a` is stale: a has changed"]);
+    assert_eq!(judgement.verdict(), "passes the profile `default` (2 warnings)");
+}
+
+#[test]
+fn float64_asks_for_the_step_to_doubles() {
+    let real = || claim("real", Proved).with_scope(Scope::new().over_reals());
+    let step = || claim("step", Assumed).with_role(Role::Representation);
+    let float64 = |claims: &[Claim]| failures(&fresh(claims.to_vec()), &Profile::float64());
+    assert_eq!(failures(&fresh([real()]), &Profile::default()), []);
+    assert_eq!(float64(&[real()]), [Rule::Representation]);
+    assert_eq!(float64(&[real(), step()]), [Rule::Representation]);
+    assert_eq!(float64(&[real().resting_on("step"), step()]), []);
+    assert_eq!(float64(&[real(), step().covering("real")]), []);
+    let failed = step().covering("real").with_outcome(Outcome::refuted("0.1 + 0.2"));
+    assert_eq!(float64(&[real(), failed]), [Rule::Representation, Rule::Refuted]);
+}
+
+#[test]
+fn a_floor_is_a_set_and_never_admits_unsupported() {
+    let accepted = |floor: &[Label]| {
+        let profile = Profile::default().with_floor(floor.to_vec());
+        Label::ALL.into_iter().filter(|&label| fresh([claim("a", label)]).judge(&profile).passes()).count()
+    };
+    assert_eq!(
+        [accepted(&[]), accepted(&[Tested]), accepted(&[Tested, Audited]), accepted(&[Unsupported])],
+        [0, 3, 4, 6]
+    );
+}
+
+#[test]
+fn a_requirement_needs_a_founded_claim_within_its_scope() {
+    let width = |w: u32| Scope::new().with_constant("W", w);
+    let findings = |claims: &[Claim]| {
+        let required = Requirement::new("R", "no overflow").with_scope(width(32));
+        let case = Case::builder().requirement(required).claims(claims.to_vec()).build().unwrap();
+        let judgement = case.judge(&Profile::default());
+        judgement.findings().iter().map(|finding| (finding.rule(), finding.fails())).collect::<Vec<_>>()
+    };
+    let small = claim("small", Proved).with_scope(width(3)).supporting("R");
+    let large = claim("large", Tested).with_scope(width(32).with_log("run.csv")).supporting("R");
+    assert_eq!(findings(&[claim("other", Proved)]), [(Rule::Uncovered, true)]);
+    assert_eq!(findings(std::slice::from_ref(&small)), [(Rule::OutOfScope, false), (Rule::Uncovered, true)]);
+    assert_eq!(findings(&[small, large]), [(Rule::OutOfScope, false)]);
+    let open = about_itself("open", Outcome::unknown("time-out")).supporting("R");
+    assert_eq!(findings(&[open]), [(Rule::Unknown, true), (Rule::Uncovered, true)]);
+}
+
+#[test]
+fn a_use_outside_scope_is_reported_once_and_blocks_all_above_it() {
+    let case = fresh([
+        claim("small", Proved).with_scope(Scope::new().with_constant("W", 3)),
+        claim("large", Proved).with_scope(Scope::new().with_constant("W", 32)).resting_on("small"),
+        claim("top", Proved).resting_on_at("large", Scope::new().with_constant("W", 32)),
+    ]);
+    let judgement = case.judge(&Profile::default());
+    let [finding] = judgement.findings() else { panic!("{judgement}") };
+    assert_eq!(finding.to_string(), "claim `large` rests on `small`, which covers W = 3, not W = 32");
+    assert_eq!(judgement.blocked_by("top").unwrap().id(), "large");
+    assert!(judgement.passes_claim("small") && !judgement.passes_claim("absent"));
+}

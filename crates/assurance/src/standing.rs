@@ -4,7 +4,7 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use crate::scope::Unstated;
-use crate::{Artifact, Case, Claim, Freshness, Label, Weakest};
+use crate::{Artifact, Case, Claim, Freshness, Label, Scope, Weakest};
 
 /// Of constant size, so that a whole case is summed up in linear time.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +20,9 @@ pub(crate) struct Standing {
 }
 
 pub(crate) fn of_all(case: &Case) -> Vec<Standing> {
-    let mut standings: Vec<_> = (0..case.order.len()).map(|index| alone(case, index)).collect();
+    // Most premises have no limits. Knowing which saves a cache miss for each use of one.
+    let limited: Vec<_> = case.claims().map(|claim| !claim.claim().scope().covers(&Scope::new())).collect();
+    let mut standings: Vec<_> = (0..limited.len()).map(|index| alone(case, index, &limited)).collect();
     for &index in &case.order {
         for premise in case.graph.neighbors(NodeIndex::new(index)) {
             let (own, beneath) = (standings[index], standings[premise.index()]);
@@ -36,9 +38,12 @@ pub(crate) fn of_all(case: &Case) -> Vec<Standing> {
     standings
 }
 
-fn alone(case: &Case, index: usize) -> Standing {
+fn alone(case: &Case, index: usize, limited: &[bool]) -> Standing {
     let claim = case.claim(index);
-    let label = claim.label().filter(|_| misuses(case, index).next().is_none());
+    let mut premises = case.graph.neighbors(NodeIndex::new(index));
+    let misuses_one =
+        premises.any(|premise| limited[premise.index()]) && misuses(case, index).next().is_some();
+    let label = claim.label().filter(|_| !misuses_one);
     let freshness = own_freshness(case, claim);
     let itself_if = |condition: bool| condition.then_some(index as u32);
     Standing {

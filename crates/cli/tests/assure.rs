@@ -135,6 +135,7 @@ fn reports_are_written_even_for_a_case_that_fails() {
     let example = Example::new();
     example.text(&["--profile=pilot", "--markdown=case/r.md", "--dot=case/r.dot", "--csv=case/r.csv"], 1);
     assert!(example.read("r.md").contains("| motor-sticks-briefly | the motor never sticks"));
+    assert!(example.read("r.dot").contains("proved (at weakest assumed)"));
     assert!(example.read("r.dot").contains("c0 -> c1;"));
     assert_eq!(example.read("r.csv").lines().count(), 3);
 }

@@ -51,8 +51,12 @@ pub(super) fn join(manifest: &TextFile, document: Document) -> Result<(Case, Vec
         .flat_map(|(entries, label)| entries.into_iter().map(move |entry| (entry, label)))
         .collect();
     entries.sort_by_key(|(entry, _)| entry.id.span().start);
+    let name = manifest.path.file_name().unwrap_or_default().display();
+    let line_ends: Vec<_> = manifest.text.match_indices('\n').map(|(at, _)| at).collect();
     for (mut entry, label) in entries {
-        joiner.add_claim(entry.id.span(), reader.claim(&mut entry, label)?)?;
+        let line = line_ends.partition_point(|&end| end < entry.id.span().start) + 1;
+        let claim = reader.claim(&mut entry, label)?.with_origin(format!("{name}:{line}"));
+        joiner.add_claim(entry.id.span(), claim)?;
         entry
             .covers
             .iter()

@@ -13,7 +13,9 @@ impl Judgement<'_> {
             String::from("digraph assurance {\n  node [shape=box, style=filled, fontname=\"sans-serif\"];\n");
         for claim in case.claims() {
             let (node, own) = (claim.index, claim.claim());
-            let basis = format!("{}{}", own.outcome().word(), claim.caveats());
+            let weakened = claim.weakest() != own.label().into();
+            let beneath = if weakened { format!(" (at weakest {})", claim.weakest()) } else { String::new() };
+            let basis = format!("{}{beneath}{}", own.outcome().word(), claim.caveats());
             let label = label(&[claim.id(), &own.to_string(), &basis]);
             let border = if self.blocker(claim).is_some() { FAILING } else { "" };
             dot += &format!("  c{node} [label={label}, fillcolor=\"{}\"{border}];\n", fill(claim));

@@ -62,6 +62,7 @@ fn another_tools_claim_has_a_scope_a_role_and_files() {
     assert_eq!(case.get("tlc").unwrap().claim().role(), Role::Warrant);
     assert_eq!(case.get("a").unwrap().summary(), "assumed via EXTERN tlc [tlc: proved]");
     assert_eq!(case.get("a").unwrap().freshness(), Freshness::Fresh);
+    assert_eq!(case.get("a").unwrap().claim().origin(), Some("case.toml:11"));
 }
 
 #[test]

@@ -72,6 +72,7 @@ fn shown(basis: Provenance<'_>, judgement: &Judgement<'_>) -> Claim {
     };
     let mut shown = Claim::new(claim.id(), claim.role().to_string(), None, verdict);
     evidence::describe(&mut shown, basis);
+    shown.set("origin", claim.origin());
     shown.set("freshness", json!(basis.freshness()));
     shown.set("passes", judgement.passes_claim(claim.id()));
     shown

@@ -1,0 +1,140 @@
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::Span;
+
+/// An atom of the text syntax. Its meaning comes from the trace or model that it is used with.
+///
+/// Equality and hashing ignore the span.
+#[derive(Clone, Debug)]
+pub struct Atom {
+    kind: AtomKind,
+    span: Span,
+}
+
+/// The forms of an [`Atom`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AtomKind {
+    /// Something that is true or false by itself, as `robot.busy` or `{x + y < 3}`.
+    Test(Operand),
+    /// A comparison, as `state = idle`.
+    Compare(Operand, Comparison, Operand),
+}
+
+/// A piece of text in an atom.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Operand {
+    /// A name, as `robot.busy`, `req[2]` or `idle`.
+    Name(String),
+    /// Text that starts like a number, as `3`, `-0.5` or `0ud4_9`.
+    Number(String),
+    /// What stood between double quotes: a value, never a signal.
+    Text(String),
+    /// What stood between braces: an expression of the model's language, or a column's name.
+    Braced(String),
+}
+
+/// A relation between two values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    /// `=`
+    Equal,
+    /// `!=`
+    NotEqual,
+    /// `<`
+    Less,
+    /// `<=`
+    LessOrEqual,
+    /// `>`
+    Greater,
+    /// `>=`
+    GreaterOrEqual,
+}
+
+impl Atom {
+    /// An atom that was read from `span`.
+    pub fn new(kind: AtomKind, span: Span) -> Self {
+        Self { kind, span }
+    }
+
+    /// Its form.
+    pub fn kind(&self) -> &AtomKind {
+        &self.kind
+    }
+
+    /// Where it stands in the formula's text.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Operand {
+    /// The text, without its quotes or braces.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Name(text) | Self::Number(text) | Self::Text(text) | Self::Braced(text) => text,
+        }
+    }
+}
+
+impl Comparison {
+    /// How it is written.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+        }
+    }
+
+    /// Whether two values that compare as `ordering` are so related.
+    pub fn accepts(self, ordering: Ordering) -> bool {
+        match self {
+            Self::Equal => ordering.is_eq(),
+            Self::NotEqual => ordering.is_ne(),
+            Self::Less => ordering.is_lt(),
+            Self::LessOrEqual => ordering.is_le(),
+            Self::Greater => ordering.is_gt(),
+            Self::GreaterOrEqual => ordering.is_ge(),
+        }
+    }
+}
+
+impl PartialEq for Atom {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl Eq for Atom {}
+
+impl Hash for Atom {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(text) | Self::Number(text) => f.write_str(text),
+            Self::Text(text) => write!(f, "\"{text}\""),
+            Self::Braced(text) => write!(f, "{{{text}}}"),
+        }
+    }
+}
+
+impl fmt::Display for Atom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            AtomKind::Test(operand) => operand.fmt(f),
+            AtomKind::Compare(left, comparison, right) => write!(f, "{left} {} {right}", comparison.symbol()),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! An operator-precedence parser with explicit stacks.
+
+use std::str::FromStr;
+
+use crate::lexer::{self, Token};
+use crate::printer::binding;
+use crate::{Atom, AtomKind, Formula, Interval, Node, Operand, Span, Temporal};
+
+/// How deeply [`parse`] lets operators and parentheses nest.
+pub const MAX_DEPTH: usize = 10_000;
+
+/// What is wrong with a formula's text, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ParseError {
+    message: String,
+    span: Span,
+}
+
+impl ParseError {
+    pub(crate) fn new(message: impl Into<String>, span: impl Into<Span>) -> Self {
+        Self { message: message.into(), span: span.into() }
+    }
+
+    pub(crate) fn shifted(self, offset: usize) -> Self {
+        Self { span: self.span.shifted(offset), ..self }
+    }
+
+    /// The bytes to blame.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+}
+
+/// Reads a formula.
+///
+/// Operators, tightest first: `! X Y Z F G O H`, then `R R0 T`, `U U0 S`, `&`, `|`, and last `->`
+/// and `<->`, which need parentheses to mix. `->` groups to the right and the others to the left.
+/// An omitted interval is `[0,inf]`.
+///
+/// ```
+/// let error = certes_mtl_core::parse("G(p -> F[3,1] q)").unwrap_err();
+/// assert_eq!(error.span().range(), 8..13);
+/// ```
+pub fn parse(text: &str) -> Result<Formula<Atom>, ParseError> {
+    let mut parser = Parser { tokens: lexer::tokens(text)?, at: 0, pending: Vec::new() };
+    let mut operand = parser.operand()?;
+    loop {
+        let (token, span) = parser.advance();
+        if let Some(node) = parser.infix(&token) {
+            let left = parser.reduce_before(operand, &node, span)?;
+            parser.push(Pending::Infix(left, node), span)?;
+            operand = parser.operand()?;
+            continue;
+        }
+        if !matches!(token, Token::Close | Token::End) {
+            return Err(ParseError::new("expected an operator such as `&`, `->` or `U`", span));
+        }
+        operand = parser.reduce(operand, |_| true);
+        match (token, parser.pending.pop()) {
+            (Token::Close, Some(_)) => {}
+            (Token::Close, None) => return Err(ParseError::new("this `)` closes nothing", span)),
+            (_, Some(Pending::Open(open))) => return Err(ParseError::new("this `(` is never closed", open)),
+            _ => return Ok(operand),
+        }
+    }
+}
+
+impl FromStr for Formula<Atom> {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        parse(text)
+    }
+}
+
+enum Pending {
+    Open(Span),
+    Prefix(Node<Atom>),
+    Infix(Formula<Atom>, Node<Atom>),
+}
+
+struct Parser {
+    tokens: Vec<(Token, Span)>,
+    at: usize,
+    pending: Vec<Pending>,
+}
+
+impl Parser {
+    fn peek(&self) -> &Token {
+        &self.tokens[self.at].0
+    }
+
+    fn advance(&mut self) -> (Token, Span) {
+        let token = self.tokens[self.at].clone();
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        token
+    }
+
+    fn push(&mut self, pending: Pending, span: Span) -> Result<(), ParseError> {
+        if self.pending.len() == MAX_DEPTH {
+            return Err(ParseError::new(
+                format!("nested more deeply than the limit of {MAX_DEPTH} levels"),
+                span,
+            ));
+        }
+        self.pending.push(pending);
+        Ok(())
+    }
+
+    /// Stacks prefix operators and parentheses up to an atom, and gives the atom.
+    fn operand(&mut self) -> Result<Formula<Atom>, ParseError> {
+        loop {
+            let (token, span) = self.advance();
+            let pending = match token {
+                Token::Open => Pending::Open(span),
+                Token::Not => Pending::Prefix(Node::Not),
+                Token::Operand(operand) => match self.prefix(&operand) {
+                    Some(node) => Pending::Prefix(node),
+                    None => return self.atom(operand, span),
+                },
+                Token::Interval(_) => return Err(ParseError::new("this operator takes no interval", span)),
+                _ => return Err(ParseError::new("expected a formula", span)),
+            };
+            self.push(pending, span)?;
+        }
+    }
+
+    /// The prefix operator that a word is. Before a comparison it is a name, as in `X < 3`.
+    fn prefix(&mut self, operand: &Operand) -> Option<Node<Atom>> {
+        match (operand, self.peek()) {
+            (_, Token::Compare(_)) => None,
+            (Operand::Name(word), _) => match word.as_str() {
+                "X" => Some(Node::Next),
+                "Y" => Some(Node::Previous),
+                "Z" => Some(Node::WeakPrevious),
+                word => self.timed(word, false),
+            },
+            _ => None,
+        }
+    }
+
+    fn infix(&mut self, token: &Token) -> Option<Node<Atom>> {
+        match token {
+            Token::And => Some(Node::And),
+            Token::Or => Some(Node::Or),
+            Token::Implies => Some(Node::Implies),
+            Token::Iff => Some(Node::Iff),
+            Token::Operand(Operand::Name(word)) => self.timed(if word == "V" { "R" } else { word }, true),
+            _ => None,
+        }
+    }
+
+    fn timed(&mut self, word: &str, binary: bool) -> Option<Node<Atom>> {
+        let operator =
+            Temporal::ALL.into_iter().find(|op| op.symbol() == word && op.is_binary() == binary)?;
+        let &Token::Interval(interval) = self.peek() else {
+            return Some(Node::Timed(operator, Interval::ALL));
+        };
+        self.advance();
+        Some(Node::Timed(operator, interval))
+    }
+
+    fn atom(&mut self, left: Operand, span: Span) -> Result<Formula<Atom>, ParseError> {
+        if let &Token::Compare(comparison) = self.peek() {
+            self.advance();
+            return match self.advance() {
+                (Token::Operand(right), end) => {
+                    Ok(Formula::atom(Atom::new(AtomKind::Compare(left, comparison, right), span.to(end))))
+                }
+                (_, end) => Err(ParseError::new("expected a name or a value to compare with", end)),
+            };
+        }
+        match &left {
+            Operand::Name(word) if word == "TRUE" || word == "true" => Ok(Formula::constant(true)),
+            Operand::Name(word) if word == "FALSE" || word == "false" => Ok(Formula::constant(false)),
+            Operand::Name(_) | Operand::Braced(_) => Ok(Formula::atom(Atom::new(AtomKind::Test(left), span))),
+            _ => Err(ParseError::new("a value is not a formula: compare it with something", span)),
+        }
+    }
+
+    /// Applies the stacked operators that `take` accepts, up to the nearest open parenthesis.
+    fn reduce(&mut self, mut operand: Formula<Atom>, take: impl Fn(&Node<Atom>) -> bool) -> Formula<Atom> {
+        loop {
+            operand = match self.pending.pop() {
+                Some(Pending::Prefix(node)) => operand.under(node),
+                Some(Pending::Infix(left, node)) if take(&node) => left.followed_by(operand).under(node),
+                other => {
+                    self.pending.extend(other);
+                    return operand;
+                }
+            };
+        }
+    }
+
+    fn reduce_before(
+        &mut self,
+        operand: Formula<Atom>,
+        next: &Node<Atom>,
+        span: Span,
+    ) -> Result<Formula<Atom>, ParseError> {
+        let operand = self.reduce(operand, |node| binding(node) > binding(next));
+        match (self.pending.last(), next) {
+            (Some(Pending::Infix(_, Node::Implies)), Node::Iff)
+            | (Some(Pending::Infix(_, Node::Iff)), Node::Implies) => Err(ParseError::new(
+                "`->` and `<->` need parentheses to mix, because tools disagree on them",
+                span,
+            )),
+            (_, Node::Implies) => Ok(operand),
+            _ => Ok(self.reduce(operand, |node| binding(node) == binding(next))),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests of the public API.
+
+mod forms;
+mod meaning;
+mod syntax;

@@ -1,0 +1,136 @@
+//! Where a verdict comes from: the violation behind "false", and the gaps behind "unknown".
+
+use std::ops::Range;
+
+use certes_mtl_core::{Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
+
+use crate::Marking;
+use crate::track::{self, Bits, Junction, Shape, Track};
+
+/// Something that a verdict of unknown hangs on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gap<'a, A> {
+    /// What is missing.
+    pub kind: GapKind,
+    /// The operator that is cut short, or the atom that has no value.
+    pub subformula: Subformula<'a, A>,
+    /// The positions at which it is.
+    pub positions: Range<usize>,
+}
+
+/// What a [`Gap`] lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GapKind {
+    /// A deadline, a window or an `X` reaches past the end of the log.
+    OpenObligation,
+    /// An atom's value was not recorded.
+    UnknownValue,
+}
+
+impl<'a, A> Marking<'a, A> {
+    /// If the formula is false, the innermost subformula that alone is to blame, and the first time at
+    /// which it fails. For `G(call -> F[0,3] served)` that is the `F`, at the first call left waiting.
+    pub fn violation(&self) -> Option<(Subformula<'a, A>, u64)> {
+        let mut has_time = Vec::new();
+        for at in self.formula().subformulas() {
+            has_time.push(at.node().is_temporal() || at.operands().any(|operand| has_time[operand.index()]));
+        }
+        let first = (self.verdict() == Truth::False).then(|| (self.formula().root(), 0));
+        std::iter::successors(first, |&(at, time)| self.cause(at, time, &has_time)).last()
+    }
+
+    fn cause(&self, at: Subformula<'a, A>, time: u64, has_time: &[bool]) -> Option<(Subformula<'a, A>, u64)> {
+        let polarity = self.polarities(at).next()?;
+        let only = at.operand(Side::Left)?;
+        let fails = |operand: &Subformula<'a, A>| {
+            let row = self.polarities(*operand).next().map(|polarity| self.possibly(*operand, polarity));
+            row.zip(self.shape.position(time)).is_some_and(|(row, position)| !row.get(position))
+        };
+        match (at.node(), Junction::of_node(at.node(), polarity == Polarity::Negative)) {
+            (_, Some(Junction::And)) => Some((at.operands().find(fails)?, time)),
+            (_, Some(Junction::Or)) => {
+                Some((at.operands().rfind(|operand| has_time[operand.index()])?, time))
+            }
+            (Node::Not, _) if has_time[only.index()] => Some((only, time)),
+            (Node::Next, _) => Some((only, time + 1)),
+            (Node::Timed(operator, interval), _) if operator.under(polarity) == Temporal::Always => {
+                let (from, row) = (time.checked_add(interval.lower())?, self.possibly(only, polarity));
+                let distance = track::read(row, self.shape, from, self.shape.len, true).find(false, 0)?;
+                // A window is itself the thing that was asked for, so blame goes no deeper than it.
+                (interval.upper().is_none() || has_time[only.index()])
+                    .then_some((only, from + distance as u64))
+            }
+            _ => None,
+        }
+    }
+
+    /// If the verdict is unknown, the open obligations and unknown values that it hangs on.
+    pub fn gaps(&self) -> Vec<Gap<'a, A>> {
+        let mut gaps = Vec::new();
+        let start = (0..self.shape.len).map(|position| position == 0).collect();
+        let mut pending: Vec<(Subformula<'a, A>, Bits)> = vec![(self.formula().root(), start)];
+        while let Some((at, asked)) = pending.pop() {
+            let unknown =
+                self.polarities(at).fold(Bits::filled(self.shape.len, false), |unknown, polarity| {
+                    unknown.or(&self.surely(at, polarity).clone().negated().and(self.possibly(at, polarity)))
+                });
+            let open = asked.and(&unknown);
+            if open.find(true, 0).is_none() {
+                continue;
+            }
+            let mut report = |kind, from: usize| {
+                let runs = open.runs().map(|run| run.start.max(from)..run.end).filter(|run| !run.is_empty());
+                gaps.extend(runs.map(|positions| Gap { kind, subformula: at, positions }));
+            };
+            match (at.node(), self.reach(at)) {
+                (Node::Atom(_), _) => report(GapKind::UnknownValue, 0),
+                (_, Some(reach)) => {
+                    report(GapKind::OpenObligation, (self.shape.len as u64).saturating_sub(reach) as usize)
+                }
+                _ => {}
+            }
+            let below = self.positions_read(at.node(), open);
+            pending.extend(at.operands().rev().map(|operand| (operand, below.clone())));
+        }
+        gaps
+    }
+
+    /// How far ahead an operator looks, if the end of the log can leave it open.
+    fn reach(&self, at: Subformula<'a, A>) -> Option<u64> {
+        match *at.node() {
+            _ if self.grants_open || self.shape.loop_start.is_some() => None,
+            Node::Next => Some(1),
+            Node::Timed(operator, interval) if !operator.is_past() => self
+                .polarities(at)
+                .any(|polarity| !track::ends_with_log(operator.under(polarity), interval))
+                .then(|| interval.upper().unwrap_or(u64::MAX)),
+            _ => None,
+        }
+    }
+
+    /// The positions of its operands that a node reads when it is judged at `asked`.
+    fn positions_read(&self, node: &Node<A>, asked: Bits) -> Bits {
+        let line = Shape { len: self.shape.len, loop_start: None };
+        let mirrored: Node<A> = match *node {
+            Node::Next => Node::Previous,
+            Node::Previous | Node::WeakPrevious => Node::Next,
+            Node::Timed(operator, interval) if operator.is_past() => {
+                Node::Timed(Temporal::Eventually, interval)
+            }
+            Node::Timed(operator, interval) if operator.counts_from_zero() => Node::Timed(
+                Temporal::Once,
+                Interval::ALL.with_upper(interval.upper()).unwrap_or(Interval::ALL),
+            ),
+            Node::Timed(_, interval) => Node::Timed(Temporal::Once, interval),
+            _ => return asked,
+        };
+        let read = track::apply(&mirrored, false, None, asked, line, false);
+        // A window that wraps may read anywhere in the loop.
+        match self.shape.loop_start {
+            Some(start) => read.or(&(0..line.len).map(|position| position >= start).collect()),
+            None => read,
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Traces and their markings, interval weakening on a trace, and the counterexample-guided loop that
+//! weakens on a whole model through any checker.
+//!
+//! ```
+//! use certes_lasso::mtl::{Context, Formula, Interval};
+//! use certes_lasso::{Outcome, Trace};
+//!
+//! // Six positions, of which the last five repeat for ever.
+//! let trace = Trace::lasso(6, 1)?
+//!     .with("call", [false, true, false, false, false, false])?
+//!     .with("served", [false, false, false, false, false, true])?;
+//!
+//! let served = Formula::atom("served").eventually(Interval::new(0, 2)?);
+//! let requirement = Formula::atom("call").implies(served).always(Interval::ALL);
+//! let context = Context::only_candidate(requirement)?;
+//! assert_eq!(trace.weaken(&context)?, Outcome::Weakened(Interval::new(0, 4)?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! - [`Trace::mark`] gives the truth of every subformula at every position, and [`Trace::weaken`] the
+//!   strongest bound. Both take time linear in the trace and the formula, whatever the widths of the
+//!   future intervals.
+//! - [`Weakener`] finds the strongest bound over all runs of a system, by asking an [`Oracle`].
+//! - The features `csv`, `jsonl` and `nusmv` add the `read` module.
+
+mod blame;
+mod marking;
+mod oracle;
+mod outcome;
+#[cfg(any(feature = "csv", feature = "jsonl", feature = "nusmv"))]
+pub mod read;
+mod timeline;
+mod trace;
+mod track;
+mod weaken;
+mod weakener;
+
+pub use blame::{Gap, GapKind};
+pub use certes_base::{Budget, CancelToken, Progress, StopReason};
+pub use certes_mtl_core as mtl;
+pub use marking::Marking;
+pub use oracle::{Answer, Counterexample, Oracle};
+pub use outcome::{Outcome, Reason};
+pub use timeline::Timeline;
+pub use trace::{Trace, TraceError};
+pub use weakener::{Round, RoundResult, WeakenError, Weakener, Weakening};

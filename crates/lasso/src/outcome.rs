@@ -1,0 +1,90 @@
+use std::fmt;
+
+use certes_base::StopReason;
+use certes_mtl_core::Interval;
+
+/// The strongest bound that holds, or why there is none to give.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The formula holds as written.
+    Holds,
+    /// This finite interval holds, and the next stronger one does not.
+    Weakened(Interval),
+    /// This interval, `[a,inf]`, holds, and no finite one does.
+    Unbounded(Interval),
+    /// No interval holds.
+    Impossible,
+    /// Every interval stronger than `reached`, as far as the one written, is refuted. Whether
+    /// `reached` holds is not known.
+    Unknown {
+        /// The strongest interval that is not refuted.
+        reached: Interval,
+        /// Why no more is known.
+        reason: Reason,
+    },
+}
+
+/// Why an [`Outcome`] is unknown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The budget ran out.
+    Stopped(StopReason),
+    /// The oracle found no counterexample, but looked only this many steps deep.
+    Bounded(u64),
+    /// Every finite bound up to this one fails, and the oracle cannot tell whether a larger one holds.
+    LargestBound(u64),
+    /// It depends on what lies past the end of a log, or on a value that was not recorded.
+    Unrecorded,
+    /// The checker gave up, in its own words.
+    GaveUp(String),
+}
+
+impl Outcome {
+    /// Its name in reports: `holds`, `weakened`, `unbounded`, `impossible` or `unknown`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Weakened(_) => "weakened",
+            Self::Unbounded(_) => "unbounded",
+            Self::Impossible => "impossible",
+            Self::Unknown { .. } => "unknown",
+        }
+    }
+
+    /// The strongest interval that is not refuted, given the one that was `written`.
+    pub fn interval(&self, written: Interval) -> Option<Interval> {
+        match *self {
+            Self::Holds => Some(written),
+            Self::Weakened(interval)
+            | Self::Unbounded(interval)
+            | Self::Unknown { reached: interval, .. } => Some(interval),
+            Self::Impossible => None,
+        }
+    }
+}
+
+impl From<StopReason> for Reason {
+    fn from(reason: StopReason) -> Self {
+        Self::Stopped(reason)
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stopped(reason) => reason.fmt(f),
+            Self::Bounded(depth) => {
+                write!(f, "no counterexample was found, but the search went only {depth} steps deep")
+            }
+            Self::LargestBound(bound) => {
+                write!(
+                    f,
+                    "no bound up to {bound} holds, and the checker cannot tell whether a larger one does"
+                )
+            }
+            Self::Unrecorded => f.write_str("it depends on what the trace does not record"),
+            Self::GaveUp(words) => f.write_str(words),
+        }
+    }
+}

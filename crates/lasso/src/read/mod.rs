@@ -1,0 +1,156 @@
+//! Reads traces from files: CSV, JSON Lines, and NuSMV's text and XML.
+//!
+//! A reader takes the atoms to evaluate and keeps only their bits, not the file's cells.
+//!
+//! - A name is a column. On the right of a comparison it is a column if there is one, else a value.
+//! - Alone, a column must hold truth values: `1`, `true`, `yes`, `on` and their opposites, in any case.
+//! - An empty cell, `NaN`, `NA`, `N/A` or `null` is unknown.
+//! - Outside NuSMV's formats, letter case matters only between `"quotes"`, or to tell two columns apart.
+
+mod cell;
+#[cfg(feature = "csv")]
+mod csv;
+#[cfg(feature = "jsonl")]
+mod jsonl;
+#[cfg(feature = "nusmv")]
+mod nusmv;
+mod sampler;
+
+use certes_base::{Budget, StopReason};
+use certes_mtl_core::Atom;
+
+#[cfg(feature = "csv")]
+pub use self::csv::csv;
+#[cfg(feature = "jsonl")]
+pub use self::jsonl::json_lines;
+#[cfg(feature = "nusmv")]
+pub use self::nusmv::{nusmv_text, nusmv_xml};
+use crate::{Trace, TraceError};
+
+/// What to take from a file.
+#[derive(Clone, Debug)]
+pub struct Request {
+    atoms: Vec<Atom>,
+    loop_start: Option<usize>,
+    trace_number: Option<usize>,
+    budget: Budget,
+}
+
+impl Request {
+    /// The signals of these atoms, as a log unless the file marks a loop.
+    pub fn new<'a>(atoms: impl IntoIterator<Item = &'a Atom>) -> Self {
+        let atoms: indexmap::IndexSet<&Atom> = atoms.into_iter().collect();
+        let atoms = atoms.into_iter().cloned().collect();
+        Self { atoms, loop_start: None, trace_number: None, budget: Budget::unlimited() }
+    }
+
+    /// The data row, counted from 0, that follows the last. In a NuSMV trace it picks a loop marker.
+    #[must_use]
+    pub fn loop_start(self, row: Option<usize>) -> Self {
+        Self { loop_start: row, ..self }
+    }
+
+    /// Which trace to take, by NuSMV's number, from a file that has several.
+    #[must_use]
+    pub fn trace_number(self, number: Option<usize>) -> Self {
+        Self { trace_number: number, ..self }
+    }
+
+    /// Limits the reading.
+    #[must_use]
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+}
+
+/// A trace, and what the user should know about how it was read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The trace.
+    pub trace: Trace<Atom>,
+    /// Things that may not be as the user meant.
+    pub warnings: Vec<Warning>,
+}
+
+/// Something that may not be as the user meant.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A comparison names a value that its column never holds, which may be a slip.
+    #[error("no row has the value `{value}` that `{atom}` asks about")]
+    ValueNeverOccurs {
+        /// The comparison.
+        atom: Atom,
+        /// The value.
+        value: String,
+        /// Some of the values that do occur.
+        values: Vec<String>,
+    },
+    /// A column spells a value in several letter cases, and they were taken as one.
+    #[error("`{atom}` also matches `{other}`; put the value in double quotes to tell them apart")]
+    MixedCase {
+        /// The comparison.
+        atom: Atom,
+        /// The other spelling.
+        other: String,
+    },
+}
+
+/// Why a file gives no trace.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// It cannot be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// A line is wrong.
+    #[error("{message}")]
+    Line {
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong with it.
+        message: String,
+    },
+    /// An atom names no column.
+    #[error("the trace has no signal `{name}`")]
+    UnknownName {
+        /// The atom.
+        atom: Box<Atom>,
+        /// The name.
+        name: String,
+        /// The columns that there are.
+        known: Vec<String>,
+    },
+    /// The trace marks several loops, or not the one asked for. They mean different runs.
+    #[error("the trace marks a loop at each of the rows {rows:?}, counted from 0: say which is meant")]
+    WhichLoop {
+        /// The marked rows.
+        rows: Vec<usize>,
+    },
+    /// The file has several traces, or not the one asked for.
+    #[error("the file holds the traces {numbers:?}: say which is meant")]
+    WhichTrace {
+        /// Their numbers.
+        numbers: Vec<usize>,
+    },
+    /// The rows make no trace.
+    #[error(transparent)]
+    Trace(#[from] TraceError),
+    /// The budget ran out.
+    #[error(transparent)]
+    Stopped(#[from] StopReason),
+}
+
+impl ReadError {
+    fn line(line: usize, message: impl Into<String>) -> Self {
+        Self::Line { line, message: message.into() }
+    }
+}
+
+/// UTF-8, or what the byte order mark says.
+fn decoded(input: impl std::io::Read) -> impl std::io::BufRead {
+    let decoder =
+        encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+    std::io::BufReader::with_capacity(1 << 16, decoder)
+}

@@ -1,0 +1,263 @@
+//! Counterexample-guided interval weakening, after Andrew, Dennis, Fisher and Farrell.
+//!
+//! Each counterexample is weakened on by itself, which refutes every bound up to the one it needs.
+//! Between such jumps the bound is doubled and then bisected, so the rounds are logarithmic in it.
+
+use std::fmt;
+use std::hash::Hash;
+
+use certes_base::{Budget, Progress};
+use certes_mtl_core::{Context, Interval};
+
+use crate::{Answer, Counterexample, Oracle, Outcome, Reason, TraceError};
+
+/// The loop that finds the strongest bound over all runs of a system. See [`Oracle`] for an example.
+pub struct Weakener<'a, A> {
+    context: &'a Context<A>,
+    largest_bound: u64,
+    listener: Box<dyn FnMut(&Round) + Send + Sync + 'a>,
+}
+
+/// One question to the oracle, and what came of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Round {
+    /// The interval that was tried.
+    pub interval: Interval,
+    /// What the oracle said.
+    pub result: RoundResult,
+}
+
+/// What the oracle said in a [`Round`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RoundResult {
+    /// The interval holds.
+    Holds,
+    /// No counterexample lies within this depth.
+    NoneWithin(u64),
+    /// A counterexample, which needs this interval, or which none saves.
+    Refuted(Option<Interval>),
+    /// The oracle did not finish.
+    Unknown,
+}
+
+/// The end of the loop, with its evidence.
+#[derive(Clone, Debug)]
+pub struct Weakening<A, W> {
+    outcome: Outcome,
+    counterexample: Option<Counterexample<A, W>>,
+    rounds: Vec<Round>,
+}
+
+/// Why the loop has no outcome at all.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WeakenError<E> {
+    /// The oracle failed.
+    #[error(transparent)]
+    Oracle(E),
+    /// A counterexample cannot be judged.
+    #[error("the oracle's counterexample cannot be replayed: {0}")]
+    Trace(#[from] TraceError),
+    /// A counterexample does not violate the formula that it was given for.
+    #[error("the oracle's counterexample for {0} does not violate the formula")]
+    Spurious(Interval),
+    /// A counterexample violates an interval that the oracle said holds.
+    #[error("the oracle said that {0} holds, and then gave a run that violates it")]
+    Inconsistent(Interval),
+}
+
+/// An interval that the oracle did not refute, with the depth if its search was bounded.
+#[derive(Clone, Copy)]
+struct Passed {
+    interval: Interval,
+    depth: Option<u64>,
+}
+
+struct Search<A, W> {
+    /// The strongest interval that no counterexample refutes.
+    candidate: Interval,
+    counterexample: Option<Counterexample<A, W>>,
+    passed: Option<Passed>,
+    has_finite_bound: Option<Option<bool>>,
+    rounds: Vec<Round>,
+}
+
+enum Step {
+    Try(Interval),
+    Finish(Outcome),
+}
+
+impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
+    /// A loop for the context's hole.
+    pub fn new(context: &'a Context<A>) -> Self {
+        Self { context, largest_bound: 1 << 16, listener: Box::new(|_| {}) }
+    }
+
+    /// How far above the lower bound to look when the oracle cannot tell whether a finite bound
+    /// exists. The default is 65,536.
+    #[must_use]
+    pub fn largest_bound(self, largest_bound: u64) -> Self {
+        Self { largest_bound, ..self }
+    }
+
+    /// Calls `listener` after each round.
+    #[must_use]
+    pub fn on_round(self, listener: impl FnMut(&Round) + Send + Sync + 'a) -> Self {
+        Self { listener: Box::new(listener), ..self }
+    }
+
+    /// Runs the loop. It always ends.
+    pub fn run<O: Oracle<A>>(
+        mut self,
+        oracle: &mut O,
+        budget: &Budget,
+    ) -> Result<Weakening<A, O::Witness>, WeakenError<O::Error>> {
+        let candidate = self.context.interval();
+        let mut search =
+            Search { candidate, counterexample: None, passed: None, has_finite_bound: None, rounds: vec![] };
+        let outcome = loop {
+            let interval = match self.next_step(&mut search, oracle, budget).map_err(WeakenError::Oracle)? {
+                Step::Finish(outcome) => break outcome,
+                Step::Try(interval) => interval,
+            };
+            let answer = match budget.check() {
+                Ok(()) => oracle.check_hole(self.context, interval, budget).map_err(WeakenError::Oracle)?,
+                Err(reason) => Answer::Unknown(reason.into()),
+            };
+            let (result, outcome) = self.learn(&mut search, interval, answer)?;
+            let round = Round { interval, result };
+            (self.listener)(&round);
+            search.rounds.push(round);
+            budget.report(Progress::new("rounds of weakening", search.rounds.len() as u64));
+            if let Some(outcome) = outcome {
+                break outcome;
+            }
+        };
+        Ok(Weakening { outcome, counterexample: search.counterexample, rounds: search.rounds })
+    }
+
+    fn next_step<O: Oracle<A>>(
+        &self,
+        search: &mut Search<A, O::Witness>,
+        oracle: &mut O,
+        budget: &Budget,
+    ) -> Result<Step, O::Error> {
+        let candidate = search.candidate;
+        let unknown = |reason| Step::Finish(Outcome::Unknown { reached: candidate, reason });
+        let Some(passed) = search.passed else {
+            // The first counterexample is often the worst, so its bound is tried before the weakest.
+            let early = search.rounds.len() < 2;
+            return Ok(Step::Try(if early {
+                candidate
+            } else {
+                self.context.direction().weakest(candidate)
+            }));
+        };
+        if passed.interval == candidate {
+            return Ok(match passed.depth {
+                Some(depth) => unknown(Reason::Bounded(depth)),
+                None if candidate == self.context.interval() => Step::Finish(Outcome::Holds),
+                None => Step::Finish(Outcome::Weakened(candidate)),
+            });
+        }
+        let (lower, width) = (candidate.lower(), candidate.width().unwrap_or(0));
+        let width = match passed.interval.width() {
+            Some(passed) if passed > width => width + (passed - width) / 2,
+            Some(passed) => width - (width - passed) / 2,
+            None => {
+                let has_finite_bound = match search.has_finite_bound {
+                    Some(known) => known,
+                    None => *search.has_finite_bound.insert(oracle.has_finite_bound(self.context, budget)?),
+                };
+                let largest = Interval::MAX_BOUND - lower;
+                let largest =
+                    if has_finite_bound.is_some() { largest } else { largest.min(self.largest_bound) };
+                match (has_finite_bound, passed.depth) {
+                    (Some(false), None) => return Ok(Step::Finish(Outcome::Unbounded(passed.interval))),
+                    (Some(false), Some(depth)) => {
+                        let reason = Reason::Bounded(depth);
+                        return Ok(Step::Finish(Outcome::Unknown { reached: passed.interval, reason }));
+                    }
+                    _ if width > largest => return Ok(unknown(Reason::LargestBound(lower + width - 1))),
+                    _ => (2 * width).min(largest),
+                }
+            }
+        };
+        Ok(Step::Try(candidate.with_upper(Some(lower + width)).unwrap_or(candidate)))
+    }
+
+    fn learn<W, E>(
+        &self,
+        search: &mut Search<A, W>,
+        interval: Interval,
+        answer: Answer<A, W>,
+    ) -> Result<(RoundResult, Option<Outcome>), WeakenError<E>> {
+        let (depth, result) = match answer {
+            Answer::Holds => (None, RoundResult::Holds),
+            Answer::NoneWithin(depth) => (Some(depth), RoundResult::NoneWithin(depth)),
+            Answer::Unknown(reason) => {
+                return Ok((
+                    RoundResult::Unknown,
+                    Some(Outcome::Unknown { reached: search.candidate, reason }),
+                ));
+            }
+            Answer::Refuted(counterexample) => {
+                let needed = counterexample.trace().strongest_unrefuted(self.context)?;
+                let refutes =
+                    |tried| needed.is_none_or(|needed| !self.context.direction().weakens(needed, tried));
+                if !refutes(interval) {
+                    return Err(WeakenError::Spurious(interval));
+                }
+                if let Some(Passed { interval, depth: None }) =
+                    search.passed.take_if(|passed| refutes(passed.interval))
+                {
+                    return Err(WeakenError::Inconsistent(interval));
+                }
+                search.candidate = needed.unwrap_or(search.candidate);
+                search.counterexample = Some(counterexample);
+                return Ok((RoundResult::Refuted(needed), needed.is_none().then_some(Outcome::Impossible)));
+            }
+        };
+        search.passed = Some(Passed { interval, depth });
+        Ok((result, None))
+    }
+}
+
+impl<A, W> Weakening<A, W> {
+    /// What was found.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// The run that needs the weakest bound of all those seen. For [`Outcome::Weakened`] it refutes
+    /// the next stronger bound, and for [`Outcome::Impossible`] no interval saves it.
+    pub fn counterexample(&self) -> Option<&Counterexample<A, W>> {
+        self.counterexample.as_ref()
+    }
+
+    /// Every round, in order.
+    pub fn rounds(&self) -> &[Round] {
+        &self.rounds
+    }
+}
+
+impl<A: fmt::Debug> fmt::Debug for Weakener<'_, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Weakener").field("context", self.context).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Round {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.interval)?;
+        match self.result {
+            RoundResult::Holds => write!(f, "holds"),
+            RoundResult::NoneWithin(depth) => write!(f, "has no counterexample within {depth} steps"),
+            RoundResult::Refuted(Some(needed)) => write!(f, "fails on a run that needs {needed}"),
+            RoundResult::Refuted(None) => write!(f, "fails on a run that no bound saves"),
+            RoundResult::Unknown => write!(f, "was not decided"),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Tests of the public API.
+
+mod marking;
+#[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
+mod readers;
+mod recursion;
+mod weakener;
+mod weakening;
+
+use certes_lasso::Trace;
+use certes_lasso::mtl::{Context, Direction, Formula, Interval, Truth, parse};
+use certes_testkit::{ATOMS, Word};
+
+fn trace(word: &Word) -> Trace<usize> {
+    let len = word.rows.len();
+    let empty = word.loop_start.map_or(Trace::log(len), |start| Trace::lasso(len, start)).unwrap();
+    (0..ATOMS).fold(empty, |trace, atom| trace.with(atom, word.rows.iter().map(|row| row[atom])).unwrap())
+}
+
+/// A word over `p` and `q`, from strings of `0`, `1` and `?`.
+fn word(p: &str, q: &str, loop_start: Option<usize>) -> Word {
+    let cell = |c| if c == '?' { Truth::Unknown } else { Truth::from(c == '1') };
+    Word {
+        rows: p.chars().zip(q.chars()).map(|(p, q)| [cell(p), cell(q), Truth::False]).collect(),
+        loop_start,
+    }
+}
+
+fn over_p_and_q(text: &str) -> Formula<usize> {
+    parse(text).unwrap().map(|atom| usize::from(atom.to_string() == "q"))
+}
+
+/// Tries every bound in order of strength, up to a width past which none can differ.
+fn brute_force(
+    context: &Context<usize>,
+    widest: u64,
+    holds: impl Fn(&Formula<usize>) -> bool,
+) -> Option<Interval> {
+    let written = context.interval();
+    let widths: Vec<u64> = match (context.direction(), written.width()) {
+        (Direction::Extend, None) => vec![],
+        (Direction::Extend, Some(width)) => (width..=widest).collect(),
+        (Direction::Contract, width) => (0..=width.unwrap_or(widest)).rev().collect(),
+    };
+    let moved = widths.into_iter().map(|width| written.with_upper(Some(written.lower() + width)).unwrap());
+    std::iter::once(written).chain(moved).find(|&interval| holds(&context.fill(interval)))
+}

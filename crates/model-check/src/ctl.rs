@@ -1,0 +1,279 @@
+use std::ops::Not;
+
+use certes_mtl_core::{Formula, Interval, Node, Polarity, Subformula, Temporal};
+
+/// Which runs a CTL operator speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    /// `A`: every fair run from here.
+    All,
+    /// `E`: some fair run from here.
+    Exists,
+}
+
+impl Not for Quantifier {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        if self == Self::All { Self::Exists } else { Self::All }
+    }
+}
+
+/// A CTL formula whose operators may have intervals.
+///
+/// ```
+/// use certes_model_check::mtl::Interval;
+/// use certes_model_check::{Ctl, Quantifier::{All, Exists}};
+///
+/// // AG EF home: the machine can always get back.
+/// let resettable = Ctl::atom("home").eventually(Exists, Interval::ALL).always(All, Interval::ALL);
+/// assert_eq!(resettable.atoms().count(), 1);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Ctl<A> {
+    formula: Formula<A>,
+    /// One for each node of `formula`. Those of Boolean nodes mean nothing.
+    quantifiers: Vec<Quantifier>,
+}
+
+/// A CTL formula in terms of the few operators that an engine implements on sets of states.
+pub(crate) trait CtlAlgebra<A> {
+    type Set: Clone;
+    type Error;
+
+    fn constant(&mut self, value: bool) -> Result<Self::Set, Self::Error>;
+    fn atom(&mut self, atom: &A) -> Result<Self::Set, Self::Error>;
+    fn not(&mut self, set: &Self::Set) -> Result<Self::Set, Self::Error>;
+    fn and(&mut self, left: &Self::Set, right: &Self::Set) -> Result<Self::Set, Self::Error>;
+    /// `EX`, over fair successors.
+    fn some_next(&mut self, set: &Self::Set) -> Result<Self::Set, Self::Error>;
+    /// `EG`, over fair runs.
+    fn some_always(&mut self, set: &Self::Set) -> Result<Self::Set, Self::Error>;
+    /// `p U[0,width] q`. The width is finite for [`Quantifier::All`].
+    fn until(
+        &mut self,
+        quantifier: Quantifier,
+        p: &Self::Set,
+        q: &Self::Set,
+        width: Option<u64>,
+    ) -> Result<Self::Set, Self::Error>;
+    fn same(left: &Self::Set, right: &Self::Set) -> bool;
+}
+
+impl<A> Ctl<A> {
+    /// `TRUE` or `FALSE`.
+    pub fn constant(value: bool) -> Self {
+        Self { formula: Formula::constant(value), quantifiers: vec![Quantifier::All] }
+    }
+
+    /// A predicate on states.
+    pub fn atom(atom: A) -> Self {
+        Self { formula: Formula::atom(atom), quantifiers: vec![Quantifier::All] }
+    }
+
+    fn unary(mut self, quantifier: Quantifier, build: impl FnOnce(Formula<A>) -> Formula<A>) -> Self {
+        self.quantifiers.push(quantifier);
+        Self { formula: build(self.formula), ..self }
+    }
+
+    fn binary(
+        mut self,
+        quantifier: Quantifier,
+        right: Self,
+        build: impl FnOnce(Formula<A>, Formula<A>) -> Formula<A>,
+    ) -> Self {
+        self.quantifiers.extend(right.quantifiers);
+        self.unary(quantifier, |left| build(left, right.formula))
+    }
+
+    /// `self & right`.
+    #[must_use]
+    pub fn and(self, right: Self) -> Self {
+        self.binary(Quantifier::All, right, Formula::and)
+    }
+
+    /// `self | right`.
+    #[must_use]
+    pub fn or(self, right: Self) -> Self {
+        self.binary(Quantifier::All, right, Formula::or)
+    }
+
+    /// `self -> right`.
+    #[must_use]
+    pub fn implies(self, right: Self) -> Self {
+        self.binary(Quantifier::All, right, Formula::implies)
+    }
+
+    /// `self <-> right`.
+    #[must_use]
+    pub fn iff(self, right: Self) -> Self {
+        self.binary(Quantifier::All, right, Formula::iff)
+    }
+
+    /// `AX self` or `EX self`.
+    #[must_use]
+    pub fn next(self, quantifier: Quantifier) -> Self {
+        self.unary(quantifier, Formula::next)
+    }
+
+    /// `AF self` or `EF self`.
+    #[must_use]
+    pub fn eventually(self, quantifier: Quantifier, interval: Interval) -> Self {
+        self.unary(quantifier, |operand| operand.eventually(interval))
+    }
+
+    /// `AG self` or `EG self`.
+    #[must_use]
+    pub fn always(self, quantifier: Quantifier, interval: Interval) -> Self {
+        self.unary(quantifier, |operand| operand.always(interval))
+    }
+
+    /// `A[self U right]` or `E[self U right]`, which needs `self` from offset 0.
+    #[must_use]
+    pub fn until(self, quantifier: Quantifier, interval: Interval, right: Self) -> Self {
+        self.binary(quantifier, right, |left, right| left.until_from_zero(interval, right))
+    }
+
+    /// Every occurrence of an atom, from left to right.
+    pub fn atoms(&self) -> impl Iterator<Item = &A> {
+        self.formula.atoms()
+    }
+
+    /// The states that satisfy the formula.
+    pub(crate) fn evaluate<G: CtlAlgebra<A>>(&self, algebra: &mut G) -> Result<G::Set, G::Error> {
+        let everywhere = algebra.constant(true)?;
+        let mut stack: Vec<G::Set> = Vec::new();
+        for (at, &quantifier) in self.formula.subformulas().zip(&self.quantifiers) {
+            let operands = stack.split_off(stack.len() - at.node().arity());
+            let (p, q) = (operands.first().unwrap_or(&everywhere), operands.last().unwrap_or(&everywhere));
+            stack.push(match *at.node() {
+                Node::Constant(value) => algebra.constant(value)?,
+                Node::Atom(ref atom) => algebra.atom(atom)?,
+                Node::Not => algebra.not(p)?,
+                Node::And => algebra.and(p, q)?,
+                Node::Or => algebra.not(p).and_then(|not_p| implies(algebra, &not_p, q))?,
+                Node::Implies => implies(algebra, p, q)?,
+                Node::Iff => {
+                    let (forward, back) = (implies(algebra, p, q)?, implies(algebra, q, p)?);
+                    algebra.and(&forward, &back)?
+                }
+                Node::Timed(Temporal::Eventually, interval) => {
+                    until(algebra, quantifier, interval, &everywhere, q)?
+                }
+                Node::Timed(Temporal::Always, interval) => {
+                    let broken = algebra.not(q)?;
+                    until(algebra, !quantifier, interval, &everywhere, &broken)
+                        .and_then(|set| algebra.not(&set))?
+                }
+                // The constructors build no other timed operator, and no past one.
+                Node::Timed(_, interval) => until(algebra, quantifier, interval, p, q)?,
+                Node::Next | Node::Previous | Node::WeakPrevious => next(algebra, quantifier, q)?,
+            });
+        }
+        Ok(stack.pop().unwrap_or(everywhere))
+    }
+}
+
+fn implies<A, G: CtlAlgebra<A>>(algebra: &mut G, p: &G::Set, q: &G::Set) -> Result<G::Set, G::Error> {
+    let not_q = algebra.not(q)?;
+    algebra.and(p, &not_q).and_then(|broken| algebra.not(&broken))
+}
+
+fn next<A, G: CtlAlgebra<A>>(
+    algebra: &mut G,
+    quantifier: Quantifier,
+    set: &G::Set,
+) -> Result<G::Set, G::Error> {
+    if quantifier == Quantifier::Exists {
+        return algebra.some_next(set);
+    }
+    let outside = algebra.not(set)?;
+    algebra.some_next(&outside).and_then(|escapes| algebra.not(&escapes))
+}
+
+fn until<A, G: CtlAlgebra<A>>(
+    algebra: &mut G,
+    quantifier: Quantifier,
+    interval: Interval,
+    p: &G::Set,
+    q: &G::Set,
+) -> Result<G::Set, G::Error> {
+    let mut set = match (quantifier, interval.width()) {
+        (Quantifier::All, None) => {
+            let (not_p, not_q) = (algebra.not(p)?, algebra.not(q)?);
+            let neither = algebra.and(&not_p, &not_q)?;
+            let (stuck, never) =
+                (algebra.until(Quantifier::Exists, &not_q, &neither, None)?, algebra.some_always(&not_q)?);
+            let (not_stuck, sometime) = (algebra.not(&stuck)?, algebra.not(&never)?);
+            algebra.and(&not_stuck, &sometime)?
+        }
+        (_, width) => algebra.until(quantifier, p, q, width)?,
+    };
+    // The sets repeat sooner or later, and Brent's method sees when, so a huge lower bound is cheap.
+    let (mut remaining, mut saved, mut since_saved, mut window) = (interval.lower(), set.clone(), 0, 1);
+    while remaining > 0 {
+        set = next(algebra, quantifier, &set).and_then(|later| algebra.and(p, &later))?;
+        (remaining, since_saved) = (remaining - 1, since_saved + 1);
+        if G::same(&set, &saved) {
+            remaining %= since_saved;
+        } else if since_saved == window {
+            (saved, since_saved, window) = (set.clone(), 0, 2 * window);
+        }
+    }
+    Ok(set)
+}
+
+impl<A: Clone> Ctl<A> {
+    /// A formula such that any fair run that violates it shows this one false. An operator whose
+    /// failure takes more than one run to show is taken to hold.
+    pub(crate) fn shown_by_one_run(&self) -> Formula<A> {
+        let polarities = self.formula.polarities();
+        let mut stack: Vec<Formula<A>> = Vec::new();
+        for at in self.formula.subformulas() {
+            let operands = stack.split_off(stack.len() - at.node().arity());
+            let polarity = polarities[at.index()];
+            let is_shown = match at.node() {
+                Node::Iff => {
+                    polarity.is_none() || operands.iter().all(|operand| operand.temporal_depth() == 0)
+                }
+                node if node.is_temporal() => polarity.is_none_or(|polarity| {
+                    (polarity == Polarity::Positive) == (self.quantifiers[at.index()] == Quantifier::All)
+                }),
+                _ => true,
+            };
+            let kept = Formula::apply(at.node().clone(), operands).filter(|_| is_shown);
+            stack.push(kept.unwrap_or(Formula::constant(polarity == Some(Polarity::Positive))));
+        }
+        stack.pop().unwrap_or(Formula::constant(true))
+    }
+
+    /// For each implication that the formula demands of all runs, the formula that its left side
+    /// never holds there.
+    pub(crate) fn silent_triggers(&self) -> impl Iterator<Item = Self> {
+        self.formula.conditions().into_iter().filter_map(|condition| {
+            let mut silent = !self.part(condition.operands().next()?);
+            for (above, _) in condition.ancestors().into_iter().rev() {
+                silent = match *above.node() {
+                    _ if self.quantifiers[above.index()] == Quantifier::Exists => return None,
+                    Node::Next => silent.next(Quantifier::All),
+                    Node::Timed(_, interval) => silent.always(Quantifier::All, interval),
+                    _ => silent,
+                };
+            }
+            Some(silent)
+        })
+    }
+
+    fn part(&self, at: Subformula<'_, A>) -> Self {
+        let formula = at.to_formula();
+        Self { quantifiers: self.quantifiers[at.index() + 1 - formula.size()..=at.index()].to_vec(), formula }
+    }
+}
+
+impl<A> Not for Ctl<A> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.unary(Quantifier::All, Not::not)
+    }
+}

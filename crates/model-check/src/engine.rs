@@ -1,0 +1,214 @@
+//! What every engine does, and the judging that is the same for all of them.
+
+use std::hash::Hash;
+
+use certes_base::Budget;
+use certes_lasso::{Answer, Counterexample};
+use certes_mtl_core::{Context, Formula, Node};
+
+use crate::verdict::{Halt, or_stopped};
+use crate::{CheckError, Ctl, Property, Stats, Vacuity, Verdict};
+
+/// The search for a run that illustrates a false CTL formula is optional, so it is kept this small
+/// relative to the model.
+const WITNESS_STATES_PER_STATE: u64 = 16;
+
+pub(crate) type Attempt<T, G, A> = Result<T, Halt<<G as Engine<A>>::Run, <G as Engine<A>>::Error>>;
+pub(crate) type Checked<T, G, A> = Result<T, CheckError<<G as Engine<A>>::Run, <G as Engine<A>>::Error>>;
+
+pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
+    type Run;
+    type Error;
+
+    /// A verdict for each invariant and deadlock property. `temporal_next` says that CTL or MTL
+    /// questions will follow.
+    fn safety(
+        &mut self,
+        properties: &[&Property<A>],
+        temporal_next: bool,
+        budget: &Budget,
+    ) -> Checked<Vec<Verdict<Self::Run>>, Self, A>;
+
+    /// A replayed fair run that violates the formula. If `hole` is the index of a subformula, the run
+    /// should need that one's bound as weak as can be.
+    fn violation(
+        &mut self,
+        formula: &Formula<A>,
+        hole: Option<usize>,
+        budget: &Budget,
+    ) -> Attempt<Option<Counterexample<A, Self::Run>>, Self, A>;
+
+    fn satisfies(&mut self, formula: &Ctl<A>, budget: &Budget) -> Attempt<bool, Self, A>;
+
+    /// Whether some finite bound in an extending hole holds on all fair runs.
+    fn finite_bound_exists(&mut self, context: &Context<A>, budget: &Budget) -> Attempt<bool, Self, A>;
+
+    fn has_fair_run(&mut self, budget: &Budget) -> Attempt<bool, Self, A>;
+
+    fn stats(&self) -> Stats;
+
+    fn check_all(
+        &mut self,
+        properties: &[Property<A>],
+        budget: &Budget,
+    ) -> Checked<Vec<Verdict<Self::Run>>, Self, A> {
+        let safety: Vec<_> = properties.iter().filter(|property| !property.is_temporal()).collect();
+        let mut settled = self.safety(&safety, safety.len() < properties.len(), budget)?.into_iter();
+        let mut verdicts = Vec::with_capacity(properties.len());
+        for property in properties {
+            let verdict = match property {
+                Property::Mtl(formula) => self.judge_mtl(formula, budget),
+                Property::Ctl(formula) => self.judge_ctl(formula, budget),
+                _ => {
+                    verdicts.extend(settled.next());
+                    continue;
+                }
+            };
+            verdicts.push(or_stopped(verdict, |reason| Verdict::Unknown(reason.into()))?);
+        }
+        Ok(verdicts)
+    }
+
+    fn judge_mtl(&mut self, formula: &Formula<A>, budget: &Budget) -> Attempt<Verdict<Self::Run>, Self, A> {
+        Ok(match self.violation(formula, None, budget)? {
+            Some(counterexample) => Verdict::Refuted(Some(counterexample.into_parts().1)),
+            None => Verdict::Holds(self.mtl_vacuity(formula, budget)?),
+        })
+    }
+
+    fn judge_ctl(&mut self, formula: &Ctl<A>, budget: &Budget) -> Attempt<Verdict<Self::Run>, Self, A> {
+        if self.satisfies(formula, budget)? {
+            let vacuity = self.vacuity(formula.silent_triggers(), budget, |engine, silent| {
+                engine.satisfies(silent, budget)
+            });
+            return Ok(Verdict::Holds(vacuity?));
+        }
+        let states = u64::try_from(&self.stats().states).unwrap_or(u64::MAX);
+        let modest = states.saturating_mul(WITNESS_STATES_PER_STATE).max(1 << 20);
+        let modest = budget.clone().with_states(modest.min(budget.states().unwrap_or(u64::MAX)));
+        let shown = or_stopped(self.violation(&formula.shown_by_one_run(), None, &modest), |_| None)?;
+        Ok(Verdict::Refuted(shown.map(|counterexample| counterexample.into_parts().1)))
+    }
+
+    fn mtl_vacuity(&mut self, formula: &Formula<A>, budget: &Budget) -> Checked<Option<Vacuity>, Self, A> {
+        let silent_triggers = formula.conditions().into_iter().filter_map(|condition| {
+            let silent = !condition.operands().next()?.to_formula();
+            Some(condition.ancestors().into_iter().rev().fold(
+                silent,
+                |silent, (above, _)| match *above.node() {
+                    Node::Next => silent.next(),
+                    Node::Timed(_, interval) => silent.always(interval),
+                    _ => silent,
+                },
+            ))
+        });
+        self.vacuity(silent_triggers, budget, |engine, silent| Ok(!engine.is_violated(silent, budget)?))
+    }
+
+    /// As [`violation`](Self::violation), for an engine that can save building the run.
+    fn is_violated(&mut self, formula: &Formula<A>, budget: &Budget) -> Attempt<bool, Self, A> {
+        Ok(self.violation(formula, None, budget)?.is_some())
+    }
+
+    fn vacuity<F>(
+        &mut self,
+        silent_triggers: impl Iterator<Item = F>,
+        budget: &Budget,
+        holds: impl Fn(&mut Self, &F) -> Attempt<bool, Self, A>,
+    ) -> Checked<Option<Vacuity>, Self, A> {
+        let search = || {
+            if !self.has_fair_run(budget)? {
+                let has_states = self.stats().depth > 0;
+                return Ok(Some(if has_states { Vacuity::NoFairRun } else { Vacuity::NoInitialState }));
+            }
+            for (index, silent) in silent_triggers.enumerate() {
+                if holds(self, &silent)? {
+                    return Ok(Some(Vacuity::TriggerNeverFires(index)));
+                }
+            }
+            Ok(None)
+        };
+        or_stopped(search(), |reason| Some(Vacuity::NotRuledOut(reason)))
+    }
+
+    fn answer(
+        &mut self,
+        formula: &Formula<A>,
+        hole: Option<usize>,
+        budget: &Budget,
+    ) -> Checked<Answer<A, Self::Run>, Self, A> {
+        let found =
+            self.violation(formula, hole, budget).map(|found| found.map_or(Answer::Holds, Answer::Refuted));
+        or_stopped(found, |reason| Answer::Unknown(reason.into()))
+    }
+}
+
+/// Implements `Oracle` and the checking methods for a public wrapper around an `engine` field.
+macro_rules! checker_api {
+    ($checker:ty, [$($generics:tt)*], $atom:ty, $run:ty, $error:ty) => {
+        impl<$($generics)*> $checker {
+            /// Checks one property.
+            pub fn check(&mut self, property: &Property<$atom>, budget: &Budget) -> Result<Verdict<$run>, CheckError<$run, $error>> {
+                let mut verdicts = self.check_all(std::slice::from_ref(property), budget)?;
+                Ok(verdicts.remove(0))
+            }
+
+            /// Checks several properties with one exploration, which is kept for later CTL and MTL
+            /// questions. Given none, it only counts the states.
+            pub fn check_all(
+                &mut self,
+                properties: &[Property<$atom>],
+                budget: &Budget,
+            ) -> Result<Vec<Verdict<$run>>, CheckError<$run, $error>> {
+                self.engine.check_all(properties, budget)
+            }
+
+            /// Finds the strongest bound that holds on all fair runs. To watch the rounds, hand this
+            /// checker to a [`Weakener`](certes_lasso::Weakener).
+            pub fn weaken(
+                &mut self,
+                context: &Context<$atom>,
+                budget: &Budget,
+            ) -> Result<certes_lasso::Weakening<$atom, $run>, CheckError<$run, $error>> {
+                Ok(certes_lasso::Weakener::new(context).run(self, budget)?)
+            }
+
+            /// Why a formula that holds may say nothing.
+            pub fn vacuity(&mut self, formula: &Formula<$atom>, budget: &Budget) -> Result<Option<Vacuity>, CheckError<$run, $error>> {
+                self.engine.mtl_vacuity(formula, budget)
+            }
+
+            /// What the latest exploration found.
+            pub fn stats(&self) -> Stats {
+                self.engine.stats()
+            }
+        }
+
+        impl<$($generics)*> certes_lasso::Oracle<$atom> for $checker {
+            type Witness = $run;
+            type Error = CheckError<$run, $error>;
+
+            fn check(&mut self, formula: &Formula<$atom>, budget: &Budget) -> Result<Answer<$atom, $run>, Self::Error> {
+                self.engine.answer(formula, None, budget)
+            }
+
+            fn check_hole(
+                &mut self,
+                context: &Context<$atom>,
+                interval: certes_mtl_core::Interval,
+                budget: &Budget,
+            ) -> Result<Answer<$atom, $run>, Self::Error> {
+                self.engine.answer(&context.fill(interval), Some(context.hole().index()), budget)
+            }
+
+            fn has_finite_bound(&mut self, context: &Context<$atom>, budget: &Budget) -> Result<Option<bool>, Self::Error> {
+                if context.direction() == certes_mtl_core::Direction::Contract {
+                    return Ok(None);
+                }
+                crate::verdict::or_stopped(self.engine.finite_bound_exists(context, budget).map(Some), |_| None)
+            }
+        }
+    };
+}
+
+pub(crate) use checker_api;

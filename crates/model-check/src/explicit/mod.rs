@@ -1,0 +1,23 @@
+//! The explicit engine: it visits every reachable state.
+
+mod checker;
+mod ctl;
+mod extreme;
+mod letters;
+mod product;
+mod replay;
+mod search;
+mod space;
+
+pub use checker::Checker;
+#[expect(unused_imports, reason = "for the typed system")]
+pub(crate) use checker::Explicit;
+#[expect(unused_imports, reason = "for the typed system")]
+pub(crate) use replay::violating_trace;
+
+use crate::verdict::Halt;
+use crate::{CheckError, Model, Run};
+
+type RunOf<M> = Run<<M as Model>::State, <M as Model>::Label>;
+type ErrorOf<M> = CheckError<RunOf<M>, <M as Model>::Error>;
+type HaltOf<M> = Halt<RunOf<M>, <M as Model>::Error>;

@@ -1,0 +1,73 @@
+//! Checks a counterexample against the model itself, with nothing taken from the search.
+
+use std::hash::Hash;
+
+use certes_base::Budget;
+use certes_lasso::Trace;
+use certes_mtl_core::{Formula, Truth};
+
+use super::{ErrorOf, RunOf};
+use crate::{CheckError, DeadEnds, Fairness, Model, Run, Sink};
+
+/// The run, if it starts in an initial state and takes only steps of the model.
+pub(super) fn finite<M: Model>(model: &M, run: RunOf<M>) -> Result<RunOf<M>, ErrorOf<M>> {
+    let unlimited = Budget::unlimited();
+    let (mut initial, mut successors) = (Sink::new(&unlimited), Sink::new(&unlimited));
+    let starts = model.initial(&mut initial).is_ok()
+        && initial.take().is_ok_and(|mut states| states.any(|state| Some(&state) == run.states.first()));
+    let follows = run.steps().all(|step| {
+        model.successors(step.from, &mut successors).is_ok()
+            && successors.take().is_ok_and(|mut offered| match step.label {
+                Some(label) => offered.any(|offer| (&offer.0, &offer.1) == (label, step.to)),
+                None => offered.len() == 0 && step.from == step.to && model.dead_ends() == DeadEnds::Repeat,
+            })
+    });
+    if starts && follows { Ok(run) } else { Err(CheckError::Replay("it is not a run of the model".into())) }
+}
+
+/// The atoms' values along a lasso, if it is a fair run of the model that violates the formula.
+pub(super) fn lasso<M: Model>(
+    model: &M,
+    run: RunOf<M>,
+    formula: &Formula<M::Atom>,
+) -> Result<(Trace<M::Atom>, RunOf<M>), ErrorOf<M>> {
+    let run = finite(model, run)?;
+    let trace = violating_trace(&run, formula, &model.fairness(), |atom| {
+        let values = run.steps().map(|step| match model.is_about_steps(atom) {
+            true => model.holds_on_step(atom, step),
+            false => model.holds(atom, step.from),
+        });
+        values.collect::<Result<_, _>>().ok()
+    })?;
+    Ok((trace, run))
+}
+
+/// The trace of a lasso whose atoms have these `values`, if it is fair and violates the formula.
+pub(crate) fn violating_trace<A: Clone + Eq + Hash, S, L, R, E>(
+    run: &Run<S, L>,
+    formula: &Formula<A>,
+    fairness: &[Fairness<A>],
+    values: impl Fn(&A) -> Option<Vec<bool>>,
+) -> Result<Trace<A>, CheckError<R, E>> {
+    let rejected = |why: &str| CheckError::Replay(why.into());
+    let values = |atom| values(atom).ok_or_else(|| rejected("an atom cannot be evaluated on it"));
+    let start = run.loop_start.ok_or_else(|| rejected("it has no loop"))?;
+    let recurs = |atom| values(atom).map(|values| values[start..].contains(&true));
+    for condition in fairness {
+        let is_met = match condition {
+            Fairness::Justice(atom) => recurs(atom)?,
+            Fairness::Compassion(trigger, response) => !recurs(trigger)? || recurs(response)?,
+        };
+        if !is_met {
+            return Err(rejected("it is not fair"));
+        }
+    }
+    let mut trace = Trace::lasso(run.states.len(), start)?;
+    for atom in indexmap::IndexSet::<&A>::from_iter(formula.atoms()) {
+        trace = trace.with(atom.clone(), values(atom)?)?;
+    }
+    match trace.mark(formula)?.verdict() {
+        Truth::False => Ok(trace),
+        _ => Err(rejected("it does not violate the formula")),
+    }
+}

@@ -1,0 +1,61 @@
+//! Complete checking of state machines: invariants, deadlock, CTL and MTL under fairness, and the
+//! strongest timing bound that a machine meets.
+//!
+//! ```
+//! use certes_model_check::mtl::{Context, Formula, Interval};
+//! use certes_model_check::{Budget, Checker, Model, Outcome, Sink};
+//!
+//! /// A job of five units, of which one or two are done at each step.
+//! struct Job;
+//!
+//! impl Model for Job {
+//!     type State = u8;
+//!     type Label = u8;
+//!     type Atom = &'static str;
+//!     type Error = std::convert::Infallible;
+//!
+//!     fn initial(&self, out: &mut Sink<u8>) -> Result<(), Self::Error> {
+//!         out.push(5);
+//!         Ok(())
+//!     }
+//!
+//!     fn successors(&self, &left: &u8, out: &mut Sink<(u8, u8)>) -> Result<(), Self::Error> {
+//!         out.extend((1..=left.min(2)).map(|units| (units, left - units)));
+//!         Ok(())
+//!     }
+//!
+//!     fn holds(&self, _done: &&str, &left: &u8) -> Result<bool, Self::Error> {
+//!         Ok(left == 0)
+//!     }
+//! }
+//!
+//! let context = Context::only_candidate(Formula::atom("done").eventually(Interval::new(0, 3)?))?;
+//! let found = Checker::new(Job).weaken(&context, &Budget::unlimited())?;
+//! assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 5)?));
+//! assert_eq!(found.counterexample().unwrap().witness().states(), [5, 4, 3, 2, 1, 0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! There are two ways in. Implement [`Model`] and use a [`Checker`], or build a typed
+//! [`system::System`] and use a [`system::SystemChecker`]. Both are an [`Oracle`] for `certes-lasso`.
+
+mod ctl;
+mod engine;
+mod explicit;
+mod graph;
+mod model;
+mod property;
+mod run;
+pub mod system;
+mod tableau;
+mod verdict;
+
+pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
+pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Weakening};
+pub use certes_mtl_core as mtl;
+pub use ctl::{Ctl, Quantifier};
+pub use explicit::Checker;
+pub use model::{DeadEnds, Fairness, Model, Sink, Step};
+pub use property::Property;
+pub use run::Run;
+pub use verdict::{CheckError, Stats, Vacuity, Verdict};

@@ -1,0 +1,163 @@
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use certes_base::{Budget, StopReason};
+
+/// A state machine, given by code. The crate's first example implements one.
+///
+/// Every method must give the same answer, in the same order, each time it is asked: counterexamples
+/// are replayed by asking again.
+pub trait Model: Sync {
+    /// States are stored side by side as they are, so a small `Copy` type is fastest.
+    type State: Clone + Eq + Hash + Debug + Send + Sync;
+    /// What names a step: an action, an input, the process that ran. `()` will do.
+    type Label: Clone + Eq + Hash + Debug + Send + Sync;
+    /// The predicates that properties and fairness are made of.
+    type Atom: Clone + Eq + Hash + Send + Sync;
+    /// What evaluating the model can fail with.
+    type Error: std::error::Error + Send + Sync;
+
+    /// Gives the initial states.
+    fn initial(&self, out: &mut Sink<Self::State>) -> Result<(), Self::Error>;
+
+    /// Gives each step out of `state`: its label and where it leads.
+    fn successors(
+        &self,
+        state: &Self::State,
+        out: &mut Sink<(Self::Label, Self::State)>,
+    ) -> Result<(), Self::Error>;
+
+    /// Whether an atom about states holds in `state`.
+    fn holds(&self, atom: &Self::Atom, state: &Self::State) -> Result<bool, Self::Error>;
+
+    /// Whether an atom is about steps. At each position of a run it then speaks of the step that
+    /// leaves that position, and is judged by [`holds_on_step`](Self::holds_on_step).
+    fn is_about_steps(&self, _atom: &Self::Atom) -> bool {
+        false
+    }
+
+    /// Whether an atom about steps holds of `step`.
+    fn holds_on_step(
+        &self,
+        atom: &Self::Atom,
+        step: Step<'_, Self::State, Self::Label>,
+    ) -> Result<bool, Self::Error> {
+        self.holds(atom, step.from)
+    }
+
+    /// Which infinite runs count for CTL and MTL. Invariants ignore fairness.
+    fn fairness(&self) -> Vec<Fairness<Self::Atom>> {
+        Vec::new()
+    }
+
+    /// What a state with no successor means.
+    fn dead_ends(&self) -> DeadEnds {
+        DeadEnds::Repeat
+    }
+
+    /// The bytes that a state owns outside itself, so that a memory limit can count them.
+    fn heap_bytes(&self, _state: &Self::State) -> usize {
+        0
+    }
+}
+
+/// One step of a run.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Step<'a, S, L> {
+    /// The state that it leaves.
+    pub from: &'a S,
+    /// Its label, or `None` where a dead end repeats.
+    pub label: Option<&'a L>,
+    /// The state that it reaches.
+    pub to: &'a S,
+}
+
+impl<'a, S, L> Step<'a, S, L> {
+    /// A step, as for testing a model's atoms.
+    pub fn new(from: &'a S, label: Option<&'a L>, to: &'a S) -> Self {
+        Self { from, label, to }
+    }
+}
+
+/// A condition that an infinite run must meet to count. Its atoms may be about states or steps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fairness<A> {
+    /// The atom holds infinitely often. Weak fairness of an action is justice of "disabled or taken".
+    Justice(A),
+    /// If the first holds infinitely often, so does the second. Strong fairness of an action is
+    /// compassion of "enabled" and "taken".
+    Compassion(A, A),
+}
+
+/// What a state with no successor means to CTL and MTL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeadEnds {
+    /// It repeats for ever, as in TLA+.
+    Repeat,
+    /// Runs that end there do not count, as in NuSMV.
+    Ignore,
+}
+
+/// Where a [`Model`] puts its states or steps.
+#[derive(Debug)]
+pub struct Sink<T> {
+    items: Vec<T>,
+    budget: Budget,
+    /// How many more pushes and polls are allowed, which lets a caller try a search for size.
+    allowance: u64,
+    stopped: Option<StopReason>,
+}
+
+impl<T> Sink<T> {
+    /// An empty sink that stops with `budget`.
+    pub fn new(budget: &Budget) -> Self {
+        Self::with_allowance(budget, u64::MAX)
+    }
+
+    pub(crate) fn with_allowance(budget: &Budget, allowance: u64) -> Self {
+        Self { items: Vec::new(), budget: budget.clone(), allowance, stopped: None }
+    }
+
+    /// Adds an item.
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        if !self.should_stop() {
+            self.items.push(item);
+        }
+    }
+
+    /// Whether the budget has run out. A model with a long loop should ask, and then return early:
+    /// the result will be unknown, whatever it pushed.
+    #[inline]
+    pub fn should_stop(&mut self) -> bool {
+        self.allowance = self.allowance.saturating_sub(1);
+        if self.allowance.is_multiple_of(1 << 10) {
+            self.check();
+        }
+        self.stopped.is_some()
+    }
+
+    #[cold]
+    fn check(&mut self) {
+        let spent = (self.allowance == 0).then_some(StopReason::States(self.items.len() as u64));
+        let over = self.budget.check().and(self.budget.check_memory(2 * size_of_val(&self.items[..]))).err();
+        self.stopped = self.stopped.or(over).or(spent);
+    }
+
+    /// Takes out what was pushed, unless the budget ran out and some may be missing.
+    pub fn take(&mut self) -> Result<std::vec::Drain<'_, T>, StopReason> {
+        self.stopped.map_or(Ok(self.items.drain(..)), Err)
+    }
+}
+
+impl<T> Extend<T> for Sink<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        for item in items {
+            self.push(item);
+            if self.stopped.is_some() {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! Builds the automaton's states as a search meets them.
+//!
+//! A state is the obligations that earlier positions left for this one, and what past operators
+//! remember. It is expanded for one letter at a time, so atoms never cause a branch.
+
+use std::collections::BTreeMap;
+
+use certes_base::{Budget, StopReason};
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::{Gate, Gates, Mode, Width};
+
+const FOR_EVER: u64 = u64::MAX;
+/// Dropping moves that others make needless is quadratic, so it is skipped above this many.
+const MOST_MOVES_COMPARED: usize = 256;
+
+/// What a move does with the hole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Flag {
+    None,
+    /// A measured hole lasts another step.
+    Lasts,
+    /// A measured release ends here without having been released.
+    Expires,
+    /// The block claims to have reached a cycle, which makes it as long as we like.
+    ClaimsCycle,
+    /// The block goes on after its claim.
+    Circles,
+}
+
+/// Gates with their counters, sorted.
+type Entries = Vec<(usize, u64)>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct State {
+    obligations: Entries,
+    memory: Entries,
+    is_first: bool,
+    has_claimed_cycle: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Move {
+    pub(crate) target: usize,
+    pub(crate) flag: Flag,
+    /// Positions in [`Automaton::eventualities`] that this move puts off.
+    pub(crate) postponed: Vec<usize>,
+}
+
+#[derive(Clone)]
+struct Branch {
+    /// Taken from the back, so that every demand on a gate is known before it is expanded.
+    pending: BTreeMap<usize, u64>,
+    next: State,
+    postponed: Vec<usize>,
+    flag: Flag,
+}
+
+pub(crate) struct Automaton<'g, A> {
+    gates: &'g Gates<A>,
+    used: Vec<bool>,
+    /// Operands of past operators that speak of the future. Each position guesses whether to show them.
+    guessed: Vec<usize>,
+    eventualities: Vec<usize>,
+    states: IndexSet<State, FxBuildHasher>,
+    bytes: usize,
+}
+
+impl<'g, A> Automaton<'g, A> {
+    pub(crate) const INITIAL: usize = 0;
+
+    pub(crate) fn new(gates: &'g Gates<A>) -> Self {
+        let used = gates.used();
+        let (mut looks_ahead, mut guessed, mut eventualities) = (Vec::new(), IndexSet::new(), Vec::new());
+        for (index, &gate) in gates.gates.iter().enumerate() {
+            let future_operands: Vec<usize> =
+                gate.operands().filter(|&operand| looks_ahead[operand]).collect();
+            let is_future = matches!(gate, Gate::Later(..) | Gate::Until(..) | Gate::Release(..));
+            looks_ahead.push(is_future || (!gate.is_past() && !future_operands.is_empty()));
+            if used[index] && gate.is_past() {
+                guessed.extend(future_operands);
+            }
+            if used[index] && matches!(gate, Gate::Until(_, _, Width::Infinite | Width::Hole)) {
+                eventualities.push(index);
+            }
+        }
+        let states = IndexSet::from_iter([State { is_first: true, ..State::default() }]);
+        Self { gates, used, guessed: guessed.into_iter().collect(), eventualities, states, bytes: 0 }
+    }
+
+    /// How many promises there are that a run may not put off for ever.
+    pub(crate) fn eventualities(&self) -> usize {
+        self.eventualities.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The moves out of `state` when the atoms have the values in `letter`.
+    pub(crate) fn moves(
+        &mut self,
+        state: usize,
+        letter: &FixedBitSet,
+        budget: &Budget,
+    ) -> Result<Vec<Move>, StopReason> {
+        let state = self.states[state].clone();
+        // Whether the hole's counter ticks, whether the next state has claimed a cycle, and the flag.
+        let phases: &[(bool, bool, Flag)] = match (self.gates.mode, state.has_claimed_cycle) {
+            (Mode::Coloured(_), false) => &[(false, false, Flag::None), (false, true, Flag::ClaimsCycle)],
+            (Mode::Coloured(_), true) => &[(false, true, Flag::Circles), (true, false, Flag::None)],
+            _ => &[(true, false, Flag::None)],
+        };
+        let mut finished = Vec::new();
+        let mut guesses = vec![false; self.guessed.len()];
+        loop {
+            let (values, memory) = self.present(&state, letter, &guesses);
+            for &(hole_ticks, has_claimed_cycle, flag) in phases {
+                let next = State { memory: memory.clone(), has_claimed_cycle, ..State::default() };
+                let branch = Branch { pending: BTreeMap::new(), next, postponed: Vec::new(), flag };
+                let position = Position { automaton: self, values: &values, hole_ticks };
+                position.expand(position.load(branch, &state, &guesses), &mut finished, budget)?;
+            }
+            let Some(first_unguessed) = guesses.iter().position(|&guess| !guess) else { break };
+            guesses[..first_unguessed].fill(false);
+            guesses[first_unguessed] = true;
+        }
+        Ok(self.needed(finished).into_iter().map(|branch| self.intern(branch)).collect())
+    }
+
+    /// The value of every gate that does not look ahead, and what to remember for the next position.
+    fn present(&self, state: &State, letter: &FixedBitSet, guesses: &[bool]) -> (Vec<Option<bool>>, Entries) {
+        let (mut values, mut memory) = (Vec::<Option<bool>>::with_capacity(self.used.len()), Entries::new());
+        for (index, &gate) in self.gates.gates.iter().enumerate() {
+            let guess = |operand| {
+                self.guessed.iter().zip(guesses).any(|(&guessed, &guess)| guessed == operand && guess)
+            };
+            let shown = |operand: usize| values[operand].unwrap_or_else(|| guess(operand));
+            let first = state.memory.partition_point(|entry| entry.0 < index);
+            let mut remembered =
+                state.memory[first..].iter().take_while(|entry| entry.0 == index).map(|entry| entry.1);
+            let value = match gate {
+                _ if !self.used[index] => None,
+                Gate::Constant(value) => Some(value),
+                Gate::Literal { atom, positive } => Some(letter[atom] == positive),
+                Gate::And(p, q) | Gate::Or(p, q) => {
+                    let deciding = Some(matches!(gate, Gate::Or(..)));
+                    if values[p] == deciding || values[q] == deciding {
+                        deciding
+                    } else {
+                        values[p].and(values[q])
+                    }
+                }
+                Gate::Later(..) | Gate::Until(..) | Gate::Release(..) => None,
+                // Only values that differ from the one before position 0 are kept in flight.
+                Gate::Earlier { steps, operand, weak } => {
+                    let in_flight: Vec<u64> = remembered.collect();
+                    memory.extend(in_flight.iter().filter_map(|due| Some((index, due.checked_sub(1)?))));
+                    memory.extend((shown(operand) != weak).then_some((index, steps - 1)));
+                    Some((in_flight.first() == Some(&0)) != weak)
+                }
+                // A trigger is the negation of a since of negations.
+                Gate::Since(p, q, width) | Gate::Trigger(p, q, width) => {
+                    let sign = matches!(gate, Gate::Since(..));
+                    let carried = remembered.next().filter(|_| shown(p) == sign);
+                    let remaining = if shown(q) == sign { Some(self.counter(width)) } else { carried };
+                    memory.extend(remaining.and_then(tick).map(|remaining| (index, remaining)));
+                    Some(remaining.is_some() == sign)
+                }
+            };
+            values.push(value);
+        }
+        (values, memory)
+    }
+
+    fn counter(&self, width: Width) -> u64 {
+        match (width, self.gates.mode) {
+            (Width::Steps(steps), _) => steps,
+            (Width::Hole, Mode::Coloured(_)) => 1,
+            _ => FOR_EVER,
+        }
+    }
+
+    /// Drops each move for which another leaves no more to do.
+    fn needed(&self, mut branches: Vec<Branch>) -> Vec<Branch> {
+        if branches.len() > MOST_MOVES_COMPARED {
+            return branches;
+        }
+        let mut kept: Vec<Branch> = Vec::new();
+        for branch in branches.drain(..) {
+            if !kept.iter().any(|other| self.is_as_easy(other, &branch)) {
+                kept.retain(|other| !self.is_as_easy(&branch, other));
+                kept.push(branch);
+            }
+        }
+        kept
+    }
+
+    fn is_as_easy(&self, easy: &Branch, hard: &Branch) -> bool {
+        let is_implied = |&(gate, counter): &(usize, u64)| {
+            hard.next.obligations.iter().filter(|entry| entry.0 == gate).any(|entry| {
+                match self.gates.gates[gate] {
+                    Gate::Until(..) => entry.1 <= counter,
+                    Gate::Release(..) => entry.1 >= counter,
+                    _ => entry.1 == counter,
+                }
+            })
+        };
+        (easy.flag, easy.next.has_claimed_cycle, &easy.next.memory)
+            == (hard.flag, hard.next.has_claimed_cycle, &hard.next.memory)
+            && easy.postponed.iter().all(|promise| hard.postponed.contains(promise))
+            && easy.next.obligations.iter().all(is_implied)
+    }
+
+    fn intern(&mut self, mut branch: Branch) -> Move {
+        branch.next.obligations.sort_unstable();
+        let bytes = 2 * size_of::<State>()
+            + size_of_val(&branch.next.obligations[..])
+            + size_of_val(&branch.next.memory[..]);
+        let (target, is_new) = self.states.insert_full(branch.next);
+        self.bytes += if is_new { 2 * bytes } else { 0 };
+        Move { target, flag: branch.flag, postponed: branch.postponed }
+    }
+}
+
+/// A counter one step on, or `None` if it has run out.
+fn tick(counter: u64) -> Option<u64> {
+    if counter == FOR_EVER { Some(counter) } else { counter.checked_sub(1) }
+}
+
+/// The ways to meet some obligations at one position.
+struct Position<'a, 'g, A> {
+    automaton: &'a Automaton<'g, A>,
+    values: &'a [Option<bool>],
+    hole_ticks: bool,
+}
+
+impl<A> Position<'_, '_, A> {
+    fn load(&self, mut branch: Branch, state: &State, guesses: &[bool]) -> Option<Branch> {
+        let gates = self.automaton.gates;
+        for &(index, counter) in &state.obligations {
+            match (gates.gates[index], counter) {
+                (Gate::Later(_, operand), 0) => branch = self.demand(branch, operand)?,
+                (Gate::Later(..), _) => branch.next.obligations.push((index, counter - 1)),
+                _ => self.merge(&mut branch, index, counter),
+            }
+        }
+        let guessed =
+            self.automaton.guessed.iter().zip(guesses).filter(|(_, guess)| **guess).map(|(&gate, _)| gate);
+        guessed
+            .chain(state.is_first.then_some(gates.root))
+            .try_fold(branch, |branch, gate| self.demand(branch, gate))
+    }
+
+    fn demand(&self, mut branch: Branch, index: usize) -> Option<Branch> {
+        match (self.values[index], self.automaton.gates.gates[index]) {
+            (Some(value), _) => return value.then_some(branch),
+            (_, Gate::Until(.., width) | Gate::Release(.., width)) => {
+                self.merge(&mut branch, index, self.automaton.counter(width))
+            }
+            _ => self.merge(&mut branch, index, 0),
+        }
+        Some(branch)
+    }
+
+    /// Of two deadlines the earlier implies the later, and of two windows the longer implies the shorter.
+    fn merge(&self, branch: &mut Branch, index: usize, counter: u64) {
+        let stricter =
+            if matches!(self.automaton.gates.gates[index], Gate::Until(..)) { u64::min } else { u64::max };
+        branch.pending.entry(index).and_modify(|other| *other = stricter(*other, counter)).or_insert(counter);
+    }
+
+    fn expand(
+        &self,
+        start: Option<Branch>,
+        finished: &mut Vec<Branch>,
+        budget: &Budget,
+    ) -> Result<(), StopReason> {
+        let mut open = Vec::from_iter(start);
+        for turn in 0_u64.. {
+            if turn.is_multiple_of(256) {
+                budget.check().and(budget.check_memory(finished.len() * 4 * size_of::<Branch>()))?;
+            }
+            let Some(mut branch) = open.pop() else { break };
+            match branch.pending.pop_last() {
+                Some((index, counter)) => {
+                    open.extend(self.ways(branch, index, counter).into_iter().flatten())
+                }
+                None => finished.push(branch),
+            }
+        }
+        Ok(())
+    }
+
+    fn ways(&self, branch: Branch, index: usize, counter: u64) -> [Option<Branch>; 3] {
+        let is_measured =
+            |width| width == Width::Hole && matches!(self.automaton.gates.mode, Mode::Measured(_));
+        let carry = |mut branch: Branch, counter, width| {
+            branch.next.obligations.push((index, counter));
+            branch.flag = if is_measured(width) { Flag::Lasts } else { branch.flag };
+            branch
+        };
+        match self.automaton.gates.gates[index] {
+            Gate::And(p, q) => [self.demand(branch, p).and_then(|branch| self.demand(branch, q)), None, None],
+            Gate::Or(p, q) => [self.demand(branch.clone(), p), self.demand(branch, q), None],
+            Gate::Later(steps, _) => [Some(carry(branch, steps - 1, Width::Infinite)), None, None],
+            Gate::Until(_, q, _) if self.values[q] == Some(true) => [Some(branch), None, None],
+            Gate::Until(p, q, width) => {
+                let mut put_off = tick(counter)
+                    .and_then(|counter| Some(carry(self.demand(branch.clone(), p)?, counter, width)));
+                put_off.iter_mut().for_each(|branch| {
+                    branch.postponed.extend(self.automaton.eventualities.binary_search(&index))
+                });
+                [put_off, self.demand(branch, q), None]
+            }
+            Gate::Release(p, q, width) => {
+                let remaining =
+                    if width == Width::Hole && !self.hole_ticks { Some(counter) } else { tick(counter) };
+                match (self.demand(branch, q), remaining.filter(|_| self.values[p] != Some(true))) {
+                    (Some(branch), Some(remaining)) => [
+                        is_measured(width).then(|| Branch { flag: Flag::Expires, ..branch.clone() }),
+                        Some(carry(branch.clone(), remaining, width)),
+                        self.demand(branch, p),
+                    ],
+                    (ended, _) => [ended, None, None],
+                }
+            }
+            // These have values, so they are never pending.
+            Gate::Constant(_)
+            | Gate::Literal { .. }
+            | Gate::Earlier { .. }
+            | Gate::Since(..)
+            | Gate::Trigger(..) => [self.demand(branch, index), None, None],
+        }
+    }
+}

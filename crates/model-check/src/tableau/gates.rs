@@ -1,0 +1,235 @@
+//! A formula's negation as a shared circuit in negation normal form, with every interval split into a
+//! delay and a width.
+//!
+//! This lowering is the engines' own. Counterexamples are replayed by `certes-lasso`, which does not
+//! use it.
+
+use std::hash::Hash;
+
+use certes_mtl_core::{Context, Formula, Node, Polarity, Side, Subformula, Temporal};
+use indexmap::IndexSet;
+
+/// Operands are indices of earlier gates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Gate {
+    Constant(bool),
+    Literal {
+        atom: usize,
+        positive: bool,
+    },
+    And(usize, usize),
+    Or(usize, usize),
+    /// The operand holds this many steps later, at least one.
+    Later(u64, usize),
+    Until(usize, usize, Width),
+    Release(usize, usize, Width),
+    /// The operand held this many steps earlier. Before position 0 the value is `weak`.
+    Earlier {
+        steps: u64,
+        operand: usize,
+        weak: bool,
+    },
+    Since(usize, usize, Width),
+    Trigger(usize, usize, Width),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Width {
+    Steps(u64),
+    Infinite,
+    /// The hole, whose width the [`Mode`] stands in for.
+    Hole,
+}
+
+/// How the automaton treats the hole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// There is none: every interval is counted.
+    Counted,
+    /// The hole at this index [arises once](arises_once). It may last any number of steps, and a
+    /// longest or shortest path then finds the extreme with no counter at all.
+    Measured(usize),
+    /// The hole at this index lasts to the end of the next block, where the run is cut into blocks that
+    /// can each be made as long as we like. This is the alternating-colour technique of Kupferman,
+    /// Piterman and Vardi ("From Liveness to Promptness").
+    Coloured(usize),
+}
+
+#[derive(Debug)]
+pub(crate) struct Gates<A> {
+    pub(crate) gates: IndexSet<Gate>,
+    pub(crate) atoms: IndexSet<A>,
+    pub(crate) root: usize,
+    pub(crate) mode: Mode,
+}
+
+const FALSE: usize = 0;
+const TRUE: usize = 1;
+
+impl Gate {
+    pub(crate) fn operands(self) -> impl Iterator<Item = usize> {
+        let pair = match self {
+            Self::Constant(_) | Self::Literal { .. } => [None, None],
+            Self::Later(_, operand) | Self::Earlier { operand, .. } => [Some(operand), None],
+            Self::And(p, q)
+            | Self::Or(p, q)
+            | Self::Until(p, q, _)
+            | Self::Release(p, q, _)
+            | Self::Since(p, q, _)
+            | Self::Trigger(p, q, _) => [Some(p), Some(q)],
+        };
+        pair.into_iter().flatten()
+    }
+
+    pub(crate) fn is_past(self) -> bool {
+        matches!(self, Self::Earlier { .. } | Self::Since(..) | Self::Trigger(..))
+    }
+}
+
+impl<A: Clone + Eq + Hash> Gates<A> {
+    pub(crate) fn violating(formula: &Formula<A>, mode: Mode) -> Self {
+        let gates = IndexSet::from([Gate::Constant(false), Gate::Constant(true)]);
+        let mut circuit = Self { gates, atoms: IndexSet::new(), root: FALSE, mode };
+        // For each subformula, the gates that say it holds and that it fails.
+        let mut built: Vec<[usize; 2]> = Vec::with_capacity(formula.size());
+        for (at, polarity) in formula.subformulas().zip(formula.polarities()) {
+            let p = at.operands().next().map_or([TRUE, FALSE], |operand| built[operand.index()]);
+            let q = at.operands().next_back().map_or([TRUE, FALSE], |operand| built[operand.index()]);
+            let holds =
+                if polarity == Some(Polarity::Positive) { FALSE } else { circuit.lower(at, true, p, q) };
+            let fails =
+                if polarity == Some(Polarity::Negative) { FALSE } else { circuit.lower(at, false, p, q) };
+            built.push([holds, fails]);
+        }
+        circuit.root = built[formula.root().index()][1];
+        circuit
+    }
+
+    fn lower(&mut self, at: Subformula<'_, A>, holds: bool, p: [usize; 2], q: [usize; 2]) -> usize {
+        let (same, opposite) = (usize::from(!holds), usize::from(holds));
+        match *at.node() {
+            Node::Constant(value) => usize::from(value == holds),
+            Node::Atom(ref atom) => {
+                let atom = self.atoms.insert_full(atom.clone()).0;
+                self.gate(Gate::Literal { atom, positive: holds })
+            }
+            Node::Not => p[opposite],
+            Node::And => self.junction(holds, p[same], q[same]),
+            Node::Or => self.junction(!holds, p[same], q[same]),
+            Node::Implies => self.junction(!holds, p[opposite], q[same]),
+            Node::Iff => {
+                let (with, without) =
+                    (self.junction(true, p[0], q[same]), self.junction(true, p[1], q[opposite]));
+                self.junction(false, with, without)
+            }
+            Node::Next => self.later(1, p[same]),
+            Node::Previous => self.gate(Gate::Earlier { steps: 1, operand: p[same], weak: !holds }),
+            Node::WeakPrevious => self.gate(Gate::Earlier { steps: 1, operand: p[same], weak: holds }),
+            Node::Timed(operator, interval) => {
+                let operator = if holds { operator } else { operator.dual() };
+                let p = if operator.is_binary() { p[same] } else { usize::from(operator.is_existential()) };
+                let width = match self.mode {
+                    Mode::Measured(hole) | Mode::Coloured(hole) if hole == at.index() => Width::Hole,
+                    _ => interval.width().map_or(Width::Infinite, Width::Steps),
+                };
+                self.timed(operator, interval.lower(), width, p, q[same])
+            }
+        }
+    }
+
+    fn timed(&mut self, operator: Temporal, lower: u64, width: Width, p: usize, q: usize) -> usize {
+        let existential = operator.is_existential();
+        let window = match (operator.is_past(), existential) {
+            _ if width == Width::Steps(0) || q <= TRUE => q,
+            (false, true) => self.gate(Gate::Until(p, q, width)),
+            (false, false) => self.gate(Gate::Release(p, q, width)),
+            (true, true) => self.gate(Gate::Since(p, q, width)),
+            (true, false) => self.gate(Gate::Trigger(p, q, width)),
+        };
+        if lower == 0 {
+            return window;
+        }
+        if operator.is_past() {
+            return self.gate(Gate::Earlier { steps: lower, operand: window, weak: !existential });
+        }
+        let delayed = self.later(lower, window);
+        if !operator.counts_from_zero() {
+            return delayed;
+        }
+        let (meanwhile, absent) =
+            if existential { (Temporal::Always, FALSE) } else { (Temporal::Eventually, TRUE) };
+        let meanwhile = self.timed(meanwhile, 0, Width::Steps(lower - 1), absent, p);
+        self.junction(existential, meanwhile, delayed)
+    }
+
+    fn later(&mut self, steps: u64, operand: usize) -> usize {
+        if operand <= TRUE { operand } else { self.gate(Gate::Later(steps, operand)) }
+    }
+
+    fn junction(&mut self, is_and: bool, p: usize, q: usize) -> usize {
+        let (low, high) = (p.min(q), p.max(q));
+        match low {
+            _ if low == high => low,
+            FALSE | TRUE => {
+                if (low == TRUE) == is_and {
+                    high
+                } else {
+                    low
+                }
+            }
+            _ => self.gate(if is_and { Gate::And(low, high) } else { Gate::Or(low, high) }),
+        }
+    }
+
+    fn gate(&mut self, gate: Gate) -> usize {
+        self.gates.insert_full(gate).0
+    }
+}
+
+impl<A> Gates<A> {
+    /// Which gates the root depends on.
+    pub(crate) fn used(&self) -> Vec<bool> {
+        let mut used = vec![false; self.gates.len()];
+        used[self.root] = true;
+        for (index, gate) in self.gates.iter().enumerate().rev() {
+            if used[index] {
+                gate.operands().for_each(|operand| used[operand] = true);
+            }
+        }
+        used
+    }
+}
+
+/// For each subformula, whether a violation of the formula has to show its value at one position only.
+fn arises_once<A>(formula: &Formula<A>) -> Vec<bool> {
+    let (polarities, mut once) = (formula.polarities(), vec![true; formula.size()]);
+    for at in formula.subformulas().rev() {
+        for (side, operand) in [Side::Left, Side::Right].into_iter().zip(at.operands()) {
+            once[operand.index()] = once[at.index()]
+                && match (at.node(), polarities[at.index()]) {
+                    (Node::Not | Node::And | Node::Or | Node::Implies | Node::Next, _) => true,
+                    (Node::Timed(operator, _), Some(polarity)) => {
+                        let shown = operator.under(!polarity);
+                        shown.is_existential()
+                            && !shown.is_past()
+                            && (side == Side::Right || !shown.is_binary())
+                    }
+                    _ => false,
+                };
+        }
+    }
+    once
+}
+
+/// The operator to measure: the `preferred` one if it arises once, and otherwise the widest that does.
+pub(crate) fn measured_hole<A: Clone>(formula: &Formula<A>, preferred: Option<usize>) -> Option<Context<A>> {
+    let once = arises_once(formula);
+    let worth = |at: &Subformula<'_, A>| match *at.node() {
+        Node::Timed(..) if Some(at.index()) == preferred => Some(u64::MAX),
+        Node::Timed(operator, interval) if !operator.is_past() => interval.width().filter(|&width| width > 1),
+        _ => None,
+    };
+    let best =
+        formula.subformulas().filter(|at| once[at.index()] && worth(at).is_some()).max_by_key(worth)?;
+    Context::new(formula.clone(), &best.path()).ok()
+}

@@ -1,0 +1,5 @@
+//! Tests of the public API.
+
+mod explicit;
+mod graph;
+mod oracle;

@@ -1,1 +1,57 @@
 //! Sorted terms, and any SMT-LIB solver over a process pipe.
+//!
+//! ```
+//! use certes_smt_bridge::{Session, Solver, Sort, Status, Term, Value};
+//!
+//! let x = Term::var("x", Sort::Int);
+//! let mut session = Session::new(&Solver::discover()?);
+//! session.assert(&x.times(&Term::int(3))?.equals(&Term::int(-21))?)?;
+//! assert_eq!(session.check()?, Status::Sat);
+//! assert_eq!(session.value(&x)?, Value::Int((-7).into()));
+//!
+//! session.push();
+//! session.assert(&x.gt(&Term::int(0))?)?;
+//! assert_eq!(session.check()?, Status::Unsat);
+//! session.pop()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! There are three layers, and each is usable alone:
+//!
+//! - [`Term`]s are checked, shared and folded as they are built. A [`Model`] evaluates them.
+//! - A [`Session`] is one supervised solver process with an assertion stack.
+//! - A [`Pool`] answers many independent [`Query`]s on warm processes, with one solver, a race of
+//!   several, or two that must agree.
+//!
+//! A solver that hangs, dies or answers nonsense gives an error or an unknown, never a verdict.
+//!
+//! With the feature `rsmt2`, terms, sorts and functions implement that crate's printing traits.
+
+mod error;
+mod model;
+mod pool;
+mod query;
+#[cfg(feature = "rsmt2")]
+mod rsmt2_traits;
+mod solver;
+mod sort;
+mod term;
+mod value;
+
+pub use certes_base::{Budget, CancelToken, StopReason};
+pub use num_bigint::{BigInt, BigUint};
+pub use num_rational::BigRational;
+
+pub use error::{SolverError, SortError};
+pub use model::{Model, Undetermined};
+pub use pool::Pool;
+pub use query::{Answer, Outcome, Query};
+pub use solver::{Core, Limits, Profile, Reason, Run, Session, Solver, Status};
+pub use sort::{Constructor, Datatype, DatatypeBuilder, FloatFormat, Sort};
+pub use term::{BitOp, FloatOp, Function, Op, Substitution, Term, View};
+pub use value::{ArrayValue, BitVector, DataValue, Float, Rounding, Value};
+
+/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
+fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

@@ -1,0 +1,15 @@
+//! Solver processes: finding, starting, supervising and talking to them.
+
+mod command;
+mod connection;
+#[cfg_attr(unix, path = "pipes_unix.rs")]
+#[cfg_attr(not(unix), path = "pipes_threads.rs")]
+mod pipes;
+mod process;
+mod reply;
+mod session;
+mod status;
+
+pub use command::{Profile, Solver};
+pub use session::Session;
+pub use status::{Core, Limits, Reason, Run, Status};

@@ -1,0 +1,187 @@
+//! One supervised child: text goes in, whole replies come out, and dropping it kills and reaps it.
+
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::pipes::Pipes;
+use crate::{Reason, Solver, SolverError};
+
+/// How often a wait looks at the deadline and for cancellation.
+const TICK: Duration = Duration::from_millis(10);
+const MAX_REPLY_BYTES: usize = 64 << 20;
+const MAX_REPLY_DEPTH: usize = 100_000;
+const EXCERPT_BYTES: usize = 400;
+
+/// Fails when waiting should end.
+pub(super) type Watch<'a> = &'a dyn Fn() -> Result<(), Reason>;
+
+#[derive(Debug)]
+pub(super) struct Process {
+    child: Supervised,
+    pipes: Pipes,
+    output: Vec<u8>,
+    /// Where the unread part of `output` starts.
+    consumed: usize,
+    /// The end of standard error.
+    errors: Vec<u8>,
+}
+
+#[derive(Debug)]
+struct Supervised {
+    child: Child,
+    #[cfg(unix)]
+    leads_group: bool,
+}
+
+impl Supervised {
+    /// Kills and reaps the child, and says how it ended.
+    fn end(&mut self) -> String {
+        // Only once: after the child is reaped its number may be another process's.
+        #[cfg(unix)]
+        if std::mem::take(&mut self.leads_group) {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
+        let _ = self.child.kill();
+        self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
+    }
+}
+
+impl Drop for Supervised {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+pub(super) fn excerpt(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_BYTES)]);
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+impl Process {
+    pub(super) fn start(solver: &Solver) -> Result<Self, SolverError> {
+        let failed = |cause: String| SolverError::Start { command: solver.to_string(), cause };
+        let mut command = Command::new(&solver.program);
+        command.args(&solver.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        if solver.needs_own_group() {
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        }
+        let mut child = command.spawn().map_err(|error| failed(error.to_string()))?;
+        let ends = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let child = Supervised {
+            child,
+            #[cfg(unix)]
+            leads_group: solver.needs_own_group(),
+        };
+        let (Some(stdin), Some(stdout), Some(stderr)) = ends else {
+            return Err(failed("it has no pipes".to_owned()));
+        };
+        let pipes = Pipes::new(stdin, stdout, stderr).map_err(|error| failed(error.to_string()))?;
+        Ok(Self { child, pipes, output: Vec::new(), consumed: 0, errors: Vec::new() })
+    }
+
+    /// Sends as much of `input` as it takes to get the next reply. `(error …)` is an error.
+    pub(super) fn reply(&mut self, input: &mut &[u8], watch: Watch<'_>) -> Result<&[u8], SolverError> {
+        let mut frame = Frame::default();
+        loop {
+            let unread = &self.output[self.consumed..];
+            let end = frame.scan(unread);
+            if unread[frame.start..].starts_with(b"(error") {
+                self.consumed += frame.start;
+                return Err(self.refusal());
+            }
+            if unread.len() > MAX_REPLY_BYTES || frame.deepest > MAX_REPLY_DEPTH {
+                return Err(SolverError::Nonsense("it is too long or too deeply nested".to_owned()));
+            }
+            if let Some(end) = end {
+                let start = self.consumed;
+                self.consumed += end;
+                return Ok(&self.output[start + frame.start..start + end]);
+            }
+            self.output.drain(..std::mem::take(&mut self.consumed));
+            watch().map_err(SolverError::Stopped)?;
+            let pumped = self.pipes.pump(input, &mut self.output, &mut self.errors, TICK);
+            self.errors.drain(..self.errors.len().saturating_sub(EXCERPT_BYTES));
+            if pumped.is_err() {
+                let words = [self.child.end(), excerpt(&self.output), excerpt(&self.errors)];
+                let words: Vec<_> = words.into_iter().filter(|text| !text.is_empty()).collect();
+                return Err(SolverError::Died(words.join("; ")));
+            }
+        }
+    }
+
+    /// Fails if the solver has said more than it was asked, or answered what it has not yet been sent.
+    pub(super) fn expect_silence(&self, unsent: &[u8]) -> Result<(), SolverError> {
+        match self.output[self.consumed..].trim_ascii() {
+            [] if unsent.trim_ascii().is_empty() => Ok(()),
+            extra => {
+                Err(SolverError::Nonsense(format!("it said more than it was asked: {}", excerpt(extra))))
+            }
+        }
+    }
+
+    /// Solvers quote error messages inconsistently, so the end of one cannot be found with certainty.
+    /// The process is discarded after an error, so it is enough to wait a moment for the text.
+    fn refusal(&mut self) -> SolverError {
+        let started = Instant::now();
+        loop {
+            let text = &self.output[self.consumed..];
+            let end = text.windows(2).position(|pair| pair == b"\")");
+            let message = excerpt(&text[b"(error".len()..end.unwrap_or(text.len())]);
+            if end.is_some()
+                || text.len() > EXCERPT_BYTES
+                || started.elapsed() > 5 * TICK
+                || self.pipes.pump(&mut &[][..], &mut self.output, &mut self.errors, TICK).is_err()
+            {
+                return SolverError::Refused(message.trim_start_matches('"').to_owned());
+            }
+        }
+    }
+}
+
+/// Finds the end of one S-expression in text that arrives in pieces.
+#[derive(Default)]
+struct Frame {
+    start: usize,
+    scanned: usize,
+    begun: bool,
+    depth: usize,
+    deepest: usize,
+    /// The byte that ends the string, quoted symbol or comment we are in.
+    closer: Option<u8>,
+}
+
+impl Frame {
+    fn scan(&mut self, text: &[u8]) -> Option<usize> {
+        while let Some(&byte) = text.get(self.scanned) {
+            self.scanned += 1;
+            match (self.closer, byte) {
+                (Some(closer), _) => self.closer = Some(closer).filter(|&closer| closer != byte),
+                (_, b';') => self.closer = Some(b'\n'),
+                _ if byte.is_ascii_whitespace() && self.begun && self.depth == 0 => {
+                    return Some(self.scanned - 1);
+                }
+                _ if byte.is_ascii_whitespace() => {}
+                (_, b')') if self.depth <= 1 => return Some(self.scanned),
+                _ => {
+                    self.begun = true;
+                    match byte {
+                        b'"' | b'|' => self.closer = Some(byte),
+                        b'(' => self.depth += 1,
+                        b')' => self.depth -= 1,
+                        _ => {}
+                    }
+                    self.deepest = self.deepest.max(self.depth);
+                }
+            }
+            if !self.begun {
+                self.start = self.scanned;
+            }
+        }
+        None
+    }
+}

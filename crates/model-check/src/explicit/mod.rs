@@ -10,9 +10,7 @@ mod search;
 mod space;
 
 pub use checker::Checker;
-#[expect(unused_imports, reason = "for the typed system")]
 pub(crate) use checker::Explicit;
-#[expect(unused_imports, reason = "for the typed system")]
 pub(crate) use replay::violating_trace;
 
 use crate::verdict::Halt;

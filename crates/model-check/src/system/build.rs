@@ -1,0 +1,262 @@
+//! The public, type-checked way to make expressions.
+
+use certes_base::Span;
+
+use super::evaluate::cast;
+use super::terms::{FALSE, FIRST_SYMBOL, Id, Number, Op, TRUE};
+use super::{Expr, SystemError, Terms, Type, Value};
+
+/// An operator with two operands. Words must have the same type on both sides, except in shifts and
+/// concatenation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Operator {
+    /// On Booleans, or on each bit of words. A false operand decides it even if the other fails.
+    And,
+    /// On Booleans, or on each bit of words. A true operand decides it even if the other fails.
+    Or,
+    /// On Booleans, or on each bit of words.
+    Xor,
+    /// On Booleans, or on each bit of words.
+    Implies,
+    /// On Booleans, or on each bit of words.
+    Iff,
+    /// `=`.
+    Equal,
+    /// `!=`.
+    NotEqual,
+    /// `<`.
+    Less,
+    /// `<=`.
+    LessOrEqual,
+    /// `>`.
+    Greater,
+    /// `>=`.
+    GreaterOrEqual,
+    /// `+`.
+    Add,
+    /// `-`.
+    Subtract,
+    /// `*`.
+    Multiply,
+    /// Truncates towards zero, except on reals. A zero divisor is a fault.
+    Divide,
+    /// Has the sign of the dividend. A zero divisor is a fault.
+    Remainder,
+    /// Shifts a word by an integer or an unsigned word. More than its width is a fault.
+    ShiftLeft,
+    /// As [`ShiftLeft`](Self::ShiftLeft). A signed word keeps its sign.
+    ShiftRight,
+    /// The unsigned word with the left operand's bits above the right one's.
+    Concatenate,
+}
+
+type Built = Result<Expr, SystemError>;
+
+impl Terms {
+    /// `TRUE` or `FALSE`.
+    pub fn boolean(&self, value: bool) -> Expr {
+        self.expr(if value { TRUE } else { FALSE })
+    }
+
+    /// An integer.
+    pub fn integer(&mut self, value: i64) -> Expr {
+        let id = self.small(value.into(), Type::Integer);
+        self.expr(id)
+    }
+
+    /// A constant of any type.
+    pub fn constant(&mut self, value: impl Into<Value>) -> Built {
+        let id = match value.into() {
+            Value::Boolean(value) => Id::from(value),
+            Value::Integer(value) => self.number(value.into(), Type::Integer),
+            Value::Real(value) => self.number(value, Type::Real),
+            Value::Symbol(name) => {
+                let code = self.symbol(name);
+                self.small(code, Type::Symbol)
+            }
+            Value::Word { value, width, signed } => {
+                let (ty, number) = (Type::Word { width, signed }.checked()?, Number::from(value));
+                if cast(&number, ty) != number {
+                    return Err(SystemError::DoesNotFit(ty));
+                }
+                self.number(number, ty)
+            }
+        };
+        Ok(self.expr(id))
+    }
+
+    /// An expression's type.
+    pub fn type_of(&self, expr: Expr) -> Result<Type, SystemError> {
+        Ok(self.ty(self.id(expr)?))
+    }
+
+    /// An expression's value, if it folded to a constant.
+    pub fn value_of(&self, expr: Expr) -> Option<Value> {
+        let id = self.id(expr).ok()?;
+        Some(self.value(&self.as_number(id)?, self.ty(id)))
+    }
+
+    /// Whether an expression mentions an input or a next value.
+    pub fn is_about_steps(&self, expr: Expr) -> bool {
+        self.id(expr).is_ok_and(|id| self.uses(id).step())
+    }
+
+    /// The same expression in the next state. It may mention no input and no next value.
+    pub fn next(&mut self, expr: Expr) -> Built {
+        let id = self.about_one_state(self.id(expr)?)?;
+        let id = self.shift(id);
+        Ok(self.expr(id))
+    }
+
+    /// Negates a Boolean, or each bit of a word.
+    pub fn not(&mut self, expr: Expr) -> Built {
+        let id = self.logical(self.id(expr)?)?;
+        let id = self.negated(id);
+        Ok(self.expr(id))
+    }
+
+    /// Applies an operator. `span` is where a fault, such as a zero divisor, is reported.
+    pub fn binary(&mut self, operator: Operator, left: Expr, right: Expr, span: Span) -> Built {
+        let (a, b) = (self.id(left)?, self.id(right)?);
+        let id = match operator {
+            Operator::And => self.logic(Op::And, a, b)?,
+            Operator::Or => self.logic(Op::Or, a, b)?,
+            Operator::Xor => self.logic(Op::Xor, a, b)?,
+            Operator::Implies | Operator::Iff => {
+                let not_a = self.logical(a).map(|a| self.negated(a))?;
+                self.logic(if operator == Operator::Iff { Op::Xor } else { Op::Or }, not_a, b)?
+            }
+            Operator::Equal => self.equality(a, b)?,
+            Operator::NotEqual => self.equality(a, b).map(|equal| self.negated(equal))?,
+            Operator::Less => self.arithmetic(Op::Less, a, b)?,
+            Operator::Greater => self.arithmetic(Op::Less, b, a)?,
+            Operator::LessOrEqual => self.arithmetic(Op::Less, b, a).map(|more| self.negated(more))?,
+            Operator::GreaterOrEqual => self.arithmetic(Op::Less, a, b).map(|less| self.negated(less))?,
+            Operator::Add => self.arithmetic(Op::Add, a, b)?,
+            Operator::Subtract => self.arithmetic(Op::Subtract, a, b)?,
+            Operator::Multiply => self.arithmetic(Op::Multiply, a, b)?,
+            Operator::Divide => self.division(Op::Divide, a, b, span)?,
+            Operator::Remainder => self.division(Op::Remainder, a, b, span)?,
+            Operator::ShiftLeft => self.shifting(Op::ShiftLeft, a, b, span)?,
+            Operator::ShiftRight => self.shifting(Op::ShiftRight, a, b, span)?,
+            Operator::Concatenate => self.concatenation(a, b)?,
+        };
+        Ok(self.expr(id))
+    }
+
+    /// `then` if the condition holds, and else `otherwise`. Only the branch taken can fail.
+    pub fn if_then_else(&mut self, condition: Expr, then: Expr, otherwise: Expr) -> Built {
+        let condition = self.condition(condition)?;
+        let (then, otherwise) = self.unified(self.id(then)?, self.id(otherwise)?)?;
+        let id = self.conditional(condition, then, otherwise);
+        Ok(self.expr(id))
+    }
+
+    /// Converts a Boolean, an integer, a real or a word to an integer, a real or a word. A real is
+    /// rounded down, and a word keeps the low bits.
+    pub fn cast(&mut self, expr: Expr, ty: Type) -> Built {
+        let mut id = self.id(expr)?;
+        let is_number = |ty| matches!(ty, Type::Integer | Type::Real | Type::Word { .. });
+        if !is_number(ty.checked()?) || !(is_number(self.ty(id)) || self.ty(id) == Type::Boolean) {
+            return Err(SystemError::Mismatch(self.ty(id), ty));
+        }
+        if self.ty(id) != ty && (ty == Type::Real || self.ty(id) == Type::Real) {
+            id = self.converted(id, Type::Integer);
+        }
+        let id = self.converted(id, ty);
+        Ok(self.expr(id))
+    }
+
+    /// `value`, but a fault with this message and span wherever it is evaluated and `ok` is false.
+    pub fn require(&mut self, ok: Expr, value: Expr, message: &str, span: Span) -> Built {
+        let id = self.guarded(self.condition(ok)?, self.id(value)?, span, false, message);
+        Ok(self.expr(id))
+    }
+
+    fn expect(&self, id: Id, expected: &'static str, fits: impl Fn(Type) -> bool) -> Result<Id, SystemError> {
+        if fits(self.ty(id)) { Ok(id) } else { Err(SystemError::Expected { expected, found: self.ty(id) }) }
+    }
+
+    pub(crate) fn condition(&self, expr: Expr) -> Result<Id, SystemError> {
+        self.expect(self.id(expr)?, "a boolean", |ty| ty == Type::Boolean)
+    }
+
+    pub(super) fn about_one_state(&self, id: Id) -> Result<Id, SystemError> {
+        match self.uses(id) {
+            uses if uses.next => Err(SystemError::Next),
+            uses if uses.input => Err(SystemError::Input),
+            _ => Ok(id),
+        }
+    }
+
+    fn logical(&self, id: Id) -> Result<Id, SystemError> {
+        self.expect(id, "a boolean or a word", |ty| ty == Type::Boolean || ty.is_word())
+    }
+
+    /// The same value in a type that [joins](Type::join) its own with another.
+    pub(super) fn widened(&mut self, id: Id, ty: Type) -> Result<Id, SystemError> {
+        if (self.ty(id), ty) == (Type::Integer, Type::IntegerOrSymbol) && self.bounds(id).high >= FIRST_SYMBOL
+        {
+            return Err(SystemError::LargeBesideSymbols);
+        }
+        Ok(self.converted(id, ty))
+    }
+
+    pub(super) fn unified(&mut self, a: Id, b: Id) -> Result<(Id, Id), SystemError> {
+        let ty = self.ty(a).join(self.ty(b)).ok_or(SystemError::Mismatch(self.ty(a), self.ty(b)))?;
+        Ok((self.widened(a, ty)?, self.widened(b, ty)?))
+    }
+
+    fn logic(&mut self, op: Op, a: Id, b: Id) -> Result<Id, SystemError> {
+        let (a, b) = self.unified(self.logical(a)?, self.logical(b)?)?;
+        Ok(self.operation(op, a, b))
+    }
+
+    fn equality(&mut self, a: Id, b: Id) -> Result<Id, SystemError> {
+        if let (Type::Integer, Type::Symbol) | (Type::Symbol, Type::Integer) = (self.ty(a), self.ty(b)) {
+            return Err(SystemError::Mismatch(self.ty(a), self.ty(b)));
+        }
+        self.unified(a, b).map(|(a, b)| self.operation(Op::Equal, a, b))
+    }
+
+    fn arithmetic(&mut self, op: Op, a: Id, b: Id) -> Result<Id, SystemError> {
+        let fits = |ty: Type| ty == Type::Integer || ty.is_word() || ty == Type::Real && op != Op::Remainder;
+        let expected = if op == Op::Remainder { "an integer or a word" } else { "a number or a word" };
+        let (a, b) = self.unified(self.expect(a, expected, fits)?, self.expect(b, expected, fits)?)?;
+        Ok(self.operation(op, a, b))
+    }
+
+    fn division(&mut self, op: Op, a: Id, b: Id, span: Span) -> Result<Id, SystemError> {
+        let result = self.arithmetic(op, a, b)?;
+        let zero = self.small(0, self.ty(b));
+        let ok = self.equality(b, zero).map(|is_zero| self.negated(is_zero))?;
+        Ok(self.guarded(ok, result, span, false, "division by zero"))
+    }
+
+    fn width(&self, id: Id) -> Result<u32, SystemError> {
+        match self.ty(id) {
+            Type::Word { width, .. } => Ok(width),
+            found => Err(SystemError::Expected { expected: "a word", found }),
+        }
+    }
+
+    fn shifting(&mut self, op: Op, a: Id, by: Id, span: Span) -> Result<Id, SystemError> {
+        let fits = |ty| matches!(ty, Type::Integer | Type::Word { signed: false, .. });
+        let (width, by) = (self.width(a)?, self.expect(by, "an integer or an unsigned word", fits)?);
+        let amount = self.converted(by, Type::Integer);
+        let ok = self.lies_within(amount, super::bounds::Bounds::new(0, width.into()));
+        let result = self.operation(op, a, by);
+        Ok(self.guarded(ok, result, span, false, "a shift by more than the word's width, or by less than 0"))
+    }
+
+    fn concatenation(&mut self, high: Id, low: Id) -> Result<Id, SystemError> {
+        let width = self.width(low)?;
+        let ty = Type::Word { width: self.width(high)? + width, signed: false }.checked()?;
+        let low = self.converted(low, Type::Word { width, signed: false });
+        let (high, low, by) =
+            (self.converted(high, ty), self.converted(low, ty), self.small(width.into(), Type::Integer));
+        let high = self.operation(Op::ShiftLeft, high, by);
+        Ok(self.operation(Op::Or, high, low))
+    }
+}

@@ -1,0 +1,77 @@
+use std::fmt;
+
+use certes_base::Budget;
+use certes_lasso::Answer;
+use certes_mtl_core::{Context, Formula};
+
+use super::portfolio::Portfolio;
+use super::relation::Relations;
+use super::replay::Problem;
+use super::{Expr, Fault, System, SystemError, Terms, Valuation};
+use crate::engine::checker_api;
+use crate::{CheckError, Property, Run, Stats, Vacuity, Verdict};
+
+/// A run of a [`System`]. Each step is labelled with its inputs.
+pub type SystemRun = Run<Valuation, Valuation>;
+
+/// How a [`SystemChecker`] searches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// Tries the engines in turn, with more effort each time. The choice depends on the system and the
+    /// questions alone, never on the clock.
+    #[default]
+    Auto,
+    /// Visits every reachable state.
+    Explicit,
+}
+
+/// Checks a [`System`]. The [module](super)'s example uses one.
+pub struct SystemChecker {
+    engine: Portfolio,
+}
+
+impl SystemChecker {
+    /// Fails if assignments depend on each other in a circle.
+    pub fn new(mut system: System) -> Result<Self, SystemError> {
+        let relations = Relations::new(&mut system)?;
+        Ok(Self { engine: Portfolio::new(Problem { system, relations }) })
+    }
+
+    /// Uses this engine from now on.
+    #[must_use]
+    pub fn with_engine(mut self, kind: EngineKind) -> Self {
+        self.engine.choose(kind);
+        self
+    }
+
+    /// The engine that gave the latest answer, or will be asked first. It is never [`EngineKind::Auto`].
+    pub fn engine(&self) -> EngineKind {
+        self.engine.active()
+    }
+
+    /// The builder of the system's expressions, for making atoms.
+    pub fn terms(&mut self) -> &mut Terms {
+        self.engine.problem.system.terms()
+    }
+}
+
+checker_api!(SystemChecker, [], Expr, SystemRun, Fault);
+
+impl fmt::Debug for SystemChecker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SystemChecker")
+            .field("engine", &self.engine())
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Auto => "auto",
+            Self::Explicit => "explicit",
+        })
+    }
+}

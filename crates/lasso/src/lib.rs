@@ -21,9 +21,12 @@
 //!   strongest bound. Both take time linear in the trace and the formula, whatever the widths of the
 //!   future intervals.
 //! - [`Weakener`] finds the strongest bound over all runs of a system, by asking an [`Oracle`].
-//! - The features `csv`, `jsonl` and `nusmv` add the `read` module.
+//! - The features `csv`, `jsonl` and `nusmv` add the `read` module, and `assurance` turns outcomes
+//!   into claims.
 
 mod blame;
+#[cfg(feature = "assurance")]
+mod claim;
 mod marking;
 mod oracle;
 mod outcome;

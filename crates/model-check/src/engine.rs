@@ -7,7 +7,7 @@ use certes_lasso::{Answer, Counterexample};
 use certes_mtl_core::{Context, Formula, Node};
 
 use crate::verdict::{Halt, or_stopped};
-use crate::{CheckError, Ctl, Property, Stats, Vacuity, Verdict};
+use crate::{CheckError, Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
 
 /// The search for a run that illustrates a false CTL formula is optional, so it is kept this small
 /// relative to the model.
@@ -67,6 +67,11 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
             verdicts.push(or_stopped(verdict, |reason| Verdict::Unknown(reason.into()))?);
         }
         Ok(verdicts)
+    }
+
+    fn delay(&mut self, extremum: Extremum, from: &Ctl<A>, to: &Ctl<A>, budget: &Budget) -> Checked<Delay, Self, A> {
+        let found = crate::delay::bisect(extremum, (from, to), |formula| self.satisfies(formula, budget));
+        or_stopped(found, |reason| Delay::Unknown(reason.into()))
     }
 
     fn judge_mtl(&mut self, formula: &Formula<A>, budget: &Budget) -> Attempt<Verdict<Self::Run>, Self, A> {
@@ -171,6 +176,18 @@ macro_rules! checker_api {
                 budget: &Budget,
             ) -> Result<certes_lasso::Weakening<$atom, $run>, CheckError<$run, $error>> {
                 Ok(certes_lasso::Weakener::new(context).run(self, budget)?)
+            }
+
+            /// The least or the greatest number of steps from a state that satisfies `from` to one that
+            /// satisfies `to`.
+            pub fn delay(
+                &mut self,
+                extremum: crate::Extremum,
+                from: &crate::Ctl<$atom>,
+                to: &crate::Ctl<$atom>,
+                budget: &Budget,
+            ) -> Result<crate::Delay, CheckError<$run, $error>> {
+                self.engine.delay(extremum, from, to, budget)
             }
 
             /// Why a formula that holds may say nothing.

@@ -39,7 +39,10 @@
 //! There are two ways in. Implement [`Model`] and use a [`Checker`], or build a typed
 //! [`system::System`] and use a [`system::SystemChecker`]. Both are an [`Oracle`] for `certes-lasso`.
 
+#[cfg(feature = "assurance")]
+mod claim;
 mod ctl;
+mod delay;
 mod engine;
 mod explicit;
 mod graph;
@@ -54,6 +57,7 @@ pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
 pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Weakening};
 pub use certes_mtl_core as mtl;
 pub use ctl::{Ctl, Quantifier};
+pub use delay::{Delay, Extremum};
 pub use explicit::Checker;
 pub use model::{DeadEnds, Fairness, Model, Sink, Step};
 pub use property::Property;

@@ -6,7 +6,7 @@ use certes_mtl_core::{Context, Formula};
 
 use super::replay::{Error, Problem};
 use super::{Expr, SystemRun};
-use crate::{Property, Stats, Vacuity, Verdict};
+use crate::{Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
 
 /// Why an engine has no answer to a question, within any budget.
 #[derive(Debug)]
@@ -54,6 +54,8 @@ pub(crate) trait Backend: Send + Sync {
         context: &Context<Expr>,
         budget: &Budget,
     ) -> Reply<Result<bool, certes_base::StopReason>>;
+
+    fn delay(&mut self, problem: &mut Problem, extremum: Extremum, ends: [&Ctl<Expr>; 2], budget: &Budget) -> Reply<Delay>;
 
     fn stats(&self) -> Stats;
 }

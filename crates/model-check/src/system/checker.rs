@@ -50,6 +50,11 @@ impl SystemChecker {
         self.engine.active()
     }
 
+    /// The engine that gave each verdict of the latest [`check_all`](Self::check_all).
+    pub fn engines(&self) -> &[EngineKind] {
+        &self.engine.engines
+    }
+
     /// The builder of the system's expressions, for making atoms.
     pub fn terms(&mut self) -> &mut Terms {
         self.engine.problem.system.terms()

@@ -14,11 +14,12 @@ use crate::{CheckError, Property, Run, Stats, Vacuity, Verdict};
 pub(super) struct Portfolio {
     pub(super) problem: Problem,
     backend: Option<Box<dyn Backend>>,
+    pub(super) engines: Vec<EngineKind>,
 }
 
 impl Portfolio {
     pub(super) fn new(problem: Problem) -> Self {
-        Self { problem, backend: None }
+        Self { problem, backend: None, engines: vec![] }
     }
 
     pub(super) fn choose(&mut self, _: EngineKind) {}
@@ -60,7 +61,13 @@ impl Portfolio {
         let found = self.ask(properties.iter().flat_map(atoms), |backend, problem| {
             backend.check_all(problem, properties, budget)
         })?;
+        self.engines = vec![self.active(); properties.len()];
         Ok(found.unwrap_or_else(|reason| vec![Verdict::Unknown(reason); properties.len()]))
+    }
+
+    pub(super) fn delay(&mut self, extremum: crate::Extremum, from: &crate::Ctl<Expr>, to: &crate::Ctl<Expr>, budget: &Budget) -> Result<crate::Delay, Error> {
+        let found = self.ask(from.atoms().chain(to.atoms()).copied(), |backend, problem| backend.delay(problem, extremum, [from, to], budget))?;
+        Ok(found.unwrap_or_else(crate::Delay::Unknown))
     }
 
     pub(super) fn mtl_vacuity(

@@ -13,7 +13,7 @@ use crate::system::backend::{Backend, Refusal, Reply, atoms};
 use crate::system::replay::{Error, Problem};
 use crate::system::{Expr, SystemRun};
 use crate::verdict::or_stopped;
-use crate::{CheckError, Fairness, Property, Run, Stats, Vacuity, Verdict};
+use crate::{CheckError, Ctl, Delay, Extremum, Fairness, Property, Run, Stats, Vacuity, Verdict};
 
 type PackedRun = Run<Packed, Packed>;
 
@@ -133,6 +133,11 @@ impl Backend for Enumerator {
         self.prepare(problem, context.formula().atoms().copied())?;
         let found = or_stopped(self.0.finite_bound_exists(context, budget).map(Ok), Err);
         Ok(found.map_err(|error| self.explained(problem, error))?)
+    }
+
+    fn delay(&mut self, problem: &mut Problem, extremum: Extremum, [from, to]: [&Ctl<Expr>; 2], budget: &Budget) -> Reply<Delay> {
+        self.prepare(problem, from.atoms().chain(to.atoms()).copied())?;
+        Ok(self.0.delay(extremum, from, to, budget).map_err(|error| self.explained(problem, error))?)
     }
 
     fn stats(&self) -> Stats {

@@ -1,0 +1,39 @@
+//! Reads models in the language of NuSMV 2.7, and lowers them to the transition systems of
+//! `certes-model-check`.
+//!
+//! ```
+//! use certes_lang_smv::engine::mtl::{Context, Interval, parse};
+//! use certes_lang_smv::engine::{Budget, Outcome};
+//! use certes_lang_smv::{Model, Source};
+//!
+//! let mut model = Model::new(&Source::new("timer.smv", "
+//!     MODULE main
+//!     VAR left : 0..7;
+//!     ASSIGN next(left) := case left = 0 : 0..7; TRUE : left - 1; esac;
+//! "))?;
+//! let text = Source::new("requirement", "G F[0,3] left = 0");
+//! let formula = parse(text.text())?.try_map(|atom| model.atom(atom, &text))?;
+//!
+//! let found = model.checker().weaken(&Context::only_candidate(formula)?, &Budget::unlimited())?;
+//! assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 7)?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Model::check`] answers the specifications in the file itself.
+
+mod ast;
+mod dialect;
+mod lexer;
+mod literal;
+mod lower;
+mod model;
+mod parser;
+mod places;
+mod specification;
+
+pub use certes_model_check as engine;
+pub use certes_syntax::{Diagnostic, Source, Span};
+pub use dialect::parse_ltl;
+pub use lower::{MAX_EXPRESSIONS, MAX_NAMES};
+pub use model::{Finding, Model};
+pub use specification::{Kind, Specification};

@@ -1,0 +1,181 @@
+use std::collections::BTreeMap;
+
+use certes_model_check::mtl::{Atom, AtomKind, Comparison, Operand};
+use certes_model_check::system::{EngineKind, Expr, Fault, Operator, SystemChecker, SystemError, SystemRun};
+use certes_model_check::{Budget, CheckError, Delay, Extremum, Verdict};
+use certes_syntax::{Diagnostic, Source, Span};
+
+use crate::ast::{Form, Id, Tree};
+use crate::lower::{Lowering, MAIN, Names, Target, lower};
+use crate::parser::Parser;
+use crate::places::Places;
+use crate::specification::Question;
+use crate::{Kind, Specification};
+
+/// An SMV file, flattened and ready to check. The crate's first example uses one.
+#[derive(Debug)]
+pub struct Model {
+    places: Places,
+    tree: Tree,
+    names: Names,
+    whole: Variant,
+    /// The model without its `COMPASSION`, which is how NuSMV reads CTL and `COMPUTE`.
+    branching: Option<Variant>,
+    fairness: BTreeMap<Span, bool>,
+    warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+struct Variant {
+    checker: SystemChecker,
+    specifications: Vec<Specification>,
+}
+
+/// The answer to one [`Specification`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Finding {
+    /// Whether a property holds.
+    Verdict(Verdict<SystemRun>),
+    /// The value of a `COMPUTE`.
+    Delay(Delay),
+    /// It is written in PSL.
+    Unsupported,
+}
+
+fn is_branching(specification: &Specification) -> bool {
+    matches!(specification.kind(), Kind::Ctl | Kind::Minimum | Kind::Maximum)
+}
+
+impl Model {
+    /// Parses, flattens and type-checks a file.
+    pub fn new(source: &Source) -> Result<Self, Diagnostic> {
+        let (mut places, mut tree, mut warnings) = (Places::default(), Tree::default(), Vec::new());
+        places.add(source);
+        let modules = Parser::new(&places, &mut tree, Span::new(0, source.text().len())).modules()?;
+        let variant = |keeps_compassion| {
+            let flat = lower(&places, &tree, &modules, keeps_compassion)?;
+            let checker = SystemChecker::new(flat.system).map_err(|error| match error {
+                SystemError::Circular { span, .. } => places.error(span, error.to_string()),
+                _ => Diagnostic::error(error.to_string()),
+            })?;
+            Ok::<_, Diagnostic>((Variant { checker, specifications: flat.specifications }, flat.names, flat.fairness))
+        };
+        let ((whole, names, fairness), mut branching) = (variant(true)?, None);
+        let compassion = fairness.iter().find_map(|(&span, is_compassion)| is_compassion.then_some(span));
+        if let Some(span) = compassion.filter(|_| whole.specifications.iter().any(is_branching)) {
+            warnings.push(places.point(Diagnostic::warning("as in NuSMV, CTL and COMPUTE ignore COMPASSION"), span));
+            branching = Some(variant(false)?.0);
+        }
+        Ok(Self { places, tree, names, whole, branching, fairness, warnings })
+    }
+
+    /// Uses this engine from now on.
+    #[must_use]
+    pub fn with_engine(self, kind: EngineKind) -> Self {
+        let choose = |variant: Variant| Variant { checker: variant.checker.with_engine(kind), ..variant };
+        Self { whole: choose(self.whole), branching: self.branching.map(choose), ..self }
+    }
+
+    /// What may not mean what the author thinks.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The file's specifications in order, each once for every instance of its module.
+    pub fn specifications(&self) -> &[Specification] {
+        &self.whole.specifications
+    }
+
+    /// Where the fairness conditions stand that a question of this kind takes as given.
+    pub fn fairness(&self, kind: Kind) -> impl Iterator<Item = Span> {
+        let applies = move |is_compassion: bool| kind == Kind::Ltl || kind != Kind::Invariant && !is_compassion;
+        self.fairness.iter().filter(move |&(_, &is_compassion)| applies(is_compassion)).map(|(&span, _)| span)
+    }
+
+    /// The checker, for questions of your own over [`atom`](Self::atom)s.
+    pub fn checker(&mut self) -> &mut SystemChecker {
+        &mut self.whole.checker
+    }
+
+    /// Answers each of the [`specifications`](Self::specifications), and says which engine did.
+    pub fn check(&mut self, budget: &Budget) -> Result<Vec<(Finding, EngineKind)>, CheckError<SystemRun, Fault>> {
+        let mut findings = vec![(Finding::Unsupported, EngineKind::Auto); self.whole.specifications.len()];
+        let is_split = self.branching.is_some();
+        self.whole.answer(|each| !(is_split && is_branching(each)), &mut findings, budget)?;
+        if let Some(branching) = &mut self.branching {
+            branching.answer(is_branching, &mut findings, budget)?;
+        }
+        Ok(findings)
+    }
+
+    /// An atom of a formula that was parsed from `source`, with its names read in `main`.
+    pub fn atom(&mut self, atom: &Atom, source: &Source) -> Result<Expr, Diagnostic> {
+        let root = match atom.kind() {
+            AtomKind::Test(operand) => self.operand(operand, atom, source, false)?,
+            AtomKind::Compare(left, comparison, right) => {
+                let operator = match comparison {
+                    Comparison::Equal => Operator::Equal,
+                    Comparison::NotEqual => Operator::NotEqual,
+                    Comparison::Less => Operator::Less,
+                    Comparison::LessOrEqual => Operator::LessOrEqual,
+                    Comparison::Greater => Operator::Greater,
+                    Comparison::GreaterOrEqual => Operator::GreaterOrEqual,
+                };
+                let operands = vec![self.operand(left, atom, source, false)?, self.operand(right, atom, source, true)?];
+                self.tree.add(Form::Binary(operator), operands, atom.span().shifted(self.places.add(source)))
+            }
+            _ => return Err(Diagnostic::unsupported("this form of atom is not supported in SMV").at(source, atom.span())),
+        };
+        let terms = Target::Terms(self.whole.checker.terms());
+        Lowering::new(&self.places, &self.tree, &mut self.names, terms).condition(root, MAIN)
+    }
+
+    /// Parses an operand where it stands in `source`, or by itself if the atom was built by hand.
+    fn operand(&mut self, operand: &Operand, atom: &Atom, source: &Source, is_last: bool) -> Result<Id, Diagnostic> {
+        let (text, around) = (operand.text(), source.slice(atom.span()));
+        let start = match if is_last { around.rfind(text) } else { around.find(text) } {
+            Some(offset) if source.text().get(atom.span().range()).is_some() => self.places.add(source) + atom.span().start() + offset,
+            _ => self.places.add(&Source::new(source.name(), text)),
+        };
+        Parser::new(&self.places, &mut self.tree, Span::new(start, start + text.len())).whole_expression()
+    }
+
+    /// A failed check as a message that points into the file, or into the formula to blame.
+    pub fn explain(&self, error: &CheckError<SystemRun, Fault>) -> Diagnostic {
+        match error {
+            CheckError::Model { error, run } => self.places.error(error.span(), error.to_string()).with_help(match run.states().len() {
+                0 => "it happens in an initial state".to_owned(),
+                states => format!("it happens in or just after state {} of a shortest run", states - 1),
+            }),
+            other => Diagnostic::error(other.to_string()),
+        }
+    }
+}
+
+impl Variant {
+    fn answer(
+        &mut self,
+        picks: impl Fn(&Specification) -> bool,
+        findings: &mut [(Finding, EngineKind)],
+        budget: &Budget,
+    ) -> Result<(), CheckError<SystemRun, Fault>> {
+        let picked = || self.specifications.iter().enumerate().filter(|(_, each)| picks(each));
+        let property = |(index, each): (usize, &Specification)| match &each.question {
+            Question::Holds(property) => Some((index, property.clone())),
+            _ => None,
+        };
+        let (indices, properties): (Vec<_>, Vec<_>) = picked().filter_map(property).unzip();
+        let verdicts = self.checker.check_all(&properties, budget)?;
+        for ((index, verdict), &engine) in indices.into_iter().zip(verdicts).zip(self.checker.engines()) {
+            findings[index] = (Finding::Verdict(verdict), engine);
+        }
+        for (index, each) in picked() {
+            if let Question::Delay(from, to) = &each.question {
+                let extremum = if each.kind() == Kind::Minimum { Extremum::Least } else { Extremum::Greatest };
+                findings[index] = (Finding::Delay(self.checker.delay(extremum, from, to, budget)?), self.checker.engine());
+            }
+        }
+        Ok(())
+    }
+}

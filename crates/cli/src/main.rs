@@ -6,9 +6,13 @@
 
 mod commands;
 mod evidence;
+mod findings;
 mod limits;
 mod output;
 mod report;
+mod requirement;
+mod trace_file;
+mod witness;
 
 use std::process::ExitCode;
 

@@ -34,7 +34,9 @@ pub(crate) enum Form {
     Bits,
     Call(String),
     /// The width, then the value.
-    ToWord { signed: bool },
+    ToWord {
+        signed: bool,
+    },
     Not,
     Negate,
     Next,

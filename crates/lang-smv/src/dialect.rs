@@ -26,7 +26,9 @@ pub fn parse_ltl(source: &Source) -> Result<Formula<Atom>, Diagnostic> {
         let node = &tree.nodes[id];
         Ok(match node.form {
             _ if is_connective => None,
-            _ if node.is_temporal => return Err(places.error(node.span, "a temporal operator cannot be used inside this")),
+            _ if node.is_temporal => {
+                return Err(places.error(node.span, "a temporal operator cannot be used inside this"));
+            }
             Form::Constant(Value::Boolean(value)) => Some(Formula::constant(value)),
             _ => Some(Formula::atom(Atom::new(atom(&tree, source, id), node.span))),
         })
@@ -38,7 +40,9 @@ fn atom(tree: &Tree, source: &Source, id: Id) -> AtomKind {
         let (node, text) = (&tree.nodes[id], source.slice(tree.span(id)).to_owned());
         let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.[]".contains(&byte));
         match node.form {
-            Form::Name(_) | Form::Member(_) | Form::Index | Form::Constant(Value::Boolean(_)) if is_plain => Operand::Name(text),
+            Form::Name(_) | Form::Member(_) | Form::Index | Form::Constant(Value::Boolean(_)) if is_plain => {
+                Operand::Name(text)
+            }
             Form::Constant(_) if is_plain => Operand::Number(text),
             Form::Negate if text[1..].bytes().all(|byte| byte.is_ascii_digit()) => Operand::Number(text),
             _ => Operand::Braced(text),

@@ -55,7 +55,8 @@ fn digits(text: &str) -> usize {
 
 /// The length of `marker` and the digits after it, or 0 without both.
 fn marked_digits(text: &str, markers: &[&str]) -> usize {
-    let length = |marker: &&str| Some(digits(text.strip_prefix(marker)?)).filter(|&n| n > 0).map(|n| n + marker.len());
+    let length =
+        |marker: &&str| Some(digits(text.strip_prefix(marker)?)).filter(|&n| n > 0).map(|n| n + marker.len());
     markers.iter().find_map(length).unwrap_or(0)
 }
 
@@ -109,11 +110,18 @@ impl<'a> Lexer<'a> {
                 let length = length - usize::from(rest[length - 1..].starts_with("->"));
                 (if is_keyword(&rest[..length]) { Kind::Keyword } else { Kind::Name }, length)
             }
-            Some('"') if let Some(end) = rest[1..].lines().next().and_then(|line| line.find('"')) => (Kind::Name, end + 2),
+            Some('"') if let Some(end) = rest[1..].lines().next().and_then(|line| line.find('"')) => {
+                (Kind::Name, end + 2)
+            }
             Some('/') if rest.starts_with("/--") => (Kind::UnclosedComment, 3),
             Some(first) => {
                 let long = ["<->", "->", ":=", "::", "..", "!=", "<=", ">=", "<<", ">>"];
-                (Kind::Symbol, long.iter().find(|symbol| rest.starts_with(*symbol)).map_or(first.len_utf8(), |symbol| symbol.len()))
+                (
+                    Kind::Symbol,
+                    long.iter()
+                        .find(|symbol| rest.starts_with(*symbol))
+                        .map_or(first.len_utf8(), |symbol| symbol.len()),
+                )
             }
         };
         let (text, span) = self.take(length);

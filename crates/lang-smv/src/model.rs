@@ -59,12 +59,18 @@ impl Model {
                 SystemError::Circular { span, .. } => places.error(span, error.to_string()),
                 _ => Diagnostic::error(error.to_string()),
             })?;
-            Ok::<_, Diagnostic>((Variant { checker, specifications: flat.specifications }, flat.names, flat.fairness))
+            Ok::<_, Diagnostic>((
+                Variant { checker, specifications: flat.specifications },
+                flat.names,
+                flat.fairness,
+            ))
         };
         let ((whole, names, fairness), mut branching) = (variant(true)?, None);
         let compassion = fairness.iter().find_map(|(&span, is_compassion)| is_compassion.then_some(span));
         if let Some(span) = compassion.filter(|_| whole.specifications.iter().any(is_branching)) {
-            warnings.push(places.point(Diagnostic::warning("as in NuSMV, CTL and COMPUTE ignore COMPASSION"), span));
+            warnings.push(
+                places.point(Diagnostic::warning("as in NuSMV, CTL and COMPUTE ignore COMPASSION"), span),
+            );
             branching = Some(variant(false)?.0);
         }
         Ok(Self { places, tree, names, whole, branching, fairness, warnings })
@@ -89,7 +95,8 @@ impl Model {
 
     /// Where the fairness conditions stand that a question of this kind takes as given.
     pub fn fairness(&self, kind: Kind) -> impl Iterator<Item = Span> {
-        let applies = move |is_compassion: bool| kind == Kind::Ltl || kind != Kind::Invariant && !is_compassion;
+        let applies =
+            move |is_compassion: bool| kind == Kind::Ltl || kind != Kind::Invariant && !is_compassion;
         self.fairness.iter().filter(move |&(_, &is_compassion)| applies(is_compassion)).map(|(&span, _)| span)
     }
 
@@ -99,7 +106,10 @@ impl Model {
     }
 
     /// Answers each of the [`specifications`](Self::specifications), and says which engine did.
-    pub fn check(&mut self, budget: &Budget) -> Result<Vec<(Finding, EngineKind)>, CheckError<SystemRun, Fault>> {
+    pub fn check(
+        &mut self,
+        budget: &Budget,
+    ) -> Result<Vec<(Finding, EngineKind)>, CheckError<SystemRun, Fault>> {
         let mut findings = vec![(Finding::Unsupported, EngineKind::Auto); self.whole.specifications.len()];
         let is_split = self.branching.is_some();
         self.whole.answer(|each| !(is_split && is_branching(each)), &mut findings, budget)?;
@@ -122,20 +132,32 @@ impl Model {
                     Comparison::Greater => Operator::Greater,
                     Comparison::GreaterOrEqual => Operator::GreaterOrEqual,
                 };
-                let operands = vec![self.operand(left, atom, source, false)?, self.operand(right, atom, source, true)?];
+                let operands =
+                    vec![self.operand(left, atom, source, false)?, self.operand(right, atom, source, true)?];
                 self.tree.add(Form::Binary(operator), operands, atom.span().shifted(self.places.add(source)))
             }
-            _ => return Err(Diagnostic::unsupported("this form of atom is not supported in SMV").at(source, atom.span())),
+            _ => {
+                return Err(Diagnostic::unsupported("this form of atom is not supported in SMV")
+                    .at(source, atom.span()));
+            }
         };
         let terms = Target::Terms(self.whole.checker.terms());
         Lowering::new(&self.places, &self.tree, &mut self.names, terms).condition(root, MAIN)
     }
 
     /// Parses an operand where it stands in `source`, or by itself if the atom was built by hand.
-    fn operand(&mut self, operand: &Operand, atom: &Atom, source: &Source, is_last: bool) -> Result<Id, Diagnostic> {
+    fn operand(
+        &mut self,
+        operand: &Operand,
+        atom: &Atom,
+        source: &Source,
+        is_last: bool,
+    ) -> Result<Id, Diagnostic> {
         let (text, around) = (operand.text(), source.slice(atom.span()));
         let start = match if is_last { around.rfind(text) } else { around.find(text) } {
-            Some(offset) if source.text().get(atom.span().range()).is_some() => self.places.add(source) + atom.span().start() + offset,
+            Some(offset) if source.text().get(atom.span().range()).is_some() => {
+                self.places.add(source) + atom.span().start() + offset
+            }
             _ => self.places.add(&Source::new(source.name(), text)),
         };
         Parser::new(&self.places, &mut self.tree, Span::new(start, start + text.len())).whole_expression()
@@ -144,10 +166,12 @@ impl Model {
     /// A failed check as a message that points into the file, or into the formula to blame.
     pub fn explain(&self, error: &CheckError<SystemRun, Fault>) -> Diagnostic {
         match error {
-            CheckError::Model { error, run } => self.places.error(error.span(), error.to_string()).with_help(match run.states().len() {
-                0 => "it happens in an initial state".to_owned(),
-                states => format!("it happens in or just after state {} of a shortest run", states - 1),
-            }),
+            CheckError::Model { error, run } => {
+                self.places.error(error.span(), error.to_string()).with_help(match run.states().len() {
+                    0 => "it happens in an initial state".to_owned(),
+                    states => format!("it happens in or just after state {} of a shortest run", states - 1),
+                })
+            }
             other => Diagnostic::error(other.to_string()),
         }
     }
@@ -172,8 +196,10 @@ impl Variant {
         }
         for (index, each) in picked() {
             if let Question::Delay(from, to) = &each.question {
-                let extremum = if each.kind() == Kind::Minimum { Extremum::Least } else { Extremum::Greatest };
-                findings[index] = (Finding::Delay(self.checker.delay(extremum, from, to, budget)?), self.checker.engine());
+                let extremum =
+                    if each.kind() == Kind::Minimum { Extremum::Least } else { Extremum::Greatest };
+                findings[index] =
+                    (Finding::Delay(self.checker.delay(extremum, from, to, budget)?), self.checker.engine());
             }
         }
         Ok(())

@@ -22,7 +22,8 @@ impl Places {
     }
 
     fn find(&self, span: Span) -> (&Source, Span) {
-        let (start, source) = &self.sources[self.sources.partition_point(|(start, _)| *start <= span.start()) - 1];
+        let (start, source) =
+            &self.sources[self.sources.partition_point(|(start, _)| *start <= span.start()) - 1];
         (source, Span::new(span.start() - start, span.end() - start))
     }
 

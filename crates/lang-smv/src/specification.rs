@@ -43,9 +43,17 @@ pub(crate) enum Question {
 }
 
 impl Specification {
-    pub(crate) fn new(written: &ast::Specification, places: &Places, name: Option<String>, instance: String, question: Question) -> Self {
+    pub(crate) fn new(
+        written: &ast::Specification,
+        places: &Places,
+        name: Option<String>,
+        instance: String,
+        question: Question,
+    ) -> Self {
         let (mut lexer, mut text, mut end) = (Lexer::new(places.text(written.body), 0), String::new(), 0);
-        while let token = lexer.token() && token.kind != lexer::Kind::End {
+        while let token = lexer.token()
+            && token.kind != lexer::Kind::End
+        {
             text.extend((token.span.start() > end).then_some(' '));
             text += token.text;
             end = token.span.end();

@@ -1,11 +1,12 @@
 //! Where a verdict comes from: the violation behind "false", and the gaps behind "unknown".
 
+use std::hash::Hash;
 use std::ops::Range;
 
-use certes_mtl_core::{Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
+use certes_mtl_core::{Formula, Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
 
-use crate::Marking;
 use crate::track::{self, Bits, Junction, Shape, Track};
+use crate::{Marking, Trace, TraceError};
 
 /// Something that a verdict of unknown hangs on.
 #[derive(Clone, Debug)]
@@ -27,6 +28,21 @@ pub enum GapKind {
     OpenObligation,
     /// An atom's value was not recorded.
     UnknownValue,
+}
+
+impl<A: Clone + Eq + Hash> Trace<A> {
+    /// The left side of an implication that this trace never shows to hold, which makes it vacuous.
+    pub fn silent_trigger<'a>(
+        &self,
+        formula: &'a Formula<A>,
+    ) -> Result<Option<Subformula<'a, A>>, TraceError> {
+        for (trigger, silent) in formula.silent_triggers() {
+            if self.mark(&silent)?.verdict() != Truth::False {
+                return Ok(Some(trigger));
+            }
+        }
+        Ok(None)
+    }
 }
 
 impl<'a, A> Marking<'a, A> {

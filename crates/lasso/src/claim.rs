@@ -22,7 +22,13 @@ impl Outcome {
     /// assert_eq!(claim.scope().not_claimed(), ["the original requirement F[0,3] done"]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn claim<A: Clone + Display>(&self, id: impl Into<String>, context: &Context<A>, evidence: Evidence, mut scope: Scope) -> Claim {
+    pub fn claim<A: Clone + Display>(
+        &self,
+        id: impl Into<String>,
+        context: &Context<A>,
+        evidence: Evidence,
+        mut scope: Scope,
+    ) -> Claim {
         let interval = self.interval(context.interval()).unwrap_or(context.interval());
         if interval != context.interval() {
             scope = scope.not_claiming(format!("the original requirement {}", context.formula()));
@@ -31,7 +37,9 @@ impl Outcome {
         match self {
             Self::Holds | Self::Weakened(_) | Self::Unbounded(_) => claim,
             Self::Impossible => claim.with_outcome(assurance::Outcome::refuted("a run that no bound saves")),
-            Self::Unknown { reason, .. } => claim.with_outcome(assurance::Outcome::unknown(reason.to_string())),
+            Self::Unknown { reason, .. } => {
+                claim.with_outcome(assurance::Outcome::unknown(reason.to_string()))
+            }
         }
     }
 }
@@ -44,6 +52,8 @@ impl<A: Display> Marking<'_, A> {
             Truth::False => assurance::Outcome::refuted(format!("it fails on {trace}")),
             Truth::Unknown => assurance::Outcome::unknown(Reason::Unrecorded.to_string()),
         };
-        Claim::new(id, self.formula().to_string(), outcome).with_role(Role::Support).with_scope(Scope::new().with_log(trace))
+        Claim::new(id, self.formula().to_string(), outcome)
+            .with_role(Role::Support)
+            .with_scope(Scope::new().with_log(trace))
     }
 }

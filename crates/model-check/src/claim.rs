@@ -15,7 +15,12 @@ impl<R> Verdict<R> {
     /// assert_eq!(claim.label(), Some(Label::Proved));
     /// assert_eq!(claim.vacuous(), Some("the model has no fair infinite run"));
     /// ```
-    pub fn claim(&self, id: impl Into<String>, statement: impl Into<String>, method: impl Into<String>) -> Claim {
+    pub fn claim(
+        &self,
+        id: impl Into<String>,
+        statement: impl Into<String>,
+        method: impl Into<String>,
+    ) -> Claim {
         let claim = Claim::new(id, statement, Evidence::proved("Certes", method));
         match self {
             Self::Holds(None) => claim,

@@ -52,7 +52,8 @@ pub(crate) fn bisect<A: Clone, E>(
         return Ok(Delay::Undefined);
     }
     let mut is_enough = |steps| {
-        let within = |quantifier| to.clone().eventually(quantifier, Interval::new(0, steps).unwrap_or(Interval::ALL));
+        let within =
+            |quantifier| to.clone().eventually(quantifier, Interval::new(0, steps).unwrap_or(Interval::ALL));
         match extremum {
             Extremum::Least => never(from.clone().and(within(Quantifier::Exists))).map(|never| !never),
             Extremum::Greatest => never(from.clone().and(!within(Quantifier::All))),

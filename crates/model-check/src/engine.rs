@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use certes_base::Budget;
 use certes_lasso::{Answer, Counterexample};
-use certes_mtl_core::{Context, Formula, Node};
+use certes_mtl_core::{Context, Formula};
 
 use crate::verdict::{Halt, or_stopped};
 use crate::{CheckError, Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
@@ -69,7 +69,13 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
         Ok(verdicts)
     }
 
-    fn delay(&mut self, extremum: Extremum, from: &Ctl<A>, to: &Ctl<A>, budget: &Budget) -> Checked<Delay, Self, A> {
+    fn delay(
+        &mut self,
+        extremum: Extremum,
+        from: &Ctl<A>,
+        to: &Ctl<A>,
+        budget: &Budget,
+    ) -> Checked<Delay, Self, A> {
         let found = crate::delay::bisect(extremum, (from, to), |formula| self.satisfies(formula, budget));
         or_stopped(found, |reason| Delay::Unknown(reason.into()))
     }
@@ -96,17 +102,7 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
     }
 
     fn mtl_vacuity(&mut self, formula: &Formula<A>, budget: &Budget) -> Checked<Option<Vacuity>, Self, A> {
-        let silent_triggers = formula.conditions().into_iter().filter_map(|condition| {
-            let silent = !condition.operands().next()?.to_formula();
-            Some(condition.ancestors().into_iter().rev().fold(
-                silent,
-                |silent, (above, _)| match *above.node() {
-                    Node::Next => silent.next(),
-                    Node::Timed(_, interval) => silent.always(interval),
-                    _ => silent,
-                },
-            ))
-        });
+        let silent_triggers = formula.silent_triggers().map(|(_, silent)| silent);
         self.vacuity(silent_triggers, budget, |engine, silent| Ok(!engine.is_violated(silent, budget)?))
     }
 

@@ -212,6 +212,20 @@ impl<A> Formula<A> {
 }
 
 impl<A: Clone> Formula<A> {
+    /// The left side of each of the [`conditions`](Self::conditions), with the formula that it never
+    /// holds where it would matter.
+    pub fn silent_triggers(&self) -> impl Iterator<Item = (Subformula<'_, A>, Self)> {
+        self.conditions().into_iter().filter_map(|condition| {
+            let trigger = condition.operands().next()?;
+            let frame = |silent: Self, (above, _): (Subformula<'_, A>, _)| match *above.node() {
+                Node::Next => silent.next(),
+                Node::Timed(_, interval) => silent.always(interval),
+                _ => silent,
+            };
+            Some((trigger, condition.ancestors().into_iter().rev().fold(!trigger.to_formula(), frame)))
+        })
+    }
+
     /// This formula with `replacement` where `path` leads, or `None` if it leads nowhere.
     pub fn substitute(&self, path: &Path, replacement: Self) -> Option<Self> {
         let old = self.at(path)?;

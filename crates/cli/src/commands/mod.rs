@@ -1,7 +1,13 @@
 //! The subcommands. Each reads its inputs, calls a library and fills in a [`Report`].
 
 mod assure;
+mod check;
+mod model;
+mod smv;
+mod trace;
+mod translate;
 mod verify;
+mod weaken;
 
 use certes_base::Budget;
 use certes_syntax::Diagnostic;
@@ -10,15 +16,27 @@ use crate::report::Report;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
+    /// Find the strongest bound that a model or a trace meets
+    Weaken(weaken::Args),
+    /// Judge a formula on one trace
+    Eval(trace::Args),
+    /// Check a model's specifications, or a formula
+    Check(check::Args),
     /// Prove the loops, contracts and assertions of programs
     Verify(verify::Args),
     /// Join evidence into one assurance case, and judge it under a profile
     Assure(assure::Args),
+    /// Write a formula or a program in another tool's language
+    Translate(translate::Args),
 }
 
 impl Command {
     pub(crate) fn run(self, budget: &Budget) -> Result<Report, Diagnostic> {
         match self {
+            Self::Weaken(args) => weaken::run(&args, budget),
+            Self::Eval(args) => trace::eval(&args, budget),
+            Self::Check(args) => check::run(&args, budget),
+            Self::Translate(args) => translate::run(&args),
             Self::Verify(args) => verify::run(&args, budget),
             Self::Assure(args) => assure::run(&args, budget),
         }

@@ -16,26 +16,47 @@ impl Lowering<'_> {
             Element::Boolean => Domain::All(system::Type::Boolean),
             Element::Integer => Domain::All(system::Type::Integer),
             Element::Real => Domain::All(system::Type::Real),
-            &Element::Word { width, signed } => Domain::All(system::Type::Word { width: self.width(width, scope)?, signed }),
+            &Element::Word { width, signed } => {
+                Domain::All(system::Type::Word { width: self.width(width, scope)?, signed })
+            }
             &Element::Range(range) => self.range(range, scope).map(|(low, high)| Domain::Range(low, high))?,
             Element::Enumeration(values) => Domain::Enumeration(values.clone()),
         };
-        let ranges: Vec<_> = ty.dimensions.iter().map(|&range| self.range(range, scope)).collect::<Lowered<_>>()?;
-        let length = |&(low, high): &(i64, i64)| usize::try_from(high.abs_diff(low)).unwrap_or(usize::MAX).saturating_add(1);
+        let ranges: Vec<_> =
+            ty.dimensions.iter().map(|&range| self.range(range, scope)).collect::<Lowered<_>>()?;
+        let length = |&(low, high): &(i64, i64)| {
+            usize::try_from(high.abs_diff(low)).unwrap_or(usize::MAX).saturating_add(1)
+        };
         let elements = ranges.iter().map(length).fold(1, usize::saturating_mul);
         self.count_names(elements - 1, span)?;
         self.names.elements += elements - 1;
         self.elements(name, role, &domain, &ranges, span)
     }
 
-    fn elements(&mut self, name: String, role: Role, domain: &Domain, ranges: &[(i64, i64)], span: Span) -> Lowered<Meaning> {
+    fn elements(
+        &mut self,
+        name: String,
+        role: Role,
+        domain: &Domain,
+        ranges: &[(i64, i64)],
+        span: Span,
+    ) -> Lowered<Meaning> {
         if let [(low, high), inner @ ..] = ranges {
-            let elements = (*low..=*high).map(|index| with_stack(|| self.elements(format!("{name}[{index}]"), role, domain, inner, span)));
+            let elements = (*low..=*high).map(|index| {
+                with_stack(|| self.elements(format!("{name}[{index}]"), role, domain, inner, span))
+            });
             return Ok(Meaning::Array(*low, elements.collect::<Lowered<_>>()?));
         }
-        self.spend(if let Domain::Enumeration(values) = domain { values.len() } else { 1 } + name.len() / 64, span)?;
+        self.spend(
+            if let Domain::Enumeration(values) = domain { values.len() } else { 1 } + name.len() / 64,
+            span,
+        )?;
         let variable = self.change(span, |system| {
-            let variable = if role == Role::Input { system.input(name, domain.clone())? } else { system.state(name, domain.clone())? };
+            let variable = if role == Role::Input {
+                system.input(name, domain.clone())?
+            } else {
+                system.state(name, domain.clone())?
+            };
             if role == Role::Frozen {
                 system.assign(Moment::Next, variable, variable, span)?;
             }
@@ -50,13 +71,16 @@ impl Lowering<'_> {
             return Err(self.places.error(node.span, "expected a range such as `0..7`"));
         }
         match (self.constant(node.operands[0], scope)?, self.constant(node.operands[1], scope)?) {
-            (low, high) if low > high => Err(self.places.error(node.span, format!("the range {low}..{high} is empty"))),
+            (low, high) if low > high => {
+                Err(self.places.error(node.span, format!("the range {low}..{high} is empty")))
+            }
             range => Ok(range),
         }
     }
 
     pub(super) fn width(&mut self, id: Id, scope: Scope) -> Lowered<u32> {
         let width = self.constant(id, scope)?;
-        u32::try_from(width).map_err(|_| self.places.error(self.tree.span(id), format!("{width} is not a number of bits")))
+        u32::try_from(width)
+            .map_err(|_| self.places.error(self.tree.span(id), format!("{width} is not a number of bits")))
     }
 }

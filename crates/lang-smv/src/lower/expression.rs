@@ -20,26 +20,39 @@ impl Lowering<'_> {
         let one = match node.form {
             Form::Name(_) | Form::Member(_) | Form::This => return self.lookup(id, scope),
             Form::Index => return self.indexed(id, scope),
-            Form::Next => return self.meaning(operands[0], scope).and_then(|meaning| self.next(&meaning, span)),
+            Form::Next => {
+                return self.meaning(operands[0], scope).and_then(|meaning| self.next(&meaning, span));
+            }
             Form::Range => {
                 let (low, high) = self.range(id, scope)?;
                 return self.build(span, |terms| terms.range(low, high)).map(Meaning::Set);
             }
             Form::Union => return self.union(id, scope),
-            Form::Array if operands.is_empty() => return Err(self.places.error(span, "an array needs an element")),
+            Form::Array if operands.is_empty() => {
+                return Err(self.places.error(span, "an array needs an element"));
+            }
             Form::Array => {
-                return Ok(Meaning::Array(0, operands.iter().map(|&each| self.meaning(each, scope)).collect::<Lowered<_>>()?));
+                return Ok(Meaning::Array(
+                    0,
+                    operands.iter().map(|&each| self.meaning(each, scope)).collect::<Lowered<_>>()?,
+                ));
             }
             Form::Case | Form::Conditional => {
                 let mut cases = Vec::new();
                 for pair in operands.chunks(2) {
-                    let condition = if pair.len() == 2 { self.condition(pair[0], scope)? } else { self.terms().boolean(true) };
+                    let condition = if pair.len() == 2 {
+                        self.condition(pair[0], scope)?
+                    } else {
+                        self.terms().boolean(true)
+                    };
                     cases.push((condition, self.meaning(pair[pair.len() - 1], scope)?));
                 }
                 return self.select(cases, "no condition of this `case` holds", span);
             }
             Form::Constant(ref value) => self.build(span, |terms| terms.constant(value.clone())),
-            Form::Not => self.single(operands[0], scope).and_then(|operand| self.build(span, |terms| terms.not(operand))),
+            Form::Not => self
+                .single(operands[0], scope)
+                .and_then(|operand| self.build(span, |terms| terms.not(operand))),
             Form::Negate => self.single(operands[0], scope).and_then(|operand| self.negative(operand, span)),
             Form::Binary(operator) => {
                 let (left, right) = (self.single(operands[0], scope)?, self.single(operands[1], scope)?);
@@ -62,7 +75,13 @@ impl Lowering<'_> {
         one.map(Meaning::One)
     }
 
-    pub(super) fn binary(&mut self, operator: Operator, left: Expr, right: Expr, span: Span) -> Lowered<Expr> {
+    pub(super) fn binary(
+        &mut self,
+        operator: Operator,
+        left: Expr,
+        right: Expr,
+        span: Span,
+    ) -> Lowered<Expr> {
         self.build(span, |terms| terms.binary(operator, left, right, span))
     }
 
@@ -81,7 +100,11 @@ impl Lowering<'_> {
             Type::Boolean => Ok(value),
             found => {
                 let error = self.places.error(span, format!("expected a boolean, but this is {found}"));
-                Err(if matches!(self.places.text(span), "0" | "1") { error.with_help("write `TRUE` or `FALSE`") } else { error })
+                Err(if matches!(self.places.text(span), "0" | "1") {
+                    error.with_help("write `TRUE` or `FALSE`")
+                } else {
+                    error
+                })
             }
         }
     }
@@ -94,7 +117,9 @@ impl Lowering<'_> {
         match meaning {
             Meaning::One(value) => Ok(value.into()),
             Meaning::Set(set) => Ok(set),
-            Meaning::Array(..) => Err(self.places.error(span, "expected a value or a set, but this is an array")),
+            Meaning::Array(..) => {
+                Err(self.places.error(span, "expected a value or a set, but this is an array"))
+            }
         }
     }
 
@@ -103,8 +128,12 @@ impl Lowering<'_> {
         let (mut pending, mut sets) = (vec![id], Vec::new());
         while let Some(id) = pending.pop() {
             match &self.tree.nodes[id] {
-                node if node.form == Form::Union && !node.operands.is_empty() => pending.extend(node.operands.iter().rev()),
-                node if node.form == Form::Union => return Err(self.places.error(node.span, "a set needs a member")),
+                node if node.form == Form::Union && !node.operands.is_empty() => {
+                    pending.extend(node.operands.iter().rev())
+                }
+                node if node.form == Form::Union => {
+                    return Err(self.places.error(node.span, "a set needs a member"));
+                }
                 _ => sets.push(self.meaning(id, scope)?),
             }
         }
@@ -121,26 +150,39 @@ impl Lowering<'_> {
         Ok(match meaning {
             Meaning::One(value) => Meaning::One(self.build(span, |terms| terms.next(*value))?),
             Meaning::Set(set) => Meaning::Set(self.build(span, |terms| terms.next_set(set))?),
-            Meaning::Array(low, items) => {
-                Meaning::Array(*low, items.iter().map(|item| with_stack(|| self.next(item, span))).collect::<Lowered<_>>()?)
-            }
+            Meaning::Array(low, items) => Meaning::Array(
+                *low,
+                items.iter().map(|item| with_stack(|| self.next(item, span))).collect::<Lowered<_>>()?,
+            ),
         })
     }
 
     /// The value of the first case that holds. If none does, it is a fault with this message.
-    pub(super) fn select(&mut self, mut cases: Vec<(Expr, Meaning)>, none_holds: &str, span: Span) -> Lowered<Meaning> {
+    pub(super) fn select(
+        &mut self,
+        mut cases: Vec<(Expr, Meaning)>,
+        none_holds: &str,
+        span: Span,
+    ) -> Lowered<Meaning> {
         let (last, otherwise) = cases.pop().expect("the parser admits no empty case");
         let last = self.build(span, |terms| terms.require(last, terms.boolean(true), none_holds, span))?;
         cases.push((last, otherwise.clone()));
         self.first_of(cases, otherwise, span)
     }
 
-    pub(super) fn first_of(&mut self, cases: Vec<(Expr, Meaning)>, otherwise: Meaning, span: Span) -> Lowered<Meaning> {
+    pub(super) fn first_of(
+        &mut self,
+        cases: Vec<(Expr, Meaning)>,
+        otherwise: Meaning,
+        span: Span,
+    ) -> Lowered<Meaning> {
         self.spend(cases.len(), span)?;
         if let Meaning::Array(low, items) = &otherwise {
             let element = |(index, item): (usize, &Meaning)| {
                 let column = cases.iter().map(|(condition, case)| match case {
-                    Meaning::Array(own, array) if (own, array.len()) == (low, items.len()) => Ok((*condition, array[index].clone())),
+                    Meaning::Array(own, array) if (own, array.len()) == (low, items.len()) => {
+                        Ok((*condition, array[index].clone()))
+                    }
                     _ => Err(self.places.error(span, "these arrays do not have the same indices")),
                 });
                 let column = column.collect::<Lowered<_>>()?;
@@ -148,10 +190,16 @@ impl Lowering<'_> {
             };
             return Ok(Meaning::Array(*low, items.iter().enumerate().map(element).collect::<Lowered<_>>()?));
         }
-        let single = |(condition, case): &(Expr, Meaning)| if let Meaning::One(value) = case { Some((*condition, *value)) } else { None };
-        if let (Meaning::One(last), Some(singles)) = (&otherwise, cases.iter().map(single).collect::<Option<Vec<_>>>()) {
+        let single = |(condition, case): &(Expr, Meaning)| {
+            if let Meaning::One(value) = case { Some((*condition, *value)) } else { None }
+        };
+        if let (Meaning::One(last), Some(singles)) =
+            (&otherwise, cases.iter().map(single).collect::<Option<Vec<_>>>())
+        {
             let chain = self.build(span, |terms| {
-                singles.into_iter().try_rfold(*last, |rest, (condition, value)| terms.if_then_else(condition, value, rest))
+                singles
+                    .into_iter()
+                    .try_rfold(*last, |rest, (condition, value)| terms.if_then_else(condition, value, rest))
             });
             return chain.map(Meaning::One);
         }
@@ -164,11 +212,15 @@ impl Lowering<'_> {
         let node = &self.tree.nodes[id];
         let (base, span) = (node.operands[0], node.span);
         // `VAR c[0] : boolean` declares a name with an index, and no array.
-        if let Some(entry) = self.full_name(id, scope)?.and_then(|name| self.names.table.get_index_of(&name)) {
+        if let Some(entry) = self.full_name(id, scope)?.and_then(|name| self.names.table.get_index_of(&name))
+        {
             return self.entry(entry, span);
         }
         let Meaning::Array(low, items) = self.meaning(base, scope)? else {
-            return Err(self.places.error(self.tree.span(base), "this is not an array").with_help("a word's bits are written `w[3:3]`"));
+            return Err(self
+                .places
+                .error(self.tree.span(base), "this is not an array")
+                .with_help("a word's bits are written `w[3:3]`"));
         };
         let index = self.index(node.operands[1], scope)?;
         let high = low + (items.len() as i64 - 1);
@@ -196,8 +248,14 @@ impl Lowering<'_> {
         }
         let (value, span) = (self.single(id, scope)?, self.tree.span(id));
         let index = match self.build(span, |terms| terms.type_of(value))? {
-            Type::Integer | Type::Word { .. } => self.build(span, |terms| terms.cast(value, Type::Integer))?,
-            found => return Err(self.places.error(span, format!("an index is an integer or a word, but this is {found}"))),
+            Type::Integer | Type::Word { .. } => {
+                self.build(span, |terms| terms.cast(value, Type::Integer))?
+            }
+            found => {
+                return Err(self
+                    .places
+                    .error(span, format!("an index is an integer or a word, but this is {found}")));
+            }
         };
         self.names.indices.insert((id, scope), index);
         Ok(index)
@@ -216,11 +274,14 @@ impl Lowering<'_> {
 
     pub(super) fn large_constant(&mut self, id: Id, scope: Scope) -> Lowered<BigInt> {
         let value = self.single(id, scope)?;
-        self.integer_value(value).ok_or_else(|| self.places.error(self.tree.span(id), "expected a constant integer"))
+        self.integer_value(value)
+            .ok_or_else(|| self.places.error(self.tree.span(id), "expected a constant integer"))
     }
 
     pub(super) fn constant(&mut self, id: Id, scope: Scope) -> Lowered<i64> {
         let value = self.large_constant(id, scope)?;
-        value.try_into().map_err(|_| self.places.error(self.tree.span(id), "this integer is beyond the limit of 64 bits"))
+        value
+            .try_into()
+            .map_err(|_| self.places.error(self.tree.span(id), "this integer is beyond the limit of 64 bits"))
     }
 }

@@ -14,22 +14,48 @@ const FUNCTIONS: [(&str, usize); 14] = [
 ];
 
 /// Functions of nuXmv.
-const FOREIGN: [&str; 14] =
-    ["READ", "WRITE", "CONSTARRAY", "typeof", "pow", "sqrt", "exp", "ln", "sin", "cos", "tan", "asin", "acos", "atan"];
+const FOREIGN: [&str; 14] = [
+    "READ",
+    "WRITE",
+    "CONSTARRAY",
+    "typeof",
+    "pow",
+    "sqrt",
+    "exp",
+    "ln",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+];
 
 impl Lowering<'_> {
-    pub(super) fn call(&mut self, function: &str, arguments: &[Id], scope: Scope, span: Span) -> Lowered<Expr> {
+    pub(super) fn call(
+        &mut self,
+        function: &str,
+        arguments: &[Id],
+        scope: Scope,
+        span: Span,
+    ) -> Lowered<Expr> {
         if function == "count" {
             let zero = self.terms().integer(0);
             return arguments.iter().try_fold(zero, |sum, &argument| {
-                let one = self.condition(argument, scope).and_then(|holds| self.cast(holds, Type::Integer, span))?;
+                let one = self
+                    .condition(argument, scope)
+                    .and_then(|holds| self.cast(holds, Type::Integer, span))?;
                 self.binary(Operator::Add, sum, one, span)
             });
         }
         match FUNCTIONS.iter().find(|(name, _)| *name == function) {
             Some(&(_, wanted)) if wanted == arguments.len() => self.apply(function, arguments, scope, span),
-            Some((_, wanted)) => Err(self.places.error(span, format!("`{function}` takes {wanted} arguments"))),
-            None if FOREIGN.contains(&function) => Err(self.places.unsupported(span, format!("`{function}`"))),
+            Some((_, wanted)) => {
+                Err(self.places.error(span, format!("`{function}` takes {wanted} arguments")))
+            }
+            None if FOREIGN.contains(&function) => {
+                Err(self.places.unsupported(span, format!("`{function}`")))
+            }
             None => {
                 let error = self.places.error(span, format!("unknown function `{function}`"));
                 Err(error.suggest(function, FUNCTIONS.iter().map(|(name, _)| *name).chain(["count", "next"])))
@@ -44,17 +70,24 @@ impl Lowering<'_> {
                 let (zero, negative) = (self.zero_like(first, span)?, self.negative(first, span)?);
                 self.if_less(first, zero, [negative, first], span)
             }
-            ("min", _) => self.single(second, scope).and_then(|second| self.if_less(first, second, [first, second], span)),
-            ("max", _) => self.single(second, scope).and_then(|second| self.if_less(first, second, [second, first], span)),
+            ("min", _) => self
+                .single(second, scope)
+                .and_then(|second| self.if_less(first, second, [first, second], span)),
+            ("max", _) => self
+                .single(second, scope)
+                .and_then(|second| self.if_less(first, second, [second, first], span)),
             ("bool", Type::Boolean) => Ok(first),
-            ("bool", Type::Integer | Type::Word { width: 1, signed: false }) => {
-                self.zero_like(first, span).and_then(|zero| self.binary(Operator::NotEqual, first, zero, span))
-            }
-            ("floor", Type::Integer | Type::Real) | ("toint", Type::Boolean | Type::Integer | Type::Word { .. }) => {
+            ("bool", Type::Integer | Type::Word { width: 1, signed: false }) => self
+                .zero_like(first, span)
+                .and_then(|zero| self.binary(Operator::NotEqual, first, zero, span)),
+            ("floor", Type::Integer | Type::Real)
+            | ("toint", Type::Boolean | Type::Integer | Type::Word { .. }) => {
                 self.cast(first, Type::Integer, span)
             }
             ("word1", Type::Boolean) => self.cast(first, Type::Word { width: 1, signed: false }, span),
-            ("signed" | "unsigned", Type::Word { width, .. }) => self.cast(first, Type::Word { width, signed: function == "signed" }, span),
+            ("signed" | "unsigned", Type::Word { width, .. }) => {
+                self.cast(first, Type::Word { width, signed: function == "signed" }, span)
+            }
             ("sizeof", Type::Word { width, .. }) => Ok(self.terms().integer(width.into())),
             ("extend", Type::Word { width, signed }) => {
                 let width = width.saturating_add(self.width(second, scope)?);
@@ -64,7 +97,9 @@ impl Lowering<'_> {
                 narrow @ 1.. if signed && narrow < width => {
                     let mut kept = self.bits(first, width - 1, width - 1, span)?;
                     if narrow > 1 {
-                        kept = self.bits(first, narrow - 2, 0, span).and_then(|low| self.binary(Operator::Concatenate, kept, low, span))?;
+                        kept = self
+                            .bits(first, narrow - 2, 0, span)
+                            .and_then(|low| self.binary(Operator::Concatenate, kept, low, span))?;
                     }
                     self.cast(kept, Type::Word { width: narrow, signed }, span)
                 }
@@ -72,7 +107,9 @@ impl Lowering<'_> {
             },
             ("swconst" | "uwconst", Type::Integer) => {
                 let (value, width) = (self.large_constant(arguments[0], scope)?, self.width(second, scope)?);
-                self.build(span, |terms| terms.constant(Value::Word { value, width, signed: function == "swconst" }))
+                self.build(span, |terms| {
+                    terms.constant(Value::Word { value, width, signed: function == "swconst" })
+                })
             }
             (_, found) => Err(self.places.error(span, format!("`{function}` cannot be applied to {found}"))),
         }
@@ -82,7 +119,13 @@ impl Lowering<'_> {
         self.build(span, |terms| terms.cast(value, ty))
     }
 
-    fn if_less(&mut self, left: Expr, right: Expr, [then, otherwise]: [Expr; 2], span: Span) -> Lowered<Expr> {
+    fn if_less(
+        &mut self,
+        left: Expr,
+        right: Expr,
+        [then, otherwise]: [Expr; 2],
+        span: Span,
+    ) -> Lowered<Expr> {
         let is_less = self.binary(Operator::Less, left, right, span)?;
         self.build(span, |terms| terms.if_then_else(is_less, then, otherwise))
     }
@@ -100,7 +143,11 @@ impl Lowering<'_> {
 
     pub(super) fn selected_bits(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
         let (operands, span) = (&self.tree.nodes[id].operands, self.tree.span(id));
-        let (word, high, low) = (self.single(operands[0], scope)?, self.width(operands[1], scope)?, self.width(operands[2], scope)?);
+        let (word, high, low) = (
+            self.single(operands[0], scope)?,
+            self.width(operands[1], scope)?,
+            self.width(operands[2], scope)?,
+        );
         match self.build(span, |terms| terms.type_of(word))? {
             Type::Word { width, .. } if low <= high && high < width => self.bits(word, high, low, span),
             found => Err(self.places.error(span, format!("{found} has no bits from {high} down to {low}"))),

@@ -39,10 +39,15 @@ impl Lowering<'_> {
         };
         for module @ Module { name, .. } in modules {
             if hierarchy.modules.insert(&name.text, module).is_some() {
-                return Err(self.places.error(name.span, format!("the module `{}` is declared twice", name.text)));
+                return Err(self
+                    .places
+                    .error(name.span, format!("the module `{}` is declared twice", name.text)));
             }
         }
-        let main = *hierarchy.modules.get("main").ok_or_else(|| self.places.error(modules[0].name.span, "the file has no `MODULE main`"))?;
+        let main = *hierarchy
+            .modules
+            .get("main")
+            .ok_or_else(|| self.places.error(modules[0].name.span, "the file has no `MODULE main`"))?;
         self.names.scopes.push(String::new());
         self.unfold(&mut hierarchy, &main.name, &[], [MAIN; 3])?;
         // A definition may add a member to a parameter, so parameters must be known first.
@@ -61,7 +66,13 @@ impl Lowering<'_> {
     }
 
     /// Puts the items of the module `used` into `scope`. The arguments are read in `outer`.
-    fn unfold<'m>(&mut self, hierarchy: &mut Hierarchy<'m>, used: &'m Name, arguments: &[Id], [scope, outer, process]: [Scope; 3]) -> Lowered<()> {
+    fn unfold<'m>(
+        &mut self,
+        hierarchy: &mut Hierarchy<'m>,
+        used: &'m Name,
+        arguments: &[Id],
+        [scope, outer, process]: [Scope; 3],
+    ) -> Lowered<()> {
         let Name { text, span } = used;
         let Some(&module) = hierarchy.modules.get(text.as_str()) else {
             if text == "clock" {
@@ -69,16 +80,27 @@ impl Lowering<'_> {
             }
             let mut known = Vec::from_iter(hierarchy.modules.keys().copied().chain(["boolean", "integer"]));
             known.sort_unstable();
-            return Err(self.places.error(*span, format!("unknown module or type `{text}`")).suggest(text, known));
+            return Err(self
+                .places
+                .error(*span, format!("unknown module or type `{text}`"))
+                .suggest(text, known));
         };
         if hierarchy.path.contains(&text.as_str()) {
             return Err(self.places.error(*span, format!("the module `{text}` contains itself")));
         }
-        if let (wanted, given) = (module.parameters.len(), arguments.len()) && wanted != given {
-            return Err(self.places.error(*span, format!("`{text}` has {wanted} parameters, but is given {given}")));
+        if let (wanted, given) = (module.parameters.len(), arguments.len())
+            && wanted != given
+        {
+            return Err(self
+                .places
+                .error(*span, format!("`{text}` has {wanted} parameters, but is given {given}")));
         }
         for (parameter, &argument) in module.parameters.iter().zip(arguments) {
-            self.enter(join(&self.names.scopes[scope], &parameter.text), Entry::Parameter(argument, outer), parameter.span)?;
+            self.enter(
+                join(&self.names.scopes[scope], &parameter.text),
+                Entry::Parameter(argument, outer),
+                parameter.span,
+            )?;
         }
         hierarchy.nesting.enter().map_err(|error| self.places.point(error, *span))?;
         hierarchy.path.push(text);
@@ -103,10 +125,16 @@ impl Lowering<'_> {
                 self.enter_written(*name, scope, Entry::Variable(*role, ty.clone(), scope))?;
             }
             Item::Instance { name, module, arguments, is_process } => {
-                let (name, inner) = (self.enter_written(*name, scope, Entry::Instance)?, self.names.scopes.len());
+                let (name, inner) =
+                    (self.enter_written(*name, scope, Entry::Instance)?, self.names.scopes.len());
                 self.names.scopes.push(name);
                 hierarchy.processes.extend(is_process.then_some(inner));
-                self.unfold(hierarchy, module, arguments, [inner, scope, if *is_process { inner } else { process }])?;
+                self.unfold(
+                    hierarchy,
+                    module,
+                    arguments,
+                    [inner, scope, if *is_process { inner } else { process }],
+                )?;
             }
             Item::Isa(module) => self.unfold(hierarchy, module, &[], [scope, scope, process])?,
             Item::Constants(symbols) => self.names.symbols.extend(symbols.iter().cloned()),

@@ -63,20 +63,33 @@ impl<'a> Lowering<'a> {
     }
 
     /// Builds with the terms, and blames `span` for a type error.
-    pub(crate) fn build<T>(&mut self, span: Span, build: impl FnOnce(&mut Terms) -> Result<T, SystemError>) -> Lowered<T> {
+    pub(crate) fn build<T>(
+        &mut self,
+        span: Span,
+        build: impl FnOnce(&mut Terms) -> Result<T, SystemError>,
+    ) -> Lowered<T> {
         self.spend(1, span)?;
         build(self.terms()).map_err(|error| self.places.error(span, error.to_string()))
     }
 
-    fn change<T>(&mut self, span: Span, change: impl FnOnce(&mut System) -> Result<T, SystemError>) -> Lowered<T> {
-        let Target::System(system) = &mut self.target else { unreachable!("every variable is declared at load") };
+    fn change<T>(
+        &mut self,
+        span: Span,
+        change: impl FnOnce(&mut System) -> Result<T, SystemError>,
+    ) -> Lowered<T> {
+        let Target::System(system) = &mut self.target else {
+            unreachable!("every variable is declared at load")
+        };
         change(system).map_err(|error| self.places.error(span, error.to_string()))
     }
 
     fn spend(&mut self, work: usize, span: Span) -> Lowered<()> {
         self.work += work;
         if self.work.max(self.terms().size()) > MAX_EXPRESSIONS {
-            return Err(self.places.error(span, format!("the model flattens into more than the limit of {MAX_EXPRESSIONS} expressions")));
+            return Err(self.places.error(
+                span,
+                format!("the model flattens into more than the limit of {MAX_EXPRESSIONS} expressions"),
+            ));
         }
         Ok(())
     }

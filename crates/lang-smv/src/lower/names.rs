@@ -63,14 +63,18 @@ impl Lowering<'_> {
             return Err(self.places.error(span, format!("`{name}` is declared twice")));
         }
         if name.len() > LONGEST_NAME {
-            return Err(self.places.error(span, format!("its full name is longer than the limit of {LONGEST_NAME} bytes")));
+            return Err(self
+                .places
+                .error(span, format!("its full name is longer than the limit of {LONGEST_NAME} bytes")));
         }
         Ok(self.names.table.insert_full(name, Named { entry, span, state: State::Waiting }).0)
     }
 
     pub(super) fn count_names(&self, more: usize, span: Span) -> Lowered<()> {
         if more.saturating_add(self.names.table.len() + self.names.elements) > MAX_NAMES {
-            return Err(self.places.error(span, format!("the model flattens into more than the limit of {MAX_NAMES} names")));
+            return Err(self
+                .places
+                .error(span, format!("the model flattens into more than the limit of {MAX_NAMES} names")));
         }
         Ok(())
     }
@@ -83,7 +87,9 @@ impl Lowering<'_> {
             Form::Name(name) => Some(join(&self.names.scopes[scope], name)),
             Form::Member(member) => self.referent(node.operands[0], scope)?.map(|base| join(&base, member)),
             Form::Index => match self.referent(node.operands[0], scope)? {
-                Some(base) => self.constant_index(node.operands[1], scope)?.map(|index| format!("{base}[{index}]")),
+                Some(base) => {
+                    self.constant_index(node.operands[1], scope)?.map(|index| format!("{base}[{index}]"))
+                }
                 None => None,
             },
             _ => None,
@@ -95,7 +101,9 @@ impl Lowering<'_> {
     fn referent(&mut self, id: Id, scope: Scope) -> Lowered<Option<String>> {
         let name = with_stack(|| self.full_name(id, scope))?;
         let found = name.as_ref().and_then(|name| self.names.table.get_full(name));
-        let Some((index, _, &Named { entry: Entry::Parameter(argument, outer), .. })) = found else { return Ok(name) };
+        let Some((index, _, &Named { entry: Entry::Parameter(argument, outer), .. })) = found else {
+            return Ok(name);
+        };
         if !self.names.following.insert(index) {
             return Err(self.circular(index));
         }
@@ -115,7 +123,9 @@ impl Lowering<'_> {
         let (name, written) = (self.full_name(id, scope)?, self.places.text(node.span));
         let found = name.as_ref().and_then(|name| self.names.table.get_index_of(name));
         match (found, self.names.symbols.contains(written)) {
-            (Some(_), true) => Err(self.places.error(node.span, format!("`{written}` is ambiguous: it is also a value of an enumeration"))),
+            (Some(_), true) => Err(self
+                .places
+                .error(node.span, format!("`{written}` is ambiguous: it is also a value of an enumeration"))),
             (Some(index), false) => self.entry(index, node.span),
             (None, true) => self.build(node.span, |terms| terms.constant(written)).map(Meaning::One),
             (None, false) => Err(self.unknown(written, node.span, scope)),
@@ -129,7 +139,10 @@ impl Lowering<'_> {
         }
         let prefix = join(&self.names.scopes[scope], "");
         let visible = self.names.table.keys().filter_map(|name| name.strip_prefix(&prefix));
-        error.suggest(written, visible.chain(self.names.symbols.iter().map(String::as_str)).chain(["TRUE", "FALSE"]))
+        error.suggest(
+            written,
+            visible.chain(self.names.symbols.iter().map(String::as_str)).chain(["TRUE", "FALSE"]),
+        )
     }
 
     /// An entry's meaning, worked out when it is first used.
@@ -143,7 +156,9 @@ impl Lowering<'_> {
         let meaning = match named.entry.clone() {
             Entry::Define(value, scope) | Entry::Parameter(value, scope) => self.meaning(value, scope),
             Entry::Variable(role, ty, scope) => self.declare(index, role, &ty, scope),
-            Entry::Instance => Err(self.places.error(used_at, "this is an instance of a module, and has no value")),
+            Entry::Instance => {
+                Err(self.places.error(used_at, "this is an instance of a module, and has no value"))
+            }
             Entry::Running => Err(self.places.error(used_at, "expected a constant")),
         };
         self.names.table[index].state = meaning.clone().map_or(State::Waiting, State::Done);

@@ -34,7 +34,12 @@ struct Interleaving {
     next: IndexMap<Expr, (IndexMap<Expr, Meaning, FxBuildHasher>, Span), FxBuildHasher>,
 }
 
-pub(crate) fn lower(places: &Places, tree: &Tree, modules: &[Module], keeps_compassion: bool) -> Lowered<Flattened> {
+pub(crate) fn lower(
+    places: &Places,
+    tree: &Tree,
+    modules: &[Module],
+    keeps_compassion: bool,
+) -> Lowered<Flattened> {
     let (mut system, mut names) = (System::new(), Names::default());
     let mut lowering = Lowering::new(places, tree, &mut names, Target::System(&mut system));
     let hierarchy = lowering.instantiate(modules)?;
@@ -59,7 +64,10 @@ pub(crate) fn lower(places: &Places, tree: &Tree, modules: &[Module], keeps_comp
             Item::Compassion(trigger, response) => {
                 let span = tree.span(trigger).to(tree.span(response));
                 fairness.insert(span, true);
-                let compassion = Fairness::Compassion(lowering.condition(trigger, scope)?, lowering.condition(response, scope)?);
+                let compassion = Fairness::Compassion(
+                    lowering.condition(trigger, scope)?,
+                    lowering.condition(response, scope)?,
+                );
                 if keeps_compassion {
                     lowering.change(span, |system| system.assume_fair(compassion))?;
                 }
@@ -94,12 +102,15 @@ impl Lowering<'_> {
         if processes == [MAIN] {
             return Ok(interleaving);
         }
-        let label = |&scope: &Scope| Value::from(if scope == MAIN { "main" } else { self.names.scopes[scope].as_str() });
+        let label = |&scope: &Scope| {
+            Value::from(if scope == MAIN { "main" } else { self.names.scopes[scope].as_str() })
+        };
         let labels = Vec::from_iter(processes.iter().map(label));
         if labels[1..].contains(&labels[0]) {
             return Err(self.places.error(span, "a process cannot be called `main`"));
         }
-        let selector = self.change(span, |system| system.input(SELECTOR, Domain::Enumeration(labels.clone())))?;
+        let selector =
+            self.change(span, |system| system.input(SELECTOR, Domain::Enumeration(labels.clone())))?;
         for (&scope, label) in processes.iter().zip(labels) {
             let running = self.build(span, |terms| terms.constant(label))?;
             let running = self.binary(Operator::Equal, selector, running, span)?;
@@ -112,18 +123,31 @@ impl Lowering<'_> {
         Ok(interleaving)
     }
 
-    fn assign(&mut self, interleaving: &mut Interleaving, at: (Moment, Scope, Span), target: &Meaning, value: Meaning) -> Lowered<()> {
+    fn assign(
+        &mut self,
+        interleaving: &mut Interleaving,
+        at: (Moment, Scope, Span),
+        target: &Meaning,
+        value: Meaning,
+    ) -> Lowered<()> {
         let (moment, process, span) = at;
         match (target, value) {
-            (Meaning::Array(first, targets), Meaning::Array(own, values)) if (*first, targets.len()) == (own, values.len()) => {
+            (Meaning::Array(first, targets), Meaning::Array(own, values))
+                if (*first, targets.len()) == (own, values.len()) =>
+            {
                 let mut pairs = targets.iter().zip(values.iter());
-                pairs.try_for_each(|(target, value)| with_stack(|| self.assign(interleaving, at, target, value.clone())))
+                pairs.try_for_each(|(target, value)| {
+                    with_stack(|| self.assign(interleaving, at, target, value.clone()))
+                })
             }
-            (Meaning::Array(..), _) => Err(self.places.error(span, "an array can be assigned only an array with the same indices")),
+            (Meaning::Array(..), _) => {
+                Err(self.places.error(span, "an array can be assigned only an array with the same indices"))
+            }
             (Meaning::Set(_), _) => Err(self.places.error(span, SystemError::NotAssignable.to_string())),
             (&Meaning::One(variable), value) => match interleaving.running.get(&process) {
                 Some(&running) if moment == Moment::Next => {
-                    let (given, _) = interleaving.next.entry(variable).or_insert_with(|| (IndexMap::default(), span));
+                    let (given, _) =
+                        interleaving.next.entry(variable).or_insert_with(|| (IndexMap::default(), span));
                     match given.insert(running, value) {
                         Some(_) => Err(self.places.error(span, "one process assigns this twice")),
                         None => Ok(()),

@@ -31,14 +31,20 @@ impl<A: Clone> Logic for Formula<A> {
 
     fn temporal(form: &Form, operands: Vec<Self>) -> Result<Self, String> {
         let built = match *form {
-            Form::Linear(Node::Timed(operator, interval)) => Self::apply(Node::Timed(operator, interval), operands),
+            Form::Linear(Node::Timed(operator, interval)) => {
+                Self::apply(Node::Timed(operator, interval), operands)
+            }
             Form::Linear(Node::Previous) => Self::apply(Node::Previous, operands),
             Form::Linear(Node::WeakPrevious) => Self::apply(Node::WeakPrevious, operands),
             Form::Linear(_) => Self::apply(Node::Next, operands),
-            Form::BoundedSince(_) if operands[0].size() > MAX_EXPANSION / 2 => return Err(format!("the formula grows past the limit of {MAX_EXPANSION} operators")),
+            Form::BoundedSince(_) if operands[0].size() > MAX_EXPANSION / 2 => {
+                return Err(format!("the formula grows past the limit of {MAX_EXPANSION} operators"));
+            }
             Form::BoundedSince(interval) => {
                 let meanwhile = interval.lower().checked_sub(1).and_then(|last| Interval::new(0, last).ok());
-                let meanwhile = meanwhile.and_then(|window| Self::apply(Node::Timed(Temporal::Historically, window), [operands[0].clone()]));
+                let meanwhile = meanwhile.and_then(|window| {
+                    Self::apply(Node::Timed(Temporal::Historically, window), [operands[0].clone()])
+                });
                 let since = Self::apply(Node::Timed(Temporal::Since, interval), operands);
                 meanwhile.into_iter().chain(since).reduce(Self::and)
             }
@@ -81,7 +87,8 @@ pub(crate) fn formula<L: Logic>(
     use Operator::{And, Iff, Implies, Or, Xor};
     let node = &tree.nodes[id];
     let is_boolean = matches!(node.form, Form::Not | Form::Binary(And | Or | Xor | Implies | Iff));
-    let is_connective = is_boolean || matches!(node.form, Form::Linear(_) | Form::BoundedSince(_) | Form::Branching(..));
+    let is_connective =
+        is_boolean || matches!(node.form, Form::Linear(_) | Form::BoundedSince(_) | Form::Branching(..));
     if let Some(leaf) = leaf(id, is_connective)? {
         return Ok(leaf);
     }
@@ -95,15 +102,24 @@ pub(crate) fn formula<L: Logic>(
 }
 
 impl Lowering<'_> {
-    pub(super) fn specification(&mut self, written: &ast::Specification, scope: Scope) -> Lowered<Specification> {
+    pub(super) fn specification(
+        &mut self,
+        written: &ast::Specification,
+        scope: Scope,
+    ) -> Lowered<Specification> {
         let question = match (written.kind, &written.formulas[..]) {
             (Kind::Invariant, &[id]) => Question::Holds(match self.triggered(id, scope)? {
                 (Some(trigger), invariant) => Property::TriggeredInvariant { invariant, trigger },
                 (None, invariant) => Property::Invariant(invariant),
             }),
-            (Kind::Ltl, &[id]) => Question::Holds(Property::Mtl(self.logic(id, scope, true, Formula::atom)?)),
+            (Kind::Ltl, &[id]) => {
+                Question::Holds(Property::Mtl(self.logic(id, scope, true, Formula::atom)?))
+            }
             (_, &[id]) => Question::Holds(Property::Ctl(self.logic(id, scope, false, Ctl::atom)?)),
-            (_, &[from, to]) => Question::Delay(self.logic(from, scope, false, Ctl::atom)?, self.logic(to, scope, false, Ctl::atom)?),
+            (_, &[from, to]) => Question::Delay(
+                self.logic(from, scope, false, Ctl::atom)?,
+                self.logic(to, scope, false, Ctl::atom)?,
+            ),
             _ => Question::Unsupported,
         };
         let instance = self.names.scopes[scope].clone();
@@ -114,13 +130,20 @@ impl Lowering<'_> {
     /// A condition, after its left side if it is an implication.
     fn triggered(&mut self, id: Id, scope: Scope) -> Lowered<(Option<Expr>, Expr)> {
         let (whole, node) = (self.condition(id, scope)?, &self.tree.nodes[id]);
-        let trigger = (node.form == Form::Binary(Operator::Implies)).then(|| self.condition(node.operands[0], scope));
+        let trigger =
+            (node.form == Form::Binary(Operator::Implies)).then(|| self.condition(node.operands[0], scope));
         Ok((trigger.transpose()?, whole))
     }
 
     /// Each largest part with no temporal operator is one atom, so `d != 0 -> n / d > 1` cannot fail.
     /// An implication is kept around it, for the vacuity check to see.
-    fn logic<L: Logic>(&mut self, id: Id, scope: Scope, allows_steps: bool, atom: fn(Expr) -> L) -> Lowered<L> {
+    fn logic<L: Logic>(
+        &mut self,
+        id: Id,
+        scope: Scope,
+        allows_steps: bool,
+        atom: fn(Expr) -> L,
+    ) -> Lowered<L> {
         let (places, tree) = (self.places, self.tree);
         formula((places, tree), id, &mut |id, is_connective| {
             if is_connective && tree.nodes[id].is_temporal {
@@ -128,10 +151,16 @@ impl Lowering<'_> {
             }
             let (trigger, whole) = self.triggered(id, scope)?;
             if !allows_steps && self.terms().is_about_steps(whole) {
-                return Err(places.error(tree.span(id), "CTL is about states, and can use neither inputs nor `next`"));
+                return Err(
+                    places.error(tree.span(id), "CTL is about states, and can use neither inputs nor `next`")
+                );
             }
             let trigger = trigger.filter(|&trigger| allows_steps || !self.terms().is_about_steps(trigger));
-            Ok(Some(trigger.into_iter().fold(atom(whole), |whole, trigger| atom(trigger).connect(Operator::Implies, whole))))
+            Ok(Some(
+                trigger
+                    .into_iter()
+                    .fold(atom(whole), |whole, trigger| atom(trigger).connect(Operator::Implies, whole)),
+            ))
         })
     }
 }

@@ -85,7 +85,9 @@ impl Parser<'_> {
         {
             let symbol = self.advance().text;
             let form = match symbol {
-                "U" if self.token.text == "[" => Form::Linear(Node::Timed(Temporal::UntilFromZero, self.interval()?)),
+                "U" if self.token.text == "[" => {
+                    Form::Linear(Node::Timed(Temporal::UntilFromZero, self.interval()?))
+                }
                 "S" if self.token.text == "[" => Form::BoundedSince(self.interval()?),
                 _ => form,
             };
@@ -109,12 +111,20 @@ impl Parser<'_> {
             "!" | "-" => {
                 self.advance();
                 let operand = self.nested(Self::unary)?;
-                return Ok(self.node(if text == "!" { Form::Not } else { Form::Negate }, vec![operand], start));
+                return Ok(self.node(
+                    if text == "!" { Form::Not } else { Form::Negate },
+                    vec![operand],
+                    start,
+                ));
             }
             "A" | "E" => return self.nested(Self::branching_until),
             "X" | "Y" | "Z" | "F" | "G" | "O" | "H" => Form::Linear(self.temporal_prefix(text)?),
-            "AX" | "AF" | "AG" | "ABF" | "ABG" => Form::Branching(Quantifier::All, self.temporal_prefix(&text[1..])?),
-            "EX" | "EF" | "EG" | "EBF" | "EBG" => Form::Branching(Quantifier::Exists, self.temporal_prefix(&text[1..])?),
+            "AX" | "AF" | "AG" | "ABF" | "ABG" => {
+                Form::Branching(Quantifier::All, self.temporal_prefix(&text[1..])?)
+            }
+            "EX" | "EF" | "EG" | "EBF" | "EBG" => {
+                Form::Branching(Quantifier::Exists, self.temporal_prefix(&text[1..])?)
+            }
             _ => return self.postfix(),
         };
         let operand = self.nested(|parser| parser.tighter_than(Level::Until))?;
@@ -143,16 +153,23 @@ impl Parser<'_> {
     fn branching_until(&mut self) -> Parsed<Id> {
         let first = self.advance();
         if !self.eat("[") {
-            return Err(self.places.error(first.span, format!("`{0}` is a reserved word, as in `{0}[p U q]`", first.text)));
+            return Err(self
+                .places
+                .error(first.span, format!("`{0}` is a reserved word, as in `{0}[p U q]`", first.text)));
         }
         let was_branching = std::mem::replace(&mut self.is_branching, true);
         let left = self.expression()?;
-        let interval = if self.eat("BU") { self.bounds("..")? } else { self.expect("U").map(|()| Interval::ALL)? };
+        let interval =
+            if self.eat("BU") { self.bounds("..")? } else { self.expect("U").map(|()| Interval::ALL)? };
         let right = self.expression()?;
         self.is_branching = was_branching;
         self.expect("]")?;
         let quantifier = if first.text == "A" { Quantifier::All } else { Quantifier::Exists };
-        Ok(self.node(Form::Branching(quantifier, Node::Timed(Temporal::UntilFromZero, interval)), vec![left, right], first.span))
+        Ok(self.node(
+            Form::Branching(quantifier, Node::Timed(Temporal::UntilFromZero, interval)),
+            vec![left, right],
+            first.span,
+        ))
     }
 
     fn interval(&mut self) -> Parsed<Interval> {
@@ -165,7 +182,8 @@ impl Parser<'_> {
         let start = self.token.span;
         let lower = self.bound()?;
         let upper = self.expect(separator).and_then(|()| self.bound())?;
-        Interval::new(lower, upper).map_err(|error| self.places.error(start.to(self.previous), error.to_string()))
+        Interval::new(lower, upper)
+            .map_err(|error| self.places.error(start.to(self.previous), error.to_string()))
     }
 
     fn bound(&mut self) -> Parsed<u64> {
@@ -182,7 +200,10 @@ impl Parser<'_> {
         loop {
             let (form, operands) = if self.eat(".") {
                 let is_number = matches!(self.token.kind, Kind::Integer | Kind::Real);
-                (Form::Member(if is_number { self.advance().text.to_owned() } else { self.name()?.text }), vec![base])
+                (
+                    Form::Member(if is_number { self.advance().text.to_owned() } else { self.name()?.text }),
+                    vec![base],
+                )
             } else if self.eat("[") {
                 let mut operands = vec![base, self.nested(Self::expression)?];
                 if self.eat(":") {
@@ -200,21 +221,33 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parsed<Id> {
         let token = self.token;
         let (form, operands) = match token.kind {
-            Kind::Integer | Kind::Real | Kind::Word => {
-                (Form::Constant(literal::value(self.advance()).map_err(|why| self.places.error(token.span, why))?), vec![])
-            }
+            Kind::Integer | Kind::Real | Kind::Word => (
+                Form::Constant(
+                    literal::value(self.advance()).map_err(|why| self.places.error(token.span, why))?,
+                ),
+                vec![],
+            ),
             Kind::Name => {
                 let name = self.name()?.text;
-                if self.eat("(") { (Form::Call(name), self.list(")", Self::expression)?) } else { (Form::Name(name), vec![]) }
+                if self.eat("(") {
+                    (Form::Call(name), self.list(")", Self::expression)?)
+                } else {
+                    (Form::Name(name), vec![])
+                }
             }
-            _ if self.eat("TRUE") || self.eat("FALSE") => (Form::Constant((token.text == "TRUE").into()), vec![]),
+            _ if self.eat("TRUE") || self.eat("FALSE") => {
+                (Form::Constant((token.text == "TRUE").into()), vec![])
+            }
             _ if self.eat("self") => (Form::This, vec![]),
             _ if self.eat("next") => (Form::Next, vec![self.bracketed("(", ")")?]),
             _ if self.eat("{") => (Form::Union, self.list("}", Self::expression)?),
             _ if self.eat("[") => (Form::Array, self.list("]", Self::expression)?),
             _ if self.eat("case") => (Form::Case, self.cases()?),
             _ if self.eat("signed") || self.eat("unsigned") => match self.eat("word") {
-                true => (Form::ToWord { signed: token.text == "signed" }, vec![self.bracketed("[", "]")?, self.bracketed("(", ")")?]),
+                true => (
+                    Form::ToWord { signed: token.text == "signed" },
+                    vec![self.bracketed("[", "]")?, self.bracketed("(", ")")?],
+                ),
                 false => (Form::Call(token.text.to_owned()), vec![self.bracketed("(", ")")?]),
             },
             _ if token.text == "(" => return self.bracketed("(", ")"),

@@ -64,13 +64,21 @@ impl<'a> Parser<'a> {
     fn expected(&self, wanted: &str) -> Diagnostic {
         let Token { kind, text, span } = self.token;
         match kind {
-            Kind::End => self.places.error(self.previous, format!("expected {wanted} after this, but the text ends")),
+            Kind::End => {
+                self.places.error(self.previous, format!("expected {wanted} after this, but the text ends"))
+            }
             Kind::UnclosedComment => self.places.error(span, "this comment is never closed by `--/`"),
-            Kind::Keyword => self.places.error(span, format!("expected {wanted}, but found the reserved word `{text}`")),
+            Kind::Keyword => {
+                self.places.error(span, format!("expected {wanted}, but found the reserved word `{text}`"))
+            }
             _ => {
                 let error = self.places.error(span, format!("expected {wanted}, but found `{text}`"));
                 let upper = text.to_uppercase();
-                if opens_section(&upper) { error.with_help(format!("write `{upper}` in capitals")) } else { error }
+                if opens_section(&upper) {
+                    error.with_help(format!("write `{upper}` in capitals"))
+                } else {
+                    error
+                }
             }
         }
     }

@@ -69,7 +69,10 @@ impl Parser<'_> {
 
     fn specification(&mut self, word: &str) -> Parsed<Specification> {
         let keyword = self.previous;
-        let name = self.eat("NAME").then(|| self.path().and_then(|name| self.expect(":=").map(|()| name))).transpose()?;
+        let name = self
+            .eat("NAME")
+            .then(|| self.path().and_then(|name| self.expect(":=").map(|()| name)))
+            .transpose()?;
         let start = self.token.span;
         let (kind, formulas) = match word {
             "INVARSPEC" => (Kind::Invariant, vec![self.expression()?]),
@@ -89,7 +92,11 @@ impl Parser<'_> {
 
     /// What is declared or assigned: a name with its members and indices.
     fn path(&mut self) -> Parsed<Id> {
-        if self.token.kind == TokenKind::Name || self.token.text == "self" { self.postfix() } else { Err(self.expected("a name")) }
+        if self.token.kind == TokenKind::Name || self.token.text == "self" {
+            self.postfix()
+        } else {
+            Err(self.expected("a name"))
+        }
     }
 
     fn define(&mut self) -> Parsed<Item> {
@@ -115,7 +122,9 @@ impl Parser<'_> {
         let mut dimensions = Vec::new();
         while self.eat("array") {
             if matches!(self.token.text, "word" | "integer") {
-                return Err(self.places.unsupported(self.token.span, "an array that is not indexed by a range"));
+                return Err(self
+                    .places
+                    .unsupported(self.token.span, "an array that is not indexed by a range"));
             }
             self.nesting.enter().map_err(|error| self.places.point(error, self.previous))?;
             dimensions.push(self.closed_by("of")?);
@@ -143,7 +152,10 @@ impl Parser<'_> {
                         return Ok(Item::Instance { name, module, arguments: node.operands, is_process });
                     }
                     Form::Name(_) | Form::Call(_) => {
-                        return Err(self.places.error(node.span, "expected a type: a module can be used only under `VAR`, and in no array"));
+                        return Err(self.places.error(
+                            node.span,
+                            "expected a type: a module can be used only under `VAR`, and in no array",
+                        ));
                     }
                     _ => return Err(self.places.error(node.span, "expected a type or a module")),
                 }

@@ -55,7 +55,13 @@ pub(crate) trait Backend: Send + Sync {
         budget: &Budget,
     ) -> Reply<Result<bool, certes_base::StopReason>>;
 
-    fn delay(&mut self, problem: &mut Problem, extremum: Extremum, ends: [&Ctl<Expr>; 2], budget: &Budget) -> Reply<Delay>;
+    fn delay(
+        &mut self,
+        problem: &mut Problem,
+        extremum: Extremum,
+        ends: [&Ctl<Expr>; 2],
+        budget: &Budget,
+    ) -> Reply<Delay>;
 
     fn stats(&self) -> Stats;
 }

@@ -72,6 +72,16 @@ impl fmt::Debug for SystemChecker {
     }
 }
 
+impl EngineKind {
+    /// How it proves a property, in words.
+    pub fn method(self) -> &'static str {
+        match self {
+            Self::Auto => "exhaustive search",
+            Self::Explicit => "exhaustive explicit-state search",
+        }
+    }
+}
+
 impl fmt::Display for EngineKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

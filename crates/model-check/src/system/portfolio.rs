@@ -65,8 +65,16 @@ impl Portfolio {
         Ok(found.unwrap_or_else(|reason| vec![Verdict::Unknown(reason); properties.len()]))
     }
 
-    pub(super) fn delay(&mut self, extremum: crate::Extremum, from: &crate::Ctl<Expr>, to: &crate::Ctl<Expr>, budget: &Budget) -> Result<crate::Delay, Error> {
-        let found = self.ask(from.atoms().chain(to.atoms()).copied(), |backend, problem| backend.delay(problem, extremum, [from, to], budget))?;
+    pub(super) fn delay(
+        &mut self,
+        extremum: crate::Extremum,
+        from: &crate::Ctl<Expr>,
+        to: &crate::Ctl<Expr>,
+        budget: &Budget,
+    ) -> Result<crate::Delay, Error> {
+        let found = self.ask(from.atoms().chain(to.atoms()).copied(), |backend, problem| {
+            backend.delay(problem, extremum, [from, to], budget)
+        })?;
         Ok(found.unwrap_or_else(crate::Delay::Unknown))
     }
 

@@ -135,7 +135,13 @@ impl Backend for Enumerator {
         Ok(found.map_err(|error| self.explained(problem, error))?)
     }
 
-    fn delay(&mut self, problem: &mut Problem, extremum: Extremum, [from, to]: [&Ctl<Expr>; 2], budget: &Budget) -> Reply<Delay> {
+    fn delay(
+        &mut self,
+        problem: &mut Problem,
+        extremum: Extremum,
+        [from, to]: [&Ctl<Expr>; 2],
+        budget: &Budget,
+    ) -> Reply<Delay> {
         self.prepare(problem, from.atoms().chain(to.atoms()).copied())?;
         Ok(self.0.delay(extremum, from, to, budget).map_err(|error| self.explained(problem, error))?)
     }

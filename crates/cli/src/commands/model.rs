@@ -1,0 +1,53 @@
+//! What `check` and `weaken` need to know of a model besides its file.
+
+use std::path::{Path, PathBuf};
+
+use certes_model_check::system::EngineKind;
+use certes_syntax::Diagnostic;
+
+use crate::trace_file::extension;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "model_options")]
+pub(crate) struct ModelOptions {
+    /// The configuration of a TLA+ model
+    #[arg(long, value_name = "CFG")]
+    pub(super) config: Option<PathBuf>,
+    /// How to search
+    #[arg(long, value_enum, default_value_t)]
+    pub(super) engine: Engine,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Engine {
+    /// Whichever suits the model
+    #[default]
+    Auto,
+    /// Visit every reachable state
+    Explicit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Language {
+    Smv,
+}
+
+impl Engine {
+    pub(super) fn kind(self) -> EngineKind {
+        match self {
+            Self::Auto => EngineKind::Auto,
+            Self::Explicit => EngineKind::Explicit,
+        }
+    }
+}
+
+impl ModelOptions {
+    pub(super) fn language(&self, file: &Path) -> Result<Language, Diagnostic> {
+        match extension(file).as_str() {
+            "smv" if self.config.is_some() => Err(Diagnostic::error("--config is for TLA+ models")),
+            "smv" => Ok(Language::Smv),
+            _ => Err(Diagnostic::error(format!("cannot tell the language of {}", file.display()))
+                .with_help("a model's name ends in .smv")),
+        }
+    }
+}

@@ -41,6 +41,7 @@
 
 #[cfg(feature = "assurance")]
 mod claim;
+mod conformance;
 mod ctl;
 mod delay;
 mod engine;
@@ -56,10 +57,11 @@ mod verdict;
 pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
 pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Weakening};
 pub use certes_mtl_core as mtl;
+pub use conformance::{Conformance, Follower};
 pub use ctl::{Ctl, Quantifier};
 pub use delay::{Delay, Extremum};
 pub use explicit::Checker;
-pub use model::{DeadEnds, Fairness, Model, Sink, Step};
+pub use model::{DeadEnds, Fairness, Merging, Model, Sink, Step};
 pub use property::Property;
 pub use run::Run;
 pub use verdict::{CheckError, Stats, Vacuity, Verdict};

@@ -59,6 +59,50 @@ pub trait Model: Sync {
     fn heap_bytes(&self, _state: &Self::State) -> usize {
         0
     }
+
+    /// The bytes that all states share, such as a table of interned values.
+    fn shared_bytes(&self) -> usize {
+        0
+    }
+
+    /// Whether every state may also repeat, as in TLA+. Such a step has no label, counts only for CTL
+    /// and MTL, and does not avert a deadlock.
+    fn stutters(&self) -> bool {
+        false
+    }
+
+    /// Whether the search may store `state`, which it reached from `from` unless it is initial.
+    ///
+    /// Invariants are still checked on a state or step that is refused, and it averts a deadlock. It is
+    /// not counted, not explored, and part of no infinite run.
+    fn admits(&self, _from: Option<&Self::State>, _state: &Self::State) -> Result<bool, Self::Error> {
+        Ok(true)
+    }
+
+    /// When states with the same [`representative`](Self::representative) count as one.
+    fn merging(&self) -> Merging {
+        Merging::Never
+    }
+
+    /// What stands for `state` when it is compared with others: the least of its symmetric images, say,
+    /// or the state with its history blanked. It need not be reachable, and is never explored or shown:
+    /// the search goes on from the first such state that it meets, so counterexamples are real runs.
+    fn representative(&self, state: &Self::State) -> Result<Self::State, Self::Error> {
+        Ok(state.clone())
+    }
+}
+
+/// When a search treats states with the same [`Model::representative`] as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Merging {
+    /// States are always compared as they are.
+    Never,
+    /// For invariants and deadlock, but not where CTL or MTL is asked. This suits symmetry, which
+    /// confuses one process's progress with another's.
+    ForSafety,
+    /// For every property. The model vouches that merged states have the same future, atom for atom.
+    Always,
 }
 
 /// One step of a run.
@@ -67,7 +111,7 @@ pub trait Model: Sync {
 pub struct Step<'a, S, L> {
     /// The state that it leaves.
     pub from: &'a S,
-    /// Its label, or `None` where a dead end repeats.
+    /// Its label, or `None` where a dead end repeats or the model stutters.
     pub label: Option<&'a L>,
     /// The state that it reaches.
     pub to: &'a S,

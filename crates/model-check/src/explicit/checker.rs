@@ -8,7 +8,7 @@ use super::ctl::{Backward, Sets};
 use super::extreme::Extreme;
 use super::letters::Labelled;
 use super::product::{Lasso, Product};
-use super::search::Search;
+use super::search::{Search, Settings};
 use super::{ErrorOf, HaltOf, RunOf, replay};
 use crate::engine::{Engine, checker_api};
 use crate::tableau::{Gates, Mode, measured_hole};
@@ -16,7 +16,8 @@ use crate::{CheckError, Ctl, Model, Property, Run, Stats, Vacuity, Verdict};
 
 /// Checks a [`Model`] by visiting every reachable state. The crate's first example uses one.
 ///
-/// States are compared exactly, and counterexamples to invariants and deadlock are shortest.
+/// States are compared exactly, and counterexamples to invariants and deadlock are shortest. The search
+/// uses as many threads as its [`Budget`] has jobs, and gives the same results for any number.
 pub struct Checker<M: Model> {
     engine: Explicit<M>,
 }
@@ -25,6 +26,29 @@ impl<M: Model> Checker<M> {
     /// A checker that has explored nothing yet.
     pub fn new(model: M) -> Self {
         Self { engine: Explicit::new(model, u64::MAX) }
+    }
+
+    /// Ends a search at the first invariant or deadlock property that fails, which suits models with no
+    /// end of states. The search's other properties are then unknown.
+    #[must_use]
+    pub fn stopping_at_first_violation(mut self) -> Self {
+        self.engine.settings.stops_at_first = true;
+        self
+    }
+
+    /// Keeps 64 bits for each explored state in place of the state, unless CTL or MTL is asked.
+    ///
+    /// Two states that share a fingerprint hide one another, so "holds" is then only very likely: see
+    /// [`collision_odds`](Self::collision_odds). Counterexamples are still replayed.
+    #[must_use]
+    pub fn with_fingerprints(mut self) -> Self {
+        self.engine.settings.fingerprints = true;
+        self
+    }
+
+    /// If a search used fingerprints, a bound on the chance that two of its states shared one.
+    pub fn collision_odds(&self) -> Option<f64> {
+        self.engine.fingerprinted.map(|states| (states as f64).powi(2) / 2_f64.powi(65))
     }
 
     /// The model.
@@ -43,7 +67,9 @@ impl<M: Model> fmt::Debug for Checker<M> {
 
 pub(crate) struct Explicit<M: Model> {
     pub(crate) model: M,
-    allowance: u64,
+    settings: Settings,
+    /// The most states that a search has told apart by fingerprint.
+    fingerprinted: Option<usize>,
     stats: Stats,
     stored: Option<Stored<M>>,
 }
@@ -61,7 +87,8 @@ struct Stored<M: Model> {
 impl<M: Model> Explicit<M> {
     /// `allowance` limits the work of generating states, to try whether a model is small.
     pub(crate) fn new(model: M, allowance: u64) -> Self {
-        Self { model, allowance, stats: Stats::default(), stored: None }
+        let settings = Settings { allowance, stops_at_first: false, fingerprints: false };
+        Self { model, settings, fingerprinted: None, stats: Stats::default(), stored: None }
     }
 
     fn search(
@@ -71,11 +98,14 @@ impl<M: Model> Explicit<M> {
         budget: &Budget,
     ) -> Result<Vec<Verdict<RunOf<M>>>, ErrorOf<M>> {
         self.stored.take_if(|_| keeps_steps);
-        let searched = Search::new(&self.model, properties, keeps_steps).run(self.allowance, budget)?;
+        let searched = Search::new(&self.model, properties, keeps_steps, self.settings, budget).run()?;
+        if self.settings.fingerprints && !keeps_steps {
+            self.fingerprinted = self.fingerprinted.max(Some(searched.space.states.len()));
+        }
         if !self.stats.is_complete {
             self.stats = searched.space.stats();
         }
-        if keeps_steps {
+        if keeps_steps && (searched.space.is_complete || searched.stopped.is_some()) {
             let labelled = Labelled::new(searched.space);
             self.stored =
                 Some(Stored { labelled, stopped: searched.stopped, backward: None, measured: None });
@@ -88,7 +118,7 @@ impl<M: Model> Explicit<M> {
         self.stored.as_ref().is_none_or(|stored| match stored.stopped {
             None => false,
             Some(StopReason::States(limit)) => {
-                self.allowance == u64::MAX && budget.states().is_none_or(|new| new > limit)
+                self.settings.allowance == u64::MAX && budget.states().is_none_or(|new| new > limit)
             }
             Some(StopReason::Memory(limit)) => budget.memory().is_none_or(|new| new > limit),
             Some(_) => budget.check().is_ok(),
@@ -122,7 +152,7 @@ impl<M: Model> Stored<M> {
         let gates = Gates::violating(formula, mode);
         let letters = self.labelled.letters(model, gates.atoms.iter().cloned().collect(), budget)?;
         let space = &self.labelled.space;
-        let held = space.bytes() + 4 * letters.of_edge.len();
+        let held = space.bytes() + model.shared_bytes() + 4 * letters.of_edge.len();
         Ok(Product::new(&space.graph, space.initial, &letters, &gates, held, budget)?)
     }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::HaltOf;
 use super::space::Space;
+use super::workers::in_blocks;
 use crate::graph::{Condition, Marked, NONE};
 use crate::{Fairness, Model};
 
@@ -54,20 +55,30 @@ impl<M: Model> Labelled<M> {
             } else {
                 space.states.len()
             });
-            for state in 0..space.states.len() {
-                if state.is_multiple_of(1024) {
+            let blocks = in_blocks(
+                0..space.states.len(),
+                budget.jobs().get(),
+                |states| {
                     budget.check()?;
-                }
-                let failure = |error| space.failure(model, state, error);
-                if on_steps {
-                    for edge in space.graph.edges(state) {
-                        values
-                            .set(edge, model.holds_on_step(atom, space.step(state, edge)).map_err(failure)?);
+                    let mut holding = Vec::new();
+                    for state in states {
+                        let failure = |error| space.failure(model, state, error);
+                        if on_steps {
+                            for edge in space.graph.edges(state) {
+                                holding.push(
+                                    model.holds_on_step(atom, space.step(state, edge)).map_err(failure)?,
+                                );
+                            }
+                        } else {
+                            holding.push(model.holds(atom, &space.states[state]).map_err(failure)?);
+                        }
                     }
-                } else {
-                    values.set(state, model.holds(atom, &space.states[state]).map_err(failure)?);
-                }
-            }
+                    Ok::<_, HaltOf<M>>(holding)
+                },
+                Result::is_err,
+            );
+            let blocks = blocks.into_iter().collect::<Result<Vec<_>, _>>()?;
+            values.extend(blocks.iter().flatten().enumerate().filter(|(_, holds)| **holds).map(|(at, _)| at));
             self.values.insert(atom.clone(), values);
         }
         Ok(&self.values[atom])

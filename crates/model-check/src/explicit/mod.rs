@@ -2,12 +2,15 @@
 
 mod checker;
 mod ctl;
+mod expand;
 mod extreme;
 mod letters;
 mod product;
 mod replay;
 mod search;
 mod space;
+mod store;
+mod workers;
 
 pub use checker::Checker;
 pub(crate) use checker::Explicit;

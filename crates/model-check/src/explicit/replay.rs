@@ -19,7 +19,10 @@ pub(super) fn finite<M: Model>(model: &M, run: RunOf<M>) -> Result<RunOf<M>, Err
         model.successors(step.from, &mut successors).is_ok()
             && successors.take().is_ok_and(|mut offered| match step.label {
                 Some(label) => offered.any(|offer| (&offer.0, &offer.1) == (label, step.to)),
-                None => offered.len() == 0 && step.from == step.to && model.dead_ends() == DeadEnds::Repeat,
+                None => {
+                    let repeats = offered.len() == 0 && model.dead_ends() == DeadEnds::Repeat;
+                    step.from == step.to && (repeats || model.stutters())
+                }
             })
     });
     if starts && follows { Ok(run) } else { Err(CheckError::Replay("it is not a run of the model".into())) }

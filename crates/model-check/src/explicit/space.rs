@@ -1,103 +1,72 @@
 //! The states that a search has found, and the steps between them.
 
-use std::hash::BuildHasher;
-
-use certes_base::{Budget, StopReason};
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use certes_base::Budget;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::store::Store;
 use super::{HaltOf, RunOf};
-use crate::graph::{Digraph, NONE, number};
+use crate::graph::{Digraph, NONE};
 use crate::{CheckError, Model, Run, Sink, Stats, Step};
 
 /// States are numbered in breadth-first order, so the initial ones come first.
 pub(super) struct Space<M: Model> {
-    pub(super) states: Vec<M::State>,
-    numbers: HashTable<u32>,
-    parents: Vec<u32>,
-    heap_bytes: usize,
+    pub(super) states: Store<M>,
+    pub(super) parents: Vec<u32>,
     pub(super) initial: usize,
     pub(super) has_dead_end: bool,
     /// Whether every state was expanded.
     pub(super) is_complete: bool,
     /// Empty unless the search kept its steps.
     pub(super) graph: Digraph,
-    /// For each edge, its place in `labels`, or `NONE` where a dead end repeats.
+    /// For each edge, its place in `labels`, or `NONE` where a state repeats.
     label_of: Vec<u32>,
     labels: IndexSet<M::Label, FxBuildHasher>,
+    /// Where an edge really leads, if that state was merged into another.
+    merged_targets: FxHashMap<u32, M::State>,
 }
 
 impl<M: Model> Space<M> {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(states: Store<M>) -> Self {
         Self {
-            states: Vec::new(),
-            numbers: HashTable::new(),
+            states,
             parents: Vec::new(),
-            heap_bytes: 0,
             initial: 0,
             has_dead_end: false,
             is_complete: false,
             graph: Digraph::default(),
             label_of: Vec::new(),
             labels: IndexSet::default(),
+            merged_targets: FxHashMap::default(),
         }
     }
 
-    /// The state's number, and whether it is new.
-    pub(super) fn add(
-        &mut self,
-        model: &M,
-        state: M::State,
-        parent: u32,
-        budget: &Budget,
-    ) -> Result<(usize, bool), StopReason> {
-        let states = &self.states;
-        let rehash = |&other: &u32| FxBuildHasher.hash_one(&states[other as usize]);
-        match self.numbers.entry(
-            FxBuildHasher.hash_one(&state),
-            |&other| states[other as usize] == state,
-            rehash,
-        ) {
-            Entry::Occupied(entry) => Ok((*entry.get() as usize, false)),
-            Entry::Vacant(entry) => {
-                budget.check_states(states.len() as u64 + 1)?;
-                entry.insert(number(states.len())?);
-                self.heap_bytes += model.heap_bytes(&state);
-                self.states.push(state);
-                self.parents.push(parent);
-                Ok((self.states.len() - 1, true))
-            }
+    pub(super) fn add_step(&mut self, label: Option<M::Label>, target: u32, reached: Option<M::State>) {
+        if let Some(reached) = reached.filter(|reached| *reached != self.states[target as usize]) {
+            self.merged_targets.insert(self.label_of.len() as u32, reached);
         }
-    }
-
-    pub(super) fn add_step(&mut self, label: Option<M::Label>, target: usize) {
-        self.graph.targets.push(target as u32);
+        self.graph.targets.push(target);
         self.label_of.push(label.map_or(NONE, |label| self.labels.insert_full(label).0 as u32));
     }
 
     /// Frees what only a running search needs.
     pub(super) fn finish(&mut self, kept_steps: bool) {
-        self.numbers = HashTable::new();
+        self.states.drop_index();
         if kept_steps {
             self.graph.finish(self.states.len());
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let per_state = size_of::<M::State>() + size_of::<u32>();
         let labels = 4 * self.label_of.len() + self.labels.len() * (size_of::<M::Label>() + 24);
-        self.states.len() * per_state
-            + self.numbers.allocation_size()
-            + self.heap_bytes
-            + self.graph.bytes()
-            + labels
+        let merged = self.merged_targets.capacity() * (size_of::<M::State>() + 8);
+        self.states.bytes() + 4 * self.parents.len() + self.graph.bytes() + labels + merged
     }
 
     pub(super) fn step(&self, source: usize, edge: usize) -> Step<'_, M::State, M::Label> {
         let label = self.labels.get_index(self.label_of[edge] as usize);
-        Step::new(&self.states[source], label, &self.states[self.graph.target(edge)])
+        let to = self.merged_targets.get(&(edge as u32)).unwrap_or(&self.states[self.graph.target(edge)]);
+        Step::new(&self.states[source], label, to)
     }
 
     /// The state and those before it on a shortest path, back to an initial one.
@@ -107,19 +76,33 @@ impl<M: Model> Space<M> {
         })
     }
 
-    /// A shortest run to a state. Its labels come from asking the model again, which replays it.
+    /// A shortest run to a state. It comes from asking the model again, which replays it.
     pub(super) fn run_to(&self, model: &M, state: usize) -> Result<RunOf<M>, HaltOf<M>> {
-        let mut states: Vec<M::State> = self.lineage(state).map(|state| self.states[state].clone()).collect();
-        states.reverse();
-        let (mut labels, mut sink) = (Vec::new(), Sink::new(&Budget::unlimited()));
-        for pair in states.windows(2) {
-            let asked = model.successors(&pair[0], &mut sink);
-            let found = sink.take()?.find(|(_, to)| *to == pair[1]).filter(|_| asked.is_ok());
-            labels.push(Some(
-                found.ok_or_else(|| CheckError::Replay("one of its steps was not offered again".into()))?.0,
-            ));
+        let lost = || CheckError::Replay("one of its steps was not offered again".into());
+        let unlimited = Budget::unlimited();
+        let (mut run, mut sink) = (Run::empty(), Sink::new(&unlimited));
+        for number in Vec::from_iter(self.lineage(state)).into_iter().rev() {
+            let from = run.states.last();
+            let is_wanted = |state: &M::State| {
+                self.states.is(model, number, state) && model.admits(from, state).unwrap_or(false)
+            };
+            let state = match (from, self.states.get(number)) {
+                (None, Some(state)) => state.clone(),
+                (None, None) => {
+                    let mut initial = Sink::new(&unlimited);
+                    model.initial(&mut initial).map_err(|_| lost())?;
+                    initial.take()?.find(is_wanted).ok_or_else(lost)?
+                }
+                (Some(from), _) => {
+                    model.successors(from, &mut sink).map_err(|_| lost())?;
+                    let (label, state) = sink.take()?.find(|(_, to)| is_wanted(to)).ok_or_else(lost)?;
+                    run.labels.push(Some(label));
+                    state
+                }
+            };
+            run.states.push(state);
         }
-        Ok(Run { states, labels, loop_start: None })
+        Ok(run)
     }
 
     /// The model's failure at a state, with the run that leads there.

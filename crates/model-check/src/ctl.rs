@@ -179,7 +179,7 @@ fn implies<A, G: CtlAlgebra<A>>(algebra: &mut G, p: &G::Set, q: &G::Set) -> Resu
     algebra.and(p, &not_q).and_then(|broken| algebra.not(&broken))
 }
 
-fn next<A, G: CtlAlgebra<A>>(
+pub(crate) fn next<A, G: CtlAlgebra<A>>(
     algebra: &mut G,
     quantifier: Quantifier,
     set: &G::Set,
@@ -262,6 +262,16 @@ impl<A: Clone> Ctl<A> {
             }
             Some(silent)
         })
+    }
+
+    /// `p`, if this is `AG p`.
+    #[cfg(feature = "bdd")]
+    pub(crate) fn under_always(&self) -> Option<Self> {
+        let root = self.formula.root();
+        let is_always = matches!(root.node(), Node::Timed(Temporal::Always, Interval::ALL));
+        let operand =
+            root.operands().next().filter(|_| is_always && self.quantifiers[root.index()] == Quantifier::All);
+        operand.map(|operand| self.part(operand))
     }
 
     fn part(&self, at: Subformula<'_, A>) -> Self {

@@ -25,6 +25,8 @@ pub(super) enum Engine {
     Auto,
     /// Visit every reachable state
     Explicit,
+    /// Work on sets of states, as binary decision diagrams
+    Bdd,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,7 @@ impl Engine {
         match self {
             Self::Auto => EngineKind::Auto,
             Self::Explicit => EngineKind::Explicit,
+            Self::Bdd => EngineKind::Bdd,
         }
     }
 }

@@ -24,6 +24,9 @@ pub enum EngineKind {
     Auto,
     /// Visits every reachable state.
     Explicit,
+    /// Works on sets of states, as binary decision diagrams.
+    #[cfg(feature = "bdd")]
+    Bdd,
 }
 
 /// Checks a [`System`]. The [module](super)'s example uses one.
@@ -78,6 +81,8 @@ impl EngineKind {
         match self {
             Self::Auto => "exhaustive search",
             Self::Explicit => "exhaustive explicit-state search",
+            #[cfg(feature = "bdd")]
+            Self::Bdd => "exhaustive symbolic search with BDDs",
         }
     }
 }
@@ -87,6 +92,8 @@ impl fmt::Display for EngineKind {
         f.write_str(match self {
             Self::Auto => "auto",
             Self::Explicit => "explicit",
+            #[cfg(feature = "bdd")]
+            Self::Bdd => "bdd",
         })
     }
 }

@@ -32,6 +32,8 @@ pub(crate) mod bounds;
 mod build;
 mod checker;
 mod choice;
+#[cfg(feature = "bdd")]
+mod cone;
 mod error;
 mod evaluate;
 mod fold;
@@ -39,6 +41,8 @@ mod machine;
 mod portfolio;
 pub(crate) mod relation;
 pub(crate) mod replay;
+#[cfg(feature = "bdd")]
+mod symbolic;
 pub(crate) mod terms;
 mod types;
 mod value;

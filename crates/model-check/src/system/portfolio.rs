@@ -1,4 +1,9 @@
 //! Puts each question to the engine that suits the system.
+//!
+//! No one can tell beforehand which that is, so the engines take turns, each with several times the
+//! effort of its last turn. Effort is counted in states and nodes, never timed, so results repeat.
+
+use std::cell::RefCell;
 
 use certes_base::{Budget, StopReason};
 use certes_lasso::{Answer, Reason};
@@ -9,48 +14,163 @@ use super::machine::Enumerator;
 use super::replay::{Error, Problem};
 use super::{EngineKind, Expr, Fault, SystemRun};
 use crate::verdict::Halt;
-use crate::{CheckError, Property, Run, Stats, Vacuity, Verdict};
+use crate::{CheckError, Ctl, Delay, Extremum, Property, Run, Stats, Vacuity, Verdict};
 
 pub(super) struct Portfolio {
     pub(super) problem: Problem,
-    backend: Option<Box<dyn Backend>>,
+    /// The one whose turn it is comes first.
+    entrants: Vec<Entrant>,
+    stats: Stats,
     pub(super) engines: Vec<EngineKind>,
+}
+
+struct Entrant {
+    kind: EngineKind,
+    /// How many turns it has used up.
+    turns: u32,
+    backend: Option<Box<dyn Backend>>,
+}
+
+/// Whether a turn settled its question, or why not.
+type Turn = Result<(), Reason>;
+
+impl Entrant {
+    /// The work allowed in this turn. The explicit engine's first is over in about a millisecond.
+    fn allowance(&self, is_alone: bool) -> u64 {
+        let doublings = match (self.kind, self.turns) {
+            (EngineKind::Explicit, _) if is_alone => return u64::MAX,
+            (EngineKind::Explicit, 0) => 15,
+            (EngineKind::Explicit, turns) => 17 + 3 * turns,
+            (_, turns) => 19 + 3 * turns,
+        };
+        1_u64.checked_shl(doublings).unwrap_or(u64::MAX)
+    }
+
+    fn start(
+        &self,
+        problem: &mut Problem,
+        allowance: u64,
+        budget: &Budget,
+    ) -> Reply<Result<Box<dyn Backend>, StopReason>> {
+        Ok(match self.kind {
+            #[cfg(feature = "bdd")]
+            EngineKind::Bdd => super::symbolic::Symbolic::new(problem, allowance, self.turns, budget)?
+                .map(|engine| Box::new(engine) as _),
+            EngineKind::Explicit | EngineKind::Auto => {
+                budget.check().and(Ok(Box::new(Enumerator::new(problem, allowance)?) as _))
+            }
+        })
+    }
 }
 
 impl Portfolio {
     pub(super) fn new(problem: Problem) -> Self {
-        Self { problem, backend: None, engines: vec![] }
+        let mut portfolio = Self { problem, entrants: vec![], stats: Stats::default(), engines: vec![] };
+        portfolio.choose(EngineKind::Auto);
+        portfolio
     }
 
-    pub(super) fn choose(&mut self, _: EngineKind) {}
+    pub(super) fn choose(&mut self, kind: EngineKind) {
+        let all = [
+            EngineKind::Explicit,
+            #[cfg(feature = "bdd")]
+            EngineKind::Bdd,
+        ];
+        let kinds = if kind == EngineKind::Auto { &all[..] } else { &[kind] };
+        self.entrants = kinds.iter().map(|&kind| Entrant { kind, turns: 0, backend: None }).collect();
+    }
 
     pub(super) fn active(&self) -> EngineKind {
-        EngineKind::Explicit
+        self.entrants[0].kind
     }
 
     pub(super) fn stats(&self) -> Stats {
-        self.backend.as_ref().map(|backend| backend.stats()).unwrap_or_default()
+        self.stats.clone()
     }
 
-    /// The answer, or the reason why no engine can give one.
-    fn ask<T>(
+    /// Gives turns until one settles the question, the budget runs out, or no engine is left.
+    fn settle(
         &mut self,
         atoms: impl IntoIterator<Item = Expr>,
-        question: impl Fn(&mut dyn Backend, &mut Problem) -> Reply<T>,
-    ) -> Result<Result<T, Reason>, Error> {
+        budget: &Budget,
+        mut question: impl FnMut(&mut dyn Backend, &mut Problem, EngineKind, &Budget) -> Reply<Turn>,
+    ) -> Result<Turn, Error> {
         for atom in atoms {
             let is_condition = self.problem.system.terms.condition(atom);
             is_condition.map_err(|error| CheckError::Model { error: error.into(), run: Run::empty() })?;
         }
-        let backend = self
+        // Those that have dropped out of this question are at the end.
+        let (mut left, mut limit_reached) = (self.entrants.len(), None);
+        loop {
+            let allowance = self.entrants[0].allowance(left == 1);
+            let reason = match self.turn(allowance, budget, &mut question) {
+                Ok(Ok(())) => return Ok(Ok(())),
+                Ok(Err(reason)) => reason,
+                Err(Refusal::Unable(why)) => Reason::GaveUp(why.into()),
+                Err(Refusal::Failed(error)) => return Err(error),
+            };
+            let is_users_limit = match reason {
+                Reason::Stopped(StopReason::States(states)) => budget.states() == Some(states),
+                Reason::Stopped(StopReason::Memory(bytes)) => budget.memory() == Some(bytes),
+                Reason::Stopped(_) => return Ok(Err(reason)),
+                _ => false,
+            };
+            let may_return = matches!(reason, Reason::Stopped(_)) && !is_users_limit && allowance < u64::MAX;
+            if !may_return && left == 1 {
+                // A later question may have a larger budget.
+                self.entrants[0].backend.take_if(|_| is_users_limit && allowance < u64::MAX);
+                return Ok(Err(limit_reached.filter(|_| !is_users_limit).unwrap_or(reason)));
+            }
+            limit_reached = limit_reached.or(is_users_limit.then_some(reason));
+            self.entrants[0].backend = None;
+            self.entrants[0].turns += u32::from(may_return);
+            self.entrants[..left].rotate_left(1);
+            left -= usize::from(!may_return);
+        }
+    }
+
+    fn turn(
+        &mut self,
+        allowance: u64,
+        budget: &Budget,
+        question: &mut impl FnMut(&mut dyn Backend, &mut Problem, EngineKind, &Budget) -> Reply<Turn>,
+    ) -> Reply<Turn> {
+        let entrant = &mut self.entrants[0];
+        let backend = match entrant
             .backend
             .take()
-            .map_or_else(|| Ok(Box::new(Enumerator::new(&mut self.problem, u64::MAX)?) as _), Ok);
-        match backend.and_then(|backend| question(self.backend.insert(backend).as_mut(), &mut self.problem)) {
-            Ok(answer) => Ok(Ok(answer)),
-            Err(Refusal::Unable(why)) => Ok(Err(Reason::GaveUp(why.into()))),
-            Err(Refusal::Failed(error)) => Err(error),
+            .map_or_else(|| entrant.start(&mut self.problem, allowance, budget), |kept| Ok(Ok(kept)))?
+        {
+            Ok(backend) => entrant.backend.insert(backend),
+            Err(reason) => return Ok(Err(reason.into())),
+        };
+        // A product with a formula's counters is work too, and only the budget limits that.
+        let is_limited =
+            entrant.kind == EngineKind::Explicit && allowance < budget.states().unwrap_or(u64::MAX);
+        let limited = is_limited.then(|| budget.clone().with_states(allowance));
+        let turn =
+            question(backend.as_mut(), &mut self.problem, entrant.kind, limited.as_ref().unwrap_or(budget));
+        let latest = backend.stats();
+        let has_dead_end = self.stats.has_dead_end || latest.has_dead_end;
+        if !self.stats.is_complete && (latest.is_complete || latest.states >= self.stats.states) {
+            self.stats = latest;
         }
+        self.stats.has_dead_end = has_dead_end;
+        turn
+    }
+
+    /// The answer of the first engine to have one.
+    fn ask<T>(
+        &mut self,
+        atoms: impl IntoIterator<Item = Expr>,
+        budget: &Budget,
+        question: impl Fn(&mut dyn Backend, &mut Problem, &Budget) -> Reply<Result<T, Reason>>,
+    ) -> Result<Result<T, Reason>, Error> {
+        let mut found = None;
+        let turn = self.settle(atoms, budget, |backend, problem, _, budget| {
+            Ok(question(backend, problem, budget)?.map(|answer| found = Some(answer)))
+        })?;
+        Ok(turn.map(|()| found.expect("a settled question has its answer")))
     }
 
     pub(super) fn check_all(
@@ -58,24 +178,59 @@ impl Portfolio {
         properties: &[Property<Expr>],
         budget: &Budget,
     ) -> Result<Vec<Verdict<SystemRun>>, Error> {
-        let found = self.ask(properties.iter().flat_map(atoms), |backend, problem| {
-            backend.check_all(problem, properties, budget)
-        })?;
-        self.engines = vec![self.active(); properties.len()];
-        Ok(found.unwrap_or_else(|reason| vec![Verdict::Unknown(reason); properties.len()]))
+        let best: RefCell<Vec<Option<(Verdict<SystemRun>, EngineKind)>>> =
+            RefCell::new(vec![None; properties.len()]);
+        let turn =
+            self.settle(properties.iter().flat_map(atoms), budget, |backend, problem, kind, budget| {
+                let mut best = best.borrow_mut();
+                let open =
+                    Vec::from_iter((0..best.len()).filter(|&index| {
+                        best[index].as_ref().is_none_or(|(known, _)| doubt(known).is_some())
+                    }));
+                let asked = Vec::from_iter(open.iter().map(|&index| properties[index].clone()));
+                let mut doubts = Vec::new();
+                for (index, verdict) in open.into_iter().zip(backend.check_all(problem, &asked, budget)?) {
+                    doubts.extend(doubt(&verdict));
+                    if !matches!(verdict, Verdict::Unknown(_)) {
+                        best[index] = Some((verdict, kind));
+                    }
+                }
+                if properties.is_empty() && !backend.stats().is_complete {
+                    doubts.push(budget.check().err().unwrap_or(StopReason::States(0)).into());
+                }
+                // A limit may be raised, so it outranks a refusal.
+                Ok(doubts
+                    .into_iter()
+                    .max_by_key(|reason| matches!(reason, Reason::Stopped(_)))
+                    .map_or(Ok(()), Err))
+            })?;
+        let unknown = || {
+            (
+                Verdict::Unknown(turn.clone().expect_err("each verdict of a settled question is known")),
+                self.active(),
+            )
+        };
+        let (verdicts, engines) =
+            best.into_inner().into_iter().map(|known| known.unwrap_or_else(unknown)).unzip();
+        self.engines = engines;
+        Ok(verdicts)
     }
 
     pub(super) fn delay(
         &mut self,
-        extremum: crate::Extremum,
-        from: &crate::Ctl<Expr>,
-        to: &crate::Ctl<Expr>,
+        extremum: Extremum,
+        from: &Ctl<Expr>,
+        to: &Ctl<Expr>,
         budget: &Budget,
-    ) -> Result<crate::Delay, Error> {
-        let found = self.ask(from.atoms().chain(to.atoms()).copied(), |backend, problem| {
-            backend.delay(problem, extremum, [from, to], budget)
-        })?;
-        Ok(found.unwrap_or_else(crate::Delay::Unknown))
+    ) -> Result<Delay, Error> {
+        let found =
+            self.ask(from.atoms().chain(to.atoms()).copied(), budget, |backend, problem, budget| {
+                Ok(match backend.delay(problem, extremum, [from, to], budget)? {
+                    Delay::Unknown(reason) => Err(reason),
+                    delay => Ok(delay),
+                })
+            })?;
+        Ok(found.unwrap_or_else(Delay::Unknown))
     }
 
     pub(super) fn mtl_vacuity(
@@ -83,10 +238,13 @@ impl Portfolio {
         formula: &Formula<Expr>,
         budget: &Budget,
     ) -> Result<Option<Vacuity>, Error> {
-        let found = self.ask(formula.atoms().copied(), |backend, problem| {
-            backend.mtl_vacuity(problem, formula, budget)
+        let found = self.ask(formula.atoms().copied(), budget, |backend, problem, budget| {
+            Ok(match backend.mtl_vacuity(problem, formula, budget)? {
+                Some(Vacuity::NotRuledOut(reason)) => Err(reason.into()),
+                vacuity => Ok(vacuity),
+            })
         })?;
-        Ok(found.unwrap_or(Some(Vacuity::NotRuledOut(StopReason::States(0)))))
+        Ok(found.unwrap_or_else(|reason| Some(Vacuity::NotRuledOut(stop_reason(&reason)))))
     }
 
     pub(super) fn answer(
@@ -95,8 +253,11 @@ impl Portfolio {
         hole: Option<usize>,
         budget: &Budget,
     ) -> Result<Answer<Expr, SystemRun>, Error> {
-        let found = self.ask(formula.atoms().copied(), |backend, problem| {
-            backend.answer(problem, formula, hole, budget)
+        let found = self.ask(formula.atoms().copied(), budget, |backend, problem, budget| {
+            Ok(match backend.answer(problem, formula, hole, budget)? {
+                Answer::Unknown(reason) => Err(reason),
+                answer => Ok(answer),
+            })
         })?;
         Ok(found.unwrap_or_else(Answer::Unknown))
     }
@@ -106,9 +267,22 @@ impl Portfolio {
         context: &Context<Expr>,
         budget: &Budget,
     ) -> Result<bool, Halt<SystemRun, Fault>> {
-        let found = self.ask(context.formula().atoms().copied(), |backend, problem| {
-            backend.finite_bound_exists(problem, context, budget)
+        let found = self.ask(context.formula().atoms().copied(), budget, |backend, problem, budget| {
+            Ok(backend.finite_bound_exists(problem, context, budget)?.map_err(Reason::from))
         })?;
-        Ok(found.unwrap_or(Err(StopReason::States(0)))?)
+        Ok(found.map_err(|reason| stop_reason(&reason))?)
     }
+}
+
+/// Why more effort might improve on a verdict.
+fn doubt(verdict: &Verdict<SystemRun>) -> Option<Reason> {
+    match verdict {
+        Verdict::Unknown(reason) => Some(reason.clone()),
+        Verdict::Holds(Some(Vacuity::NotRuledOut(reason))) => Some((*reason).into()),
+        Verdict::Holds(_) | Verdict::Refuted(_) => None,
+    }
+}
+
+fn stop_reason(reason: &Reason) -> StopReason {
+    if let Reason::Stopped(reason) = reason { *reason } else { StopReason::States(0) }
 }

@@ -4,7 +4,7 @@
 //! in which some part fails, and all engines agree on which systems have one.
 
 use super::choice::Alternative;
-use super::terms::{FALSE, Id, Node, TRUE, Uses};
+use super::terms::{FALSE, Id, TRUE, Uses};
 use super::{Moment, System, SystemError, Terms};
 
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub(crate) struct Relation {
     pub(crate) assignments: Vec<Assignment>,
     pub(crate) constraints: Vec<Id>,
     pub(crate) fails: Id,
+    /// The part of `fails` that is due to constraints.
+    pub(crate) constraints_fail: Id,
     /// The expressions whose faults count, as they were given.
     pub(crate) evaluated: Vec<Id>,
 }
@@ -49,8 +51,14 @@ impl Relation {
         let place = |terms: &mut Terms, moment, id| {
             if is_step && moment == Moment::Always { terms.shift(id) } else { id }
         };
-        let mut relation =
-            Self { is_step, assignments: vec![], constraints: vec![], fails: FALSE, evaluated: vec![] };
+        let mut relation = Self {
+            is_step,
+            assignments: vec![],
+            constraints: vec![],
+            fails: FALSE,
+            constraints_fail: FALSE,
+            evaluated: vec![],
+        };
         let mut spans = Vec::new();
         for (&(variable, moment), (given, span)) in
             assignments.iter().filter(|((_, moment), _)| *moment != skipped)
@@ -76,6 +84,7 @@ impl Relation {
             let id = place(terms, moment, id);
             for conjunct in terms.conjuncts(id) {
                 let fails = relation.count_faults(terms, conjunct);
+                relation.constraints_fail = terms.either(relation.constraints_fail, fails);
                 relation.constraints.extend(Some(terms.either(conjunct, fails)).filter(|&id| id != TRUE));
             }
         }
@@ -93,6 +102,12 @@ impl Relation {
         fails
     }
 
+    /// The constraints, and the assignments to the variables that are `kept`.
+    pub(crate) fn parts(&self, kept: impl Fn(usize) -> bool) -> impl Iterator<Item = Id> {
+        let assignments = self.assignments.iter().filter(move |each| kept(each.variable));
+        assignments.map(|each| each.holds).chain(self.constraints.iter().copied())
+    }
+
     pub(crate) fn is_open(&self, uses: Uses) -> bool {
         if self.is_step { uses.step() } else { uses.state }
     }
@@ -100,11 +115,7 @@ impl Relation {
     /// The unknowns under `roots`.
     pub(crate) fn unknowns(&self, terms: &Terms, roots: impl IntoIterator<Item = Id>) -> Vec<usize> {
         let open = terms.cone(roots, |id| !self.is_open(terms.uses(id)));
-        let variable = |id| match terms.node(id) {
-            Node::Now(variable) | Node::Next(variable) => Some(variable),
-            _ => None,
-        };
-        open.into_iter().filter_map(variable).collect()
+        open.into_iter().filter_map(|id| terms.node(id).variable()).collect()
     }
 
     /// Orders the assignments, or gives one that lies on a circle.

@@ -32,21 +32,52 @@ pub(crate) struct Problem {
 pub(crate) struct Rows {
     pub(crate) rows: Vec<Row>,
     pub(crate) loop_start: Option<usize>,
+    /// Variables that nothing else depends on, and whose values here mean nothing. They are in order.
+    pub(crate) omitted: Vec<usize>,
 }
 
 impl Rows {
+    /// The same infinite run, with its loop as short and as early as it can be.
+    #[cfg(feature = "bdd")]
+    pub(crate) fn tightened(self) -> Self {
+        let labels = vec![Some(()); self.rows.len()];
+        let run = Run { states: self.rows, labels, loop_start: self.loop_start }.tightened();
+        Self { rows: run.states, loop_start: run.loop_start, ..self }
+    }
+
+    fn shows(&self, variable: usize) -> bool {
+        self.omitted.binary_search(&variable).is_err()
+    }
+
     fn steps(&self) -> impl Iterator<Item = (&Row, &Row)> {
         self.rows.iter().zip(self.rows.iter().skip(1).chain(self.loop_start.map(|start| &self.rows[start])))
     }
 }
 
 impl Problem {
-    fn satisfies(&self, relation: &Relation, now: &Row, next: &Row) -> bool {
+    /// The expressions that make up the system.
+    #[cfg(feature = "bdd")]
+    pub(crate) fn roots(&self) -> impl Iterator<Item = Id> {
+        let fairness = self.system.fairness.iter().flat_map(|fairness| match *fairness {
+            crate::Fairness::Justice(first @ second) | crate::Fairness::Compassion(first, second) => {
+                [first.index(), second.index()]
+            }
+        });
+        let relations = [&self.relations.start, &self.relations.step].into_iter();
+        relations.flat_map(|relation| relation.parts(|_| true).chain([relation.fails])).chain(fairness)
+    }
+
+    fn satisfies(&self, relation: &Relation, found: &Rows, now: &Row, next: &Row) -> bool {
         let mut evaluator = Evaluator::new(&self.system.terms, now, next);
-        let mut parts =
-            relation.assignments.iter().map(|each| each.holds).chain(relation.constraints.iter().copied());
-        parts.all(|part| evaluator.holds(part) == Ok(true))
+        relation.parts(|variable| found.shows(variable)).all(|part| evaluator.holds(part) == Ok(true))
             && relation.evaluated.iter().all(|&part| evaluator.number(part).is_ok())
+    }
+
+    fn needs_no_omitted_variable(&self, found: &Rows) -> bool {
+        let relations = [&self.relations.start, &self.relations.step].into_iter();
+        let parts = relations.flat_map(|relation| relation.parts(|variable| found.shows(variable)));
+        found.omitted.is_empty()
+            || self.system.terms.variables_under(parts).all(|variable| found.shows(variable))
     }
 
     fn is_in_domains(&self, row: &Row) -> bool {
@@ -59,15 +90,23 @@ impl Problem {
     /// The run, if it starts in an initial state and takes only steps of the system.
     pub(crate) fn run(&self, found: &Rows) -> Result<SystemRun, Error> {
         let is_run = found.rows.iter().all(|row| self.is_in_domains(row))
-            && found.rows.first().is_none_or(|first| self.satisfies(&self.relations.start, first, first))
-            && found.steps().all(|(now, next)| self.satisfies(&self.relations.step, now, next));
+            && found
+                .rows
+                .first()
+                .is_none_or(|first| self.satisfies(&self.relations.start, found, first, first))
+            && self.needs_no_omitted_variable(found)
+            && found.steps().all(|(now, next)| self.satisfies(&self.relations.step, found, now, next));
         if !is_run {
             return Err(CheckError::Replay("it is not a run of the system".into()));
         }
         let terms = &self.system.terms;
         let naming = |of_inputs: bool| {
             let picked = move || {
-                terms.variables.iter().enumerate().filter(move |(_, each)| each.is_input == of_inputs)
+                terms
+                    .variables
+                    .iter()
+                    .enumerate()
+                    .filter(move |(index, each)| each.is_input == of_inputs && found.shows(*index))
             };
             let names: Arc<IndexSet<String>> =
                 Arc::new(picked().map(|(_, each)| each.name.clone()).collect());

@@ -113,6 +113,10 @@ impl Expr {
 }
 
 impl Node {
+    pub(crate) fn variable(self) -> Option<usize> {
+        if let Self::Now(variable) | Self::Next(variable) = self { Some(variable) } else { None }
+    }
+
     pub(crate) fn operands(self) -> impl DoubleEndedIterator<Item = Id> {
         let operands = match self {
             Self::Constant(_) | Self::Large(_) | Self::Now(_) | Self::Next(_) => [None; 3],
@@ -261,6 +265,11 @@ impl Terms {
         }
         found.sort_unstable();
         found
+    }
+
+    /// The variables that `roots` mention, now or next.
+    pub(crate) fn variables_under(&self, roots: impl IntoIterator<Item = Id>) -> impl Iterator<Item = usize> {
+        self.cone(roots, |_| false).into_iter().filter_map(|id| self.node(id).variable())
     }
 
     /// The parts of a conjunction, from left to right.

@@ -83,7 +83,7 @@ impl Machine {
         let labels = run.steps().map(|step| step.label).chain([None]);
         let rows =
             run.states().iter().zip(labels).map(|(state, label)| self.layout.row(state, label)).collect();
-        Rows { rows, loop_start: run.loop_start() }
+        Rows { rows, loop_start: run.loop_start(), omitted: Vec::new() }
     }
 
     fn failure(&self, culprit: Culprit, from: &Packed, label: Option<&Packed>, to: &Packed) -> Failure {

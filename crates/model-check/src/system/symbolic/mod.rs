@@ -1,0 +1,18 @@
+//! The BDD engine: sets of states as binary decision diagrams.
+
+mod backend;
+mod ctl;
+mod encode;
+mod engine;
+mod fair;
+mod graph;
+mod layout;
+mod manager;
+mod order;
+mod safety;
+mod space;
+mod tester;
+mod vector;
+mod violations;
+
+pub(super) use backend::Symbolic;

@@ -1,0 +1,53 @@
+//! The order of the variables, which decides how large the diagrams grow.
+
+use indexmap::IndexMap;
+
+use crate::system::Type;
+use crate::system::replay::Problem;
+use crate::system::terms::{Node, Op};
+
+/// Comparing two variables whose bits lie apart takes 2^bits nodes, which matters from this width on.
+const FEWEST_INTERLEAVED_BITS: u32 = 4;
+
+/// The variables from top to bottom, in groups whose bits are interleaved.
+pub(super) fn groups(problem: &Problem, bits: &[u32], _attempt: u32) -> Vec<Vec<usize>> {
+    let mut groups = data_paths(problem, bits);
+    let variables = &problem.system.terms.variables;
+    groups.sort_by_key(|group| (group.len() > 1, !variables[group[0]].is_input));
+    groups
+}
+
+/// Joins the wide variables that are copied to, added to or compared with each other.
+fn data_paths(problem: &Problem, bits: &[u32]) -> Vec<Vec<usize>> {
+    let terms = &problem.system.terms;
+    let mut leaders = Vec::from_iter(0..bits.len());
+    let find = |leaders: &mut Vec<usize>, mut variable: usize| {
+        while leaders[variable] != variable {
+            leaders[variable] = leaders[leaders[variable]];
+            variable = leaders[variable];
+        }
+        variable
+    };
+    // For each expression, a wide variable that its value is made from.
+    let mut sources: Vec<Option<usize>> = Vec::with_capacity(terms.size());
+    for id in 0..terms.size() {
+        let (a, b) = match terms.node(id) {
+            Node::Now(variable) | Node::Next(variable) => {
+                ((bits[variable] >= FEWEST_INTERLEAVED_BITS).then_some(variable), None)
+            }
+            Node::Constant(_) | Node::Large(_) => (None, None),
+            Node::Not(a) | Node::Cast(a) | Node::Guard { value: a, .. } => (sources[a], None),
+            Node::Binary(Op::ShiftLeft | Op::ShiftRight, a, _) => (sources[a], None),
+            Node::Binary(_, a, b) | Node::Ite(_, a, b) => (sources[a], sources[b]),
+        };
+        if let Some((a, b)) = a.zip(b) {
+            let (a, b) = (find(&mut leaders, a), find(&mut leaders, b));
+            leaders[a.max(b)] = a.min(b);
+        }
+        sources.push(a.or(b).filter(|_| terms.ty(id) != Type::Boolean));
+    }
+    let mut groups = IndexMap::<usize, Vec<usize>>::new();
+    (0..bits.len())
+        .for_each(|variable| groups.entry(find(&mut leaders, variable)).or_default().push(variable));
+    groups.into_values().collect()
+}

@@ -107,8 +107,14 @@ impl Lowering<'_> {
             },
             ("swconst" | "uwconst", Type::Integer) => {
                 let (value, width) = (self.large_constant(arguments[0], scope)?, self.width(second, scope)?);
-                self.build(span, |terms| {
-                    terms.constant(Value::Word { value, width, signed: function == "swconst" })
+                let signed = function == "swconst";
+                // These are the values that NuSMV wraps. It rejects the others that do not fit.
+                let wraps = if signed { width == 1 } else { value.sign() == num_bigint::Sign::Minus };
+                self.build(span, |terms| match wraps {
+                    true => terms
+                        .constant(Value::Integer(value))
+                        .and_then(|whole| terms.cast(whole, Type::Word { width, signed })),
+                    false => terms.constant(Value::Word { value, width, signed }),
                 })
             }
             (_, found) => Err(self.places.error(span, format!("`{function}` cannot be applied to {found}"))),

@@ -3,3 +3,5 @@
 mod explicit;
 mod graph;
 mod oracle;
+mod random_system;
+mod systems;

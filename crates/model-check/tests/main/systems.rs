@@ -1,0 +1,204 @@
+//! Every engine for typed systems agrees with the explicit checker on a plainly evaluated twin.
+
+use std::collections::HashMap;
+
+use certes_model_check::mtl::{Context, Formula, Interval};
+use certes_model_check::system::{Domain, EngineKind, Expr, Moment, Operator, System, SystemChecker, Type};
+use certes_model_check::{
+    Budget, CheckError, Checker, Ctl, Extremum, Outcome, Property, Quantifier, Span, Verdict,
+};
+use certes_testkit::{ATOMS, Rng, seeds};
+
+use crate::random_system::Plain;
+
+const ENGINES: &[EngineKind] = &[
+    EngineKind::Explicit,
+    #[cfg(feature = "bdd")]
+    EngineKind::Bdd,
+];
+
+fn checkers(plain: &Plain) -> impl Iterator<Item = (SystemChecker, Vec<Expr>)> {
+    ENGINES.iter().map(|&engine| {
+        let (system, atoms) = plain.system();
+        (SystemChecker::new(system).unwrap().with_engine(engine), atoms)
+    })
+}
+
+/// A system that has no fault, and its twin's checker.
+fn sound(rng: &mut Rng, step_atoms: bool) -> (Plain, Checker<Plain>) {
+    loop {
+        let plain = Plain::random(rng, step_atoms);
+        let mut twin = Checker::new(plain.clone());
+        if twin.check_all(&[], &Budget::unlimited()).is_ok() && twin.stats().states > 2_u8.into() {
+            return (plain, twin);
+        }
+    }
+}
+
+/// Two copies of one random formula, over the twin's atoms and over `atoms`.
+fn ctl<A: Clone>(rng: &mut Rng, depth: usize, atoms: &[A]) -> Ctl<A> {
+    let quantifier = if rng.bool() { Quantifier::All } else { Quantifier::Exists };
+    let interval = certes_testkit::interval(rng);
+    match if depth == 0 { 0 } else { rng.u8(0..9) } {
+        0 => Ctl::atom(atoms[rng.usize(0..ATOMS)].clone()),
+        1 => !ctl(rng, depth - 1, atoms),
+        2 => ctl(rng, depth - 1, atoms).implies(ctl(rng, depth - 1, atoms)),
+        3 => ctl(rng, depth - 1, atoms).next(quantifier),
+        4 | 5 => ctl(rng, depth - 1, atoms).eventually(quantifier, interval),
+        6 | 7 => ctl(rng, depth - 1, atoms).always(quantifier, interval),
+        _ => ctl(rng, depth - 1, atoms).until(quantifier, interval, ctl(rng, depth - 1, atoms)),
+    }
+}
+
+#[test]
+fn states_faults_and_invariants() {
+    let (budget, mut faults) = (Budget::unlimited(), 0);
+    for mut rng in seeds(1500) {
+        let plain = Plain::random(&mut rng, true);
+        let mut twin = Checker::new(plain.clone());
+        let fault = twin.check_all(&[], &budget).err().map(|error| match error {
+            CheckError::Model { run, .. } => run.states().len(),
+            other => panic!("{other}"),
+        });
+        faults += usize::from(fault.is_some());
+        for (mut checker, atoms) in checkers(&plain) {
+            let found = checker.check_all(&[], &budget).err().map(|error| match error {
+                CheckError::Model { run, .. } => run.states().len(),
+                other => panic!("{other} in {plain:?}"),
+            });
+            assert_eq!(found, fault, "{checker:?} {plain:?}");
+            if fault.is_some() {
+                continue;
+            }
+            assert_eq!(checker.stats(), twin.stats(), "{checker:?} {plain:?}");
+            let expected = twin.check_all(&[Property::NoDeadlock, Property::Invariant(0)], &budget).unwrap();
+            let found =
+                checker.check_all(&[Property::NoDeadlock, Property::Invariant(atoms[0])], &budget).unwrap();
+            // Folding can turn an atom about steps into one about states.
+            let compared = 1 + usize::from(
+                certes_model_check::Model::is_about_steps(&plain, &0)
+                    == checker.terms().is_about_steps(atoms[0]),
+            );
+            for (found, expected) in found.into_iter().zip(expected).take(compared) {
+                assert_eq!(
+                    found.map(|run| run.states().len()),
+                    expected.map(|run| run.states().len()),
+                    "{checker:?} {plain:?}"
+                );
+            }
+        }
+    }
+    assert!(faults > 50);
+}
+
+#[test]
+fn mtl_verdicts() {
+    let budget = Budget::unlimited();
+    for mut rng in seeds(500) {
+        let (plain, mut twin) = sound(&mut rng, true);
+        let formulas = [2, 3, 3, 4].map(|depth| certes_testkit::formula(&mut rng, depth));
+        for (mut checker, atoms) in checkers(&plain) {
+            for formula in &formulas {
+                let expected = twin.check(&Property::Mtl(formula.clone()), &budget).unwrap().map(drop);
+                let found = checker.check(&Property::Mtl(formula.map(|&atom| atoms[atom])), &budget);
+                assert_eq!(found.unwrap().map(drop), expected, "{formula} {checker:?} {plain:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn ctl_verdicts_and_delays() {
+    let budget = Budget::unlimited();
+    for mut rng in seeds(500) {
+        let (plain, mut twin) = sound(&mut rng, false);
+        for (mut checker, atoms) in checkers(&plain) {
+            for extremum in [Extremum::Least, Extremum::Greatest] {
+                let expected =
+                    twin.check(&Property::Ctl(ctl(&mut rng.clone(), 3, &[0, 1, 2])), &budget).unwrap();
+                let found = checker.check(&Property::Ctl(ctl(&mut rng, 3, &atoms)), &budget).unwrap();
+                assert_eq!(found.map(drop), expected.map(drop), "{checker:?} {plain:?}");
+                let expected = twin.delay(extremum, &Ctl::atom(0), &Ctl::atom(1), &budget).unwrap();
+                let found =
+                    checker.delay(extremum, &Ctl::atom(atoms[0]), &Ctl::atom(atoms[1]), &budget).unwrap();
+                assert_eq!(found, expected, "{extremum:?} {checker:?} {plain:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn weakenings() {
+    let (budget, mut seen) = (Budget::unlimited(), HashMap::<_, usize>::new());
+    for mut rng in seeds(1200) {
+        let (plain, mut twin) = sound(&mut rng, true);
+        let soon = Formula::atom(0).eventually(Interval::new(0, 0).unwrap());
+        // The last two are violated only if the deadline is missed again and again.
+        let shapes = [
+            Formula::atom(1).implies(soon.clone()).always(Interval::ALL),
+            soon.clone().always(Interval::ALL).eventually(Interval::ALL),
+            Formula::atom(1).and(soon).eventually(Interval::ALL),
+        ];
+        let contexts = shapes.map(|formula| Context::only_candidate(formula).unwrap());
+        let contexts =
+            [&contexts[..], &[2, 3, 3].map(|depth| certes_testkit::context(&mut rng, depth))].concat();
+        for (mut checker, atoms) in checkers(&plain) {
+            for context in &contexts {
+                let expected = twin.weaken(context, &budget).unwrap();
+                let found =
+                    checker.weaken(&context.try_map(|&atom| Ok::<_, ()>(atoms[atom])).unwrap(), &budget);
+                assert_eq!(
+                    found.unwrap().outcome(),
+                    expected.outcome(),
+                    "{} at {} {checker:?} {plain:?}",
+                    context.formula(),
+                    context.path()
+                );
+                *seen.entry(expected.outcome().name()).or_default() += 1;
+            }
+        }
+    }
+    assert!(["holds", "weakened", "unbounded", "impossible"].iter().all(|name| seen[name] > 20), "{seen:?}");
+}
+
+/// A timer that reaches 40, beside 200 free bits and a counter that takes 2^60 steps to repeat.
+#[cfg(feature = "bdd")]
+#[test]
+fn auto_weakens_what_no_engine_could_count() {
+    let (mut system, here) = (System::new(), Span::default());
+    let word = Type::Word { width: 60, signed: false };
+    let (timer, uptime) = (
+        system.state("timer", Domain::Range(0, 40)).unwrap(),
+        system.state("uptime", Domain::All(word)).unwrap(),
+    );
+    system.state("noise", Domain::All(Type::Word { width: 200, signed: false })).unwrap();
+    let terms = system.terms();
+    let [zero, one, last] = [0, 1, 40].map(|number| terms.integer(number));
+    let [word_zero, word_one] = [zero, one].map(|number| terms.cast(number, word).unwrap());
+    let done = terms.binary(Operator::Equal, timer, last, here).unwrap();
+    let later = terms
+        .binary(Operator::Add, timer, one, here)
+        .and_then(|risen| terms.if_then_else(done, zero, risen))
+        .unwrap();
+    let longer = terms.binary(Operator::Add, uptime, word_one, here).unwrap();
+    for (variable, first, next) in [(timer, zero, later), (uptime, word_zero, longer)] {
+        system
+            .assign(Moment::Initially, variable, first, here)
+            .and(system.assign(Moment::Next, variable, next, here))
+            .unwrap();
+    }
+    let formula = Formula::atom(done).eventually(Interval::new(0, 5).unwrap()).always(Interval::ALL);
+    let mut checker = SystemChecker::new(system).unwrap();
+    let found = checker.weaken(&Context::only_candidate(formula).unwrap(), &Budget::unlimited()).unwrap();
+    assert_eq!(
+        (found.outcome(), checker.engine()),
+        (&Outcome::Weakened(Interval::new(0, 40).unwrap()), EngineKind::Bdd)
+    );
+    assert!(!checker.stats().is_complete);
+    let shown = &found.counterexample().unwrap().witness().states()[0];
+    assert_eq!(Vec::from_iter(shown.iter().map(|(name, _)| name)), ["timer"]);
+    assert!(matches!(
+        checker.check(&Property::Invariant(done), &Budget::unlimited()),
+        Ok(Verdict::Refuted(Some(_)))
+    ));
+}

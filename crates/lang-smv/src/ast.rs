@@ -113,6 +113,8 @@ pub(crate) struct Specification {
     pub(crate) body: Span,
     /// One formula, two for `COMPUTE`, or none for PSL.
     pub(crate) formulas: Vec<Id>,
+    /// The instance after `IN`, in which its names are read.
+    pub(crate) within: Option<Id>,
 }
 
 impl Tree {

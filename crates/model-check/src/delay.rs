@@ -24,7 +24,7 @@ pub enum Delay {
     Steps(u64),
     /// No path leads to a goal or, for the greatest, a path can avoid the goals for any number of steps.
     Infinite,
-    /// There is no start, or no goal.
+    /// The greatest was asked for, and there is no start or no goal.
     Undefined,
     /// The search did not finish.
     Unknown(Reason),
@@ -48,7 +48,7 @@ pub(crate) fn bisect<A: Clone, E>(
     mut holds: impl FnMut(&Ctl<A>) -> Result<bool, E>,
 ) -> Result<Delay, E> {
     let mut never = |formula: Ctl<A>| holds(&(!formula).always(Quantifier::All, Interval::ALL));
-    if never(from.clone())? || never(to.clone())? {
+    if extremum == Extremum::Greatest && (never(from.clone())? || never(to.clone())?) {
         return Ok(Delay::Undefined);
     }
     let mut is_enough = |steps| {

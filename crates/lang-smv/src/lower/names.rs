@@ -112,6 +112,13 @@ impl Lowering<'_> {
         passed
     }
 
+    /// The scope of the instance that an expression names.
+    pub(super) fn instance(&mut self, id: Id, scope: Scope) -> Lowered<Scope> {
+        let name = self.referent(id, scope)?;
+        let found = self.names.scopes.iter().position(|each| Some(each) == name.as_ref());
+        found.ok_or_else(|| self.places.error(self.tree.span(id), "this is not an instance of a module"))
+    }
+
     fn circular(&self, index: usize) -> Diagnostic {
         let (name, named) = self.names.table.get_index(index).expect("entries are never removed");
         self.places.error(named.span, format!("`{name}` is defined in terms of itself"))

@@ -107,6 +107,7 @@ impl Lowering<'_> {
         written: &ast::Specification,
         scope: Scope,
     ) -> Lowered<Specification> {
+        let scope = written.within.map_or(Ok(scope), |within| self.instance(within, scope))?;
         let question = match (written.kind, &written.formulas[..]) {
             (Kind::Invariant, &[id]) => Question::Holds(match self.triggered(id, scope)? {
                 (Some(trigger), invariant) => Property::TriggeredInvariant { invariant, trigger },

@@ -87,7 +87,8 @@ impl Parser<'_> {
         };
         let name = name.map(|name| self.places.text(self.tree.span(name)).to_owned());
         let body = certes_syntax::Span::new(start.start(), self.previous.end());
-        Ok(Specification { kind, keyword, name, body, formulas })
+        let within = self.eat("IN").then(|| self.path()).transpose()?;
+        Ok(Specification { kind, keyword, name, body, formulas, within })
     }
 
     /// What is declared or assigned: a name with its members and indices.

@@ -30,14 +30,13 @@ impl Sets<'_> {
 
     pub(super) fn delay(&mut self, extremum: Extremum, from: &Ctl<Expr>, to: &Ctl<Expr>) -> Found<Delay> {
         let (from, to) = (from.evaluate(self)?, to.evaluate(self)?);
-        if from.is_empty() || to.is_empty() {
-            return Ok(Delay::Undefined);
-        }
         let (manager, graph) = (&self.encoder.manager, &self.space.graph);
         if extremum == Extremum::Least {
             let found = graph.search(manager, Heading::Forward, &from, &self.fair.states, &Bdd::True, &to)?;
-            let steps = Delay::Steps(found.rings.len() as u64 - 1);
-            return Ok(if manager.meets(&found.all, &to)? { steps } else { Delay::Infinite });
+            let is_met = manager.meets(&found.all, &to)?;
+            return Ok(if is_met { Delay::Steps(found.rings.len() as u64 - 1) } else { Delay::Infinite });
+        } else if from.is_empty() || to.is_empty() {
+            return Ok(Delay::Undefined);
         }
         // The states that can be `steps` or more from a start with no goal on the way.
         let open = manager.minus(&self.fair.states, &to)?;

@@ -1,1 +1,74 @@
 //! A typed program representation and its proof obligations.
+//!
+//! ```
+//! use certes_vcgen::{Budget, Loop, Pool, Procedure, Program, Solver, Stmt, Type, Var};
+//!
+//! let [m, n, i, r] = ["m", "n", "i", "r"].map(|name| Var::new(name, Type::Int));
+//! let multiply = Procedure::new("multiply")
+//!     .parameter(&m)
+//!     .parameter(&n)
+//!     .result(&r)
+//!     .requires(n.ge(0))
+//!     .ensures(r.equals(&m * &n))
+//!     .body([
+//!         Stmt::declare(&i, 0),
+//!         Stmt::assign(&r, 0),
+//!         Loop::new(i.lt(&n))
+//!             .invariant(i.le(&n))
+//!             .invariant(r.equals(&m * &i))
+//!             .decreases(&n - &i)
+//!             .body([Stmt::assign(&r, &r + &m), Stmt::assign(&i, &i + 1)]),
+//!     ]);
+//!
+//! let conditions = Program::builder().procedure(multiply).build()?.conditions()?;
+//! assert_eq!(conditions.obligations()[0].name(), "multiply: the invariant `i <= n` holds on entry");
+//!
+//! let report = conditions.prove(&Pool::new(Solver::discover()?), &Budget::unlimited());
+//! assert!(report.holds());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! - A [`Program`] is built from [`Procedure`]s, [`Definition`]s of functions and axioms. Bodies are
+//!   [`Stmt`]s, or a [`Graph`] of basic blocks. Every part can carry a [`Span`] of your own source.
+//! - Its [`Conditions`] need no solver. They list each [`Obligation`] with its [`Sequent`], and the
+//!   [`Fact`]s known at any statement.
+//! - A [`Report`] has a [`Verdict`] for each obligation: a [`Proof`] with what it rests on, an execution
+//!   that fails, or a state in which only the proof fails.
+//! - [`Program::run`] is the interpreter that replays failures, and [`Program::translate`] gives
+//!   expressions to engines that build their own queries.
+//!
+//! With the feature `assurance`, a report turns into claims of `certes-assurance`.
+
+#[cfg(feature = "assurance")]
+mod claims;
+mod conditions;
+mod encode;
+mod error;
+mod execute;
+mod interpret;
+mod program;
+mod prove;
+mod value;
+
+pub use certes_base::{Budget, Span};
+pub use certes_smt_bridge::{BigInt, BigRational, Limits, Pool, Reason, Run, Solver};
+
+#[cfg(feature = "assurance")]
+pub use claims::Claims;
+pub use conditions::{Conditions, Fact, Kind, Obligation, Origin, Place, Sequent};
+pub use encode::Translation;
+pub use error::Error;
+pub use interpret::{Failure, Halt};
+pub use program::{
+    BlockId, Clause, DataType, Definition, Expr, Function, Graph, Label, Loop, Notation, Op, Procedure,
+    Program, ProgramBuilder, Stmt, Type, Var,
+};
+pub use prove::{
+    Doubt, Gap, Options, Premise, PremiseKind, Proof, Reach, Report, Undecided, Verdict, Witness,
+};
+pub use value::Value;
+
+/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
+fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

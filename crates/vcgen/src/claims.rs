@@ -1,0 +1,71 @@
+//! A report as assurance claims.
+
+use certes_assurance::{Claim, Evidence, Outcome, Scope};
+use rustc_hash::FxHashMap;
+
+use crate::{Obligation, Premise, PremiseKind, Proof, Report, Verdict};
+
+/// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Claims {
+    /// One for each of [`Report::results`], in order. A proof that fails is `unknown`.
+    pub obligations: Vec<Claim>,
+    /// One assumed claim for each of [`Report::premises`], in order.
+    pub premises: Vec<Claim>,
+}
+
+impl Report {
+    /// Each obligation as a claim that rests on the premises which its proof used.
+    pub fn claims(&self) -> Claims {
+        let mut counts = FxHashMap::<String, usize>::default();
+        let mut distinct =
+            |name: String| match *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => name,
+                count => format!("{name} #{count}"),
+            };
+        let has_reals = self.results().first().is_some_and(|(first, _)| first.ledger.program.has_reals());
+        let premises = self.premises();
+        let assumed: Vec<_> = premises.iter().map(|premise| assumed(premise, &mut distinct)).collect();
+        let ids: FxHashMap<_, _> = premises.into_iter().zip(assumed.iter().map(Claim::id)).collect();
+        let claim = |(obligation, verdict): &(Obligation, Verdict)| {
+            let outcome = match verdict {
+                Verdict::Proved(proof) => evidence(proof).into(),
+                Verdict::Refuted(_) => Outcome::refuted(verdict.to_string()),
+                Verdict::Unproved(_) => Outcome::unknown(verdict.to_string()),
+                Verdict::Unknown(why) => Outcome::unknown(why.to_string()),
+            };
+            let claim = Claim::new(distinct(obligation.name()), obligation.name(), outcome);
+            let Some(proof) = verdict.proof() else { return claim };
+            let mut scope = if has_reals { Scope::new().over_reals() } else { Scope::new() };
+            if proof.is_partial() {
+                scope = scope.not_claiming("termination: this is partial correctness");
+            }
+            let claim =
+                claim.with_scope(scope).resting_on_all(proof.premises().iter().map(|premise| ids[premise]));
+            proof.vacuous().map(ToString::to_string).into_iter().fold(claim, Claim::vacuous_because)
+        };
+        Claims { obligations: self.results().iter().map(claim).collect(), premises: assumed }
+    }
+}
+
+fn evidence(proof: &Proof) -> Evidence {
+    match proof.runs() {
+        [] => Evidence::proved("Certes", "constant folding"),
+        runs => {
+            let solvers: Vec<_> = runs.iter().map(ToString::to_string).collect();
+            Evidence::proved(solvers.join(" and "), "verification condition")
+        }
+    }
+}
+
+fn assumed(premise: &Premise, distinct: &mut impl FnMut(String) -> String) -> Claim {
+    let reason = match premise.kind() {
+        PremiseKind::Assumption => "assumed by the program",
+        PremiseKind::Axiom => "declared as an axiom",
+        PremiseKind::Contract => "the contract of a procedure without a body",
+        PremiseKind::Termination => "it was not shown to terminate",
+    };
+    let id = distinct(premise.label().map_or_else(|| format!("assumed: {premise}"), str::to_owned));
+    Claim::new(id, premise.to_string(), Evidence::assumed(reason))
+}

@@ -1,0 +1,158 @@
+//! Calls of procedures and functions, judged by their contracts.
+
+use super::{Check, Executor};
+use crate::conditions::ledger::{Content, Scope, Support, Versions};
+use crate::error::Result;
+use crate::program::items::Passing;
+use crate::program::stmt::Call;
+use crate::program::{Item, address};
+use crate::{Clause, Expr, Function, Kind, Origin, Place, Var};
+
+impl Executor<'_> {
+    /// The scope on entry to a callee.
+    fn pass<'a>(
+        &mut self,
+        callee: &str,
+        parameters: impl Iterator<Item = &'a Var>,
+        arguments: &[Expr],
+        from: &Scope,
+    ) -> Result<Scope> {
+        let mut now: Versions = from.now.clone();
+        for (parameter, argument) in parameters.zip(arguments) {
+            let version = match argument.as_var().and_then(|var| from.get(var, false)) {
+                Some(version) => version.clone(),
+                None => self.define(&format!("{callee}.{}", parameter.name()), argument, from)?,
+            };
+            now.insert_mut(parameter.id(), version);
+        }
+        Ok(Scope { entry: now.clone(), now, bound: Versions::default() })
+    }
+
+    fn meet(&mut self, preconditions: &[Clause], call: Option<&Expr>, scope: &Scope) -> Result<()> {
+        preconditions.iter().try_for_each(|clause| {
+            let check = Check {
+                expr: call,
+                clause: Some(clause),
+                ..Check::new(Kind::Precondition, &clause.condition)
+            };
+            self.check(check, &clause.condition, scope)
+        })
+    }
+
+    pub(super) fn function_call(&mut self, call: &Expr, function: &Function, scope: &Scope) -> Result<()> {
+        let (program, at) = (self.program, self.program.parts().function_index(function));
+        let recurses = self.recurses(Item::Function(at));
+        if program.preconditions(at).is_empty() && !recurses {
+            return Ok(());
+        }
+        let inner = self.pass(function.name(), function.parameters().iter(), call.operands(), scope)?;
+        self.meet(program.preconditions(at), Some(call), &inner)?;
+        if let (true, Some(Item::Function(caller))) = (recurses, self.running) {
+            let (functions, own) = (&program.parts().functions, self.scope());
+            self.lowers(
+                (&functions[caller].measure, &own),
+                (&functions[at].measure, &inner),
+                Some(call),
+                None,
+            )?;
+            self.test_guesses(&own, &inner)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn call(&mut self, call: &Call) -> Result<()> {
+        let (program, outer) = (self.program, self.scope());
+        let (at, callee) = program.parts().callee(call);
+        call.arguments.iter().try_for_each(|argument| self.defined(argument, &outer))?;
+        let inner = self.pass(&callee.name, callee.parameter_vars(), &call.arguments, &outer)?;
+        self.meet(&callee.requires, None, &inner)?;
+        if let (true, Some(Item::Procedure(caller))) = (self.recurses(Item::Procedure(at)), self.running) {
+            let own = &program.parts().procedures[caller].measure;
+            self.lowers((own, &outer.on_entry()), (&callee.measure, &inner), None, None)?;
+        }
+        let after = match (&callee.body, &self.unrolling) {
+            (Some(_), Some(_)) => self.follow_call(at, inner)?,
+            (Some(_), None) if callee.inlined && !program.analysis()[Item::Procedure(at)].recursive => {
+                self.count_copy()?;
+                self.inline(at, inner)?
+            }
+            _ => self.apply_contract(call, inner)?,
+        };
+        self.state.scope = outer;
+        for (theirs, ours) in program
+            .analysis()
+            .shared_writes(program.parts(), call)
+            .chain(callee.results.iter().zip(&call.results))
+        {
+            if let Some(version) = after.get(theirs, false) {
+                self.state.scope.now.insert_mut(ours.id(), version.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a callee's body, and gives its scope on return.
+    pub(super) fn inline(&mut self, callee: usize, scope: Scope) -> Result<Scope> {
+        let (program, caller) = (self.program, self.running.replace(Item::Procedure(callee)));
+        self.state.scope = scope;
+        self.body(&program.parts().procedures[callee])?;
+        self.running = caller;
+        Ok(self.scope())
+    }
+
+    /// Gives the callee's scope on its return.
+    fn apply_contract(&mut self, call: &Call, mut scope: Scope) -> Result<Scope> {
+        let (parts, analysis) = (self.program.parts(), self.program.analysis());
+        let (at, callee) = parts.callee(call);
+        let writes = &analysis[Item::Procedure(at)].writes;
+        let ours: Vec<_> =
+            analysis.shared_writes(parts, call).chain(callee.results.iter().zip(&call.results)).collect();
+        for var in writes.iter().chain(&callee.results) {
+            let name = match ours.iter().find(|(theirs, _)| *theirs == var) {
+                Some((_, ours)) => ours.name().to_owned(),
+                None => format!("{}.{}", callee.name, var.name()),
+            };
+            scope.now.insert_mut(var.id(), self.choose(&name, var.ty())?);
+        }
+        for (var, passing) in &callee.parameters {
+            if *passing == Passing::FixedLength && writes.contains(var) {
+                self.assume(
+                    &var.length().equals(var.old().length()).into(),
+                    &scope,
+                    Origin::Contract,
+                    Support::Given,
+                )?;
+            }
+        }
+        if let Some(&function) = analysis.computes.get(&at) {
+            self.equate_with_function(function, &callee.results[0], &scope)?;
+        }
+        for clause in &callee.ensures {
+            let proved = callee.body.as_ref().map(|_| Support::Clause(address(clause)));
+            self.assume(
+                clause,
+                &scope,
+                Origin::Contract,
+                proved.unwrap_or(Support::Trust(clause.label.clone())),
+            )?;
+        }
+        if callee.body.is_none() && !callee.ensures.is_empty() {
+            self.probe(Place::Assumption, self.span);
+        }
+        Ok(scope)
+    }
+
+    /// Says that a result is the value of the function that its procedure computes. The function is not
+    /// unfolded, since that would use the contract on paths where no call is made.
+    fn equate_with_function(&mut self, at: usize, result: &Var, scope: &Scope) -> Result<()> {
+        let function = &self.program.parts().functions[at].function;
+        let arguments = function
+            .parameters()
+            .iter()
+            .map(|var| self.term(&var.expr(), scope))
+            .collect::<Result<Vec<_>>>()?;
+        let term = self.term(&result.expr(), scope)?.equals(&self.encoder.application(at, &arguments)?)?;
+        let content = Content::Holds(result.equals(function.call(function.parameters())), scope.clone());
+        self.restrict(&term, Origin::Contract, self.span, content, Support::Given)
+    }
+}

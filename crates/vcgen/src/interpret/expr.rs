@@ -1,0 +1,117 @@
+use super::operators::{Fault, operate, weight};
+use super::{Machine, Step, undecided};
+use crate::program::Item;
+use crate::program::expr::Kind as Shape;
+use crate::program::items::Meaning;
+use crate::{Expr, Function, Op, Value, Var, deeper};
+
+impl Machine<'_> {
+    pub(super) fn eval(&mut self, expr: &Expr) -> Step<Value> {
+        self.tick(1)?;
+        let outer = self.frame.span;
+        self.frame.span = expr.span().or(outer);
+        let value = deeper(|| self.eval_here(expr));
+        self.frame.span = outer;
+        value
+    }
+
+    fn eval_here(&mut self, expr: &Expr) -> Step<Value> {
+        match (expr.kind(), expr.operands()) {
+            (Shape::Literal(value), _) => Ok(value.clone()),
+            (Shape::Var(var), _) => {
+                let store = if self.frame.old { &self.frame.entry } else { &self.frame.now };
+                let value = self.frame.bound.get(var).or_else(|| store.get(var)).cloned();
+                value.map_or_else(|| undecided(format!("`{}` has no value", var.name())), Ok)
+            }
+            (Shape::Old, [operand]) => {
+                let outer = std::mem::replace(&mut self.frame.old, true);
+                let value = self.eval(operand);
+                self.frame.old = outer;
+                value
+            }
+            (Shape::Let(var), [value, body]) => {
+                let value = self.eval(value)?;
+                self.eval_with(var, value, body)
+            }
+            (Shape::Bounded { universal, var }, [start, end, body]) => {
+                let (Value::Int(mut at), Value::Int(end)) = (self.eval(start)?, self.eval(end)?) else {
+                    return undecided("a range has no integer bounds");
+                };
+                // Every instance must be defined, so none is skipped.
+                let mut decided = false;
+                while at < end {
+                    decided |= self.eval_with(var, Value::Int(at.clone()), body)? != Value::Bool(*universal);
+                    at += 1;
+                }
+                Ok(Value::Bool(decided != *universal))
+            }
+            (Shape::Apply(Op::And), [left, right]) => Ok((self.holds(left)? && self.holds(right)?).into()),
+            (Shape::Apply(Op::Or), [left, right]) => Ok((self.holds(left)? || self.holds(right)?).into()),
+            (Shape::Apply(Op::Implies), [left, right]) => {
+                Ok((!self.holds(left)? || self.holds(right)?).into())
+            }
+            (Shape::Apply(Op::Ite), [test, then, otherwise]) => {
+                let chosen = if self.holds(test)? { then } else { otherwise };
+                self.eval(chosen)
+            }
+            (Shape::Apply(op), operands) => {
+                let values = self.eval_all(operands)?;
+                match operate(op, &values, operands.first().map(Expr::checked_ty), expr.checked_ty()) {
+                    Ok(value) if *op == Op::Index => Ok(value),
+                    Ok(value) => self.tick(weight(&value)).map(|()| value),
+                    Err(Fault::Check(kind)) => self.fail(kind, Some(expr), None, None),
+                    Err(Fault::TooLarge) => undecided("a value is too large for the interpreter"),
+                }
+            }
+            (Shape::Call(function), operands) => {
+                let arguments = self.eval_all(operands)?;
+                self.apply(expr, function, arguments)
+            }
+            (Shape::Undefined, _) => undecided("a function is called where it is undefined"),
+            (Shape::Invalid(error), _) => undecided(error.to_string()),
+            _ => undecided("an unbounded quantifier cannot be evaluated"),
+        }
+    }
+
+    fn eval_with(&mut self, var: &Var, value: Value, body: &Expr) -> Step<Value> {
+        let shadowed = self.frame.bound.insert(var.clone(), value);
+        let result = self.eval(body);
+        match shadowed {
+            Some(outer) => self.frame.bound.insert(var.clone(), outer),
+            None => self.frame.bound.pop().map(|(_, value)| value),
+        };
+        result
+    }
+
+    fn apply(&mut self, call: &Expr, function: &Function, arguments: Vec<Value>) -> Step<Value> {
+        let parts = self.program.parts();
+        let Some((at, _, definition)) =
+            parts.functions.get_full(function.name()).filter(|found| found.2.function == *function)
+        else {
+            return undecided(format!("the function `{}` is not in the program", function.name()));
+        };
+        let callee = match &definition.meaning {
+            Meaning::Procedure(_) => parts.callees(Item::Function(at))[0],
+            _ => Item::Function(at),
+        };
+        let frame =
+            self.enter(callee, function.parameters().iter().cloned().zip(arguments).collect(), Some(call))?;
+        Ok(self.within(frame, |this| this.function_body(at))?.0)
+    }
+
+    pub(super) fn function_body(&mut self, at: usize) -> Step<Value> {
+        let definition = &self.program.parts().functions[at];
+        match (&definition.meaning, self.frame.owner) {
+            (Meaning::Body(body), _) => self.eval(body),
+            (Meaning::Procedure(name), Some(Item::Procedure(_))) => {
+                let procedure = &self.program.parts().procedures[name];
+                if procedure.results.is_empty() {
+                    return Ok(Value::Bool(true));
+                }
+                let Some(body) = &procedure.body else { return undecided(format!("`{name}` has no body")) };
+                self.pure_procedure(procedure, body)
+            }
+            _ => undecided(format!("the function `{}` is uninterpreted", definition.function.name())),
+        }
+    }
+}

@@ -1,0 +1,330 @@
+//! What is known from the call graph alone: effects, recursion and termination.
+
+use indexmap::{IndexMap, IndexSet};
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Parts;
+use super::expr::Kind;
+use super::items::{Meaning, Passing};
+use super::stmt::{Action, Block, Call, Target};
+use crate::error::{Result, ensure};
+use crate::{Error, Expr, Procedure, Stmt, Var};
+
+/// A function whose body, with what it inlines, has more parts than this is unfolded on demand instead.
+const LARGEST_INLINED: usize = 400;
+
+/// A procedure or a function, by its position in the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Item {
+    Procedure(usize),
+    Function(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    /// The same for items that can call each other.
+    pub(crate) component: usize,
+    pub(crate) recursive: bool,
+    /// Whether it is the only item of its component.
+    pub(crate) alone: bool,
+    /// The globals that it or its callees mention.
+    pub(crate) globals: IndexSet<Var>,
+    /// The globals and references that it may write: those declared, and any others it does write.
+    pub(crate) writes: IndexSet<Var>,
+    chooses: bool,
+    /// Whether it or a callee is a procedure with no body, or with a loop or a recursion with no measure.
+    pub(crate) unmeasured: bool,
+    /// Whether it or a callee has a path that stops, which leaves its contract unproved for some arguments.
+    pub(crate) stops: bool,
+    /// For a function that is inlined at its calls, the size that this gives.
+    pub(crate) inlined_size: Option<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Analysis {
+    summaries: IndexMap<Item, Summary, FxBuildHasher>,
+    /// The function that each procedure computes, if any.
+    pub(crate) computes: IndexMap<usize, usize>,
+}
+
+impl std::ops::Index<Item> for Analysis {
+    type Output = Summary;
+    fn index(&self, item: Item) -> &Summary {
+        &self.summaries[&item]
+    }
+}
+
+impl Parts {
+    pub(crate) fn callee(&self, call: &Call) -> (usize, &Procedure) {
+        let (at, _, procedure) = self.procedures.get_full(&call.procedure).expect("calls are checked");
+        (at, procedure)
+    }
+
+    pub(crate) fn function_index(&self, function: &crate::Function) -> usize {
+        self.functions.get_index_of(function.name()).expect("calls are checked")
+    }
+
+    pub(crate) fn functions_in<'a>(&self, exprs: impl Iterator<Item = &'a Expr>) -> Vec<Item> {
+        let called = |part: &Expr| match part.kind() {
+            Kind::Call(function) => Some(Item::Function(self.function_index(function))),
+            _ => None,
+        };
+        exprs.flat_map(Expr::parts).filter_map(called).collect()
+    }
+
+    pub(crate) fn items(&self) -> impl Iterator<Item = Item> + use<> {
+        (0..self.functions.len()).map(Item::Function).chain((0..self.procedures.len()).map(Item::Procedure))
+    }
+
+    /// What an item calls, once for each call.
+    pub(crate) fn callees(&self, item: Item) -> Vec<Item> {
+        match item {
+            Item::Procedure(at) => {
+                let called =
+                    self.procedures[at].statements().filter_map(|statement| match &statement.action {
+                        Action::Call(call) => Some(Item::Procedure(self.callee(call).0)),
+                        _ => None,
+                    });
+                called.chain(self.functions_in(self.procedures[at].expressions())).collect()
+            }
+            Item::Function(at) => match &self.functions[at].meaning {
+                Meaning::Procedure(name) => {
+                    self.procedures.get_index_of(name).map(Item::Procedure).into_iter().collect()
+                }
+                _ => self.functions_in(self.functions[at].expressions()),
+            },
+        }
+    }
+}
+
+impl Analysis {
+    pub(super) fn of(parts: &Parts) -> Result<Self> {
+        let mut analysis = Self {
+            summaries: parts.items().map(|item| (item, Summary::default())).collect(),
+            computes: IndexMap::new(),
+        };
+        let mut graph = DiGraphMap::<Item, ()>::new();
+        for &item in analysis.summaries.keys() {
+            graph.add_node(item);
+            graph.extend(parts.callees(item).into_iter().map(|callee| (item, callee)));
+        }
+        // Callees come before their callers.
+        for (component, members) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
+            let alone = members.len() == 1;
+            let recursive = !alone || graph.contains_edge(members[0], members[0]);
+            let mut changed = true;
+            while std::mem::take(&mut changed) {
+                for &item in &members {
+                    let summary = Summary { component, recursive, alone, ..Summary::default() };
+                    let summary = analysis.summarise(parts, item, summary);
+                    changed |= recursive && summary != analysis[item];
+                    analysis.summaries[&item] = summary;
+                }
+            }
+            check_recursion(parts, &members, recursive)?;
+        }
+        for (at, definition) in parts.functions.values().enumerate() {
+            if let (Meaning::Procedure(name), &[item @ Item::Procedure(procedure)]) =
+                (&definition.meaning, &parts.callees(Item::Function(at))[..])
+            {
+                let summary = &analysis[item];
+                let is_lemma = parts.procedures[procedure].results.is_empty();
+                if !summary.writes.is_empty() || !summary.globals.is_empty() || (summary.chooses && !is_lemma)
+                {
+                    let message =
+                        format!("`{name}` is no function: it writes, reads a global or chooses freely");
+                    return Err(Error::limitation(message).or_at(definition.span));
+                }
+                analysis.computes.extend((!is_lemma).then_some((procedure, at)));
+            }
+        }
+        for procedure in parts.procedures.values() {
+            for statement in procedure.statements() {
+                analysis
+                    .check_aliasing(parts, procedure, statement)
+                    .map_err(|error| error.or_at(statement.span))?;
+            }
+        }
+        Ok(analysis)
+    }
+
+    fn summarise(&self, parts: &Parts, item: Item, mut summary: Summary) -> Summary {
+        let callees = parts.callees(item);
+        summary.stops = callees.iter().any(|&callee| self[callee].stops);
+        summary.unmeasured = callees.iter().any(|&callee| self[callee].unmeasured);
+        match item {
+            Item::Function(at) => {
+                let size = parts.functions[at].expressions().map(Expr::size).sum::<usize>()
+                    + callees.iter().filter_map(|&callee| self[callee].inlined_size).sum::<usize>();
+                let inlined =
+                    parts.functions[at].body().is_some() && !summary.recursive && size <= LARGEST_INLINED;
+                summary.inlined_size = inlined.then_some(size);
+            }
+            Item::Procedure(at) => {
+                let procedure = &parts.procedures[at];
+                let is_shared = |var: &Var| {
+                    parts.globals.contains(var) || procedure.parameter_vars().any(|own| own == var)
+                };
+                summary.writes.extend(procedure.modifies.iter().flatten().cloned());
+                summary.unmeasured |=
+                    procedure.body.is_none() || (summary.recursive && procedure.measure.is_empty());
+                summary.chooses = callees.iter().any(|&callee| self[callee].chooses);
+                let mut mentioned: Vec<&Var> =
+                    procedure.expressions().flat_map(Expr::parts).filter_map(Expr::as_var).collect();
+                for statement in procedure.statements() {
+                    summary.writes.extend(
+                        self.writes(parts, statement).into_iter().filter(|var| is_shared(var)).cloned(),
+                    );
+                    match &statement.action {
+                        Action::While(looping) => {
+                            summary.unmeasured |= looping.measure.is_empty();
+                            mentioned.extend(looping.modifies.iter().flatten());
+                        }
+                        Action::Assign { value: None, .. } => summary.chooses = true,
+                        Action::Stop | Action::Assume(_) => summary.stops = true,
+                        _ => {}
+                    }
+                }
+                summary.chooses |=
+                    procedure.body.as_ref().is_some_and(|body| uses_unset(body, &procedure.results));
+                mentioned.extend(&summary.writes);
+                mentioned.extend(callees.iter().flat_map(|&callee| &self[callee].globals));
+                summary.globals =
+                    mentioned.into_iter().filter(|var| parts.globals.contains(*var)).cloned().collect();
+                summary.globals.sort_by_key(Var::id);
+            }
+        }
+        summary
+    }
+
+    /// The variables that a statement writes, not counting its blocks or what it brings into scope.
+    pub(crate) fn writes<'a>(&'a self, parts: &'a Parts, statement: &'a Stmt) -> Vec<&'a Var> {
+        match &statement.action {
+            Action::Assign { var, .. } => vec![var],
+            Action::Declare(var, _) if parts.globals.contains(var) => vec![var],
+            Action::Call(call) => {
+                self.shared_writes(parts, call).map(|(_, ours)| ours).chain(&call.results).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a call writes through globals and references: the callee's variable, and the caller's.
+    pub(crate) fn shared_writes<'a>(
+        &'a self,
+        parts: &'a Parts,
+        call: &'a Call,
+    ) -> impl Iterator<Item = (&'a Var, &'a Var)> {
+        let (at, callee) = parts.callee(call);
+        self[Item::Procedure(at)].writes.iter().filter_map(move |theirs| {
+            match callee.parameter_vars().position(|parameter| parameter == theirs) {
+                Some(position) => Some((theirs, call.arguments[position].as_var()?)),
+                None => Some((theirs, theirs)),
+            }
+        })
+    }
+
+    /// Copying in and out is the same as passing references only if a written variable has one name.
+    fn check_aliasing(&self, parts: &Parts, caller: &Procedure, statement: &Stmt) -> Result<()> {
+        let Action::Call(call) = &statement.action else { return Ok(()) };
+        let (at, callee) = parts.callee(call);
+        let passing = |procedure: &Procedure, var: &Var| {
+            procedure.parameters.iter().find(|(own, _)| own == var).map(|found| found.1)
+        };
+        for (theirs, ours) in self.shared_writes(parts, call) {
+            let passed = callee.parameters.iter().zip(&call.arguments);
+            let names = passed
+                .filter(|((_, passing), argument)| {
+                    *passing != Passing::Value && argument.as_var() == Some(ours)
+                })
+                .count()
+                + usize::from(self[Item::Procedure(at)].globals.contains(ours));
+            ensure!(
+                names <= 1,
+                "`{}` would reach `{}` under two names, and modifies it",
+                callee.name,
+                ours.name()
+            );
+            let allowed = match passing(caller, ours) {
+                Some(Passing::Value) => false,
+                Some(Passing::FixedLength) => passing(callee, theirs) == Some(Passing::FixedLength),
+                _ => true,
+            };
+            ensure!(allowed, "`{}` may overwrite the parameter `{}`", callee.name, ours.name());
+        }
+        Ok(())
+    }
+}
+
+/// Whether the body may read or return a variable that still has the arbitrary value it started with.
+fn uses_unset(body: &Block, results: &[Var]) -> bool {
+    /// Follows the variables that may be unset. `None` if one is used.
+    fn flow<'a>(block: &'a Block, results: &[Var], mut unset: Vec<&'a Var>) -> Option<Vec<&'a Var>> {
+        let before = unset.clone();
+        for statement in &block.0 {
+            if let Action::While(looping) = &statement.action {
+                unset = crate::deeper(|| flow(&looping.setup, results, unset))?;
+            }
+            let mut read = statement.expressions().into_iter().flat_map(Expr::parts).filter_map(Expr::as_var);
+            if read.any(|var| unset.contains(&var)) {
+                return None;
+            }
+            let inner = |block, unset: &Vec<&'a Var>| crate::deeper(|| flow(block, results, unset.clone()));
+            match &statement.action {
+                Action::Declare(var, None) => unset.push(var),
+                Action::Assign { var, .. } => unset.retain(|other| *other != var),
+                Action::Call(call) => unset.retain(|other| !call.results.contains(other)),
+                Action::Block(block) => unset = inner(block, &unset)?,
+                Action::If(_, then, otherwise) => {
+                    let both: IndexSet<_> =
+                        [inner(then, &unset)?, inner(otherwise, &unset)?].concat().into_iter().collect();
+                    unset = both.into_iter().collect();
+                }
+                Action::While(looping) => drop(inner(&looping.body, &unset)?),
+                Action::Mark(_) => unset.clone_from(&before),
+                Action::Jump(Target::Return) if unset.iter().any(|var| results.contains(var)) => return None,
+                Action::Jump(_) | Action::Stop => unset.clear(),
+                _ => {}
+            }
+        }
+        Some(unset)
+    }
+    flow(body, results, results.iter().collect())
+        .is_none_or(|unset| unset.iter().any(|var| results.contains(var)))
+}
+
+fn check_recursion(parts: &Parts, members: &[Item], recursive: bool) -> Result<()> {
+    let describe = |&item: &Item| match item {
+        Item::Procedure(at) => {
+            (&*parts.procedures[at].name, parts.procedures[at].measure.len(), parts.procedures[at].span)
+        }
+        Item::Function(at) => {
+            (parts.functions[at].function.name(), parts.functions[at].measure.len(), parts.functions[at].span)
+        }
+    };
+    let (name, length, span) = describe(&members[0]);
+    let check = || {
+        let procedures = members.iter().filter(|item| matches!(item, Item::Procedure(_))).count();
+        if procedures != 0 && procedures != members.len() {
+            return Err(Error::limitation(format!("`{name}` is used as a function in its own proof")));
+        }
+        let alike = members.iter().all(|member| describe(member).1 == length);
+        ensure!(alike, "`{name}` and those it is mutually recursive with need measures of one length");
+        for &item in members.iter().filter(|_| recursive) {
+            if let Item::Function(at) = item {
+                let definition = &parts.functions[at];
+                let contract =
+                    definition.requires.iter().map(|clause| &clause.condition).chain(&definition.measure);
+                let circular = parts.functions_in(contract).iter().any(|callee| members.contains(callee));
+                ensure!(
+                    !circular,
+                    "the preconditions or measure of `{}` call it",
+                    definition.function.name()
+                );
+            }
+        }
+        Ok(())
+    };
+    check().map_err(|error| error.or_at(span))
+}

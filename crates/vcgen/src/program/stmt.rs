@@ -1,0 +1,342 @@
+use std::sync::Arc;
+
+use super::expr::Kind;
+use crate::{Error, Expr, Op, Span, Var, deeper};
+
+/// A condition in a contract, an invariant or an assertion. Any expression converts into one.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub(crate) condition: Expr,
+    pub(crate) label: Option<Arc<str>>,
+}
+
+impl Clause {
+    /// A condition with a label, which its obligations carry.
+    pub fn labelled(label: &str, condition: impl Into<Expr>) -> Self {
+        Self { condition: condition.into(), label: Some(label.into()) }
+    }
+}
+
+impl<T: Into<Expr>> From<T> for Clause {
+    fn from(condition: T) -> Self {
+        Self { condition: condition.into(), label: None }
+    }
+}
+
+/// The name of a block that [`Stmt::exit`] can leave. Each call of [`Label::new`] makes a different one.
+#[derive(Clone, Debug, Default)]
+pub struct Label(Arc<()>);
+
+impl Label {
+    /// A new label.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for Label {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Label {}
+
+impl std::hash::Hash for Label {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// Where a jump goes. Every jump goes forwards.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    Break,
+    Continue,
+    Return,
+    Label(Label),
+}
+
+/// A statement.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Stmt {
+    pub(crate) action: Action,
+    pub(crate) span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    Invalid(Error),
+    /// With no value, it starts with any.
+    Declare(Var, Option<Expr>),
+    /// With no value, it is a havoc. `partly` marks a write to an element or a field.
+    Assign {
+        var: Var,
+        value: Option<Expr>,
+        partly: bool,
+    },
+    Assume(Clause),
+    Assert(Clause),
+    If(Expr, Block, Block),
+    While(Box<Loop>),
+    Call(Call),
+    Block(Block),
+    Jump(Target),
+    Mark(Label),
+    Stop,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(crate) procedure: String,
+    pub(crate) arguments: Vec<Expr>,
+    pub(crate) results: Vec<Var>,
+}
+
+/// Statements that are cloned and dropped safely however deeply they nest.
+#[derive(Debug, Default)]
+pub(crate) struct Block(pub(crate) Vec<Stmt>);
+
+impl Clone for Block {
+    fn clone(&self) -> Self {
+        deeper(|| Self(self.0.clone()))
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        let statements = std::mem::take(&mut self.0);
+        deeper(|| drop(statements));
+    }
+}
+
+impl Block {
+    pub(crate) fn of(statements: impl IntoIterator<Item = Stmt>) -> Self {
+        Self(statements.into_iter().collect())
+    }
+
+    /// Every statement in it, at any depth, in order.
+    pub(crate) fn statements(&self) -> impl Iterator<Item = &Stmt> {
+        let mut pending: Vec<_> = self.0.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let statement = pending.pop()?;
+            let blocks = match &statement.action {
+                Action::If(_, then, otherwise) => vec![otherwise, then],
+                Action::While(looping) => vec![&looping.body, &looping.setup],
+                Action::Block(block) => vec![block],
+                _ => Vec::new(),
+            };
+            pending.extend(blocks.into_iter().flat_map(|block| block.0.iter().rev()));
+            Some(statement)
+        })
+    }
+}
+
+impl From<Action> for Stmt {
+    fn from(action: Action) -> Self {
+        Self { action, span: None }
+    }
+}
+
+impl Stmt {
+    /// Brings a local variable into scope until the end of the block, or gives a global its first value.
+    pub fn declare(var: &Var, value: impl Into<Expr>) -> Self {
+        Action::Declare(var.clone(), Some(value.into().of_type(var.ty()).unwrap_or_else(Expr::invalid)))
+            .into()
+    }
+
+    /// [`Stmt::declare`] with any value of the variable's type.
+    pub fn declare_any(var: &Var) -> Self {
+        Action::Declare(var.clone(), None).into()
+    }
+
+    /// Writes to a variable, or to an element or field of one at any depth, such as `a.get(i).field("x")`.
+    pub fn assign(place: impl Into<Expr>, value: impl Into<Expr>) -> Self {
+        let (whole, mut value) = (place.into(), value.into());
+        let mut place = &whole;
+        loop {
+            let update = match (place.kind(), place.operands()) {
+                (Kind::Var(var), _) => {
+                    let value = Some(value.of_type(var.ty()).unwrap_or_else(Expr::invalid));
+                    return Action::Assign { var: var.clone(), value, partly: whole.as_var().is_none() }
+                        .into();
+                }
+                (Kind::Apply(Op::Index), [base, index]) => base.updated(index, value),
+                (Kind::Apply(Op::Field(name)), [base]) => {
+                    Expr::apply(Op::WithField(name.clone()), [base.clone(), value])
+                }
+                (Kind::Invalid(error), _) => return Action::Invalid(error.clone()).into(),
+                _ => {
+                    return Action::Invalid(Error::new("this cannot be assigned to").or_at(place.span()))
+                        .into();
+                }
+            };
+            value = place.span().into_iter().fold(update, Expr::at);
+            place = &place.operands()[0];
+        }
+    }
+
+    /// Gives a variable any value of its type.
+    pub fn havoc(var: &Var) -> Self {
+        Action::Assign { var: var.clone(), value: None, partly: false }.into()
+    }
+
+    /// Takes a condition on trust. It is a premise of each proof that uses it.
+    pub fn assume(condition: impl Into<Clause>) -> Self {
+        Action::Assume(condition.into()).into()
+    }
+
+    /// Requires a proof of a condition, which is a fact from then on.
+    pub fn assert(condition: impl Into<Clause>) -> Self {
+        Action::Assert(condition.into()).into()
+    }
+
+    /// Runs the statements if the condition holds.
+    pub fn if_then(condition: impl Into<Expr>, then: impl IntoIterator<Item = Stmt>) -> Self {
+        Self::if_else(condition, then, [])
+    }
+
+    /// Runs one of two blocks.
+    pub fn if_else(
+        condition: impl Into<Expr>,
+        then: impl IntoIterator<Item = Stmt>,
+        otherwise: impl IntoIterator<Item = Stmt>,
+    ) -> Self {
+        Action::If(condition.into(), Block::of(then), Block::of(otherwise)).into()
+    }
+
+    /// Calls a procedure by name, and writes its results to variables. It is judged by its contract.
+    ///
+    /// Where the argument for a reference parameter is a variable, that variable sees the writes.
+    pub fn call<'a>(
+        procedure: &str,
+        arguments: impl IntoIterator<Item = Expr>,
+        results: impl IntoIterator<Item = &'a Var>,
+    ) -> Self {
+        let (arguments, results) = (arguments.into_iter().collect(), results.into_iter().cloned().collect());
+        Action::Call(Call { procedure: procedure.to_owned(), arguments, results }).into()
+    }
+
+    /// A scope for variables.
+    pub fn block(statements: impl IntoIterator<Item = Stmt>) -> Self {
+        Action::Block(Block::of(statements)).into()
+    }
+
+    /// A block that [`Stmt::exit`] can leave from any depth.
+    pub fn labelled(label: &Label, statements: impl IntoIterator<Item = Stmt>) -> Self {
+        Self::block([Self::block(statements), Action::Mark(label.clone()).into()])
+    }
+
+    /// Leaves the enclosing block with this label.
+    pub fn exit(label: &Label) -> Self {
+        Action::Jump(Target::Label(label.clone())).into()
+    }
+
+    /// Leaves the innermost loop. Its invariants need not hold.
+    pub fn break_loop() -> Self {
+        Action::Jump(Target::Break).into()
+    }
+
+    /// Goes to the end of the innermost loop's body, where its invariants must hold.
+    pub fn continue_loop() -> Self {
+        Action::Jump(Target::Continue).into()
+    }
+
+    /// Leaves the procedure. Assign its results first.
+    pub fn return_now() -> Self {
+        Action::Jump(Target::Return).into()
+    }
+
+    /// Ends the whole execution, with nothing to prove.
+    pub fn stop() -> Self {
+        Action::Stop.into()
+    }
+
+    /// Gives it a place in the caller's source.
+    pub fn at(self, span: Span) -> Self {
+        Self { span: Some(span), ..self }
+    }
+
+    /// The expressions in it, but not in its blocks.
+    pub(crate) fn expressions(&self) -> Vec<&Expr> {
+        match &self.action {
+            Action::Declare(_, value) | Action::Assign { value, .. } => value.iter().collect(),
+            Action::Assume(clause) | Action::Assert(clause) => vec![&clause.condition],
+            Action::If(condition, ..) => vec![condition],
+            Action::While(looping) => looping
+                .invariants
+                .iter()
+                .map(|clause| &clause.condition)
+                .chain(&looping.measure)
+                .chain([&looping.guard])
+                .collect(),
+            Action::Call(call) => call.arguments.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// A while loop with its invariants. Finish it with [`Loop::body`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Loop {
+    pub(crate) guard: Expr,
+    pub(crate) setup: Block,
+    pub(crate) invariants: Vec<Clause>,
+    pub(crate) modifies: Option<Vec<Var>>,
+    pub(crate) measure: Vec<Expr>,
+    pub(crate) body: Block,
+    pub(crate) unrolled: usize,
+}
+
+impl Loop {
+    /// A loop that runs while the guard holds.
+    pub fn new(guard: impl Into<Expr>) -> Self {
+        let (setup, body) = Default::default();
+        Self {
+            guard: guard.into(),
+            setup,
+            invariants: Vec::new(),
+            modifies: None,
+            measure: Vec::new(),
+            body,
+            unrolled: 0,
+        }
+    }
+
+    /// Adds a clause, which is proved on entry and at the end of the body, using the earlier ones.
+    pub fn invariant(mut self, clause: impl Into<Clause>) -> Self {
+        self.invariants.push(clause.into());
+        self
+    }
+
+    /// States what the loop may write, apart from what it declares. Without this, that is inferred.
+    pub fn modifies<'a>(mut self, vars: impl IntoIterator<Item = &'a Var>) -> Self {
+        self.modifies.get_or_insert_default().extend(vars.into_iter().cloned());
+        self
+    }
+
+    /// Adds an integer that each iteration lowers from a value that is not negative, which proves
+    /// termination. Several are ordered lexicographically.
+    pub fn decreases(mut self, measure: impl Into<Expr>) -> Self {
+        self.measure.push(measure.into());
+        self
+    }
+
+    /// Follows this many iterations exactly, and applies the while rule only to any further ones. So a
+    /// loop that ends by then needs no invariant. Each iteration repeats the body's obligations.
+    pub fn unrolled(self, iterations: usize) -> Self {
+        Self { unrolled: iterations, ..self }
+    }
+
+    /// Statements that run before each test of the guard, as for a guard that calls a procedure.
+    pub fn before_guard(self, statements: impl IntoIterator<Item = Stmt>) -> Self {
+        Self { setup: Block::of(statements), ..self }
+    }
+
+    /// The loop with this body, as a statement.
+    pub fn body(self, statements: impl IntoIterator<Item = Stmt>) -> Stmt {
+        Action::While(Box::new(Self { body: Block::of(statements), ..self })).into()
+    }
+}

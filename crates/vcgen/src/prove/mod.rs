@@ -1,0 +1,215 @@
+//! Deciding obligations with solvers.
+//!
+//! One quick pass settles nearly everything. What it leaves open goes through rounds of growing
+//! [`search`], and only then gets the solver's whole time limit, so a failure is never kept waiting.
+
+mod provenance;
+mod reach;
+mod report;
+mod search;
+mod values;
+mod verdict;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use certes_smt_bridge::{Answer, Outcome, Query, Run};
+
+pub use provenance::{Premise, PremiseKind};
+pub use reach::Reach;
+pub use report::Report;
+pub use verdict::{Doubt, Gap, Proof, Undecided, Verdict, Witness};
+
+use crate::conditions::ledger::{Ledger, Question};
+use crate::{Budget, Conditions, Kind, Limits, Obligation, Pool};
+
+/// How long an obligation may hold up the first pass.
+const FIRST_PASS: Duration = Duration::from_millis(500);
+/// What a question may cost whose answer decides no obligation. Work, unlike time, is repeatable.
+const ASIDE_WORK: u32 = 50_000;
+
+/// How far [`Conditions::prove_with`] looks.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    iterations: usize,
+    branches: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { iterations: 16, branches: false }
+    }
+}
+
+impl Options {
+    /// Unrolls 16 iterations, and reports on the reachability of loops and assumptions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how many iterations of each loop, and nested recursive calls, the search for a failing
+    /// execution follows. A loop that runs on constants is followed further.
+    pub fn with_iterations(self, iterations: usize) -> Self {
+        Self { iterations, ..self }
+    }
+
+    /// Also asks whether each branch of each `if` can be reached, at two queries for each.
+    pub fn with_branches(self, branches: bool) -> Self {
+        Self { branches, ..self }
+    }
+}
+
+/// The facts of a ledger that an unsatisfiable query needed.
+#[derive(Clone, Debug)]
+struct Used {
+    ledger: Arc<Ledger>,
+    entries: Vec<usize>,
+    runs: Vec<Run>,
+}
+
+impl Used {
+    fn new(ledger: &Arc<Ledger>, question: &Question, outcome: &Outcome) -> Option<Self> {
+        let Answer::Unsat(core) = &outcome.answer else { return None };
+        let entries = ledger.entries_of(question, core.tracked());
+        Some(Self { ledger: ledger.clone(), entries, runs: outcome.runs.clone() })
+    }
+}
+
+/// What is known of one obligation so far.
+#[derive(Default)]
+struct Standing {
+    proof: Option<Used>,
+    gap: Option<Gap>,
+    witness: Option<Witness>,
+    /// What the search for a failing execution has shown.
+    doubt: Option<Doubt>,
+    /// Whether a longer search would be of no use.
+    searched_out: bool,
+    /// The ledgers, unfolded ever deeper, on whose query the solver gave up.
+    stuck: Vec<Arc<Ledger>>,
+    undecided: Option<Undecided>,
+}
+
+impl Standing {
+    /// Whether it may yet be proved.
+    fn is_open(&self) -> bool {
+        self.proof.is_none() && self.gap.is_none() && self.witness.is_none()
+    }
+
+    /// Takes in the answer to an obligation's query in a ledger unfolded to a depth.
+    fn record(&mut self, ledger: &Arc<Ledger>, position: usize, outcome: &Outcome) {
+        self.proof = Used::new(ledger, &ledger.goals[position].question, outcome);
+        match &outcome.answer {
+            Answer::Unknown(reason) => {
+                self.stuck.push(ledger.clone());
+                self.undecided = Some(Undecided::Solver(reason.clone()));
+            }
+            _ if ledger.goals[position].question.fenced => {
+                self.undecided = Some(Undecided::Unfolding(ledger.depth));
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Prover<'a> {
+    obligations: &'a [Obligation],
+    pool: &'a Pool,
+    budget: &'a Budget,
+    options: &'a Options,
+    standings: Vec<Standing>,
+    /// For each function, how a guessed measure was shown to fall.
+    guessed: Vec<Option<Used>>,
+    probed: Vec<reach::Probed>,
+}
+
+/// What a query of the first pass is about.
+enum Asked<'a> {
+    Goal(usize),
+    Probe(&'a Arc<Ledger>, usize),
+    Guess(&'a Arc<Ledger>, &'a Question),
+}
+
+fn within(query: Query, time: Duration) -> Query {
+    query.with_limits(Limits::new().with_time(time)).without_retry()
+}
+
+fn aside(query: Query) -> Query {
+    query.with_limits(Limits::new().with_time(FIRST_PASS).with_resources(ASIDE_WORK)).without_retry()
+}
+
+impl Conditions {
+    /// Decides every obligation. The pool's limits apply to each query, and the budget to the whole.
+    pub fn prove(&self, pool: &Pool, budget: &Budget) -> Report {
+        self.prove_with(&Options::new(), pool, budget)
+    }
+
+    /// [`prove`](Self::prove) with other options.
+    pub fn prove_with(&self, options: &Options, pool: &Pool, budget: &Budget) -> Report {
+        let mut prover = Prover {
+            obligations: self.obligations(),
+            pool,
+            budget,
+            options,
+            standings: self.obligations().iter().map(|_| Standing::default()).collect(),
+            guessed: vec![None; self.program.parts().functions.len()],
+            probed: Vec::new(),
+        };
+        prover.first_pass(&self.ledgers);
+        prover.search();
+        prover.report(self)
+    }
+}
+
+impl Prover<'_> {
+    fn ask<T>(&self, questions: Vec<(T, Query)>) -> Vec<(T, Outcome)> {
+        let (subjects, queries): (Vec<_>, Vec<_>) = questions.into_iter().unzip();
+        subjects.into_iter().zip(self.pool.solve_all(&queries, self.budget)).collect()
+    }
+
+    /// Asks everything in the order of the chains of facts, so that each fact is sent once.
+    fn first_pass(&mut self, ledgers: &[Arc<Ledger>]) {
+        let (mut questions, mut index) = (Vec::new(), 0);
+        for ledger in ledgers {
+            let wanted = |at: &usize| self.options.branches || !ledger.probes[*at].place.is_branch();
+            let mut probes = (0..ledger.probes.len()).filter(wanted).peekable();
+            for position in 0..=ledger.goals.len() {
+                while let Some(at) = probes.next_if(|&at| ledger.probes[at].after == position) {
+                    questions.push((Asked::Probe(ledger, at), aside(reach::query(ledger, at))));
+                }
+                let Some(goal) = ledger.goals.get(position) else { break };
+                let standing = &mut self.standings[index];
+                if goal.site.kind == Kind::Modifies {
+                    (standing.gap, standing.doubt) = (Some(Gap::default()), Some(Doubt::Unlisted));
+                    standing.searched_out = true;
+                } else if goal.trivial {
+                    standing.proof =
+                        Some(Used { ledger: ledger.clone(), entries: Vec::new(), runs: Vec::new() });
+                } else {
+                    questions.push((Asked::Goal(index), within(self.obligations[index].query(), FIRST_PASS)));
+                }
+                index += 1;
+            }
+            for guess in &ledger.guesses {
+                let query = guess.query.clone().named(&format!("{}: a guessed measure falls", ledger.name()));
+                questions.push((Asked::Guess(ledger, guess), aside(query)));
+            }
+        }
+        for (asked, outcome) in self.ask(questions) {
+            match asked {
+                Asked::Goal(index) => {
+                    let obligation = &self.obligations[index];
+                    self.standings[index].record(&obligation.ledger, obligation.position, &outcome);
+                }
+                Asked::Probe(ledger, at) => self.probed.push(reach::Probed::new(ledger, at, &outcome)),
+                Asked::Guess(ledger, guess) => {
+                    if let Some(crate::program::Item::Function(at)) = ledger.owner {
+                        self.guessed[at] =
+                            self.guessed[at].take().or_else(|| Used::new(ledger, guess, &outcome));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! What each proof rests on, through the obligations and functions that its core names.
+//!
+//! Invariants and recursion make these dependencies cyclic. That is sound, by induction on the length
+//! of an execution, provided that every member of the cycle has a proof.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Prover, Used};
+use crate::conditions::ledger::{Content, Entry, Support};
+use crate::program::Item;
+use crate::program::items::Meaning;
+use crate::{Kind, Origin, Program, Span};
+
+/// What sort of thing a [`Premise`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PremiseKind {
+    /// An assumption in a procedure's body.
+    Assumption,
+    /// An axiom.
+    Axiom,
+    /// A postcondition of a procedure without a body.
+    Contract,
+    /// That a function returns for all arguments that it accepts, which was not shown.
+    Termination,
+}
+
+/// Something that proofs take on trust. It displays as its statement.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Premise {
+    kind: PremiseKind,
+    statement: Arc<str>,
+    label: Option<Arc<str>>,
+    span: Option<Span>,
+}
+
+impl Premise {
+    /// What sort of thing it is.
+    pub fn kind(&self) -> PremiseKind {
+        self.kind
+    }
+
+    /// The label of its [`Clause`](crate::Clause), if that has one.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
+    /// Where it is written.
+    pub fn span(&self) -> Option<Span> {
+        self.span
+    }
+}
+
+impl fmt::Display for Premise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.statement)
+    }
+}
+
+/// The graph of dependencies. Its nodes are the obligations, and after them the functions.
+pub(super) struct Provenance<'a> {
+    program: &'a Program,
+    /// The obligations of each owner.
+    owned: FxHashMap<Option<Item>, Range<usize>>,
+    /// The obligations that establish each invariant or postcondition.
+    establishing: FxHashMap<usize, Vec<usize>>,
+    first_function: usize,
+    users: Vec<Vec<usize>>,
+    /// The nodes that rest directly on each premise.
+    trusting: IndexMap<Premise, Vec<usize>>,
+    /// For each node, an obligation with no proof that it is or rests on.
+    pub(super) lacking: Vec<Option<usize>>,
+}
+
+impl<'a> Provenance<'a> {
+    pub(super) fn of(prover: &Prover<'_>, program: &'a Program) -> Self {
+        let first_function = prover.obligations.len();
+        let nodes = first_function + prover.guessed.len();
+        let (owned, establishing, trusting) = Default::default();
+        let (users, lacking) = (vec![Vec::new(); nodes], vec![None; nodes]);
+        let mut graph = Self { program, owned, establishing, first_function, users, trusting, lacking };
+        for (index, obligation) in prover.obligations.iter().enumerate() {
+            graph.owned.entry(obligation.ledger.owner).or_insert(index..index).end = index + 1;
+            if matches!(
+                obligation.kind(),
+                Kind::InvariantEntry | Kind::InvariantPreserved | Kind::Postcondition
+            ) {
+                graph.establishing.entry(obligation.goal().site.clause).or_default().push(index);
+            }
+        }
+        let proofs = prover.standings.iter().map(|standing| &standing.proof).chain(&prover.guessed);
+        for (node, used) in proofs.enumerate().filter_map(|(node, used)| Some((node, used.as_ref()?))) {
+            graph.add_uses(node, used);
+        }
+        for (at, guessed) in prover.guessed.iter().enumerate() {
+            graph.add_function(at, guessed.is_some());
+        }
+        let unproved: Vec<_> =
+            (0..first_function).filter(|&index| prover.standings[index].proof.is_none()).collect();
+        unproved.iter().for_each(|&index| graph.lacking[index] = Some(index));
+        for index in unproved {
+            spread(&graph.users, &graph.users[index], |node| {
+                graph.lacking[node].is_none() && graph.lacking[node].replace(index).is_none()
+            });
+        }
+        graph
+    }
+
+    fn obligations_of(&self, owner: Option<Item>) -> Range<usize> {
+        self.owned.get(&owner).cloned().unwrap_or_default()
+    }
+
+    /// The nodes that facts rest on directly.
+    fn supports(&self, used: &Used) -> Vec<usize> {
+        let support = |&at: &usize| match used.ledger.entries[at].support {
+            Support::Goal(position) => vec![self.obligations_of(used.ledger.owner).start + position],
+            Support::Clause(address) => self.establishing.get(&address).cloned().unwrap_or_default(),
+            Support::Function(at) => vec![self.first_function + at],
+            Support::Given | Support::Trust(_) => Vec::new(),
+        };
+        used.entries.iter().flat_map(support).collect()
+    }
+
+    pub(super) fn is_founded(&self, used: &Used) -> bool {
+        self.supports(used).iter().all(|&node| self.lacking[node].is_none())
+    }
+
+    fn add_uses(&mut self, node: usize, used: &Used) {
+        self.supports(used).into_iter().for_each(|support| self.users[support].push(node));
+        for premise in used.entries.iter().filter_map(|&at| trusted(self.program, &used.ledger.entries[at])) {
+            self.trusting.entry(premise).or_default().push(node);
+        }
+    }
+
+    /// A function means what its definition says if it terminates and no step of it can fail.
+    fn add_function(&mut self, at: usize, guessed: bool) {
+        let (parts, node) = (self.program.parts(), self.first_function + at);
+        let (definition, summary) = (&parts.functions[at], &self.program.analysis()[Item::Function(at)]);
+        let (mut pending, mut reached) = (vec![Item::Function(at)], FxHashSet::default());
+        while let Some(item) = pending.pop() {
+            if reached.insert(item) {
+                self.obligations_of(Some(item)).for_each(|index| self.users[index].push(node));
+                pending.extend(parts.callees(item));
+            }
+        }
+        let returns = match definition.meaning {
+            Meaning::Procedure(_) => !summary.unmeasured && !summary.stops,
+            _ => !summary.recursive || !definition.measure.is_empty() || guessed,
+        };
+        if !returns {
+            let statement = format!("`{}` always returns", definition.function.name()).into();
+            let premise =
+                Premise { kind: PremiseKind::Termination, statement, label: None, span: definition.span };
+            self.trusting.entry(premise).or_default().push(node);
+        }
+    }
+
+    /// The premises of each obligation, in the order of the source.
+    pub(super) fn premises(&self) -> Vec<Vec<Premise>> {
+        let mut found = vec![Vec::<Premise>::new(); self.users.len()];
+        let mut trusting: Vec<_> = self.trusting.iter().collect();
+        trusting.sort_by_key(|(premise, _)| premise.span);
+        for (premise, direct) in trusting {
+            spread(&self.users, direct, |node| {
+                let is_new = found[node].last() != Some(premise);
+                found[node].extend(is_new.then(|| premise.clone()));
+                is_new
+            });
+        }
+        found
+    }
+}
+
+/// Visits the nodes and their users at any distance, going on from those for which `visit` is true.
+fn spread(users: &[Vec<usize>], from: &[usize], mut visit: impl FnMut(usize) -> bool) {
+    let mut pending = from.to_vec();
+    while let Some(node) = pending.pop() {
+        if visit(node) {
+            pending.extend(&users[node]);
+        }
+    }
+}
+
+fn trusted(program: &Program, entry: &Entry) -> Option<Premise> {
+    let (Support::Trust(label), Content::Holds(condition, _)) = (&entry.support, &entry.content) else {
+        return None;
+    };
+    let kind = match entry.origin {
+        Origin::Axiom => PremiseKind::Axiom,
+        Origin::Contract => PremiseKind::Contract,
+        _ => PremiseKind::Assumption,
+    };
+    Some(Premise { kind, statement: program.show(condition).into(), label: label.clone(), span: entry.span })
+}

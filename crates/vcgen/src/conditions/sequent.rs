@@ -62,7 +62,7 @@ impl fmt::Display for Origin {
 
 /// Something that is known at a point. A variable's present value has its plain name, and its others
 /// are numbered from 0, as in `x@0`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fact {
     text: String,
     branch: Option<String>,

@@ -1,0 +1,13 @@
+//! Logika programs.
+
+use certes_lang_logika::Script;
+use certes_syntax::{Diagnostic, Source};
+
+use super::Run;
+
+pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {
+    let script = Script::parse(source)?;
+    let conditions = script.conditions()?;
+    script.notes().iter().for_each(|note| run.report.add_diagnostic(note.clone()));
+    run.prove(source, &conditions, &|obligation| script.shortfall(obligation).cloned())
+}

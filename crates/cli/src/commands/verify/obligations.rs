@@ -1,0 +1,215 @@
+//! The obligations of any front end to vcgen, as claims and as text.
+
+use certes_assurance as assurance;
+use certes_syntax::{Diagnostic, Source, Span};
+use certes_vcgen::{
+    self as vcgen, Conditions, Doubt, Obligation, Options, Place, PremiseKind, Reach, Reason, Undecided, Var,
+};
+use serde_json::{Map, Value, json};
+
+use super::{Run, explain};
+use crate::report::{Claim, Verdict};
+
+/// Gives the construct that the front end lacks, where that may be why a proof fails.
+type Shortfall<'a> = &'a dyn Fn(&Obligation) -> Option<Diagnostic>;
+
+pub(super) fn line_of(source: &Source, span: Option<Span>) -> Option<usize> {
+    span.map(|span| source.position(span.start()).line)
+}
+
+/// `file:line`, or the file alone.
+fn place(source: &Source, span: Option<Span>) -> String {
+    line_of(source, span).map_or_else(|| source.name().to_owned(), |line| format!("{}:{line}", source.name()))
+}
+
+fn warning(source: &Source, span: Option<Span>, message: String) -> Diagnostic {
+    span.into_iter().fold(Diagnostic::warning(message), |warning, span| warning.at(source, span))
+}
+
+impl Run<'_> {
+    pub(super) fn prove(
+        &mut self,
+        source: &Source,
+        conditions: &Conditions,
+        shortfall: Shortfall<'_>,
+    ) -> Result<(), Diagnostic> {
+        let explained = self.args.explain.map(|line| explain::line_span(source, line.get())).transpose()?;
+        let options = Options::new().with_iterations(self.args.unroll).with_branches(explained.is_some());
+        let outcome = conditions.prove_with(&options, self.pool()?, self.budget);
+        if let Some(error) = outcome.results().iter().find_map(|(_, verdict)| failure_to_start(verdict)) {
+            return Err(error);
+        }
+
+        let (claims, first) = (outcome.claims(), self.report.claims.len());
+        for (premise, claim) in outcome.premises().into_iter().zip(claims.premises) {
+            self.dossier.add_premise(claim.with_origin(place(source, premise.span())));
+            if premise.kind() == PremiseKind::Termination {
+                let message = format!("proofs assume that {premise}, which was not shown");
+                self.report.add_diagnostic(warning(source, premise.span(), message));
+            }
+        }
+        for ((obligation, verdict), basis) in outcome.results().iter().zip(claims.obligations) {
+            self.add_obligation(source, (obligation, verdict), basis, shortfall);
+        }
+        outcome.reachability().iter().for_each(|reach| self.add_reach(source, reach));
+        if let Some(span) = explained {
+            explain::explain(&mut self.report, source, span, conditions, &outcome);
+        }
+        self.summarise(source, &outcome, first);
+        Ok(())
+    }
+
+    fn add_obligation(
+        &mut self,
+        source: &Source,
+        (obligation, verdict): (&Obligation, &vcgen::Verdict),
+        basis: assurance::Claim,
+        shortfall: Shortfall<'_>,
+    ) {
+        let lacking = if let vcgen::Verdict::Unproved(_) = verdict { shortfall(obligation) } else { None };
+        let word = match verdict {
+            vcgen::Verdict::Proved(_) => Verdict::Holds,
+            vcgen::Verdict::Unknown(_) => Verdict::Unknown,
+            _ if lacking.is_some() => Verdict::Unsupported,
+            _ => Verdict::Refuted,
+        };
+        let mut claim = Claim::new(
+            obligation.name(),
+            obligation.kind().to_string(),
+            line_of(source, obligation.span()),
+            word,
+        );
+        claim.set("file", source.name());
+        claim.set("detail", verdict.to_string());
+        let mut details = vec![verdict.to_string()];
+        match verdict {
+            vcgen::Verdict::Refuted(witness) => {
+                let choices =
+                    witness.choices().iter().map(|(var, value)| json!([var.name(), value.to_string()]));
+                let (inputs, values) = (named(witness.inputs()), named(witness.values()));
+                let choices: Vec<_> = choices.collect();
+                claim.set(
+                    "failure",
+                    json!({"real": true, "values": values, "inputs": inputs, "choices": choices}),
+                );
+                let changed = witness.inputs().iter().filter(|input| !witness.values().contains(input));
+                let changed: Vec<_> =
+                    changed.map(|(var, value)| format!("{} = {value}", var.name())).collect();
+                details
+                    .extend((!changed.is_empty()).then(|| format!("it starts with {}", changed.join(", "))));
+            }
+            vcgen::Verdict::Unproved(gap) => {
+                let values: Map<_, _> = gap
+                    .values()
+                    .iter()
+                    .map(|(name, value)| (name.clone(), value.to_string().into()))
+                    .collect();
+                let iterations =
+                    if let Doubt::NoFailure { iterations } = gap.doubt() { Some(iterations) } else { None };
+                claim.set("failure", json!({"real": false, "values": values, "checked": gap.is_checked(), "iterations": iterations}));
+                if !gap.is_checked() {
+                    details.push(
+                        "these values are the solver's, and could not be checked by evaluation".to_owned(),
+                    );
+                }
+            }
+            _ => {}
+        }
+        if let Some(lacking) = lacking.filter(|lacking| !self.report.diagnostics.contains(lacking)) {
+            self.report.add_diagnostic(lacking);
+        }
+        // One failure can leave many proofs without a foundation, and they would bury it.
+        let is_routine =
+            matches!(verdict, vcgen::Verdict::Proved(_) | vcgen::Verdict::Unknown(Undecided::RestsOn(_)));
+        if self.args.all || !is_routine {
+            self.report.say(format!(
+                "{}: {}: {}",
+                place(source, obligation.span()),
+                word.word(),
+                obligation.name()
+            ));
+            details
+                .iter()
+                .filter(|_| word != Verdict::Holds)
+                .for_each(|detail| self.report.say(format!("    {detail}")));
+        }
+        self.dossier.add(&mut self.report, claim, basis);
+    }
+
+    fn add_reach(&mut self, source: &Source, reach: &Reach) {
+        let line = line_of(source, reach.span());
+        let entry = json!({
+            "file": source.name(),
+            "line": line,
+            "condition": reach.place().to_string(),
+            "satisfiable": reach.is_satisfiable(),
+        });
+        if let Value::Array(entries) = self.report.fields.entry("reachability").or_insert_with(|| json!([])) {
+            entries.push(entry);
+        }
+        let is_dead_loop = matches!(reach.place(), Place::LoopBody | Place::LoopExit)
+            && reach.is_satisfiable() == Some(false);
+        if reach.is_contradiction() && reach.place() == Place::Axioms {
+            // An assumption may be meant to cut off a path, but no function satisfies such axioms.
+            let name = "the axioms are consistent";
+            self.report.say(format!("{}: refuted: {name}", place(source, reach.span())));
+            let basis = assurance::Claim::new(name, name, assurance::Outcome::refuted(reach.to_string()));
+            self.dossier.add(
+                &mut self.report,
+                Claim::new(name, "consistency", line, Verdict::Refuted),
+                basis,
+            );
+        } else if reach.is_contradiction() || is_dead_loop {
+            self.report.add_diagnostic(warning(source, reach.span(), reach.to_string()));
+        }
+    }
+
+    /// `first` is the position of the file's first claim.
+    fn summarise(&mut self, source: &Source, outcome: &vcgen::Report, first: usize) {
+        let count =
+            |verdict| self.report.claims[first..].iter().filter(|claim| claim.verdict == verdict).count();
+        let verdicts = || outcome.results().iter().map(|(_, verdict)| verdict);
+        let proofs = || verdicts().filter_map(vcgen::Verdict::proof);
+        let dependent = verdicts()
+            .filter(|verdict| matches!(verdict, vcgen::Verdict::Unknown(Undecided::RestsOn(_))))
+            .count();
+        let others = [
+            (proofs().filter(|proof| proof.vacuous().is_some()).count(), "of them vacuously"),
+            (count(Verdict::Refuted), "refuted"),
+            (count(Verdict::Unknown) - dependent, "unknown"),
+            (count(Verdict::Unsupported), "unsupported"),
+            (dependent, "resting on those"),
+        ];
+        let total = outcome.results().len();
+        let mut text = format!(
+            "{} of {total} obligation{} proved",
+            count(Verdict::Holds),
+            if total == 1 { "" } else { "s" }
+        );
+        others
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .for_each(|(count, what)| text += &format!(", {count} {what}"));
+        if proofs().any(vcgen::Proof::is_partial) {
+            text += " (partial correctness)";
+        }
+        self.report.say(format!("{}: {}: {text}", source.name(), self.report.verdict.word()));
+        for premise in outcome.premises() {
+            let origin = line_of(source, premise.span()).map(|line| format!("line {line}"));
+            let origin = origin.as_deref().or(premise.label()).map(|origin| format!(" ({origin})"));
+            self.report.say(format!("    given {premise}{}", origin.unwrap_or_default()));
+        }
+        self.report.set_stat("obligations", self.report.claims.len());
+    }
+}
+
+fn named(values: &[(Var, vcgen::Value)]) -> Map<String, Value> {
+    values.iter().map(|(var, value)| (var.name().to_owned(), value.to_string().into())).collect()
+}
+
+/// A solver that cannot be started, or a query that cannot be saved, is a fault of the usage.
+fn failure_to_start(verdict: &vcgen::Verdict) -> Option<Diagnostic> {
+    use certes_smt_bridge::SolverError::{Save, Start};
+    let vcgen::Verdict::Unknown(Undecided::Solver(Reason::Failed(error))) = verdict else { return None };
+    matches!(**error, Start { .. } | Save(_)).then(|| Diagnostic::error(error.to_string()))
+}

@@ -1,0 +1,176 @@
+//! The syntax tree. As in Scala, statements are expressions, and contracts look like calls.
+
+use certes_syntax::{Span, with_stack};
+use certes_vcgen::BigInt;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) span: Span,
+}
+
+/// A type as written. A function's is named `=>`, and its result is the last argument.
+#[derive(Debug)]
+pub(crate) struct TypeName<'a> {
+    pub(crate) name: Name<'a>,
+    pub(crate) arguments: Vec<TypeName<'a>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Parameter<'a> {
+    pub(crate) name: Name<'a>,
+    pub(crate) ty: Option<TypeName<'a>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Argument<'a> {
+    pub(crate) name: Option<Name<'a>>,
+    pub(crate) value: Node<'a>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Node<'a> {
+    pub(crate) form: Box<Form<'a>>,
+    pub(crate) span: Span,
+}
+
+/// A long sum is a deep tree, though it needs no nesting to write.
+impl Drop for Node<'_> {
+    fn drop(&mut self) {
+        let form = std::mem::replace(&mut *self.form, Form::Return(None));
+        with_stack(|| drop(form));
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Form<'a> {
+    Number(BigInt),
+    /// The prefix, as in `n"1"`, and what is between the quotes.
+    Text(&'a str, &'a str),
+    Name(&'a str),
+    Select(Node<'a>, Name<'a>),
+    Specialise(Node<'a>, Vec<TypeName<'a>>),
+    Apply(Node<'a>, Vec<Argument<'a>>),
+    Prefix(Name<'a>, Node<'a>),
+    Infix(Name<'a>, Node<'a>, Node<'a>),
+    Lambda(Vec<Parameter<'a>>, Node<'a>),
+    Tuple(Vec<Node<'a>>),
+    If(Node<'a>, Node<'a>, Option<Node<'a>>),
+    Block(Vec<Node<'a>>),
+    Declare {
+        variable: Parameter<'a>,
+        is_var: bool,
+        value: Node<'a>,
+    },
+    Assign(Node<'a>, Node<'a>),
+    While(Node<'a>, Node<'a>),
+    Return(Option<Node<'a>>),
+    /// `Deduce(…)`, or the `Proof(…)` of a theorem.
+    Deduce(Vec<Step<'a>>),
+    Def(Box<Def<'a>>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Def<'a> {
+    pub(crate) annotations: Vec<&'a str>,
+    pub(crate) name: Name<'a>,
+    /// Each with whether it is marked `@index`.
+    pub(crate) type_parameters: Vec<(Name<'a>, bool)>,
+    pub(crate) parameters: Vec<Parameter<'a>>,
+    pub(crate) result: Option<TypeName<'a>>,
+    pub(crate) body: Node<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Method,
+    PureMethod,
+    /// `@strictpure`: its body is its meaning.
+    Function,
+    /// `@spec def f(…): T = $`.
+    Uninterpreted,
+    Invariant,
+    Fact,
+    Theorem,
+}
+
+#[derive(Debug)]
+pub(crate) enum Step<'a> {
+    Claim(Node<'a>, Option<Justification<'a>>),
+    /// Steps under hypotheses: a subproof, or a sequent, whose last step is its conclusion.
+    Suppose(Vec<Node<'a>>, Vec<Step<'a>>),
+    Let(Vec<Parameter<'a>>, Vec<Step<'a>>),
+}
+
+/// What follows `by`, as far as it may name a lemma or a fact of the program.
+#[derive(Debug)]
+pub(crate) struct Justification<'a> {
+    pub(crate) name: Name<'a>,
+    pub(crate) types: Vec<TypeName<'a>>,
+    pub(crate) arguments: Option<Vec<Argument<'a>>>,
+    /// Whether it is in `Lift(…)`, which makes the lemma an implication.
+    pub(crate) lifted: bool,
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn new(form: Form<'a>, span: Span) -> Self {
+        Self { form: Box::new(form), span }
+    }
+
+    pub(crate) fn as_name(&self) -> Option<Name<'a>> {
+        if let Form::Name(text) = *self.form { Some(Name { text, span: self.span }) } else { None }
+    }
+
+    /// The name and the arguments of a call such as `Requires(…)`.
+    pub(crate) fn as_call(&self) -> Option<(&'a str, &[Argument<'a>])> {
+        let Form::Apply(callee, arguments) = &*self.form else { return None };
+        Some((callee.unspecialised().0.as_name()?.text, arguments))
+    }
+
+    pub(crate) fn arguments_of(&self, name: &str) -> Option<&[Argument<'a>]> {
+        self.as_call().filter(|call| call.0 == name).map(|call| call.1)
+    }
+
+    /// Itself without its type arguments, and those.
+    pub(crate) fn unspecialised(&self) -> (&Self, &[TypeName<'a>]) {
+        if let Form::Specialise(inner, types) = &*self.form { (inner, types) } else { (self, &[]) }
+    }
+
+    /// The statements of a block, or itself.
+    pub(crate) fn statements(&self) -> &[Node<'a>] {
+        if let Form::Block(statements) = &*self.form { statements } else { std::slice::from_ref(self) }
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&'a str> {
+        if let Form::Text("", text) = *self.form { Some(text) } else { None }
+    }
+
+    /// The name at the bottom of `a(i)(j)`.
+    pub(crate) fn root(&self) -> Option<Name<'a>> {
+        let mut node = self;
+        while let Form::Apply(base, _) = &*node.form {
+            node = base;
+        }
+        node.as_name()
+    }
+}
+
+impl Def<'_> {
+    pub(crate) fn has(&self, annotation: &str) -> bool {
+        self.annotations.contains(&annotation)
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        match self.body.as_call().map(|call| call.0).filter(|_| self.has("spec")) {
+            Some("Invariant") => Role::Invariant,
+            Some("Fact") => Role::Fact,
+            Some("Theorem" | "Lemma") => Role::Theorem,
+            _ if self.body.as_name().is_some_and(|name| name.text == "$") && self.has("spec") => {
+                Role::Uninterpreted
+            }
+            _ if self.has("strictpure") || self.has("abs") || self.has("spec") => Role::Function,
+            _ if self.has("pure") || self.has("memoize") => Role::PureMethod,
+            _ => Role::Method,
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Blocks, branches and the order of evaluation.
+
+use certes_syntax::Span;
+use certes_vcgen::{Expr, Stmt, Var};
+
+use super::scope::Binding;
+use super::statements::root_of;
+use super::{Lowerer, Typed};
+use crate::Result;
+use crate::ast::{Form, Node};
+use crate::types::Ty;
+
+/// The statements of a branch or a block, and its value after them.
+type Arm = (Vec<Stmt>, Typed);
+
+impl<'a> Lowerer<'_, 'a> {
+    /// A variable for an intermediate value, named after its text.
+    pub(super) fn temporary(&self, span: Span, ty: &Ty) -> Var {
+        const LONGEST_NAME: usize = 40;
+        let text = self.source.slice(span);
+        let name = text[..text.floor_char_boundary(LONGEST_NAME)].lines().next().unwrap_or_default();
+        Var::new(format!("‹{name}{}›", if name.len() < text.len() { "…" } else { "" }), ty.lowered())
+    }
+
+    /// Evaluates each operand before the statements that later ones emitted.
+    pub(super) fn pin(&mut self, operands: &mut [Typed], span: Span) -> Result<()> {
+        let (emitted, writes) = (self.frame.emitted.len(), self.frame.writes);
+        for operand in operands.iter_mut().rev().filter(|operand| operand.emitted < emitted) {
+            let (expr, is_stale) = (&operand.expr, operand.writes < writes);
+            // A mutable value is a reference, which sees later writes unless its name is rebound.
+            let is_reference = operand.ty.is_mutable() && root_of(expr).is_some();
+            let is_fixed = |var: &Var| self.find(var.name()).is_none_or(|binding| !binding.is_var);
+            if is_reference && is_stale && !expr.as_var().is_some_and(is_fixed) {
+                return self
+                    .unsupported(span, "a write between the evaluation of a mutable operand and its use");
+            }
+            if expr.as_literal().is_some() || (expr.as_var().is_some() && (is_reference || !is_stale)) {
+                continue;
+            }
+            let temporary = self.temporary(expr.span().unwrap_or(span), &operand.ty);
+            self.frame.emitted.insert(operand.emitted, Stmt::declare(&temporary, expr));
+            if !is_reference {
+                operand.expr = temporary.expr();
+            }
+        }
+        Ok(())
+    }
+
+    /// Evaluates something for its effects and its obligations. Gives `Unit`, or `Never` if it does not end.
+    pub(super) fn effect(&mut self, node: &Node<'a>) -> Result<Typed> {
+        let value = self.expression(node, Some(&Ty::Unit))?;
+        if !value.ty.has_values() {
+            return Ok(value);
+        }
+        if value.expr.as_var().is_none() && value.expr.as_literal().is_none() {
+            self.emit(Stmt::block([
+                Stmt::declare(&self.temporary(node.span, &value.ty), value.expr).at(node.span)
+            ]));
+        }
+        Ok(self.unit())
+    }
+
+    /// Statements in the present scope, of which the last gives the value.
+    pub(super) fn sequence(&mut self, statements: &[&Node<'a>], expected: Option<&Ty>) -> Result<Typed> {
+        let Some((last, before)) = statements.split_last() else { return Ok(self.unit()) };
+        let mut ends = false;
+        for statement in before {
+            ends |= self.effect(statement)?.ty == Ty::Never;
+        }
+        let value =
+            if expected == Some(&Ty::Unit) { self.effect(last)? } else { self.expression(last, expected)? };
+        Ok(if ends { self.value(true, Ty::Never) } else { value })
+    }
+
+    fn arm(&mut self, node: &Node<'a>, expected: Option<&Ty>) -> Result<Arm> {
+        let statements: Vec<_> = node.statements().iter().collect();
+        self.capture(|this| {
+            this.scoped(|this| match this.frame.in_specification {
+                true => this.bindings(&statements, expected, node.span),
+                false => this.sequence(&statements, expected),
+            })
+        })
+    }
+
+    /// A block in a specification: `val`s, and then its value.
+    fn bindings(&mut self, statements: &[&Node<'a>], expected: Option<&Ty>, span: Span) -> Result<Typed> {
+        let Some((last, before)) = statements.split_last() else {
+            return self.error(span, "this block has no value");
+        };
+        let mut bound = Vec::new();
+        for statement in before {
+            let Form::Declare { variable, is_var: false, value } = &*statement.form else {
+                return self.unsupported(
+                    statement.span,
+                    "a statement other than `val` in a specification or a function",
+                );
+            };
+            let (var, value) = self.initial_value(variable, value)?;
+            self.bind(variable.name, Binding::new(variable.name, &var, value.ty))?;
+            bound.push((var, value.expr));
+        }
+        let body = self.expression(last, expected)?;
+        Ok(Typed {
+            expr: bound.iter().rev().fold(body.expr, |body, (var, value)| Expr::let_in(var, value, body)),
+            ..body
+        })
+    }
+
+    pub(super) fn block(&mut self, node: &Node<'a>, expected: Option<&Ty>) -> Result<Typed> {
+        let (statements, value) = self.arm(node, expected)?;
+        if statements.is_empty() {
+            return Ok(value);
+        }
+        let (result, ty) = (self.result_for(&value.ty, node.span), value.ty.clone());
+        self.emit(Stmt::block(finish((statements, value), result.as_ref())));
+        Ok(self.value(result.map_or(true.into(), |result| result.expr()), ty))
+    }
+
+    fn result_for(&mut self, ty: &Ty, span: Span) -> Option<Var> {
+        let result = ty.has_values().then(|| self.temporary(span, ty))?;
+        self.emit(Stmt::declare_any(&result));
+        Some(result)
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        node: &Node<'a>,
+        condition: &Node<'a>,
+        arms: (&Node<'a>, Option<&Node<'a>>),
+        expected: Option<&Ty>,
+    ) -> Result<Typed> {
+        let test = self.typed(condition, &Ty::Bool)?.expr;
+        let (expected, before) =
+            (if arms.1.is_some() { expected } else { Some(&Ty::Unit) }, self.frame.history.clone());
+        // An arm that halts takes its type from the other, so that one goes first.
+        let halts = arms.0.statements().last().is_some_and(|last| last.arguments_of("halt").is_some());
+        let (first, second) = match arms {
+            (then, Some(otherwise)) if halts => (otherwise, Some(then)),
+            _ => arms,
+        };
+        let first = self.arm(first, expected)?;
+        let after_first = std::mem::replace(&mut self.frame.history, before);
+        let known = expected.or(Some(&first.1.ty).filter(|ty| ty.has_values()));
+        let second = second.map_or(Ok((Vec::new(), self.unit())), |second| self.arm(second, known))?;
+        match (&first.1.ty, &second.1.ty) {
+            (Ty::Never, _) => {}
+            (_, Ty::Never) => self.frame.history = after_first,
+            (one, other) if one == other => self.frame.history.join(&after_first),
+            (one, other) => {
+                return self.error(node.span, format!("one branch gives {one}, and the other {other}"));
+            }
+        }
+        let (then, otherwise) = if halts && arms.1.is_some() { (second, first) } else { (first, second) };
+        Ok(self.choose(test, then, otherwise, node.span))
+    }
+
+    pub(super) fn choose(&mut self, test: Expr, then: Arm, otherwise: Arm, span: Span) -> Typed {
+        let ty = if then.1.ty == Ty::Never { &otherwise.1.ty } else { &then.1.ty }.clone();
+        if then.0.is_empty() && otherwise.0.is_empty() && ty.has_values() {
+            return self.value(test.ite(then.1.expr, otherwise.1.expr), ty);
+        }
+        let result = self.result_for(&ty, span);
+        self.emit(
+            Stmt::if_else(test, finish(then, result.as_ref()), finish(otherwise, result.as_ref())).at(span),
+        );
+        self.value(result.map_or(true.into(), |result| result.expr()), ty)
+    }
+}
+
+fn finish((mut statements, value): Arm, result: Option<&Var>) -> Vec<Stmt> {
+    statements
+        .extend(result.filter(|_| value.ty.has_values()).map(|result| Stmt::assign(result, value.expr)));
+    statements
+}

@@ -1,0 +1,126 @@
+//! Prefix and infix operators.
+
+use certes_syntax::Span;
+use certes_vcgen::{Expr, Op};
+
+use super::{Lowerer, Typed};
+use crate::Result;
+use crate::ast::{Name, Node};
+use crate::types::Ty;
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn prefix(&mut self, operator: Name<'a>, operand: &Node<'a>) -> Result<Typed> {
+        let Typed { expr, ty, .. } = self.operand(operand, None)?;
+        let expr = match (operator.text, &ty) {
+            ("!" | "~", Ty::Bool) => !expr,
+            ("-", Ty::Integer(_)) => -expr,
+            ("+", Ty::Integer(_)) => expr,
+            (text, _) => return self.error(operator.span, format!("`{text}` does not apply to {ty}")),
+        };
+        Ok(self.value(expr, ty))
+    }
+
+    pub(super) fn infix(
+        &mut self,
+        operator: Name<'a>,
+        operands: (&Node<'a>, &Node<'a>),
+        expected: Option<&Ty>,
+        span: Span,
+    ) -> Result<Typed> {
+        let op = match operator.text {
+            "&&" => return self.short_circuit(Op::And, operands, span),
+            "||" => return self.short_circuit(Op::Or, operands, span),
+            "-->:" | "___>:" | "simply_:" => return self.short_circuit(Op::Implies, operands, span),
+            ":+" | "+:" => return self.extend(operator, operands, expected, span),
+            "&" => Op::StrictAnd,
+            "|" => Op::StrictOr,
+            "^" | "|^" => Op::Xor,
+            "->:" | "__>:" | "imply_:" => Op::StrictImplies,
+            "==" | "===" | "≡" => Op::Eq,
+            "!=" | "=!=" | "≢" => Op::Ne,
+            "<" => Op::Lt,
+            "<=" => Op::Le,
+            ">" => Op::Gt,
+            ">=" => Op::Ge,
+            "+" => Op::Add,
+            "-" => Op::Sub,
+            "*" => Op::Mul,
+            "/" => Op::Div,
+            "%" => Op::Rem,
+            "++" => Op::Concat,
+            "+=" | "-=" | "*=" | "/=" | "%=" => {
+                return self.error(
+                    operator.span,
+                    format!("Slang has no `{}`: write the assignment out", operator.text),
+                );
+            }
+            text => return self.unsupported(operator.span, format!("the operator `{text}` here")),
+        };
+        let left = self.operand(operands.0, expected.filter(|_| op == Op::Concat))?;
+        let ty = match (&op, &left.ty) {
+            (Op::Eq | Op::Ne, Ty::Function(_)) => {
+                return self.unsupported(operator.span, "comparing functions");
+            }
+            (Op::Eq | Op::Ne, _)
+            | (Op::StrictAnd | Op::StrictOr | Op::Xor | Op::StrictImplies, Ty::Bool)
+            | (Op::Lt | Op::Le | Op::Gt | Op::Ge, Ty::Integer(_)) => Ty::Bool,
+            (Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem, Ty::Integer(_)) => left.ty.clone(),
+            (Op::Concat, Ty::Sequence(sequence)) if sequence.index == Ty::Z => left.ty.clone(),
+            (Op::Concat | Op::Sub, Ty::Sequence(_)) | (_, Ty::Parameter(_)) => {
+                return self.unsupported(operator.span, format!("`{}` on {}", operator.text, left.ty));
+            }
+            (_, ty) => {
+                return self.error(operator.span, format!("`{}` does not apply to {ty}", operator.text));
+            }
+        };
+        let right = self.typed(operands.1, &left.ty)?;
+        let mut parts = [left, right];
+        self.pin(&mut parts, span)?;
+        Ok(self.value(Expr::apply(op, parts.map(|part| part.expr)), ty))
+    }
+
+    fn short_circuit(&mut self, op: Op, operands: (&Node<'a>, &Node<'a>), span: Span) -> Result<Typed> {
+        let (left, before) = (self.typed(operands.0, &Ty::Bool)?.expr, self.frame.history.clone());
+        let right = self.capture(|this| this.typed(operands.1, &Ty::Bool))?;
+        if right.0.is_empty() {
+            return Ok(self.value(Expr::apply(op, [left, right.1.expr]), Ty::Bool));
+        }
+        self.frame.history.join(&before);
+        let skipped = (Vec::new(), self.value(op != Op::And, Ty::Bool));
+        Ok(if op == Op::Or {
+            self.choose(left, skipped, right, span)
+        } else {
+            self.choose(left, right, skipped, span)
+        })
+    }
+
+    /// `a :+ x` or `x +: a`.
+    fn extend(
+        &mut self,
+        operator: Name<'a>,
+        (left, right): (&Node<'a>, &Node<'a>),
+        expected: Option<&Ty>,
+        span: Span,
+    ) -> Result<Typed> {
+        let appends = operator.text == ":+";
+        let first = self.operand(left, expected.filter(|_| appends))?;
+        let hint = first.ty.as_sequence().filter(|_| appends).map(|sequence| &sequence.element).or(expected);
+        let second = self.operand(right, hint)?;
+        let mut parts = [first, second];
+        self.pin(&mut parts, span)?;
+        parts.rotate_left(usize::from(!appends));
+        let [whole, item] = parts;
+        let element = match whole.ty.as_sequence() {
+            Some(sequence) if sequence.index == Ty::Z => &sequence.element,
+            Some(_) => {
+                return self.unsupported(operator.span, format!("`{}` on {}", operator.text, whole.ty));
+            }
+            None => {
+                return self
+                    .error(operator.span, format!("`{}` needs a sequence, not {}", operator.text, whole.ty));
+            }
+        };
+        let single = Expr::seq(element.lowered(), [self.conform(item, element, span)?.expr]);
+        Ok(self.value(if appends { whole.expr.concat(single) } else { single.concat(&whole.expr) }, whole.ty))
+    }
+}

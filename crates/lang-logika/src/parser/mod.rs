@@ -1,0 +1,245 @@
+//! Statements, definitions and types.
+
+mod expression;
+mod proof;
+
+use certes_syntax::{Diagnostic, Nesting, Source, Span, with_stack};
+
+use crate::ast::{Def, Form, Name, Node, Parameter, TypeName};
+use crate::lexer::{Class, Token, tokens};
+use crate::{Result, error, unsupported};
+
+const KEYWORDS: [&str; 8] = ["def", "else", "if", "import", "return", "val", "var", "while"];
+const OTHER_KEYWORDS: [&str; 16] = [
+    "case", "class", "do", "for", "match", "new", "object", "override", "package", "sealed", "super", "this",
+    "throw", "trait", "try", "type",
+];
+
+/// A script's statements, and whether it imports anything but Sireum's own library.
+pub(crate) fn parse(source: &Source) -> Result<(Vec<Node<'_>>, bool)> {
+    let mut parser =
+        Parser { source, tokens: tokens(source)?, at: 0, nesting: Nesting::default(), imports: false };
+    Ok((parser.statements()?, parser.imports))
+}
+
+struct Parser<'a> {
+    source: &'a Source,
+    tokens: Vec<Token<'a>>,
+    at: usize,
+    nesting: Nesting,
+    imports: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn ahead(&self, by: usize) -> Token<'a> {
+        self.tokens[(self.at + by).min(self.tokens.len() - 1)]
+    }
+
+    fn peek(&self) -> Token<'a> {
+        self.ahead(0)
+    }
+
+    fn next(&mut self) -> Name<'a> {
+        let Token { text, span, .. } = self.peek();
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        Name { text, span }
+    }
+
+    fn is_at(&self, by: usize, text: &str) -> bool {
+        self.ahead(by).text == text && self.ahead(by).class != Class::Quoted
+    }
+
+    fn is(&self, text: &str) -> bool {
+        self.is_at(0, text)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.is(text);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+    }
+
+    fn expected<T>(&self, what: &str) -> Result<T> {
+        let Token { class, text, span, .. } = self.peek();
+        match class {
+            Class::Word if OTHER_KEYWORDS.contains(&text) => {
+                unsupported(self.source, span, format!("`{text}`"))
+            }
+            Class::End => error(self.source, span, format!("expected {what}, found the end of the file")),
+            _ => error(
+                self.source,
+                span,
+                format!("expected {what}, found `{}`", &text[..text.floor_char_boundary(40)]),
+            ),
+        }
+    }
+
+    /// From `start` to the end of the latest token.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.at.saturating_sub(1)].span)
+    }
+
+    fn is_name(&self) -> bool {
+        let Token { class, text, .. } = self.peek();
+        class == Class::Quoted
+            || (class == Class::Word && !KEYWORDS.contains(&text) && !OTHER_KEYWORDS.contains(&text))
+    }
+
+    fn name(&mut self) -> Result<Name<'a>> {
+        if self.is_name() { Ok(self.next()) } else { self.expected("a name") }
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let span = self.peek().span;
+        self.nesting.enter().map_err(|too_deep: Diagnostic| too_deep.at(self.source, span))?;
+        let parsed = with_stack(|| parse(self));
+        self.nesting.leave();
+        parsed
+    }
+
+    /// Items between brackets, with commas between them and perhaps one after the last.
+    fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.expect(open)?;
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(self.nested(&mut item)?);
+            if !self.is(close) && !self.eat(",") {
+                return self.unexpected_after(&format!("`,` or `{close}`"));
+            }
+        }
+        Ok(items)
+    }
+
+    /// In Scala any name after an expression is an infix operator.
+    fn unexpected_after<T>(&self, what: &str) -> Result<T> {
+        let operand_follows =
+            !self.ahead(1).on_new_line && (self.ahead(1).class != Class::Punctuation || self.is_at(1, "("));
+        let starts_line =
+            || self.source.text()[..self.peek().span.start()].trim_end_matches([' ', '\t']).ends_with('\n');
+        if self.is_name() && operand_follows && self.ahead(1).class != Class::Operator && !starts_line() {
+            return unsupported(
+                self.source,
+                self.peek().span,
+                format!("the infix operator `{}`", self.peek().text),
+            );
+        }
+        self.expected(what)
+    }
+
+    fn ends_statement(&self) -> bool {
+        self.peek().on_new_line || self.is(";") || self.is("}")
+    }
+
+    /// Up to a closing brace or the end of the file.
+    fn statements(&mut self) -> Result<Vec<Node<'a>>> {
+        let mut statements = Vec::new();
+        loop {
+            while self.eat(";") {}
+            if self.is("}") || self.peek().class == Class::End {
+                return Ok(statements);
+            }
+            statements.extend(self.statement()?);
+            if !self.ends_statement() {
+                return self.unexpected_after("the end of the statement");
+            }
+        }
+    }
+
+    fn annotations(&mut self) -> Result<Vec<&'a str>> {
+        let mut annotations = Vec::new();
+        while self.eat("@") {
+            annotations.push(self.name()?.text);
+            if self.is("(") {
+                self.at = self.peek().closer + 1;
+            }
+        }
+        Ok(annotations)
+    }
+
+    fn statement(&mut self) -> Result<Option<Node<'a>>> {
+        let (start, annotations) = (self.peek().span, self.annotations()?);
+        let form = if self.eat("import") {
+            self.imports |= !(self.is("org") && self.is_at(2, "sireum"));
+            while !self.ends_statement() {
+                self.at = self.peek().closer + 1;
+            }
+            return Ok(None);
+        } else if self.eat("def") {
+            Form::Def(Box::new(self.def(annotations)?))
+        } else if self.is("val") || self.is("var") {
+            let is_var = self.next().text == "var";
+            if self.is("(") || self.is_at(1, "(") {
+                return unsupported(self.source, self.peek().span, "a pattern");
+            }
+            let variable = self.parameter()?;
+            self.expect("=")?;
+            Form::Declare { variable, is_var, value: self.expression()? }
+        } else if annotations.is_empty() {
+            return self.expression().map(Some);
+        } else {
+            return self.expected("`def`, `val` or `var`");
+        };
+        Ok(Some(Node::new(form, self.since(start))))
+    }
+
+    fn def(&mut self, annotations: Vec<&'a str>) -> Result<Def<'a>> {
+        let name = self.name()?;
+        let type_parameter = |this: &mut Self| {
+            let is_index = this.annotations()?.contains(&"index");
+            Ok((this.name()?, is_index))
+        };
+        let type_parameters = if self.is("[") { self.list("[", "]", type_parameter)? } else { Vec::new() };
+        let parameters = if self.is("(") { self.list("(", ")", Self::parameter)? } else { Vec::new() };
+        let result = self.eat(":").then(|| self.ty()).transpose()?;
+        self.expect("=")?;
+        Ok(Def { annotations, name, type_parameters, parameters, result, body: self.expression()? })
+    }
+
+    fn parameter(&mut self) -> Result<Parameter<'a>> {
+        self.annotations()?;
+        Ok(Parameter { name: self.name()?, ty: self.eat(":").then(|| self.ty()).transpose()? })
+    }
+
+    fn ty(&mut self) -> Result<TypeName<'a>> {
+        let start = self.peek().span;
+        if self.is("=>") {
+            return unsupported(self.source, start, "a parameter passed by name");
+        }
+        let mut arguments =
+            if self.is("(") { self.list("(", ")", Self::ty)? } else { vec![self.simple_type()?] };
+        if !self.eat("=>") {
+            let only = arguments.pop().filter(|_| arguments.is_empty());
+            return only.map_or_else(|| unsupported(self.source, self.since(start), "a tuple"), Ok);
+        }
+        arguments.push(self.nested(Self::ty)?);
+        if !(self.eat("@") && self.eat("pure")) {
+            return unsupported(self.source, self.since(start), "a function type that is not `@pure`");
+        }
+        Ok(TypeName { name: Name { text: "=>", span: self.since(start) }, arguments })
+    }
+
+    fn simple_type(&mut self) -> Result<TypeName<'a>> {
+        let name = self.name()?;
+        if self.is(".") {
+            return unsupported(
+                self.source,
+                name.span,
+                format!("the type `{}.{}`", name.text, self.ahead(1).text),
+            );
+        }
+        Ok(TypeName { name, arguments: self.type_arguments()? })
+    }
+
+    fn type_arguments(&mut self) -> Result<Vec<TypeName<'a>>> {
+        if self.is("[") { self.list("[", "]", Self::ty) } else { Ok(Vec::new()) }
+    }
+}

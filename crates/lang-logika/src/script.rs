@@ -1,0 +1,101 @@
+use certes_syntax::{Diagnostic, Source, Span};
+use certes_vcgen::{Conditions, Kind, Obligation, Program};
+
+/// A Logika script that is parsed and type-checked.
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub(crate) source: Source,
+    pub(crate) program: Program,
+    pub(crate) findings: Findings,
+}
+
+/// What lowering learns besides the program.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Findings {
+    pub(crate) notes: Vec<Diagnostic>,
+    /// Each with the procedure that it concerns, or none for all.
+    pub(crate) shortfalls: Vec<(Option<String>, Diagnostic)>,
+    pub(crate) symbols: Vec<Symbol>,
+    /// Each use of a name, with the name in its declaration.
+    pub(crate) references: Vec<(Span, Span)>,
+}
+
+/// What a [`Symbol`] declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SymbolKind {
+    /// A method, pure or not.
+    Method,
+    /// A `@strictpure` or `@spec` function.
+    Function,
+    /// An invariant, a fact or a theorem.
+    Claim,
+    /// A `val` or a `var`.
+    Variable,
+}
+
+/// A declaration at the top level of a script.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// Its name.
+    pub name: String,
+    /// What it declares.
+    pub kind: SymbolKind,
+    /// The span of its name.
+    pub name_span: Span,
+    /// The span of the whole declaration.
+    pub span: Span,
+}
+
+impl Script {
+    /// The name of the procedure that holds the script's own statements.
+    pub const TOP_LEVEL: &str = "top level";
+
+    /// Parses and checks a script, and reports the first error or unsupported construct.
+    pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
+        crate::lower::script(source)
+    }
+
+    /// The program, whose spans point into the source.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The program's obligations and facts.
+    pub fn conditions(&self) -> Result<Conditions, Diagnostic> {
+        self.program.conditions().map_err(|error| diagnose(&self.source, &error))
+    }
+
+    /// What a reader of the verdicts should know, such as that justifications are not checked.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.findings.notes
+    }
+
+    /// An unsupported construct that gives Logika facts for this obligation which we lack. If there is
+    /// one, a proof that fails says nothing. A proof, or an execution that fails, still stands.
+    pub fn shortfall(&self, obligation: &Obligation) -> Option<&Diagnostic> {
+        let applies = |owner: &Option<String>| owner.as_ref().is_none_or(|owner| owner == obligation.owner());
+        let found = self.findings.shortfalls.iter().find(|(owner, _)| applies(owner));
+        found.filter(|_| obligation.kind() != Kind::Modifies).map(|(_, shortfall)| shortfall)
+    }
+
+    /// The declarations at the top level, in order.
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.findings.symbols
+    }
+
+    /// Where the name at a byte offset is declared.
+    pub fn definition_at(&self, offset: usize) -> Option<Span> {
+        let mut references = self.findings.references.iter();
+        references
+            .find(|(used, _)| (used.start()..=used.end()).contains(&offset))
+            .map(|(_, declared)| *declared)
+    }
+}
+
+pub(crate) fn diagnose(source: &Source, error: &certes_vcgen::Error) -> Diagnostic {
+    let diagnostic =
+        if error.is_limitation() { Diagnostic::unsupported } else { Diagnostic::error }(error.to_string());
+    error.span().into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source, span))
+}

@@ -50,15 +50,75 @@ pub fn formula(rng: &mut Rng, depth: usize) -> Formula<usize> {
     Formula::apply(node, operands).expect("the arity is right")
 }
 
-/// A formula at most `depth` deep, with a hole anywhere that one can be.
+/// A formula at most `depth` deep, with one future operator as its hole.
 pub fn context(rng: &mut Rng, depth: usize) -> Context<usize> {
     loop {
         let formula = formula(rng, depth);
         let holes = formula.subformulas().filter_map(|at| Context::new(formula.clone(), &at.path()).ok());
+        let holes = holes.filter(|context| !context.operator().is_past());
         if let Some(context) = rng.choice(holes.collect::<Vec<_>>()) {
             return context;
         }
     }
+}
+
+/// A formula with `count` independent bounds, each in one or more operators of the future or the past.
+pub fn bounds(rng: &mut Rng, depth: usize, count: usize) -> Vec<Context<usize>> {
+    loop {
+        let (formula, mut paths) = (formula(rng, depth), vec![Vec::new(); count]);
+        formula.candidates().iter().for_each(|at| paths[rng.usize(0..count)].push(at.path()));
+        paths.iter_mut().for_each(|paths| rng.shuffle(paths));
+        let contexts = paths.iter().map(|paths| Context::shared(formula.clone(), paths));
+        match contexts.collect::<Result<Vec<_>, _>>() {
+            Ok(contexts) if count > 1 || paths[0].len() > 1 || rng.u8(0..8) == 0 => return contexts,
+            _ => {}
+        }
+    }
+}
+
+/// The intervals of a hole from the one written to the weakest, with finite widths up to `widest`.
+pub fn weakenings(context: &Context<usize>, widest: u64) -> Vec<Interval> {
+    let (written, weakest) = (context.interval(), context.weakest());
+    let widths: Vec<u64> = match (written.width(), weakest.width()) {
+        (None, None) => vec![],
+        (Some(width), None) => (width..=widest).collect(),
+        (width, Some(least)) => (least..=width.unwrap_or(widest)).rev().collect(),
+    };
+    let finite =
+        widths.into_iter().filter_map(|width| written.with_upper(Some(written.lower() + width)).ok());
+    let mut all = Vec::from_iter([written].into_iter().chain(finite).chain([weakest]));
+    all.dedup();
+    all
+}
+
+/// The least joint weakenings that hold, by trying all of their [`weakenings`].
+pub fn front(
+    bounds: &[Context<usize>],
+    widest: u64,
+    mut holds: impl FnMut(&Formula<usize>) -> bool,
+) -> Vec<Vec<Interval>> {
+    let options = Vec::from_iter(bounds.iter().map(|bound| weakenings(bound, widest)));
+    let grid = options.iter().fold(vec![vec![]], |points: Vec<Vec<usize>>, options| {
+        points
+            .iter()
+            .flat_map(|point| (0..options.len()).map(move |option| [&point[..], &[option]].concat()))
+            .collect()
+    });
+    let intervals = |point: &[usize]| {
+        Vec::from_iter(point.iter().zip(&options).map(|(&option, options)| options[option]))
+    };
+    let mut least: Vec<Vec<usize>> = Vec::new();
+    for point in grid {
+        if !least.iter().any(|other| other.iter().zip(&point).all(|(a, b)| a <= b)) {
+            let at = intervals(&point);
+            let beside = |context: Context<usize>, (other, &interval)| {
+                context.beside(other, interval).expect("they are independent")
+            };
+            let context = bounds.iter().zip(&at).skip(1).fold(bounds[0].clone(), beside);
+            least.extend(holds(&context.fill(at[0])).then_some(point));
+        }
+    }
+    least.iter().map(|point| intervals(point)).collect()
 }
 
 /// A lasso or a log in its plainest form.

@@ -119,10 +119,9 @@ impl Findings {
             Outcome::Unbounded(found) => {
                 (Verdict::Holds, format!("unbounded: no finite bound holds, but {found} does"))
             }
-            Outcome::Impossible => (
-                Verdict::Refuted,
-                format!("impossible: no bound holds, not even {}", context.direction().weakest(written)),
-            ),
+            Outcome::Impossible => {
+                (Verdict::Refuted, format!("impossible: no bound holds, not even {}", context.weakest()))
+            }
             Outcome::Unknown { reached, reason } => {
                 weakening["reason"] = reason.to_string().into();
                 (
@@ -204,7 +203,7 @@ impl Findings {
 pub(crate) fn refuted_interval(context: &Context<Atom>, outcome: &Outcome) -> Interval {
     let (written, direction) = (context.interval(), context.direction());
     match outcome.interval(written) {
-        None => direction.weakest(written),
+        None => context.weakest(),
         Some(found) if found == written => written,
         Some(found) => direction.next_stronger(found).unwrap_or(written),
     }

@@ -21,6 +21,7 @@
 //!   strongest bound. Both take time linear in the trace and the formula, whatever the widths of the
 //!   future intervals.
 //! - [`Weakener`] finds the strongest bound over all runs of a system, by asking an [`Oracle`].
+//! - [`Tradeoff`] finds the Pareto front of several bounds, on either.
 //! - The features `csv`, `jsonl` and `nusmv` add the `read` module, and `assurance` turns outcomes
 //!   into claims.
 
@@ -35,6 +36,7 @@ pub mod read;
 mod timeline;
 mod trace;
 mod track;
+mod tradeoff;
 mod weaken;
 mod weakener;
 
@@ -46,4 +48,5 @@ pub use oracle::{Answer, Counterexample, Oracle};
 pub use outcome::{Outcome, Reason};
 pub use timeline::Timeline;
 pub use trace::{Trace, TraceError};
+pub use tradeoff::{Front, Point, Tradeoff};
 pub use weakener::{Round, RoundResult, WeakenError, Weakener, Weakening};

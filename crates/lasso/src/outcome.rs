@@ -41,6 +41,15 @@ pub enum Reason {
 }
 
 impl Outcome {
+    /// The outcome when `found` is the strongest interval that holds.
+    pub(crate) fn holding(written: Interval, found: Interval) -> Self {
+        match found.upper() {
+            _ if found == written => Self::Holds,
+            Some(_) => Self::Weakened(found),
+            None => Self::Unbounded(found),
+        }
+    }
+
     /// Its name in reports: `holds`, `weakened`, `unbounded`, `impossible` or `unknown`.
     pub fn name(&self) -> &'static str {
         match self {

@@ -58,6 +58,9 @@ pub enum TraceError {
     /// The strongest bound is above the largest that an interval can have.
     #[error("the bound needed is above the limit of {}", certes_mtl_core::Interval::MAX_BOUND)]
     BoundTooLarge,
+    /// A window into the past holds for every finite width, but not for the infinite one.
+    #[error("every finite bound holds and the infinite one does not, so none is the strongest")]
+    NoStrongestBound,
 }
 
 /// Twice this, plus any unrolling, fits the 32 bits of a needed bound.

@@ -1,14 +1,18 @@
 //! The strongest bound on one trace, in time linear in the trace and the formula.
 //!
 //! For each position we compute the bound that the hole needs there, and push that row up the context
-//! with the same operators that mark truth values.
+//! with the same operators that mark truth values. A hole that looks back, or lies inside one of its
+//! own copies, has no such row, and is bisected.
 
 use std::hash::Hash;
 
-use certes_mtl_core::{Context, Direction, Interval, Polarity, Side, Truth};
+use certes_mtl_core::{Context, Direction, Interval, Node, Polarity, Side, Subformula, Truth};
 
 use crate::track::{self, Bits, Junction, Needs, Shape, Track};
 use crate::{Marking, Outcome, Reason, Trace, TraceError};
+
+/// A copy whose width differs from the hole's by more than this could overflow a need.
+const LARGEST_SHIFT: i64 = 1 << 29;
 
 impl<A: Clone + Eq + Hash> Trace<A> {
     /// The strongest interval, no stronger than the one written, with which the formula holds here.
@@ -16,12 +20,27 @@ impl<A: Clone + Eq + Hash> Trace<A> {
     /// Where a log's end or an unknown value leaves that open, the outcome is [`Outcome::Unknown`]
     /// with the strongest interval that the trace does not refute.
     pub fn weaken(&self, context: &Context<A>) -> Result<Outcome, TraceError> {
-        let Some(interval) = self.strongest_unrefuted(context)? else { return Ok(Outcome::Impossible) };
-        Ok(match self.mark(&context.fill(interval))?.verdict() {
-            Truth::True if interval == context.interval() => Outcome::Holds,
-            Truth::True => Outcome::Weakened(interval),
-            _ => Outcome::Unknown { reached: interval, reason: Reason::Unrecorded },
-        })
+        Ok(Self::weaken_all(std::slice::from_ref(self), context)?.0)
+    }
+
+    /// As [`weaken`](Self::weaken), for the bound that covers several runs. If it is not the one
+    /// written, the index of the first run that forces it comes too.
+    pub fn weaken_all(runs: &[Self], context: &Context<A>) -> Result<(Outcome, Option<usize>), TraceError> {
+        let (mut interval, mut forcing) = (context.interval(), None);
+        for (index, run) in runs.iter().enumerate() {
+            match run.strongest_unrefuted(context)? {
+                None => return Ok((Outcome::Impossible, Some(index))),
+                Some(needed) if context.direction().weakens(needed, interval) => {}
+                Some(needed) => (interval, forcing) = (needed, Some(index)),
+            }
+        }
+        let formula = context.fill(interval);
+        for run in runs {
+            if run.mark(&formula)?.verdict() != Truth::True {
+                return Ok((Outcome::Unknown { reached: interval, reason: Reason::Unrecorded }, forcing));
+            }
+        }
+        Ok((Outcome::holding(context.interval(), interval), forcing))
     }
 
     /// The strongest interval, no stronger than the one written, that this trace does not refute.
@@ -31,34 +50,114 @@ impl<A: Clone + Eq + Hash> Trace<A> {
         if marking.verdict() != Truth::False {
             return Ok(Some(written));
         }
-        let need = push_up(context, &marking, hole_needs(context, &marking)).get(0);
+        let Some(need) = need_at_start(context, &marking) else { return self.bisect(context) };
         let width = match context.direction() {
             _ if need == Needs::NEVER => return Ok(None),
             Direction::Extend => need,
             Direction::Contract => Needs::NEVER - need - 1,
         };
-        let interval = written.with_upper(Some(written.lower() + u64::from(width)));
-        interval.map(Some).map_err(|_| TraceError::BoundTooLarge)
+        let interval = with_width(written, width.into())?;
+        Ok(context.direction().weakens(interval, context.weakest()).then_some(interval))
     }
+
+    /// The interval as written is refuted.
+    fn bisect(&self, context: &Context<A>) -> Result<Option<Interval>, TraceError> {
+        let (written, weakest) = (context.interval(), context.weakest());
+        let is_refuted = |interval| Ok(self.mark(&context.fill(interval))?.verdict() == Truth::False);
+        if is_refuted(weakest)? {
+            return Ok(None);
+        }
+        // Past this width, no finite bound differs from another.
+        let reaches = context.formula().subformulas().map(|at| match at.node() {
+            Node::Timed(_, interval) => interval.upper().unwrap_or(interval.lower()) + self.length() as u64,
+            node => node.is_temporal().into(),
+        });
+        let offsets = context.holes().map(|(_, offset)| offset.unsigned_abs());
+        let widest = reaches
+            .chain(offsets)
+            .fold(self.length() as u64, u64::saturating_add)
+            .min(Interval::MAX_BOUND - written.lower());
+        let extends = context.direction() == Direction::Extend;
+        let is_short = |width| Ok::<_, TraceError>(is_refuted(with_width(written, width)?)? == extends);
+        let mut short = if extends { written } else { weakest }.width().unwrap_or(0);
+        let mut long = loop {
+            let longer = (2 * short + 1).min(widest);
+            match (short < widest, extends) {
+                (true, _) if is_short(longer)? => short = longer,
+                (true, _) => break longer,
+                (false, true) => return Ok(Some(weakest)),
+                (false, false) => return Err(TraceError::NoStrongestBound),
+            }
+        };
+        while long - short > 1 {
+            let middle = short.midpoint(long);
+            if is_short(middle)? { short = middle } else { long = middle }
+        }
+        with_width(written, if extends { long } else { short }).map(Some)
+    }
+}
+
+fn with_width(interval: Interval, width: u64) -> Result<Interval, TraceError> {
+    interval.with_upper(Some(interval.lower() + width)).map_err(|_| TraceError::BoundTooLarge)
+}
+
+/// The width that the first hole needs for the formula to hold, unless the holes have no rows.
+fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u32> {
+    let mut offsets = vec![None; context.formula().size()];
+    context.holes().for_each(|(at, offset)| offsets[at.index()] = Some(offset));
+    let mut stack: Vec<Option<Needs>> = Vec::new();
+    for at in context.formula().subformulas() {
+        let mut operands = stack.split_off(stack.len() - at.node().arity());
+        let polarity = marking.polarities(at).next()?;
+        let has_hole = operands.iter().any(Option::is_some);
+        stack.push(match (offsets[at.index()], at.node()) {
+            (Some(offset), &Node::Timed(operator, interval)) => {
+                let shift = offset + context.interval().lower() as i64 - interval.lower() as i64;
+                if has_hole || operator.is_past() || shift.abs() > LARGEST_SHIFT {
+                    return None;
+                }
+                let needs = hole_needs(at, polarity, context.direction(), shift, marking);
+                let p = at.operands().next().filter(|_| operator.counts_from_zero());
+                let p = p.map(|p| Needs::of(marking.possibly(p, polarity)));
+                Some(track::delay(operator.under(polarity), interval.lower(), p, needs, marking.shape, true))
+            }
+            _ if has_hole => {
+                let (q, p) = (operands.pop().flatten(), operands.pop().flatten());
+                pushed_up(at, polarity, p, q, marking)
+            }
+            _ => None,
+        });
+    }
+    Some(stack.pop()??.get(0))
 }
 
 /// An extended hole needs the distance to what fulfils it. A contracted one tolerates any width below
 /// the distance to what breaks it, so its need is that distance counted down from `NEVER`.
-fn hole_needs<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Needs {
-    let mut operands = context.hole().operands().map(|operand| marking.possibly(operand, context.polarity()));
+///
+/// This operator is `shift` wider than the first hole, in whose widths the needs are.
+fn hole_needs<A>(
+    at: Subformula<'_, A>,
+    polarity: Polarity,
+    direction: Direction,
+    shift: i64,
+    marking: &Marking<'_, A>,
+) -> Needs {
+    let mut operands = at.operands().map(|operand| marking.possibly(operand, polarity));
     let (q, p) = (operands.next_back().cloned().unwrap_or_default(), operands.next());
-    let needs = match context.direction() {
+    let mut needs = match direction {
         Direction::Extend => distances(p, &q, marking.shape, 0),
         Direction::Contract => {
-            let p = p.map(|p| p.clone().negated());
-            let mut needs = distances(p.as_ref(), &q.negated(), marking.shape, Needs::NEVER);
-            needs.0.iter_mut().for_each(|need| *need = Needs::NEVER - *need);
-            needs
+            distances(p.map(|p| p.clone().negated()).as_ref(), &q.negated(), marking.shape, Needs::NEVER)
         }
     };
-    let operator = context.operator().under(context.polarity());
-    let p = p.filter(|_| operator.counts_from_zero()).map(Needs::of);
-    track::delay(operator, context.interval().lower(), p, needs, marking.shape, true)
+    if shift != 0 {
+        let finite = needs.0.iter_mut().filter(|distance| **distance != Needs::NEVER);
+        finite.for_each(|distance| *distance = distance.saturating_add_signed(-shift as i32));
+    }
+    if direction == Direction::Contract {
+        needs.0.iter_mut().for_each(|need| *need = Needs::NEVER - *need);
+    }
+    needs
 }
 
 /// The steps from each position to the next `q`, if `p` holds on the way. `tail` follows a log.
@@ -80,20 +179,25 @@ fn distances(p: Option<&Bits>, q: &Bits, shape: Shape, tail: u32) -> Needs {
     Needs(distances)
 }
 
-fn push_up<A>(context: &Context<A>, marking: &Marking<'_, A>, mut needs: Needs) -> Needs {
-    for (at, side) in context.hole().ancestors().into_iter().rev() {
-        let polarity = marking.polarities(at).next().unwrap_or(Polarity::Positive);
-        let other = if side == Side::Left { Side::Right } else { Side::Left };
-        let sibling = at.operand(other).zip(at.node().operand_polarity(other, polarity));
-        let sibling = sibling.map(|(sibling, polarity)| marking.possibly(sibling, polarity));
-        let negated = polarity == Polarity::Negative;
-        needs = match (sibling, Junction::of_node(at.node(), negated)) {
-            (Some(sibling), Some(junction)) => needs.combined_with_bits(sibling, junction),
-            (Some(q), None) if side == Side::Left => {
-                track::apply(at.node(), negated, Some(needs), Needs::of(q), marking.shape, true)
-            }
-            (p, _) => track::apply(at.node(), negated, p.map(Needs::of), needs, marking.shape, true),
-        };
-    }
-    needs
+/// A node's needs, from those of the operands that have a hole. `q` is the last operand.
+fn pushed_up<A>(
+    at: Subformula<'_, A>,
+    polarity: Polarity,
+    p: Option<Needs>,
+    q: Option<Needs>,
+    marking: &Marking<'_, A>,
+) -> Option<Needs> {
+    let bits = |side| Some(marking.possibly(at.operand(side)?, at.node().operand_polarity(side, polarity)?));
+    let negated = polarity == Polarity::Negative;
+    let (p, q) = match (p, q, Junction::of_node(at.node(), negated)) {
+        (Some(needs), None, Some(junction)) => {
+            return Some(needs.combined_with_bits(bits(Side::Right)?, junction));
+        }
+        (None, Some(needs), Some(junction)) => {
+            return Some(needs.combined_with_bits(bits(Side::Left)?, junction));
+        }
+        (None, q, _) if at.node().arity() == 2 => (bits(Side::Left).map(Needs::of), q?),
+        (p, q, _) => (p, q.or_else(|| bits(Side::Right).map(Needs::of))?),
+    };
+    Some(track::apply(at.node(), negated, p, q, marking.shape, true))
 }

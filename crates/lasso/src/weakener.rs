@@ -149,17 +149,12 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
         let Some(passed) = search.passed else {
             // The first counterexample is often the worst, so its bound is tried before the weakest.
             let early = search.rounds.len() < 2;
-            return Ok(Step::Try(if early {
-                candidate
-            } else {
-                self.context.direction().weakest(candidate)
-            }));
+            return Ok(Step::Try(if early { candidate } else { self.context.weakest() }));
         };
         if passed.interval == candidate {
             return Ok(match passed.depth {
                 Some(depth) => unknown(Reason::Bounded(depth)),
-                None if candidate == self.context.interval() => Step::Finish(Outcome::Holds),
-                None => Step::Finish(Outcome::Weakened(candidate)),
+                None => Step::Finish(Outcome::holding(self.context.interval(), candidate)),
             });
         }
         let (lower, width) = (candidate.lower(), candidate.width().unwrap_or(0));

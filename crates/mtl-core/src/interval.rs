@@ -118,11 +118,6 @@ impl Direction {
             }
     }
 
-    /// The end of the order: `[a,inf]` for extension, `[a,a]` for contraction.
-    pub fn weakest(self, interval: Interval) -> Interval {
-        Interval { upper: (self == Self::Contract).then_some(interval.lower), ..interval }
-    }
-
     /// The interval one step stronger, where there is one.
     pub fn next_stronger(self, interval: Interval) -> Option<Interval> {
         interval.upper?;

@@ -1,11 +1,12 @@
 //! Tokens of the text syntax. Words become operators or names only in the parser.
 
-use crate::{Comparison, Interval, IntervalError, Operand, ParseError, Span};
+use crate::template::Mention;
+use crate::{Bindings, Comparison, Interval, Operand, ParseError, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Token {
     Operand(Operand),
-    Interval(Interval),
+    Interval(Interval, Vec<Mention>),
     Compare(Comparison),
     Not,
     And,
@@ -46,12 +47,12 @@ const SYMBOLS: [(&str, Token); 24] = [
 ];
 
 /// The tokens of `text`, closed by [`Token::End`].
-pub(crate) fn tokens(text: &str) -> Result<Vec<(Token, Span)>, ParseError> {
+pub(crate) fn tokens(text: &str, bindings: &Bindings) -> Result<Vec<(Token, Span)>, ParseError> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
         let start = text.len() - rest.len();
-        let (token, length) = token(rest).map_err(|error| error.shifted(start))?;
+        let (token, length) = token(rest, bindings).map_err(|error| error.shifted(start))?;
         tokens.push((token, Span::new(start, start + length)));
         rest = rest[length..].trim_start();
     }
@@ -59,13 +60,13 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<(Token, Span)>, ParseError> {
     Ok(tokens)
 }
 
-fn token(rest: &str) -> Result<(Token, usize), ParseError> {
+fn token(rest: &str, bindings: &Bindings) -> Result<(Token, usize), ParseError> {
     if let Some((symbol, token)) = SYMBOLS.iter().find(|(symbol, _)| rest.starts_with(symbol)) {
         return Ok((token.clone(), symbol.len()));
     }
     let starts_number = rest.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
     let (operand, length) = match rest.chars().next().unwrap_or(' ') {
-        '[' => return interval(rest),
+        '[' => return interval(rest, bindings),
         '{' => {
             let length = braced_length(rest)?;
             (Operand::Braced(rest[1..length - 1].to_owned()), length)
@@ -139,25 +140,23 @@ fn braced_length(text: &str) -> Result<usize, ParseError> {
     Err(ParseError::new("this `{` is never closed", 0..1))
 }
 
-fn interval(text: &str) -> Result<(Token, usize), ParseError> {
+fn interval(text: &str, bindings: &Bindings) -> Result<(Token, usize), ParseError> {
     let close = text.find([']', ')']).ok_or_else(|| ParseError::new("this `[` is never closed", 0..1))?;
     let error = |message: String| ParseError::new(message, 0..close + 1);
-    let bound = |bound: &str| {
-        if bound.is_empty() || !bound.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(error(format!("`{bound}` is not a bound: write a whole number of steps")));
-        }
-        bound.parse::<u64>().map_err(|_| error(IntervalError::TooLarge.to_string()))
-    };
     let (lower, upper) = text[1..close]
         .split_once(',')
         .ok_or_else(|| error("an interval has two bounds, as in [0,5]".into()))?;
-    let (lower, upper) = (bound(lower.trim())?, upper.trim());
-    let interval = if ["inf", "infinity", "∞"].contains(&upper.to_lowercase().as_str()) {
-        Interval::starting_at(lower)
+    let (lower, first) = bindings.end(lower.trim(), true).map_err(error)?;
+    let (interval, second) = if ["inf", "infinity", "∞"].contains(&upper.trim().to_lowercase().as_str()) {
+        (Interval::starting_at(lower), None)
     } else if text[close..].starts_with(')') {
         return Err(error("a finite interval includes its upper bound: close it with `]`".into()));
     } else {
-        Interval::new(lower, bound(upper)?)
+        bindings
+            .end(upper.trim(), false)
+            .map(|(upper, name)| (Interval::new(lower, upper), name))
+            .map_err(error)?
     };
-    Ok((Token::Interval(interval.map_err(|cause| error(cause.to_string()))?), close + 1))
+    let interval = interval.map_err(|cause| error(cause.to_string()))?;
+    Ok((Token::Interval(interval, first.into_iter().chain(second).collect()), close + 1))
 }

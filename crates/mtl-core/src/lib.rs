@@ -39,6 +39,8 @@ mod path;
 mod printer;
 pub mod semantics;
 mod subformula;
+mod template;
+mod units;
 
 pub use atom::{Atom, AtomKind, Comparison, Operand};
 pub use certes_base::Span;
@@ -50,3 +52,5 @@ pub use parser::{MAX_DEPTH, ParseError, parse};
 pub use path::{Path, PathError, Side};
 pub use semantics::Truth;
 pub use subformula::Subformula;
+pub use template::{Bindings, Template};
+pub use units::parse_duration;

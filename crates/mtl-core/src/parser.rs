@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use crate::lexer::{self, Token};
 use crate::printer::binding;
-use crate::{Atom, AtomKind, Formula, Interval, Node, Operand, Span, Temporal};
+use crate::template::Mention;
+use crate::{Atom, AtomKind, Bindings, Formula, Interval, Node, Operand, Span, Temporal};
 
 /// How deeply [`parse`] lets operators and parentheses nest.
 pub const MAX_DEPTH: usize = 10_000;
@@ -43,7 +44,16 @@ impl ParseError {
 /// assert_eq!(error.span().range(), 8..13);
 /// ```
 pub fn parse(text: &str) -> Result<Formula<Atom>, ParseError> {
-    let mut parser = Parser { tokens: lexer::tokens(text)?, at: 0, pending: Vec::new() };
+    Ok(parse_with(text, &Bindings::new())?.0)
+}
+
+/// The formula, and the names in each timed operator's interval, in the order of the text.
+pub(crate) fn parse_with(
+    text: &str,
+    bindings: &Bindings,
+) -> Result<(Formula<Atom>, Vec<Vec<Mention>>), ParseError> {
+    let mut parser =
+        Parser { tokens: lexer::tokens(text, bindings)?, at: 0, pending: Vec::new(), mentions: Vec::new() };
     let mut operand = parser.operand()?;
     loop {
         let (token, span) = parser.advance();
@@ -61,7 +71,7 @@ pub fn parse(text: &str) -> Result<Formula<Atom>, ParseError> {
             (Token::Close, Some(_)) => {}
             (Token::Close, None) => return Err(ParseError::new("this `)` closes nothing", span)),
             (_, Some(Pending::Open(open))) => return Err(ParseError::new("this `(` is never closed", open)),
-            _ => return Ok(operand),
+            _ => return Ok((operand, parser.mentions)),
         }
     }
 }
@@ -84,6 +94,7 @@ struct Parser {
     tokens: Vec<(Token, Span)>,
     at: usize,
     pending: Vec<Pending>,
+    mentions: Vec<Vec<Mention>>,
 }
 
 impl Parser {
@@ -119,7 +130,7 @@ impl Parser {
                     Some(node) => Pending::Prefix(node),
                     None => return self.atom(operand, span),
                 },
-                Token::Interval(_) => return Err(ParseError::new("this operator takes no interval", span)),
+                Token::Interval(..) => return Err(ParseError::new("this operator takes no interval", span)),
                 _ => return Err(ParseError::new("expected a formula", span)),
             };
             self.push(pending, span)?;
@@ -154,10 +165,12 @@ impl Parser {
     fn timed(&mut self, word: &str, binary: bool) -> Option<Node<Atom>> {
         let operator =
             Temporal::ALL.into_iter().find(|op| op.symbol() == word && op.is_binary() == binary)?;
-        let &Token::Interval(interval) = self.peek() else {
+        let Token::Interval(interval, mentions) = self.peek().clone() else {
+            self.mentions.push(Vec::new());
             return Some(Node::Timed(operator, Interval::ALL));
         };
         self.advance();
+        self.mentions.push(mentions);
         Some(Node::Timed(operator, interval))
     }
 

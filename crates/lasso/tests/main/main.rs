@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod bounds;
 mod marking;
 #[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 mod readers;
@@ -8,8 +9,8 @@ mod weakener;
 mod weakening;
 
 use certes_lasso::Trace;
-use certes_lasso::mtl::{Context, Direction, Formula, Interval, Truth, parse};
-use certes_testkit::{ATOMS, Word};
+use certes_lasso::mtl::{Context, Formula, Interval, Truth, parse};
+use certes_testkit::{ATOMS, Word, weakenings};
 
 fn trace(word: &Word) -> Trace<usize> {
     let len = word.rows.len();
@@ -36,12 +37,5 @@ fn brute_force(
     widest: u64,
     holds: impl Fn(&Formula<usize>) -> bool,
 ) -> Option<Interval> {
-    let written = context.interval();
-    let widths: Vec<u64> = match (context.direction(), written.width()) {
-        (Direction::Extend, None) => vec![],
-        (Direction::Extend, Some(width)) => (width..=widest).collect(),
-        (Direction::Contract, width) => (0..=width.unwrap_or(widest)).rev().collect(),
-    };
-    let moved = widths.into_iter().map(|width| written.with_upper(Some(written.lower() + width)).unwrap());
-    std::iter::once(written).chain(moved).find(|&interval| holds(&context.fill(interval)))
+    weakenings(context, widest).into_iter().find(|&interval| holds(&context.fill(interval)))
 }

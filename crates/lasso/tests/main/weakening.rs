@@ -28,7 +28,7 @@ fn the_bound_is_tight_on_long_lassos() {
             Outcome::Weakened(found) => {
                 assert!(holds(found) && !holds(direction.next_stronger(found).unwrap()))
             }
-            Outcome::Impossible => assert!(!holds(direction.weakest(context.interval()))),
+            Outcome::Impossible => assert!(!holds(context.weakest())),
             other => panic!("{other:?} on a lasso with no gaps"),
         }
     }

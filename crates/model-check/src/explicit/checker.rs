@@ -11,7 +11,7 @@ use super::product::{Lasso, Product};
 use super::search::{Search, Settings};
 use super::{ErrorOf, HaltOf, RunOf, replay};
 use crate::engine::{Engine, checker_api};
-use crate::tableau::{Gates, Mode, measured_hole};
+use crate::tableau::{Gates, Mode, is_measurable, measured_hole};
 use crate::{CheckError, Ctl, Model, Property, Run, Stats, Vacuity, Verdict};
 
 /// Checks a [`Model`] by visiting every reachable state. The crate's first example uses one.
@@ -142,18 +142,11 @@ impl<M: Model> Stored<M> {
         self.stopped.map_or(Ok(()), Err)
     }
 
-    fn product(
-        &mut self,
-        model: &M,
-        formula: &Formula<M::Atom>,
-        mode: Mode,
-        budget: &Budget,
-    ) -> Result<Product, HaltOf<M>> {
-        let gates = Gates::violating(formula, mode);
+    fn product(&mut self, model: &M, gates: &Gates<M::Atom>, budget: &Budget) -> Result<Product, HaltOf<M>> {
         let letters = self.labelled.letters(model, gates.atoms.iter().cloned().collect(), budget)?;
         let space = &self.labelled.space;
         let held = space.bytes() + model.shared_bytes() + 4 * letters.of_edge.len();
-        Ok(Product::new(&space.graph, space.initial, &letters, &gates, held, budget)?)
+        Ok(Product::new(&space.graph, space.initial, &letters, gates, held, budget)?)
     }
 
     fn extreme(
@@ -169,8 +162,7 @@ impl<M: Model> Stored<M> {
         let measured = match self.measured.take().filter(|(known, _)| shape(known) == shape(context)) {
             Some(measured) => measured,
             None => {
-                let product =
-                    self.product(model, context.formula(), Mode::Measured(context.hole().index()), budget)?;
+                let product = self.product(model, &Gates::around(context, Mode::Measured), budget)?;
                 (
                     context.clone(),
                     Extreme::find(&product, context.direction(), budget)?.ok_or_else(lost::<M>)?,
@@ -194,7 +186,7 @@ impl<M: Model> Stored<M> {
                 budget,
             )?
         } else {
-            let product = self.product(model, formula, Mode::Counted, budget)?;
+            let product = self.product(model, &Gates::violating(formula), budget)?;
             let accepting = product.accepting_edges(budget)?;
             let walk = product.approach(&accepting, |_| true);
             walk.map(|walk| product.close(walk, &accepting).ok_or_else(lost::<M>)).transpose()?
@@ -262,17 +254,14 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
         debug_assert_eq!(context.direction(), Direction::Extend);
         let (model, stored) = self.stored(budget)?;
         stored.complete()?;
-        let hole = context.hole().index();
-        if measured_hole(context.formula(), Some(hole))
-            .is_some_and(|measured| measured.hole().index() == hole)
-        {
+        if is_measurable(context) {
             return Ok(matches!(
                 stored.extreme(model, context, budget)?,
                 Extreme::None | Extreme::Scoring(..)
             ));
         }
         Ok(!stored
-            .product(model, context.formula(), Mode::Coloured(hole), budget)?
+            .product(model, &Gates::around(context, Mode::Coloured), budget)?
             .has_pumpable_run(budget)?)
     }
 

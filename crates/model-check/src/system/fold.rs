@@ -72,8 +72,36 @@ impl Terms {
         {
             return self.number(operate(op, ty, &left, &right), ty);
         }
+        if let Some(compared) = self.on_integers(op, a, b) {
+            return compared;
+        }
         let bounds = Bounds::of_operation(op, ty, self.bounds(a), self.bounds(b)).wrapped(ty);
         self.settle(if commutes { Node::Binary(op, low, high) } else { Node::Binary(op, a, b) }, ty, bounds)
+    }
+
+    /// An integer's comparison with a real constant, as in `level < 2.5`, without the reals that most
+    /// engines lack.
+    fn on_integers(&mut self, op: Op, a: Id, b: Id) -> Option<Id> {
+        let integer = |id| {
+            if let (Node::Cast(inner), Type::Real) = (self.node(id), self.ty(id)) {
+                Some(inner)
+            } else {
+                None
+            }
+        };
+        let (integer, number, is_left) = match (integer(a), integer(b)) {
+            (Some(left), _) => (left, self.as_number(b)?, true),
+            (_, right) => (right?, self.as_number(a)?, false),
+        };
+        let [floor, ceiling] = matches!(op, Op::Equal | Op::Less)
+            .then(|| [number.floor(), number.ceil()])?
+            .map(|whole| self.number(whole, Type::Integer));
+        Some(match op {
+            Op::Less if is_left => self.operation(op, integer, ceiling),
+            Op::Less => self.operation(op, floor, integer),
+            _ if floor == ceiling => self.operation(op, integer, floor),
+            _ => self.operation(Op::Less, integer, integer),
+        })
     }
 
     pub(crate) fn conditional(&mut self, condition: Id, then: Id, otherwise: Id) -> Id {

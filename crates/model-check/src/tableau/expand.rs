@@ -109,16 +109,16 @@ impl<'g, A> Automaton<'g, A> {
         let state = self.states[state].clone();
         // Whether the hole's counter ticks, whether the next state has claimed a cycle, and the flag.
         let phases: &[(bool, bool, Flag)] = match (self.gates.mode, state.has_claimed_cycle) {
-            (Mode::Coloured(_), false) => &[(false, false, Flag::None), (false, true, Flag::ClaimsCycle)],
-            (Mode::Coloured(_), true) => &[(false, true, Flag::Circles), (true, false, Flag::None)],
+            (Mode::Coloured, false) => &[(false, false, Flag::None), (false, true, Flag::ClaimsCycle)],
+            (Mode::Coloured, true) => &[(false, true, Flag::Circles), (true, false, Flag::None)],
             _ => &[(true, false, Flag::None)],
         };
         let mut finished = Vec::new();
         let mut guesses = vec![false; self.guessed.len()];
         loop {
-            let (values, memory) = self.present(&state, letter, &guesses);
             for &(hole_ticks, has_claimed_cycle, flag) in phases {
-                let next = State { memory: memory.clone(), has_claimed_cycle, ..State::default() };
+                let (values, memory) = self.present(&state, letter, &guesses, hole_ticks);
+                let next = State { memory, has_claimed_cycle, ..State::default() };
                 let branch = Branch { pending: BTreeMap::new(), next, postponed: Vec::new(), flag };
                 let position = Position { automaton: self, values: &values, hole_ticks };
                 position.expand(position.load(branch, &state, &guesses), &mut finished, budget)?;
@@ -131,7 +131,13 @@ impl<'g, A> Automaton<'g, A> {
     }
 
     /// The value of every gate that does not look ahead, and what to remember for the next position.
-    fn present(&self, state: &State, letter: &FixedBitSet, guesses: &[bool]) -> (Vec<Option<bool>>, Entries) {
+    fn present(
+        &self,
+        state: &State,
+        letter: &FixedBitSet,
+        guesses: &[bool],
+        hole_ticks: bool,
+    ) -> (Vec<Option<bool>>, Entries) {
         let (mut values, mut memory) = (Vec::<Option<bool>>::with_capacity(self.used.len()), Entries::new());
         for (index, &gate) in self.gates.gates.iter().enumerate() {
             let guess = |operand| {
@@ -166,7 +172,12 @@ impl<'g, A> Automaton<'g, A> {
                     let sign = matches!(gate, Gate::Since(..));
                     let carried = remembered.next().filter(|_| shown(p) == sign);
                     let remaining = if shown(q) == sign { Some(self.counter(width)) } else { carried };
-                    memory.extend(remaining.and_then(tick).map(|remaining| (index, remaining)));
+                    let kept = if width == Width::Hole && !hole_ticks {
+                        remaining
+                    } else {
+                        remaining.and_then(tick)
+                    };
+                    memory.extend(kept.map(|remaining| (index, remaining)));
                     Some(remaining.is_some() == sign)
                 }
             };
@@ -178,7 +189,7 @@ impl<'g, A> Automaton<'g, A> {
     fn counter(&self, width: Width) -> u64 {
         match (width, self.gates.mode) {
             (Width::Steps(steps), _) => steps,
-            (Width::Hole, Mode::Coloured(_)) => 1,
+            (Width::Hole, Mode::Coloured) => 1,
             _ => FOR_EVER,
         }
     }
@@ -295,8 +306,7 @@ impl<A> Position<'_, '_, A> {
     }
 
     fn ways(&self, branch: Branch, index: usize, counter: u64) -> [Option<Branch>; 3] {
-        let is_measured =
-            |width| width == Width::Hole && matches!(self.automaton.gates.mode, Mode::Measured(_));
+        let is_measured = |width| width == Width::Hole && matches!(self.automaton.gates.mode, Mode::Measured);
         let carry = |mut branch: Branch, counter, width| {
             branch.next.obligations.push((index, counter));
             branch.flag = if is_measured(width) { Flag::Lasts } else { branch.flag };

@@ -46,13 +46,13 @@ pub(crate) enum Width {
 pub(crate) enum Mode {
     /// There is none: every interval is counted.
     Counted,
-    /// The hole at this index [arises once](arises_once). It may last any number of steps, and a
+    /// The hole [arises once](arises_once). It may last any number of steps, and a
     /// longest or shortest path then finds the extreme with no counter at all.
-    Measured(usize),
-    /// The hole at this index lasts to the end of the next block, where the run is cut into blocks that
+    Measured,
+    /// Each copy of the hole lasts to the end of the next block, where the run is cut into blocks that
     /// can each be made as long as we like. This is the alternating-colour technique of Kupferman,
     /// Piterman and Vardi ("From Liveness to Promptness").
-    Coloured(usize),
+    Coloured,
 }
 
 #[derive(Debug)]
@@ -61,6 +61,8 @@ pub(crate) struct Gates<A> {
     pub(crate) atoms: IndexSet<A>,
     pub(crate) root: usize,
     pub(crate) mode: Mode,
+    /// The indices of the subformulas that the mode is about, in order.
+    holes: Vec<usize>,
 }
 
 const FALSE: usize = 0;
@@ -87,9 +89,20 @@ impl Gate {
 }
 
 impl<A: Clone + Eq + Hash> Gates<A> {
-    pub(crate) fn violating(formula: &Formula<A>, mode: Mode) -> Self {
+    /// Every interval is counted.
+    pub(crate) fn violating(formula: &Formula<A>) -> Self {
+        Self::new(formula, Mode::Counted, Vec::new())
+    }
+
+    pub(crate) fn around(context: &Context<A>, mode: Mode) -> Self {
+        let mut holes = Vec::from_iter(context.holes().map(|(at, _)| at.index()));
+        holes.sort_unstable();
+        Self::new(context.formula(), mode, holes)
+    }
+
+    fn new(formula: &Formula<A>, mode: Mode, holes: Vec<usize>) -> Self {
         let gates = IndexSet::from([Gate::Constant(false), Gate::Constant(true)]);
-        let mut circuit = Self { gates, atoms: IndexSet::new(), root: FALSE, mode };
+        let mut circuit = Self { gates, atoms: IndexSet::new(), root: FALSE, mode, holes };
         // For each subformula, the gates that say it holds and that it fails.
         let mut built: Vec<[usize; 2]> = Vec::with_capacity(formula.size());
         for (at, polarity) in formula.subformulas().zip(formula.polarities()) {
@@ -128,9 +141,9 @@ impl<A: Clone + Eq + Hash> Gates<A> {
             Node::Timed(operator, interval) => {
                 let operator = if holds { operator } else { operator.dual() };
                 let p = if operator.is_binary() { p[same] } else { usize::from(operator.is_existential()) };
-                let width = match self.mode {
-                    Mode::Measured(hole) | Mode::Coloured(hole) if hole == at.index() => Width::Hole,
-                    _ => interval.width().map_or(Width::Infinite, Width::Steps),
+                let width = match self.holes.binary_search(&at.index()) {
+                    Ok(_) => Width::Hole,
+                    Err(_) => interval.width().map_or(Width::Infinite, Width::Steps),
                 };
                 self.timed(operator, interval.lower(), width, p, q[same])
             }
@@ -225,11 +238,19 @@ fn arises_once<A>(formula: &Formula<A>) -> Vec<bool> {
 pub(crate) fn measured_hole<A: Clone>(formula: &Formula<A>, preferred: Option<usize>) -> Option<Context<A>> {
     let once = arises_once(formula);
     let worth = |at: &Subformula<'_, A>| match *at.node() {
+        Node::Timed(operator, _) if operator.is_past() => None,
         Node::Timed(..) if Some(at.index()) == preferred => Some(u64::MAX),
-        Node::Timed(operator, interval) if !operator.is_past() => interval.width().filter(|&width| width > 1),
+        Node::Timed(_, interval) => interval.width().filter(|&width| width > 1),
         _ => None,
     };
     let best =
         formula.subformulas().filter(|at| once[at.index()] && worth(at).is_some()).max_by_key(worth)?;
     Context::new(formula.clone(), &best.path()).ok()
+}
+
+/// Whether measuring the context's hole tells of every width at once.
+pub(crate) fn is_measurable<A: Clone>(context: &Context<A>) -> bool {
+    context.holes().count() == 1
+        && !context.operator().is_past()
+        && arises_once(context.formula())[context.hole().index()]
 }

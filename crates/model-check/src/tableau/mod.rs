@@ -4,4 +4,4 @@ mod expand;
 mod gates;
 
 pub(crate) use expand::{Automaton, Flag};
-pub(crate) use gates::{Gate, Gates, Mode, Width, measured_hole};
+pub(crate) use gates::{Gate, Gates, Mode, Width, is_measurable, measured_hole};

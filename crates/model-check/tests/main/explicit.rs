@@ -92,7 +92,7 @@ fn weakening_equals_trying_every_bound() {
             Outcome::Unbounded(bound) => {
                 direction == Direction::Extend && holds(bound) && !holds(written.extend(40).unwrap())
             }
-            Outcome::Impossible => !holds(direction.weakest(written)),
+            Outcome::Impossible => !holds(context.weakest()),
             Outcome::Unknown { .. } => false,
         };
         assert!(is_right, "{:?} for {} at {path} on {graph:?}", found.outcome(), context.formula());

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use certes_model_check::mtl::{Context, Formula, Interval};
+use certes_model_check::lasso::Tradeoff;
+use certes_model_check::mtl::{Context, Formula, Interval, Node};
 use certes_model_check::system::{Domain, EngineKind, Expr, Moment, Operator, System, SystemChecker, Type};
 use certes_model_check::{
     Budget, CheckError, Checker, Ctl, Extremum, Outcome, Property, Quantifier, Span, Verdict,
@@ -201,4 +202,46 @@ fn auto_weakens_what_no_engine_could_count() {
         checker.check(&Property::Invariant(done), &Budget::unlimited()),
         Ok(Verdict::Refuted(Some(_)))
     ));
+}
+
+#[test]
+fn shared_and_past_bounds_margins_and_fronts_equal_trying_every_bound() {
+    const WIDEST: u64 = 14;
+    let (budget, mut unbounded) = (Budget::unlimited(), 0);
+    for (mut rng, count) in seeds(900).zip([1, 1, 2].into_iter().cycle()) {
+        let (plain, mut twin) = sound(&mut rng, true);
+        let mut bounds = certes_testkit::bounds(&mut rng, 3, count);
+        if count == 1
+            && rng.bool()
+            && !bounds[0]
+                .holes()
+                .any(|(at, _)| matches!(at.node(), Node::Timed(operator, _) if operator.is_past()))
+        {
+            bounds[0] = bounds[0].strongest();
+        }
+        let holds = |formula: &Formula<usize>| {
+            matches!(twin.check(&Property::Mtl(formula.clone()), &budget).unwrap(), Verdict::Holds(_))
+        };
+        let expected = certes_testkit::front(&bounds, WIDEST, holds);
+        unbounded += expected.iter().flatten().filter(|interval| interval.upper().is_none()).count();
+        for (mut checker, atoms) in checkers(&plain) {
+            let lowered = bounds.iter().map(|bound| bound.try_map(|&atom| Ok::<_, ()>(atoms[atom])).unwrap());
+            let weaken = |context: &Context<Expr>| {
+                checker.weaken(context, &budget).map(|found| (found.outcome().clone(), ()))
+            };
+            let found = Tradeoff::new(lowered).unwrap().front(weaken).unwrap();
+            assert_eq!(found.cut_short, None);
+            let found = Vec::from_iter(found.points.into_iter().map(|point| point.intervals));
+            if found.iter().flatten().all(|interval| interval.width().is_none_or(|width| width < WIDEST)) {
+                assert_eq!(
+                    found,
+                    expected,
+                    "{} at {} {checker:?} {plain:?}",
+                    bounds[0].formula(),
+                    bounds[0].path()
+                );
+            }
+        }
+    }
+    assert!(unbounded > 5);
 }

@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::system::backend::{Backend, Refusal, Reply, atoms};
 use crate::system::replay::{Error, Problem};
 use crate::system::{Expr, SystemRun, Type};
-use crate::tableau::{Gates, Mode};
+use crate::tableau::Gates;
 use crate::verdict::or_stopped;
 use crate::{Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
 
@@ -51,9 +51,9 @@ impl Symbolic {
     }
 }
 
-/// A hole that is measured or coloured takes no more bits than the 4 that are added here.
+/// A measured hole takes no more bits than the 4 that are added here.
 fn fits(formula: &Formula<Expr>) -> Reply<()> {
-    let gates = Gates::violating(&formula.clone().next().next().next().next(), Mode::Counted);
+    let gates = Gates::violating(&formula.clone().next().next().next().next());
     Plan::new(&gates)
         .map(drop)
         .ok_or(Refusal::Unable("the formula passes the BDD engine's limit of 256 bits of memory"))

@@ -16,7 +16,7 @@ use crate::system::backend::atoms;
 use crate::system::cone::Cone;
 use crate::system::replay::{Error, Problem};
 use crate::system::{Expr, Fault, SystemRun};
-use crate::tableau::{Gates, Mode, measured_hole};
+use crate::tableau::{Gates, Mode, is_measurable, measured_hole};
 use crate::verdict::{Halt, or_stopped};
 use crate::{Ctl, Delay, Extremum, Property, Stats, Verdict};
 
@@ -148,7 +148,8 @@ impl Session<'_> {
         let found = match latest.take().filter(|(known, _)| *known == key) {
             Some(known) => known,
             None => {
-                let product = product(&mut sets, formula, key.1.map_or(Mode::Counted, Mode::Measured))?;
+                let measured = context.as_ref().map(|context| Gates::around(context, Mode::Measured));
+                let product = product(&mut sets, &measured.unwrap_or_else(|| Gates::violating(formula)))?;
                 let direction = context.as_ref().map_or(Direction::Extend, Context::direction);
                 (key, Violations::new(&sets.encoder.manager, product, direction)?)
             }
@@ -157,14 +158,13 @@ impl Session<'_> {
     }
 }
 
-fn product(sets: &mut Sets<'_>, formula: &Formula<Expr>, mode: Mode) -> Found<Product> {
-    let gates = Gates::violating(formula, mode);
+fn product(sets: &mut Sets<'_>, gates: &Gates<Expr>) -> Found<Product> {
     // Formulas that users give were refused earlier, in words. This is one made from a CTL formula.
-    let plan = Plan::new(&gates).ok_or(StopReason::States(0))?;
+    let plan = Plan::new(gates).ok_or(StopReason::States(0))?;
     let atoms = gates.atoms.iter().map(|atom| sets.space.atom(sets.encoder, sets.problem, atom.index()));
     let atoms: Vec<Bdd> = atoms.collect::<Found<_>>()?;
     let manager = &sets.encoder.manager;
-    let tester = Tester::new(manager, &gates, &plan, &atoms)?;
+    let tester = Tester::new(manager, gates, &plan, &atoms)?;
     Ok(Product::new(manager, sets.space, sets.fair, tester, plan.starts_anywhere)?)
 }
 
@@ -248,11 +248,12 @@ impl Engine<Expr> for Session<'_> {
 
     fn finite_bound_exists(&mut self, context: &Context<Expr>, budget: &Budget) -> Found<bool> {
         let (formula, hole) = (context.formula(), context.hole().index());
-        if measured_hole(formula, Some(hole)).is_some_and(|measured| measured.hole().index() == hole) {
+        if is_measurable(context) {
             return Ok(!self.violations(formula, Some(hole), budget)?.1.exist(Some(u64::MAX)));
         }
         let (mut sets, _) = self.sets(formula.atoms().copied(), budget)?;
-        Ok(!product(&mut sets, formula, Mode::Coloured(hole))?.is_pumpable(&sets.encoder.manager)?)
+        Ok(!product(&mut sets, &Gates::around(context, Mode::Coloured))?
+            .is_pumpable(&sets.encoder.manager)?)
     }
 
     fn has_fair_run(&mut self, budget: &Budget) -> Found<bool> {

@@ -16,17 +16,9 @@ pub(super) struct Tester {
     pub(super) promises: Vec<Fairness<Bdd>>,
     /// The states with no obligation, from which any run of the system is a violation.
     pub(super) free: Bdd,
-    pub(super) hole: Hole,
-}
-
-pub(super) enum Hole {
-    None,
-    Measured(Phases),
-    /// The hole is `active` to the end of this block, and if `fresh` to the end of the next.
-    Coloured {
-        active: Bdd,
-        fresh: Bdd,
-    },
+    pub(super) measured: Option<Phases>,
+    /// For each coloured hole: whether it lasts to the end of this block, and to that of the next.
+    pub(super) coloured: Vec<[Bdd; 2]>,
 }
 
 /// A measured hole has not begun, lasts, or is over. All are conditions on steps.
@@ -111,7 +103,8 @@ impl Tester {
             parts: vec![],
             promises: vec![],
             free: Bdd::True,
-            hole: Hole::None,
+            measured: None,
+            coloured: vec![],
         };
         let start = tester.register(manager, 1);
         let mut shown: Vec<Bdd> = Vec::with_capacity(gates.gates.len());
@@ -131,7 +124,7 @@ impl Tester {
                     tester.history(manager, &register, &shown[operand], weak)?
                 }
                 Gate::Until(p, q, Width::Hole) | Gate::Release(p, q, Width::Hole) => match gates.mode {
-                    Mode::Coloured(_) => tester.coloured(manager, &register, &shown[p], &shown[q])?,
+                    Mode::Coloured => tester.coloured(manager, &register, &shown[p], &shown[q])?,
                     _ => tester.measured(
                         manager,
                         &register,
@@ -143,6 +136,9 @@ impl Tester {
                 Gate::Until(p, q, width) => tester.until(manager, &register, width, &shown[p], &shown[q])?,
                 Gate::Release(p, q, width) => {
                     tester.release(manager, &register, width, &shown[p], &shown[q])?
+                }
+                Gate::Trigger(p, q, Width::Hole) => {
+                    tester.coloured_past(manager, &register, &shown[p], &shown[q])?
                 }
                 Gate::Since(p, q, width) => tester.since(manager, &register, width, &shown[p], &shown[q])?,
                 Gate::Trigger(p, q, width) => {
@@ -277,7 +273,7 @@ impl Tester {
             manager.implies(&ends, q)?,
         ]);
         let for_any_width = if is_until { !lasts } else { manager.implies(&ends, p)? };
-        self.hole = Hole::Measured(Phases { waits: !&goes_on, lasts: lasts.clone(), ends, for_any_width });
+        self.measured = Some(Phases { waits: !&goes_on, lasts: lasts.clone(), ends, for_any_width });
         manager.minus(&goes_on, &manager.or(lasting, over)?)
     }
 
@@ -287,8 +283,20 @@ impl Tester {
             manager.and(q, &manager.or(p, &manager.and(&register.next[0], stays_fresh)?)?)
         };
         self.oblige(manager, &active, &meets(&manager.implies(&fresh, &register.next[1])?)?)?;
-        self.hole = Hole::Coloured { active, fresh };
+        self.coloured.push([active, fresh]);
         meets(&register.next[1])
+    }
+
+    /// What lasts here is the memory of a `!q`.
+    fn coloured_past(&mut self, manager: &Manager, register: &Register, p: &Bdd, q: &Bdd) -> Done {
+        let (active, fresh) = (register.now[0].clone(), register.now[1].clone());
+        let kept = |stays_fresh: &Bdd| manager.and(&register.next[0], stays_fresh);
+        let shown = manager.and(q, &manager.implies(&active, p)?)?;
+        let carried = manager.or(p, &kept(&manager.implies(&fresh, &register.next[1])?)?)?;
+        self.parts.extend([manager.or(q, &kept(&register.next[1])?)?, manager.implies(&active, &carried)?]);
+        self.starts(manager, &!&active)?;
+        self.coloured.push([active, fresh]);
+        Ok(shown)
     }
 }
 

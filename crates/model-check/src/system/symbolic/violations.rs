@@ -9,7 +9,7 @@ use super::fair::{Hull, Lasso};
 use super::graph::{Graph, Heading, Rings, Walk};
 use super::manager::{Bdd, Done, Manager};
 use super::space::{Fair, Found, Space, traced};
-use super::tester::{Hole, Phases, Tester};
+use super::tester::{Phases, Tester};
 use crate::Fairness;
 
 /// The product of a space and a tester.
@@ -69,11 +69,7 @@ impl Product {
             conditions: [&tester.promises[..], &fair.conditions].concat(),
             start: manager.and(&tester.initial, &manager.and(first, &fair.states)?)?,
             within: fair.states.clone(),
-            edges: if let Hole::Measured(phases) = &tester.hole {
-                phases.for_any_width.clone()
-            } else {
-                Bdd::True
-            },
+            edges: if let Some(phases) = &tester.measured { phases.for_any_width.clone() } else { Bdd::True },
             tester,
         })
     }
@@ -103,19 +99,21 @@ impl Product {
     pub(super) fn is_pumpable(&self, manager: &Manager) -> Done<bool> {
         let reaching = |goal: &Bdd, within: &Bdd, edges: &Bdd| {
             let mut found = self.graph.reaching(manager, goal, within, edges)?;
-            while let Hole::Coloured { active, fresh } = &self.tester.hole {
-                let both = manager.and(active, fresh)?;
-                let after = |value: &Bdd| manager.and_exists(&found, &manager.minus(value, fresh)?, &both);
+            loop {
                 let ticking =
-                    manager.and(active, &manager.ite(fresh, &after(active)?, &after(&!active)?)?)?;
+                    self.tester.coloured.iter().try_fold(found.clone(), |set, [active, fresh]| {
+                        let both = manager.and(active, fresh)?;
+                        let after =
+                            |value: &Bdd| manager.and_exists(&set, &manager.minus(value, fresh)?, &both);
+                        manager.ite(active, &manager.ite(fresh, &after(active)?, &after(&!active)?)?, &set)
+                    })?;
                 let before = self.graph.reaching(manager, &manager.and(&ticking, within)?, within, edges)?;
                 let more = manager.or(&found, &self.graph.trimmed(manager, before, edges)?)?;
                 if more == found {
-                    break;
+                    return Ok(found);
                 }
                 found = self.graph.reaching(manager, &more, within, edges)?;
             }
-            Ok(found)
         };
         let freed = reaching(&manager.and(&self.tester.free, &self.within)?, &self.within, &Bdd::True)?;
         if manager.meets(&freed, &self.start)? {
@@ -170,9 +168,9 @@ impl Violations {
     /// `direction` is that of the measured hole, if there is one.
     pub(super) fn new(manager: &Manager, product: Product, direction: Direction) -> Done<Self> {
         let accepted = product.accepted(manager)?;
-        let extreme = match &product.tester.hole {
+        let extreme = match &product.tester.measured {
             _ if manager.meets(&accepted.all, &product.start)? => Extreme::Always,
-            Hole::Measured(phases) => product
+            Some(phases) => product
                 .scores(manager, phases, &accepted.all, direction)?
                 .map_or(Extreme::None, Extreme::Scoring),
             _ => Extreme::None,
@@ -204,8 +202,8 @@ impl Violations {
         let begin = |states: &Bdd| {
             traced(space.graph.retrace(manager, &space.rings, &manager.and(start, states)?, &Bdd::True))
         };
-        let walk = match (&self.extreme, &tester.hole) {
-            (Extreme::Scoring(scores), Hole::Measured(phases)) => {
+        let walk = match (&self.extreme, &tester.measured) {
+            (Extreme::Scoring(scores), Some(phases)) => {
                 let steps = match scores.direction {
                     Direction::Extend => {
                         usize::try_from(scores.best.or(width).unwrap_or(0)).unwrap_or(usize::MAX)

@@ -1,0 +1,204 @@
+//! The Pareto front of several bounds that trade against each other.
+//!
+//! What is not yet explored is kept as its weakest corners. A corner that holds is strengthened, one
+//! bound at a time, into a new point, and every corner that the point covers is split around it.
+
+use certes_mtl_core::{Context, ContextError, Direction, Interval};
+
+use crate::{Outcome, Reason};
+
+/// How weak an interval is, on a scale on which the next stronger one is one less.
+type Rank = u64;
+
+/// The rank just below an infinite deadline: some finite one, however late.
+const ANY_FINITE: Rank = Rank::MAX - 1;
+
+/// Several independent bounds of one formula.
+///
+/// ```
+/// use certes_lasso::mtl::{Bindings, Template};
+/// use certes_lasso::{Trace, Tradeoff};
+///
+/// let template = Template::parse("F[0,n] p | F[0,m] q", &Bindings::new().with("n", 0).with("m", 0))?;
+/// let mut trace = Trace::lasso(6, 0)?;
+/// for (atom, at) in template.formula().atoms().zip([5, 2]) {
+///     trace = trace.with(atom.clone(), (0..6).map(|time| time == at))?;
+/// }
+/// let front = Tradeoff::new(template.contexts())?.front(|context| trace.weaken(context).map(|found| (found, ())))?;
+/// let uppers = |point: &certes_lasso::Point<()>| [0, 1].map(|bound| point.intervals[bound].upper());
+/// assert_eq!(Vec::from_iter(front.points.iter().map(uppers)), [[Some(0), Some(2)], [Some(5), Some(0)]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tradeoff<A> {
+    bounds: Vec<Context<A>>,
+    most_points: usize,
+}
+
+/// The joint weakenings that hold and that no other improves on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Front<E> {
+    /// The points, by their first bound from strong to weak. None, in a complete front, means impossible.
+    pub points: Vec<Point<E>>,
+    /// Why there may be more points.
+    pub cut_short: Option<Reason>,
+}
+
+/// One minimal joint weakening.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Point<E> {
+    /// An interval for each bound.
+    pub intervals: Vec<Interval>,
+    /// For each bound, what came with the weakening that fixed it, such as the run that refutes the next
+    /// stronger interval. The last was found with every other bound as it is here.
+    pub evidence: Vec<E>,
+    /// Whether it holds. Otherwise a log only fails to refute it.
+    pub holds: bool,
+}
+
+impl<A: Clone> Tradeoff<A> {
+    /// Fails unless there is a bound, and all are different holes of one formula.
+    pub fn new(bounds: impl IntoIterator<Item = Context<A>>) -> Result<Self, ContextError> {
+        let bounds = Vec::from_iter(bounds);
+        bounds.first().ok_or(ContextError::NoCandidate)?;
+        for (index, bound) in bounds.iter().enumerate() {
+            bounds[..index].iter().try_for_each(|other| bound.beside(other, other.interval()).map(drop))?;
+        }
+        Ok(Self { bounds, most_points: 1000 })
+    }
+
+    /// How many points to find at most, since a front can be endless. The default is 1,000.
+    #[must_use]
+    pub fn most_points(self, most_points: usize) -> Self {
+        Self { most_points, ..self }
+    }
+
+    /// The bounds.
+    pub fn bounds(&self) -> &[Context<A>] {
+        &self.bounds
+    }
+
+    /// One of the bounds, with `intervals` in the others.
+    pub fn context(&self, bound: usize, intervals: &[Interval]) -> Option<Context<A>> {
+        let mut others = self.bounds.iter().zip(intervals).enumerate().filter(|(index, _)| *index != bound);
+        others.try_fold(self.bounds.get(bound)?.clone(), |context, (_, (other, &interval))| {
+            context.beside(other, interval).ok()
+        })
+    }
+
+    /// Finds the front with `weaken`, which weakens one bound on a trace or a model and gives its evidence.
+    pub fn front<E, X>(
+        &self,
+        mut weaken: impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
+    ) -> Result<Front<E>, X> {
+        let mut front = Front { points: Vec::new(), cut_short: None };
+        let mut corners = vec![self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::weakest)))];
+        let (written, mut refuted) =
+            (self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::interval))), Vec::new());
+        let is_within =
+            |inner: &[Rank], outer: &[Rank]| inner.iter().zip(outer).all(|(inner, outer)| inner <= outer);
+        while let Some(corner) = corners.last().cloned() {
+            let point = match self.minimal(&corner, &mut weaken)? {
+                Ok(None) => {
+                    refuted.extend(corners.pop());
+                    continue;
+                }
+                Ok(Some(point)) if front.points.len() < self.most_points => point,
+                found => {
+                    let too_many = || {
+                        Reason::GaveUp(format!("the front passes the limit of {} points", self.most_points))
+                    };
+                    front.cut_short = Some(found.err().unwrap_or_else(too_many));
+                    break;
+                }
+            };
+            let ranks = self.ranks(&point.intervals);
+            front.points.push(point);
+            let covered = Vec::from_iter(corners.extract_if(.., |corner| is_within(&ranks, corner)));
+            for (corner, bound) in
+                covered.iter().flat_map(|corner| (0..ranks.len()).map(move |bound| (corner, bound)))
+            {
+                let mut split = corner.clone();
+                split[bound] = ranks[bound].saturating_sub(1);
+                if ranks[bound] > written[bound]
+                    && !corners.iter().chain(&refuted).any(|other| is_within(&split, other))
+                {
+                    corners.retain(|other| !is_within(other, &split));
+                    corners.push(split);
+                }
+            }
+        }
+        front.points.sort_by_cached_key(|point| self.ranks(&point.intervals));
+        Ok(front)
+    }
+
+    /// A point that is no weaker than the corner, if there is one.
+    fn minimal<E, X>(
+        &self,
+        corner: &[Rank],
+        weaken: &mut impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
+    ) -> Result<Result<Option<Point<E>>, Reason>, X> {
+        let mut reach = |context: &Context<A>| {
+            weaken(context).map(|(outcome, evidence)| match outcome {
+                Outcome::Unknown { reason, .. } if reason != Reason::Unrecorded => Err(reason),
+                _ => Ok(outcome
+                    .interval(context.interval())
+                    .map(|found| (found, evidence, !matches!(outcome, Outcome::Unknown { .. })))),
+            })
+        };
+        let mut intervals =
+            Vec::from_iter(self.bounds.iter().zip(corner).map(|(bound, &rank)| interval(bound, rank)));
+        let open = Vec::from_iter((0..corner.len()).filter(|&bound| {
+            self.bounds[bound].direction() == Direction::Extend && corner[bound] == ANY_FINITE
+        }));
+        if let Some(together) = self.together(&open, &intervals) {
+            let moved = match reach(&together)?.map(|found| found?.0.upper()) {
+                Ok(Some(upper)) => upper - together.interval().upper().unwrap_or(upper),
+                other => return Ok(other.map(|_| None)),
+            };
+            open.iter().for_each(|&bound| {
+                intervals[bound] = intervals[bound].extend(moved).unwrap_or(intervals[bound])
+            });
+        }
+        let mut point = Point { intervals, evidence: Vec::new(), holds: false };
+        for bound in 0..self.bounds.len() {
+            let context = self.context(bound, &point.intervals).expect("the bounds are independent");
+            match reach(&context)? {
+                Ok(Some((found, evidence, holds)))
+                    if context.direction().weakens(found, point.intervals[bound]) =>
+                {
+                    (point.intervals[bound], point.holds) = (found, holds);
+                    point.evidence.push(evidence);
+                }
+                other => return Ok(other.map(|_| None)),
+            }
+        }
+        Ok(Ok(Some(point)))
+    }
+
+    /// One hole made of some deadlines, which are as written in `intervals`.
+    fn together(&self, deadlines: &[usize], intervals: &[Interval]) -> Option<Context<A>> {
+        let formula = self.context(*deadlines.first()?, intervals)?.formula().clone();
+        let holes = deadlines.iter().flat_map(|&bound| self.bounds[bound].holes());
+        Context::shared(formula, &Vec::from_iter(holes.map(|(at, _)| at.path()))).ok()
+    }
+
+    fn ranks(&self, intervals: &[Interval]) -> Vec<Rank> {
+        let rank = |(bound, interval): (&Context<A>, &Interval)| match (
+            bound.direction(),
+            interval.upper().unwrap_or(Rank::MAX),
+        ) {
+            (Direction::Extend, upper) => upper,
+            (Direction::Contract, upper) => Rank::MAX - upper,
+        };
+        self.bounds.iter().zip(intervals).map(rank).collect()
+    }
+}
+
+/// The interval of a rank, or the one written for [`ANY_FINITE`].
+fn interval<A>(bound: &Context<A>, rank: Rank) -> Interval {
+    let upper = if bound.direction() == Direction::Extend { rank } else { Rank::MAX - rank };
+    bound.interval().with_upper(Some(upper).filter(|&upper| upper != Rank::MAX)).unwrap_or(bound.interval())
+}

@@ -26,6 +26,17 @@ impl Signal {
         self.surely.push(value == Truth::True);
         self.possibly.push(value != Truth::False);
     }
+
+    #[cfg(any(feature = "csv", feature = "jsonl", feature = "nusmv"))]
+    #[inline]
+    pub(crate) fn repeat(&mut self, value: Truth, count: usize) {
+        if count < 64 {
+            (0..count).for_each(|_| self.push(value));
+        } else {
+            self.surely.append(&Bits::filled(count, value == Truth::True));
+            self.possibly.append(&Bits::filled(count, value != Truth::False));
+        }
+    }
 }
 
 /// Why a trace cannot be built, or a formula not judged on it.

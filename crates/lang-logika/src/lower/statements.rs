@@ -79,8 +79,10 @@ impl<'a> Lowerer<'_, 'a> {
             }
             _ if binding.is_var => (binding.value.clone(), self.typed(value, &binding.ty)?.expr),
             _ => {
-                return self
-                    .error(name.span, format!("`{}` is not a `var`, so it cannot be assigned to", name.text));
+                return self.error(
+                    name.span,
+                    format!("`{}` is not a `var`, so it cannot be assigned to", name.text),
+                );
             }
         };
         let Some(var) = root_of(&place).filter(|var| Some(*var) == binding.value.as_var()).cloned() else {

@@ -3,6 +3,9 @@
 use std::cmp::Ordering;
 
 use certes_mtl_core::Comparison;
+use rust_decimal::Decimal;
+
+use super::arithmetic::decimal;
 
 /// How a format writes its values.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,7 +79,11 @@ impl Dialect {
             _ if self.symbolic && text.starts_with(char::is_alphabetic) => None,
             _ => text.parse::<f64>().ok().filter(|real| !real.is_nan()),
         };
-        text.parse().ok().or_else(|| word(text)).map(Number::Whole).or(real.map(Number::Real))
+        match real {
+            // Below this a real holds every integer exactly.
+            Some(real) if real.abs() < 1e15 => Some(Number::Real(real)),
+            _ => text.parse().ok().or_else(|| word(text)).map(Number::Whole).or(real.map(Number::Real)),
+        }
     }
 }
 
@@ -106,6 +113,15 @@ impl Value<'_> {
             _ if is_one_of(self.text, &["true", "t", "yes", "y", "on"]) => Some(true),
             _ if is_one_of(self.text, &["false", "f", "no", "n", "off"]) => Some(false),
             _ => None,
+        }
+    }
+
+    /// `None` if it is no number, and `Some(None)` if it is one that decimals cannot hold.
+    pub(super) fn decimal(self) -> Option<Option<Decimal>> {
+        match self.number {
+            Some(Number::Whole(whole)) => Some(Decimal::try_from_i128_with_scale(whole, 0).ok()),
+            Some(Number::Real(real)) => Some(decimal(self.text).or_else(|| decimal(&real.to_string()))),
+            None => self.truth().map(|truth| Some(u8::from(truth).into())),
         }
     }
 

@@ -1,11 +1,12 @@
 //! Tables as spreadsheets and loggers save them.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
 use super::cell::{Dialect, same_ignoring_case};
-use super::sampler::{Sampler, required_names};
+use super::sampler::required_names;
+use super::table::{Table, sample};
 use super::{ReadError, Reading, Request, decoded};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -28,56 +29,107 @@ const HEADER_WITHIN_BYTES: u64 = 1 << 20;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn csv(input: impl Read, request: &Request) -> Result<Reading, ReadError> {
+    sample(open(input, request)?, request)
+}
+
+struct Rows<R> {
+    reader: csv::Reader<R>,
+    record: ByteRecord,
+    columns: Vec<String>,
+    layout: Layout,
+    lines_read: usize,
+    has_rows: bool,
+    /// With a clock, an empty row cannot be a step.
+    is_timed: bool,
+}
+
+pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + use<R>, ReadError> {
     let mut input = decoded(input);
     let mut start = Vec::new();
     input.by_ref().take(HEADER_WITHIN_BYTES).read_to_end(&mut start)?;
     let line_end = if start.contains(&b'\n') { b'\n' } else { b'\r' };
     let layout = Layout::find(&start, line_end, request);
+    start.drain(..layout.offset);
     // The added line end makes every record count as at least one line.
-    let mut reader =
-        layout.reader(start[layout.offset..].chain(input).chain(std::slice::from_ref(&line_end)));
-
-    let mut record = ByteRecord::new();
-    let mut next = |record: &mut ByteRecord| match reader.read_byte_record(record) {
-        Ok(more) => Ok(more.then(|| reader.position().line() as usize - 1)),
-        Err(error) => Err(ReadError::Io(error.into())),
+    let reader = layout.reader(Cursor::new(start).chain(input).chain(Cursor::new([line_end])));
+    let mut rows = Rows {
+        reader,
+        record: ByteRecord::new(),
+        columns: Vec::new(),
+        layout,
+        lines_read: 0,
+        has_rows: false,
+        is_timed: request.clock.is_some(),
     };
-    let Some(mut lines_read) = next(&mut record)? else { return Err(crate::TraceError::Empty.into()) };
-    let columns = column_names(&record);
-    let dialect = Dialect { symbolic: false, decimal_comma: layout.separator != b',' };
-    let mut sampler = Sampler::new(request, dialect, &columns, layout.line)?;
+    rows.lines_read = rows.read_record()?.ok_or(crate::TraceError::Empty)?;
+    rows.columns = column_names(&rows.record);
+    Ok(rows)
+}
 
-    let (mut has_rows, mut empty_row) = (false, None);
-    while let Some(lines) = next(&mut record)? {
-        let (before, inner_lines) =
-            (lines_read, || record.as_slice().iter().filter(|&&byte| byte == b'\n').count());
-        lines_read = lines.max(lines_read + 1);
-        let line = layout.line + lines_read - 1;
-        if columns.len() == 1 && lines_read - before > 1 + inner_lines() {
-            empty_row = empty_row.or(Some(layout.line + before));
-        }
-        let is_empty = |field: &[u8]| field.trim_ascii().is_empty();
-        if record.iter().all(is_empty) {
-            empty_row = empty_row.or((record.len() >= columns.len()).then_some(line));
-            continue;
-        }
-        if record.len() < columns.len() && record[0].starts_with(b"#") {
-            continue;
-        }
-        if let Some(line) = empty_row.take().filter(|_| has_rows) {
-            let message =
-                "this row is empty: delete it, or write NaN in it if it is a step with nothing recorded";
-            return Err(ReadError::line(line, message));
-        }
-        if record.len() < columns.len() || !record.iter().skip(columns.len()).all(is_empty) {
-            let message =
-                format!("this row has {} cells, but the header has {}", record.len(), columns.len());
-            return Err(ReadError::line(line, message));
-        }
-        sampler.row(line, |index| std::str::from_utf8(&record[index]).map_or("\u{fffd}", str::trim))?;
-        has_rows = true;
+impl<R: Read> Rows<R> {
+    /// Gives the number of lines read so far.
+    fn read_record(&mut self) -> Result<Option<usize>, ReadError> {
+        let more = self.reader.read_byte_record(&mut self.record).map_err(std::io::Error::from)?;
+        Ok(more.then(|| self.reader.position().line() as usize - 1))
     }
-    sampler.finish(request.loop_start)
+}
+
+impl<R: Read> Table for Rows<R> {
+    fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    fn header_line(&self) -> usize {
+        self.layout.line
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect { symbolic: false, decimal_comma: self.layout.separator != b',' }
+    }
+
+    fn advance(&mut self) -> Result<Option<usize>, ReadError> {
+        let (width, mut empty_row) = (self.columns.len(), None);
+        while let Some(lines) = self.read_record()? {
+            let (record, before) = (&self.record, self.lines_read);
+            let inner_lines = || record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
+            self.lines_read = lines.max(before + 1);
+            let line = self.layout.line + self.lines_read - 1;
+            if width == 1 && self.lines_read - before > 1 + inner_lines() {
+                empty_row = empty_row.or(Some(self.layout.line + before));
+            }
+            let is_empty = |field: &[u8]| field.trim_ascii().is_empty();
+            if record.iter().all(is_empty) {
+                empty_row = empty_row.or((record.len() >= width).then_some(line));
+                continue;
+            }
+            if record.len() < width && record[0].starts_with(b"#") {
+                continue;
+            }
+            if let Some(line) = empty_row.filter(|_| self.has_rows && !self.is_timed) {
+                let message =
+                    "this row is empty: delete it, or write NaN in it if it is a step with nothing recorded";
+                return Err(ReadError::line(line, message));
+            }
+            if record.len() < width || record.len() > width && !record.iter().skip(width).all(is_empty) {
+                return Err(ReadError::line(
+                    line,
+                    format!("this row has {} cells, but the header has {width}", record.len()),
+                ));
+            }
+            self.has_rows = true;
+            return Ok(Some(line));
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn cell(&self, column: usize) -> &str {
+        match &self.record[column] {
+            b"0" => "0",
+            b"1" => "1",
+            bytes => std::str::from_utf8(bytes).map_or("\u{fffd}", str::trim),
+        }
+    }
 }
 
 fn column_names(header: &ByteRecord) -> Vec<String> {

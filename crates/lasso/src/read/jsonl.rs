@@ -1,12 +1,13 @@
 //! One JSON object for each step.
 
+use std::collections::VecDeque;
 use std::io::Read;
 
 use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::cell::Dialect;
-use super::sampler::Sampler;
+use super::table::{Table, sample};
 use super::{ReadError, Reading, Request, decoded};
 
 /// Reads JSON Lines, or objects laid out in any other way, or one array of them.
@@ -25,50 +26,76 @@ use super::{ReadError, Reading, Request, decoded};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn json_lines(input: impl Read, request: &Request) -> Result<Reading, ReadError> {
-    let mut bytes = Vec::new();
-    decoded(input).read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-
-    let mut columns = IndexSet::new();
-    for_each_row(&text, |_, fields| {
-        columns.extend(fields.into_iter().map(|(name, _)| name));
-        Ok(request.budget.check()?)
-    })?;
-    if columns.is_empty() {
-        return Err(crate::TraceError::Empty.into());
-    }
-    let mut sampler = Sampler::new(request, Dialect::default(), &Vec::from_iter(&columns), 1)?;
-    for_each_row(&text, |line, fields| {
-        let cell = |index: usize| fields.iter().find(|(name, _)| *name == columns[index]);
-        sampler.row(line, |index| cell(index).map_or("", |(_, text)| text.trim()))
-    })?;
-    sampler.finish(request.loop_start)
+    sample(open(input, request)?, request)
 }
 
 type Fields = Vec<(String, String)>;
 
-fn for_each_row(
-    text: &str,
-    mut visit: impl FnMut(usize, Fields) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
-    let text = without_nan(text);
-    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
-    let (mut line, mut counted) = (1, 0);
-    while let Some(value) = values.next() {
-        let value =
-            value.map_err(|error| ReadError::line(error.line(), format!("this is not JSON: {error}")))?;
-        line += text[counted..values.byte_offset()].matches('\n').count();
-        counted = values.byte_offset();
-        for row in if let Value::Array(rows) = value { rows } else { vec![value] } {
-            if !row.is_object() {
-                return Err(ReadError::line(line, "each step must be a JSON object"));
-            }
-            let mut fields = Vec::new();
-            flatten(String::new(), row, &mut fields);
-            visit(line, fields)?;
-        }
+#[derive(Default)]
+struct Rows {
+    text: String,
+    offset: usize,
+    lines_read: usize,
+    /// The rest of an array of rows.
+    queued: VecDeque<Value>,
+    fields: Fields,
+    columns: Vec<String>,
+}
+
+pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + use<R>, ReadError> {
+    let mut bytes = Vec::new();
+    decoded(input).read_to_end(&mut bytes)?;
+    let mut rows =
+        Rows { text: without_nan(&String::from_utf8_lossy(&bytes)).into_owned(), ..Rows::default() };
+    let mut columns = IndexSet::new();
+    while rows.advance()?.is_some() {
+        columns.extend(rows.fields.drain(..).map(|(name, _)| name));
+        request.budget.check()?;
     }
-    Ok(())
+    if columns.is_empty() {
+        return Err(crate::TraceError::Empty.into());
+    }
+    Ok(Rows { text: rows.text, columns: columns.into_iter().collect(), ..Rows::default() })
+}
+
+impl Table for Rows {
+    fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    fn header_line(&self) -> usize {
+        1
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::default()
+    }
+
+    fn advance(&mut self) -> Result<Option<usize>, ReadError> {
+        while self.queued.is_empty() {
+            let rest = &self.text[self.offset..];
+            let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+            let value = values.next().transpose().map_err(|error| {
+                let reason = error.to_string();
+                let reason = reason.split(" at line ").next().unwrap_or_default();
+                ReadError::line(self.lines_read + error.line(), format!("this is not JSON: {reason}"))
+            })?;
+            let Some(value) = value else { return Ok(None) };
+            self.lines_read += rest[..values.byte_offset()].matches('\n').count();
+            self.offset += values.byte_offset();
+            self.queued = if let Value::Array(rows) = value { rows } else { vec![value] }.into();
+        }
+        let row = self.queued.pop_front().filter(Value::is_object);
+        let row =
+            row.ok_or_else(|| ReadError::line(self.lines_read + 1, "each step must be a JSON object"))?;
+        self.fields.clear();
+        flatten(String::new(), row, &mut self.fields);
+        Ok(Some(self.lines_read + 1))
+    }
+
+    fn cell(&self, column: usize) -> &str {
+        self.fields.iter().find(|(name, _)| *name == self.columns[column]).map_or("", |(_, text)| text.trim())
+    }
 }
 
 /// Python's `json` writes a bare `NaN`, which is not JSON.

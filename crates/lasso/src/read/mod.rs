@@ -4,27 +4,43 @@
 //!
 //! - A name is a column. On the right of a comparison it is a column if there is one, else a value.
 //! - Alone, a column must hold truth values: `1`, `true`, `yes`, `on` and their opposites, in any case.
+//! - Braces hold a column's name, or arithmetic on columns: `+ - * / mod`, `abs`, `min` and `max`.
 //! - An empty cell, `NaN`, `NA`, `N/A` or `null` is unknown.
 //! - Outside NuSMV's formats, letter case matters only between `"quotes"`, or to tell two columns apart.
 
+mod arithmetic;
 mod cell;
+#[cfg_attr(
+    not(any(feature = "csv", feature = "jsonl")),
+    expect(dead_code, reason = "only tables have clocks")
+)]
+mod clock;
 #[cfg(feature = "csv")]
 mod csv;
 #[cfg(feature = "jsonl")]
 mod jsonl;
 #[cfg(feature = "nusmv")]
 mod nusmv;
+#[cfg(any(feature = "csv", feature = "jsonl"))]
+mod resample;
 mod sampler;
+#[cfg(any(feature = "csv", feature = "jsonl"))]
+mod table;
+
+use std::time::Duration;
 
 use certes_base::{Budget, StopReason};
 use certes_mtl_core::Atom;
 
+pub use self::clock::{Clock, Timing};
 #[cfg(feature = "csv")]
 pub use self::csv::csv;
 #[cfg(feature = "jsonl")]
 pub use self::jsonl::json_lines;
 #[cfg(feature = "nusmv")]
 pub use self::nusmv::{nusmv_text, nusmv_xml};
+#[cfg(any(feature = "csv", feature = "jsonl"))]
+pub use self::table::{Format, merge};
 use crate::{Trace, TraceError};
 
 /// What to take from a file.
@@ -33,6 +49,8 @@ pub struct Request {
     atoms: Vec<Atom>,
     loop_start: Option<usize>,
     trace_number: Option<usize>,
+    clock: Option<Clock>,
+    skips_missing: bool,
     budget: Budget,
 }
 
@@ -41,7 +59,14 @@ impl Request {
     pub fn new<'a>(atoms: impl IntoIterator<Item = &'a Atom>) -> Self {
         let atoms: indexmap::IndexSet<&Atom> = atoms.into_iter().collect();
         let atoms = atoms.into_iter().cloned().collect();
-        Self { atoms, loop_start: None, trace_number: None, budget: Budget::unlimited() }
+        Self {
+            atoms,
+            loop_start: None,
+            trace_number: None,
+            clock: None,
+            skips_missing: false,
+            budget: Budget::unlimited(),
+        }
     }
 
     /// The data row, counted from 0, that follows the last. In a NuSMV trace it picks a loop marker.
@@ -54,6 +79,18 @@ impl Request {
     #[must_use]
     pub fn trace_number(self, number: Option<usize>) -> Self {
         Self { trace_number: number, ..self }
+    }
+
+    /// Takes a step for each tick of a clock, and not for each row.
+    #[must_use]
+    pub fn clock(self, clock: Option<Clock>) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// Leaves out each atom that names no column, with a [`Warning::NoSignal`] in place of an error.
+    #[must_use]
+    pub fn skip_missing(self, skips_missing: bool) -> Self {
+        Self { skips_missing, ..self }
     }
 
     /// Limits the reading.
@@ -71,6 +108,8 @@ pub struct Reading {
     pub trace: Trace<Atom>,
     /// Things that may not be as the user meant.
     pub warnings: Vec<Warning>,
+    /// When its steps were, if it was read with a clock.
+    pub timing: Option<Timing>,
 }
 
 /// Something that may not be as the user meant.
@@ -94,6 +133,40 @@ pub enum Warning {
         atom: Atom,
         /// The other spelling.
         other: String,
+    },
+    /// An atom was left out of the trace.
+    #[error("the trace has no signal `{name}`")]
+    NoSignal {
+        /// The atom.
+        atom: Atom,
+        /// The name in it that is no column.
+        name: String,
+    },
+    /// There is no clock, but the rows seem to be unevenly spaced in time.
+    #[error("the column `{column}` looks like uneven time, but each row is taken as one step")]
+    UnevenTime {
+        /// The column.
+        column: String,
+    },
+    /// The time column holds whole numbers, and nothing says what they count.
+    #[error("the whole numbers in `{column}` are taken as seconds")]
+    SecondsAssumed {
+        /// The column.
+        column: String,
+    },
+    /// Values were held through a pause much longer than the others, which may be lost data.
+    #[error("values are held through {time:?} with no row")]
+    LongHold {
+        /// The pause.
+        time: Duration,
+    },
+    /// An atom changed and changed back between two ticks, so the trace does not show it.
+    #[error("`{atom}` has {count} pulses that fall between two ticks, and are not seen")]
+    BetweenTicks {
+        /// The atom.
+        atom: Atom,
+        /// How often.
+        count: usize,
     },
 }
 
@@ -122,6 +195,25 @@ pub enum ReadError {
         /// The columns that there are.
         known: Vec<String>,
     },
+    /// The clock names no column.
+    #[error("there is no time column `{name}`")]
+    NoTimeColumn {
+        /// The name.
+        name: String,
+        /// The columns that there are.
+        known: Vec<String>,
+    },
+    /// Files were to be merged without a clock.
+    #[error("files can be merged only by their times")]
+    NoClock,
+    /// One of several files is wrong.
+    #[error("{error}")]
+    InFile {
+        /// Which, counted from 0.
+        file: usize,
+        /// What is wrong with it.
+        error: Box<ReadError>,
+    },
     /// The trace marks several loops, or not the one asked for. They mean different runs.
     #[error("the trace marks a loop at each of the rows {rows:?}, counted from 0: say which is meant")]
     WhichLoop {
@@ -143,6 +235,14 @@ pub enum ReadError {
 }
 
 impl ReadError {
+    #[cfg(any(feature = "csv", feature = "jsonl"))]
+    fn in_file(self, file: usize) -> Self {
+        match self {
+            Self::Stopped(_) | Self::UnknownName { .. } => self,
+            _ => Self::InFile { file, error: self.into() },
+        }
+    }
+
     fn line(line: usize, message: impl Into<String>) -> Self {
         Self::Line { line, message: message.into() }
     }

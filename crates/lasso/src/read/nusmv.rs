@@ -158,6 +158,9 @@ impl<'t> Run<'t> {
     }
 
     fn sample(mut self, request: &Request, must_repeat: bool) -> Result<Reading, ReadError> {
+        if request.clock.is_some() {
+            return Err(ReadError::line(1, "a NuSMV trace has steps, not timestamps"));
+        }
         let last = self.states.len().checked_sub(1).ok_or(TraceError::Empty)?;
         if self.markers.iter().any(|&row| row < last) {
             self.markers.retain(|&row| row != last);
@@ -169,7 +172,8 @@ impl<'t> Run<'t> {
             _ => return Err(ReadError::WhichLoop { rows: self.markers }),
         };
         let dialect = Dialect { symbolic: true, decimal_comma: false };
-        let mut sampler = Sampler::new(request, dialect, &Vec::from_iter(&self.columns), 1)?;
+        let mut sampler =
+            Sampler::new(request, &vec![dialect; self.columns.len()], &Vec::from_iter(&self.columns), 1)?;
         let (mut values, mut at_marker) = (vec![""; self.columns.len()], Vec::new());
         for (row, state) in self.states.iter().enumerate() {
             state.changes.iter().for_each(|&(column, value)| values[column] = value);
@@ -180,7 +184,7 @@ impl<'t> Run<'t> {
                 at_marker.clone_from(&values);
             }
             if row < last || marker.is_none() {
-                sampler.row(state.line, |column| values[column])?;
+                sampler.rows(1, |column| values[column]).map_err(|fault| fault.at(state.line))?;
             }
         }
         let differs = |&column: &usize| !self.inputs.contains(&column) && at_marker[column] != values[column];

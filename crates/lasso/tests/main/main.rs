@@ -1,6 +1,8 @@
 //! Tests of the public API.
 
 mod bounds;
+#[cfg(all(feature = "csv", feature = "jsonl"))]
+mod clock;
 mod marking;
 #[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 mod readers;

@@ -129,7 +129,7 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
             }
             Ok(None)
         };
-        or_stopped(search(), |reason| Some(Vacuity::NotRuledOut(reason)))
+        or_stopped(search(), |reason| Some(Vacuity::NotRuledOut(reason.into())))
     }
 
     fn answer(

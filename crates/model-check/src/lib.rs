@@ -46,6 +46,8 @@ mod ctl;
 mod delay;
 mod engine;
 mod explicit;
+#[cfg(feature = "external")]
+pub mod external;
 mod graph;
 mod model;
 mod property;

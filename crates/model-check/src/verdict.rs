@@ -36,8 +36,8 @@ pub enum Vacuity {
     NoFairRun,
     /// The left side of an implication never holds. The implications are numbered from 0.
     TriggerNeverFires(usize),
-    /// The budget ran out before vacuity was ruled out.
-    NotRuledOut(StopReason),
+    /// The search ended before vacuity was ruled out.
+    NotRuledOut(Reason),
 }
 
 impl fmt::Display for Vacuity {

@@ -137,6 +137,15 @@ impl Template {
         Ok(Self { mentions: mentions.collect(), formula })
     }
 
+    /// The same with its atoms' spans moved, for a formula that starts at `offset` in a longer text.
+    #[must_use]
+    pub fn shifted(self, offset: usize) -> Self {
+        Self {
+            formula: self.formula.map(|atom| Atom::new(atom.kind().clone(), atom.span().shifted(offset))),
+            ..self
+        }
+    }
+
     /// The formula, with every name replaced by its value.
     pub fn formula(&self) -> &Formula<Atom> {
         &self.formula

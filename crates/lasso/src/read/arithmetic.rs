@@ -79,6 +79,7 @@ impl Program {
         Ok(Some(Self { steps, stack: Vec::new() }))
     }
 
+    #[cfg(any(feature = "csv", feature = "jsonl"))]
     pub(super) fn columns(&self) -> impl Iterator<Item = usize> {
         self.steps
             .iter()

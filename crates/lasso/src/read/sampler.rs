@@ -27,7 +27,14 @@ pub(super) struct Sampler<'r> {
 
 /// A cell that its atom cannot use, or a limit.
 pub(super) enum Fault {
-    Cell { column: usize, message: String },
+    Cell {
+        #[cfg_attr(
+            not(any(feature = "csv", feature = "jsonl")),
+            expect(dead_code, reason = "only tables merge")
+        )]
+        column: usize,
+        message: String,
+    },
     Other(Box<ReadError>),
 }
 

@@ -240,11 +240,11 @@ impl Portfolio {
     ) -> Result<Option<Vacuity>, Error> {
         let found = self.ask(formula.atoms().copied(), budget, |backend, problem, budget| {
             Ok(match backend.mtl_vacuity(problem, formula, budget)? {
-                Some(Vacuity::NotRuledOut(reason)) => Err(reason.into()),
+                Some(Vacuity::NotRuledOut(reason)) => Err(reason),
                 vacuity => Ok(vacuity),
             })
         })?;
-        Ok(found.unwrap_or_else(|reason| Some(Vacuity::NotRuledOut(stop_reason(&reason)))))
+        Ok(found.unwrap_or_else(|reason| Some(Vacuity::NotRuledOut(reason))))
     }
 
     pub(super) fn answer(
@@ -277,8 +277,7 @@ impl Portfolio {
 /// Why more effort might improve on a verdict.
 fn doubt(verdict: &Verdict<SystemRun>) -> Option<Reason> {
     match verdict {
-        Verdict::Unknown(reason) => Some(reason.clone()),
-        Verdict::Holds(Some(Vacuity::NotRuledOut(reason))) => Some((*reason).into()),
+        Verdict::Unknown(reason) | Verdict::Holds(Some(Vacuity::NotRuledOut(reason))) => Some(reason.clone()),
         Verdict::Holds(_) | Verdict::Refuted(_) => None,
     }
 }

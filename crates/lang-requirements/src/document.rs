@@ -1,0 +1,68 @@
+use certes_mtl_core::Template;
+use certes_syntax::{Diagnostic, Source};
+
+use crate::Options;
+
+/// The requirements of one file. The crate's first example reads one.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub(crate) requirements: Vec<Requirement>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// One requirement, with its formula or the reason why it has none.
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub(crate) id: String,
+    pub(crate) text: String,
+    pub(crate) line: usize,
+    pub(crate) formula: Result<(Template, Source), Diagnostic>,
+}
+
+impl Document {
+    /// Reads FRET's export if the text is JSON, and otherwise named formulas.
+    ///
+    /// A mistake in a text file is an error. A FRET requirement that cannot be used is kept, with its
+    /// reason, and blocks no other.
+    pub fn parse(source: &Source, options: &Options) -> Result<Self, Diagnostic> {
+        let is_json = source.text().trim_start().starts_with(['[', '{']);
+        let document =
+            if is_json { crate::fret::parse(source, options) } else { crate::text::parse(source, options) }?;
+        if document.requirements.is_empty() {
+            return Err(Diagnostic::error(format!("{} holds no requirement", source.name())));
+        }
+        Ok(document)
+    }
+
+    /// The requirements, in the file's order. No two have one identifier.
+    pub fn requirements(&self) -> &[Requirement] {
+        &self.requirements
+    }
+
+    /// What may not mean what the author thinks.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+impl Requirement {
+    /// Its identifier.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// What it says in words, which may be nothing.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Its line in the file.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// Its formula, and the text that the atoms' spans point into. FRET's timing bound is named `n`.
+    pub fn formula(&self) -> Result<(&Template, &Source), &Diagnostic> {
+        self.formula.as_ref().map(|(template, source)| (template, source))
+    }
+}

@@ -1,0 +1,70 @@
+//! A formula's violations as a Promela never claim, so that Spin needs no `X` operator.
+
+use std::fmt::Write;
+
+use certes_base::Budget;
+use certes_lasso::Reason;
+use certes_mtl_core::ltl::{self, Syntax};
+use certes_mtl_core::{Atom, Formula};
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+
+use super::{ExternalError, Halt};
+use crate::tableau::{Automaton, Gates};
+
+/// Each state has a move for every valuation of the atoms, and the C compiler must get through them.
+const MOST_MOVES: usize = 100_000;
+/// Each move of the claim prints this, and then the atoms' values as the bits of a number.
+pub(super) const MARK: &str = "certes_letter ";
+
+/// The claim, which is called `certes`.
+pub(super) fn claim(gates: &Gates<Atom>, budget: &Budget) -> Result<String, Halt> {
+    let too_large = || {
+        Halt::Unknown(Reason::GaveUp(format!("the never claim would pass the limit of {MOST_MOVES} moves")))
+    };
+    let texts = gates.atoms.iter().map(|atom| ltl::export(&Formula::atom(atom.clone()), Syntax::Spin));
+    let texts: Vec<String> = texts.collect::<Result<_, _>>().map_err(ExternalError::from)?;
+    let letters = 1_usize
+        .checked_shl(texts.len() as u32)
+        .filter(|&letters| letters <= MOST_MOVES)
+        .ok_or_else(too_large)?;
+    let mut automaton = Automaton::new(gates);
+    // A state counts the promises that have been kept in turn, and accepts when all have.
+    let (promises, mut states) =
+        (automaton.eventualities(), IndexSet::from([(Automaton::<Atom>::INITIAL, 0)]));
+    let label = |index: usize, kept: usize| {
+        format!("{}certes_{index}", if kept == promises { "accept_" } else { "" })
+    };
+    let (mut text, mut index, mut moves) = (String::from("never certes {\n"), 0, 0);
+    while let Some(&(state, kept)) = states.get_index(index) {
+        let _ = writeln!(text, "{}:\n  if\n  :: false", label(index, kept));
+        for letter in 0..letters {
+            let literals = texts
+                .iter()
+                .enumerate()
+                .map(|(bit, atom)| format!(" && {}({atom})", if letter >> bit & 1 == 1 { "" } else { "!" }));
+            let guard: String = literals.collect();
+            for found in automaton.moves(
+                state,
+                &FixedBitSet::with_capacity_and_blocks(texts.len(), [letter]),
+                budget,
+            )? {
+                let first = if kept == promises { 0 } else { kept };
+                let kept =
+                    (first..promises).find(|promise| found.postponed.contains(promise)).unwrap_or(promises);
+                let target = label(states.insert_full((found.target, kept)).0, kept);
+                let _ = writeln!(
+                    text,
+                    "  :: d_step {{ (true{guard}) -> printf(\"\\n{MARK}{letter}\\n\") }}; goto {target}"
+                );
+                moves += 1;
+            }
+        }
+        text += "  fi;\n";
+        index += 1;
+        if moves > MOST_MOVES {
+            return Err(too_large());
+        }
+    }
+    Ok(text + "}\n")
+}

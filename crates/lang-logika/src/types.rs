@@ -14,7 +14,7 @@ pub(crate) enum Ty {
     /// `Z`, or one of its ranges, by name.
     Integer(&'static str),
     Sequence(Rc<Sequence>),
-    /// A type parameter, of which nothing is known.
+    /// A type parameter, `C` or `String`, of which nothing is known.
     Parameter(Rc<str>),
     /// The parameters of a pure function, and last its result.
     Function(Rc<[Ty]>),
@@ -41,6 +41,7 @@ impl Ty {
         Some(match name {
             "Unit" => Self::Unit,
             "B" => Self::Bool,
+            "C" | "String" => Self::Parameter(name.into()),
             "ZS" => Self::sequence(true, Self::Z, Self::Z),
             _ => Self::Integer(INTEGERS.into_iter().find(|known| *known == name)?),
         })

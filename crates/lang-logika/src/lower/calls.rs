@@ -141,7 +141,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             return Ok(self.value(function.call(values), ty));
         }
         let result = ty.has_values().then(|| Var::new(format!("{}.Res", def.name.text), ty.lowered()));
-        self.frame.emitted.extend(result.iter().map(|result| Stmt::declare_any(result).at(span)));
+
         self.call_method(at, values, result.as_ref(), span)?;
         Ok(result.map_or_else(|| self.unit(), |result| self.value(&result, ty)))
     }
@@ -155,8 +155,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     ) -> Result<()> {
         let instance = self.instances[at].clone();
         let (def, contract) = (instance.def, Contract::of(self.source, instance.def)?);
-        let is_inferred =
-            def.role() == Role::Method && !contract.is_written && self.is_transparent(def, &contract);
+        let is_inferred = def.role() == Role::Method && self.infers_writes(def, &contract);
         if is_inferred && !self.frame.recalled.is_empty() {
             return self.unsupported(span, "`Old` or `At` beside a call that is inlined");
         }
@@ -197,7 +196,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             self.emit(Stmt::declare(&element, &place).at(span));
             write_back.push(Stmt::assign(place, &element).at(span));
         }
-        let call = Stmt::call(instance.function.name(), values, result).at(span);
+        let call = Stmt::declare_by_call(instance.function.name(), values, result).at(span);
         self.frame.writes += usize::from(is_inferred);
         self.write(&written, [call].into_iter().chain(write_back));
         Ok(())

@@ -61,24 +61,16 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn write(&mut self, vars: &[Var], statements: impl IntoIterator<Item = Stmt>) {
         let frame = &mut self.frame;
         frame.writes += vars.len();
-        let (mut saved, mut after) = (Vec::new(), Vec::new());
+        let mut after = Vec::new();
         for var in vars {
             let Some(ghosts) = frame.history.0.get_mut(var) else { continue };
-            // The statements may read the ghost, so it is written after them.
-            if let Some(old) = &ghosts.old {
-                let before = Var::new(var.name(), var.ty().clone());
-                saved.push(Stmt::declare(&before, var));
-                after.push(Stmt::assign(old, &before));
-            }
+            frame.emitted.extend(ghosts.old.iter().map(|old| Stmt::assign(old, var)));
             if ghosts.is_exact {
                 ghosts.reached += 1;
                 after.extend(ghosts.versions.get(&ghosts.reached).map(|ghost| Stmt::assign(ghost, var)));
             }
         }
-        match after.is_empty() {
-            true => frame.emitted.extend(statements),
-            false => frame.emitted.push(Stmt::block(saved.into_iter().chain(statements).chain(after))),
-        }
+        frame.emitted.extend(statements.into_iter().chain(after));
     }
 
     /// `Old(x)` or `At(x, n)`.
@@ -86,6 +78,10 @@ impl<'a> Lowerer<'_, 'a> {
         let Some(name) = arguments.first().and_then(|first| first.value.as_name()) else {
             return self.unsupported(span, format!("`{word}` of anything but a variable"));
         };
+        // An assignment must not read the ghost that is written just before it.
+        if !self.frame.in_specification && !self.frame.in_assertion {
+            return self.unsupported(span, format!("`{word}` outside a specification or an assertion"));
+        }
         let binding = self.lookup(name)?;
         let Some(ghosts) = binding.value.as_var().and_then(|var| self.frame.history.0.get(var)) else {
             return self.unsupported(

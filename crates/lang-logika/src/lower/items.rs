@@ -168,8 +168,15 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             .collect()
     }
 
-    /// Whether what the method writes is inferred, and its calls are inlined.
-    pub(super) fn is_transparent(&self, def: &Def<'a>, contract: &Contract<'_, 'a>) -> bool {
+    /// Logika does not hold what is inlined against a `Modifies` clause.
+    pub(super) fn infers_writes(&self, def: &Def<'a>, contract: &Contract<'_, 'a>) -> bool {
+        let mut callees =
+            self.outline.defs[def.name.text].1.free.iter().filter_map(|name| self.outline.defs.get(name));
+        !contract.is_written
+            && (self.is_inlined(def, contract) || callees.any(|(callee, _)| callee.has("inline")))
+    }
+
+    fn is_inlined(&self, def: &Def<'a>, contract: &Contract<'_, 'a>) -> bool {
         def.has("inline")
             || (self.options.interprocedural.is_some()
                 && !(self.options.keeps_contracts && contract.is_written))
@@ -195,10 +202,10 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let restored = invariants.into_iter().filter(|_| !is_pure);
         procedure =
             self.postconditions(&contract)?.into_iter().chain(restored).fold(procedure, Procedure::ensures);
-        if self.is_transparent(def, &contract) {
+        if self.is_inlined(def, &contract) {
             procedure = procedure.inlined();
         }
-        if contract.is_written || !self.is_transparent(def, &contract) {
+        if !self.infers_writes(def, &contract) {
             procedure = procedure.modifies(&self.writable(&contract.modifies)?);
         }
 

@@ -59,7 +59,9 @@ impl<'a> Lowerer<'_, 'a> {
                 return Ok(self.value(true, Ty::Never));
             }
             ("assert" | "assume", [condition] | [condition, _]) => {
+                let outer = std::mem::replace(&mut self.frame.in_assertion, true);
                 let condition = self.typed(condition, &Ty::Bool)?.expr;
+                self.frame.in_assertion = outer;
                 self.emit(
                     if name.text == "assert" { Stmt::assert(condition) } else { Stmt::assume(condition) }
                         .at(span),

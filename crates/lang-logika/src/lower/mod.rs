@@ -93,11 +93,14 @@ struct Frame<'a> {
     result: Option<(Var, Ty)>,
     in_specification: bool,
     in_ensures: bool,
+    in_assertion: bool,
     /// Whether this is within the `Let` of a proof.
     in_let: bool,
     emitted: Vec<Stmt>,
     /// How many statements so far may write a variable.
     writes: usize,
+    /// How many `return`s there were so far.
+    returns: usize,
     recalled: IndexMap<&'a str, Recalled>,
     history: History,
 }

@@ -123,13 +123,16 @@ impl<'a> Lowerer<'_, 'a> {
         // Only where Logika unrolls is an absent `Modifies` anything but empty.
         let listed = listed.or_else(|| self.options.interprocedural.is_none().then(Vec::new));
         let ghosts = self.frame.history.enter_loop(listed.as_deref());
-        let claims = self.claims(&claims)?;
+        let (claims, returns) = (self.claims(&claims)?, self.frame.returns);
         let (setup, guard) = self.capture(|this| this.typed(condition, &Ty::Bool))?;
         let rest: Vec<_> = statements[usize::from(invariant.is_some())..].iter().collect();
         let (body, _) = self.capture(|this| this.scoped(|this| this.sequence(&rest, Some(&Ty::Unit))))?;
         let looping = claims.into_iter().fold(Loop::new(guard.expr).before_guard(setup), Loop::invariant);
+        // A `return` writes the result, which no `Modifies` lists.
+        let result =
+            self.frame.result.iter().map(|(result, _)| result).filter(|_| self.frame.returns > returns);
         let looping = match listed {
-            Some(listed) => looping.modifies(listed.iter().chain(&ghosts)),
+            Some(listed) => looping.modifies(listed.iter().chain(&ghosts).chain(result)),
             None => looping.unrolled(self.options.loop_bound),
         };
         self.emit(looping.body(body).at(span));
@@ -147,6 +150,7 @@ impl<'a> Lowerer<'_, 'a> {
             (None, Some(value)) => self.typed(value, &Ty::Unit).map(drop)?,
             (None, None) => {}
         }
+        self.frame.returns += 1;
         self.emit(Stmt::return_now().at(span));
         Ok(())
     }

@@ -18,7 +18,7 @@ impl<'a> Parser<'a> {
         let steps = self.list("(", ")", |this| {
             this.step_number();
             if std::mem::take(&mut first) && this.eat("Assume") {
-                hypotheses = this.list("(", ")", Self::expression)?;
+                hypotheses.push(this.expression()?);
                 return Ok(Vec::new());
             }
             this.step()
@@ -45,15 +45,17 @@ impl<'a> Parser<'a> {
     }
 
     fn step(&mut self) -> Result<Vec<Step<'a>>> {
-        if self.is("SubProof") {
+        if self.is("SubProof") && self.is_at(1, "(") {
             return self.subproof();
         }
-        if self.eat("Let") {
+        // `Let { a: T => SubProof(…) }` was once written `SubProof { a: T => (…) }`.
+        if self.eat("Let") || self.eat("SubProof") {
             let close = if self.eat("(") { ")" } else { self.expect("{").map(|()| "}")? };
             let Some(parameters) = self.lambda_head(true)? else {
-                return self.expected("the variables of `Let`");
+                return self.expected("variables and `=>`");
             };
-            let steps = self.subproof()?;
+            self.eat("SubProof");
+            let steps = self.steps_in(true)?;
             return self.expect(close).map(|()| vec![Step::Let(parameters, steps)]);
         }
         if self.eat("Assert") {

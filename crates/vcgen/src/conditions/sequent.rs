@@ -223,6 +223,8 @@ impl<'a> View<'a> {
         };
         let mut facts: Vec<_> = self.ledger.chain(self.point).filter_map(describe).collect();
         facts.reverse();
+        let mut seen = FxHashSet::default();
+        facts.retain(|fact| seen.insert(fact.clone()));
         facts
     }
 }

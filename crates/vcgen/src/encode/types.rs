@@ -148,6 +148,11 @@ pub(crate) fn well_typed(ty: &Type, term: &Term) -> Result<Term> {
     Ok(Term::all(parts)?)
 }
 
+/// One of the keys that a [`small`] map may have, or with the sort Bool, whether it has that one.
+pub(crate) fn slot(map: &Term, at: usize, sort: Sort) -> Result<Term> {
+    uninterpreted(&format!("slot.{at}"), std::slice::from_ref(map), sort)
+}
+
 /// Restricts the containers in a value to `size` elements, and gives a map's keys a form that can be read.
 pub(crate) fn small(ty: &Type, term: &Term, size: usize) -> Result<Term> {
     let mut parts = Vec::new();
@@ -162,7 +167,7 @@ pub(crate) fn small(ty: &Type, term: &Term, size: usize) -> Result<Term> {
         Type::Map(key, value) => {
             let mut keys = Term::apply(Op::ConstArray(key.sort()?), [Term::bool(false)])?;
             for at in 0..size {
-                let slot = |sort| uninterpreted(&format!("slot.{at}"), std::slice::from_ref(term), sort);
+                let slot = |sort| slot(term, at, sort);
                 keys = keys.store(&slot(key.sort()?)?, &slot(Sort::Bool)?)?;
                 parts.push(small(value, &contents(term)?.select(&slot(key.sort()?)?)?, size_inside)?);
             }

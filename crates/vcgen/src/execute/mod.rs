@@ -133,10 +133,8 @@ impl<'p> Executor<'p> {
     }
 
     fn close(&mut self, block: &Block) {
-        for statement in &block.0 {
-            if let Action::Declare(var, _) = &statement.action
-                && !self.program.parts().globals.contains(var)
-            {
+        for var in block.0.iter().flat_map(Stmt::declared) {
+            if !self.program.parts().globals.contains(var) {
                 self.state.scope.now.remove_mut(&var.id());
             }
         }

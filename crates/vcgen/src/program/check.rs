@@ -261,6 +261,9 @@ impl<'a> Checker<'a> {
         call.arguments.iter().try_for_each(|argument| self.expr(argument, false))?;
         let fits = call.results.iter().map(Var::ty).eq(callee.results.iter().map(Var::ty));
         ensure!(fits, "the results of `{}` are {:?}, not {:?}", callee.name, callee.results, call.results);
-        call.results.iter().try_for_each(|var| self.write(var, false))
+        call.results.iter().try_for_each(|var| match call.declares && !self.is_global(var) {
+            true => self.bind(var, Role::Local),
+            false => self.write(var, false),
+        })
     }
 }

@@ -92,6 +92,8 @@ pub(crate) struct Call {
     pub(crate) procedure: String,
     pub(crate) arguments: Vec<Expr>,
     pub(crate) results: Vec<Var>,
+    /// Whether it brings its results into scope.
+    pub(crate) declares: bool,
 }
 
 /// Statements that are cloned and dropped safely however deeply they nest.
@@ -215,7 +217,20 @@ impl Stmt {
         results: impl IntoIterator<Item = &'a Var>,
     ) -> Self {
         let (arguments, results) = (arguments.into_iter().collect(), results.into_iter().cloned().collect());
-        Action::Call(Call { procedure: procedure.to_owned(), arguments, results }).into()
+        Action::Call(Call { procedure: procedure.to_owned(), arguments, results, declares: false }).into()
+    }
+
+    /// [`Stmt::call`] that brings the variables for its results into scope, as [`Stmt::declare`] does.
+    pub fn declare_by_call<'a>(
+        procedure: &str,
+        arguments: impl IntoIterator<Item = Expr>,
+        results: impl IntoIterator<Item = &'a Var>,
+    ) -> Self {
+        let mut statement = Self::call(procedure, arguments, results);
+        if let Action::Call(call) = &mut statement.action {
+            call.declares = true;
+        }
+        statement
     }
 
     /// A scope for variables.
@@ -256,6 +271,15 @@ impl Stmt {
     /// Gives it a place in the caller's source.
     pub fn at(self, span: Span) -> Self {
         Self { span: Some(span), ..self }
+    }
+
+    /// The variables that it brings into scope, or the globals that it gives their first value.
+    pub(crate) fn declared(&self) -> &[Var] {
+        match &self.action {
+            Action::Declare(var, _) => std::slice::from_ref(var),
+            Action::Call(call) if call.declares => &call.results,
+            _ => &[],
+        }
     }
 
     /// The expressions in it, but not in its blocks.

@@ -15,7 +15,7 @@ use super::{Doubt, Gap, Prover, Undecided, Witness, within};
 use crate::conditions::ledger::{Ledger, Version};
 use crate::execute::{Settings, Unrolling, fence, generate, unroll};
 use crate::program::Item;
-use crate::{Halt, Obligation, Value, Var};
+use crate::{Halt, Obligation, Stmt, Value, Var};
 
 /// The settings of each round. A round with a size unrolls that many iterations.
 const ROUNDS: [Settings; 3] = [
@@ -137,13 +137,9 @@ impl Prover<'_> {
         match answer {
             Answer::Sat { model, checked, .. } => {
                 let scope = &ledger.goals[self.obligations[index].position].question.point.scope;
-                let results = match ledger.owner {
-                    Some(Item::Procedure(at)) => &ledger.program.parts().procedures[at].results[..],
-                    _ => &[],
-                };
-                // A result that was never assigned is not worth showing.
+                let unset = unset_on_entry(ledger);
                 let is_set = |version: &&Version| {
-                    version.number > 0 || results.iter().all(|var| var.name() != &*version.name)
+                    version.number > 0 || unset.iter().all(|var| var.name() != &*version.name)
                 };
                 let values =
                     scope.now.values().chain(scope.bound.values()).filter(is_set).filter_map(|version| {
@@ -190,24 +186,44 @@ impl Prover<'_> {
         let input = |(var, term): &(Var, Term)| Some((var.clone(), read(model, var.ty(), term)?));
         let inputs: Vec<_> =
             unrolling.inputs.iter().map(input).collect::<Option<_>>().ok_or_else(unreadable)?;
-        let made = unrolling
-            .choices
-            .iter()
-            .filter(|(made, _)| model.eval(made).is_ok_and(|made| made.as_bool() == Some(true)));
-        let mut values = made.map(|(_, version)| read(model, &version.ty, &version.term));
-        let mut choices = Vec::new();
-        let mut choose = |var: &Var| {
-            values.next().flatten().inspect(|value: &Value| choices.push((var.clone(), value.clone())))
-        };
+        let is_made = |made: &Term| model.eval(made).is_ok_and(|made| made.as_bool() == Some(true));
+        let made = unrolling.choices.iter().filter(|(made, _)| is_made(made));
+        let values: Vec<_> = made.map(|(_, version)| read(model, &version.ty, &version.term)).collect();
         let (program, owner) = (&obligation.ledger.program, obligation.ledger.owner.ok_or_else(unreadable)?);
-        match program.run_item(owner, &inputs, &mut choose, self.budget) {
-            Err(Halt::Failed(failure)) if failure.violates(obligation) => {
-                Ok(Witness { inputs, choices, failure: *failure })
+        let run = |inputs: Vec<(Var, Value)>| {
+            let mut choices = Vec::new();
+            let mut choose = |var: &Var| {
+                let value = values.get(choices.len())?.clone()?;
+                choices.push((var.clone(), value.clone()));
+                Some(value)
+            };
+            match program.run_item(owner, &inputs, &mut choose, self.budget) {
+                Err(Halt::Failed(failure)) if failure.violates(obligation) => {
+                    Ok(Witness { inputs, choices, failure: *failure })
+                }
+                Err(Halt::Undecided(why)) => Err(why),
+                _ => Err("the interpreter cannot evaluate the condition, or finds it true".to_owned()),
             }
-            Err(Halt::Undecided(why)) => Err(why),
-            _ => Err("the interpreter cannot evaluate the condition, or finds it true".to_owned()),
-        }
+        };
+        let unset = unset_on_entry(&obligation.ledger);
+        let needed = inputs.iter().filter(|(var, _)| !unset.contains(&var)).cloned().collect();
+        run(needed).or_else(|why| {
+            if unset.iter().any(|var| program.parts().globals.contains(*var)) {
+                run(inputs)
+            } else {
+                Err(why)
+            }
+        })
     }
+}
+
+/// The owner's results and the globals that it declares, whose values on entry are not worth showing.
+fn unset_on_entry(ledger: &Ledger) -> Vec<&Var> {
+    let (parts, Some(Item::Procedure(at))) = (ledger.program.parts(), ledger.owner) else {
+        return Vec::new();
+    };
+    let declared = parts.procedures[at].statements().flat_map(Stmt::declared);
+    declared.filter(|var| parts.globals.contains(*var)).chain(&parts.procedures[at].results).collect()
 }
 
 /// Only a model within the fence is genuine.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use certes_smt_bridge::{Model, Term, Value as Smt};
 
-use crate::encode::types::{contents, extent, field, is_variant};
+use crate::encode::types::{contents, extent, field, has, index_and_element, is_variant, slot};
 use crate::{Type, Value};
 
 /// How many elements are asked for one by one, in case the solver's array has no readable form.
@@ -14,11 +14,17 @@ const LONGEST_READ: usize = 10_000;
 /// The terms that a model must cover for [`read`].
 pub(super) fn wanted(ty: &Type, term: &Term) -> Vec<Term> {
     let mut terms = vec![term.clone()];
-    if let (Type::Seq(element), Ok(length), Ok(items)) = (ty, extent(term), contents(term)) {
-        terms.push(length);
-        if !element.has_container() {
-            terms.extend((0..ASKED_ELEMENTS).filter_map(|at| items.select(&Term::int(at)).ok()));
+    if let (Some((index, element)), Ok(extent), Ok(items)) =
+        (index_and_element(ty), extent(term), contents(term))
+    {
+        let indices = (0..ASKED_ELEMENTS).filter_map(|at| match ty {
+            Type::Seq(_) => Some(Term::int(at)),
+            _ => slot(term, at, index.sort().ok()?).ok(),
+        });
+        for index in indices.filter(|_| !element.has_container()) {
+            terms.extend(items.select(&index).into_iter().chain(extent.select(&index)).chain([index]));
         }
+        terms.push(extent);
     }
     terms
 }
@@ -33,16 +39,22 @@ pub(super) fn read(model: &Model, ty: &Type, term: &Term) -> Option<Value> {
             Value::Seq(Arc::new((0..length).map(item).collect::<Option<_>>()?))
         }
         Type::Map(key, value) => {
-            let Smt::Array(keys) = model.eval(&extent(term).ok()?).ok()? else { return None };
-            let entry = |(index, _)| {
-                let index = Term::from_value(index)?;
-                Some((
-                    read(model, key, &index)?,
-                    read(model, value, &contents(term).ok()?.select(&index).ok()?)?,
-                ))
+            let keys: Vec<_> = match model.eval(&extent(term).ok()?).ok()? {
+                Smt::Array(keys) if keys.default().as_bool() == Some(false) => {
+                    keys.entries().map(|(key, _)| Term::from_value(key)).collect::<Option<_>>()?
+                }
+                Smt::Array(_) if **key != Type::Bool => return None,
+                _ => (0..ASKED_ELEMENTS)
+                    .map(|at| slot(term, at, key.sort().ok()?).ok())
+                    .collect::<Option<_>>()?,
             };
-            let entries = (keys.default().as_bool() == Some(false)).then(|| keys.entries().map(entry))?;
-            Value::Map(Arc::new(entries.collect::<Option<_>>()?))
+            let present = keys
+                .iter()
+                .filter(|key| has(term, key).is_ok_and(|has| model.eval(&has) == Ok(Smt::Bool(true))));
+            let entry = |at: &Term| {
+                Some((read(model, key, at)?, read(model, value, &contents(term).ok()?.select(at).ok()?)?))
+            };
+            Value::Map(Arc::new(present.map(entry).collect::<Option<_>>()?))
         }
         Type::Data(data) => {
             let chosen =

@@ -37,6 +37,7 @@ impl fmt::Display for Verdict {
         let (says, values) = match self {
             Self::Proved(proof) if proof.partial => return f.write_str("proved (partial correctness)"),
             Self::Proved(_) => return f.write_str("proved"),
+            Self::Unproved(gap) if gap.doubt == Doubt::Unlisted => return gap.doubt.fmt(f),
             Self::Unknown(why) => return write!(f, "unknown: {why}"),
             Self::Refuted(witness) => (
                 "an execution fails",
@@ -99,7 +100,7 @@ pub struct Witness {
 }
 
 impl Witness {
-    /// The parameters and globals on entry.
+    /// The parameters and globals on entry, without globals that are declared before they are read.
     pub fn inputs(&self) -> &[(Var, Value)] {
         &self.inputs
     }

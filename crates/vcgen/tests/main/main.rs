@@ -1,0 +1,79 @@
+//! Tests use the solver that `Solver::discover` finds, and fail if there is none.
+
+#[cfg(feature = "assurance")]
+mod claims;
+mod errors;
+mod functions;
+mod graphs;
+mod loops;
+mod procedures;
+mod random;
+mod size;
+mod types;
+
+use std::time::Duration;
+
+use certes_vcgen::{
+    Budget, Limits, Pool, Procedure, Program, Report, Solver, Span, Stmt, Type, Var, Verdict,
+};
+
+fn pool() -> Pool {
+    let solver = Solver::discover().unwrap_or_else(|error| panic!("{error}"));
+    Pool::new(solver).with_limits(Limits::new().with_time(Duration::from_secs(10)))
+}
+
+fn ints<const N: usize>(names: [&str; N]) -> [Var; N] {
+    names.map(|name| Var::new(name, Type::Int))
+}
+
+/// Tests number their lines, and a line is one byte long.
+fn line(number: usize) -> Span {
+    Span::new(number, number + 1)
+}
+
+fn main_of(parameters: &[&Var], body: impl IntoIterator<Item = Stmt>) -> Procedure {
+    parameters.iter().copied().fold(Procedure::new("main"), Procedure::parameter).body(body)
+}
+
+fn program(parameters: &[&Var], body: impl IntoIterator<Item = Stmt>) -> Program {
+    Program::builder().procedure(main_of(parameters, body)).build().unwrap()
+}
+
+fn prove(program: &Program) -> Report {
+    program.conditions().unwrap().prove(&pool(), &Budget::unlimited())
+}
+
+/// Each obligation that is not proved, as its kind and what became of it.
+fn open(report: &Report) -> Vec<String> {
+    let word = |verdict: &Verdict| match verdict {
+        Verdict::Proved(_) => None,
+        Verdict::Refuted(_) => Some("refuted"),
+        Verdict::Unproved(_) => Some("unproved"),
+        Verdict::Unknown(_) => Some("unknown"),
+    };
+    report
+        .results()
+        .iter()
+        .filter_map(|(obligation, verdict)| Some(format!("{} {}", obligation.kind(), word(verdict)?)))
+        .collect()
+}
+
+#[track_caller]
+fn assert_open(program: &Program, expected: &[&str]) -> Report {
+    let report = prove(program);
+    let details: Vec<_> = report
+        .results()
+        .iter()
+        .map(|(obligation, verdict)| format!("{}: {verdict}", obligation.name()))
+        .collect();
+    assert_eq!(open(&report), expected, "{details:#?}");
+    report
+}
+
+fn last(report: &Report) -> &Verdict {
+    &report.results().last().unwrap().1
+}
+
+fn premises(report: &Report) -> Vec<String> {
+    report.premises().iter().map(ToString::to_string).collect()
+}

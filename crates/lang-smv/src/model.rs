@@ -50,11 +50,27 @@ fn is_branching(specification: &Specification) -> bool {
 impl Model {
     /// Parses, flattens and type-checks a file.
     pub fn new(source: &Source) -> Result<Self, Diagnostic> {
+        Self::with_constants(source, [])
+    }
+
+    /// As [`new`](Self::new), with other expressions for some `DEFINE`s, each given by its full name.
+    pub fn with_constants<'a>(
+        source: &Source,
+        constants: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, Diagnostic> {
         let (mut places, mut tree, mut warnings) = (Places::default(), Tree::default(), Vec::new());
         places.add(source);
         let modules = Parser::new(&places, &mut tree, Span::new(0, source.text().len())).modules()?;
+        let mut replaced = Vec::new();
+        for (name, value) in constants {
+            let start = places.add(&Source::new(format!("the value of {name}"), value));
+            replaced.push((
+                name,
+                Parser::new(&places, &mut tree, Span::new(start, start + value.len())).whole_expression()?,
+            ));
+        }
         let variant = |keeps_compassion| {
-            let flat = lower(&places, &tree, &modules, keeps_compassion)?;
+            let flat = lower(&places, &tree, &modules, &replaced, keeps_compassion)?;
             let checker = SystemChecker::new(flat.system).map_err(|error| match error {
                 SystemError::Circular { span, .. } => places.error(span, error.to_string()),
                 _ => Diagnostic::error(error.to_string()),

@@ -70,6 +70,18 @@ impl Lowering<'_> {
         Ok(self.names.table.insert_full(name, Named { entry, span, state: State::Waiting }).0)
     }
 
+    /// Gives a definition another expression, which is read in `main`.
+    pub(super) fn redefine(&mut self, name: &str, value: Id) -> Lowered<()> {
+        if let Some(Named { entry: entry @ Entry::Define(..), .. }) = self.names.table.get_mut(name) {
+            *entry = Entry::Define(value, super::MAIN);
+            return Ok(());
+        }
+        let definitions =
+            self.names.table.iter().filter(|(_, named)| matches!(named.entry, Entry::Define(..)));
+        Err(Diagnostic::error(format!("the model has no definition `{name}`"))
+            .suggest(name, definitions.map(|(name, _)| name)))
+    }
+
     pub(super) fn count_names(&self, more: usize, span: Span) -> Lowered<()> {
         if more.saturating_add(self.names.table.len() + self.names.elements) > MAX_NAMES {
             return Err(self

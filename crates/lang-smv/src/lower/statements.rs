@@ -38,11 +38,13 @@ pub(crate) fn lower(
     places: &Places,
     tree: &Tree,
     modules: &[Module],
+    replaced: &[(&str, Id)],
     keeps_compassion: bool,
 ) -> Lowered<Flattened> {
     let (mut system, mut names) = (System::new(), Names::default());
     let mut lowering = Lowering::new(places, tree, &mut names, Target::System(&mut system));
     let hierarchy = lowering.instantiate(modules)?;
+    replaced.iter().try_for_each(|&(name, value)| lowering.redefine(name, value))?;
     let mut interleaving = lowering.processes(&hierarchy.processes, modules[0].name.span)?;
     lowering.check_entries(|entry| matches!(entry, Entry::Variable(..)))?;
     let (mut specifications, mut fairness) = (Vec::new(), BTreeMap::new());

@@ -1,6 +1,8 @@
 //! Tests of the public API.
 
 mod explicit;
+#[cfg(all(feature = "external", unix))]
+mod external;
 mod graph;
 mod oracle;
 mod random_system;

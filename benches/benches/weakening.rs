@@ -1,0 +1,103 @@
+//! Weakening on traces and on models.
+//!
+//! The baselines are the same job at a tenth of the length, and at a narrow width: the cost should be
+//! linear in the first, and should not depend on the second.
+
+use std::hint::black_box;
+use std::io::Write;
+use std::time::Duration;
+
+use certes_lang_smv::engine::system::EngineKind;
+use certes_lang_smv::{Model, Source};
+use certes_lasso::mtl::{Atom, Context, Formula, Interval, parse};
+use certes_lasso::read::{self, Request};
+use certes_lasso::{Budget, Outcome, Trace};
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+
+/// Whether a signal that holds about once in `period` steps holds at `step`.
+fn pulse(signal: u64, period: u64, step: usize) -> bool {
+    let mixed = (step as u64 ^ signal << 40).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32).is_multiple_of(period)
+}
+
+/// `q` is so rare that no `r` follows any of them within 5 steps.
+fn lasso(formula: &Formula<Atom>, steps: usize) -> Trace<Atom> {
+    let values = |name: String| {
+        (0..steps).map(move |step| match name.as_str() {
+            "p" => pulse(1, 10, step),
+            "q" => step % 1000 == 0,
+            _ => step % 1000 > 40 && pulse(2, 50, step),
+        })
+    };
+    let empty = Trace::lasso(steps, steps / 2).expect("the loop starts inside");
+    formula.atoms().fold(empty, |trace, atom| {
+        trace.with(atom.clone(), values(atom.to_string())).expect("the lengths agree")
+    })
+}
+
+fn traces(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("trace");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
+    let nested = "G(p -> F(q & F[0,5] r))".to_owned();
+    let windowed = |width: u64| format!("G(q -> F[0,{width}](q & F[0,5] r))");
+    for (name, size, text, path, steps) in [
+        ("steps", 1_000_000, nested.clone(), "0,1,0,1", 1_000_000),
+        ("steps", 10_000_000, nested, "0,1,0,1", 10_000_000),
+        ("width", 10, windowed(10), "0,1,0,1", 10_000_000),
+        ("width", 1_000_000, windowed(1_000_000), "0,1,0,1", 10_000_000),
+    ] {
+        let context =
+            Context::new(parse(&text).expect("it is a formula"), &path.parse().expect("it is a path"))
+                .expect("it is a hole");
+        let trace = lasso(context.formula(), steps);
+        assert!(matches!(trace.weaken(&context), Ok(Outcome::Weakened(_))), "{text}");
+        group.throughput(Throughput::Elements(steps as u64));
+        group.bench_function(BenchmarkId::new(name, size), |bench| {
+            bench.iter(|| trace.weaken(black_box(&context)))
+        });
+    }
+
+    let (formula, rows) = (parse("G(q -> O[0,100] p)").expect("it is a formula"), 1_000_000);
+    let mut file = b"p,q\n".to_vec();
+    (0..rows).for_each(|row| {
+        writeln!(file, "{},{}", u8::from(pulse(1, 4, row)), u8::from(pulse(2, 50, row)))
+            .expect("memory takes it")
+    });
+    group.throughput(Throughput::Elements(rows as u64)).bench_function("read and judge a log", |bench| {
+        bench.iter(|| {
+            let reading = read::csv(&file[..], &Request::new(formula.atoms())).expect("it is a table");
+            reading.trace.mark(&formula).map(|marking| marking.verdict())
+        });
+    });
+}
+
+fn models(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("conveyor");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat).warm_up_time(Duration::from_millis(300));
+    let (file, text) = (
+        Source::new("conveyor.smv", include_str!("../models/conveyor.smv")),
+        Source::new("mtl", "G(loaded -> F[0,60] delivered)"),
+    );
+    for engine in [EngineKind::Explicit, EngineKind::Bdd, EngineKind::Auto] {
+        group.bench_function(engine.to_string(), |bench| {
+            bench.iter(|| {
+                let mut model = Model::new(&file).expect("it is a model").with_engine(engine);
+                let formula =
+                    parse(text.text()).expect("it is a formula").try_map(|atom| model.atom(atom, &text));
+                let context =
+                    Context::only_candidate(formula.expect("the names exist")).expect("it has one bound");
+                let found =
+                    model.checker().weaken(&context, &Budget::unlimited()).expect("the model has no fault");
+                assert_eq!(Ok(found.outcome().clone()), Interval::new(0, 200).map(Outcome::Weakened));
+            });
+        });
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    traces(&mut criterion);
+    models(&mut criterion);
+    criterion.final_summary();
+}

@@ -1,0 +1,109 @@
+//! Other checkers as oracles. NuSMV is played by scripts, since no registry offers it.
+
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use certes_model_check::external::{ExternalError, NuSmv, Spin, vacuity};
+use certes_model_check::lasso::{Answer, Weakener};
+use certes_model_check::mtl::{Context, Interval, parse};
+use certes_model_check::{Budget, Oracle, Outcome, Reason, StopReason, Vacuity};
+use tempfile::TempDir;
+
+fn file(text: &str) -> (TempDir, std::path::PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("the file");
+    std::fs::write(&path, text).unwrap();
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+    (folder, path)
+}
+
+fn scripted(
+    model: &str,
+    script: &str,
+    budget: &Budget,
+) -> Result<Answer<certes_model_check::mtl::Atom, String>, ExternalError> {
+    NuSmv::new(model)
+        .with_command("sh", ["-c", script, "sh"])
+        .check(&parse("G F[0,1] x = 1").unwrap(), budget)
+}
+
+#[test]
+fn nusmv_gets_the_model_with_one_specification_in_main() {
+    let model = "MODULE main -- SPEC\nVAR x : 0..1;\nSPEC AG\n x = 1 /-- VAR --/ JUSTICE x = 0\nMODULE other LTLSPEC F y";
+    let Err(error) = scripted(model, r#"tr -s ' \n' ' ' < "$1"; exit 1"#, &Budget::unlimited()) else {
+        panic!("it failed")
+    };
+    let sent = "MODULE main -- SPEC VAR x : 0..1; JUSTICE x = 0 DEFINE certes_atom_0 := (x = 1); \
+                LTLSPEC G (certes_atom_0 | (X certes_atom_0)); MODULE other";
+    assert_eq!(error.to_string(), format!("`sh` says: {sent}"));
+}
+
+#[test]
+fn only_a_trace_that_violates_the_formula_refutes_it() {
+    let trace = |second| {
+        format!(
+            "echo '-- specification f is false\n-- Loop starts here\n-> State: 1.1 <-\ncertes_atom_0 = FALSE\n-> State: 1.2 <-\ncertes_atom_0 = {second}\n-> State: 1.3 <-\ncertes_atom_0 = FALSE'"
+        )
+    };
+    let answer = |script: &str| scripted("MODULE main", script, &Budget::unlimited());
+    assert!(matches!(answer(&trace("FALSE")), Ok(Answer::Refuted(_))));
+    assert!(matches!(answer(&trace("TRUE")), Ok(Answer::Unknown(Reason::GaveUp(_)))));
+    assert!(matches!(answer("echo '-- specification f  is true'"), Ok(Answer::Holds)));
+    for script in ["echo '-- specification f is true'; exit 1", "echo nonsense", "kill -9 $$"] {
+        assert!(matches!(answer(script), Err(ExternalError::Refused { .. })), "{script}");
+    }
+}
+
+#[test]
+fn a_checker_that_hangs_is_killed_with_its_children() {
+    let (_folder, path) = file("");
+    let script = format!("sleep 600 & echo $! > '{}'; wait", path.display());
+    let answer = scripted("MODULE main", &script, &Budget::unlimited().with_time(Duration::from_millis(500)));
+    assert!(matches!(answer, Ok(Answer::Unknown(Reason::Stopped(StopReason::Time(_))))));
+    let status = format!("/proc/{}/status", std::fs::read_to_string(path).unwrap().trim());
+    let is_alive = || std::fs::read_to_string(&status).is_ok_and(|status| !status.contains("zombie"));
+    assert!((0..100).any(|_| !is_alive() || {
+        std::thread::sleep(Duration::from_millis(50));
+        false
+    }));
+}
+
+#[test]
+fn a_search_of_spin_that_was_cut_short_is_no_proof() {
+    let (_folder, model) = file("");
+    for words in
+        ["error: max search depth too small", "pan: reached -DMEMLIM bound", "Warning: Search not completed"]
+    {
+        let (_folder, compiler) = file(&format!(
+            "#!/bin/sh\nprintf '#!/bin/sh\\necho {words}; echo depth 9, errors: 0' > pan; chmod +x pan"
+        ));
+        let mut spin = Spin::new(&model).with_command("true", [""; 0]).with_compiler(compiler);
+        let answer = spin.check(&parse("G p").unwrap(), &Budget::unlimited());
+        assert!(
+            matches!(answer, Ok(Answer::Unknown(_)) | Err(ExternalError::Refused { .. })),
+            "{words}: {answer:?}"
+        );
+    }
+}
+
+/// Run with `--include-ignored`, as CI does.
+#[test]
+#[ignore = "needs spin and a C compiler on PATH"]
+fn spin_counts_every_step() {
+    // Each loop has five statements. Merging or reduction would hide the three on the local variable.
+    let (_folder, model) = file(
+        "bool on; active proctype p() { byte n; do :: on = true; on = false; n = 1; n = 2; n = 3 od }\nltl own { [] on }",
+    );
+    let (mut spin, budget) = (Spin::new(&model), Budget::unlimited());
+    let context = Context::only_candidate(parse("G F[0,1] on").unwrap()).unwrap();
+    let found = Weakener::new(&context).run(&mut spin, &budget).unwrap();
+    assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 4).unwrap()));
+    let silent = parse("G(on & Y on -> X on)").unwrap();
+    assert_eq!(vacuity(&mut spin, &silent, &budget).unwrap(), Some(Vacuity::TriggerNeverFires(0)));
+
+    let (_folder, deep) = file("int n; active proctype p() { do :: n < 5000 -> n++ od }");
+    let answer = Spin::new(&deep).with_depth(100).check(&parse("G n < 5000").unwrap(), &budget);
+    assert!(matches!(answer, Ok(Answer::Unknown(Reason::GaveUp(_)))), "{answer:?}");
+    let answer = Spin::new(&deep).check(&parse("G F n < 5000").unwrap(), &budget);
+    assert!(matches!(answer, Ok(Answer::Refuted(_))), "{answer:?}");
+}

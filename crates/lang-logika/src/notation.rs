@@ -4,10 +4,10 @@ use certes_vcgen::{Notation, Op, Type, Value, Var};
 
 use crate::types::{INTEGERS, Ty};
 
-/// The start of the name of the function that applies a function value. No Slang name has a backtick.
-pub(crate) const APPLY: &str = "`apply` ";
+/// The start of the name of the function that applies a function value.
+pub(crate) const APPLY: &str = "value of type ";
 /// The start of the name of the function that turns an index into a position counted from 0.
-pub(crate) const POSITION: &str = "`position` ";
+pub(crate) const POSITION: &str = "position in ";
 
 pub(crate) struct Slang;
 

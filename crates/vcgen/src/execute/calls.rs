@@ -61,7 +61,7 @@ impl Executor<'_> {
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<()> {
-        let (program, outer) = (self.program, self.scope());
+        let (program, outer, span) = (self.program, self.scope(), self.span);
         let (at, callee) = program.parts().callee(call);
         call.arguments.iter().try_for_each(|argument| self.defined(argument, &outer))?;
         let inner = self.pass(&callee.name, callee.parameter_vars(), &call.arguments, &outer)?;
@@ -78,15 +78,19 @@ impl Executor<'_> {
             }
             _ => self.apply_contract(call, inner)?,
         };
-        self.state.scope = outer;
+        (self.state.scope, self.span) = (outer, span);
         for (theirs, ours) in program
             .analysis()
             .shared_writes(program.parts(), call)
             .chain(callee.results.iter().zip(&call.results))
         {
-            if let Some(version) = after.get(theirs, false) {
-                self.state.scope.now.insert_mut(ours.id(), version.clone());
-            }
+            let version = match after.get(theirs, false) {
+Some(version) if *version.name == *ours.name() => version.clone(),
+// An inlined body has named it after its own variable.
+Some(_) => self.define(ours.name(), &theirs.expr(), &after)?,
+None => continue,
+};
+self.state.scope.now.insert_mut(ours.id(), version);
         }
         Ok(())
     }

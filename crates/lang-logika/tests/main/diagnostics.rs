@@ -1,0 +1,115 @@
+use certes_lang_logika::{Script, SymbolKind};
+use certes_syntax::{Diagnostic, Severity, Source};
+use certes_testkit::seeds;
+
+fn parse(text: &str) -> Result<Script, Diagnostic> {
+    Script::parse(&Source::new("test.sc", text))
+}
+
+/// In each program, `§` marks where the diagnostic points.
+#[track_caller]
+fn assert_diagnostics(severity: Severity, cases: &[(&str, &str)]) {
+    for (marked, message) in cases {
+        let diagnostic = parse(&marked.replace('§', "")).expect_err(marked);
+        assert!(diagnostic.to_string().contains(message), "{marked}: {diagnostic}");
+        assert_eq!((diagnostic.severity(), diagnostic.span().map(|span| span.start())), (severity, marked.find('§')), "{marked}: {diagnostic}");
+    }
+}
+
+#[test]
+fn wrong_programs_are_rejected_at_their_place() {
+    assert_diagnostics(
+        Severity::Error,
+        &[
+            ("val total = 1\nassert(§totl > 0)", "did you mean `total`?"),
+            ("assert(§1 + 1)", "expected B, found Z"),
+            ("assert(1 > 0 §->: T)", "`->:` does not apply to Z"),
+            ("val x = 1\n§x = 2", "not a `var`"),
+            ("var x = 1\nx §+= 2", "no `+=`"),
+            ("val a = ISZ(1)\n§a(0) = 2", "cannot be assigned to"),
+            ("val x = 1\nval §x = 2", "declared twice"),
+            ("def §f(n: Z): Z = { if (n > 0) { return 1 } }", "without returning a Z"),
+            ("def f(n: Z): Z = { Contract(Requires(§Res > 0)); return n }", "only in `Ensures`"),
+            ("def f(): Z = { return 1 }\nDeduce(|- (§f() == 1))", "not `@pure`"),
+            ("var g = 0\n@pure def f(): Unit = { §g = 1 }", "cannot write `g`"),
+            ("def f(a: ZS, b: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)\n§f(s, s)", "under two names"),
+            ("val s = ZS(1)\ndef f(a: ZS): Unit = { Contract(Modifies(s)) }\n§f(s)", "under two names"),
+            ("def f(a: Z): Unit = {}\n§f(1, 2)", "takes 1 arguments, not 2"),
+            ("while (T) { println(); §Invariant(T) }", "first statement"),
+            ("val a = 1 +: ISZ(2) §++ ISZ(3)", "add parentheses"),
+            ("assert§(T\nval x = 1", "never closed"),
+            ("val x = 1 §/* open", "never closed"),
+            ("val x = §n\"-1\"", "not a value of N"),
+            ("val x = §\u{7}", "unexpected character"),
+            ("§return", "outside any method"),
+        ],
+    );
+}
+
+#[test]
+fn valid_programs_beyond_the_subset_are_unsupported_at_their_place() {
+    assert_diagnostics(
+        Severity::Unsupported,
+        &[
+            ("@datatype §class Point(x: Z)", "`class`"),
+            ("val b = T\nb §match { case _ => }", "`match`"),
+            ("§for (i <- 0 until 3) {}", "`for`"),
+            ("val o = §Some(1)", "`Some`"),
+            ("def f(o: §Option[Z]): Unit = {}", "the type `Option`"),
+            ("val p = §(1, 2)", "a tuple"),
+            ("val r = §1.5", "floating point"),
+            ("val a = ISZ(1).§reverse", "`.reverse`"),
+            ("import lib._\n§helper()", "`helper`"),
+            ("§//@Logika: --z-bitwidth 8\nval x = 1", "--z-bitwidth"),
+            ("§l\"\"\"{ 1. x premise }\"\"\"", "Logika 3"),
+            ("  §*\n---\np # p", "a truth table"),
+            ("var x = 0\nif (B.random) { x = 1 }\nDeduce(|- (§At(x, 1) == 1))", "not every path"),
+            ("def f(a: ZS, m: MSZ[ZS]): Unit = { Contract(Modifies(m)) }\nval m = MSZ(ZS(1))\n§f(m(0), m)", "also reaches"),
+        ],
+    );
+}
+
+#[test]
+fn nesting_is_limited_and_length_is_not() {
+    for (open, close) in [("(", ")"), ("{", "}"), ("- ", ""), ("if (T) 1 else ", "")] {
+        let nested = |depth: usize| format!("val x = {}1{}", open.repeat(depth), close.repeat(depth));
+        parse(&nested(400)).unwrap().conditions().unwrap();
+        assert!(parse(&nested(100_000)).unwrap_err().message().contains("limit"));
+    }
+    let sum = format!("val x = Z.random\nassert(x{} > 0)", " + x".repeat(50_000));
+    assert_eq!(parse(&sum).unwrap().conditions().unwrap().obligations().len(), 1);
+}
+
+#[test]
+fn generic_recursion_that_never_repeats_a_type_is_refused() {
+    let diagnostic = parse("def grow[E](e: E): Unit = { grow(ISZ(e)) }").unwrap_err();
+    assert_eq!(diagnostic.severity(), Severity::Unsupported);
+}
+
+#[test]
+fn a_damaged_program_gives_a_placed_diagnostic_or_conditions() {
+    let text = include_str!("../../../../examples/programs/binary-search.sc").to_owned()
+        + "Deduce(1 (T) by Auto, 2 SubProof(3 Assume(F), 4 #> (Old(x) ≡ At(x, 0)) by search(ISZ[Z](), 1)))";
+    let pieces: Vec<_> = text.split_inclusive([' ', '(', ')', ',', '\n']).collect();
+    let mut accepted = 0;
+    for mut rng in seeds(3_000) {
+        let mut damaged = pieces[..if rng.bool() { pieces.len() } else { pieces.iter().position(|piece| *piece == "Deduce(").unwrap() }].to_vec();
+        let at = rng.usize(0..damaged.len());
+        damaged[at] = if rng.bool() { "" } else { pieces[rng.usize(0..pieces.len())] };
+        match parse(&damaged.concat()).and_then(|script| script.conditions()) {
+            Ok(_) => accepted += 1,
+            Err(diagnostic) => assert!(diagnostic.span().is_some(), "{diagnostic}"),
+        }
+    }
+    assert!(accepted > 100, "{accepted}");
+}
+
+#[test]
+fn an_editor_can_find_declarations() {
+    let text = "val x = 1\ndef f(x: Z): Z = { return x }\nassert(f(x) > 0)";
+    let script = parse(text).unwrap();
+    let symbols: Vec<_> = script.symbols().iter().map(|symbol| (&*symbol.name, symbol.kind)).collect();
+    assert_eq!(symbols, [("x", SymbolKind::Variable), ("f", SymbolKind::Method)]);
+    let declared = |used: &str| script.definition_at(text.find(used).unwrap()).map(|span| span.start());
+    assert_eq!([declared("x }"), declared("x) >"), declared("f(x) >"), declared("return")], [text.find("x: Z"), Some(4), text.find("f(x:"), None]);
+}

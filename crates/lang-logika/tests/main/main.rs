@@ -1,0 +1,48 @@
+//! A test's program says what to expect in comments. Tests fail if there is no solver.
+
+mod contracts;
+mod diagnostics;
+mod proofs;
+mod semantics;
+
+use std::time::Duration;
+
+use certes_lang_logika::Script;
+use certes_lang_logika::vcgen::{Budget, Limits, Pool, Report, Solver, Undecided, Verdict};
+use certes_syntax::Source;
+
+/// Verifies a program. A line that ends in `// fails` must have a failing execution, one that ends in
+/// `// unproved` a proof that fails, and one that ends in `// unsupported` such a proof with a shortfall.
+/// Everything else must be proved, perhaps resting on those.
+#[track_caller]
+fn verify(text: &str) -> Report {
+    let source = Source::new("test.sc", text);
+    let script = Script::parse(&source).unwrap_or_else(|diagnostic| panic!("{}", diagnostic.render(false)));
+    let solver = Solver::discover().unwrap_or_else(|error| panic!("{error}"));
+    let pool = Pool::new(solver).with_limits(Limits::new().with_time(Duration::from_secs(10)));
+    let report = script.conditions().unwrap().prove(&pool, &Budget::unlimited());
+    assert!(!report.results().is_empty(), "nothing to prove");
+
+    let (mut found, mut details) = (Vec::new(), Vec::new());
+    for (obligation, verdict) in report.results() {
+        let word = match verdict {
+            Verdict::Proved(_) | Verdict::Unknown(Undecided::RestsOn(_)) => continue,
+            Verdict::Refuted(_) => "fails",
+            Verdict::Unproved(_) if script.shortfall(obligation).is_some() => "unsupported",
+            Verdict::Unproved(_) => "unproved",
+            Verdict::Unknown(_) => "unknown",
+        };
+        found.push((source.position(obligation.span().unwrap().start()).line, word));
+        details.push(format!("{}: {verdict}", obligation.name()));
+    }
+    found.sort_unstable();
+    found.dedup();
+    let marked = (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.rsplit_once("// ")?.1)));
+    let expected: Vec<_> = marked.filter(|(_, word)| ["fails", "unproved", "unsupported"].contains(word)).collect();
+    assert_eq!(found, expected, "{details:#?}");
+    report
+}
+
+fn premises(report: &Report) -> Vec<String> {
+    report.premises().iter().map(ToString::to_string).collect()
+}

@@ -1,3 +1,34 @@
-//! Benchmarks.
+//! Conditions for a run of sequential branches: the time to generate and print them, and their size.
+//!
+//! The baseline is linear growth. `benches/programs/compare` times whole runs beside Why3.
 
-fn main() {}
+use certes_vcgen::{Procedure, Program, Stmt, Type, Var};
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+
+/// Builds and checks the program, generates its conditions, and prints the one query.
+fn query_text(branches: u32) -> String {
+    let [x, y] = ["x", "y"].map(|name| Var::new(name, Type::Int));
+    let branch = |at: i64| Stmt::if_else(x.gt(at), [Stmt::assign(&y, &y + at)], [Stmt::assign(&y, &y * 2)]);
+    let body = [Stmt::declare(&y, 0)]
+        .into_iter()
+        .chain((0..branches.into()).map(branch))
+        .chain([Stmt::assert(y.ge(0))]);
+    let program =
+        Program::builder().procedure(Procedure::new("main").parameter(&x).body(body)).build().unwrap();
+    program.conditions().unwrap().obligations()[0].query().to_smtlib().unwrap()
+}
+
+fn sequential_branches(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("sequential branches");
+    group.sample_size(20);
+    for branches in [100, 1_000, 10_000] {
+        println!("{branches} branches: {} bytes of SMT-LIB", query_text(branches).len());
+        group.throughput(Throughput::Elements(branches.into()));
+        group.bench_function(BenchmarkId::from_parameter(branches), |bencher| {
+            bencher.iter(|| query_text(branches))
+        });
+    }
+}
+
+criterion_group!(benches, sequential_branches);
+criterion_main!(benches);

@@ -13,7 +13,9 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use certes_vcgen::{BigInt, Budget, Expr, Limits, Loop, Op, Pool, Procedure, Program, Solver, Span, Stmt, Type, Var, Verdict};
+use certes_vcgen::{
+    BigInt, Budget, Expr, Limits, Loop, Op, Pool, Procedure, Program, Solver, Span, Stmt, Type, Var, Verdict,
+};
 
 /// A message and its place.
 type Fault = (String, Option<Span>);
@@ -81,7 +83,11 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Result<&'a str, Fault> {
-        if self.peek().starts_with(char::is_alphabetic) { Ok(self.advance()) } else { self.expected("a name") }
+        if self.peek().starts_with(char::is_alphabetic) {
+            Ok(self.advance())
+        } else {
+            self.expected("a name")
+        }
     }
 
     fn variable(&mut self) -> Result<Var, Fault> {
@@ -107,7 +113,9 @@ impl<'a> Parser<'a> {
 
     fn expr(&mut self, level: usize) -> Result<Expr, Fault> {
         let start = self.token.start();
-        let Some(operators) = LEVELS.get(level) else { return Ok(self.operand()?.at(Span::new(start, self.end))) };
+        let Some(operators) = LEVELS.get(level) else {
+            return Ok(self.operand()?.at(Span::new(start, self.end)));
+        };
         let mut left = self.expr(level + 1)?;
         while let Some((_, op)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
             left = Expr::apply(op.clone(), [left, self.expr(level + 1)?]).at(Span::new(start, self.end));
@@ -144,7 +152,11 @@ impl<'a> Parser<'a> {
         } else if self.eat("assert") {
             Stmt::assert(self.expr(0)?)
         } else if self.eat("if") {
-            Stmt::if_else(self.expr(0)?, self.block()?, if self.eat("else") { self.block()? } else { Vec::new() })
+            Stmt::if_else(
+                self.expr(0)?,
+                self.block()?,
+                if self.eat("else") { self.block()? } else { Vec::new() },
+            )
         } else if self.eat("while") {
             let mut looping = Loop::new(self.expr(0)?);
             while self.eat("keeps") {
@@ -174,7 +186,11 @@ fn verify(text: &str) -> Result<(bool, Vec<String>), Fault> {
     let mut parser = Parser { text, token: Span::default(), end: 0, scope: Vec::new(), depth: 0 };
     parser.advance();
     let main = Procedure::new("main").body(parser.statements("")?);
-    let conditions = Program::builder().procedure(main).build().and_then(|program| program.conditions()).map_err(located)?;
+    let conditions = Program::builder()
+        .procedure(main)
+        .build()
+        .and_then(|program| program.conditions())
+        .map_err(located)?;
 
     let solver = Solver::discover().map_err(|error| (error.to_string(), None))?;
     let pool = Pool::new(solver).with_limits(Limits::new().with_time(Duration::from_secs(10)));
@@ -187,7 +203,9 @@ fn verify(text: &str) -> Result<(bool, Vec<String>), Fault> {
             lines.push(obligation.sequent().to_string());
         }
     }
-    lines.extend(report.premises().iter().map(|premise| format!("{}given {premise}", line(text, premise.span()))));
+    lines.extend(
+        report.premises().iter().map(|premise| format!("{}given {premise}", line(text, premise.span()))),
+    );
     lines.extend(report.contradictions().map(|reach| format!("{}{reach}", line(text, reach.span()))));
     Ok((report.holds(), lines))
 }
@@ -212,7 +230,13 @@ fn main() -> std::io::Result<ExitCode> {
 fn the_sample_holds_and_its_mutants_do_not() {
     let says = |from, to| verify(&SAMPLE.replace(from, to)).map(|(holds, lines)| (holds, lines.join("\n")));
     assert!(says("", "").is_ok_and(|(holds, text)| holds && text.contains("line 4: given")));
-    assert!(says("rest >= d", "rest > d").is_ok_and(|(holds, text)| !holds && text.contains("an execution fails")));
+    assert!(
+        says("rest >= d", "rest > d")
+            .is_ok_and(|(holds, text)| !holds && text.contains("an execution fails"))
+    );
     assert!(says("keeps rest >= 0", "").is_ok_and(|(holds, text)| !holds && text.contains("too weak")));
-    assert!(says("q + 1", "q + (1 < 2)").is_err_and(|(message, span)| message.contains("(Int, Bool)") && span.is_some()));
+    assert!(
+        says("q + 1", "q + (1 < 2)")
+            .is_err_and(|(message, span)| message.contains("(Int, Bool)") && span.is_some())
+    );
 }

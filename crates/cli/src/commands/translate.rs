@@ -1,5 +1,7 @@
 //! `certes translate`: the same thing in another tool's language.
 
+use std::path::PathBuf;
+
 use certes_lasso::mtl::ltl::{self, ExportError, Syntax};
 use certes_syntax::Diagnostic;
 
@@ -17,6 +19,9 @@ pub(crate) struct Args {
     /// The formula's syntax
     #[arg(long, value_enum, default_value_t)]
     dialect: Dialect,
+    /// The program to write
+    #[arg(required_if_eq("to", "smtlib"), conflicts_with = "mtl")]
+    file: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -26,12 +31,16 @@ enum Format {
     Nusmv,
     /// LTL for Spin
     Spin,
+    /// A program's obligations, as one SMT-LIB script
+    #[value(alias = "smt-lib", alias = "smt2")]
+    Smtlib,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Report, Diagnostic> {
     let output = match args.to {
         Format::Nusmv => formula(args, Syntax::NuSmv)?,
         Format::Spin => formula(args, Syntax::Spin)?,
+        Format::Smtlib => super::verify::smtlib(args.file.as_deref().unwrap_or("".as_ref()))?,
     };
     let mut report = Report::new();
     report.say(&output);

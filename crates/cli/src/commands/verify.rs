@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use certes_base::Budget;
-use certes_smt_bridge::Pool;
+use certes_smt_bridge::{Pool, Query};
 use certes_syntax::{Diagnostic, Source};
 
 use crate::evidence::Dossier;
@@ -64,20 +64,39 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     Ok(run.report)
 }
 
+enum Language {
+    Logika,
+}
+
+impl Language {
+    fn of(file: &Path) -> Result<Self, Diagnostic> {
+        match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
+            Some("sc" | "logika" | "slang" | "scala") => Ok(Self::Logika),
+            _ => {
+                let unknown = Diagnostic::error(format!("cannot tell the language of {}", file.display()));
+                Err(unknown.with_help("a Logika program ends in .sc or .logika"))
+            }
+        }
+    }
+}
+
+/// A program's obligations as one script. Each `unsat` that a solver answers proves one.
+pub(crate) fn smtlib(file: &Path) -> Result<String, Diagnostic> {
+    let queries = match Language::of(file)? {
+        Language::Logika => logika::queries(&Source::read(file)?)?,
+    };
+    let texts: Result<Vec<_>, _> = queries.iter().map(Query::to_smtlib).collect();
+    Ok(texts.map_err(|error| Diagnostic::error(error.to_string()))?.join("(reset)\n"))
+}
+
 impl Run<'_> {
     fn file(&mut self, file: &Path) -> Result<(), Diagnostic> {
-        let verify =
-            match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref()
-            {
-                Some("sc" | "logika" | "slang" | "scala") => logika::verify,
-                _ => {
-                    let unknown =
-                        Diagnostic::error(format!("cannot tell the language of {}", file.display()));
-                    return Err(unknown.with_help("a Logika program ends in .sc or .logika"));
-                }
-            };
+        let language = Language::of(file)?;
         self.dossier.begin_file(file);
-        verify(self, &Source::read(file)?)
+        let source = Source::read(file)?;
+        match language {
+            Language::Logika => logika::verify(self, &source),
+        }
     }
 
     fn pool(&self) -> Result<&Pool, Diagnostic> {

@@ -140,7 +140,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             instance.as_function |= is_method;
             return Ok(self.value(function.call(values), ty));
         }
-        let result = ty.has_values().then(|| Var::new(format!("{}.Res", def.name.text), ty.lowered()));
+        let result = ty.has_values().then(|| self.temporary(span, &ty));
 
         self.call_method(at, values, result.as_ref(), span)?;
         Ok(result.map_or_else(|| self.unit(), |result| self.value(&result, ty)))

@@ -12,7 +12,11 @@ fn assert_diagnostics(severity: Severity, cases: &[(&str, &str)]) {
     for (marked, message) in cases {
         let diagnostic = parse(&marked.replace('§', "")).expect_err(marked);
         assert!(diagnostic.to_string().contains(message), "{marked}: {diagnostic}");
-        assert_eq!((diagnostic.severity(), diagnostic.span().map(|span| span.start())), (severity, marked.find('§')), "{marked}: {diagnostic}");
+        assert_eq!(
+            (diagnostic.severity(), diagnostic.span().map(|span| span.start())),
+            (severity, marked.find('§')),
+            "{marked}: {diagnostic}"
+        );
     }
 }
 
@@ -32,7 +36,10 @@ fn wrong_programs_are_rejected_at_their_place() {
             ("def f(n: Z): Z = { Contract(Requires(§Res > 0)); return n }", "only in `Ensures`"),
             ("def f(): Z = { return 1 }\nDeduce(|- (§f() == 1))", "not `@pure`"),
             ("var g = 0\n@pure def f(): Unit = { §g = 1 }", "cannot write `g`"),
-            ("def f(a: ZS, b: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)\n§f(s, s)", "under two names"),
+            (
+                "def f(a: ZS, b: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)\n§f(s, s)",
+                "under two names",
+            ),
             ("val s = ZS(1)\ndef f(a: ZS): Unit = { Contract(Modifies(s)) }\n§f(s)", "under two names"),
             ("def f(a: Z): Unit = {}\n§f(1, 2)", "takes 1 arguments, not 2"),
             ("while (T) { println(); §Invariant(T) }", "first statement"),
@@ -64,7 +71,10 @@ fn valid_programs_beyond_the_subset_are_unsupported_at_their_place() {
             ("§l\"\"\"{ 1. x premise }\"\"\"", "Logika 3"),
             ("  §*\n---\np # p", "a truth table"),
             ("var x = 0\nif (B.random) { x = 1 }\nDeduce(|- (§At(x, 1) == 1))", "not every path"),
-            ("def f(a: ZS, m: MSZ[ZS]): Unit = { Contract(Modifies(m)) }\nval m = MSZ(ZS(1))\n§f(m(0), m)", "also reaches"),
+            (
+                "def f(a: ZS, m: MSZ[ZS]): Unit = { Contract(Modifies(m)) }\nval m = MSZ(ZS(1))\n§f(m(0), m)",
+                "also reaches",
+            ),
         ],
     );
 }
@@ -93,7 +103,12 @@ fn a_damaged_program_gives_a_placed_diagnostic_or_conditions() {
     let pieces: Vec<_> = text.split_inclusive([' ', '(', ')', ',', '\n']).collect();
     let mut accepted = 0;
     for mut rng in seeds(3_000) {
-        let mut damaged = pieces[..if rng.bool() { pieces.len() } else { pieces.iter().position(|piece| *piece == "Deduce(").unwrap() }].to_vec();
+        let mut damaged = pieces[..if rng.bool() {
+            pieces.len()
+        } else {
+            pieces.iter().position(|piece| *piece == "Deduce(").unwrap()
+        }]
+            .to_vec();
         let at = rng.usize(0..damaged.len());
         damaged[at] = if rng.bool() { "" } else { pieces[rng.usize(0..pieces.len())] };
         match parse(&damaged.concat()).and_then(|script| script.conditions()) {
@@ -111,5 +126,8 @@ fn an_editor_can_find_declarations() {
     let symbols: Vec<_> = script.symbols().iter().map(|symbol| (&*symbol.name, symbol.kind)).collect();
     assert_eq!(symbols, [("x", SymbolKind::Variable), ("f", SymbolKind::Method)]);
     let declared = |used: &str| script.definition_at(text.find(used).unwrap()).map(|span| span.start());
-    assert_eq!([declared("x }"), declared("x) >"), declared("f(x) >"), declared("return")], [text.find("x: Z"), Some(4), text.find("f(x:"), None]);
+    assert_eq!(
+        [declared("x }"), declared("x) >"), declared("f(x) >"), declared("return")],
+        [text.find("x: Z"), Some(4), text.find("f(x:"), None]
+    );
 }

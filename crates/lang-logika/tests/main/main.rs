@@ -38,7 +38,8 @@ fn verify(text: &str) -> Report {
     found.sort_unstable();
     found.dedup();
     let marked = (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.rsplit_once("// ")?.1)));
-    let expected: Vec<_> = marked.filter(|(_, word)| ["fails", "unproved", "unsupported"].contains(word)).collect();
+    let expected: Vec<_> =
+        marked.filter(|(_, word)| ["fails", "unproved", "unsupported"].contains(word)).collect();
     assert_eq!(found, expected, "{details:#?}");
     report
 }

@@ -16,7 +16,9 @@ fn each_form_of_claim_is_checked_and_then_known() {
           ⊢ (x > -1),
         )"#;
     verify(text);
-    assert!(Script::parse(&Source::new("test.sc", text)).unwrap().notes()[0].message().contains("not checked"));
+    assert!(
+        Script::parse(&Source::new("test.sc", text)).unwrap().notes()[0].message().contains("not checked")
+    );
 }
 
 #[test]
@@ -65,5 +67,7 @@ fn a_lemma_gives_its_contract_and_its_termination_is_a_premise() {
 
 #[test]
 fn a_theorem_is_proved() {
-    verify("@spec def squares(n: Z) = Theorem(n * n >= 0, Proof(1 (n * n >= 0) by Auto))\n@spec def wrong(n: Z) = Lemma(n > 0) // fails");
+    verify(
+        "@spec def squares(n: Z) = Theorem(n * n >= 0, Proof(1 (n * n >= 0) by Auto))\n@spec def wrong(n: Z) = Lemma(n > 0) // fails",
+    );
 }

@@ -9,8 +9,8 @@ use certes_base::Progress;
 use super::in_parallel;
 use crate::query::{self, Chain};
 use crate::{
-    Answer, Budget, CancelToken, Core, Limits, Model, Outcome, Query, Reason, Session, Solver, SolverError,
-    Status, StopReason, Value,
+    Answer, Budget, CancelToken, Core, Limits, Model, Outcome, Profile, Query, Reason, Session, Solver,
+    SolverError, Status, StopReason, Term, Value,
 };
 
 /// A reset costs as much as some dozens of small queries, so batches are at least this long.
@@ -84,11 +84,21 @@ impl Lane {
             })
         });
         if deserves_retry(&outcome) {
-            outcome = self.with_session(job, |session| {
+            let incrementally = |session: &mut Session| {
                 job.attempt(at, session, half, |session| {
                     Stack::default().load(session, &query.last, &None).map(|()| true)
                 })
-            });
+            };
+            // cvc5 gives up on quantifiers early unless told to enumerate instances, which may never end.
+            let enumerates = self.solver.profile() == Profile::Cvc5 && half.time().is_some();
+            outcome = match self.solver.clone().with_option("enum-inst", "true") {
+                Ok(solver) if enumerates && query.assertions().any(Term::has_quantifier) => {
+                    let mut session = Session::new(&solver);
+                    session.set_budget(job.budget);
+                    incrementally(&mut session)
+                }
+                _ => self.with_session(job, incrementally),
+            };
         }
         if let (Answer::Unknown(Reason::Timeout(limit)), Some(time)) = (&mut outcome.answer, whole.time()) {
             *limit = time;

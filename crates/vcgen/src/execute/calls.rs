@@ -85,12 +85,12 @@ impl Executor<'_> {
             .chain(callee.results.iter().zip(&call.results))
         {
             let version = match after.get(theirs, false) {
-Some(version) if *version.name == *ours.name() => version.clone(),
-// An inlined body has named it after its own variable.
-Some(_) => self.define(ours.name(), &theirs.expr(), &after)?,
-None => continue,
-};
-self.state.scope.now.insert_mut(ours.id(), version);
+                Some(version) if *version.name == *ours.name() => version.clone(),
+                // An inlined body has named it after its own variable.
+                Some(_) => self.define(ours.name(), &theirs.expr(), &after)?,
+                None => continue,
+            };
+            self.state.scope.now.insert_mut(ours.id(), version);
         }
         Ok(())
     }

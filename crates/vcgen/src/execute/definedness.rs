@@ -5,7 +5,7 @@ use crate::conditions::ledger::Scope;
 use crate::error::Result;
 use crate::program::Item;
 use crate::program::expr::Kind as Shape;
-use crate::{Expr, Kind, Op, Origin, Type, deeper};
+use crate::{BigInt, Expr, Kind, Op, Origin, Type, Var, deeper};
 
 impl Executor<'_> {
     /// Requires that evaluating an expression does not fail.
@@ -38,6 +38,9 @@ impl Executor<'_> {
             (Shape::Bounded { var, .. }, [start, end, body]) => {
                 self.defined(start, scope)?;
                 self.defined(end, scope)?;
+                if let (Some(size), Some(_)) = (self.settings.size, &self.unrolling) {
+                    return self.each_instance(var, [start, end, body], size, scope);
+                }
                 self.aside(|this| {
                     let scope = scope.binding(var, this.arbitrary(var.name(), var.ty())?);
                     let within = start.le(var).and(var.lt(end));
@@ -73,6 +76,24 @@ impl Executor<'_> {
                 }
             }
         }
+    }
+
+    /// In a search, an execution goes on only if every instance is defined, and its ranges are small.
+    fn each_instance(
+        &mut self,
+        var: &Var,
+        [start, end, body]: [&Expr; 3],
+        size: usize,
+        scope: &Scope,
+    ) -> Result<()> {
+        (0..size).try_for_each(|offset| {
+            let scope = scope.binding(var, self.define(var.name(), &(start + BigInt::from(offset)), scope)?);
+            self.either(
+                &var.lt(end),
+                &scope,
+                |this, inside| if inside { this.defined(body, &scope) } else { Ok(()) },
+            )
+        })
     }
 
     /// Whether an expression has obligations. Calls of total functions have none, and need no branch.

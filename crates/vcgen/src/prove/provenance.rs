@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Prover, Used};
 use crate::conditions::ledger::{Content, Entry, Support};
@@ -62,7 +62,7 @@ impl fmt::Display for Premise {
     }
 }
 
-/// The graph of dependencies. Its nodes are the obligations, and after them the functions.
+/// The graph of dependencies. Its nodes are the obligations, then the functions, then the procedures.
 pub(super) struct Provenance<'a> {
     program: &'a Program,
     /// The obligations of each owner.
@@ -80,7 +80,7 @@ pub(super) struct Provenance<'a> {
 impl<'a> Provenance<'a> {
     pub(super) fn of(prover: &Prover<'_>, program: &'a Program) -> Self {
         let first_function = prover.obligations.len();
-        let nodes = first_function + prover.guessed.len();
+        let nodes = first_function + program.parts().items().count();
         let (owned, establishing, trusting) = Default::default();
         let (users, lacking) = (vec![Vec::new(); nodes], vec![None; nodes]);
         let mut graph = Self { program, owned, establishing, first_function, users, trusting, lacking };
@@ -97,8 +97,9 @@ impl<'a> Provenance<'a> {
         for (node, used) in proofs.enumerate().filter_map(|(node, used)| Some((node, used.as_ref()?))) {
             graph.add_uses(node, used);
         }
+        program.parts().items().for_each(|item| graph.add_item(item));
         for (at, guessed) in prover.guessed.iter().enumerate() {
-            graph.add_function(at, guessed.is_some());
+            graph.add_termination(at, guessed.is_some());
         }
         let unproved: Vec<_> =
             (0..first_function).filter(|&index| prover.standings[index].proof.is_none()).collect();
@@ -120,7 +121,7 @@ impl<'a> Provenance<'a> {
         let support = |&at: &usize| match used.ledger.entries[at].support {
             Support::Goal(position) => vec![self.obligations_of(used.ledger.owner).start + position],
             Support::Clause(address) => self.establishing.get(&address).cloned().unwrap_or_default(),
-            Support::Function(at) => vec![self.first_function + at],
+            Support::Function(at) => vec![self.node_of(Item::Function(at))],
             Support::Given | Support::Trust(_) => Vec::new(),
         };
         used.entries.iter().flat_map(support).collect()
@@ -137,17 +138,24 @@ impl<'a> Provenance<'a> {
         }
     }
 
-    /// A function means what its definition says if it terminates and no step of it can fail.
-    fn add_function(&mut self, at: usize, guessed: bool) {
-        let (parts, node) = (self.program.parts(), self.first_function + at);
-        let (definition, summary) = (&parts.functions[at], &self.program.analysis()[Item::Function(at)]);
-        let (mut pending, mut reached) = (vec![Item::Function(at)], FxHashSet::default());
-        while let Some(item) = pending.pop() {
-            if reached.insert(item) {
-                self.obligations_of(Some(item)).for_each(|index| self.users[index].push(node));
-                pending.extend(parts.callees(item));
-            }
+    fn node_of(&self, item: Item) -> usize {
+        match item {
+            Item::Function(at) => self.first_function + at,
+            Item::Procedure(at) => self.first_function + self.program.parts().functions.len() + at,
         }
+    }
+
+    /// A function means what its definition says only if no step of it, or of what it calls, can fail.
+    fn add_item(&mut self, item: Item) {
+        let callees = self.program.parts().callees(item).into_iter().map(|callee| self.node_of(callee));
+        let (supports, node): (Vec<_>, _) =
+            (callees.chain(self.obligations_of(Some(item))).collect(), self.node_of(item));
+        supports.into_iter().for_each(|support| self.users[support].push(node));
+    }
+
+    fn add_termination(&mut self, at: usize, guessed: bool) {
+        let (definition, item) = (&self.program.parts().functions[at], Item::Function(at));
+        let (summary, node) = (&self.program.analysis()[item], self.node_of(item));
         let returns = match definition.meaning {
             Meaning::Procedure(_) => !summary.unmeasured && !summary.stops,
             _ => !summary.recursive || !definition.measure.is_empty() || guessed,

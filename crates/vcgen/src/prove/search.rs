@@ -201,8 +201,10 @@ impl Prover<'_> {
                 Err(Halt::Failed(failure)) if failure.violates(obligation) => {
                     Ok(Witness { inputs, choices, failure: *failure })
                 }
-                Err(Halt::Failed(failure)) => Err(format!("a check of kind `{}` fails first", failure.kind())),
-Err(Halt::Undecided(why)) => Err(why),
+                Err(Halt::Failed(failure)) => {
+                    Err(format!("a check of kind `{}` fails first", failure.kind()))
+                }
+                Err(Halt::Undecided(why)) => Err(why),
                 _ => Err("the interpreter cannot evaluate the condition, or finds it true".to_owned()),
             }
         };

@@ -1,6 +1,8 @@
 //! Logika programs.
 
 use certes_lang_logika::Script;
+use certes_lang_logika::vcgen::Obligation;
+use certes_smt_bridge::Query;
 use certes_syntax::{Diagnostic, Source};
 
 use super::Run;
@@ -10,4 +12,8 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
     let conditions = script.conditions()?;
     script.notes().iter().for_each(|note| run.report.add_diagnostic(note.clone()));
     run.prove(source, &conditions, &|obligation| script.shortfall(obligation).cloned())
+}
+
+pub(super) fn queries(source: &Source) -> Result<Vec<Query>, Diagnostic> {
+    Ok(Script::parse(source)?.conditions()?.obligations().iter().map(Obligation::query).collect())
 }

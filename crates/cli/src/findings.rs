@@ -36,6 +36,8 @@ pub(crate) struct Basis {
     pub(crate) scope: Scope,
     /// Identifiers given to [`Dossier::add_premise`].
     pub(crate) premises: Vec<String>,
+    /// The file that the heading's line is in, unless that is the model's first.
+    pub(crate) origin: Option<String>,
 }
 
 impl Heading {
@@ -90,7 +92,11 @@ impl Findings {
             }
             Found::Holds(None) | Found::Refuted(None) => {}
         }
-        let claim = found.claim(&heading.name, &heading.statement, &basis.method);
+        let mut claim = found.claim(&heading.name, &heading.statement, &basis.method);
+        if let (Some(file), Some(line)) = (&basis.origin, heading.line) {
+            shown.set("file", file.as_str());
+            claim = claim.with_origin(format!("{file}:{line}"));
+        }
         self.add(shown, claim.with_scope(basis.scope.clone()).resting_on_all(&basis.premises));
     }
 

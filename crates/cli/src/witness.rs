@@ -16,6 +16,9 @@ pub(crate) struct Witness {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) inputs: Vec<Map<String, Value>>,
     pub(crate) loop_start: Option<usize>,
+    /// The text for people, where the model's language has its own way to write values.
+    #[serde(skip)]
+    pub(crate) own_text: Option<String>,
 }
 
 fn values(valuation: &Valuation) -> Map<String, Value> {
@@ -35,6 +38,7 @@ impl From<&SystemRun> for Witness {
             states: run.states().iter().map(values).collect(),
             inputs: inputs.collect(),
             loop_start: run.loop_start(),
+            own_text: None,
         }
     }
 }
@@ -56,6 +60,9 @@ fn changes(rows: &[Map<String, Value>], at: usize) -> Vec<String> {
 impl Witness {
     /// A line for each state, with what changed.
     pub(crate) fn text(&self) -> String {
+        if let Some(text) = &self.own_text {
+            return text.clone();
+        }
         let mut text = String::new();
         for at in 0..self.states.len().min(MOST_SHOWN) {
             let (state, inputs) = (changes(&self.states, at), changes(&self.inputs, at));

@@ -13,7 +13,6 @@ type RunOf<M> = Run<<M as Model>::State, <M as Model>::Label>;
 
 /// What following a log through a model found. `R` is the type of runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Conformance<R> {
     /// This run of the model fits the whole log.
     Conforms(R),
@@ -26,6 +25,17 @@ pub enum Conformance<R> {
     },
     /// The search did not finish.
     Unknown(Reason),
+}
+
+impl<R> Conformance<R> {
+    /// The same result over another type of run.
+    pub fn map<T>(self, map: impl FnOnce(R) -> T) -> Conformance<T> {
+        match self {
+            Self::Conforms(run) => Conformance::Conforms(map(run)),
+            Self::Departs { row, run } => Conformance::Departs { row, run: map(run) },
+            Self::Unknown(reason) => Conformance::Unknown(reason),
+        }
+    }
 }
 
 /// Follows a log through a [`Model`]. The log's rows may show only part of each state.
@@ -64,7 +74,12 @@ impl<'a, M: Model> Follower<'a, M> {
         if rows == 0 {
             return Ok(Conformance::Conforms(Run::empty()));
         }
-        or_stopped(self.search(rows, fits, budget), |reason| Conformance::Unknown(reason.into()))
+        match or_stopped(self.search(rows, fits, budget), |reason| Conformance::Unknown(reason.into())) {
+            Err(CheckError::Model { error, .. }) if let Some(reason) = self.model.stop_reason(&error) => {
+                Ok(Conformance::Unknown(reason.into()))
+            }
+            found => found,
+        }
     }
 
     /// Always goes on from the furthest row, so a log that conforms is rarely searched in breadth.

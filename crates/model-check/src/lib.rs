@@ -49,9 +49,12 @@ mod explicit;
 #[cfg(feature = "external")]
 pub mod external;
 mod graph;
+#[cfg(feature = "log")]
+pub mod log;
 mod model;
 mod property;
 mod run;
+mod sweep;
 pub mod system;
 mod tableau;
 mod verdict;
@@ -66,4 +69,5 @@ pub use explicit::Checker;
 pub use model::{DeadEnds, Fairness, Merging, Model, Sink, Step};
 pub use property::Property;
 pub use run::Run;
+pub use sweep::{Axis, Sweep, SweepError};
 pub use verdict::{CheckError, Stats, Vacuity, Verdict};

@@ -90,6 +90,12 @@ pub trait Model: Sync {
     fn representative(&self, state: &Self::State) -> Result<Self::State, Self::Error> {
         Ok(state.clone())
     }
+
+    /// The limit that an error reports, if it only says that an evaluation ran out of budget. The result
+    /// is then unknown, and not an error.
+    fn stop_reason(&self, _error: &Self::Error) -> Option<StopReason> {
+        None
+    }
 }
 
 /// When a search treats states with the same [`Model::representative`] as one.

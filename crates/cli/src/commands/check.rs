@@ -6,7 +6,7 @@ use certes_base::Budget;
 use certes_syntax::Diagnostic;
 
 use super::model::{Language, ModelOptions};
-use super::smv;
+use super::{smv, tla};
 use crate::report::Report;
 use crate::requirement::{Dialect, Requirement};
 
@@ -22,11 +22,17 @@ pub(crate) struct Args {
     dialect: Dialect,
     #[command(flatten)]
     options: ModelOptions,
+    #[command(flatten)]
+    tla: tla::CheckOptions,
 }
 
 pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     let requirement = args.mtl.as_ref().map(|text| Requirement::parse(text, args.dialect)).transpose()?;
     match args.options.language(&args.file)? {
+        Language::Tla => tla::check(&args.file, (&args.options, &args.tla), requirement.as_ref(), budget),
+        _ if args.tla != tla::CheckOptions::default() => {
+            Err(Diagnostic::error("--trace, --keep-going and --fingerprints are for TLA+ models"))
+        }
         Language::Smv => smv::check(&args.file, &args.options, requirement.as_ref(), budget),
     }
 }

@@ -4,6 +4,7 @@ mod assure;
 mod check;
 mod model;
 mod smv;
+mod tla;
 mod trace;
 mod translate;
 mod verify;

@@ -7,7 +7,7 @@ use certes_lasso::mtl::Path;
 use certes_syntax::Diagnostic;
 
 use super::model::{Language, ModelOptions};
-use super::{smv, trace};
+use super::{smv, tla, trace};
 use crate::report::Report;
 use crate::requirement::{Dialect, Requirement};
 use crate::trace_file::TraceOptions;
@@ -41,6 +41,7 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     let context = requirement.context(args.path.as_ref())?;
     match (&args.model, &args.trace) {
         (Some(model), _) => match args.model_options.language(model)? {
+            Language::Tla => tla::weaken(model, &args.model_options, &requirement, &context, budget),
             Language::Smv => smv::weaken(model, &args.model_options, &requirement, &context, budget),
         },
         (_, Some(file)) => trace::weaken(file, &args.trace_options, &requirement, &context, budget),

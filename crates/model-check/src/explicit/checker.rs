@@ -36,6 +36,13 @@ impl<M: Model> Checker<M> {
         self
     }
 
+    /// Has the first search keep its steps, so that CTL or MTL can be asked later with no second search.
+    #[must_use]
+    pub fn keeping_steps(mut self) -> Self {
+        self.engine.keeps_steps = true;
+        self
+    }
+
     /// Keeps 64 bits for each explored state in place of the state, unless CTL or MTL is asked.
     ///
     /// Two states that share a fingerprint hide one another, so "holds" is then only very likely: see
@@ -68,6 +75,7 @@ impl<M: Model> fmt::Debug for Checker<M> {
 pub(crate) struct Explicit<M: Model> {
     pub(crate) model: M,
     settings: Settings,
+    keeps_steps: bool,
     /// The most states that a search has told apart by fingerprint.
     fingerprinted: Option<usize>,
     stats: Stats,
@@ -88,7 +96,14 @@ impl<M: Model> Explicit<M> {
     /// `allowance` limits the work of generating states, to try whether a model is small.
     pub(crate) fn new(model: M, allowance: u64) -> Self {
         let settings = Settings { allowance, stops_at_first: false, fingerprints: false };
-        Self { model, settings, fingerprinted: None, stats: Stats::default(), stored: None }
+        Self {
+            model,
+            settings,
+            keeps_steps: false,
+            fingerprinted: None,
+            stats: Stats::default(),
+            stored: None,
+        }
     }
 
     fn search(
@@ -220,7 +235,7 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
         if properties.is_empty() && (temporal_next || self.stats.is_complete) {
             return Ok(Vec::new());
         }
-        self.search(properties, temporal_next && self.needs_search(budget), budget)
+        self.search(properties, (temporal_next || self.keeps_steps) && self.needs_search(budget), budget)
     }
 
     fn violation(

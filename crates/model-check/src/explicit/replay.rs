@@ -7,18 +7,25 @@ use certes_lasso::Trace;
 use certes_mtl_core::{Formula, Truth};
 
 use super::{ErrorOf, RunOf};
-use crate::{CheckError, DeadEnds, Fairness, Model, Run, Sink};
+use crate::{CheckError, DeadEnds, Fairness, Merging, Model, Run, Sink};
 
 /// The run, if it starts in an initial state and takes only steps of the model.
 pub(super) fn finite<M: Model>(model: &M, run: RunOf<M>) -> Result<RunOf<M>, ErrorOf<M>> {
     let unlimited = Budget::unlimited();
+    // Where states are always merged, a lasso can be a run only up to that merging.
+    let is_merged = run.loop_start.is_some() && model.merging() == Merging::Always;
+    let is_same = |a: &M::State, b: &M::State| {
+        a == b
+            || (is_merged
+                && model.representative(a).is_ok_and(|a| model.representative(b).is_ok_and(|b| a == b)))
+    };
     let (mut initial, mut successors) = (Sink::new(&unlimited), Sink::new(&unlimited));
     let starts = model.initial(&mut initial).is_ok()
         && initial.take().is_ok_and(|mut states| states.any(|state| Some(&state) == run.states.first()));
     let follows = run.steps().all(|step| {
         model.successors(step.from, &mut successors).is_ok()
             && successors.take().is_ok_and(|mut offered| match step.label {
-                Some(label) => offered.any(|offer| (&offer.0, &offer.1) == (label, step.to)),
+                Some(label) => offered.any(|offer| offer.0 == *label && is_same(&offer.1, step.to)),
                 None => {
                     let repeats = offered.len() == 0 && model.dead_ends() == DeadEnds::Repeat;
                     step.from == step.to && (repeats || model.stutters())

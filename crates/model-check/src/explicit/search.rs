@@ -245,6 +245,9 @@ impl<'a, M: Model> Search<'a, M> {
         };
         match event.kind {
             EventKind::Stops(reason) => return Err(reason.into()),
+            EventKind::Fails(error) if let Some(reason) = model.stop_reason(&error) => {
+                return Err(reason.into());
+            }
             EventKind::Fails(error) => return Err(CheckError::Model { error, run: run()? }.into()),
             EventKind::Triggers(property) if self.watches[property].trigger.is_some() => {
                 self.watches[property].trigger = None;

@@ -107,6 +107,9 @@ impl<M: Model> Space<M> {
 
     /// The model's failure at a state, with the run that leads there.
     pub(super) fn failure(&self, model: &M, state: usize, error: M::Error) -> HaltOf<M> {
+        if let Some(reason) = model.stop_reason(&error) {
+            return reason.into();
+        }
         self.run_to(model, state).map_or_else(|halt| halt, |run| CheckError::Model { error, run }.into())
     }
 

@@ -1,0 +1,91 @@
+//! Whether a term is about constants, a state, a step or a behaviour.
+
+use certes_syntax::with_stack;
+
+use super::Compiler;
+use super::frame::{Binding, Env, Site, Suspension, ThunkId};
+use crate::resolve::{Body, DefinitionId, TermId, TermKind};
+use crate::syntax::ast::{Binder, DefinitionForm, Form};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    Constant,
+    State,
+    Action,
+    Temporal,
+}
+
+impl Compiler<'_> {
+    fn highest(&mut self, site: Site, terms: &[TermId]) -> Level {
+        terms.iter().map(|&term| self.level(site.at(term))).max().unwrap_or(Level::Constant)
+    }
+
+    /// An operator is taken to use all its arguments, so this may be too high.
+    pub(super) fn level(&mut self, site: Site) -> Level {
+        with_stack(|| {
+            if let Some(callee) = self.callee(site) {
+                let arguments = self.highest(site, callee.arguments);
+                return match self.native(site).map(|(name, _)| name) {
+                    Some("'" | "UNCHANGED" | "\\cdot") => Level::Action,
+                    Some("[]" | "<>" | "~>" | "-+->") => Level::Temporal,
+                    Some("ENABLED" | "TLCGet") => Level::State,
+                    _ => arguments.max(self.definition_level(callee.id, callee.home)),
+                };
+            }
+            match *self.kind(site) {
+                TermKind::Local(scope, index, ref arguments) => match self.local(scope, index, site.env) {
+                    Some(Binding::Thunk(thunk)) => self.thunk_level(thunk),
+                    Some(Binding::Parameter(..)) => Level::State,
+                    _ => self.highest(site, arguments),
+                },
+                TermKind::Form(Form::WeakFairness | Form::StrongFairness, _) => Level::Temporal,
+                TermKind::Bind { binder: Binder::Temporal, .. } => Level::Temporal,
+                TermKind::Form(Form::MayStutter | Form::MustChange, _) => Level::Action,
+                TermKind::Form(_, ref parts) => self.highest(site, parts),
+                TermKind::Bind { set, body, .. } => {
+                    self.highest(site, set.as_slice()).max(self.level(site.at(body)))
+                }
+                TermKind::Within(_, ref arguments, inner) => {
+                    self.highest(site, arguments).max(self.level(site.at(inner)))
+                }
+                TermKind::Except(function, ref updates) => {
+                    let parts =
+                        updates.iter().flat_map(|update| update.path.iter().copied().chain([update.value]));
+                    self.highest(site, &Vec::from_iter(parts.chain([function])))
+                }
+                _ => Level::Constant,
+            }
+        })
+    }
+
+    pub(super) fn thunk_level(&mut self, id: ThunkId) -> Level {
+        let thunk = self.thunks[id];
+        let level = thunk.level.unwrap_or_else(|| match thunk.source {
+            Suspension::Argument(site) => self.level(site),
+            Suspension::Definition(definition) => self.definition_level(definition, thunk.owner),
+        });
+        *self.thunks[id].level.insert(level)
+    }
+
+    /// Its parameters count as constants.
+    fn definition_level(&mut self, id: DefinitionId, home: Env) -> Level {
+        let term = match self.body(id) {
+            Body::Term(term) => term,
+            Body::Variable(_) | Body::Mapped(..) => return Level::State,
+            Body::Native | Body::Constant | Body::Promised => return Level::Constant,
+        };
+        if let Some(&known) = self.levels.get(&(id, home)) {
+            return known;
+        }
+        let (known, definition) = (self.levels.len(), &self.resolved.definitions[id]);
+        self.levels.insert((id, home), Level::Constant);
+        let level = self.level(Site { term, env: home });
+        // What was worked out within a recursion took the recursion for a constant.
+        if level > Level::Constant && (definition.is_recursive || definition.form == DefinitionForm::Function)
+        {
+            self.levels.truncate(known);
+        }
+        self.levels.insert((id, home), level);
+        level
+    }
+}

@@ -1,0 +1,199 @@
+//! From terms to nodes. Operators are inlined with their arguments passed by name, constants are folded,
+//! and each use of a variable is bound to the slot of the state that it speaks of.
+
+mod action;
+mod build;
+mod call;
+mod expression;
+mod frame;
+mod level;
+mod native;
+mod temporal;
+
+use certes_syntax::with_stack;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use self::frame::{Binding, Env, Frame, Site, Thunk, ThunkId};
+pub(crate) use self::temporal::{Behaviour, Part};
+use crate::eval::Scratch;
+use crate::fault::{Cause, Problem};
+use crate::program::{FunctionId, NodeId, Op, Program, Slot};
+use crate::resolve::{DefinitionId, InstanceId, Resolved, TermId};
+use crate::syntax::ast::Place;
+use crate::value::Value;
+
+/// Definitions may be nested this deeply within one another, and expressions within those.
+const DEEPEST: usize = 20_000;
+const MOST_NODES: usize = 1 << 22;
+
+pub(crate) type Compiled<T> = Result<T, Problem>;
+
+/// What a configuration puts in a definition's place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Replacement {
+    Value(Value),
+    Definition(DefinitionId),
+}
+
+pub(crate) type Replacements = FxHashMap<DefinitionId, Replacement>;
+
+/// A set of slots for the variables of one state.
+type LayerId = usize;
+
+const PRESENT: LayerId = 0;
+const GIVEN: LayerId = 1;
+const BUILT: LayerId = 2;
+
+/// A state that `ENABLED` or `\cdot` quantifies over. It has the variables of that operator's instance.
+#[derive(Default)]
+struct Layer {
+    instance: InstanceId,
+    born: Env,
+    slots: Vec<(DefinitionId, Slot)>,
+}
+
+/// Which states a term's variables speak of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Context {
+    now: LayerId,
+    next: Option<LayerId>,
+    /// The state whose variables the running action gives their values.
+    assigning: Option<LayerId>,
+}
+
+impl Context {
+    const PREDICATE: Self = Self { now: PRESENT, next: Some(GIVEN), assigning: None };
+    const INIT: Self = Self { now: BUILT, next: None, assigning: Some(BUILT) };
+    const NEXT: Self = Self { now: PRESENT, next: Some(BUILT), assigning: Some(BUILT) };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Variable(LayerId),
+    Parameter(FunctionId),
+    Other,
+}
+
+#[derive(Clone, Copy)]
+struct SlotInfo {
+    role: Role,
+    /// The frame that it lives as long as.
+    born: Env,
+}
+
+pub(crate) struct Compiler<'a> {
+    resolved: &'a Resolved,
+    replacements: &'a Replacements,
+    pub(crate) program: &'a mut Program,
+    scratch: Scratch,
+    frames: Vec<Frame>,
+    thunks: Vec<Thunk>,
+    layers: Vec<Layer>,
+    slots: Vec<SlotInfo>,
+    constants: FxHashMap<Value, NodeId>,
+    definition_thunks: FxHashMap<(DefinitionId, Env), ThunkId>,
+    forced: FxHashMap<(ThunkId, Context), NodeId>,
+    applied: FxHashMap<(DefinitionId, Env, Context, Vec<Binding>), NodeId>,
+    functions: FxHashMap<(DefinitionId, Env, Context, bool), FunctionId>,
+    /// For each function: where it primes a parameter, and whether an argument depends on the state.
+    hazards: FxHashMap<FunctionId, (Option<Place>, bool)>,
+    levels: IndexMap<(DefinitionId, Env), level::Level, FxBuildHasher>,
+    labels: FxHashMap<DefinitionId, u32>,
+    /// How many steps have been named, and how many copies the enclosing unrolled quantifiers make.
+    named: usize,
+    copies: usize,
+    depth: usize,
+    /// The innermost place in the user's text, at which faults in built-in modules are shown.
+    place: Place,
+}
+
+impl<'a> Compiler<'a> {
+    pub(crate) fn new(
+        resolved: &'a Resolved,
+        replacements: &'a Replacements,
+        program: &'a mut Program,
+    ) -> Self {
+        let role = |slot: usize| {
+            Some(slot / program.width).filter(|&layer| layer <= BUILT).map_or(Role::Other, Role::Variable)
+        };
+        Self {
+            resolved,
+            replacements,
+            slots: (0..program.slots).map(|slot| SlotInfo { role: role(slot), born: 0 }).collect(),
+            program,
+            scratch: Scratch::default(),
+            frames: vec![Frame::root()],
+            thunks: Vec::new(),
+            layers: (PRESENT..=BUILT).map(|_| Layer::default()).collect(),
+            constants: FxHashMap::default(),
+            definition_thunks: FxHashMap::default(),
+            forced: FxHashMap::default(),
+            applied: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            hazards: FxHashMap::default(),
+            levels: IndexMap::default(),
+            labels: FxHashMap::default(),
+            named: 0,
+            copies: 1,
+            depth: 0,
+            place: Place::default(),
+        }
+    }
+
+    /// An expression of the root module, about a state or a given step.
+    pub(crate) fn expression(&mut self, term: TermId) -> Compiled<NodeId> {
+        self.value(Site::root(term), Context::PREDICATE)
+    }
+
+    /// Whether an error left a function half compiled, so that nothing else can be.
+    pub(crate) fn has_open_function(&self) -> bool {
+        self.program.functions.iter().any(|function| function.reads.is_none())
+    }
+
+    /// The same node, with its faults shown at `place`. A constant has no place of its own.
+    pub(crate) fn placed(&mut self, node: NodeId, place: Place) -> NodeId {
+        self.place = place;
+        self.push(Op::Deep(node))
+    }
+
+    fn problem(&self, cause: Cause, message: impl Into<String>) -> Problem {
+        Problem::new(cause, self.place, message)
+    }
+
+    /// Works on a term, one level further down.
+    fn descend<T>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> Compiled<T>) -> Compiled<T> {
+        let (outer, place) = (self.place, self.resolved.terms[site.term].place);
+        if !self.resolved.is_built_in(place) {
+            self.place = place;
+        }
+        if self.depth == DEEPEST {
+            let message =
+                format!("definitions nest more than {DEEPEST} levels deep here, perhaps in a circle");
+            return Err(self.problem(Cause::Meaningless, message));
+        } else if self.program.ops.len().max(self.frames.len()) > MOST_NODES {
+            return Err(self.problem(
+                Cause::Unsupported,
+                format!("the specification expands to more than {MOST_NODES} nodes"),
+            ));
+        }
+        self.depth += 1;
+        let done = with_stack(|| work(self));
+        (self.depth, self.place) = (self.depth - 1, outer);
+        done
+    }
+
+    fn new_slot(&mut self, role: Role, born: Env) -> Slot {
+        self.slots.push(SlotInfo { role, born });
+        self.program.slots = self.slots.len();
+        self.slots.len() as Slot - 1
+    }
+
+    /// The slots from `first` on that live no longer than the frame `env`.
+    fn owned_since(&self, first: usize, env: Env) -> Box<[Slot]> {
+        (first..self.slots.len())
+            .filter(|&slot| self.slots[slot].born >= env)
+            .map(|slot| slot as Slot)
+            .collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! Whether a log of real code is a behaviour of an instance.
+
+mod cell;
+
+use certes_model_check::log::Log;
+use certes_model_check::{Budget, Conformance, Follower, Model as _, Sink};
+use certes_syntax::{Diagnostic, Source};
+
+use self::cell::Matcher;
+use crate::fault::Cause;
+use crate::program::NodeId;
+use crate::{Action, Failure, Fault, Instance, Model, State, Trace};
+
+/// How a log's rows are spaced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pace {
+    /// Each row is one step on from the row before, or no step.
+    #[default]
+    EveryStep,
+    /// Steps that change nothing that the latest row records may also go unlogged.
+    HiddenSteps,
+}
+
+/// The result of [`Instance::follow`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Followed {
+    /// Whether some behaviour fits the log.
+    pub conformance: Conformance<Trace>,
+    /// The columns that were compared with the model.
+    pub observed: Vec<String>,
+    /// The columns that name nothing in the model.
+    pub ignored: Vec<String>,
+    /// If the log departs: the step from the end of the run that comes nearest to the row.
+    pub nearest: Option<Nearest>,
+}
+
+/// A step of the model that nearly fits a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Nearest {
+    /// Its action, or `None` for an initial state.
+    pub action: Option<String>,
+    /// Each column that it does not fit, with the logged value and then its own.
+    pub differences: Vec<[String; 3]>,
+}
+
+/// For each row, its cells in the observed columns.
+type Rows = Vec<Vec<(usize, NodeId, serde_json::Value)>>;
+
+impl Instance {
+    /// Reads a log in JSON Lines or CSV.
+    pub fn read_log(&self, source: &Source) -> Result<Log, Diagnostic> {
+        Log::parse(source.text(), |column| self.observable(column).is_some()).map_err(|error| {
+            Diagnostic::error(error.to_string())
+                .at(source, source.line_span(error.line()).unwrap_or_default())
+        })
+    }
+
+    /// The expression that a column stands for: a name of the root module, perhaps with keys or fields.
+    fn observable(&self, column: &str) -> Option<String> {
+        let column = column.trim();
+        let (name, path) = column.split_at(column.find(['[', '.']).unwrap_or(column.len()));
+        let is_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
+        if !name.is_empty() && name.chars().all(is_word) && self.resolved.names.contains_key(name) {
+            return Some(column.into());
+        }
+        let mut alike = self.variables().iter().filter(|variable| variable.eq_ignore_ascii_case(name));
+        alike.next().filter(|_| alike.next().is_none()).map(|variable| format!("{variable}{path}"))
+    }
+
+    /// Decides whether a log is the start of a behaviour. Its first row is an initial state.
+    ///
+    /// A column is a variable, a definition about one state, or a part of one, as `pc[p1]`. What a row leaves
+    /// out may have any value. Constraints, fairness, `VIEW` and `SYMMETRY` are set aside.
+    pub fn follow(&mut self, log: &Log, pace: Pace, budget: &Budget) -> Result<Followed, Failure> {
+        self.program.budget = budget.clone();
+        let (mut nodes, mut observed, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
+        for column in log.columns() {
+            let atom =
+                self.observable(column).map(|text| self.predicate(&Source::new("a column of the log", text)));
+            let node = atom.transpose()?.filter(|atom| !atom.is_about_steps).map(|atom| atom.node);
+            if node.is_some() { &mut observed } else { &mut ignored }.push(column.clone());
+            nodes.push(node);
+        }
+        let cells = |row| {
+            log.cells(row)
+                .filter_map(|(column, value)| Some((column, nodes[column]?, cell::structured(value))))
+        };
+        let rows: Rows = (0..log.rows()).map(|row| cells(row).collect()).collect();
+        if !rows.iter().flatten().any(|&(_, node, _)| self.program.reads_state(node, 0)) {
+            let help = format!("the variables are: {}", self.variables().join(", "));
+            return Err(Diagnostic::error("the log records nothing of the model's state")
+                .with_help(help)
+                .into());
+        }
+        let model = Model::new(self, self.behaviour()?, false);
+        let comparison =
+            Comparison { model: &model, rows, matcher: Matcher::new(&self.program.heap, &self.resolved) };
+        let follower = if pace == Pace::HiddenSteps {
+            Follower::new(&model).with_hidden_steps()
+        } else {
+            Follower::new(&model)
+        };
+        let found = follower.follow(log.rows(), |row, state| comparison.fits(row, state), budget);
+        let (conformance, nearest) = match found.map_err(|error| model.explain(error))? {
+            Conformance::Departs { row, run } => {
+                let nearest = comparison.nearest(log, row, run.states().last(), budget);
+                (Conformance::Departs { row, run: model.trace(&run) }, nearest)
+            }
+            other => (other.map(|run| model.trace(&run)), None),
+        };
+        Ok(Followed { conformance, observed, ignored, nearest })
+    }
+}
+
+struct Comparison<'a> {
+    model: &'a Model<'a>,
+    rows: Rows,
+    matcher: Matcher<'a>,
+}
+
+impl Comparison<'_> {
+    /// A column's value in a state, or `None` where it has none, as `queue[3]` when the queue is short.
+    fn value(&self, node: NodeId, state: &State) -> Result<Option<crate::value::Value>, Fault> {
+        let value = self.model.instance.evaluate(|evaluator| {
+            self.model.layout.load(evaluator, 0, state);
+            evaluator.value(node)
+        });
+        value
+            .map(Some)
+            .or_else(|fault| if fault.cause() == Cause::Meaningless { Ok(None) } else { Err(fault) })
+    }
+
+    fn fits(&self, row: usize, state: &State) -> Result<bool, Fault> {
+        for (_, node, cell) in &self.rows[row] {
+            if !self.value(*node, state)?.is_some_and(|value| self.matcher.matches(cell, value)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn differences(&self, log: &Log, row: usize, state: &State) -> Vec<[String; 3]> {
+        let heap = &self.model.instance.program.heap;
+        let difference = |(column, node, cell): &(usize, NodeId, serde_json::Value)| {
+            let own = match self.value(*node, state).ok().flatten() {
+                Some(value) if self.matcher.matches(cell, value) => return None,
+                value => value.map_or("undefined".into(), |value| heap.brief(value)),
+            };
+            Some([log.columns()[*column].clone(), cell.as_str().map_or(cell.to_string(), String::from), own])
+        };
+        self.rows[row].iter().filter_map(difference).collect()
+    }
+
+    fn nearest(&self, log: &Log, row: usize, from: Option<&State>, budget: &Budget) -> Option<Nearest> {
+        let mut sink = Sink::<(Action, State)>::new(budget);
+        let instance = self.model.instance;
+        match from {
+            Some(from) => self.model.successors(from, &mut sink).ok()?,
+            None => instance
+                .evaluate(|evaluator| {
+                    self.model.steps(evaluator, None, |action, state| sink.push((action, state)))
+                })
+                .ok()?,
+        }
+        let candidates =
+            sink.take().ok()?.map(|(action, state)| (self.differences(log, row, &state), action, state));
+        let (differences, action, state) = candidates.min_by_key(|(differences, ..)| differences.len())?;
+        Some(Nearest { action: from.map(|from| self.model.action(from, action, &state)), differences })
+    }
+}

@@ -1,0 +1,118 @@
+//! Whether a cell of a log shows a value. The value's own kind says how the cell is read.
+
+use certes_syntax::{Source, with_stack};
+use rustc_hash::FxHashSet;
+use serde_json::Value as Json;
+
+use crate::resolve::{Resolved, TermKind};
+use crate::syntax::ast::{Expr, ExprKind, Form};
+use crate::syntax::parse_expression;
+use crate::value::{Heap, Shape, Value};
+
+/// The same cell, with text that spells a compound value in JSON or in TLA+ taken apart.
+pub(super) fn structured(cell: &Json) -> Json {
+    let parsed = cell
+        .as_str()
+        .filter(|text| text.starts_with(['[', '{', '<', '(', '"']) || text.contains(":>"))
+        .and_then(|text| {
+            serde_json::from_str(text)
+                .ok()
+                .or_else(|| literal(&parse_expression(&Source::new("", text), 0).ok()?.tree))
+        });
+    parsed.unwrap_or_else(|| cell.clone())
+}
+
+fn literal(expr: &Expr) -> Option<Json> {
+    let key = |expr| literal(expr).map(|key| key.as_str().map_or(key.to_string(), String::from));
+    with_stack(|| match &expr.kind {
+        ExprKind::Number(number) => Some((*number).into()),
+        ExprKind::Text(text) => Some(text.as_str().into()),
+        ExprKind::Form(Form::Set | Form::Tuple, items) => items.iter().map(literal).collect(),
+        ExprKind::Form(Form::Record, fields) => {
+            fields.chunks(2).map(|field| key(&field[0]).zip(literal(&field[1]))).collect()
+        }
+        ExprKind::Apply(name, operands) => match (&*name.text, &operands[..]) {
+            (word, []) => Some(word.into()),
+            ("-.", [number]) => Some((-literal(number)?.as_i64()?).into()),
+            (":>", [from, to]) => Some(Json::from_iter([(key(from)?, literal(to)?)])),
+            ("@@", [left, right]) => match (literal(left)?, literal(right)?) {
+                (Json::Object(left), Json::Object(right)) => Some(right.into_iter().chain(left).collect()),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+pub(super) struct Matcher<'a> {
+    heap: &'a Heap,
+    /// The strings of the specification. A cell that spells one exactly can mean no other.
+    strings: FxHashSet<&'a str>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(heap: &'a Heap, resolved: &'a Resolved) -> Self {
+        let strings = resolved
+            .terms
+            .iter()
+            .filter_map(|term| if let TermKind::Text(text) = &term.kind { Some(&**text) } else { None });
+        Self { heap, strings: strings.collect() }
+    }
+
+    pub(super) fn matches(&self, cell: &Json, value: Value) -> bool {
+        let (shape, items) = self.heap.open(value);
+        with_stack(|| match cell {
+            Json::Null => true,
+            Json::Bool(truth) => value == Value::boolean(*truth),
+            Json::Number(number) => match self.heap.as_integer(value) {
+                Some(own) => number.as_f64() == Some(own.into()),
+                None => value.as_boolean().is_some_and(|own| number.as_u64() == Some(own.into())),
+            },
+            Json::String(text) => self.spells(text, value),
+            Json::Array(cells) if shape == Shape::Set => {
+                let in_order = cells.iter().zip(items.iter()).all(|(cell, item)| self.matches(cell, item));
+                let covers = || items.iter().all(|item| cells.iter().any(|cell| self.matches(cell, item)));
+                let is_covered =
+                    || cells.iter().all(|cell| items.iter().any(|item| self.matches(cell, item)));
+                cells.len() == items.len() && (in_order || (covers() && is_covered()))
+            }
+            // Code counts from 0, so an array may also show a function on `0..n`.
+            Json::Array(cells) => self.heap.pairs(value).is_some_and(|pairs| {
+                let shows = |(at, (cell, (key, item)))| {
+                    (shape == Shape::Sequence || key == Value::count(at)) && self.matches(cell, item)
+                };
+                pairs.len() == cells.len() && cells.iter().zip(pairs).enumerate().all(shows)
+            }),
+            Json::Object(cells) if cells.is_empty() => {
+                value == Value::EMPTY_SET || value == Value::EMPTY_SEQUENCE
+            }
+            Json::Object(cells) => self.heap.pairs(value).is_some_and(|mut pairs| {
+                let cell_at = |key| {
+                    let is_key =
+                        |(name, _): &(&String, _)| self.matches(&structured(&name.as_str().into()), key);
+                    cells
+                        .get(&self.heap.key_text(key))
+                        .or_else(|| cells.iter().find(is_key).map(|(_, cell)| cell))
+                };
+                pairs.len() == cells.len()
+                    && pairs.all(|(key, item)| cell_at(key).is_some_and(|cell| self.matches(cell, item)))
+            }),
+        })
+    }
+
+    fn spells(&self, text: &str, value: Value) -> bool {
+        if let Some(truth) = value.as_boolean() {
+            let words = if truth { ["true", "1", "yes", "on"] } else { ["false", "0", "no", "off"] };
+            return words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        } else if let Some(number) = self.heap.as_integer(value) {
+            let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
+            return whole.unwrap_or(text).replace('−', "-").parse() == Ok(number);
+        }
+        let Some(own) = self.heap.as_text(value).or(self.heap.as_model_value(value).map(Into::into)) else {
+            return false;
+        };
+        let is_taken = || self.strings.contains(text) || self.heap.model_value(text).is_some();
+        own == text || (own.eq_ignore_ascii_case(text) && !is_taken())
+    }
+}

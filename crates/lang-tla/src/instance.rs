@@ -1,0 +1,192 @@
+//! A specification under one configuration, compiled.
+
+use certes_model_check::Budget;
+use certes_model_check::mtl::{self, AtomKind, Comparison, Operand};
+use certes_syntax::{Diagnostic, Source};
+
+use crate::compile::{Compiler, Replacement, Replacements};
+use crate::eval::{Evaluator, Pool};
+use crate::plan::{Plan, Requests};
+use crate::program::{NodeId, Program};
+use crate::resolve::{Body, Definition, Resolved, Resolver, Symbol};
+use crate::syntax::ast::{DefinitionForm, Name, Place};
+use crate::syntax::config::{self, Section};
+use crate::syntax::parse_expression;
+use crate::value::Heap;
+use crate::{Atom, Config, Fault, Location, Specification, settings};
+
+/// A specification with its constants fixed, compiled and ready to search. The crate's first example
+/// checks one.
+#[derive(Debug)]
+pub struct Instance {
+    pub(crate) resolved: Resolved,
+    pub(crate) program: Program,
+    pub(crate) plan: Plan,
+    pub(crate) pool: Pool,
+    replacements: Replacements,
+    config: config::Config,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What a result holds for, besides the constants.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Restriction {
+    /// States or steps that fail this `CONSTRAINT` or `ACTION_CONSTRAINT` are not explored.
+    Constraint(String),
+    /// States with the same value of this `VIEW` are taken to behave alike.
+    View(String),
+    /// The specification is taken to treat alike the model values that this `SYMMETRY` permutes.
+    Symmetry(String),
+    /// Only behaviours that satisfy this conjunct of the specification count for liveness.
+    Liveness(Location),
+    /// A choice that TLC would make at random is made in one fixed way.
+    Random(Location),
+}
+
+impl Instance {
+    /// Compiles a specification under a configuration. `budget` bounds the evaluation of constants.
+    pub fn new(specification: &Specification, config: &Config, budget: &Budget) -> Result<Self, Fault> {
+        if let Some(error) = specification.first_error() {
+            return Err(error.clone().into());
+        }
+        let (mut resolved, mut warnings) =
+            (Resolved::clone(&specification.resolved), specification.diagnostics().to_vec());
+        let (parsed, vocabulary) = config.parse(&mut resolved)?;
+        let heap = Heap::new(vocabulary);
+        let replacements = settings::replacements(&resolved, (config, &parsed), &heap, &mut warnings)?;
+        let requests = Requests::new(&mut resolved, &parsed)?;
+        let variables =
+            resolved.variables.iter().map(|&id| resolved.definitions[id].name.text.clone()).collect();
+        let mut program = Program::new(heap, variables, budget);
+        let plan =
+            Plan::new(&resolved, &requests, &mut Compiler::new(&resolved, &replacements, &mut program))
+                .map_err(|problem| problem.explained(&resolved))?;
+        Ok(Self { resolved, program, plan, pool: Pool::default(), replacements, config: parsed, warnings })
+    }
+
+    /// What in the specification or the configuration may not be as the user meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The names of the variables.
+    pub fn variables(&self) -> &[String] {
+        &self.program.variables
+    }
+
+    /// Each constant and each overridden definition, with its value or else the name of what replaces it.
+    /// A name that is only made a model value is left out.
+    pub fn constants(&self) -> Vec<(String, String)> {
+        let (heap, mut constants) = (&self.program.heap, Vec::new());
+        for (&id, &replacement) in &self.replacements {
+            let name = &self.resolved.definitions[id].name.text;
+            let value = match replacement {
+                Replacement::Value(value) if heap.as_model_value(value) == Some(name) => continue,
+                Replacement::Value(value) => heap.brief(value),
+                Replacement::Definition(other) => match self.plan.replaced.get(&other) {
+                    Some(&value) => heap.brief(value),
+                    None => self.resolved.definitions[other].name.text.clone(),
+                },
+            };
+            constants.push((name.clone(), value));
+        }
+        constants.sort();
+        constants.dedup();
+        constants
+    }
+
+    /// What narrows the search, and what is assumed of the behaviours.
+    pub fn restrictions(&self) -> Vec<Restriction> {
+        let names = |section| self.config.all(section).map(|name| name.text.clone());
+        let locate = |place: &Place| Location::new(&self.resolved, *place);
+        let liveness = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.liveness);
+        (names(Section::Constraint).chain(names(Section::ActionConstraint)).map(Restriction::Constraint))
+            .chain(names(Section::View).map(Restriction::View))
+            .chain(names(Section::Symmetry).map(Restriction::Symmetry))
+            .chain(liveness.map(locate).map(Restriction::Liveness))
+            .chain(self.program.random.iter().map(locate).map(Restriction::Random))
+            .collect()
+    }
+
+    /// Compiles a predicate on states, or an action. It may use the root module's names and model values.
+    pub fn predicate(&mut self, source: &Source) -> Result<Atom, Fault> {
+        let node = self.expression(source)?;
+        Ok(Atom { node, is_about_steps: self.program.reads_state(node, 1) })
+    }
+
+    /// Compiles an atom of an MTL formula that was read from `formula`.
+    ///
+    /// A word on the right of a comparison that names nothing is a string, if the specification has
+    /// that string. A variable's name or a definition's may be followed by `[key]` or `.field`.
+    pub fn atom(&mut self, atom: &mtl::Atom, formula: &Source) -> Result<Atom, Fault> {
+        let text = match atom.kind() {
+            AtomKind::Test(operand) => self.operand(operand),
+            AtomKind::Compare(left, comparison, right) => {
+                let symbol = if *comparison == Comparison::NotEqual { "#" } else { comparison.symbol() };
+                format!("{} {symbol} {}", self.operand(left), self.operand(right))
+            }
+            _ => atom.to_string(),
+        };
+        let compiled = self.predicate(&Source::new(formula.name(), text));
+        compiled.map_err(|fault| match fault.diagnostic().source() {
+            Some(source) if source.name() == formula.name() => fault.moved(formula, atom.span()),
+            _ => fault,
+        })
+    }
+
+    fn operand(&self, operand: &Operand) -> String {
+        let heap = &self.program.heap;
+        match operand {
+            Operand::Text(text) => format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"")),
+            Operand::Name(name)
+                if !self.resolved.names.contains_key(name)
+                    && heap.model_value(name).is_none()
+                    && self.resolved.has_string(name) =>
+            {
+                format!("\"{name}\"")
+            }
+            _ => format!("({})", operand.text()),
+        }
+    }
+
+    pub(crate) fn expression(&mut self, source: &Source) -> Result<NodeId, Fault> {
+        self.name_model_values();
+        let parsed = parse_expression(source, self.resolved.add_source(source))?;
+        let term = Resolver::extra(&mut self.resolved, &parsed.tree)?;
+        // A state may now need to carry its level, and so be packed in another way.
+        self.pool = Pool::default();
+        let node = Compiler::new(&self.resolved, &self.replacements, &mut self.program).expression(term);
+        node.map_err(|problem| problem.explained(&self.resolved))
+    }
+
+    fn name_model_values(&mut self) {
+        for value in self.program.heap.model_values() {
+            let (resolved, text) = (&mut self.resolved, self.program.heap.key_text(value));
+            if !resolved.names.contains_key(&text) {
+                let id = resolved.definitions.len();
+                resolved.definitions.push(Definition {
+                    name: Name { text: text.clone(), place: Place::default() },
+                    parameters: Vec::new(),
+                    scope: 0,
+                    home: None,
+                    body: Body::Constant,
+                    form: DefinitionForm::Operator,
+                    is_recursive: false,
+                    labels: Vec::new(),
+                });
+                resolved.names.insert(text, Symbol::Definition(id));
+                self.replacements.insert(id, Replacement::Value(value));
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn evaluate<T>(
+        &self,
+        work: impl FnOnce(&mut Evaluator<'_>) -> crate::eval::Eval<T>,
+    ) -> Result<T, Fault> {
+        let done = self.pool.with(|scratch| Evaluator::new(&self.program, scratch).finish(work));
+        done.map_err(|problem| problem.explained(&self.resolved))
+    }
+}

@@ -1,0 +1,447 @@
+//! Modules, their units, and instances.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use certes_syntax::{Diagnostic, Severity, Source, with_stack};
+use rustc_hash::FxHashMap;
+
+use super::library::BUILT_IN;
+use super::{
+    Body, Definition, DefinitionId, InstanceId, Library, NamedInstance, Names, Resolved, ScopeId, Symbol,
+    TermId, TermKind,
+};
+use crate::syntax::ast::{self, DefinitionForm, Expr, ExprKind, Module, Name, Parameter, Place, Unit};
+
+/// The operators that need no module, by how many arguments they take.
+const CORE: [&str; 3] = [
+    "TRUE FALSE BOOLEAN STRING",
+    "~ ' [] <> ENABLED UNCHANGED SUBSET UNION DOMAIN",
+    r"= # \in \notin \subseteq \cup \cap \ => <=> ~> -+-> \cdot /\ \/ \X",
+];
+/// Each instance is spelt out, so a few modules can stand for very many terms.
+const MOST_TERMS: usize = 1 << 22;
+const DEEPEST_IMPORT: usize = 200;
+
+pub(crate) struct Resolver<'a> {
+    pub(super) out: &'a mut Resolved,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    library: Library,
+    /// The names in scope, innermost last.
+    pub(super) layers: Vec<Names>,
+    pub(super) home: Option<ScopeId>,
+    pub(super) instance: InstanceId,
+    /// The labels seen so far in the definition whose parameters this scope binds.
+    pub(super) labels: (Option<ScopeId>, Vec<(String, TermId)>),
+    instances: usize,
+    open_modules: Vec<String>,
+    /// Modules with no parameter, which are the same in every instance.
+    fixed: FxHashMap<String, Rc<Exports>>,
+    /// What a nested module can see of the one around it.
+    surroundings: FxHashMap<String, Vec<Names>>,
+}
+
+#[derive(Default)]
+struct Exports {
+    definitions: Names,
+    /// Constants and variables, which `EXTENDS` passes on and `INSTANCE` does not.
+    parameters: Names,
+}
+
+/// What the modules of one instance share.
+#[derive(Default)]
+struct Instantiation<'i> {
+    /// Unless it is the root: its text, and the scope that the text stands in.
+    site: Option<(&'i ast::Instance, Vec<Names>, InstanceId)>,
+    extended: FxHashMap<String, Rc<Exports>>,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(out: &'a mut Resolved, library: Library) -> Self {
+        Self {
+            layers: vec![out.names.clone()],
+            out,
+            diagnostics: Vec::new(),
+            library,
+            home: None,
+            instance: 0,
+            labels: (None, Vec::new()),
+            instances: 0,
+            open_modules: Vec::new(),
+            fixed: FxHashMap::default(),
+            surroundings: FxHashMap::default(),
+        }
+    }
+
+    /// Resolves a root module and all that it names, as far as its errors allow.
+    pub(crate) fn specification(source: &Source, library: Library) -> (Resolved, Vec<Diagnostic>) {
+        let mut resolved = Resolved::default();
+        let mut resolver = Resolver::new(&mut resolved, library);
+        let root = resolver.library.parse(source, resolver.out);
+        let file = resolver.out.add_source(&Source::new(format!("{BUILT_IN}TLA+"), ""));
+        for (arity, names) in CORE.iter().enumerate() {
+            for text in names.split(' ') {
+                let name = Name { text: text.into(), place: Place { file, ..Place::default() } };
+                let id = resolver.declare(&Parameter { name, arity }, Body::Native);
+                resolver.out.core.insert(text.into(), Symbol::Definition(id));
+            }
+        }
+        match root {
+            Ok(root) => {
+                resolver.module(&root, &mut Instantiation::default());
+                resolver.out.names =
+                    resolver.out.modules.last().map(|(_, names)| names.clone()).unwrap_or_default();
+            }
+            Err(error) => resolver.diagnostics.push(error),
+        }
+        let diagnostics = resolver.diagnostics;
+        (resolved, diagnostics)
+    }
+
+    /// Resolves one more expression in the root module.
+    pub(crate) fn extra(out: &mut Resolved, expr: &Expr) -> Result<TermId, Diagnostic> {
+        let mut resolver = Resolver::new(out, Library::default());
+        let term = resolver.term(expr);
+        resolver
+            .diagnostics
+            .into_iter()
+            .find(|each| each.severity() != Severity::Warning)
+            .map_or(Ok(term), Err)
+    }
+
+    pub(super) fn report(&mut self, diagnostic: Diagnostic) {
+        // A module's errors recur in each instance of it.
+        if self.diagnostics.len() < 100 && !self.diagnostics.contains(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub(super) fn complain(&mut self, place: Place, message: impl Into<String>) {
+        self.report(self.out.error(place, message));
+    }
+
+    pub(super) fn new_scope(&mut self) -> ScopeId {
+        self.out.scopes += 1;
+        self.out.scopes
+    }
+
+    pub(super) fn lookup(&self, name: &str) -> Option<&Symbol> {
+        self.layers.iter().rev().chain([&self.out.core]).find_map(|layer| layer.get(name))
+    }
+
+    fn innermost(&mut self) -> &mut Names {
+        let last = self.layers.len() - 1;
+        &mut self.layers[last]
+    }
+
+    pub(super) fn place_of(&self, symbol: &Symbol) -> Option<Place> {
+        match symbol {
+            Symbol::Definition(id) => Some(self.out.definitions[*id].name.place),
+            Symbol::Instance(instance) => Some(instance.name.place),
+            Symbol::Local { .. } | Symbol::Bound(_) => None,
+        }
+    }
+
+    fn bind(&mut self, name: &Name, symbol: Symbol) {
+        if self.innermost().contains_key(&name.text) || self.out.core.contains_key(&name.text) {
+            self.complain(name.place, format!("`{}` is already defined", name.text));
+        }
+        self.innermost().insert(name.text.clone(), symbol);
+    }
+
+    fn import(&mut self, names: &Names, from: &Name) {
+        for (name, symbol) in names {
+            let known = self.innermost().entry(name.clone()).or_insert_with(|| symbol.clone()).clone();
+            if self.place_of(&known) != self.place_of(symbol) {
+                let message = format!("`{name}` is already defined, so that of `{}` is ignored", from.text);
+                self.report(self.out.at(from.place, Diagnostic::warning(message)));
+            }
+        }
+    }
+
+    fn declare(&mut self, declared: &Parameter, body: Body) -> DefinitionId {
+        let definition = Definition {
+            name: declared.name.clone(),
+            parameters: vec![0; declared.arity],
+            scope: self.new_scope(),
+            home: self.home,
+            body,
+            form: DefinitionForm::Operator,
+            is_recursive: body == Body::Promised,
+            labels: Vec::new(),
+        };
+        self.out.definitions.push(definition);
+        self.out.definitions.len() - 1
+    }
+
+    fn named_module(&mut self, name: &Name, instantiation: &mut Instantiation<'_>) -> Rc<Exports> {
+        if let Some(known) = self.fixed.get(&name.text).or(instantiation.extended.get(&name.text)) {
+            return known.clone();
+        }
+        let found = if self.open_modules.contains(&name.text) {
+            Err(self.out.error(name.place, format!("the module `{}` depends on itself", name.text)))
+        } else if self.open_modules.len() > DEEPEST_IMPORT
+            || self.out.terms.len() + self.out.definitions.len() > MOST_TERMS
+        {
+            let limits = format!("{DEEPEST_IMPORT} levels or {MOST_TERMS} terms");
+            Err(self
+                .out
+                .error(name.place, format!("the modules and their instances pass the limit of {limits}")))
+        } else {
+            self.library.find(name, self.out)
+        };
+        let module = match found {
+            Ok(module) => module,
+            Err(error) => {
+                self.report(error);
+                return Rc::default();
+            }
+        };
+        let exports = Rc::new(with_stack(|| self.module(&module, instantiation)));
+        let is_closed = self.home.is_none() || self.out.is_built_in(module.name.place);
+        let is_fixed =
+            exports.parameters.is_empty() && is_closed && !self.surroundings.contains_key(&name.text);
+        if is_fixed { &mut self.fixed } else { &mut instantiation.extended }
+            .insert(name.text.clone(), exports.clone());
+        exports
+    }
+
+    fn module(&mut self, module: &Module, instantiation: &mut Instantiation<'_>) -> Exports {
+        let mut layers = self.surroundings.get(&module.name.text).cloned().unwrap_or_default();
+        layers.push(Names::default());
+        let (outer, home) = (std::mem::replace(&mut self.layers, layers), self.home);
+        let is_built_in = self.out.is_built_in(module.name.place);
+        self.home = home.filter(|_| !is_built_in);
+        self.open_modules.push(module.name.text.clone());
+        let mut exports = Exports::default();
+        for name in &module.extends {
+            let extended = self.named_module(name, instantiation);
+            for (names, own) in [
+                (&extended.definitions, &mut exports.definitions),
+                (&extended.parameters, &mut exports.parameters),
+            ] {
+                self.import(names, name);
+                own.extend(names.keys().map(|name| (name.clone(), self.innermost()[name].clone())));
+            }
+        }
+        for unit in &module.units {
+            let (declared, is_variable) = match unit {
+                Unit::Constant(declared) if is_built_in => {
+                    let symbol = Symbol::Definition(self.declare(declared, Body::Native));
+                    self.bind(&declared.name, symbol.clone());
+                    exports.definitions.insert(declared.name.text.clone(), symbol);
+                    continue;
+                }
+                Unit::Constant(declared) => (declared.clone(), false),
+                Unit::Variable(name) => (Parameter { name: name.clone(), arity: 0 }, true),
+                Unit::Assumption(name, body) => {
+                    let assumption = (name.clone(), self.term(body));
+                    self.out.assumptions.extend(instantiation.site.is_none().then_some(assumption));
+                    continue;
+                }
+                Unit::Module(nested) => {
+                    self.surroundings.insert(nested.name.text.clone(), self.layers.clone());
+                    self.library.add(nested.clone());
+                    continue;
+                }
+                _ => {
+                    let exported = self.local_unit(unit);
+                    exports.definitions.extend(exported);
+                    continue;
+                }
+            };
+            let symbol = self.parameter(&declared, is_variable, instantiation);
+            self.bind(&declared.name, symbol.clone());
+            exports.parameters.insert(declared.name.text, symbol);
+        }
+        self.check_promises();
+        self.out.spellings.extend(self.library.texts.remove(&module.name.place.file).into_iter().flatten());
+        let names = std::mem::take(self.innermost());
+        self.out.modules.push((module.name.text.clone(), names));
+        self.open_modules.pop();
+        (self.layers, self.home) = (outer, home);
+        exports
+    }
+
+    /// Declares a constant or a variable of the root, or finds what stands for one in an instance.
+    fn parameter(
+        &mut self,
+        declared: &Parameter,
+        is_variable: bool,
+        instantiation: &mut Instantiation<'_>,
+    ) -> Symbol {
+        let Some((site, layers, outer)) = &mut instantiation.site else {
+            let body = if is_variable { Body::Variable(self.out.variables.len()) } else { Body::Constant };
+            let id = self.declare(declared, body);
+            if is_variable { &mut self.out.variables } else { &mut self.out.constants }.push(id);
+            return Symbol::Definition(id);
+        };
+        std::mem::swap(&mut self.layers, layers);
+        let inner = std::mem::replace(&mut self.instance, *outer);
+        let (text, place) = (&declared.name.text, site.module.place);
+        let term = match site.substitutions.iter().find(|(name, _)| name.text == *text) {
+            Some((_, given)) => self.argument(given, declared.arity),
+            None if self.lookup(text).is_some() => {
+                let kind = ExprKind::Apply(Name { text: text.clone(), place }, Vec::new());
+                self.argument(&Expr { kind, place }, declared.arity)
+            }
+            None => self.invalid(
+                place,
+                format!("nothing stands for `{text}`: define it, or add `WITH {text} <- ...`"),
+            ),
+        };
+        self.instance = inner;
+        std::mem::swap(&mut self.layers, layers);
+        match self.out.terms[term].kind {
+            TermKind::Operator(id) => Symbol::Definition(id),
+            TermKind::Local(scope, index, _) if declared.arity > 0 => {
+                Symbol::Local { scope, index, arity: declared.arity }
+            }
+            _ => {
+                Symbol::Definition(self.declare(
+                    declared,
+                    if is_variable { Body::Mapped(inner, term) } else { Body::Term(term) },
+                ))
+            }
+        }
+    }
+
+    /// Binds what a unit of a module or a `LET` defines, and gives what it exports.
+    pub(super) fn local_unit(&mut self, unit: &Unit) -> Names {
+        let (name, symbol, is_local) = match unit {
+            Unit::Recursive(declared) => {
+                let id = self.declare(declared, Body::Promised);
+                self.bind(&declared.name, Symbol::Definition(id));
+                return Names::default();
+            }
+            Unit::Definition(definition) => {
+                (&definition.name, Symbol::Definition(self.named_definition(definition)), definition.is_local)
+            }
+            Unit::Instance(instance @ ast::Instance { name: Some(name), .. }) => {
+                let scope = self.new_scope();
+                let names = match &instance.parameters[..] {
+                    [] => self.instantiate(instance),
+                    parameters => self.within(scope, parameters, |resolver| resolver.instantiate(instance)),
+                };
+                let parameters = instance.parameters.iter().map(|parameter| parameter.arity).collect();
+                let symbol = Symbol::Instance(Arc::new(NamedInstance {
+                    name: name.clone(),
+                    parameters,
+                    scope,
+                    names,
+                }));
+                self.bind(name, symbol.clone());
+                (name, symbol, instance.is_local)
+            }
+            Unit::Instance(instance) => {
+                let names = self.instantiate(instance);
+                self.import(&names, &instance.module);
+                let exported = names.into_keys().filter(|_| !instance.is_local);
+                return exported.map(|name| (name.clone(), self.innermost()[&name].clone())).collect();
+            }
+            _ => return Names::default(),
+        };
+        (!is_local).then(|| (name.text.clone(), symbol)).into_iter().collect()
+    }
+
+    pub(super) fn check_promises(&mut self) {
+        for symbol in self.innermost().clone().values() {
+            if let Symbol::Definition(id) = *symbol
+                && let Definition { body: Body::Promised, name, home, .. } = self.out.definitions[id].clone()
+                && home == self.home
+            {
+                self.complain(name.place, format!("`{}` is declared RECURSIVE but never defined", name.text));
+            }
+        }
+    }
+
+    fn instantiate(&mut self, site: &ast::Instance) -> Names {
+        self.instances += 1;
+        let outer = std::mem::replace(&mut self.instance, self.instances);
+        let mut instantiation =
+            Instantiation { site: Some((site, self.layers.clone(), outer)), ..Default::default() };
+        let errors = self.diagnostics.len();
+        let exports = self.named_module(&site.module, &mut instantiation);
+        self.instance = outer;
+        for (name, _) in &site.substitutions {
+            if !exports.parameters.contains_key(&name.text) && self.diagnostics.len() == errors {
+                let message = format!("`{}` has no constant or variable `{}`", site.module.text, name.text);
+                self.report(
+                    self.out.error(name.place, message).suggest(&name.text, exports.parameters.keys()),
+                );
+            }
+        }
+        exports.definitions.clone()
+    }
+
+    /// Resolves something in a scope that binds these parameters.
+    pub(super) fn within<T>(
+        &mut self,
+        scope: ScopeId,
+        parameters: &[Parameter],
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let home = self.home.replace(scope);
+        self.layers.push(Names::default());
+        for (index, parameter) in parameters.iter().enumerate() {
+            self.bind(&parameter.name, Symbol::Local { scope, index, arity: parameter.arity });
+        }
+        let resolved = inner(self);
+        self.layers.pop();
+        self.home = home;
+        resolved
+    }
+
+    fn named_definition(&mut self, text: &ast::Definition) -> DefinitionId {
+        if let Some(&Symbol::Definition(id)) = self.innermost().get(&text.name.text)
+            && self.out.definitions[id].body == Body::Promised
+        {
+            if self.out.definitions[id].parameters
+                != Vec::from_iter(text.parameters.iter().map(|each| each.arity))
+            {
+                self.complain(
+                    text.name.place,
+                    "the parameters differ from those of the RECURSIVE declaration",
+                );
+            }
+            self.define(id, text);
+            return id;
+        }
+        let id = self.declare(&Parameter { name: text.name.clone(), arity: 0 }, Body::Constant);
+        if text.form == DefinitionForm::Function {
+            self.bind(&text.name, Symbol::Definition(id));
+            self.define(id, text);
+        } else {
+            self.define(id, text);
+            self.bind(&text.name, Symbol::Definition(id));
+        }
+        id
+    }
+
+    pub(super) fn lambda(&mut self, text: &ast::Definition) -> DefinitionId {
+        let id = self.declare(&Parameter { name: text.name.clone(), arity: 0 }, Body::Constant);
+        self.define(id, text);
+        id
+    }
+
+    fn define(&mut self, id: DefinitionId, text: &ast::Definition) {
+        let errors = self.diagnostics.len();
+        let scope = if text.parameters.is_empty() { self.home } else { Some(self.out.definitions[id].scope) };
+        let outer_labels = std::mem::replace(&mut self.labels, (scope, Vec::new()));
+        let mut body = match scope.filter(|_| !text.parameters.is_empty()) {
+            Some(scope) => self.within(scope, &text.parameters, |resolver| resolver.term(&text.body)),
+            None => self.term(&text.body),
+        };
+        // A theorem may use names from the prover's library, which is not read.
+        if text.form == DefinitionForm::Fact && self.diagnostics.len() > errors {
+            self.diagnostics.truncate(errors);
+            body =
+                self.add(TermKind::Opaque("a theorem about names that only the prover has"), text.body.place);
+        }
+        let definition = &mut self.out.definitions[id];
+        definition.labels = std::mem::replace(&mut self.labels, outer_labels).1;
+        definition.parameters = text.parameters.iter().map(|parameter| parameter.arity).collect();
+        (definition.name, definition.body, definition.form) =
+            (text.name.clone(), Body::Term(body), text.form);
+    }
+}

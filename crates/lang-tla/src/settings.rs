@@ -1,0 +1,176 @@
+//! A configuration, and what its constants and overrides put in place of a specification's names.
+
+use certes_syntax::{Diagnostic, Source, with_stack};
+use indexmap::IndexMap;
+
+use crate::compile::{Replacement, Replacements};
+use crate::resolve::{Body, DefinitionId, Resolved, Symbol};
+use crate::syntax::ast::{Name, Place};
+use crate::syntax::config::{self, Literal, Setting, parse_literal};
+use crate::value::{Heap, Interner, Shape, Value, Vocabulary};
+
+/// A TLC configuration: the text of a `.cfg` file, and constants that take precedence over its own.
+#[derive(Clone, Debug)]
+pub struct Config {
+    source: Source,
+    constants: IndexMap<String, String>,
+}
+
+impl Config {
+    /// A configuration with this text. Its errors are found when an [`Instance`](crate::Instance) uses it.
+    pub fn new(source: &Source) -> Self {
+        Self { source: source.clone(), constants: IndexMap::new() }
+    }
+
+    /// Gives a constant a value, written as in a `.cfg` file: `3`, `"red"`, `{r1, r2}`.
+    #[must_use]
+    pub fn with_constant(mut self, name: impl Into<String>, value: impl ToString) -> Self {
+        self.constants.insert(name.into(), value.to_string());
+        self
+    }
+
+    /// Parses it, and gives the strings and model values of it and of the specification, in TLC's order.
+    pub(crate) fn parse(&self, resolved: &mut Resolved) -> Result<(config::Config, Vocabulary), Diagnostic> {
+        let parsed = config::Config::parse(&self.source, resolved.add_source(&self.source))?;
+        let (mut config, mut vocabulary) = (parsed.tree, Vocabulary::default());
+        for (name, value) in &self.constants {
+            let source = Source::new(format!("{name}={value}"), value);
+            let place = Place { file: resolved.add_source(&source), start: 0, end: value.len() as u32 };
+            let replacement = config::Replacement::Value(parse_literal(&source, place.file)?.tree);
+            let setting = Setting { name: Name { text: name.clone(), place }, module: None, replacement };
+            match config.settings.iter_mut().rfind(|known| known.name.text == *name && known.module.is_none())
+            {
+                Some(known) => *known = setting,
+                None => config.settings.push(setting),
+            }
+        }
+        let mut open =
+            Vec::from_iter(config.settings.iter().rev().filter_map(|setting| match &setting.replacement {
+                config::Replacement::Value(literal) => Some(literal),
+                config::Replacement::Definition(_) => None,
+            }));
+        while let Some(literal) = open.pop() {
+            match literal {
+                Literal::Set(items, _) => open.extend(items.iter().rev()),
+                Literal::Text(text) => drop(vocabulary.texts.insert(text.clone())),
+                Literal::ModelValue(name) => {
+                    vocabulary.model_values.insert(name.clone());
+                    vocabulary.texts.insert(name.clone());
+                }
+                Literal::Number(_) | Literal::Boolean(_) => {}
+            }
+        }
+        vocabulary.texts.extend(resolved.spellings.iter().cloned());
+        Ok((config, vocabulary))
+    }
+}
+
+/// The definition that the root module knows by a name.
+pub(crate) fn named(resolved: &Resolved, name: &Name) -> Result<DefinitionId, Diagnostic> {
+    match resolved.names.get(&name.text).or(resolved.core.get(&name.text)) {
+        Some(&Symbol::Definition(id)) => Ok(id),
+        _ => Err(resolved
+            .error(name.place, format!("the specification has no `{}`", name.text))
+            .suggest(&name.text, resolved.names.keys())),
+    }
+}
+
+/// A setting of a name that the specification lacks is ignored, as in TLC, unless `config` added it.
+pub(crate) fn replacements(
+    resolved: &Resolved,
+    (config, parsed): (&Config, &config::Config),
+    heap: &Heap,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Replacements, Diagnostic> {
+    let (mut replacements, mut interner) = (Replacements::default(), Interner::default());
+    for setting @ Setting { name, .. } in &parsed.settings {
+        let (replacement, parameters) = match &setting.replacement {
+            config::Replacement::Value(literal) => {
+                (Replacement::Value(value(resolved, heap, &mut interner, literal, name.place)?), None)
+            }
+            config::Replacement::Definition(other) => {
+                let id = named(resolved, other)?;
+                (Replacement::Definition(id), Some(&resolved.definitions[id].parameters))
+            }
+        };
+        let targets = match (targets(resolved, setting), &setting.replacement) {
+            // `r1 = r1` only introduces a model value.
+            (Err(_), config::Replacement::Value(Literal::ModelValue(own))) if *own == name.text => continue,
+            (Err(error), config::Replacement::Value(_)) if !config.constants.contains_key(&name.text) => {
+                let warning = Diagnostic::warning(format!("{}, so this is ignored", error.message()));
+                warnings.push(resolved.at(name.place, warning).suggest(&name.text, resolved.names.keys()));
+                continue;
+            }
+            (targets, _) => targets?,
+        };
+        for id in targets {
+            let target = &resolved.definitions[id];
+            if matches!(target.body, Body::Variable(_)) {
+                return Err(resolved
+                    .error(name.place, format!("`{}` is a variable, and cannot be replaced", name.text)));
+            } else if parameters.is_some_and(|parameters| *parameters != target.parameters) {
+                return Err(resolved.error(
+                    name.place,
+                    format!("`{}` and its replacement take different arguments", name.text),
+                ));
+            }
+            let mut chain = std::iter::successors(Some(replacement), |replacement| match replacement {
+                Replacement::Definition(next) => replacements.get(next).copied(),
+                Replacement::Value(_) => None,
+            });
+            if chain.any(|link| matches!(link, Replacement::Definition(other) if other == id)) {
+                return Err(resolved.error(name.place, format!("`{}` is replaced by itself", name.text)));
+            }
+            replacements.insert(id, replacement);
+        }
+    }
+    let Some(&unset) = resolved.constants.iter().find(|id| !replacements.contains_key(id)) else {
+        return Ok(replacements);
+    };
+    let Name { text, place } = &resolved.definitions[unset].name;
+    Err(resolved
+        .error(*place, format!("the constant `{text}` has no value"))
+        .with_help(format!("add `CONSTANT {text} = ...` to the configuration")))
+}
+
+fn targets(
+    resolved: &Resolved,
+    Setting { name, module, .. }: &Setting,
+) -> Result<Vec<DefinitionId>, Diagnostic> {
+    let Some(module) = module else { return named(resolved, name).map(|id| vec![id]) };
+    let instances = resolved.modules.iter().filter(|(each, _)| *each == module.text);
+    let found = Vec::from_iter(instances.filter_map(|(_, names)| match names.get(&name.text)? {
+        Symbol::Definition(id) => Some(*id),
+        _ => None,
+    }));
+    if found.is_empty() {
+        return Err(resolved.error(
+            name.place,
+            format!("the specification uses no module `{}` that has `{}`", module.text, name.text),
+        ));
+    }
+    Ok(found)
+}
+
+fn value(
+    resolved: &Resolved,
+    heap: &Heap,
+    interner: &mut Interner,
+    literal: &Literal,
+    place: Place,
+) -> Result<Value, Diagnostic> {
+    let value = match literal {
+        Literal::Number(number) => heap.integer(interner, *number),
+        Literal::Text(text) => heap.text(interner, text),
+        Literal::Boolean(truth) => Some(Value::boolean(*truth)),
+        Literal::ModelValue(name) => heap.model_value(name),
+        Literal::Set(items, place) => {
+            let items = items.iter().map(|item| with_stack(|| value(resolved, heap, interner, item, *place)));
+            let mut elements = items.collect::<Result<Vec<_>, _>>()?;
+            elements.sort_by(|&a, &b| heap.compare(a, b));
+            elements.dedup();
+            heap.intern(interner, Shape::Set, &elements)
+        }
+    };
+    value.ok_or_else(|| resolved.error(place, "this value is too large"))
+}

@@ -1,0 +1,156 @@
+//! A root module and all that it names, read and resolved but not evaluated.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use certes_syntax::{Diagnostic, Severity, Source, Span};
+
+use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
+use crate::syntax::ast::{DefinitionForm, Name, Place};
+
+/// A TLA+ module with the modules that it extends or instantiates.
+///
+/// Reading never fails and evaluates nothing, so an editor can do it at each change.
+///
+/// ```
+/// use certes_lang_tla::{Source, Specification};
+///
+/// let source = Source::new("Tank.tla", "---- MODULE Tank ----\nVARIABLE level\nFull == levle = 9\n====");
+/// let specification = Specification::new(&source, &[]);
+/// assert_eq!(specification.diagnostics()[0].help(), Some("did you mean `level`?"));
+/// assert_eq!(specification.declarations().map(|each| each.name).collect::<Vec<_>>(), ["level", "Full"]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Specification {
+    pub(crate) resolved: Arc<Resolved>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// A piece of a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The module or the configuration.
+    pub source: Source,
+    /// The piece.
+    pub span: Span,
+}
+
+/// A name that a module declares or defines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// The name, or an operator's ASCII spelling.
+    pub name: String,
+    /// What it names.
+    pub kind: DeclarationKind,
+    /// How many arguments it takes.
+    pub arity: usize,
+    /// Where the name is introduced.
+    pub location: Location,
+    /// From the name to the end of its definition.
+    pub extent: Span,
+}
+
+/// What a [`Declaration`] names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeclarationKind {
+    /// A `CONSTANT`.
+    Constant,
+    /// A `VARIABLE`.
+    Variable,
+    /// An operator or a function.
+    Definition,
+    /// A named theorem or assumption.
+    Fact,
+    /// A named `INSTANCE`.
+    Instance,
+}
+
+impl Location {
+    pub(crate) fn new(resolved: &Resolved, place: Place) -> Self {
+        Self { source: resolved.source(place).clone(), span: place.span() }
+    }
+
+    /// The line where it starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.position(self.span.start()).line
+    }
+
+    /// Its text, on one line.
+    pub fn text(&self) -> String {
+        self.source.slice(self.span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Specification {
+    /// Reads a module. Those that it names are built in, or else are sought in `folders`, in order.
+    pub fn new(source: &Source, folders: &[PathBuf]) -> Self {
+        let (resolved, diagnostics) = Resolver::specification(source, Library::new(folders.to_vec()));
+        Self { resolved: Arc::new(resolved), diagnostics }
+    }
+
+    /// Reads a file. Modules are sought in its own folder, and then in `folders`.
+    pub fn read(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self, Diagnostic> {
+        let own = path.as_ref().parent().map(Path::to_path_buf);
+        Ok(Self::new(&Source::read(path)?, &Vec::from_iter(own.into_iter().chain(folders.iter().cloned()))))
+    }
+
+    /// Errors of syntax and of names, and warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub(crate) fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|each| each.severity() != Severity::Warning)
+    }
+
+    /// The modules that were read, the root first, without the built-in ones.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let is_users = |&(_, file): &(_, u32)| !self.resolved.is_built_in(Place { file, ..Place::default() });
+        self.resolved.sources.iter().zip(0..).filter(is_users).map(|(source, _)| source)
+    }
+
+    /// All that the root module can name, from whichever module it comes.
+    pub fn declarations(&self) -> impl Iterator<Item = Declaration> {
+        self.resolved.names.iter().filter_map(|(text, symbol)| {
+            let (Name { place, .. }, arity, kind, body) = match symbol {
+                Symbol::Instance(instance) => {
+                    (&instance.name, instance.parameters.len(), DeclarationKind::Instance, None)
+                }
+                Symbol::Definition(id) => {
+                    let definition = &self.resolved.definitions[*id];
+                    let (kind, body) = match definition.body {
+                        Body::Constant => (DeclarationKind::Constant, None),
+                        Body::Variable(_) => (DeclarationKind::Variable, None),
+                        Body::Term(body) if definition.form == DefinitionForm::Fact => {
+                            (DeclarationKind::Fact, Some(body))
+                        }
+                        Body::Term(body) => (DeclarationKind::Definition, Some(body)),
+                        _ => (DeclarationKind::Definition, None),
+                    };
+                    (&definition.name, definition.parameters.len(), kind, body)
+                }
+                Symbol::Local { .. } | Symbol::Bound(_) => return None,
+            };
+            let extent = body.map_or(*place, |body| place.to(self.resolved.terms[body].place)).span();
+            Some(Declaration {
+                name: text.clone(),
+                kind,
+                arity,
+                location: Location::new(&self.resolved, *place),
+                extent,
+            })
+        })
+    }
+
+    /// Where the name that is used at an offset of the root module is defined or declared.
+    /// Parameters and bound names are not covered.
+    pub fn definition_at(&self, offset: usize) -> Option<Location> {
+        let is_there =
+            |used: &Place| used.file == 0 && (used.start as usize..=used.end as usize).contains(&offset);
+        let &(_, defined) = self.resolved.uses.iter().find(|(used, _)| is_there(used))?;
+        (defined.end > 0).then(|| Location::new(&self.resolved, defined))
+    }
+}

@@ -1,0 +1,3 @@
+---- MODULE FiniteSets ----
+CONSTANTS IsFiniteSet(_), Cardinality(_)
+====

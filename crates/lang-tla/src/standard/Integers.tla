@@ -1,0 +1,4 @@
+---- MODULE Integers ----
+EXTENDS Naturals
+CONSTANTS Int, -. _
+====

@@ -1,0 +1,5 @@
+---- MODULE Reals ----
+EXTENDS Integers
+\* These can be named, but not evaluated.
+CONSTANTS Real, _ / _, Infinity
+====

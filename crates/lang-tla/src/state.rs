@@ -1,0 +1,112 @@
+//! States, and how variables are packed into them.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use crate::eval::{Eval, Evaluator};
+use crate::program::Program;
+use crate::value::{Heap, Shape, Value};
+
+const WORDS: usize = 8;
+
+/// A state of a [`Model`](crate::Model), which [`Model::trace`](crate::Model::trace) can show.
+///
+/// It takes 32 bytes, and means something only to the instance that it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State([Value; WORDS]);
+
+impl Hash for State {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        for pair in self.0.chunks_exact(2) {
+            hasher.write_u64(u64::from(pair[0].bits()) << 32 | u64::from(pair[1].bits()));
+        }
+    }
+}
+
+impl State {
+    /// What stands for all the states whose view is this value.
+    pub(crate) fn of_view(view: Value) -> Self {
+        Self([view; WORDS])
+    }
+}
+
+/// Each word is one variable or, where there are more variables than words, a tuple of several.
+/// A step that changes none of a tuple's variables keeps its word.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    groups: Vec<Range<usize>>,
+    variables: usize,
+    /// Whether the last word is the state's level.
+    has_level: bool,
+}
+
+impl Layout {
+    pub(crate) fn new(program: &Program) -> Self {
+        let variables = program.variables.len();
+        let words = variables.min(WORDS - usize::from(program.uses_level));
+        let groups =
+            (0..words).map(|word| word * variables / words..(word + 1) * variables / words).collect();
+        Self { groups, variables, has_level: program.uses_level }
+    }
+
+    /// `level` is kept only if the program asks for it. `from` must be the loaded present state.
+    #[inline]
+    pub(crate) fn pack(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        values: &[Value],
+        level: Value,
+        from: Option<&State>,
+    ) -> Eval<State> {
+        let mut words = [Value::UNSET; WORDS];
+        if self.groups.len() == self.variables {
+            words.iter_mut().zip(values).for_each(|(word, value)| *word = *value);
+        } else {
+            for (at, group) in self.groups.iter().enumerate() {
+                let is_kept = || values[group.clone()].iter().eq(&evaluator.scratch.slots[group.clone()]);
+                words[at] = match from {
+                    _ if group.len() == 1 => values[group.start],
+                    Some(from) if is_kept() => from.0[at],
+                    _ => evaluator.intern(0, Shape::Sequence, &values[group.clone()])?,
+                };
+            }
+        }
+        if self.has_level {
+            words[WORDS - 1] = level;
+        }
+        Ok(State(words))
+    }
+
+    /// Writes the variables and then the level.
+    #[inline]
+    pub(crate) fn unpack(&self, heap: &Heap, state: &State, out: &mut [Value]) {
+        for (group, &word) in self.groups.iter().zip(&state.0) {
+            match &mut out[group.clone()] {
+                [only] => *only = word,
+                several => {
+                    several.iter_mut().zip(heap.open(word).1.iter()).for_each(|(slot, value)| *slot = value)
+                }
+            }
+        }
+        out[self.variables] = if self.has_level { state.0[WORDS - 1] } else { Value::count(0) };
+    }
+
+    /// Puts a state in the slots of the present state (0), or of the one that a step reaches (1).
+    #[inline]
+    pub(crate) fn load(&self, evaluator: &mut Evaluator<'_>, which: usize, state: &State) {
+        let scratch = &mut *evaluator.scratch;
+        if scratch.loaded[which].as_ref() != Some(state) {
+            scratch.loaded[which] = Some(*state);
+            scratch.forget(which == 0);
+            self.unpack(evaluator.heap, state, &mut scratch.slots[which * (self.variables + 1)..]);
+        }
+    }
+
+    pub(crate) fn without_level(&self, mut state: State) -> State {
+        if self.has_level {
+            state.0[WORDS - 1] = Value::UNSET;
+        }
+        state
+    }
+}

@@ -265,13 +265,19 @@ impl<A: Clone> Ctl<A> {
     }
 
     /// `p`, if this is `AG p`.
-    #[cfg(feature = "bdd")]
+    #[cfg(any(feature = "bdd", feature = "smt"))]
     pub(crate) fn under_always(&self) -> Option<Self> {
         let root = self.formula.root();
         let is_always = matches!(root.node(), Node::Timed(Temporal::Always, Interval::ALL));
         let operand =
             root.operands().next().filter(|_| is_always && self.quantifiers[root.index()] == Quantifier::All);
         operand.map(|operand| self.part(operand))
+    }
+
+    /// Whether this is `AG p`, with no temporal operator in `p`.
+    #[cfg(feature = "smt")]
+    pub(crate) fn is_invariant(&self) -> bool {
+        self.under_always().is_some() && self.formula.temporal_depth() == 1
     }
 
     fn part(&self, at: Subformula<'_, A>) -> Self {

@@ -62,6 +62,8 @@ mod verdict;
 pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
 pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Weakening};
 pub use certes_mtl_core as mtl;
+#[cfg(feature = "smt")]
+pub use certes_smt_bridge as smt;
 pub use conformance::{Conformance, Follower};
 pub use ctl::{Ctl, Quantifier};
 pub use delay::{Delay, Extremum};

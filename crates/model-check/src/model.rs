@@ -140,6 +140,16 @@ pub enum Fairness<A> {
     Compassion(A, A),
 }
 
+impl<A> Fairness<A> {
+    /// The same condition over other atoms, or the first error.
+    pub fn try_map<B, E>(&self, mut map: impl FnMut(&A) -> Result<B, E>) -> Result<Fairness<B>, E> {
+        Ok(match self {
+            Self::Justice(response) => Fairness::Justice(map(response)?),
+            Self::Compassion(trigger, response) => Fairness::Compassion(map(trigger)?, map(response)?),
+        })
+    }
+}
+
 /// What a state with no successor means to CTL and MTL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeadEnds {

@@ -27,6 +27,10 @@ pub enum EngineKind {
     /// Works on sets of states, as binary decision diagrams.
     #[cfg(feature = "bdd")]
     Bdd,
+    /// Asks an SMT solver. It proves invariants, and looks for runs that refute temporal properties up to
+    /// a depth. [`Auto`](Self::Auto) takes it for unbounded integers and reals.
+    #[cfg(feature = "smt")]
+    Smt,
 }
 
 /// Checks a [`System`]. The [module](super)'s example uses one.
@@ -45,6 +49,22 @@ impl SystemChecker {
     #[must_use]
     pub fn with_engine(mut self, kind: EngineKind) -> Self {
         self.engine.choose(kind);
+        self
+    }
+
+    /// Gives the SMT engine this solver, in place of the one that it would discover.
+    #[cfg(feature = "smt")]
+    #[must_use]
+    pub fn with_solver(mut self, solver: certes_smt_bridge::Solver) -> Self {
+        self.engine.smt.0 = Some(solver);
+        self
+    }
+
+    /// How many steps the SMT engine's bounded searches take. The default is 100.
+    #[cfg(feature = "smt")]
+    #[must_use]
+    pub fn with_depth(mut self, depth: usize) -> Self {
+        self.engine.smt.1.depth = depth;
         self
     }
 
@@ -83,6 +103,8 @@ impl EngineKind {
             Self::Explicit => "exhaustive explicit-state search",
             #[cfg(feature = "bdd")]
             Self::Bdd => "exhaustive symbolic search with BDDs",
+            #[cfg(feature = "smt")]
+            Self::Smt => "induction or IC3 with an SMT solver",
         }
     }
 }
@@ -94,6 +116,8 @@ impl fmt::Display for EngineKind {
             Self::Explicit => "explicit",
             #[cfg(feature = "bdd")]
             Self::Bdd => "bdd",
+            #[cfg(feature = "smt")]
+            Self::Smt => "smt",
         })
     }
 }

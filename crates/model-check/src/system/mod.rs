@@ -41,6 +41,8 @@ mod machine;
 mod portfolio;
 pub(crate) mod relation;
 pub(crate) mod replay;
+#[cfg(feature = "smt")]
+mod smt;
 #[cfg(feature = "bdd")]
 mod symbolic;
 pub(crate) mod terms;
@@ -57,6 +59,8 @@ pub use self::checker::{EngineKind, SystemChecker, SystemRun};
 use self::choice::Alternative;
 pub use self::choice::Choice;
 pub use self::error::{Fault, SystemError};
+#[cfg(feature = "smt")]
+pub use self::smt::{Method, Proof, Prover};
 pub use self::terms::{Expr, Terms};
 use self::terms::{FALSE, Id, Node, Variable};
 use self::types::Members;

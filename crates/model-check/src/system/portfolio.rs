@@ -21,6 +21,8 @@ pub(super) struct Portfolio {
     /// The one whose turn it is comes first.
     entrants: Vec<Entrant>,
     stats: Stats,
+    #[cfg(feature = "smt")]
+    pub(super) smt: (Option<certes_smt_bridge::Solver>, super::smt::Settings),
     pub(super) engines: Vec<EngineKind>,
 }
 
@@ -41,31 +43,24 @@ impl Entrant {
             (EngineKind::Explicit, _) if is_alone => return u64::MAX,
             (EngineKind::Explicit, 0) => 15,
             (EngineKind::Explicit, turns) => 17 + 3 * turns,
+            #[cfg(feature = "smt")]
+            (EngineKind::Smt, _) => return u64::MAX,
             (_, turns) => 19 + 3 * turns,
         };
         1_u64.checked_shl(doublings).unwrap_or(u64::MAX)
-    }
-
-    fn start(
-        &self,
-        problem: &mut Problem,
-        allowance: u64,
-        budget: &Budget,
-    ) -> Reply<Result<Box<dyn Backend>, StopReason>> {
-        Ok(match self.kind {
-            #[cfg(feature = "bdd")]
-            EngineKind::Bdd => super::symbolic::Symbolic::new(problem, allowance, self.turns, budget)?
-                .map(|engine| Box::new(engine) as _),
-            EngineKind::Explicit | EngineKind::Auto => {
-                budget.check().and(Ok(Box::new(Enumerator::new(problem, allowance)?) as _))
-            }
-        })
     }
 }
 
 impl Portfolio {
     pub(super) fn new(problem: Problem) -> Self {
-        let mut portfolio = Self { problem, entrants: vec![], stats: Stats::default(), engines: vec![] };
+        let mut portfolio = Self {
+            problem,
+            entrants: vec![],
+            stats: Stats::default(),
+            #[cfg(feature = "smt")]
+            smt: Default::default(),
+            engines: vec![],
+        };
         portfolio.choose(EngineKind::Auto);
         portfolio
     }
@@ -76,6 +71,9 @@ impl Portfolio {
             #[cfg(feature = "bdd")]
             EngineKind::Bdd,
         ];
+        #[cfg(feature = "smt")]
+        let kind =
+            if kind == EngineKind::Auto && self.problem.is_unbounded() { EngineKind::Smt } else { kind };
         let kinds = if kind == EngineKind::Auto { &all[..] } else { &[kind] };
         self.entrants = kinds.iter().map(|&kind| Entrant { kind, turns: 0, backend: None }).collect();
     }
@@ -129,18 +127,32 @@ impl Portfolio {
         }
     }
 
+    fn start(&mut self, allowance: u64, budget: &Budget) -> Reply<Result<Box<dyn Backend>, StopReason>> {
+        let (entrant, problem) = (&self.entrants[0], &mut self.problem);
+        Ok(match entrant.kind {
+            #[cfg(feature = "bdd")]
+            EngineKind::Bdd => super::symbolic::Symbolic::new(problem, allowance, entrant.turns, budget)?
+                .map(|engine| Box::new(engine) as _),
+            #[cfg(feature = "smt")]
+            EngineKind::Smt => Ok(Box::new(super::smt::Solving::new(self.smt.0.clone(), self.smt.1))),
+            EngineKind::Explicit | EngineKind::Auto => {
+                budget.check().and(Ok(Box::new(Enumerator::new(problem, allowance)?) as _))
+            }
+        })
+    }
+
     fn turn(
         &mut self,
         allowance: u64,
         budget: &Budget,
         question: &mut impl FnMut(&mut dyn Backend, &mut Problem, EngineKind, &Budget) -> Reply<Turn>,
     ) -> Reply<Turn> {
-        let entrant = &mut self.entrants[0];
-        let backend = match entrant
+        let backend = self.entrants[0]
             .backend
             .take()
-            .map_or_else(|| entrant.start(&mut self.problem, allowance, budget), |kept| Ok(Ok(kept)))?
-        {
+            .map_or_else(|| self.start(allowance, budget), |kept| Ok(Ok(kept)))?;
+        let entrant = &mut self.entrants[0];
+        let backend = match backend {
             Ok(backend) => entrant.backend.insert(backend),
             Err(reason) => return Ok(Err(reason.into())),
         };

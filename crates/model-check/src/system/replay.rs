@@ -38,7 +38,7 @@ pub(crate) struct Rows {
 
 impl Rows {
     /// The same infinite run, with its loop as short and as early as it can be.
-    #[cfg(feature = "bdd")]
+    #[cfg(any(feature = "bdd", feature = "smt"))]
     pub(crate) fn tightened(self) -> Self {
         let labels = vec![Some(()); self.rows.len()];
         let run = Run { states: self.rows, labels, loop_start: self.loop_start }.tightened();
@@ -56,7 +56,7 @@ impl Rows {
 
 impl Problem {
     /// The expressions that make up the system.
-    #[cfg(feature = "bdd")]
+    #[cfg(any(feature = "bdd", feature = "smt"))]
     pub(crate) fn roots(&self) -> impl Iterator<Item = Id> {
         let fairness = self.system.fairness.iter().flat_map(|fairness| match *fairness {
             crate::Fairness::Justice(first @ second) | crate::Fairness::Compassion(first, second) => {
@@ -65,6 +65,18 @@ impl Problem {
         });
         let relations = [&self.relations.start, &self.relations.step].into_iter();
         relations.flat_map(|relation| relation.parts(|_| true).chain([relation.fails])).chain(fairness)
+    }
+
+    /// Whether it has reals, or a variable with infinitely many values.
+    #[cfg(feature = "smt")]
+    pub(crate) fn is_unbounded(&self) -> bool {
+        let terms = &self.system.terms;
+        terms.variables.iter().any(|variable| variable.members.bits().is_none())
+            || (0..terms.size()).any(|id| {
+                terms.ty(id) == super::Type::Real
+                    && terms.uses(id).state
+                    && !matches!(terms.node(id), super::terms::Node::Cast(_))
+            })
     }
 
     fn satisfies(&self, relation: &Relation, found: &Rows, now: &Row, next: &Row) -> bool {
@@ -89,11 +101,18 @@ impl Problem {
 
     /// The run, if it starts in an initial state and takes only steps of the system.
     pub(crate) fn run(&self, found: &Rows) -> Result<SystemRun, Error> {
+        let starts =
+            |first| self.is_in_domains(first) && self.satisfies(&self.relations.start, found, first, first);
+        if found.rows.first().is_none_or(starts) {
+            self.steps(found)
+        } else {
+            Err(CheckError::Replay("it does not start in an initial state".into()))
+        }
+    }
+
+    /// The run, wherever it starts, if it takes only steps of the system.
+    pub(crate) fn steps(&self, found: &Rows) -> Result<SystemRun, Error> {
         let is_run = found.rows.iter().all(|row| self.is_in_domains(row))
-            && found
-                .rows
-                .first()
-                .is_none_or(|first| self.satisfies(&self.relations.start, found, first, first))
             && self.needs_no_omitted_variable(found)
             && found.steps().all(|(now, next)| self.satisfies(&self.relations.step, found, now, next));
         if !is_run {

@@ -2,6 +2,20 @@
 
 mod expand;
 mod gates;
+#[cfg(any(feature = "bdd", feature = "smt"))]
+mod logic;
+#[cfg(any(feature = "bdd", feature = "smt"))]
+mod plan;
+#[cfg(any(feature = "bdd", feature = "smt"))]
+mod tester;
 
 pub(crate) use expand::{Automaton, Flag};
 pub(crate) use gates::{Gate, Gates, Mode, Width, is_measurable, measured_hole};
+#[cfg(any(feature = "bdd", feature = "smt"))]
+pub(crate) use {
+    logic::{Built, Logic},
+    plan::Plan,
+    tester::Tester,
+};
+#[cfg(feature = "bdd")]
+pub(crate) use {plan::TESTER_BITS, tester::Phases};

@@ -5,5 +5,7 @@ mod explicit;
 mod external;
 mod graph;
 mod oracle;
+#[cfg(feature = "smt")]
+mod prover;
 mod random_system;
 mod systems;

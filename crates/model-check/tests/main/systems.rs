@@ -245,3 +245,56 @@ fn shared_and_past_bounds_margins_and_fronts_equal_trying_every_bound() {
     }
     assert!(unbounded > 5);
 }
+
+#[cfg(feature = "smt")]
+#[test]
+fn the_smt_engine_agrees_wherever_it_answers() {
+    let (budget, mut seen) = (Budget::unlimited(), HashMap::<_, usize>::new());
+    for mut rng in seeds(70) {
+        let plain = if rng.u8(0..4) == 0 { Plain::random(&mut rng, true) } else { sound(&mut rng, true).0 };
+        let ((mut system, atoms), mut twin) = (plain.system(), Checker::new(plain.clone()));
+        if rng.bool() {
+            // This makes every integer the solver's own, and not a bit-vector.
+            system.input("spare", Domain::All(Type::Integer)).unwrap();
+        }
+        let mut checker = SystemChecker::new(system).unwrap().with_engine(EngineKind::Smt).with_depth(24);
+        if twin.check_all(&[], &budget).is_err() {
+            let always = Property::Invariant(checker.terms().boolean(true));
+            assert!(matches!(checker.check(&always, &budget), Err(CheckError::Model { .. })), "{plain:?}");
+            continue;
+        }
+        for atom in (0..ATOMS)
+            .filter(|atom| {
+                certes_model_check::Model::is_about_steps(&plain, atom)
+                    == checker.terms().is_about_steps(atoms[*atom])
+            })
+            .collect::<Vec<_>>()
+        {
+            let expected =
+                twin.check(&Property::Invariant(atom), &budget).unwrap().map(|run| run.states().len());
+            assert_eq!(
+                checker
+                    .check(&Property::Invariant(atoms[atom]), &budget)
+                    .unwrap()
+                    .map(|run| run.states().len()),
+                expected,
+                "{plain:?}"
+            );
+        }
+        let context = certes_testkit::context(&mut rng, 2).strongest();
+        let expected = twin.weaken(&context, &budget).unwrap().outcome().clone();
+        let found =
+            checker.weaken(&context.try_map(|&atom| Ok::<_, ()>(atoms[atom])).unwrap(), &budget).unwrap();
+        // To a depth, the best that can be said of an unbounded deadline is that it needs a late bound.
+        if !matches!(expected, Outcome::Unbounded(_)) {
+            assert_eq!(
+                found.outcome().interval(context.interval()),
+                expected.interval(context.interval()),
+                "{} {plain:?}",
+                context.formula()
+            );
+        }
+        *seen.entry(found.outcome().name()).or_default() += 1;
+    }
+    assert!(seen["unknown"] > 5 && seen["impossible"] > 5 && !seen.contains_key("unbounded"), "{seen:?}");
+}

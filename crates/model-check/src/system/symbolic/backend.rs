@@ -8,12 +8,11 @@ use super::encode::Encoder;
 use super::engine::{Knowledge, Session};
 use super::layout::Layout;
 use super::manager::Manager;
-use super::tester::Plan;
 use crate::engine::Engine;
 use crate::system::backend::{Backend, Refusal, Reply, atoms};
 use crate::system::replay::{Error, Problem};
 use crate::system::{Expr, SystemRun, Type};
-use crate::tableau::Gates;
+use crate::tableau::{Gates, Plan};
 use crate::verdict::or_stopped;
 use crate::{Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
 
@@ -54,7 +53,7 @@ impl Symbolic {
 /// A measured hole takes no more bits than the 4 that are added here.
 fn fits(formula: &Formula<Expr>) -> Reply<()> {
     let gates = Gates::violating(&formula.clone().next().next().next().next());
-    Plan::new(&gates)
+    Plan::new(&gates, false)
         .map(drop)
         .ok_or(Refusal::Unable("the formula passes the BDD engine's limit of 256 bits of memory"))
 }

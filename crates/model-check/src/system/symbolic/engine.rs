@@ -9,14 +9,13 @@ use super::encode::Encoder;
 use super::manager::Bdd;
 use super::safety::Safety;
 use super::space::{Fair, Found, Space};
-use super::tester::{Plan, Tester};
 use super::violations::{Product, Violations};
 use crate::engine::Engine;
 use crate::system::backend::atoms;
 use crate::system::cone::Cone;
 use crate::system::replay::{Error, Problem};
 use crate::system::{Expr, Fault, SystemRun};
-use crate::tableau::{Gates, Mode, is_measurable, measured_hole};
+use crate::tableau::{Gates, Mode, Plan, Tester, is_measurable, measured_hole};
 use crate::verdict::{Halt, or_stopped};
 use crate::{Ctl, Delay, Extremum, Property, Stats, Verdict};
 
@@ -160,7 +159,7 @@ impl Session<'_> {
 
 fn product(sets: &mut Sets<'_>, gates: &Gates<Expr>) -> Found<Product> {
     // Formulas that users give were refused earlier, in words. This is one made from a CTL formula.
-    let plan = Plan::new(gates).ok_or(StopReason::States(0))?;
+    let plan = Plan::new(gates, true).ok_or(StopReason::States(0))?;
     let atoms = gates.atoms.iter().map(|atom| sets.space.atom(sets.encoder, sets.problem, atom.index()));
     let atoms: Vec<Bdd> = atoms.collect::<Found<_>>()?;
     let manager = &sets.encoder.manager;

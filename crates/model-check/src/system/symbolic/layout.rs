@@ -1,6 +1,6 @@
 //! Which levels hold each variable, and what their bits stand for.
 //!
-//! A word is stored as it is, and any other variable as the position of its value in its domain.
+//! A formula's tester has the levels at the top. A word is stored as it is, and any other variable as the position of its value in its domain.
 
 use num_bigint::BigInt;
 
@@ -11,9 +11,8 @@ use crate::system::backend::{Refusal, Reply};
 use crate::system::replay::{Problem, Row};
 use crate::system::types::Members;
 use crate::system::{Terms, Type};
+use crate::tableau::TESTER_BITS;
 
-/// The bits at the top of the order, which a formula's tester uses.
-pub(super) const TESTER_BITS: Level = 256;
 /// The library recurses once for each level.
 const MOST_BITS: u64 = 1 << 15;
 

@@ -15,6 +15,8 @@ use oxidd::{
 };
 use rustc_hash::FxBuildHasher;
 
+use crate::tableau::Logic;
+
 /// A node, its share of the unique table, and its share of the cache.
 const BYTES_PER_NODE: usize = 40;
 /// What calling the library costs, counted in new nodes.
@@ -318,5 +320,25 @@ impl Manager {
         let count = self.raw(set).sat_count(self.bits.len() as Level, &mut cache);
         let digits = format!("{count:x}");
         BigUint::parse_bytes(digits.as_bytes(), 16).expect("a count is a number") >> (self.bits.len() - bits)
+    }
+}
+
+impl Logic for Manager {
+    type Bit = Bdd;
+
+    fn constant(&self, value: bool) -> Bdd {
+        value.into()
+    }
+
+    fn not(&self, a: &Bdd) -> Bdd {
+        !a
+    }
+
+    fn ite(&self, condition: &Bdd, then: &Bdd, otherwise: &Bdd) -> Done {
+        self.ite(condition, then, otherwise)
+    }
+
+    fn memory(&self, index: u32) -> [Bdd; 2] {
+        [self.bit(2 * index), self.bit(2 * index + 1)]
     }
 }

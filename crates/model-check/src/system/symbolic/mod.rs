@@ -11,7 +11,6 @@ mod manager;
 mod order;
 mod safety;
 mod space;
-mod tester;
 mod vector;
 mod violations;
 

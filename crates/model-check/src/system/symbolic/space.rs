@@ -166,13 +166,7 @@ impl Fair {
     pub(super) fn new(encoder: &mut Encoder, problem: &mut Problem, space: &Space) -> Found<Self> {
         let mut conditions = Vec::new();
         for fairness in problem.system.fairness.clone() {
-            let mut atom = |atom: crate::system::Expr| space.atom(encoder, problem, atom.index());
-            conditions.push(match fairness {
-                Fairness::Justice(response) => Fairness::Justice(atom(response)?),
-                Fairness::Compassion(trigger, response) => {
-                    Fairness::Compassion(atom(trigger)?, atom(response)?)
-                }
-            });
+            conditions.push(fairness.try_map(|atom| space.atom(encoder, problem, atom.index()))?);
         }
         let (hull, states) = lasting(&encoder.manager, &space.graph, &conditions, &space.reached)?;
         Ok(Self { conditions, hull, states })

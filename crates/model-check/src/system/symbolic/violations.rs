@@ -9,13 +9,13 @@ use super::fair::{Hull, Lasso};
 use super::graph::{Graph, Heading, Rings, Walk};
 use super::manager::{Bdd, Done, Manager};
 use super::space::{Fair, Found, Space, traced};
-use super::tester::{Phases, Tester};
 use crate::Fairness;
+use crate::tableau::{Phases, Tester};
 
 /// The product of a space and a tester.
 pub(super) struct Product {
     graph: Graph,
-    tester: Tester,
+    tester: Tester<Bdd>,
     conditions: Vec<Fairness<Bdd>>,
     start: Bdd,
     within: Bdd,
@@ -60,12 +60,16 @@ impl Product {
         manager: &Manager,
         space: &Space,
         fair: &Fair,
-        mut tester: Tester,
+        mut tester: Tester<Bdd>,
         starts_anywhere: bool,
     ) -> Done<Self> {
         let first = space.rings.first().filter(|_| !starts_anywhere).unwrap_or(&Bdd::True);
         Ok(Self {
-            graph: space.graph.with(manager, std::mem::take(&mut tester.parts), &tester.states)?,
+            graph: space.graph.with(
+                manager,
+                std::mem::take(&mut tester.parts),
+                &Vec::from_iter((0..tester.bits).map(|bit| 2 * bit)),
+            )?,
             conditions: [&tester.promises[..], &fair.conditions].concat(),
             start: manager.and(&tester.initial, &manager.and(first, &fair.states)?)?,
             within: fair.states.clone(),
@@ -127,7 +131,7 @@ impl Product {
     fn scores(
         &self,
         manager: &Manager,
-        phases: &Phases,
+        phases: &Phases<Bdd>,
         accepted: &Bdd,
         direction: Direction,
     ) -> Done<Option<Scores>> {

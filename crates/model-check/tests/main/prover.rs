@@ -1,0 +1,103 @@
+//! What the SMT prover tells apart.
+
+use certes_model_check::smt::Solver;
+use certes_model_check::system::{Domain, Expr, Method, Moment, Operator, Proof, Prover, System, Type};
+use certes_model_check::{Budget, Span};
+use certes_testkit::{ATOMS, seeds};
+
+use crate::random_system::Plain;
+
+/// `x` and `y` count up together from 0, and `y` only while `go`. Gives `go`, and `x != top | y = top`.
+fn counters(top: i64) -> (Prover, Expr, Expr) {
+    let (mut system, here) = (System::new(), Span::default());
+    let [x, y] = ["x", "y"].map(|name| system.state(name, Domain::All(Type::Integer)).unwrap());
+    let (go, terms) = (system.input("go", Domain::All(Type::Boolean)).unwrap(), system.terms());
+    let [zero, one, top] = [0, 1, top].map(|number| terms.integer(number));
+    let [x_risen, y_risen] = [x, y].map(|counter| terms.binary(Operator::Add, counter, one, here).unwrap());
+    let [x_at_top, y_at_top, level] =
+        [(x, top), (y, top), (x, y)].map(|(a, b)| terms.binary(Operator::Equal, a, b, here).unwrap());
+    let invariant = terms.binary(Operator::Implies, x_at_top, y_at_top, here).unwrap();
+    let y_next = terms
+        .binary(Operator::And, go, level, here)
+        .and_then(|moves| terms.if_then_else(moves, y_risen, y))
+        .unwrap();
+    for (counter, next) in [(x, x_risen), (y, y_next)] {
+        system
+            .assign(Moment::Initially, counter, zero, here)
+            .and(system.assign(Moment::Next, counter, next, here))
+            .unwrap();
+    }
+    (Prover::new(system, Solver::discover().unwrap()).unwrap(), go, invariant)
+}
+
+#[test]
+fn proved_violated_and_not_inductive() {
+    let ((mut prover, go, invariant), budget) = (counters(1000), Budget::unlimited());
+    let unused = prover.terms().boolean(true);
+    let proof = prover.prove(invariant, &[unused, go], &budget).unwrap();
+    assert!(
+        matches!(&proof, Proof::Proved { method: Method::Ic3(_), used, .. } if *used == [1]),
+        "{proof:?}"
+    );
+
+    let Proof::NotInductive { step, depth: 6, .. } =
+        prover.with_effort(0).with_depth(5).prove(invariant, &[go], &budget).unwrap()
+    else {
+        panic!("it is not inductive")
+    };
+    assert_eq!(step.states()[1].get("x"), Some(&1000.into()));
+
+    let (mut prover, _, invariant) = counters(9);
+    assert!(
+        matches!(prover.prove(invariant, &[], &budget).unwrap(), Proof::Violated(run) if run.states().len() == 10)
+    );
+}
+
+#[test]
+fn a_solver_that_dies_gives_no_verdict() {
+    let mut system = System::new();
+    let flag = system.state("flag", Domain::All(Type::Boolean)).unwrap();
+    let proof =
+        Prover::new(system, Solver::new("false", [""; 0])).unwrap().prove(flag, &[], &Budget::unlimited());
+    assert!(matches!(proof, Ok(Proof::Unknown(_))), "{proof:?}");
+}
+
+/// With the bounded search cut to one step, IC3 has to do the work.
+#[test]
+fn ic3_alone_agrees_with_enumeration() {
+    let (budget, mut by_ic3, mut deep) = (Budget::unlimited(), 0, 0);
+    for mut rng in seeds(6000) {
+        let plain = Plain::random(&mut rng, false);
+        let mut twin = certes_model_check::Checker::new(plain.clone());
+        let Ok(true) = twin.check_all(&[], &budget).map(|_| twin.stats().depth > 3) else { continue };
+        for atom in 0..ATOMS {
+            let expected = twin.check(&certes_model_check::Property::Invariant(atom), &budget).unwrap();
+            let ((mut system, atoms), solver) = (plain.system(), Solver::discover().unwrap());
+            match expected.map(|run| run.states().len()) {
+                certes_model_check::Verdict::Refuted(Some(0..=2)) => {}
+                _ if system.terms().value_of(atoms[atom]).is_some() => {}
+                expected => match Prover::new(system, solver)
+                    .unwrap()
+                    .with_depth(1)
+                    .prove(atoms[atom], &[], &budget)
+                    .unwrap()
+                {
+                    Proof::Proved { method, .. } => {
+                        assert_eq!(expected, certes_model_check::Verdict::Holds(None), "{plain:?}");
+                        by_ic3 += usize::from(matches!(method, Method::Ic3(_)));
+                    }
+                    Proof::Violated(run) => {
+                        assert_eq!(
+                            expected,
+                            certes_model_check::Verdict::Refuted(Some(run.states().len())),
+                            "{plain:?}"
+                        );
+                        deep += 1;
+                    }
+                    other => panic!("{other:?} {plain:?}"),
+                },
+            }
+        }
+    }
+    assert!(by_ic3 > 2 && deep > 10, "{by_ic3} {deep}");
+}

@@ -6,7 +6,6 @@
 //! dossier.add(&mut report, Claim::new(..), engine_claim);  // in place of `report.add_claim`
 //! dossier.finish(&mut report)?;
 //! ```
-#![allow(dead_code, reason = "each subcommand uses a part")]
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -22,6 +21,7 @@ use crate::report::{Claim, Report, Verdict};
 pub(crate) struct Dossier {
     finished: Vec<Section>,
     current: Section,
+    requirements: Vec<assurance::Requirement>,
 }
 
 /// Claims that share their input files, and name each other without a prefix.
@@ -81,11 +81,27 @@ impl Dossier {
         self.current.claims.push((premise, None));
     }
 
+    /// As [`add_premise`](Self::add_premise), unless an earlier instance of the model gave the same.
+    pub(crate) fn share_premise(&mut self, premise: assurance::Claim) {
+        if !self.current.claims.iter().any(|(other, place)| place.is_none() && *other == premise) {
+            self.add_premise(premise);
+        }
+    }
+
+    /// Lists a requirement, which claims may then support.
+    pub(crate) fn add_requirement(&mut self, id: &str, text: &str) {
+        self.requirements.push(assurance::Requirement::new(id, text));
+    }
+
     /// Gives each of the report's claims its label and scope, and the report its `assurance` field.
     pub(crate) fn finish(self, report: &mut Report) -> Result<Case, Diagnostic> {
         let sections = self.finished.into_iter().chain([self.current]);
         let (claims, places): (Vec<_>, Vec<_>) = sections.flat_map(Section::into_claims).unzip();
-        let case = Case::new(claims)
+        let case = self
+            .requirements
+            .into_iter()
+            .fold(Case::builder().claims(claims), assurance::CaseBuilder::requirement)
+            .build()
             .map_err(|error| Diagnostic::error(format!("cannot record what the results rest on: {error}")))?;
         for (basis, place) in case.claims().zip(places) {
             if let Some(shown) = place.and_then(|place| report.claims.get_mut(place)) {

@@ -1,10 +1,6 @@
 //! Turns what an engine found on a model or a trace into a report, whatever the model's language.
 
-use std::hash::Hash;
-
-use certes_assurance::{self as assurance, Evidence, Scope};
-use certes_lasso::mtl::{Atom, Context, Formula, Interval};
-use certes_lasso::{Outcome, Trace, Weakening};
+use certes_assurance::{self as assurance, Scope};
 use certes_model_check::{Stats, Vacuity, Verdict as Found};
 use certes_syntax::Diagnostic;
 use serde_json::{Value, json};
@@ -17,6 +13,12 @@ use crate::witness::Witness;
 pub(crate) struct Findings {
     pub(crate) report: Report,
     pub(crate) dossier: Dossier,
+    /// What the latest search saw, and its engine.
+    pub(crate) stats: Option<(Stats, String)>,
+    /// What the claims do not cover, for people.
+    pub(crate) limits: Vec<String>,
+    /// In a sweep, the constants that tell the present instance from the others.
+    swept: Option<String>,
 }
 
 /// What a claim is called, and where it stands.
@@ -41,11 +43,6 @@ pub(crate) struct Basis {
 }
 
 impl Heading {
-    /// The formula of `--mtl`.
-    pub(crate) fn of(formula: &Formula<Atom>) -> Self {
-        Self { name: formula.to_string(), kind: "mtl", line: None, statement: formula.to_string() }
-    }
-
     pub(crate) fn claim(&self, verdict: Verdict) -> Claim {
         Claim::new(&self.name, self.kind, self.line, verdict)
     }
@@ -57,14 +54,16 @@ impl Heading {
     }
 }
 
-fn bounds(interval: Interval) -> Value {
-    json!([interval.lower(), interval.upper()])
-}
-
 impl Findings {
     /// Hashes the input files, so call it before reading them.
     pub(crate) fn about(files: impl IntoIterator<Item = impl AsRef<std::path::Path>>) -> Self {
-        Self { report: Report::new(), dossier: Dossier::about(files) }
+        Self {
+            report: Report::new(),
+            dossier: Dossier::about(files),
+            stats: None,
+            limits: Vec::new(),
+            swept: None,
+        }
     }
 
     pub(crate) fn add(&mut self, shown: Claim, basis: assurance::Claim) {
@@ -105,87 +104,6 @@ impl Findings {
         self.report.say(format!("         {lead} {vacuity}"));
     }
 
-    /// Reports an outcome, and gives the entry of `claims` to [`add`](Self::add) for it.
-    pub(crate) fn add_outcome(&mut self, context: &Context<Atom>, outcome: &Outcome) -> Claim {
-        let (written, interval) = (context.interval(), outcome.interval(context.interval()));
-        let formula = context.fill(interval.unwrap_or(written));
-        let mut weakening = json!({
-            "outcome": outcome.name(),
-            "interval": interval.map(bounds),
-            "written": bounds(written),
-            "path": context.path().to_string(),
-            "formula": interval.map(|_| formula.to_string()),
-        });
-        let (verdict, summary) = match outcome {
-            Outcome::Holds => (Verdict::Holds, "holds as written".to_owned()),
-            Outcome::Weakened(found) => (
-                Verdict::Holds,
-                format!("weakened: {written} fails, and {found} is the strongest bound that holds"),
-            ),
-            Outcome::Unbounded(found) => {
-                (Verdict::Holds, format!("unbounded: no finite bound holds, but {found} does"))
-            }
-            Outcome::Impossible => {
-                (Verdict::Refuted, format!("impossible: no bound holds, not even {}", context.weakest()))
-            }
-            Outcome::Unknown { reached, reason } => {
-                weakening["reason"] = reason.to_string().into();
-                (
-                    Verdict::Unknown,
-                    format!("unknown: {reached} is the strongest bound that is not refuted, but {reason}"),
-                )
-            }
-        };
-        self.report.set("weakening", weakening);
-        self.report.say(format!("{summary}\n  {formula}"));
-        Heading::of(&formula).claim(verdict)
-    }
-
-    /// `lowered` is `context` over the model's own atoms.
-    pub(crate) fn add_weakening<A: Eq + Hash, W>(
-        &mut self,
-        (context, lowered): (&Context<Atom>, &Context<A>),
-        found: &Weakening<A, W>,
-        witness: impl Fn(&W) -> Witness,
-        vacuity: Option<Vacuity>,
-        basis: &Basis,
-    ) {
-        let mut shown = self.add_outcome(context, found.outcome());
-        shown.set("engine", basis.engine.as_str());
-        let evidence = Evidence::proved("Certes", &basis.method);
-        let mut claim = found
-            .outcome()
-            .claim("weakened", context, evidence, basis.scope.clone())
-            .resting_on_all(&basis.premises);
-        if let Some(vacuity) = vacuity {
-            self.say_vacuous(&vacuity);
-            claim = claim.vacuous_because(vacuity.to_string());
-        }
-        let rounds = Vec::from_iter(found.rounds().iter().map(ToString::to_string));
-        self.report.say(format!("\nRounds:\n  {}", rounds.join("\n  ")));
-        self.report.fields["weakening"]["rounds"] = json!(rounds);
-        if let Some(counterexample) = found.counterexample() {
-            let (witness, refuted) =
-                (witness(counterexample.witness()), refuted_interval(context, found.outcome()));
-            let named =
-                named(counterexample.trace(), context.formula().atoms().zip(lowered.formula().atoms()));
-            self.report.say(format!("\nThis run refutes {refuted}:\n{}", witness.text()));
-            self.say_timeline(named.as_ref(), &context.fill(refuted));
-            self.report.fields["weakening"]["refutes"] = bounds(refuted);
-            self.report.fields["weakening"]["witness"] = json!(witness);
-            if shown.verdict == Verdict::Refuted {
-                shown.set("witness", json!(witness));
-            }
-        }
-        self.add(shown, claim);
-    }
-
-    pub(crate) fn say_timeline(&mut self, trace: Option<&Trace<Atom>>, formula: &Formula<Atom>) {
-        if let Some(marking) = trace.and_then(|trace| trace.mark(formula).ok()) {
-            self.report.text += &marking.timeline().to_string();
-        }
-    }
-
     pub(crate) fn add_stats(&mut self, stats: &Stats, engine: &str) {
         let exact = stats.states.to_string();
         // JSON's numbers end at about 10^308.
@@ -196,35 +114,45 @@ impl Findings {
         self.report
             .set_stat("complete", self.report.claims.iter().all(|claim| claim.verdict != Verdict::Unknown));
         let extent = if stats.is_complete { "reachable states" } else { "states seen, of perhaps more" };
-        self.report.say(format!("\n{exact} {extent}, depth {}, {engine} engine", stats.depth));
+        let seen = if stats.depth == 0 && !stats.is_complete {
+            String::new()
+        } else {
+            format!("{exact} {extent}, depth {}, ", stats.depth)
+        };
+        self.report.say(format!("\n{seen}{engine} engine"));
+    }
+
+    /// Adds a diagnostic, unless an earlier instance gave the same.
+    pub(crate) fn warn(&mut self, diagnostic: Diagnostic) {
+        if !self.report.diagnostics.contains(&diagnostic) {
+            self.report.add_diagnostic(diagnostic);
+        }
+    }
+
+    /// Starts on one setting of a model's constants.
+    pub(crate) fn begin_instance(&mut self, constants: &[(&str, &str)], is_sweep: bool) {
+        let settings = constants.iter().map(|(name, value)| format!("{name}={value}"));
+        self.swept = is_sweep.then(|| Vec::from_iter(settings).join(", "));
+    }
+
+    /// A claim's name, which in a sweep says its instance.
+    pub(crate) fn at_instance(&self, name: &str) -> String {
+        self.swept.as_ref().map_or(name.to_owned(), |constants| format!("{name} at {constants}"))
+    }
+
+    /// Adds the figures and limits that were noted, and finishes.
+    pub(crate) fn conclude(&mut self) -> Result<Report, Diagnostic> {
+        if let Some((stats, engine)) = self.stats.take().filter(|_| self.swept.is_none()) {
+            self.add_stats(&stats, &engine);
+        }
+        if !self.limits.is_empty() && self.report.verdict == Verdict::Holds {
+            self.report.say(format!("Not covered: {}.", self.limits.join("; ")));
+        }
+        std::mem::replace(self, Self::about([""; 0])).finish()
     }
 
     pub(crate) fn finish(mut self) -> Result<Report, Diagnostic> {
         self.dossier.finish(&mut self.report)?;
         Ok(self.report)
     }
-}
-
-/// The weakest interval that the evidence of this outcome is sure to refute.
-pub(crate) fn refuted_interval(context: &Context<Atom>, outcome: &Outcome) -> Interval {
-    let (written, direction) = (context.interval(), context.direction());
-    match outcome.interval(written) {
-        None => context.weakest(),
-        Some(found) if found == written => written,
-        Some(found) => direction.next_stronger(found).unwrap_or(written),
-    }
-}
-
-/// The same trace over the atoms as the user wrote them.
-fn named<'a, A: Eq + Hash + 'a>(
-    trace: &Trace<A>,
-    atoms: impl Iterator<Item = (&'a Atom, &'a A)>,
-) -> Option<Trace<Atom>> {
-    let length = trace.length();
-    let mut named =
-        trace.loop_start().map_or(Trace::log(length), |start| Trace::lasso(length, start)).ok()?;
-    for (written, own) in atoms {
-        named = named.with(written.clone(), (0..length as u64).map(|time| trace.value(own, time))).ok()?;
-    }
-    Some(named)
 }

@@ -9,8 +9,10 @@ mod evidence;
 mod findings;
 mod limits;
 mod output;
+mod question;
 mod report;
 mod requirement;
+mod subject;
 mod trace_file;
 mod witness;
 

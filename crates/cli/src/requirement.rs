@@ -1,13 +1,16 @@
-//! The formula on the command line, and the interval in it to weaken.
+//! The requirements that a command is given: one formula, or a file of them.
 
-use certes_lasso::mtl::{self, Atom, Context, ContextError, Formula, Path};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use certes_lang_requirements::{Document, Options};
+use certes_lasso::mtl::{self, Atom, Bindings, Formula, Template};
 use certes_syntax::{Diagnostic, Source};
 
-/// A list of more candidates than this helps nobody.
-const MOST_LISTED: usize = 20;
+use crate::findings::{Findings, Heading};
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
-pub(crate) enum Dialect {
+enum Dialect {
     /// `p U[a,b] q` needs `p` from offset `a` on
     #[default]
     Mtl,
@@ -15,42 +18,203 @@ pub(crate) enum Dialect {
     Smv,
 }
 
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct FormulaArgs {
+    /// The requirement, such as 'G(call -> F[0,30] served)'
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    mtl: Option<String>,
+    /// The formula's syntax
+    #[arg(long, value_enum, default_value_t, requires = "mtl")]
+    dialect: Dialect,
+    /// The value of a named bound, as in F[0,n]: n=3, or n=2s. Repeat it for more names
+    #[arg(long, value_name = "NAME=VALUE")]
+    bound: Vec<String>,
+    /// How long a step lasts, such as 10ms, so that bounds may be written as times
+    #[arg(long, value_name = "TIME", value_parser = tick)]
+    pub(crate) tick: Option<Duration>,
+}
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct RequirementArgs {
+    #[command(flatten)]
+    pub(crate) formula: FormulaArgs,
+    /// A file of named formulas, or FRET's JSON export
+    #[arg(long, value_name = "FILE", conflicts_with = "mtl")]
+    requirements: Option<PathBuf>,
+    /// What a FRET name means here: NAME=MEANING, or a file of such lines. Repeat it for more
+    #[arg(long, value_name = "FILE", requires = "requirements")]
+    map: Vec<String>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Requirement {
+    /// Its identifier and line, if it comes from a file.
+    pub(crate) listed: Option<(String, usize)>,
+    /// What it says, in words if it has any.
+    pub(crate) text: String,
+    /// Its formula and the text that the atoms point into, or why it has none.
+    pub(crate) stated: Result<Stated, Diagnostic>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Stated {
     pub(crate) source: Source,
-    pub(crate) formula: Formula<Atom>,
+    pub(crate) template: Template,
+}
+
+/// All that a command is asked about.
+#[derive(Debug, Default)]
+pub(crate) struct Requirements {
+    pub(crate) all: Vec<Requirement>,
+    pub(crate) tick: Option<Duration>,
+    files: Vec<PathBuf>,
+    warnings: Vec<Diagnostic>,
+}
+
+fn tick(text: &str) -> Result<Duration, String> {
+    let tick = mtl::parse_duration(text).map_err(|error| error.to_string())?;
+    if tick.is_zero() { Err("a tick cannot be zero".into()) } else { Ok(tick) }
+}
+
+impl FormulaArgs {
+    fn bindings(&self) -> Result<Bindings, Diagnostic> {
+        let bindings = self.tick.into_iter().fold(Bindings::new(), Bindings::with_tick);
+        self.bound.iter().try_fold(bindings, |bindings, given| {
+            let error = |why: &str| Diagnostic::error(format!("--bound {given}: {why}"));
+            let (name, value) = given.split_once('=').ok_or_else(|| error("write NAME=VALUE, as in n=3"))?;
+            let steps = bindings.steps(value).map_err(|cause| error(&cause.to_string()))?;
+            if bindings.get(name.trim()).is_some() {
+                Err(error("the name is given twice"))
+            } else {
+                Ok(bindings.with(name.trim(), steps))
+            }
+        })
+    }
+
+    /// A value that no formula uses is likely a slip.
+    fn check_bounds_are_used<'a>(&self, used: impl Iterator<Item = &'a Stated>) -> Result<(), Diagnostic> {
+        let names = Vec::from_iter(used.flat_map(|stated| stated.template.names()));
+        let unused = self
+            .bound
+            .iter()
+            .filter_map(|given| given.split('=').next())
+            .map(str::trim)
+            .find(|name| !names.contains(name));
+        unused.map_or(Ok(()), |name| {
+            Err(Diagnostic::error(format!("no formula has a bound named `{name}`")).suggest(name, &names))
+        })
+    }
+
+    pub(crate) fn parse(&self) -> Result<Option<Stated>, Diagnostic> {
+        let Some(text) = &self.mtl else { return Ok(None) };
+        let source = Source::new("--mtl", text);
+        let template = match self.dialect {
+            Dialect::Mtl => Template::parse(source.text(), &self.bindings()?).map_err(|error| {
+                let diagnostic = Diagnostic::error(error.to_string()).at(&source, error.span());
+                match error.to_string() {
+                    message if message.ends_with("has no value") => {
+                        diagnostic.with_help("give it with --bound")
+                    }
+                    message if message.contains("no tick") => diagnostic.with_help("give one with --tick"),
+                    _ => diagnostic,
+                }
+            })?,
+            Dialect::Smv => certes_lang_smv::parse_ltl(&source)?.into(),
+        };
+        let stated = Stated { source, template };
+        self.check_bounds_are_used([&stated].into_iter()).map(|()| Some(stated))
+    }
+}
+
+impl RequirementArgs {
+    /// `None` if there is neither a formula nor a file.
+    pub(crate) fn read(&self) -> Result<Option<Requirements>, Diagnostic> {
+        let mut found = Requirements { tick: self.formula.tick, ..Requirements::default() };
+        let Some(file) = &self.requirements else {
+            let only = |stated| Requirement { listed: None, text: String::new(), stated: Ok(stated) };
+            return Ok(self.formula.parse()?.map(|stated| Requirements { all: vec![only(stated)], ..found }));
+        };
+        let mut options = Options::new().with_bindings(self.formula.bindings()?);
+        for map in &self.map {
+            let is_inline = map.contains('=') && !std::path::Path::new(map).exists();
+            found.files.extend((!is_inline).then(|| map.into()));
+            options = options.with_names(&if is_inline {
+                Source::new("--map", map)
+            } else {
+                Source::read(map)?
+            })?;
+        }
+        let document = Document::parse(&Source::read(file)?, &options)?;
+        found.files.push(file.clone());
+        found.warnings = document.warnings().to_vec();
+        found.all.extend(document.requirements().iter().map(|each| {
+            let stated = each
+                .formula()
+                .map(|(template, source)| Stated { source: source.clone(), template: template.clone() });
+            Requirement {
+                listed: Some((each.id().to_owned(), each.line())),
+                text: each.text().to_owned(),
+                stated: stated.map_err(Clone::clone),
+            }
+        }));
+        self.formula.check_bounds_are_used(found.stated())?;
+        Ok(Some(found))
+    }
+
+    pub(crate) fn required(&self) -> Result<Requirements, Diagnostic> {
+        self.read()?.ok_or_else(|| {
+            Diagnostic::error("give a formula with --mtl, or a file of them with --requirements")
+        })
+    }
+}
+
+impl Requirements {
+    pub(crate) fn stated(&self) -> impl Iterator<Item = &Stated> {
+        self.all.iter().filter_map(|each| each.stated.as_ref().ok())
+    }
+
+    /// Every atom, with the text that it points into.
+    pub(crate) fn atoms(&self) -> impl Iterator<Item = (&Atom, &Source)> {
+        self.stated().flat_map(|stated| stated.formula().atoms().map(|atom| (atom, &stated.source)))
+    }
+
+    /// The formula of `--mtl`.
+    pub(crate) fn only(&self) -> Option<&Stated> {
+        self.all.first().filter(|first| first.listed.is_none())?.stated.as_ref().ok()
+    }
+
+    /// Records the files and the requirements' identifiers.
+    pub(crate) fn enter(&self, findings: &mut Findings) {
+        self.files.iter().for_each(|file| findings.dossier.add_input(file));
+        self.warnings.iter().for_each(|warning| findings.report.add_diagnostic(warning.clone()));
+        for requirement in &self.all {
+            let formula = requirement
+                .stated
+                .as_ref()
+                .map_or("(no formula)".to_owned(), |stated| stated.formula().to_string());
+            let text = if requirement.text.is_empty() { &formula } else { &requirement.text };
+            requirement.listed.iter().for_each(|(id, _)| findings.dossier.add_requirement(id, text));
+        }
+    }
+
+    pub(crate) fn file(&self) -> Option<&PathBuf> {
+        self.files.last()
+    }
 }
 
 impl Requirement {
-    pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Self, Diagnostic> {
-        let source = Source::new("--mtl", text);
-        let formula = match dialect {
-            Dialect::Mtl => mtl::parse(source.text())
-                .map_err(|error| Diagnostic::error(error.to_string()).at(&source, error.span()))?,
-            Dialect::Smv => certes_lang_smv::parse_ltl(&source)?,
-        };
-        Ok(Self { source, formula })
+    /// The heading of a claim that `statement` holds.
+    pub(crate) fn heading(&self, statement: String) -> Heading {
+        let (name, line) =
+            self.listed.as_ref().map_or((statement.clone(), None), |(id, line)| (id.clone(), Some(*line)));
+        Heading { name, kind: "mtl", line, statement }
     }
+}
 
-    pub(crate) fn context(&self, path: Option<&Path>) -> Result<Context<Atom>, Diagnostic> {
-        let context = match path {
-            Some(path) => Context::new(self.formula.clone(), path),
-            None => Context::only_candidate(self.formula.clone()),
-        };
-        context.map_err(|error| {
-            let candidates = self.formula.candidates();
-            let choices = candidates
-                .iter()
-                .take(MOST_LISTED)
-                .map(|at| format!("--path '{}' for {}", at.path(), at.to_formula()));
-            let diagnostic = Diagnostic::error(error.to_string());
-            match error {
-                ContextError::NoCandidate => {
-                    diagnostic.with_help("write an interval, as in F[0,10], outside any `<->`")
-                }
-                _ if candidates.is_empty() => diagnostic,
-                _ => diagnostic.with_help(format!("use {}", choices.collect::<Vec<_>>().join(", or "))),
-            }
-        })
+impl Stated {
+    pub(crate) fn formula(&self) -> &Formula<Atom> {
+        self.template.formula()
     }
 }

@@ -16,6 +16,9 @@ pub(crate) struct Witness {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) inputs: Vec<Map<String, Value>>,
     pub(crate) loop_start: Option<usize>,
+    /// The run as another checker printed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) transcript: Option<String>,
     /// The text for people, where the model's language has its own way to write values.
     #[serde(skip)]
     pub(crate) own_text: Option<String>,
@@ -38,7 +41,7 @@ impl From<&SystemRun> for Witness {
             states: run.states().iter().map(values).collect(),
             inputs: inputs.collect(),
             loop_start: run.loop_start(),
-            own_text: None,
+            ..Self::default()
         }
     }
 }

@@ -95,7 +95,18 @@ impl Model {
     /// Uses this engine from now on.
     #[must_use]
     pub fn with_engine(self, kind: EngineKind) -> Self {
-        let choose = |variant: Variant| Variant { checker: variant.checker.with_engine(kind), ..variant };
+        self.configured(|checker| checker.with_engine(kind))
+    }
+
+    /// The engine that gave the [`checker`](Self::checker)'s latest answer.
+    pub fn engine(&self) -> EngineKind {
+        self.whole.checker.engine()
+    }
+
+    /// Changes the settings of the checkers, of which a model may have two.
+    #[must_use]
+    pub fn configured(self, configure: impl Fn(SystemChecker) -> SystemChecker) -> Self {
+        let choose = |variant: Variant| Variant { checker: configure(variant.checker), ..variant };
         Self { whole: choose(self.whole), branching: self.branching.map(choose), ..self }
     }
 

@@ -31,13 +31,19 @@ pub enum GapKind {
 }
 
 impl<A: Clone + Eq + Hash> Trace<A> {
-    /// The left side of an implication that this trace never shows to hold, which makes it vacuous.
-    pub fn silent_trigger<'a>(
-        &self,
-        formula: &'a Formula<A>,
-    ) -> Result<Option<Subformula<'a, A>>, TraceError> {
+    /// The left side of an implication that none of these runs shows to hold, which makes it vacuous.
+    pub fn silent_trigger<'a, 'f>(
+        runs: impl IntoIterator<Item = &'a Self>,
+        formula: &'f Formula<A>,
+    ) -> Result<Option<Subformula<'f, A>>, TraceError>
+    where
+        A: 'a,
+    {
+        let runs = Vec::from_iter(runs);
         for (trigger, silent) in formula.silent_triggers() {
-            if self.mark(&silent)?.verdict() != Truth::False {
+            let verdicts: Vec<Truth> =
+                runs.iter().map(|run| Ok(run.mark(&silent)?.verdict())).collect::<Result<_, TraceError>>()?;
+            if !verdicts.contains(&Truth::False) {
                 return Ok(Some(trigger));
             }
         }

@@ -20,12 +20,19 @@ impl<A: Clone + Eq + Hash> Trace<A> {
     /// Where a log's end or an unknown value leaves that open, the outcome is [`Outcome::Unknown`]
     /// with the strongest interval that the trace does not refute.
     pub fn weaken(&self, context: &Context<A>) -> Result<Outcome, TraceError> {
-        Ok(Self::weaken_all(std::slice::from_ref(self), context)?.0)
+        Ok(Self::weaken_all([self], context)?.0)
     }
 
     /// As [`weaken`](Self::weaken), for the bound that covers several runs. If it is not the one
     /// written, the index of the first run that forces it comes too.
-    pub fn weaken_all(runs: &[Self], context: &Context<A>) -> Result<(Outcome, Option<usize>), TraceError> {
+    pub fn weaken_all<'a>(
+        runs: impl IntoIterator<Item = &'a Self>,
+        context: &Context<A>,
+    ) -> Result<(Outcome, Option<usize>), TraceError>
+    where
+        A: 'a,
+    {
+        let runs = Vec::from_iter(runs);
         let (mut interval, mut forcing) = (context.interval(), None);
         for (index, run) in runs.iter().enumerate() {
             match run.strongest_unrefuted(context)? {

@@ -82,6 +82,13 @@ impl FromStr for Axis {
     }
 }
 
+impl Default for Sweep {
+    /// One instance, which sets nothing.
+    fn default() -> Self {
+        Self { axes: Vec::new(), order: vec![Vec::new()] }
+    }
+}
+
 impl Sweep {
     /// With no axis there is one instance, which sets nothing.
     pub fn new(axes: impl IntoIterator<Item = Axis>) -> Result<Self, SweepError> {

@@ -161,6 +161,13 @@ impl Template {
             .collect()
     }
 
+    /// The name in the right bound of one of the formula's operators.
+    pub fn name_at(&self, operator: crate::Subformula<'_, Atom>) -> Option<&str> {
+        let found =
+            self.mentions.iter().find(|(index, mention)| *index == operator.index() && !mention.is_lower);
+        found.map(|(_, mention)| mention.name.as_str())
+    }
+
     /// The context in which every copy of a named bound is the hole.
     pub fn context(&self, name: &str) -> Result<Context<Atom>, ContextError> {
         let mut copies = Vec::from_iter(self.mentions.iter().filter(|(_, mention)| mention.name == name));

@@ -1,4 +1,4 @@
-//! `certes check`: a model's own specifications, or one formula.
+//! `certes check`: a model's own specifications, or requirements as they are written.
 
 use std::path::PathBuf;
 
@@ -7,19 +7,16 @@ use certes_syntax::Diagnostic;
 
 use super::model::{Language, ModelOptions};
 use super::{smv, tla};
+use crate::question::ask;
 use crate::report::Report;
-use crate::requirement::{Dialect, Requirement};
+use crate::requirement::RequirementArgs;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The model
+    /// The model. With --mtl or --requirements, its own specifications are set aside
     file: PathBuf,
-    /// Check this formula, and not the model's own specifications
-    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
-    mtl: Option<String>,
-    /// The formula's syntax
-    #[arg(long, value_enum, default_value_t)]
-    dialect: Dialect,
+    #[command(flatten)]
+    requirements: RequirementArgs,
     #[command(flatten)]
     options: ModelOptions,
     #[command(flatten)]
@@ -27,12 +24,19 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
-    let requirement = args.mtl.as_ref().map(|text| Requirement::parse(text, args.dialect)).transpose()?;
-    match args.options.language(&args.file)? {
-        Language::Tla => tla::check(&args.file, (&args.options, &args.tla), requirement.as_ref(), budget),
-        _ if args.tla != tla::CheckOptions::default() => {
-            Err(Diagnostic::error("--trace, --keep-going and --fingerprints are for TLA+ models"))
+    let Args { file, options, .. } = args;
+    match (options.language(file)?, args.requirements.read()?) {
+        (Language::Tla, None) => tla::check(file, (options, &args.tla), budget),
+        _ if args.tla != tla::CheckOptions::default() => Err(Diagnostic::error(
+            "--trace, --keep-going and --fingerprints are for a TLA+ model's own properties",
+        )),
+        (_, Some(requirements)) => {
+            ask(options.open(file)?.as_mut(), &options.sweep()?, &requirements, (None, None), budget)
         }
-        Language::Smv => smv::check(&args.file, &args.options, requirement.as_ref(), budget),
+        (Language::Smv, None) => smv::check(file, options, budget),
+        (Language::External(_), None) => {
+            Err(Diagnostic::error("another checker is asked only about requirements")
+                .with_help("give --mtl or --requirements"))
+        }
     }
 }

@@ -2,10 +2,10 @@
 
 mod assure;
 mod check;
+mod eval;
 mod model;
 mod smv;
 mod tla;
-mod trace;
 mod translate;
 mod verify;
 mod weaken;
@@ -19,8 +19,8 @@ use crate::report::Report;
 pub(crate) enum Command {
     /// Find the strongest bound that a model or a trace meets
     Weaken(weaken::Args),
-    /// Judge a formula on one trace
-    Eval(trace::Args),
+    /// Judge requirements on recorded runs
+    Eval(eval::Args),
     /// Check a model's specifications, or a formula
     Check(check::Args),
     /// Prove the loops, contracts and assertions of programs
@@ -35,7 +35,7 @@ impl Command {
     pub(crate) fn run(self, budget: &Budget) -> Result<Report, Diagnostic> {
         match self {
             Self::Weaken(args) => weaken::run(&args, budget),
-            Self::Eval(args) => trace::eval(&args, budget),
+            Self::Eval(args) => eval::run(&args, budget),
             Self::Check(args) => check::run(&args, budget),
             Self::Translate(args) => translate::run(&args),
             Self::Verify(args) => verify::run(&args, budget),

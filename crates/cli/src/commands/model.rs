@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use certes_model_check::system::EngineKind;
+use certes_model_check::smt::Solver;
+use certes_model_check::system::{EngineKind, SystemChecker};
 use certes_model_check::{Axis, Sweep};
 use certes_syntax::Diagnostic;
 
+use super::smv::SmvFile;
+use crate::subject::Origin;
+use crate::subject::external::External;
 use crate::trace_file::extension;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "model_options")]
+#[command(next_help_heading = "Models")]
 pub(crate) struct ModelOptions {
     /// The configuration of a TLA+ model [default: the .cfg file of the same name]
     #[arg(long, value_name = "CFG")]
@@ -23,6 +28,15 @@ pub(crate) struct ModelOptions {
     /// How to search
     #[arg(long, value_enum, default_value_t)]
     pub(super) engine: Engine,
+    /// The SMT engine's solver [default: CERTES_SOLVER, else z3 or cvc5 on PATH]
+    #[arg(long, value_name = "COMMAND")]
+    solver: Option<String>,
+    /// How many steps the SMT engine's bounded searches take [default: 100]
+    #[arg(long, value_name = "STEPS")]
+    depth: Option<usize>,
+    /// How to run NuSMV, nuXmv or Spin, if not by that name
+    #[arg(long, value_name = "COMMAND")]
+    checker: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -34,22 +48,22 @@ pub(super) enum Engine {
     Explicit,
     /// Work on sets of states, as binary decision diagrams
     Bdd,
+    /// Ask an SMT solver: it proves invariants, and refutes the rest to a depth
+    Smt,
+    /// Ask NuSMV
+    Nusmv,
+    /// Ask nuXmv
+    Nuxmv,
+    /// Ask Spin, as for any Promela model
+    Spin,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Language {
     Smv,
     Tla,
-}
-
-impl Engine {
-    pub(super) fn kind(self) -> EngineKind {
-        match self {
-            Self::Auto => EngineKind::Auto,
-            Self::Explicit => EngineKind::Explicit,
-            Self::Bdd => EngineKind::Bdd,
-        }
-    }
+    /// That of the checker of this name.
+    External(&'static str),
 }
 
 impl ModelOptions {
@@ -58,14 +72,49 @@ impl ModelOptions {
     }
 
     pub(super) fn language(&self, file: &Path) -> Result<Language, Diagnostic> {
-        match extension(file).as_str() {
-            "tla" => Ok(Language::Tla),
-            "smv" if self.config.is_some() || !self.constants.is_empty() || !self.module_path.is_empty() => {
-                Err(Diagnostic::error("--config, --const and --module-path are for TLA+ models"))
+        let misuse = |message: &str| Err(Diagnostic::error(message));
+        match (extension(file).as_str(), self.engine) {
+            ("tla", _) => Ok(Language::Tla),
+            _ if self.config.is_some() || !self.module_path.is_empty() => {
+                misuse("--config and --module-path are for TLA+ models")
             }
-            "smv" => Ok(Language::Smv),
+            ("pml" | "prom" | "promela", Engine::Auto) | (_, Engine::Spin) => Ok(Language::External("spin")),
+            ("pml" | "prom" | "promela", _) => misuse("only Spin checks Promela"),
+            (_, Engine::Nusmv) => Ok(Language::External("NuSMV")),
+            (_, Engine::Nuxmv) => Ok(Language::External("nuXmv")),
+            _ if self.checker.is_some() => misuse("--checker is for --engine nusmv, nuxmv or spin"),
+            ("smv", _) => Ok(Language::Smv),
             _ => Err(Diagnostic::error(format!("cannot tell the language of {}", file.display()))
-                .with_help("a model's name ends in .smv or .tla")),
+                .with_help("a model's name ends in .smv, .tla or .pml")),
         }
+    }
+
+    /// The model as a subject for requirements.
+    pub(super) fn open(&self, file: &Path) -> Result<Box<dyn Origin + '_>, Diagnostic> {
+        Ok(match self.language(file)? {
+            Language::Smv => Box::new(SmvFile::open(file, self)?),
+            Language::Tla => super::tla::open(file, self)?,
+            Language::External(program) => Box::new(External::open(file, program, self.checker.as_deref())?),
+        })
+    }
+
+    /// Gives a checker of typed systems its engine and that engine's settings.
+    pub(super) fn configure(&self) -> Result<impl Fn(SystemChecker) -> SystemChecker, Diagnostic> {
+        let solver = self
+            .solver
+            .as_deref()
+            .map(Solver::from_command_line)
+            .transpose()
+            .map_err(|error| Diagnostic::error(error.to_string()))?;
+        let kind = match self.engine {
+            Engine::Explicit => EngineKind::Explicit,
+            Engine::Bdd => EngineKind::Bdd,
+            Engine::Smt => EngineKind::Smt,
+            Engine::Auto | Engine::Nusmv | Engine::Nuxmv | Engine::Spin => EngineKind::Auto,
+        };
+        Ok(move |checker: SystemChecker| {
+            let checker = solver.iter().cloned().fold(checker.with_engine(kind), SystemChecker::with_solver);
+            self.depth.into_iter().fold(checker, SystemChecker::with_depth)
+        })
     }
 }

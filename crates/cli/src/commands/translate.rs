@@ -6,19 +6,15 @@ use certes_lasso::mtl::ltl::{self, ExportError, Syntax};
 use certes_syntax::Diagnostic;
 
 use crate::report::Report;
-use crate::requirement::{Dialect, Requirement};
+use crate::requirement::FormulaArgs;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The language to write
     #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
     to: Format,
-    /// The formula to write as LTL
-    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true, required_if_eq_any = [("to", "nusmv"), ("to", "spin")])]
-    mtl: Option<String>,
-    /// The formula's syntax
-    #[arg(long, value_enum, default_value_t)]
-    dialect: Dialect,
+    #[command(flatten)]
+    formula: FormulaArgs,
     /// The program to write
     #[arg(required_if_eq("to", "smtlib"), conflicts_with = "mtl")]
     file: Option<PathBuf>,
@@ -49,9 +45,9 @@ pub(crate) fn run(args: &Args) -> Result<Report, Diagnostic> {
 }
 
 fn formula(args: &Args, syntax: Syntax) -> Result<String, Diagnostic> {
-    let text = args.mtl.as_deref().ok_or_else(|| Diagnostic::error("give the formula with --mtl"))?;
-    let requirement = Requirement::parse(text, args.dialect)?;
-    ltl::export(&requirement.formula, syntax).map_err(|error| match error {
+    let requirement =
+        args.formula.parse()?.ok_or_else(|| Diagnostic::error("give the formula with --mtl"))?;
+    ltl::export(requirement.formula(), syntax).map_err(|error| match error {
         ExportError::Atom { span, .. } => Diagnostic::error(error.to_string()).at(&requirement.source, span),
         ExportError::Past => Diagnostic::unsupported(error.to_string()),
         _ => Diagnostic::error(error.to_string()),

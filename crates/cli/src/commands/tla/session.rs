@@ -49,6 +49,7 @@ pub(super) fn witness(trace: &Trace) -> Witness {
         inputs: trace.actions.iter().map(step).collect(),
         loop_start: trace.loop_start,
         own_text: Some(trace.to_string()),
+        ..Witness::default()
     }
 }
 

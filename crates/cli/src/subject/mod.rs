@@ -1,0 +1,109 @@
+//! What requirements are judged on: a model in any language, another checker's model, or logs.
+
+pub(crate) mod external;
+pub(crate) mod logs;
+mod oracle;
+
+use std::rc::Rc;
+
+use certes_assurance::Evidence;
+use certes_base::Budget;
+use certes_lasso::mtl::{Atom, Context, Formula};
+use certes_lasso::read::Timing;
+use certes_lasso::{Outcome, Trace};
+use certes_model_check::Verdict as Found;
+use certes_syntax::Diagnostic;
+
+pub(crate) use self::oracle::{Checking, OnModel};
+use crate::findings::{Basis, Findings};
+use crate::requirement::Requirements;
+use crate::witness::Witness;
+
+/// A file that has been read, and gives a subject for each setting of its constants.
+pub(crate) trait Origin {
+    fn findings(&mut self) -> &mut Findings;
+    fn with_subject(
+        &mut self,
+        constants: &[(&str, &str)],
+        requirements: &Requirements,
+        budget: &Budget,
+        work: &mut Work<'_>,
+    ) -> Asked<()>;
+}
+
+pub(crate) type Work<'a> = dyn FnMut(&mut dyn Subject, &mut Findings) -> Asked<()> + 'a;
+
+pub(crate) trait Subject {
+    fn weaken(&mut self, context: &Context<Atom>) -> Asked<Weakened>;
+    /// The verdict, with no word on vacuity, and the run that explains it.
+    fn check(&mut self, formula: &Formula<Atom>) -> Asked<(Found<()>, Option<Rc<Run>>)>;
+    /// Why a formula that holds may say nothing.
+    fn vacuity(&mut self, formula: &Formula<Atom>) -> Asked<Option<Doubt>>;
+    /// What the latest answer rests on.
+    fn basis(&self) -> (Basis, Evidence);
+}
+
+pub(crate) type Asked<T> = Result<T, Box<Failure>>;
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// One formula cannot be used here. Others may be.
+    Formula(Diagnostic),
+    /// The subject itself is wrong, and this run shows it.
+    Subject(Diagnostic, Option<Witness>),
+    /// There is no verdict, through no fault of the input.
+    Unfinished(String),
+    /// These constants give no model, for this reason.
+    Skipped(String),
+}
+
+#[derive(Debug)]
+pub(crate) enum Doubt {
+    Vacuous(String),
+    Open(String),
+}
+
+#[derive(Debug)]
+pub(crate) struct Weakened {
+    pub(crate) outcome: Outcome,
+    pub(crate) rounds: Vec<String>,
+    /// The run that needs the weakest bound, or for a log that needs none, the log.
+    pub(crate) run: Option<Rc<Run>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) trace: Trace<Atom>,
+    pub(crate) kind: RunKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum RunKind {
+    Counterexample(Witness),
+    Log { name: String, timing: Option<Timing> },
+}
+
+impl From<Diagnostic> for Box<Failure> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Failure::Subject(diagnostic, None).into()
+    }
+}
+
+impl Failure {
+    pub(crate) fn report(self, findings: &mut Findings) {
+        let report = &mut findings.report;
+        match self {
+            Self::Formula(diagnostic) | Self::Subject(diagnostic, None) => report.add_diagnostic(diagnostic),
+            Self::Subject(diagnostic, Some(witness)) => {
+                report.add_diagnostic(diagnostic);
+                report.text += &format!("This run leads to the error:\n{}", witness.text());
+                report.set("witness", serde_json::json!(witness));
+            }
+            Self::Skipped(why) => report.add_diagnostic(Diagnostic::error(why)),
+            Self::Unfinished(why) => {
+                report.verdict = report.verdict.max(crate::report::Verdict::Unknown);
+                report.add_diagnostic(Diagnostic::warning(why));
+            }
+        }
+    }
+}

@@ -62,6 +62,11 @@ fn a_wrong_program_is_told_from_a_weak_invariant() {
     );
     assert_eq!((code, &refuted(&report)[0]["failure"]["values"]["Res"]), (Some(1), &json!("0")));
 
+    assert_eq!(
+        refuted(&report)[0]["name"],
+        "maximum: the postcondition `∃(a)(element => element == Res)` holds"
+    );
+
     let text =
         String::from_utf8(certes(&["weak-invariant.sc", "multiply.sc"]).output().unwrap().stdout).unwrap();
     assert!(text.starts_with("weak-invariant.sc:8: refuted: drain: the postcondition `Res == n` holds\n    the proof fails where"), "{text}");
@@ -109,6 +114,9 @@ fn bad_input_has_its_own_verdicts() {
     };
     assert_eq!(verdict(report_on("\nassert(1)", &[])), json!([2, "rejected", 2]));
     assert_eq!(verdict(report_on("\n\nobject A {}", &[])), json!([2, "unsupported", 3]));
+    assert!(
+        report_on("", &[]).1["diagnostics"][0]["message"].as_str().unwrap().ends_with("has nothing to prove")
+    );
     assert_eq!(verdict(report(&["absent.sc"])), json!([2, "rejected", null]));
     assert_eq!(verdict(report(&["../Cargo.toml"])), json!([2, "rejected", null]));
     assert_eq!(

@@ -46,8 +46,10 @@ fn run(text: &str, test: impl Fn(char) -> bool) -> usize {
 
 /// The length of the symbols at the start, up to any comment.
 fn symbols(text: &str) -> usize {
-    let symbols = &text[..run(text, is_symbol)];
-    [symbols.find("//"), symbols.find("/*")].into_iter().flatten().min().unwrap_or(symbols.len())
+    let ends = |&(at, c): &(usize, char)| {
+        !is_symbol(c) || text[at..].starts_with("//") || text[at..].starts_with("/*")
+    };
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }
 
 /// The length of the comment at the start. They nest.

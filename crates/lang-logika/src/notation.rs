@@ -75,6 +75,10 @@ impl Notation for Slang {
         format!("{}{{ ({}) => {body} }}", quantifier(universal), vars.join(", "))
     }
 
+    fn elements(&self, universal: bool, var: &str, sequence: &str, body: &str) -> String {
+        format!("{}({sequence})({var} => {body})", quantifier(universal))
+    }
+
     fn old(&self, text: &str) -> String {
         format!("In({text})")
     }

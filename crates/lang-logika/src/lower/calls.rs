@@ -8,7 +8,7 @@ use certes_vcgen::{Expr, Stmt, Var};
 use super::statements::root_of;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Def, Name, Node, Role, TypeName};
+use crate::ast::{Argument, Def, Form, Name, Node, Role, TypeName};
 use crate::contract::Contract;
 use crate::types::Ty;
 
@@ -54,6 +54,22 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         arguments.iter().enumerate().map(position).collect()
     }
 
+    /// Whether an argument may be another name for a sequence, although it is no variable or element.
+    fn may_alias(&self, mut node: &Node<'a>) -> bool {
+        while let Form::Apply(base, _) | Form::Specialise(base, _) = &*node.form {
+            node = base;
+        }
+        let is_call =
+            |name: Name<'a>| self.find(name.text).is_none() && self.outline.defs.contains_key(name.text);
+        matches!(*node.form, Form::If(..) | Form::Block(_)) || node.as_name().is_some_and(is_call)
+    }
+
+    fn may_write(&self, def: &Def<'a>) -> Result<bool> {
+        let contract = Contract::of(self.source, def)?;
+        Ok(def.role() == Role::Method
+            && (!contract.modifies.is_empty() || self.infers_writes(def, &contract)))
+    }
+
     pub(super) fn type_arguments(
         &self,
         def: &Def<'a>,
@@ -88,6 +104,12 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         for (argument, &at) in arguments.iter().zip(&positions) {
             let expected = known.map(|instance| self.instances[instance].parameters[at].clone());
             let value = self.operand(&argument.value, expected.as_ref())?;
+            if value.ty.is_mutable() && self.may_alias(&argument.value) && self.may_write(def)? {
+                return self.unsupported(
+                    argument.value.span,
+                    "passing a sequence that a branch or a call chooses to a method that writes",
+                );
+            }
             def.parameters[at].ty.iter().for_each(|written| infer(written, &value.ty, &mut inferred));
             values.push(value);
         }

@@ -12,6 +12,7 @@ use crate::{Result, unsupported};
 
 pub(super) struct Outline<'t, 'a> {
     pub(super) defs: IndexMap<&'a str, (&'t Def<'a>, Mentions<'a>)>,
+    invariants: Vec<&'a str>,
     /// The top-level `val`s that are made of literals. Methods know their values.
     constants: HashSet<&'a str>,
     /// The other top-level variables that some definition mentions, in order.
@@ -22,8 +23,8 @@ pub(super) struct Outline<'t, 'a> {
 
 impl<'t, 'a> Outline<'t, 'a> {
     pub(super) fn of(source: &Source, statements: &'t [Node<'a>]) -> Result<Self> {
-        let (defs, constants, shared, reached) = Default::default();
-        let mut outline = Self { defs, constants, shared, reached };
+        let (defs, invariants, constants, shared, reached) = Default::default();
+        let mut outline = Self { defs, invariants, constants, shared, reached };
         for statement in statements {
             match &*statement.form {
                 Form::Def(def)
@@ -42,6 +43,8 @@ impl<'t, 'a> Outline<'t, 'a> {
                 _ => {}
             }
         }
+        let invariants = outline.defs.iter().filter(|(_, (def, _))| def.role() == Role::Invariant);
+        outline.invariants = invariants.map(|(name, _)| *name).collect();
         let mentioned: HashSet<_> =
             outline.defs.values().flat_map(|(_, mentions)| &mentions.free).copied().collect();
         outline.shared.retain(|name| mentioned.contains(name));
@@ -55,7 +58,8 @@ impl<'t, 'a> Outline<'t, 'a> {
         with_stack(|| match &*node.form {
             Form::Number(_) | Form::Text(..) => true,
             Form::Name(name) => {
-                matches!(*name, "T" | "F" | "true" | "false") || self.constants.contains(name)
+                self.constants.contains(name)
+                    || (matches!(*name, "T" | "F" | "true" | "false") && !self.shared.contains(name))
             }
             Form::Prefix(_, operand) => self.is_constant(operand),
             Form::Infix(_, left, right) => self.is_constant(left) && self.is_constant(right),
@@ -100,11 +104,7 @@ impl<'t, 'a> Outline<'t, 'a> {
             Role::PureMethod => self.variables_of(invariant).iter().any(|variable| own.contains(variable)),
             _ => false,
         };
-        self.defs
-            .values()
-            .filter(|(def, _)| def.role() == Role::Invariant)
-            .map(|(def, _)| def.name.text)
-            .filter(applies)
+        self.invariants.iter().copied().filter(applies)
     }
 }
 

@@ -64,6 +64,10 @@ fn valid_programs_beyond_the_subset_are_unsupported_at_their_place() {
             ("val o = §Some(1)", "`Some`"),
             ("def f(o: §Option[Z]): Unit = {}", "the type `Option`"),
             ("val p = §(1, 2)", "a tuple"),
+            (
+                "def f(a: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)\nf(§if (T) s else s)",
+                "a branch or a call",
+            ),
             ("val r = §1.5", "floating point"),
             ("val a = ISZ(1).§reverse", "`.reverse`"),
             ("import lib._\n§helper()", "`helper`"),

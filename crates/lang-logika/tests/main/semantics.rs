@@ -101,6 +101,9 @@ fn quantifiers_range_as_written() {
          assert(All(0 until 3)(i => i < 3) & Exists(0 to 3)(i => i == 3))
          assert(∀(a.indices)(i => a(i) > 0) & ∃(a)(e => e == 4) & !∃(a)(e => e == 2))
          assert(All { i: Z => i * 0 == 0 } & All { (p: B, q: B) => (p & q) __>: p })
+         assert(All { i: Z => (i >= 0 & a.size > i) -->: (a(i) > 0) } & Exists { i: Z => -1 < i && i <= 2 && a(i) == 4 })
+         if (B.random) { assert(All { i: Z => (0 < i & i <= 2) -->: (a(i) < 4) }) } // fails
+         if (B.random) { assert(Exists { i: Z => 0 < i && i < 3 && a(i) == 3 }) } // fails
          assert(All(0 to a.size)(i => a(i) == a(i))) // fails",
     );
 }

@@ -1,4 +1,4 @@
-//! The protocol with one live process. Every command is acknowledged, so a dropped one is noticed.
+//! The protocol with one live process. No verdict is read past a command that the solver dropped.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -19,6 +19,9 @@ pub(super) struct Connection {
     /// What the process has been told.
     pub(super) limits: Limits,
     pub(super) has_cores: bool,
+    /// Whether acknowledgements are off. Each costs Z3 a write, and it reports a command that it drops
+    /// without them, ahead of the verdict. Other solvers are not trusted to.
+    is_quiet: bool,
 }
 
 impl Connection {
@@ -29,6 +32,7 @@ impl Connection {
             identity: Arc::default(),
             limits: Limits::new(),
             has_cores: false,
+            is_quiet: false,
         };
         connection.configure(solver, seed, watch)?;
         let mut info = |flag| match connection.ask("", &Command::GetInfo(flag).to_string(), watch)?.as_str() {
@@ -41,7 +45,11 @@ impl Connection {
 
     /// Returns the process to the state it started in.
     pub(super) fn reset(&mut self, solver: &Solver, watch: Watch<'_>) -> Result<(), SolverError> {
-        let mut commands = self.limit_commands(Limits::new());
+        let mut commands = String::new();
+        if std::mem::take(&mut self.is_quiet) {
+            let _ = writeln!(commands, "{}", Command::SetOption(Setting::PrintSuccess(true)));
+        }
+        commands += &self.limit_commands(Limits::new());
         // cvc5 does not acknowledge a reset, so it shares a line, and a reply, with the next command.
         let separator = if self.profile == Profile::Cvc5 { ' ' } else { '\n' };
         let _ = writeln!(
@@ -117,10 +125,20 @@ impl Connection {
         question: &str,
         watch: Watch<'_>,
     ) -> Result<String, SolverError> {
-        let text = [commands, question, "\n"].concat();
+        let hush = self.profile == Profile::Z3
+            && !commands.is_empty()
+            && !std::mem::replace(&mut self.is_quiet, true);
+        let text = [if hush { "(set-option :print-success false)\n" } else { "" }, commands, question, "\n"]
+            .concat();
         let mut input = text.as_bytes();
-        self.acknowledge(commands, &mut input, watch)?;
-        let reply = String::from_utf8_lossy(self.process.reply(&mut input, watch)?).into_owned();
+        if !self.is_quiet {
+            self.acknowledge(commands, &mut input, watch)?;
+        }
+        let mut reply = String::from_utf8_lossy(self.process.reply(&mut input, watch)?).into_owned();
+        // The standard leaves it open whether turning them off is itself acknowledged.
+        if hush && reply == "success" {
+            reply = String::from_utf8_lossy(self.process.reply(&mut input, watch)?).into_owned();
+        }
         self.process.expect_silence(input).map(|()| reply)
     }
 

@@ -1,9 +1,11 @@
+use std::ops::Range;
+
 use super::operators::{Fault, operate, weight};
 use super::{Machine, Step, undecided};
 use crate::program::Item;
 use crate::program::expr::Kind as Shape;
 use crate::program::items::Meaning;
-use crate::{Expr, Function, Op, Value, Var, deeper};
+use crate::{BigInt, Expr, Function, Op, Type, Value, Var, deeper};
 
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Step<Value> {
@@ -34,17 +36,17 @@ impl Machine<'_> {
                 self.eval_with(var, value, body)
             }
             (Shape::Bounded { universal, var }, [start, end, body]) => {
-                let (Value::Int(mut at), Value::Int(end)) = (self.eval(start)?, self.eval(end)?) else {
+                let (Value::Int(start), Value::Int(end)) = (self.eval(start)?, self.eval(end)?) else {
                     return undecided("a range has no integer bounds");
                 };
-                // Every instance must be defined, so none is skipped.
-                let mut decided = false;
-                while at < end {
-                    decided |= self.eval_with(var, Value::Int(at.clone()), body)? != Value::Bool(*universal);
-                    at += 1;
-                }
-                Ok(Value::Bool(decided != *universal))
+                self.instances(*universal, var, start..end, body)
             }
+            (Shape::Quantifier { universal, vars }, [body, ..]) => match &vars[..] {
+                [var] if let Some(range) = self.guarded_range(*universal, var, body)? => {
+                    self.instances(*universal, var, range, body)
+                }
+                _ => undecided("an unbounded quantifier cannot be evaluated"),
+            },
             (Shape::Apply(Op::And), [left, right]) => Ok((self.holds(left)? && self.holds(right)?).into()),
             (Shape::Apply(Op::Or), [left, right]) => Ok((self.holds(left)? || self.holds(right)?).into()),
             (Shape::Apply(Op::Implies), [left, right]) => {
@@ -69,8 +71,56 @@ impl Machine<'_> {
             }
             (Shape::Undefined, _) => undecided("a function is called where it is undefined"),
             (Shape::Invalid(error), _) => undecided(error.to_string()),
-            _ => undecided("an unbounded quantifier cannot be evaluated"),
+            _ => undecided("an expression has the wrong operands"),
         }
+    }
+
+    fn instances(
+        &mut self,
+        universal: bool,
+        var: &Var,
+        Range { start: mut at, end }: Range<BigInt>,
+        body: &Expr,
+    ) -> Step<Value> {
+        // Every instance must be defined, so none is skipped.
+        let mut decided = false;
+        while at < end {
+            decided |= self.eval_with(var, Value::Int(at.clone()), body)? != Value::Bool(universal);
+            at += 1;
+        }
+        Ok(Value::Bool(decided != universal))
+    }
+
+    /// The only values that matter to a body such as `0 <= i && i < n ==> …`.
+    fn guarded_range(&mut self, universal: bool, var: &Var, body: &Expr) -> Step<Option<Range<BigInt>>> {
+        let mut conjuncts = match body.as_operation() {
+            _ if *var.ty() != Type::Int => return Ok(None),
+            Some((Op::Implies | Op::StrictImplies, [guard, _])) if universal => vec![guard],
+            _ if universal => return Ok(None),
+            _ => vec![body],
+        };
+        let (mut start, mut end) = (None, None);
+        while let Some(conjunct) = conjuncts.pop() {
+            let (low, high, strict) = match conjunct.as_operation() {
+                Some((op @ (Op::Lt | Op::Le), [low, high])) | Some((op @ (Op::Gt | Op::Ge), [high, low])) => {
+                    (low, high, matches!(op, Op::Lt | Op::Gt))
+                }
+                Some((Op::And | Op::StrictAnd, both)) => {
+                    conjuncts.extend(both);
+                    continue;
+                }
+                _ => continue,
+            };
+            for (own, other, bound, offset) in
+                [(high, low, &mut start, strict), (low, high, &mut end, !strict)]
+            {
+                let is_free = !other.is_partial() && other.parts().all(|part| part.as_var() != Some(var));
+                if own.as_var() == Some(var) && is_free {
+                    *bound = self.eval(other)?.as_int().map(|value| value + u8::from(offset));
+                }
+            }
+        }
+        Ok(start.zip(end).map(|(start, end)| start..end))
     }
 
     fn eval_with(&mut self, var: &Var, value: Value, body: &Expr) -> Step<Value> {

@@ -200,12 +200,13 @@ impl Expr {
         Self::build(body.ty().cloned(), Kind::Let(var.clone()), vec![value, body])
     }
 
-    /// `body` holds for all values of the variables' types. The interpreter cannot evaluate it.
+    /// `body` holds for all values of the variables' types. The interpreter can evaluate it only for one
+    /// Int with bounds, as in `0 <= i && i < n ==> …`.
     pub fn forall<'a>(vars: impl IntoIterator<Item = &'a Var>, body: impl Into<Expr>) -> Self {
         Self::quantifier(true, vars.into_iter().cloned().collect(), vec![body.into()])
     }
 
-    /// `body` holds for some values of the variables' types. The interpreter cannot evaluate it.
+    /// `body` holds for some values of the variables' types. See [`forall`](Self::forall).
     pub fn exists<'a>(vars: impl IntoIterator<Item = &'a Var>, body: impl Into<Expr>) -> Self {
         Self::quantifier(false, vars.into_iter().cloned().collect(), vec![body.into()])
     }

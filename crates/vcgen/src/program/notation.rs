@@ -44,6 +44,11 @@ pub trait Notation: Send + Sync {
         format!("old({text})")
     }
 
+    /// A quantifier over the indices of a sequence that only names the element at each.
+    fn elements(&self, universal: bool, var: &str, sequence: &str, body: &str) -> String {
+        format!("({} {var} in {sequence}: {body})", if universal { "forall" } else { "exists" })
+    }
+
     /// A quantifier over the integers from `start` up to but excluding `end`.
     fn bounded(&self, universal: bool, var: &str, start: &str, end: &str, body: &str) -> String {
         format!("({} {var} in {start}..{end}: {body})", if universal { "forall" } else { "exists" })
@@ -93,6 +98,16 @@ impl Renderer<'_> {
             Kind::Old => self.notation.old(&part(0)),
             Kind::Let(var) => self.notation.let_in(var.name(), &part(0), &part(1)),
             Kind::Quantifier { universal, vars } => self.notation.quantifier(*universal, vars, &part(0)),
+            Kind::Bounded { universal, var }
+                if let Some((element, sequence, body)) = over_elements(var, expr.operands()) =>
+            {
+                self.notation.elements(
+                    *universal,
+                    element.name(),
+                    &self.text(sequence, old, 0),
+                    &self.text(body, old, 0),
+                )
+            }
             Kind::Bounded { universal, var } => {
                 self.notation.bounded(*universal, var.name(), &part(0), &part(1), &part(2))
             }
@@ -139,6 +154,20 @@ impl Renderer<'_> {
         };
         (text, binding)
     }
+}
+
+/// Matches `index in 0..len(sequence): let element = sequence[index] in body`.
+fn over_elements<'a>(index: &Var, operands: &'a [Expr]) -> Option<(&'a Var, &'a Expr, &'a Expr)> {
+    let [start, end, inner] = operands else { return None };
+    let (Kind::Let(element), [value, body]) = (inner.kind(), inner.operands()) else { return None };
+    let ((Op::Len, [sequence]), (Op::Index, [read, at])) = (end.as_operation()?, value.as_operation()?)
+    else {
+        return None;
+    };
+    let is_whole = start.as_literal() == Some(&0.into())
+        && sequence.address() == read.address()
+        && at.as_var() == Some(index);
+    (is_whole && body.parts().all(|part| part.as_var() != Some(index))).then_some((element, sequence, body))
 }
 
 impl fmt::Display for Expr {

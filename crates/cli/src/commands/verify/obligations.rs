@@ -80,8 +80,10 @@ impl Run<'_> {
             word,
         );
         claim.set("file", source.name());
-        claim.set("detail", verdict.to_string());
-        let mut details = vec![verdict.to_string()];
+        let detail =
+            if let vcgen::Verdict::Unknown(why) = verdict { why.to_string() } else { verdict.to_string() };
+        claim.set("detail", &*detail);
+        let mut details = vec![detail];
         match verdict {
             vcgen::Verdict::Refuted(witness) => {
                 let choices =
@@ -181,6 +183,10 @@ impl Run<'_> {
             (dependent, "resting on those"),
         ];
         let total = outcome.results().len();
+        if total == 0 {
+            self.report
+                .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+        }
         let mut text = format!(
             "{} of {total} obligation{} proved",
             count(Verdict::Holds),

@@ -40,6 +40,10 @@ impl Run<'_> {
             return Err(error);
         }
 
+        if outcome.results().is_empty() {
+            self.report
+                .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+        }
         let (claims, first) = (outcome.claims(), self.report.claims.len());
         for (premise, claim) in outcome.premises().into_iter().zip(claims.premises) {
             self.dossier.add_premise(claim.with_origin(place(source, premise.span())));
@@ -183,10 +187,6 @@ impl Run<'_> {
             (dependent, "resting on those"),
         ];
         let total = outcome.results().len();
-        if total == 0 {
-            self.report
-                .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
-        }
         let mut text = format!(
             "{} of {total} obligation{} proved",
             count(Verdict::Holds),

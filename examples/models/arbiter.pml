@@ -17,6 +17,6 @@ active proctype arbiter() {
      :: ahead > 0 -> ahead--
      :: atomic { ahead == 0 -> granted = true }; break
      od;
-     d_step { request = false; granted = false }
+     atomic { request = false; granted = false }
   od
 }

@@ -23,18 +23,17 @@ impl Example {
                 fs::copy(&file, example.path("").join(file.file_name().unwrap())).unwrap();
             }
         }
-        example.save_weakening();
         example
     }
 
-    /// Saves a report of the shape that `certes weaken --json` gives.
     fn save_weakening(&self) {
-        let model = Artifact::new("valve.smv", ContentHash::of_file(self.path("valve.smv")).unwrap());
-        let evidence = Evidence::proved("certes", "exhaustive search");
-        let case =
-            Case::new([Claim::new("weakened", "G(alarm -> F[0,8] closed)", evidence).about(model)]).unwrap();
-        let report = json!({"schema": 1, "verdict": "holds", "assurance": case});
-        fs::write(self.path("weakened.json"), report.to_string()).unwrap();
+        let arguments = ["weaken", "--model", "valve.smv", "--mtl", "G(alarm -> F[0,6] closed)", "--json"];
+        let output = Command::new(env!("CARGO_BIN_EXE_certes"))
+            .current_dir(self.path(""))
+            .args(arguments)
+            .output()
+            .unwrap();
+        fs::write(self.path("weakened.json"), output.stdout).unwrap();
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -164,4 +163,13 @@ fn a_wrong_manifest_is_rejected_at_its_place() {
     let line = example.read("case.toml").lines().position(|line| line.contains("\"driver\"")).unwrap() + 1;
     let report = example.json(&[], 2);
     assert_eq!((&report["verdict"], &report["diagnostics"][0]["line"]), (&json!("rejected"), &json!(line)));
+}
+
+#[test]
+fn the_saved_report_is_what_the_command_gives() {
+    let example = Example::new();
+    let saved: Value = serde_json::from_str(&example.read("weakened.json")).unwrap();
+    example.save_weakening();
+    let fresh: Value = serde_json::from_str(&example.read("weakened.json")).unwrap();
+    assert_eq!((&saved["assurance"], &saved["weakening"]["interval"]), (&fresh["assurance"], &json!([0, 8])));
 }

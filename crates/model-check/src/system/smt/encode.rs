@@ -15,7 +15,7 @@ pub(super) type Encoded<T = Term> = Result<T, SortError>;
 
 pub(super) struct Encoder<'a> {
     pub(super) terms: &'a Terms,
-    uses_bits: bool,
+    pub(super) uses_bits: bool,
     known: FxHashMap<(Id, usize), Term>,
 }
 

@@ -72,8 +72,11 @@ impl<'a> Link<'a> {
             .roots()
             .chain([goal.bad_state, goal.bad_step])
             .chain(goal.assumed.iter().chain(more).copied());
-        let (encoder, mut session) =
-            (Encoder::new(&goal.problem.system.terms, roots), Session::new(goal.solver));
+        let encoder = Encoder::new(&goal.problem.system.terms, roots);
+        // Told the logic, solvers hand bit-vectors straight to their SAT cores.
+        let solver =
+            if encoder.uses_bits { goal.solver.clone().with_logic("QF_BV")? } else { goal.solver.clone() };
+        let mut session = Session::new(&solver);
         session.set_budget(goal.budget);
         let mut link = Self { goal, encoder, session, used: BTreeSet::new(), queries: 0 };
         let (state, start) = (link.state(0)?, link.encoder.relation(&goal.problem.relations.start, 0)?);

@@ -1,0 +1,188 @@
+//! `weaken`, `eval` and `check` on SMV models and logs: the JSON contract, and what goes wrong.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const LIFT: &str = include_str!("../../../examples/models/lift.smv");
+const DEADLINE: &str = "G(call -> F[0,8] served)";
+
+/// Runs in a folder that has these files. The exit code must be the verdict's.
+fn run(files: &[(&str, &str)], arguments: &str, formula: &str) -> Value {
+    let folder = tempfile::tempdir().unwrap();
+    files
+        .iter()
+        .chain(&[("lift.smv", LIFT)])
+        .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_certes"));
+    command.current_dir(&folder).args(arguments.split(' ')).arg("--json");
+    let output = command.args(["--mtl", formula].iter().filter(|_| !formula.is_empty())).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let codes = [("holds", 0), ("refuted", 1), ("rejected", 2), ("unsupported", 2), ("unknown", 3)];
+    assert!(
+        codes
+            .iter()
+            .any(|&(verdict, code)| report["verdict"] == verdict && output.status.code() == Some(code)),
+        "{report}"
+    );
+    report
+}
+
+fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
+    list.as_array().unwrap().iter().map(|item| &item[field]).collect()
+}
+
+#[test]
+fn every_complete_engine_gives_the_bound_with_its_evidence() {
+    for engine in ["explicit", "bdd"] {
+        let report = run(&[], &format!("weaken --model lift.smv --engine {engine}"), DEADLINE);
+        let (weakening, claim) = (&report["weakening"], &report["claims"][0]);
+        assert_eq!(
+            (&weakening["outcome"], &weakening["interval"], &weakening["refutes"]),
+            (&json!("weakened"), &json!([0, 11]), &json!([0, 10]))
+        );
+        assert_eq!(weakening["witness"]["states"][0]["state"], "idle");
+        assert_eq!(
+            (&claim["label"], &claim["engine"], &report["stats"]["distinct_states"]),
+            (&json!("proved"), &json!(engine), &json!(128))
+        );
+    }
+}
+
+#[test]
+fn a_bounded_search_or_a_limit_is_unknown_with_what_was_learnt() {
+    let bounded = run(&[], "weaken --model lift.smv --engine smt --depth 24", DEADLINE);
+    assert_eq!(
+        (&bounded["verdict"], &bounded["weakening"]["interval"]),
+        (&json!("unknown"), &json!([0, 11]))
+    );
+    assert!(bounded["weakening"]["reason"].as_str().unwrap().contains("24 steps"));
+    for limit in ["--max-states 5", "--timeout 0"] {
+        let report = run(&[], &format!("weaken --model lift.smv {limit}"), DEADLINE);
+        assert_eq!(
+            (&report["verdict"], report["claims"][0].get("label"), report["stats"].get("distinct_states")),
+            (&json!("unknown"), None, None)
+        );
+    }
+}
+
+#[test]
+fn unbounded_and_impossible() {
+    let model = [("m.smv", "MODULE main VAR p : boolean; q : boolean; JUSTICE p")];
+    let report = run(&model, "weaken --model m.smv", "G F[0,2] p");
+    assert_eq!(
+        (&report["weakening"]["outcome"], &report["weakening"]["interval"]),
+        (&json!("unbounded"), &json!([0, null]))
+    );
+    assert_eq!(report["claims"][0]["provenance"], "proved given (fairness of p)");
+    let report = run(&model, "weaken --model m.smv", "G F[0,2] q");
+    assert_eq!((&report["verdict"], &report["weakening"]["interval"]), (&json!("refuted"), &Value::Null));
+    assert!(report["claims"][0]["witness"]["loop_start"].is_u64());
+}
+
+#[test]
+fn unbounded_variables_go_to_the_solver() {
+    let model = "MODULE main VAR n : integer; r : real; ASSIGN init(n) := 0; next(n) := n + 2; init(r) := 1; next(r) := r / 2;
+        INVARSPEC n >= 0 & r > 0 INVARSPEC r > 0.1 PSLSPEC never n = 1";
+    let report = run(&[("m.smv", model)], "check m.smv", "");
+    assert_eq!(each(&report["claims"], "verdict"), ["holds", "refuted", "unsupported"]);
+    assert_eq!(report["claims"][1]["witness"]["states"][4], json!({"n": 8, "r": "1/16"}));
+}
+
+#[test]
+fn mistakes_say_where_and_what_to_do() {
+    for (arguments, formula, column, words) in [
+        ("", "G(call -> F[0,8] sevred)", json!(18), "did you mean `served`?"),
+        ("", "G(call -> F[0,n] served)", json!(12), "--bound"),
+        ("", "G(call -> F[0,2s] served)", json!(12), "--tick"),
+        ("", "F[0,1] call & F[0,2] served", Value::Null, "--path '1' for F[0,2] served"),
+        (" --bound m=1", DEADLINE, Value::Null, "no formula has a bound named `m`"),
+        (" --bound n=1", "G[0,n] !call & F[0,n+1] call", Value::Null, "opposite directions"),
+        (" --const travle=2", DEADLINE, Value::Null, "did you mean `travel`?"),
+        (" --engine nusmv --checker ./absent", DEADLINE, Value::Null, "cannot run"),
+    ] {
+        let report = run(&[], &format!("weaken --model lift.smv{arguments}"), formula);
+        let diagnostic = &report["diagnostics"][0];
+        assert_eq!((&report["verdict"], &diagnostic["column"]), (&json!("rejected"), &column), "{report}");
+        assert!(diagnostic["message"].as_str().unwrap().contains(words), "{diagnostic}");
+    }
+}
+
+#[test]
+fn a_log_leaves_obligations_open_until_they_are_granted() {
+    let log = [("log.csv", "p,q\n1,0\n0,1\n1,0\n")];
+    let open = run(&log, "eval --trace log.csv", "G(p -> F[0,1] q)");
+    assert_eq!(
+        (&open["verdict"], &open["claims"][0]["open"][0]["rows"]),
+        (&json!("unknown"), &json!([2, 2]))
+    );
+    assert_eq!(
+        run(&log, "eval --trace log.csv --grant-open", "G(p -> F[0,1] q)")["claims"][0]["label"],
+        "tested"
+    );
+    assert_eq!(
+        run(&log, "weaken --trace log.csv --loop-start 0", "G(p -> F[0,1] q)")["weakening"]["interval"],
+        json!([0, 2])
+    );
+    assert!(run(&log, "eval --trace log.csv", "G(p & q -> FALSE)")["claims"][0]["vacuous"].is_string());
+}
+
+#[test]
+fn merged_logs_put_their_tick_and_gap_in_the_scope() {
+    let logs = [
+        ("a.csv", "t_ms,p\n0,1\n10,0\n50,0\n"),
+        ("b.jsonl", "{\"t_ms\":0,\"q\":0}\n{\"t_ms\":35,\"q\":1}\n"),
+    ];
+    let report = run(
+        &logs,
+        "weaken --trace a.csv b.jsonl --merge --time t_ms --tick 10ms --gap 1s",
+        "G(p -> F[0,20ms] q)",
+    );
+    assert_eq!(
+        (&report["weakening"]["interval"], &report["weakening"]["violation"]["time"]),
+        (&json!([0, 4]), &json!("0 s"))
+    );
+    assert_eq!(report["claims"][0]["scope"]["constants"], json!({"tick": "10ms", "gap": "1s"}));
+}
+
+#[test]
+fn a_fret_export_is_weakened_through_its_map_and_a_refusal_blocks_nothing() {
+    let entry = |id, formula| json!({"reqid": id, "fulltext": "within 3 ticks", "semantics": {"duration": "3", "ft": formula}});
+    let within = "(LAST V (((! asked) & ((! LAST) & (X asked))) -> (X ((F[<=3] open) | (F[<3] LAST))))) & (asked -> ((F[<=3] open) | (F[<3] LAST)))";
+    let export = json!([
+        entry("A", "LAST V sin(x) > 0"),
+        entry("B", within),
+        entry("C", "LAST V absent"),
+        entry("D", "LAST V floor < 3.5")
+    ])
+    .to_string();
+    let report = run(
+        &[("fret.json", &export), ("names", "asked = call\n")],
+        "weaken --model lift.smv --requirements fret.json --map names --map open=served",
+        "",
+    );
+    assert_eq!(each(&report["claims"], "id"), ["A", "B", "C", "D"]);
+    assert_eq!(each(&report["table"], "outcome"), ["unsupported", "weakened", "unsupported", "holds"]);
+    assert_eq!(
+        (&report["verdict"], &report["table"][1]["bound"]),
+        (&json!("unsupported"), &json!({"name": "n", "written": 3, "value": 11}))
+    );
+}
+
+#[test]
+fn each_ranks_the_bounds_and_a_front_has_evidence_for_every_point() {
+    let formula = "G(call -> F[0,2] (floor = wanted & F[0,1] state = idle))";
+    assert_eq!(
+        each(&run(&[], "weaken --model lift.smv --each", formula)["table"], "outcome"),
+        ["weakened", "impossible"]
+    );
+    let front = &run(&[], "weaken --model lift.smv --path 0,1 --path 0,1,0,1", formula)["front"];
+    assert_eq!(each(&front["points"], "values"), [&json!([10, 2]), &json!([11, 1])]);
+    assert!(
+        front["points"][0]["evidence"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|run| run["witness"]["states"].is_array())
+    );
+}

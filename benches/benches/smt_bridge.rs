@@ -8,6 +8,9 @@ use std::process::{Command, Stdio};
 use certes_smt_bridge::{Session, Solver, Sort, SortError, Status, Term};
 use criterion::{Criterion, criterion_group, criterion_main};
 
+/// Asks one query, with a bound in it.
+type Driver = Box<dyn FnMut(u32)>;
+
 fn assertions(x: &Term, y: &Term, bound: u32) -> Result<[Term; 2], SortError> {
     Ok([x.plus(y)?.lt(&Term::int(bound))?, y.lt(x)?])
 }
@@ -63,7 +66,7 @@ fn through_rsmt2(acknowledged: bool) -> impl FnMut(u32) {
 }
 
 fn small_queries(criterion: &mut Criterion) {
-    let drivers: [(&str, Box<dyn FnMut(u32)>); 5] = [
+    let drivers: [(&str, Driver); 5] = [
         ("bridge", Box::new(bridge())),
         ("pipe", Box::new(pipe(false))),
         ("pipe, acknowledged", Box::new(pipe(true))),

@@ -114,7 +114,17 @@ impl<'p> Encoder<'p> {
                 let arguments: Vec<_> = self.inside.iter().cloned().collect();
                 self.arbitrary("undefined", &arguments, expr.checked_ty())
             }
-            Kind::Quantifier { universal, vars } => self.quantifier(*universal, vars, None, operands, lookup),
+            Kind::Quantifier { universal, vars } => {
+                if let Some((size, (var, start, end))) =
+                    self.size_bound.and_then(|size| Some((size, expr.guarded_range()?)))
+                {
+                    let range = (self.term(&start, lookup)?, self.term(&end, lookup)?);
+                    if !self.is_open(&range.0) && !self.is_open(&range.1) {
+                        return self.expand(*universal, var, range, size, &operands[0], lookup);
+                    }
+                }
+                self.quantifier(*universal, vars, None, operands, lookup)
+            }
             Kind::Bounded { universal, var } => {
                 let range = (self.term(&operands[0], lookup)?, self.term(&operands[1], lookup)?);
                 match self.size_bound.filter(|_| !self.is_open(&range.0) && !self.is_open(&range.1)) {

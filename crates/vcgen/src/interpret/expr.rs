@@ -1,11 +1,9 @@
-use std::ops::Range;
-
 use super::operators::{Fault, operate, weight};
 use super::{Machine, Step, undecided};
 use crate::program::Item;
 use crate::program::expr::Kind as Shape;
 use crate::program::items::Meaning;
-use crate::{BigInt, Expr, Function, Op, Type, Value, Var, deeper};
+use crate::{Expr, Function, Op, Value, Var, deeper};
 
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Step<Value> {
@@ -36,16 +34,11 @@ impl Machine<'_> {
                 self.eval_with(var, value, body)
             }
             (Shape::Bounded { universal, var }, [start, end, body]) => {
-                let (Value::Int(start), Value::Int(end)) = (self.eval(start)?, self.eval(end)?) else {
-                    return undecided("a range has no integer bounds");
-                };
-                self.instances(*universal, var, start..end, body)
+                self.instances(*universal, var, [start, end, body])
             }
-            (Shape::Quantifier { universal, vars }, [body, ..]) => match &vars[..] {
-                [var] if let Some(range) = self.guarded_range(*universal, var, body)? => {
-                    self.instances(*universal, var, range, body)
-                }
-                _ => undecided("an unbounded quantifier cannot be evaluated"),
+            (Shape::Quantifier { universal, .. }, [body, ..]) => match expr.guarded_range() {
+                Some((var, start, end)) => self.instances(*universal, var, [&start, &end, body]),
+                None => undecided("an unbounded quantifier cannot be evaluated"),
             },
             (Shape::Apply(Op::And), [left, right]) => Ok((self.holds(left)? && self.holds(right)?).into()),
             (Shape::Apply(Op::Or), [left, right]) => Ok((self.holds(left)? || self.holds(right)?).into()),
@@ -75,13 +68,10 @@ impl Machine<'_> {
         }
     }
 
-    fn instances(
-        &mut self,
-        universal: bool,
-        var: &Var,
-        Range { start: mut at, end }: Range<BigInt>,
-        body: &Expr,
-    ) -> Step<Value> {
+    fn instances(&mut self, universal: bool, var: &Var, [start, end, body]: [&Expr; 3]) -> Step<Value> {
+        let (Value::Int(mut at), Value::Int(end)) = (self.eval(start)?, self.eval(end)?) else {
+            return undecided("a range has no integer bounds");
+        };
         // Every instance must be defined, so none is skipped.
         let mut decided = false;
         while at < end {
@@ -89,38 +79,6 @@ impl Machine<'_> {
             at += 1;
         }
         Ok(Value::Bool(decided != universal))
-    }
-
-    /// The only values that matter to a body such as `0 <= i && i < n ==> …`.
-    fn guarded_range(&mut self, universal: bool, var: &Var, body: &Expr) -> Step<Option<Range<BigInt>>> {
-        let mut conjuncts = match body.as_operation() {
-            _ if *var.ty() != Type::Int => return Ok(None),
-            Some((Op::Implies | Op::StrictImplies, [guard, _])) if universal => vec![guard],
-            _ if universal => return Ok(None),
-            _ => vec![body],
-        };
-        let (mut start, mut end) = (None, None);
-        while let Some(conjunct) = conjuncts.pop() {
-            let (low, high, strict) = match conjunct.as_operation() {
-                Some((op @ (Op::Lt | Op::Le), [low, high])) | Some((op @ (Op::Gt | Op::Ge), [high, low])) => {
-                    (low, high, matches!(op, Op::Lt | Op::Gt))
-                }
-                Some((Op::And | Op::StrictAnd, both)) => {
-                    conjuncts.extend(both);
-                    continue;
-                }
-                _ => continue,
-            };
-            for (own, other, bound, offset) in
-                [(high, low, &mut start, strict), (low, high, &mut end, !strict)]
-            {
-                let is_free = !other.is_partial() && other.parts().all(|part| part.as_var() != Some(var));
-                if own.as_var() == Some(var) && is_free {
-                    *bound = self.eval(other)?.as_int().map(|value| value + u8::from(offset));
-                }
-            }
-        }
-        Ok(start.zip(end).map(|(start, end)| start..end))
     }
 
     fn eval_with(&mut self, var: &Var, value: Value, body: &Expr) -> Step<Value> {

@@ -1,6 +1,7 @@
 //! The program representation, and the checks that make it safe to work on.
 
 mod analysis;
+mod bounds;
 mod check;
 pub(crate) mod expr;
 mod graph;

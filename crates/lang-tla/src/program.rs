@@ -3,7 +3,7 @@
 //! Operators are inlined, so every bound name has a slot of its own and evaluation needs no environment.
 //! Only recursion needs calls, and a call saves and restores the slots that its function owns.
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use certes_model_check::Budget;
 
@@ -51,6 +51,8 @@ pub(crate) enum Op {
     Exists(Bind),
     /// Whether the action has a step.
     Enabled(NodeId),
+    /// An integer with the bit of each guard that is false.
+    Failing(Box<[(u32, NodeId)]>),
 
     Arithmetic(Arithmetic, NodeId, NodeId),
     Native(Native, Box<[NodeId]>),
@@ -63,6 +65,8 @@ pub(crate) enum Op {
     Record(Value, Box<[NodeId]>),
     Function(Bind),
     Apply(NodeId, NodeId),
+    /// Applies a function to a constant. The hint is a position and the domain in which the key has it.
+    Field(NodeId, Value, AtomicU64),
     /// Applies a constructor at one argument, without building its function.
     Pointwise(NodeId, NodeId),
     /// A tuple, a position in it, and the length that it must have.
@@ -99,6 +103,8 @@ pub(crate) enum Act {
     AssignIn(Slot, NodeId),
     All(Box<[NodeId]>),
     Any(Box<[NodeId]>),
+    /// Any of the options whose bit is in none of these [`Op::Failing`].
+    Guarded(Box<[NodeId]>, Box<[NodeId]>),
     If(NodeId, NodeId, NodeId),
     /// With the slots that its body owns.
     Forall(Bind, Box<[Slot]>),
@@ -173,7 +179,7 @@ pub(crate) enum Native {
 }
 
 /// What a node's value depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Read {
     Slot(Slot),
     /// The slot of a [`Lifetime::Scope`] cache that an outer node resets.
@@ -338,8 +344,12 @@ impl Op {
             | Self::Cardinality(a)
             | Self::Component(a, ..)
             | Self::Domain(a)
+            | Self::Field(a, ..)
             | Self::Set(SetOp::Flatten(a) | SetOp::Subsets(a) | SetOp::Sequences(a))
-            | Self::Act(Act::Assign(_, a) | Act::AssignIn(_, a) | Act::Named(.., a)) => vec![*a],
+            | Self::Act(Act::Assign(_, a) | Act::AssignIn(_, a)) => vec![*a],
+            Self::Act(Act::Named(_, arguments, body)) => [&arguments[..], &[*body]].concat(),
+            Self::Act(Act::Guarded(guards, options)) => [&guards[..], options].concat(),
+            Self::Failing(guards) => guards.iter().map(|&(_, guard)| guard).collect(),
             Self::Equal(a, b)
             | Self::In(a, b)
             | Self::Subset(a, b)

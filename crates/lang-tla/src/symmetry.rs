@@ -1,19 +1,19 @@
 //! Symmetry: the group that some permutations of model values generate, and a state's least image.
 
-use std::cmp::Ordering;
-
 use certes_syntax::with_stack;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 
 use crate::eval::{Eval, Evaluator};
 use crate::fault::Cause;
 use crate::program::NodeId;
-use crate::value::{Buffer, Shape, Value};
+use crate::value::{Buffer, Items, Shape, Value};
 
 /// Every state is tried under every permutation, so a larger group would cost more than it saves.
 const LARGEST_GROUP: usize = 50_000;
+const TABLE_BITS: u32 = 17;
+/// Narrowing is quadratic in the size of a set.
+const LARGEST_NARROWED: usize = 128;
 
 /// For each model value, its image.
 type Permutation = Box<[Value]>;
@@ -22,6 +22,8 @@ type Permutation = Box<[Value]>;
 pub(crate) struct Symmetry {
     /// The identity comes first.
     group: Vec<Permutation>,
+    /// The set of all positions in the group.
+    everything: Value,
     node: NodeId,
 }
 
@@ -62,43 +64,104 @@ impl Symmetry {
                 }
             }
         }
-        Ok(Self { group: group.into_iter().collect(), node })
+        let everything =
+            evaluator.intern(node, Shape::Set, &Vec::from_iter((0..group.len()).map(Value::count)))?;
+        Ok(Self { group: group.into_iter().collect(), everything, node })
     }
 
     /// Replaces the variables' values by their least image, taking the variables in order.
     pub(crate) fn minimise(&self, evaluator: &mut Evaluator<'_>, values: &mut [Value]) -> Eval<()> {
-        let mut best = SmallVec::<[u32; 32]>::from_iter(0..self.group.len() as u32);
-        for value in values {
-            let (mut least, mut kept) = (self.image(evaluator, *value, best[0])?, 1);
-            for at in 1..best.len() {
-                let image = self.image(evaluator, *value, best[at])?;
-                match evaluator.heap.compare(image, least) {
-                    Ordering::Greater => continue,
-                    Ordering::Less => (least, kept) = (image, 0),
-                    Ordering::Equal => {}
+        let mut candidates = self.everything;
+        for value in values.iter_mut().filter(|value| value.is_stored() || value.is_model_value()) {
+            let key = [*value, candidates];
+            let found = match evaluator.scratch.images[1].get(&key) {
+                Some(found) => found,
+                None => {
+                    let found = self.least(evaluator, *value, candidates)?;
+                    evaluator.scratch.images[1].insert(&key, found, TABLE_BITS);
+                    found
                 }
-                best[kept] = best[at];
-                kept += 1;
-            }
-            best.truncate(kept);
-            *value = least;
+            };
+            let found = evaluator.heap.open(found).1;
+            (*value, candidates) = (found.at(0), found.at(1));
         }
         Ok(())
     }
 
-    #[inline]
-    fn image(&self, evaluator: &mut Evaluator<'_>, value: Value, permutation: u32) -> Eval<Value> {
-        if value.is_model_value() {
-            return Ok(self.group[permutation as usize][value.bits() as usize]);
-        } else if permutation == 0 || !value.is_stored() {
-            return Ok(value);
+    /// A pair of a value's least image under some permutations, and the set of those that give it.
+    fn least(&self, evaluator: &mut Evaluator<'_>, value: Value, candidates: Value) -> Eval<Value> {
+        let heap = evaluator.heap;
+        let mut best = Buffer::from_iter(heap.open(candidates).1.iter());
+        if let (Shape::Set, elements) = heap.open(value)
+            && best.len() > 1
+            && elements.len() <= LARGEST_NARROWED
+        {
+            self.narrow(evaluator, elements, &mut best)?;
         }
-        evaluator.remembered_image(value, permutation, |evaluator| {
-            with_stack(|| self.rebuild(evaluator, value, permutation))
-        })
+        let mut least = self.image(evaluator, value, best[0])?;
+        let mut kept = Buffer::new();
+        for permutation in best {
+            let image = self.image(evaluator, value, permutation)?;
+            if heap.compare(image, least).is_lt() {
+                (least, kept) = (image, Buffer::new());
+            }
+            kept.extend((image == least).then_some(permutation));
+        }
+        let kept = evaluator.intern(self.node, Shape::Set, &kept)?;
+        evaluator.intern(self.node, Shape::Sequence, &[least, kept])
     }
 
-    fn rebuild(&self, evaluator: &mut Evaluator<'_>, value: Value, permutation: u32) -> Eval<Value> {
+    /// Keeps the permutations that give a set its least image, without storing the other images.
+    fn narrow(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        elements: Items<'_>,
+        permutations: &mut Buffer,
+    ) -> Eval<()> {
+        let (heap, mut least, mut kept) = (evaluator.heap, Buffer::new(), Buffer::new());
+        for &permutation in permutations.iter() {
+            let mut images = Buffer::new();
+            for element in elements.iter() {
+                images.push(self.image(evaluator, element, permutation)?);
+            }
+            // The two agree on as long a start of the least image as this one has.
+            let shared = least.iter().take_while(|element| images.contains(element)).count();
+            if let Some(&missing) = least.get(shared) {
+                if !images
+                    .iter()
+                    .any(|&image| !least[..shared].contains(&image) && heap.compare(image, missing).is_lt())
+                {
+                    continue;
+                }
+                kept.clear();
+            }
+            if kept.is_empty() {
+                images.sort_unstable_by(|&a, &b| heap.compare(a, b));
+                least = images;
+            }
+            kept.push(permutation);
+        }
+        *permutations = kept;
+        Ok(())
+    }
+
+    /// `permutation` is a position in the group.
+    #[inline]
+    fn image(&self, evaluator: &mut Evaluator<'_>, value: Value, permutation: Value) -> Eval<Value> {
+        let position = permutation.as_small().unwrap_or(0) as usize;
+        if value.is_model_value() {
+            return Ok(self.group[position][value.bits() as usize]);
+        } else if position == 0 || !value.is_stored() {
+            return Ok(value);
+        } else if let Some(known) = evaluator.scratch.images[0].get(&[value, permutation]) {
+            return Ok(known);
+        }
+        let image = with_stack(|| self.rebuild(evaluator, value, permutation))?;
+        evaluator.scratch.images[0].insert(&[value, permutation], image, TABLE_BITS);
+        Ok(image)
+    }
+
+    fn rebuild(&self, evaluator: &mut Evaluator<'_>, value: Value, permutation: Value) -> Eval<Value> {
         let (heap, mut images) = (evaluator.heap, Buffer::new());
         let (shape, words) = heap.open(value);
         for word in words.iter() {

@@ -60,7 +60,8 @@ impl Compiler<'_> {
                 8 + cost(&bind.set) + TURNS * (2 + cost(&bind.body))
             }
             Op::In(_, set) if matches!(self.program.op(self.program.bare(*set)), Op::Set(_)) => 16 + all,
-            Op::In(..) | Op::Apply(..) => 3 + all,
+            Op::In(..) => 6 + all,
+            Op::Apply(..) | Op::Field(..) => 3 + all,
             Op::Call(..) | Op::Enabled(_) | Op::Subset(..) => 32 + all,
             Op::Set(SetOp::Range(..)) => 1 + all,
             Op::Set(SetOp::List(_)) | Op::Tuple(_) | Op::Record(..) | Op::Native(..) => 10 + all,

@@ -126,7 +126,12 @@ impl Compiler<'_> {
                 let context = Self::plainest(self.thunk_level(thunk), context);
                 self.call_with(callee, vec![key], context, false)
             }
-            _ => Ok(self.add(Op::Apply(function, key))),
+            _ => Ok(self.add(
+                match (self.program.op(self.program.bare(function)), self.program.constant(key)) {
+                    (Op::Function(_), _) | (_, None) => Op::Apply(function, key),
+                    (_, Some(key)) => Op::Field(function, key, 0.into()),
+                },
+            )),
         }
     }
 

@@ -148,6 +148,18 @@ impl<'a> Compiler<'a> {
                     return binding;
                 }
             }
+            // Two uses of an operator on the same names can then share a node.
+            TermKind::Apply(id, ref arguments) if arguments.is_empty() => {
+                let owner = self.home(id, site.env);
+                return Binding::Thunk(*self.name_thunks.entry((id, owner)).or_insert_with(|| {
+                    self.thunks.push(Thunk {
+                        source: Suspension::Argument(Site { env: owner, ..site }),
+                        owner,
+                        level: None,
+                    });
+                    self.thunks.len() - 1
+                }));
+            }
             TermKind::Number(number) if let Some(value) = Value::small(number) => {
                 return Binding::Node(self.constant(value));
             }

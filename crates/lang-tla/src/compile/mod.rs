@@ -6,6 +6,7 @@ mod build;
 mod call;
 mod expression;
 mod frame;
+mod guards;
 mod level;
 mod native;
 mod temporal;
@@ -93,6 +94,8 @@ pub(crate) struct Compiler<'a> {
     slots: Vec<SlotInfo>,
     constants: FxHashMap<Value, NodeId>,
     definition_thunks: FxHashMap<(DefinitionId, Env), ThunkId>,
+    /// The thunks of arguments that are just a name.
+    name_thunks: FxHashMap<(DefinitionId, Env), ThunkId>,
     forced: FxHashMap<(ThunkId, Context), NodeId>,
     applied: FxHashMap<(DefinitionId, Env, Context, Vec<Binding>), NodeId>,
     functions: FxHashMap<(DefinitionId, Env, Context, bool), FunctionId>,
@@ -128,6 +131,7 @@ impl<'a> Compiler<'a> {
             layers: (PRESENT..=BUILT).map(|_| Layer::default()).collect(),
             constants: FxHashMap::default(),
             definition_thunks: FxHashMap::default(),
+            name_thunks: FxHashMap::default(),
             forced: FxHashMap::default(),
             applied: FxHashMap::default(),
             functions: FxHashMap::default(),

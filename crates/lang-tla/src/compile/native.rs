@@ -150,11 +150,14 @@ impl Compiler<'_> {
                 return Ok(self.variable(0, self.program.width - 1, context.now));
             }
             Some("config") => {
-                let (field, mode) = (self.text("mode")?, self.text("bfs")?);
-                let mode = self.constant(mode);
-                let (domain, values) = self.keyed(vec![(field, mode)])?;
+                let fields =
+                    [(self.text("mode")?, self.text("bfs")?), (self.text("worker")?, Value::count(1))];
+                let fields = fields.map(|(field, value)| (field, self.constant(value)));
+                let (domain, values) = self.keyed(fields.into())?;
                 Op::Record(domain, values)
             }
+            // Specifications that use `\cdot` assume that TLC has it switched on.
+            Some("-Dtlc2.tool.impl.Tool.cdot") => Op::Constant(self.text("true")?),
             Some("stats") => Op::Checked(self.program.statistics()),
             Some("distinct" | "diameter") => {
                 Op::Apply(self.push(Op::Checked(self.program.statistics())), key)

@@ -39,8 +39,8 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn is_enabled(&mut self, action: NodeId) -> Eval<bool> {
-        with_stack(|| self.run(&[action], &Then::Stop, Path { named: action, depth: 0 }))
+    pub(super) fn is_enabled(&mut self, action: NodeId) -> Eval<Value> {
+        with_stack(|| self.run(&[action], &Then::Stop, Path { named: action, depth: 0 })).map(Value::boolean)
     }
 
     /// Whether the search has ended. Its assignments are undone however it returns.
@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
         with_stack(|| self.advance(conjuncts, then, path))
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&mut self, node: NodeId, slot: Slot, value: Value) -> Eval<bool> {
         if self.slot(slot) != Value::UNSET {
             return self.equal(node, self.slot(slot), value);
@@ -129,6 +129,20 @@ impl<'a> Evaluator<'a> {
                     if self.run(std::slice::from_ref(option), then, path)? {
                         return Ok(true);
                     }
+                }
+                Ok(false)
+            }
+            Act::Guarded(ref guards, ref options) => {
+                self.tick(node)?;
+                let mut open = (1 << options.len()) - 1;
+                for &failing in guards {
+                    open &= !self.integer(failing)?;
+                }
+                while open != 0 {
+                    if self.run(&options[open.trailing_zeros() as usize..][..1], then, path)? {
+                        return Ok(true);
+                    }
+                    open &= open - 1;
                 }
                 Ok(false)
             }
@@ -235,7 +249,7 @@ impl<'a> Evaluator<'a> {
             return Err(self.fail(Cause::Meaningless, named, message));
         }
         self.scratch.steps.push(Value::from_bits(*label));
-        self.scratch.steps.extend_from_slice(variables);
+        self.scratch.steps.extend(variables.iter().copied());
         if self.scratch.arguments.is_some() {
             let values = arguments.iter().map(|&argument| self.value(argument)).collect::<Eval<_>>();
             self.scratch.arguments.get_or_insert_default().push(values.unwrap_or_default());

@@ -1,5 +1,8 @@
 //! Functions, which include records and tuples.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use certes_syntax::with_stack;
 
 use super::{Eval, Evaluator, Failed};
@@ -61,7 +64,7 @@ impl Evaluator<'_> {
     }
 
     /// Which of a stored function's words is its value at a key.
-    #[inline]
+    #[inline(always)]
     fn word_at(&self, shape: Shape, words: Items<'_>, key: Value) -> Option<usize> {
         match shape {
             Shape::Sequence => {
@@ -72,8 +75,42 @@ impl Evaluator<'_> {
         }
     }
 
-    #[inline]
-    pub(super) fn apply(&mut self, node: NodeId, function: Value, key: Value) -> Eval<Value> {
+    #[inline(never)]
+    pub(super) fn application(&mut self, node: NodeId, function: NodeId, key: NodeId) -> Eval<Value> {
+        let Ok(whole) = self.value(function) else { return self.apply_partial(node, function, key) };
+        let key = self.value(key)?;
+        self.apply(node, whole, key)
+    }
+
+    #[inline(never)]
+    pub(super) fn field(
+        &mut self,
+        node: NodeId,
+        function: NodeId,
+        key: Value,
+        hint: &AtomicU64,
+    ) -> Eval<Value> {
+        let whole = self.value(function)?;
+        let ((shape, words), known) = (self.heap.open(whole), hint.load(Relaxed));
+        if shape == Shape::Function && words.at(0).bits() == known as u32 {
+            return Ok(words.at((known >> 32) as usize));
+        }
+        let Some(at) = self.word_at(shape, words, key) else { return self.apply_unlisted(node, whole, key) };
+        // It is set only once, since threads would fight over a hint that kept changing.
+        if known == 0 && shape == Shape::Function {
+            hint.store((at as u64) << 32 | u64::from(words.at(0).bits()), Relaxed);
+        }
+        Ok(words.at(at))
+    }
+
+    #[inline(never)]
+    pub(super) fn at_point(&mut self, node: NodeId, function: NodeId, key: NodeId) -> Eval<Value> {
+        let key = self.value(key)?;
+        self.pointwise(node, function, key)
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, node: NodeId, function: Value, key: Value) -> Eval<Value> {
         let (shape, words) = self.heap.open(function);
         match self.word_at(shape, words, key) {
             Some(at) => Ok(words.at(at)),
@@ -82,6 +119,7 @@ impl Evaluator<'_> {
     }
 
     #[cold]
+    #[inline(never)]
     fn apply_unlisted(&mut self, node: NodeId, function: Value, key: Value) -> Eval<Value> {
         if self.heap.as_function(function).is_none() {
             return self.resume(node, function, "a function", |evaluator, inner| {
@@ -100,7 +138,8 @@ impl Evaluator<'_> {
 
     /// After a function failed to be built: it may still have a value at this key.
     #[cold]
-    pub(super) fn apply_partial(&mut self, node: NodeId, function: NodeId, key: NodeId) -> Eval<Value> {
+    #[inline(never)]
+    fn apply_partial(&mut self, node: NodeId, function: NodeId, key: NodeId) -> Eval<Value> {
         let is_constructor = matches!(self.program.op(self.program.bare(function)), Op::Function(_));
         if !is_constructor || matches!(self.scratch.problem.cause, Cause::Stopped(_)) {
             return Err(Failed);
@@ -138,6 +177,7 @@ impl Evaluator<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn component(&mut self, tuple: NodeId, index: u32, size: u32) -> Eval<Value> {
         let value = self.value(tuple)?;
         match self.heap.open(value) {
@@ -223,6 +263,7 @@ impl Evaluator<'_> {
             self.set_slot(update.slot, old);
             return self.value(update.value);
         }
-        with_stack(|| self.replace(node, old, std::iter::once((path, update))))
+        let mut inner = || self.replace(node, old, std::iter::once((path, update)));
+        if path.len().is_multiple_of(8) { with_stack(inner) } else { inner() }
     }
 }

@@ -45,14 +45,14 @@ impl Evaluator<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn is_subset(&mut self, part: NodeId, whole: NodeId) -> Eval<bool> {
+    pub(super) fn is_subset(&mut self, part: NodeId, whole: NodeId) -> Eval<Value> {
         let (mut members, mut tester) = (self.members(part)?, self.tester(whole));
         while let Some(member) = self.next_member(part, &mut members)? {
             if !self.passes(&mut tester, member)? {
-                return Ok(false);
+                return Ok(Value::FALSE);
             }
         }
-        Ok(true)
+        Ok(Value::TRUE)
     }
 
     /// Whether a set that has been evaluated has an element.

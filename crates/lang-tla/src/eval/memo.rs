@@ -1,130 +1,117 @@
 //! Remembers results by their inputs.
 //!
 //! A step changes few variables, so most of a guard or an invariant has been evaluated on the same values
-//! before. Where that turns out to be false, the node stops looking for a while.
+//! before. Each node has a table of its own, which grows only while it misses, so that the busy ones stay
+//! in the processor's cache. A node whose table does not pay stops looking for a while.
 
 use super::{Eval, Evaluator};
 use crate::program::{MOST_INPUTS, NodeId, Slot};
 use crate::value::Value;
 
-const FEWEST_ENTRIES: usize = 1 << 8;
-const MOST_ENTRIES: usize = 1 << 16;
+const FEWEST_BITS: u32 = 3;
+const MOST_BITS: u32 = 14;
+/// The most words in one thread's tables, beyond their first few entries.
+const MOST_WORDS: usize = 1 << 22;
 /// What a miss costs, in the units of a node's cost.
-const MISS: i32 = 8;
-const PATIENCE: i32 = 4096 * MISS;
-const SLEEP: u32 = 1 << 17;
+const MISS: i32 = 10;
+const PATIENCE: i32 = 8192 * MISS;
+const SLEEP: u32 = 1 << 18;
 
-/// A number for the question, then its inputs.
-type Key = [u32; MOST_INPUTS + 1];
-
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-struct Entry {
-    key: Key,
-    value: Value,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Record {
+/// Each entry is some inputs and then their result. A new entry replaces the one in its place.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    words: Box<[Value]>,
+    bits: u32,
+    stored: u32,
     /// The time saved of late, less the time lost.
     profit: i32,
     /// How many more evaluations will not look.
     asleep: u32,
 }
 
-#[derive(Debug)]
-pub(super) struct Memos {
-    entries: Vec<Entry>,
-    records: Vec<Record>,
-    stored: usize,
+#[inline(always)]
+fn hash<const N: usize>(key: &[Value; N]) -> u64 {
+    let mix = |hash: u64, word: &Value| {
+        (hash.rotate_left(26) ^ u64::from(word.bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    key.iter().fold(0, mix) >> 32
 }
 
-impl Default for Memos {
-    fn default() -> Self {
-        Self { entries: vec![VACANT; FEWEST_ENTRIES], records: Vec::new(), stored: 0 }
+impl Table {
+    #[inline(always)]
+    fn start<const N: usize>(&self, key: &[Value; N]) -> usize {
+        (hash(key) << self.bits >> 32) as usize * (N + 1)
     }
-}
 
-const VACANT: Entry = Entry { key: [u32::MAX; MOST_INPUTS + 1], value: Value::UNSET };
-/// The question of a value's image under a permutation.
-const IMAGE: u32 = u32::MAX - 1;
+    #[inline(always)]
+    pub(crate) fn get<const N: usize>(&self, key: &[Value; N]) -> Option<Value> {
+        let start = self.start(key);
+        let entry = self.words.get(start..start + N + 1)?;
+        (entry[..N] == key[..] && entry[N] != Value::UNSET).then_some(entry[N])
+    }
 
-#[inline]
-fn mix(hash: u64, word: u32) -> u64 {
-    (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-impl Memos {
+    /// Gives the number of words by which the table grew, which it does only up to `most_bits`.
     #[inline]
-    pub(super) fn fit(&mut self, memos: usize) {
-        if self.records.len() < memos {
-            self.records.resize(memos, Record::default());
+    pub(crate) fn insert<const N: usize>(&mut self, key: &[Value; N], value: Value, most_bits: u32) -> usize {
+        let before = self.words.len();
+        self.stored = self.stored.saturating_add(1);
+        if before == 0 || (self.bits < most_bits && self.stored > 1 << self.bits >> 1) {
+            (self.bits, self.stored) = ((self.bits + 1).max(FEWEST_BITS), 0);
+            let old = std::mem::replace(&mut self.words, vec![Value::UNSET; (N + 1) << self.bits].into());
+            for entry in old.chunks(N + 1).filter(|entry| entry[N] != Value::UNSET) {
+                self.put::<N>(&std::array::from_fn(|at| entry[at]), entry[N]);
+            }
         }
+        self.put(key, value);
+        self.words.len() - before
     }
 
     #[inline]
-    fn entry(&mut self, hash: u64) -> &mut Entry {
-        let index = (hash >> 40) as usize & (self.entries.len() - 1);
-        &mut self.entries[index]
-    }
-
-    #[inline]
-    fn store(&mut self, hash: u64, key: Key, value: Value) {
-        self.stored += 1;
-        if self.stored > self.entries.len() && self.entries.len() < MOST_ENTRIES {
-            self.entries = vec![VACANT; 4 * self.entries.len()];
-        }
-        *self.entry(hash) = Entry { key, value };
+    fn put<const N: usize>(&mut self, key: &[Value; N], value: Value) {
+        let start = self.start(key);
+        self.words[start..start + N].copy_from_slice(key);
+        self.words[start + N] = value;
     }
 }
 
 impl Evaluator<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn remembered(&mut self, number: u32, inputs: &[Slot], body: NodeId) -> Eval<Value> {
-        let record = &mut self.scratch.memos.records[number as usize];
-        if record.asleep > 0 {
-            record.asleep -= 1;
-            return self.value(body);
+        const { assert!(MOST_INPUTS == 6) };
+        match inputs.len() {
+            1 => self.recall::<1>(number, inputs, body),
+            2 => self.recall::<2>(number, inputs, body),
+            3 => self.recall::<3>(number, inputs, body),
+            4 => self.recall::<4>(number, inputs, body),
+            5 => self.recall::<5>(number, inputs, body),
+            6 => self.recall::<6>(number, inputs, body),
+            _ => self.evaluate(body),
         }
-        let (mut key, mut hash) = ([0; MOST_INPUTS + 1], mix(0, number));
-        key[0] = number;
-        for (word, &slot) in key[1..].iter_mut().zip(inputs) {
-            *word = self.slot(slot).bits();
-            hash = mix(hash, *word);
-        }
-        let memos = &mut self.scratch.memos;
-        let entry = memos.entry(hash);
-        let is_hit = entry.key.iter().zip(&key).take(inputs.len() + 1).all(|(a, b)| a == b);
-        let (known, record) = (entry.value, &mut memos.records[number as usize]);
-        if is_hit {
-            record.profit = (record.profit + self.program.savings[number as usize]).min(PATIENCE);
-            return Ok(known);
-        }
-        record.profit -= MISS;
-        if record.profit < -PATIENCE {
-            *record = Record { profit: -PATIENCE / 2, asleep: SLEEP };
-        }
-        let value = self.value(body)?;
-        self.scratch.memos.store(hash, key, value);
-        Ok(value)
     }
 
-    /// The image of a value under the permutation with this number.
-    #[inline]
-    pub(crate) fn remembered_image(
-        &mut self,
-        value: Value,
-        permutation: u32,
-        compute: impl FnOnce(&mut Self) -> Eval<Value>,
-    ) -> Eval<Value> {
-        let key = [IMAGE, value.bits(), permutation, 0, 0, 0, 0];
-        let hash = mix(mix(1, value.bits()), permutation);
-        let entry = self.scratch.memos.entry(hash);
-        if entry.key[..3] == key[..3] {
-            return Ok(entry.value);
+    #[inline(never)]
+    fn recall<const N: usize>(&mut self, number: u32, inputs: &[Slot], body: NodeId) -> Eval<Value> {
+        let table = &mut self.scratch.tables[number as usize];
+        if table.asleep > 0 {
+            table.asleep -= 1;
+            return self.evaluate(body);
         }
-        let image = compute(self)?;
-        self.scratch.memos.store(hash, key, image);
-        Ok(image)
+        let key: [Value; N] = std::array::from_fn(|at| self.scratch.slots[inputs[at] as usize]);
+        let Some(known) = table.get(&key) else { return self.learn(number, key, body) };
+        table.profit = (table.profit + self.program.savings[number as usize]).min(PATIENCE);
+        Ok(known)
+    }
+
+    #[inline(never)]
+    fn learn<const N: usize>(&mut self, number: u32, key: [Value; N], body: NodeId) -> Eval<Value> {
+        let value = self.evaluate(body)?;
+        let table = &mut self.scratch.tables[number as usize];
+        table.profit -= MISS;
+        if table.profit < -PATIENCE {
+            (table.profit, table.asleep) = (-PATIENCE / 2, SLEEP);
+        }
+        self.scratch.table_words +=
+            table.insert(&key, value, if self.scratch.table_words < MOST_WORDS { MOST_BITS } else { 0 });
+        Ok(value)
     }
 }

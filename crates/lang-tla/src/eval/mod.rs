@@ -2,6 +2,7 @@
 
 mod action;
 mod functions;
+mod logic;
 mod members;
 mod membership;
 mod memo;
@@ -9,6 +10,7 @@ mod natives;
 mod scratch;
 mod sets;
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use certes_model_check::StopReason;
@@ -16,7 +18,7 @@ use certes_syntax::with_stack;
 pub(crate) use scratch::{Pool, Scratch};
 
 use crate::fault::{Cause, Problem};
-use crate::program::{Arithmetic, Bind, FunctionId, Lifetime, NodeId, Op, Program, Slot};
+use crate::program::{FunctionId, Lifetime, NodeId, Op, Program, Slot};
 use crate::value::{Buffer, Heap, Shape, Value};
 
 const DEEPEST_CALL: u32 = 100_000;
@@ -56,12 +58,14 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn fail(&mut self, cause: Cause, node: NodeId, message: impl Into<String>) -> Failed {
         self.scratch.problem = Problem::new(cause, self.program.facts(node).place, message);
         Failed
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn expected(&mut self, wanted: &str, node: NodeId, found: Value) -> Failed {
         let cause =
             if self.heap.open(found).0 == Shape::Suspended { Cause::Unlistable } else { Cause::Meaningless };
@@ -73,6 +77,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn incomparable(&mut self, node: NodeId, a: Value, b: Value) -> Failed {
         let cause = if a.is_exact() && b.is_exact() { Cause::Meaningless } else { Cause::Unlistable };
         self.fail(cause, node, format!("cannot compare {} with {}", self.heap.brief(a), self.heap.brief(b)))
@@ -86,6 +91,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn check_budget(&mut self, node: NodeId) -> Eval<()> {
         let (budget, bytes) = (&self.program.budget, self.heap.bytes() + 4 * self.scratch.steps.capacity());
         let spent = if self.scratch.is_folding { Err(StopReason::Cancelled) } else { Ok(()) };
@@ -98,6 +104,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn stop(&mut self, node: NodeId, reason: StopReason) -> Failed {
         self.fail(Cause::Stopped(reason), node, reason.to_string())
     }
@@ -132,7 +139,7 @@ impl<'a> Evaluator<'a> {
         match self.program.op(node) {
             Op::Constant(value) => Ok(*value),
             Op::Slot(slot) => Ok(self.slot(*slot)),
-            op => self.evaluate(node, op),
+            _ => self.evaluate(node),
         }
     }
 
@@ -154,13 +161,14 @@ impl<'a> Evaluator<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn large_number(&mut self, node: NodeId, number: i64) -> Eval<Value> {
         let number = i32::try_from(number)
             .map_err(|_| self.fail(Cause::Meaningless, node, "this overflows 32 bits"))?;
         self.heap.integer(&mut self.scratch.interner, number).ok_or_else(|| self.out_of_room(node))
     }
 
-    #[inline]
+    #[inline(always)]
     fn equal(&mut self, node: NodeId, a: Value, b: Value) -> Eval<bool> {
         if a == b || self.heap.are_distinct(a, b) { Ok(a == b) } else { Err(self.incomparable(node, a, b)) }
     }
@@ -172,105 +180,93 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// Anything with much to keep on the stack is a function of its own, so that this frame stays small.
-    fn evaluate(&mut self, node: NodeId, op: &'a Op) -> Eval<Value> {
-        Ok(Value::boolean(match *op {
-            Op::Constant(value) => return Ok(value),
-            Op::Slot(slot) | Op::Checked(slot) => {
-                let value = self.slot(slot);
-                return if value.is_marker() { Err(self.missing(node, value)) } else { Ok(value) };
-            }
-            Op::Fail(ref problem) => return Err(self.raise(problem)),
-            Op::Cached(slot, lifetime, body) => {
-                let held = self.slot(slot);
-                return if held == Value::UNSET { self.fill(slot, lifetime, body) } else { Ok(held) };
-            }
-            Op::Reset(ref slots, body) => {
-                self.reset(slots);
-                return self.value(body);
-            }
-            Op::Once(ref known, body) => {
-                let mut value = Value::from_bits(known.load(Acquire));
-                if value == Value::UNSET {
-                    value = self.value(body)?;
-                    known.store(value.bits(), Release);
-                }
-                return Ok(value);
-            }
-            Op::Memo(number, ref inputs, body) => return self.remembered(number, inputs, body),
-            Op::Deep(body) => return self.deep(body),
-            Op::Call(function, ref arguments) => return self.call_for_value(node, function, arguments),
-            Op::Not(operand) => !self.truth(operand)?,
-            Op::And(ref operands) => !self.any_is(false, operands)?,
-            Op::Or(ref operands) => self.any_is(true, operands)?,
-            Op::If(condition, then, otherwise) => {
-                let chosen = if self.truth(condition)? { then } else { otherwise };
-                return self.value(chosen);
-            }
-            Op::Equal(a, b) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
-                self.equal(node, a, b)?
-            }
-            Op::In(element, set) => {
-                let element = self.value(element)?;
-                self.contains(set, element)?
-            }
-            Op::Subset(part, whole) => self.is_subset(part, whole)?,
-            Op::Less(a, b) => self.integer(a)? < self.integer(b)?,
-            Op::Forall(ref bind) => self.find(bind, false)?.is_none(),
-            Op::Exists(ref bind) => self.find(bind, true)?.is_some(),
-            Op::Enabled(action) => self.is_enabled(action)?,
-            Op::Arithmetic(operator, a, b) => {
-                let (a, b) = (self.integer(a)?.into(), self.integer(b)?.into());
-                let result =
-                    arithmetic(operator, a, b).ok_or_else(|| self.undefined(node, operator, a, b))?;
-                return self.number(node, result);
-            }
-            Op::Native(native, ref arguments) => return self.native(node, native, arguments),
-            Op::Len(sequence) => return self.length(sequence),
-            Op::Cardinality(set) => return self.cardinality(node, set),
-            Op::Choose(ref bind) => {
-                let chosen = self.find(bind, true)?;
-                return chosen
-                    .ok_or_else(|| self.fail(Cause::Meaningless, node, "no element satisfies this CHOOSE"));
-            }
-            Op::Tuple(ref items) => return self.record(node, None, items),
-            Op::Record(domain, ref items) => return self.record(node, Some(domain), items),
-            Op::Function(ref bind) => return self.function(node, bind),
-            Op::Apply(function, key) => {
-                let Ok(whole) = self.value(function) else { return self.apply_partial(node, function, key) };
-                let key = self.value(key)?;
-                return self.apply(node, whole, key);
-            }
-            Op::Pointwise(function, key) => {
-                let key = self.value(key)?;
-                return self.pointwise(node, function, key);
-            }
-            Op::Component(tuple, index, size) => return self.component(tuple, index, size),
-            Op::Domain(function) => return self.domain(function),
-            Op::Except(function, ref updates) => return self.except(node, function, updates),
-            Op::Set(ref set) => return self.set(node, set),
-            Op::Act(_) => self.is_enabled(node)?,
-        }))
+    /// Only jumps: each arm is a function of its own, so that none pays for another's stack frame.
+    #[inline(never)]
+    fn evaluate(&mut self, node: NodeId) -> Eval<Value> {
+        match *self.program.op(node) {
+            Op::Constant(value) => Ok(value),
+            Op::Slot(slot) | Op::Checked(slot) => self.checked(node, slot),
+            Op::Fail(ref problem) => self.raised(problem),
+            Op::Cached(slot, lifetime, body) => self.cached(slot, lifetime, body),
+            Op::Reset(ref slots, body) => self.afresh(slots, body),
+            Op::Once(ref known, body) => self.once(known, body),
+            Op::Memo(number, ref inputs, body) => self.remembered(number, inputs, body),
+            Op::Deep(body) => self.deep(body),
+            Op::Call(function, ref arguments) => self.call_for_value(node, function, arguments),
+            Op::Not(operand) => self.not(operand),
+            Op::And(ref operands) => self.junction(Value::TRUE, operands),
+            Op::Or(ref operands) => self.junction(Value::FALSE, operands),
+            Op::If(condition, then, otherwise) => self.choice(condition, then, otherwise),
+            Op::Equal(a, b) => self.equality(node, a, b),
+            Op::In(element, set) => self.membership(element, set),
+            Op::Subset(part, whole) => self.is_subset(part, whole),
+            Op::Less(a, b) => self.less(a, b),
+            Op::Forall(ref bind) => self.quantify(bind, false),
+            Op::Exists(ref bind) => self.quantify(bind, true),
+            Op::Enabled(action) => self.is_enabled(action),
+            Op::Failing(ref guards) => self.failing(guards),
+            Op::Arithmetic(operator, a, b) => self.arithmetic(node, operator, a, b),
+            Op::Native(native, ref arguments) => self.native(node, native, arguments),
+            Op::Len(sequence) => self.length(sequence),
+            Op::Cardinality(set) => self.cardinality(node, set),
+            Op::Choose(ref bind) => self.choose(node, bind),
+            Op::Tuple(ref items) => self.record(node, None, items),
+            Op::Record(domain, ref items) => self.record(node, Some(domain), items),
+            Op::Function(ref bind) => self.function(node, bind),
+            Op::Apply(function, key) => self.application(node, function, key),
+            Op::Field(function, key, ref hint) => self.field(node, function, key, hint),
+            Op::Pointwise(function, key) => self.at_point(node, function, key),
+            Op::Component(tuple, index, size) => self.component(tuple, index, size),
+            Op::Domain(function) => self.domain(function),
+            Op::Except(function, ref updates) => self.except(node, function, updates),
+            Op::Set(ref set) => self.set(node, set),
+            Op::Act(_) => self.is_enabled(node),
+        }
     }
 
-    #[inline(always)]
-    fn any_is(&mut self, wanted: bool, operands: &[NodeId]) -> Eval<bool> {
-        for &operand in operands {
-            if self.truth(operand)? == wanted {
-                return Ok(true);
-            }
+    #[inline(never)]
+    fn checked(&mut self, node: NodeId, slot: Slot) -> Eval<Value> {
+        let value = self.slot(slot);
+        if value.is_marker() { Err(self.missing(node, value)) } else { Ok(value) }
+    }
+
+    #[inline(never)]
+    fn cached(&mut self, slot: Slot, lifetime: Lifetime, body: NodeId) -> Eval<Value> {
+        let held = self.slot(slot);
+        if held == Value::UNSET { self.fill(slot, lifetime, body) } else { Ok(held) }
+    }
+
+    #[inline(never)]
+    fn afresh(&mut self, slots: &[Slot], body: NodeId) -> Eval<Value> {
+        self.reset(slots);
+        self.evaluate(body)
+    }
+
+    #[inline(never)]
+    fn once(&mut self, known: &AtomicU32, body: NodeId) -> Eval<Value> {
+        let mut value = Value::from_bits(known.load(Acquire));
+        if value == Value::UNSET {
+            value = self.evaluate(body)?;
+            known.store(value.bits(), Release);
         }
-        Ok(false)
+        Ok(value)
     }
 
     #[cold]
+    #[inline(never)]
+    fn raised(&mut self, problem: &Problem) -> Eval<Value> {
+        Err(self.raise(problem))
+    }
+
+    #[cold]
+    #[inline(never)]
     fn raise(&mut self, problem: &Problem) -> Failed {
         self.scratch.problem = problem.clone();
         Failed
     }
 
     #[cold]
+    #[inline(never)]
     fn missing(&mut self, node: NodeId, marker: Value) -> Failed {
         match marker.as_deferred().and_then(|number| self.scratch.deferred.get(number)).cloned() {
             Some(problem) => self.raise(&problem),
@@ -279,16 +275,6 @@ impl<'a> Evaluator<'a> {
             }
             None => self.fail(Cause::Meaningless, node, "this is read before it is given a value"),
         }
-    }
-
-    #[cold]
-    fn undefined(&mut self, node: NodeId, operator: Arithmetic, a: i64, b: i64) -> Failed {
-        let message = match operator {
-            Arithmetic::Divide => format!("{a} is divided by 0"),
-            Arithmetic::Remainder => format!("{a} % {b} is undefined: the divisor must be positive"),
-            _ => format!("{a}^{b} is undefined"),
-        };
-        self.fail(Cause::Meaningless, node, message)
     }
 
     #[inline(never)]
@@ -307,19 +293,6 @@ impl<'a> Evaluator<'a> {
             Lifetime::Step => self.scratch.step_caches.push(slot),
         }
         Ok(value)
-    }
-
-    /// The first element for which the body is `wanted`.
-    #[inline(never)]
-    fn find(&mut self, bind: &Bind, wanted: bool) -> Eval<Option<Value>> {
-        let mut members = self.members(bind.set)?;
-        while let Some(member) = self.next_member(bind.set, &mut members)? {
-            self.set_slot(bind.slot, member);
-            if self.truth(bind.body)? == wanted {
-                return Ok(Some(member));
-            }
-        }
-        Ok(None)
     }
 
     #[inline(never)]
@@ -376,18 +349,5 @@ impl<'a> Evaluator<'a> {
     #[inline]
     fn restore(&mut self, slots: &[Slot], values: &[Value]) {
         slots.iter().zip(values).for_each(|(&slot, &value)| self.set_slot(slot, value));
-    }
-}
-
-/// `None` where the result is undefined. The operands have 32 bits.
-#[inline]
-fn arithmetic(operator: Arithmetic, a: i64, b: i64) -> Option<i64> {
-    match operator {
-        Arithmetic::Add => Some(a + b),
-        Arithmetic::Subtract => Some(a - b),
-        Arithmetic::Multiply => Some(a * b),
-        Arithmetic::Divide => (b != 0).then(|| (a * b.signum()).div_euclid(b.abs())),
-        Arithmetic::Remainder => (b > 0).then(|| a.rem_euclid(b)),
-        Arithmetic::Power => (b >= 0 && (a, b) != (0, 0)).then(|| a.saturating_pow(b as u32)),
     }
 }

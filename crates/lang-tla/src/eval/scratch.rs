@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::memo::Memos;
+use super::memo::Table;
 use crate::fault::{Cause, Problem};
 use crate::program::{Program, Slot};
 use crate::state::State;
@@ -22,7 +22,11 @@ pub(crate) struct Scratch {
     pub(crate) arguments: Option<Vec<Vec<Value>>>,
     /// When wanted, what `Print` was given.
     pub(crate) printed: Option<Vec<Value>>,
-    pub(super) memos: Memos,
+    /// What symmetry has worked out: images of values, and least images.
+    pub(crate) images: [Table; 2],
+    /// One for each memo, and their total size.
+    pub(super) tables: Vec<Table>,
+    pub(super) table_words: usize,
     /// The sets `1..n` for small `n`.
     pub(super) positions: Vec<Value>,
     pub(super) state_caches: Vec<Slot>,
@@ -45,7 +49,9 @@ impl Default for Scratch {
             steps: Vec::new(),
             arguments: None,
             printed: None,
-            memos: Memos::default(),
+            images: Default::default(),
+            tables: Vec::new(),
+            table_words: 0,
             positions: Vec::new(),
             state_caches: Vec::new(),
             step_caches: Vec::new(),
@@ -66,7 +72,9 @@ impl Scratch {
         if self.slots.len() < program.slots {
             self.slots.resize(program.slots, Value::UNSET);
         }
-        self.memos.fit(program.savings.len());
+        if self.tables.len() < program.savings.len() {
+            self.tables.resize(program.savings.len(), Table::default());
+        }
     }
 
     /// Forgets what was worked out about the last step, and perhaps about the state that it left.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Resolved;
 use crate::syntax::ast::{Module, Name};
-use crate::syntax::parse_module;
+use crate::syntax::{parse_later_module, parse_module};
 
 /// What the names of built-in sources start with.
 pub(super) const BUILT_IN: &str = "<built in> ";
@@ -85,6 +85,11 @@ impl Library {
             (_, _, Some(text), _) if resolved.is_built_in(name.place) => built_in(text),
             (Some(text), ..) | (_, None, Some(text), _) => built_in(text),
             (_, Some(path), ..) => Source::read(path)?,
+            _ if let Some(parsed) = parse_later_module(&resolved.sources[0], 0, wanted) => {
+                let parsed = parsed?;
+                resolved.spellings.extend(parsed.words.into_iter().chain(parsed.texts));
+                return Ok(self.add(parsed.tree));
+            }
             (.., Some(extends)) => built_in(&format!("---- MODULE {wanted} ---- {extends} ====")),
             _ => {
                 return Err(resolved

@@ -9,4 +9,4 @@ mod parser;
 mod proof;
 mod unit;
 
-pub(crate) use parser::{parse_expression, parse_module};
+pub(crate) use parser::{parse_expression, parse_later_module, parse_module};

@@ -15,19 +15,32 @@ pub(crate) struct Parsed<T> {
     pub(crate) texts: Vec<String>,
 }
 
+/// Where each module of a text starts, with the text from its name on.
+fn headers(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices("MODULE").filter_map(|(at, keyword)| {
+        let before = text[..at].trim_end();
+        before
+            .ends_with("----")
+            .then(|| (before.trim_end_matches('-').len(), text[at + keyword.len()..].trim_start()))
+    })
+}
+
 /// Parses the first module of a source. Text before and after it is ignored.
 pub(crate) fn parse_module(source: &Source, file: u32) -> Parse<Parsed<Module>> {
-    let text = source.text();
-    let header = text.match_indices("MODULE").find_map(|(at, _)| {
-        let before = text[..at].trim_end();
-        before.ends_with("----").then(|| before.trim_end_matches('-').len())
-    });
-    let start = header.ok_or_else(|| {
+    let (start, _) = headers(source.text()).next().ok_or_else(|| {
         Diagnostic::error("no module starts here")
             .at(source, Span::new(0, 0))
             .with_help("a module opens with `---- MODULE Name ----` and closes with `====`")
     })?;
     Parser::new(source, file, start)?.whole(Parser::module)
+}
+
+/// Parses a further module of a source, if it has one of this name.
+pub(crate) fn parse_later_module(source: &Source, file: u32, name: &str) -> Option<Parse<Parsed<Module>>> {
+    let is_named =
+        |rest: &str| rest.strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with("----"));
+    let (start, _) = headers(source.text()).skip(1).find(|(_, rest)| is_named(rest))?;
+    Some(Parser::new(source, file, start).and_then(|parser| parser.whole(Parser::module)))
 }
 
 /// Parses a source that is one expression.

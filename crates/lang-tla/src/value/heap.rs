@@ -56,6 +56,22 @@ impl<'h> Items<'h> {
         self.0.get(index).map(|word| Value(word.load(Relaxed)))
     }
 
+    #[inline(always)]
+    pub(crate) fn position(self, value: Value) -> Option<usize> {
+        self.0.iter().position(|word| word.load(Relaxed) == value.0)
+    }
+
+    /// The first pair of words at the same position that differ.
+    #[inline(always)]
+    pub(crate) fn difference(self, other: Self) -> Option<(Value, Value)> {
+        for at in 0..self.len().min(other.len()) {
+            if self.at(at) != other.at(at) {
+                return Some((self.at(at), other.at(at)));
+            }
+        }
+        None
+    }
+
     /// All but the first.
     #[inline]
     pub(crate) fn rest(self) -> Self {
@@ -88,6 +104,7 @@ pub(crate) struct Heap {
     pub(super) vocabulary: Vocabulary,
     /// For each model value named like `T_x`, its type `T`.
     pub(super) types: Vec<Option<char>>,
+    pub(super) has_types: bool,
 }
 
 /// One thread's part in adding to a heap.
@@ -119,6 +136,7 @@ impl Heap {
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             chunks_used: AtomicUsize::new(1),
             bytes: AtomicUsize::new(0),
+            has_types: vocabulary.model_values.iter().any(|name| kind(name).is_some()),
             types: vocabulary.model_values.iter().map(kind).collect(),
             vocabulary,
         };
@@ -131,13 +149,13 @@ impl Heap {
         self.bytes.load(Relaxed)
     }
 
-    #[inline]
+    #[inline(always)]
     fn words_from(&self, address: usize) -> &[AtomicU32] {
         let chunk = self.chunks[address >> CHUNK_BITS].get().map_or(&[][..], |chunk| chunk);
         &chunk[address % CHUNK_WORDS..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn open(&self, value: Value) -> (Shape, Items<'_>) {
         if !value.is_stored() {
             return (Shape::Inline, Items::default());
@@ -156,7 +174,7 @@ impl Heap {
         (shape, Items(&words[1..=(header >> SHAPE_BITS) as usize]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is(&self, value: Value, shape: Shape, words: &[Value]) -> bool {
         let (stored_shape, stored) = self.open(value);
         stored_shape == shape && stored.len() == words.len() && stored.iter().zip(words).all(|(a, b)| a == *b)
@@ -229,12 +247,16 @@ impl Heap {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_integer(&self, value: Value) -> Option<i32> {
-        value.as_small().or_else(|| match self.open(value) {
-            (Shape::Integer, halves) => Some(halves.at(0).as_small()? << 16 | halves.at(1).as_small()?),
-            _ => None,
-        })
+        value.as_small().or_else(|| self.as_large(value))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn as_large(&self, value: Value) -> Option<i32> {
+        let (Shape::Integer, halves) = self.open(value) else { return None };
+        Some(halves.at(0).as_small()? << 16 | halves.at(1).as_small()?)
     }
 
     pub(crate) fn text(&self, interner: &mut Interner, text: &str) -> Option<Value> {

@@ -62,7 +62,7 @@ impl Heap {
                     return self.kind(a).cmp(&self.kind(b)).then(a.0.cmp(&b.0));
                 }
                 _ if left.len() != right.len() => return left.len().cmp(&right.len()),
-                _ => left.iter().zip(right.iter()).find(|(a, b)| a != b),
+                _ => left.difference(right),
             };
             match difference {
                 Some(pair) if pair.0.is_stored() || pair.1.is_stored() => (a, b) = pair,
@@ -73,12 +73,13 @@ impl Heap {
     }
 
     /// Whether TLA+ says that two different words are unequal. It does not say so of `1` and `"a"`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn are_distinct(&self, a: Value, b: Value) -> bool {
         let are_alike = a.0 >> 28 == b.0 >> 28 || a.0 >> 30 == 1 && b.0 >> 30 == 1;
-        (are_alike && !a.is_stored() && !a.is_model_value()) || self.differ(a, b)
+        (are_alike && !a.is_stored() && !(a.is_model_value() && self.has_types)) || self.differ(a, b)
     }
 
+    #[inline(never)]
     fn differ(&self, a: Value, b: Value) -> bool {
         if a.is_model_value() || b.is_model_value() {
             let kind = |value: Value| value.is_model_value().then(|| self.types[value.0 as usize]);
@@ -107,15 +108,12 @@ impl Heap {
     }
 
     /// Where a value stands among a set's elements.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, elements: Items<'_>, value: Value) -> Option<usize> {
-        if elements.len() <= SCANNED {
-            elements.iter().position(|each| each == value)
-        } else {
-            self.bisect(elements, value)
-        }
+        if elements.len() <= SCANNED { elements.position(value) } else { self.bisect(elements, value) }
     }
 
+    #[inline(never)]
     fn bisect(&self, elements: Items<'_>, value: Value) -> Option<usize> {
         let (mut low, mut high) = (0, elements.len());
         while low < high {

@@ -225,7 +225,9 @@ impl<M: Model> Expander<'_, M> {
         }
         for (step, (label, state)) in successors.enumerate() {
             let moment = Moment::new(source, step);
-            let key = self.admit(block, moment, Some(from), Some(&label), &state);
+            let is_needed = self.keeps_steps || state != *from;
+            let key =
+                if is_needed { self.admit(block, moment, Some(from), Some(&label), &state) } else { None };
             let holds = |atom: &M::Atom| model.holds_on_step(atom, Step::new(from, Some(&label), &state));
             block.look(self.on_steps, holds, (moment, source), Some((Some(&label), &state)));
             if let Some(key) = key {

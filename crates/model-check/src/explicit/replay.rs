@@ -7,18 +7,14 @@ use certes_lasso::Trace;
 use certes_mtl_core::{Formula, Truth};
 
 use super::{ErrorOf, RunOf};
-use crate::{CheckError, DeadEnds, Fairness, Merging, Model, Run, Sink};
+use crate::{CheckError, DeadEnds, Fairness, Merging, Model, Run, Sink, Step};
 
 /// The run, if it starts in an initial state and takes only steps of the model.
 pub(super) fn finite<M: Model>(model: &M, run: RunOf<M>) -> Result<RunOf<M>, ErrorOf<M>> {
     let unlimited = Budget::unlimited();
     // Where states are always merged, a lasso can be a run only up to that merging.
     let is_merged = run.loop_start.is_some() && model.merging() == Merging::Always;
-    let is_same = |a: &M::State, b: &M::State| {
-        a == b
-            || (is_merged
-                && model.representative(a).is_ok_and(|a| model.representative(b).is_ok_and(|b| a == b)))
-    };
+    let is_same = |a: &M::State, b: &M::State| a == b || (is_merged && are_merged(model, a, b));
     let (mut initial, mut successors) = (Sink::new(&unlimited), Sink::new(&unlimited));
     let starts = model.initial(&mut initial).is_ok()
         && initial.take().is_ok_and(|mut states| states.any(|state| Some(&state) == run.states.first()));
@@ -35,6 +31,19 @@ pub(super) fn finite<M: Model>(model: &M, run: RunOf<M>) -> Result<RunOf<M>, Err
     if starts && follows { Ok(run) } else { Err(CheckError::Replay("it is not a run of the model".into())) }
 }
 
+fn are_merged<M: Model>(model: &M, a: &M::State, b: &M::State) -> bool {
+    model.representative(a).is_ok_and(|a| model.representative(b).is_ok_and(|b| a == b))
+}
+
+/// Where a step leads, if that state may have been merged into the next one of the run.
+fn really_reached<M: Model>(model: &M, step: &Step<'_, M::State, M::Label>) -> Option<M::State> {
+    let label = step.label.filter(|_| model.merging() == Merging::Always)?;
+    let mut successors = Sink::new(&Budget::unlimited());
+    model.successors(step.from, &mut successors).ok()?;
+    let offers = successors.take().ok()?.filter(|(own, to)| own == label && are_merged(model, to, step.to));
+    offers.map(|(_, to)| to).min_by_key(|to| (to == step.from, to != step.to))
+}
+
 /// The atoms' values along a lasso, if it is a fair run of the model that violates the formula.
 pub(super) fn lasso<M: Model>(
     model: &M,
@@ -42,9 +51,10 @@ pub(super) fn lasso<M: Model>(
     formula: &Formula<M::Atom>,
 ) -> Result<(Trace<M::Atom>, RunOf<M>), ErrorOf<M>> {
     let run = finite(model, run)?;
+    let reached = Vec::from_iter(run.steps().map(|step| really_reached(model, &step)));
     let trace = violating_trace(&run, formula, &model.fairness(), |atom| {
-        let values = run.steps().map(|step| match model.is_about_steps(atom) {
-            true => model.holds_on_step(atom, step),
+        let values = run.steps().zip(&reached).map(|(step, to)| match model.is_about_steps(atom) {
+            true => model.holds_on_step(atom, Step { to: to.as_ref().unwrap_or(step.to), ..step }),
             false => model.holds(atom, step.from),
         });
         values.collect::<Result<_, _>>().ok()

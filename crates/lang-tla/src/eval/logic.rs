@@ -1,0 +1,121 @@
+//! Connectives, quantifiers, comparisons and arithmetic.
+
+use super::{Eval, Evaluator, Failed};
+use crate::fault::Cause;
+use crate::program::{Arithmetic, Bind, NodeId};
+use crate::value::Value;
+
+impl Evaluator<'_> {
+    #[inline(never)]
+    pub(super) fn not(&mut self, operand: NodeId) -> Eval<Value> {
+        Ok(Value::boolean(!self.truth(operand)?))
+    }
+
+    /// The conjunction if `unit` is true, and the disjunction if it is false.
+    #[inline(never)]
+    pub(super) fn junction(&mut self, unit: Value, operands: &[NodeId]) -> Eval<Value> {
+        for &operand in operands {
+            let value = self.evaluate(operand)?;
+            if value != unit {
+                return value
+                    .as_boolean()
+                    .map(|_| value)
+                    .ok_or_else(|| self.expected("TRUE or FALSE", operand, value));
+            }
+        }
+        Ok(unit)
+    }
+
+    #[inline(never)]
+    pub(super) fn choice(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> Eval<Value> {
+        let chosen = if self.truth(condition)? { then } else { otherwise };
+        self.value(chosen)
+    }
+
+    #[inline(never)]
+    pub(super) fn equality(&mut self, node: NodeId, a: NodeId, b: NodeId) -> Eval<Value> {
+        let (a, b) = (self.value(a)?, self.value(b)?);
+        self.equal(node, a, b).map(Value::boolean)
+    }
+
+    #[inline(never)]
+    pub(super) fn membership(&mut self, element: NodeId, set: NodeId) -> Eval<Value> {
+        let element = self.value(element)?;
+        self.contains(set, element).map(Value::boolean)
+    }
+
+    #[inline(never)]
+    pub(super) fn less(&mut self, a: NodeId, b: NodeId) -> Eval<Value> {
+        Ok(Value::boolean(self.integer(a)? < self.integer(b)?))
+    }
+
+    #[inline(never)]
+    pub(super) fn failing(&mut self, guards: &[(u32, NodeId)]) -> Eval<Value> {
+        let mut bits = 0;
+        for &(bit, guard) in guards {
+            bits |= usize::from(!self.truth(guard)?) << bit;
+        }
+        Ok(Value::count(bits))
+    }
+
+    /// The first element for which the body is `wanted`.
+    #[inline(always)]
+    fn find(&mut self, bind: &Bind, wanted: bool) -> Eval<Option<Value>> {
+        let mut members = self.members(bind.set)?;
+        while let Some(member) = self.next_member(bind.set, &mut members)? {
+            self.set_slot(bind.slot, member);
+            if self.truth(bind.body)? == wanted {
+                return Ok(Some(member));
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    pub(super) fn quantify(&mut self, bind: &Bind, is_existential: bool) -> Eval<Value> {
+        Ok(Value::boolean(self.find(bind, is_existential)?.is_some() == is_existential))
+    }
+
+    #[inline(never)]
+    pub(super) fn choose(&mut self, node: NodeId, bind: &Bind) -> Eval<Value> {
+        let chosen = self.find(bind, true)?;
+        chosen.ok_or_else(|| self.fail(Cause::Meaningless, node, "no element satisfies this CHOOSE"))
+    }
+
+    #[inline(never)]
+    pub(super) fn arithmetic(
+        &mut self,
+        node: NodeId,
+        operator: Arithmetic,
+        a: NodeId,
+        b: NodeId,
+    ) -> Eval<Value> {
+        let (a, b) = (self.integer(a)?.into(), self.integer(b)?.into());
+        let result = arithmetic(operator, a, b).ok_or_else(|| self.undefined(node, operator, a, b))?;
+        self.number(node, result)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn undefined(&mut self, node: NodeId, operator: Arithmetic, a: i64, b: i64) -> Failed {
+        let message = match operator {
+            Arithmetic::Divide => format!("{a} is divided by 0"),
+            Arithmetic::Remainder => format!("{a} % {b} is undefined: the divisor must be positive"),
+            _ => format!("{a}^{b} is undefined"),
+        };
+        self.fail(Cause::Meaningless, node, message)
+    }
+}
+
+/// `None` where the result is undefined. The operands have 32 bits.
+#[inline]
+fn arithmetic(operator: Arithmetic, a: i64, b: i64) -> Option<i64> {
+    match operator {
+        Arithmetic::Add => Some(a + b),
+        Arithmetic::Subtract => Some(a - b),
+        Arithmetic::Multiply => Some(a * b),
+        Arithmetic::Divide => (b != 0).then(|| (a * b.signum()).div_euclid(b.abs())),
+        Arithmetic::Remainder => (b > 0).then(|| a.rem_euclid(b)),
+        Arithmetic::Power => (b >= 0 && (a, b) != (0, 0)).then(|| a.saturating_pow(b as u32)),
+    }
+}

@@ -12,8 +12,15 @@ const WORDS: usize = 8;
 /// A state of a [`Model`](crate::Model), which [`Model::trace`](crate::Model::trace) can show.
 ///
 /// It takes 32 bytes, and means something only to the instance that it came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct State([Value; WORDS]);
+
+impl PartialEq for State {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        Value::are_same(&self.0, &other.0)
+    }
+}
 
 impl Hash for State {
     #[inline]

@@ -53,6 +53,7 @@ impl Compiler<'_> {
     }
 
     fn action(&mut self, site: Site, context: Context, position: Position) -> Compiled<NodeId> {
+        let context = self.entering(site, context);
         let assigns_from = if context.assigning == Some(context.now) { Level::State } else { Level::Action };
         if self.level(site) < assigns_from {
             return self.value(site, context);
@@ -306,7 +307,8 @@ impl Compiler<'_> {
         context: Context,
     ) -> Compiled<NodeId> {
         let layer = self.new_layer(site);
-        let context = Context { now: context.now, next: Some(layer), assigning: Some(layer) };
+        let context =
+            Context { now: context.now, next: Some(layer), assigning: Some(layer), is_from_outside: false };
         let action = match subscript {
             Some(subscript) => {
                 self.changing(site.at(action), site.at(subscript), context, Position::Enabled)?

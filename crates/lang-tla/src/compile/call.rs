@@ -149,7 +149,9 @@ impl Compiler<'_> {
         let term = match self.body(callee.id) {
             Body::Native => return self.native_value(site, &definition.name.text, callee.arguments, context),
             Body::Variable(position) => return Ok(self.variable(callee.id, position, context.now)),
-            Body::Mapped(instance, _) if self.layers[context.now].instance == instance => {
+            Body::Mapped(instance, _)
+                if self.layers[context.now].instance == instance && !context.is_from_outside =>
+            {
                 return Ok(self.variable(callee.id, 0, context.now));
             }
             Body::Term(term) if !callee.arguments.is_empty() => term,
@@ -201,6 +203,17 @@ impl Compiler<'_> {
             }
         };
         self.push(if layer < BUILT { Op::Slot(slot) } else { Op::Checked(slot) })
+    }
+
+    /// The context within the definition that a term uses. Instances are numbered outermost first.
+    pub(super) fn entering(&self, site: Site, context: Context) -> Context {
+        let own = context.assigning.map_or(0, |layer| self.layers[layer].instance);
+        let is_inside = |term: usize| self.resolved.terms[term].instance >= own;
+        let enters = || {
+            self.callee(site)
+                .is_some_and(|callee| matches!(self.body(callee.id), Body::Term(body) if is_inside(body)))
+        };
+        Context { is_from_outside: context.is_from_outside || (!is_inside(site.term) && enters()), ..context }
     }
 
     /// A state for the operator at `site` to quantify over.

@@ -19,7 +19,7 @@ impl Compiler<'_> {
 
     fn term(&mut self, site: Site, context: Context) -> Compiled<NodeId> {
         if let Some(callee) = self.callee(site) {
-            return self.application(site, callee, context);
+            return self.application(site, callee, self.entering(site, context));
         }
         let op = match *self.kind(site) {
             TermKind::Number(number) => {

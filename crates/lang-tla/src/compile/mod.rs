@@ -61,12 +61,15 @@ struct Context {
     next: Option<LayerId>,
     /// The state whose variables the running action gives their values.
     assigning: Option<LayerId>,
+    /// Whether the action came to its `ENABLED` from outside that operator's instance, and so with the
+    /// instance's variables already replaced.
+    is_from_outside: bool,
 }
 
 impl Context {
-    const PREDICATE: Self = Self { now: PRESENT, next: Some(GIVEN), assigning: None };
-    const INIT: Self = Self { now: BUILT, next: None, assigning: Some(BUILT) };
-    const NEXT: Self = Self { now: PRESENT, next: Some(BUILT), assigning: Some(BUILT) };
+    const PREDICATE: Self = Self { now: PRESENT, next: Some(GIVEN), assigning: None, is_from_outside: false };
+    const INIT: Self = Self { now: BUILT, next: None, assigning: Some(BUILT), ..Self::PREDICATE };
+    const NEXT: Self = Self { next: Some(BUILT), assigning: Some(BUILT), ..Self::PREDICATE };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

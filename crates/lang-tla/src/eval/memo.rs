@@ -47,7 +47,7 @@ impl Table {
     pub(crate) fn get<const N: usize>(&self, key: &[Value; N]) -> Option<Value> {
         let start = self.start(key);
         let entry = self.words.get(start..start + N + 1)?;
-        (entry[..N] == key[..] && entry[N] != Value::UNSET).then_some(entry[N])
+        (Value::are_same(key, entry) && entry[N] != Value::UNSET).then_some(entry[N])
     }
 
     /// Gives the number of words by which the table grew, which it does only up to `most_bits`.

@@ -148,11 +148,16 @@ impl Parser<'_> {
         Ok(config)
     }
 
+    fn operator(&mut self) -> Parse<Name> {
+        if super::operators::infix(self.symbol()).is_some() {
+            Ok(self.named(self.symbol()))
+        } else {
+            self.name()
+        }
+    }
+
     fn setting(&mut self) -> Parse<Setting> {
-        let name = match self.symbol() {
-            symbol if super::operators::infix(symbol).is_some() => self.named(symbol),
-            _ => self.name()?,
-        };
+        let name = self.operator()?;
         let is_value = self.eat("=");
         if !is_value && !self.eat("<-") {
             let error = self.expected("`=` or `<-`");
@@ -165,7 +170,7 @@ impl Parser<'_> {
         let replacement = if is_value {
             Replacement::Value(self.literal()?)
         } else {
-            Replacement::Definition(self.name()?)
+            Replacement::Definition(self.operator()?)
         };
         Ok(Setting { name, module, replacement })
     }

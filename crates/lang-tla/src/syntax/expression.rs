@@ -129,6 +129,10 @@ impl Parser<'_> {
         if matches!(kind, Kind::Word(_) | Kind::Step) {
             return self.reference();
         }
+        if (infix(self.symbol()).is_some() || is_postfix(self.symbol())) && self.symbol_at(1) == "(" {
+            let kind = ExprKind::Apply(self.named(self.symbol()), self.arguments()?);
+            return Ok(self.finish(start, kind));
+        }
         let before = self.at;
         self.advance();
         let kind = match kind {
@@ -223,7 +227,8 @@ impl Parser<'_> {
             let lambda = Definition { name, parameters, body, form, is_local: true };
             return Ok(self.finish(start, ExprKind::Lambda(Box::new(lambda))));
         }
-        let is_only_infix = infix(symbol).is_some() && !matches!(symbol, "-" | "/\\" | "\\/");
+        let is_only_infix =
+            infix(symbol).is_some() && self.symbol_at(1) != "(" && !matches!(symbol, "-" | "/\\" | "\\/");
         let is_operator = infix(symbol).is_some() || prefix(symbol).is_some() || is_postfix(symbol);
         if is_only_infix || (is_operator && matches!(self.symbol_at(1), "," | ")")) {
             let name = self.named(symbol);

@@ -96,6 +96,16 @@ impl Value {
         self.0 >= STORED
     }
 
+    /// Whether some words start with `key`, with no branch for each.
+    #[inline(always)]
+    pub(crate) fn are_same<const N: usize>(key: &[Self; N], words: &[Self]) -> bool {
+        let mut difference = 0;
+        for at in 0..N {
+            difference |= key[at].0 ^ words[at].0;
+        }
+        difference == 0
+    }
+
     /// Whether no other word has the same meaning.
     #[inline]
     pub(crate) fn is_exact(self) -> bool {

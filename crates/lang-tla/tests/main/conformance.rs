@@ -1,0 +1,80 @@
+//! Logs, as code writes them and as spreadsheets save them.
+
+use certes_lang_tla::model_check::Conformance;
+use certes_lang_tla::{Budget, Failure, Followed, Pace, Source};
+
+use crate::instance;
+
+const SHOP: &str = r#"CONSTANT Tills  VARIABLES queue, till, open
+    Init == queue = << >> /\ till = [t \in Tills |-> "idle"] /\ open = {}
+    Arrive == \E n \in 1..2 : queue' = Append(queue, [items |-> n]) /\ UNCHANGED <<till, open>>
+    Serve(t) == /\ queue # << >> /\ till[t] = "idle"
+                /\ queue' = Tail(queue) /\ till' = [till EXCEPT ![t] = "busy"] /\ open' = open \cup {t}
+    Next == Arrive \/ \E t \in Tills : Serve(t)
+    Waiting == Len(queue)
+    Short == Waiting < 1"#;
+
+fn follow(log: &str, pace: Pace) -> Result<Followed, Failure> {
+    let mut shop = instance(SHOP, "CONSTANT Tills = {a, b} INIT Init NEXT Next CONSTRAINT Short")?;
+    let log = shop.read_log(&Source::new("log", log))?;
+    shop.follow(&log, pace, &Budget::unlimited())
+}
+
+/// The first row that departs.
+#[track_caller]
+fn departure(log: &str) -> Option<usize> {
+    match follow(log, Pace::EveryStep).unwrap().conformance {
+        Conformance::Conforms(_) => None,
+        Conformance::Departs { row, .. } => Some(row),
+        unknown => panic!("{unknown:?}"),
+    }
+}
+
+#[test]
+fn every_form_of_a_log_gives_the_same_answer() {
+    for log in [
+        "{\"queue\": [], \"open\": []}\n{\"queue\": [{\"items\": 2}]}\n{\"open\": [\"b\"], \"till\": {\"b\": \"busy\", \"a\": \"LAST\"}}",
+        "[\n  {\"Waiting\": 0},\n  {\"Waiting\": 1.0, \"open\": null},\n  {\"till[b]\": \"busy\", \"till[a]\": \"LAST\"}\n]",
+        "queue,open,till\n<<>>,{},\n<<[items |-> 2]>>,,\n,{b},\"(a :> \"\"LAST\"\" @@ b :> \"\"busy\"\")\"\n",
+        "\u{feff}Shop 4\r\n\r\ntime;Waiting;TILL[a];Till[b]\r\n0;0;Idle;IDLE\r\n;;;\r\n1; 1,0 ;idle;idle\r\n2;0;LAST;busy\r\n",
+    ] {
+        assert_eq!(departure(&log.replace("LAST", "idle")), None, "{log}");
+        assert_eq!(departure(&log.replace("LAST", "busy")), Some(2), "{log}");
+    }
+}
+
+#[test]
+fn a_departure_shows_the_nearest_step() {
+    let followed =
+        follow("Waiting,till[a],clock\n0,idle,1\n1,idle,2\n1,idle,3\n5,busy,4\n", Pace::EveryStep).unwrap();
+    assert!(matches!(&followed.conformance, Conformance::Departs { row: 3, run } if run.states.len() == 3));
+    let nearest = followed.nearest.unwrap();
+    assert_eq!(
+        (nearest.action.as_deref(), nearest.differences),
+        (Some("Serve(a)"), vec![["Waiting", "5", "0"].map(String::from)])
+    );
+    assert_eq!(followed.ignored, ["clock"]);
+    assert_eq!(departure("Waiting\n1\n"), Some(0));
+}
+
+#[test]
+fn steps_that_change_nothing_logged_may_be_hidden_on_request() {
+    let log = "open\n{}\n{a}\n";
+    assert_eq!(departure(log), Some(1));
+    assert!(matches!(follow(log, Pace::HiddenSteps).unwrap().conformance, Conformance::Conforms(_)));
+}
+
+#[test]
+fn a_log_that_shows_nothing_is_refused() {
+    for (log, message) in [
+        ("", "no line is a header"),
+        ("queue\n", "no rows"),
+        ("{\"time\": 1}", "records nothing"),
+        ("{\"Tills\": [\"a\", \"b\"]}", "records nothing"),
+        ("{\"queue\": []}\n{\"queue\": [", "not JSON"),
+        ("Waiting,open\n0,{}\n1\n", "has 1 cells"),
+    ] {
+        let found = follow(log, Pace::EveryStep).unwrap_err().to_string();
+        assert!(found.contains(message), "{log}: {found}");
+    }
+}

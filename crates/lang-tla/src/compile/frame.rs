@@ -150,8 +150,8 @@ impl<'a> Compiler<'a> {
             }
             // Two uses of an operator on the same names can then share a node.
             TermKind::Apply(id, ref arguments) if arguments.is_empty() => {
-                let owner = self.home(id, site.env);
-                return Binding::Thunk(*self.name_thunks.entry((id, owner)).or_insert_with(|| {
+                let (owner, instance) = (self.home(id, site.env), self.resolved.terms[site.term].instance);
+                return Binding::Thunk(*self.name_thunks.entry((id, owner, instance)).or_insert_with(|| {
                     self.thunks.push(Thunk {
                         source: Suspension::Argument(Site { env: owner, ..site }),
                         owner,

@@ -98,7 +98,7 @@ pub(crate) struct Compiler<'a> {
     constants: FxHashMap<Value, NodeId>,
     definition_thunks: FxHashMap<(DefinitionId, Env), ThunkId>,
     /// The thunks of arguments that are just a name.
-    name_thunks: FxHashMap<(DefinitionId, Env), ThunkId>,
+    name_thunks: FxHashMap<(DefinitionId, Env, InstanceId), ThunkId>,
     forced: FxHashMap<(ThunkId, Context), NodeId>,
     applied: FxHashMap<(DefinitionId, Env, Context, Vec<Binding>), NodeId>,
     functions: FxHashMap<(DefinitionId, Env, Context, bool), FunctionId>,

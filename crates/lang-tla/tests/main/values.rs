@@ -71,7 +71,7 @@ fn operators_are_lazy_and_may_recur() {
             LET RECURSIVE Go(_)
                 Go(rest) == IF rest = {} THEN base ELSE LET x == CHOOSE x \in rest : TRUE IN F(x, Go(rest \ {x}))
             IN Go(set)
-        Parts == one :: (1 = 1) /\ 2 = 3";
+        Parts == (one :: 1 = 1) /\ 2 = 3";
     let facts = r"
         First(1, 1 \div 0) = 1 /\ Twice(LAMBDA n : Twice(LAMBDA m : m + n, 0), 1) = 4 /\ 2 (.) 3 = 7
         Even(20000) /\ Odd(7) /\ Last(<< >>, Head(<< >>)) = 0 /\ fib[45] = 1134903170

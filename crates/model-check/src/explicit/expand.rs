@@ -220,9 +220,6 @@ impl<M: Model> Expander<'_, M> {
             let holds = |atom: &M::Atom| model.holds_on_step(atom, Step::new(from, None, from));
             block.look(self.on_steps, holds, (start, source), Some((None, from)));
         }
-        if self.keeps_steps && (repeats || model.stutters()) {
-            block.edges.push(Edge { label: None, target: source, reached: None });
-        }
         for (step, (label, state)) in successors.enumerate() {
             let moment = Moment::new(source, step);
             let is_needed = self.keeps_steps || state != *from;
@@ -237,6 +234,10 @@ impl<M: Model> Expander<'_, M> {
                 }
                 block.candidates.push(Candidate { key, state, moment });
             }
+        }
+        // It comes last, so that a counterexample takes a real step where one will do.
+        if self.keeps_steps && (repeats || model.stutters()) {
+            block.edges.push(Edge { label: None, target: source, reached: None });
         }
         if self.keeps_steps {
             block.degrees.push((block.edges.len() - edges_before) as u32);

@@ -8,4 +8,5 @@ mod oracle;
 #[cfg(feature = "smt")]
 mod prover;
 mod random_system;
+mod search;
 mod systems;

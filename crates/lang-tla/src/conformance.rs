@@ -15,9 +15,12 @@ use crate::{Action, Failure, Fault, Instance, Model, State, Trace};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pace {
-    /// Each row is one step on from the row before, or no step.
+    /// Each row is one step on from the row before, or no step, as TLA+ always allows.
     #[default]
     EveryStep,
+    /// Each row is exactly one step on. This catches more in a log that shows only part of the state, where
+    /// equal rows could otherwise be taken for no step.
+    Lockstep,
     /// Steps that change nothing that the latest row records may also go unlogged.
     HiddenSteps,
 }
@@ -95,7 +98,8 @@ impl Instance {
                 .with_help(help)
                 .into());
         }
-        let model = Model::new(self, self.behaviour()?, false);
+        let mut model = Model::new(self, self.behaviour()?, false);
+        model.is_timed = pace == Pace::Lockstep;
         let comparison =
             Comparison { model: &model, rows, matcher: Matcher::new(&self.program.heap, &self.resolved) };
         let follower = if pace == Pace::HiddenSteps {

@@ -31,7 +31,7 @@ pub struct Model<'a> {
     pub(crate) behaviour: &'a Behaviour,
     pub(crate) layout: Layout,
     /// Whether time is counted in steps, and so no state stutters or is merged with another.
-    is_timed: bool,
+    pub(crate) is_timed: bool,
     uses_symmetry: bool,
     /// For each action, whether it has taken a step.
     pub(crate) fired: Vec<AtomicBool>,

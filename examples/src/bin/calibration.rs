@@ -75,7 +75,7 @@ fn instance(constants: &[(&str, usize)]) -> Result<Instance, Box<dyn Error>> {
 fn follow(log: &str) -> Result<Followed, Box<dyn Error>> {
     let mut model = instance(&[("Window", WINDOW), ("Warmup", WARMUP), ("Threshold", THRESHOLD)])?;
     let log = model.read_log(&Source::new("log", log))?;
-    Ok(model.follow(&log, Pace::EveryStep, &Budget::unlimited())?)
+    Ok(model.follow(&log, Pace::Lockstep, &Budget::unlimited())?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

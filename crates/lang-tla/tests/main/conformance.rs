@@ -65,6 +65,13 @@ fn steps_that_change_nothing_logged_may_be_hidden_on_request() {
 }
 
 #[test]
+fn in_lockstep_a_row_cannot_stutter() {
+    let log = "Waiting\n0\n1\n1\n";
+    assert_eq!(departure(log), None);
+    assert!(matches!(follow(log, Pace::Lockstep).unwrap().conformance, Conformance::Departs { row: 2, .. }));
+}
+
+#[test]
 fn a_log_that_shows_nothing_is_refused() {
     for (log, message) in [
         ("", "no line is a header"),

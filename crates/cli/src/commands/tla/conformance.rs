@@ -15,12 +15,11 @@ pub(super) fn check(
     session: &mut Session,
     instance: &mut Instance,
     source: &Source,
-    hides_steps: bool,
+    pace: Pace,
     budget: &Budget,
 ) -> Result<(), Failure> {
     let log = instance.read_log(source)?;
-    let followed =
-        instance.follow(&log, if hides_steps { Pace::HiddenSteps } else { Pace::EveryStep }, budget)?;
+    let followed = instance.follow(&log, pace, budget)?;
     for column in &followed.ignored {
         let warning = Diagnostic::warning(format!(
             "the column `{column}` names nothing in the model's state, so it is ignored"

@@ -25,12 +25,25 @@ pub(super) struct CheckOptions {
     /// Allow steps that the log has no row for, if they change nothing that it records
     #[arg(long, requires = "trace")]
     hidden_steps: bool,
+    /// Require each row of the log to be exactly one step on, with no stuttering
+    #[arg(long, requires = "trace", conflicts_with = "hidden_steps")]
+    lockstep: bool,
     /// Go on after a violation, until every property has its verdict
     #[arg(long, conflicts_with_all = ["mtl", "trace"])]
     keep_going: bool,
     /// Store 64 bits for each state in place of the state, at a small risk that each claim states
     #[arg(long, conflicts_with_all = ["mtl", "trace"])]
     fingerprints: bool,
+}
+
+impl CheckOptions {
+    fn pace(&self) -> Pace {
+        match (self.lockstep, self.hidden_steps) {
+            (true, _) => Pace::Lockstep,
+            (_, true) => Pace::HiddenSteps,
+            _ => Pace::EveryStep,
+        }
+    }
 }
 
 pub(super) fn check(
@@ -41,7 +54,7 @@ pub(super) fn check(
     let mut session = Session::open(file, options)?;
     let log = own.trace.as_ref().map(|path| session.read(path)).transpose()?;
     session.sweep(options, budget, |session, instance| match &log {
-        Some(log) => conformance::check(session, instance, log, own.hidden_steps, budget),
+        Some(log) => conformance::check(session, instance, log, own.pace(), budget),
         None => {
             let options = Options::default().going_on(own.keep_going).with_fingerprints(own.fingerprints);
             let outcome = instance.check(&options, budget)?;

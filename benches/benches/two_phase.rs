@@ -38,7 +38,7 @@ impl State {
     fn actions(self, mut offer: impl FnMut(Action)) {
         if self.decision.is_none() {
             offer(Action::Decide(false));
-            if self.heard.count_ones() == MANAGERS.into() {
+            if self.heard.count_ones() == u32::from(MANAGERS) {
                 offer(Action::Decide(true));
             }
         }

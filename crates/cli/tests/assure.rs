@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use certes_assurance::{Artifact, Case, Claim, ContentHash, Evidence};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

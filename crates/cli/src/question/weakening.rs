@@ -198,15 +198,15 @@ impl Asking<'_> {
         let strongest = context.strongest();
         let found = match self.subject.weaken(&strongest).map_err(|failure| *failure) {
             Ok(found) => found,
-            Err(Failure::Formula(why)) => return Ok(self.no_margin(why.message(), row)),
-            Err(Failure::Unfinished(why)) => return Ok(self.no_margin(&why, row)),
+            Err(Failure::Formula(why)) => return self.no_margin(why.message(), row),
+            Err(Failure::Unfinished(why)) => return self.no_margin(&why, row),
             Err(other) => return Err(other.into()),
         };
         let (interval, word) = match (&found.outcome, found.outcome.interval(strongest.interval())) {
             (Outcome::Unknown { reason: Reason::Unrecorded, .. }, Some(interval)) => {
                 (interval, "is not refuted")
             }
-            (Outcome::Unknown { reason, .. }, _) => return Ok(self.no_margin(&reason.to_string(), row)),
+            (Outcome::Unknown { reason, .. }, _) => return self.no_margin(&reason.to_string(), row),
             (_, interval) => (interval.unwrap_or(context.interval()), "still holds"),
         };
         let (slack, spelt) = (distance(interval, context.interval()), self.spelt(context, interval));
@@ -230,9 +230,10 @@ impl Asking<'_> {
         Ok(())
     }
 
-    fn no_margin(&mut self, why: &str, row: &mut Row) {
+    fn no_margin(&mut self, why: &str, row: &mut Row) -> Asked<()> {
         self.say(format!("margin: unknown, since {why}"));
         row.note(format!("the margin is unknown: {why}"));
+        Ok(())
     }
 
     fn details(&mut self, context: &Context<Atom>, found: &Weakened) -> Asked<()> {

@@ -8,13 +8,15 @@ use super::cell::Dialect;
 /// Parsing recurses this deep at most.
 const DEEPEST: usize = 100;
 
+type Operation = fn(Decimal, Decimal) -> Option<Decimal>;
+
 #[derive(Clone, Copy, Debug)]
 enum Step {
     Number(Decimal),
     Column(usize),
     Negate,
     Abs,
-    Binary(fn(Decimal, Decimal) -> Option<Decimal>),
+    Binary(Operation),
     Compare(Comparison),
 }
 
@@ -135,7 +137,7 @@ impl<'t> Parser<'t> {
 
     fn sum(&mut self, depth: usize) -> Option<()> {
         self.chain(&[("+", Decimal::checked_add), ("-", Decimal::checked_sub)], |parser| {
-            let operators: [(_, fn(_, _) -> _); 4] = [
+            let operators: [(_, Operation); 4] = [
                 ("*", Decimal::checked_mul),
                 ("/", Decimal::checked_div),
                 ("mod ", Decimal::checked_rem),
@@ -147,7 +149,7 @@ impl<'t> Parser<'t> {
 
     fn chain(
         &mut self,
-        operators: &[(&str, fn(Decimal, Decimal) -> Option<Decimal>)],
+        operators: &[(&str, Operation)],
         operand: impl Fn(&mut Self) -> Option<()>,
     ) -> Option<()> {
         operand(self)?;

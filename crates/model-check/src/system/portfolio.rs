@@ -3,8 +3,6 @@
 //! No one can tell beforehand which that is, so the engines take turns, each with several times the
 //! effort of its last turn. Effort is counted in states and nodes, never timed, so results repeat.
 
-use std::cell::RefCell;
-
 use certes_base::{Budget, StopReason};
 use certes_lasso::{Answer, Reason};
 use certes_mtl_core::{Context, Formula};
@@ -190,11 +188,9 @@ impl Portfolio {
         properties: &[Property<Expr>],
         budget: &Budget,
     ) -> Result<Vec<Verdict<SystemRun>>, Error> {
-        let best: RefCell<Vec<Option<(Verdict<SystemRun>, EngineKind)>>> =
-            RefCell::new(vec![None; properties.len()]);
+        let mut best: Vec<Option<(Verdict<SystemRun>, EngineKind)>> = vec![None; properties.len()];
         let turn =
             self.settle(properties.iter().flat_map(atoms), budget, |backend, problem, kind, budget| {
-                let mut best = best.borrow_mut();
                 let open =
                     Vec::from_iter((0..best.len()).filter(|&index| {
                         best[index].as_ref().is_none_or(|(known, _)| doubt(known).is_some())
@@ -222,8 +218,7 @@ impl Portfolio {
                 self.active(),
             )
         };
-        let (verdicts, engines) =
-            best.into_inner().into_iter().map(|known| known.unwrap_or_else(unknown)).unzip();
+        let (verdicts, engines) = best.into_iter().map(|known| known.unwrap_or_else(unknown)).unzip();
         self.engines = engines;
         Ok(verdicts)
     }

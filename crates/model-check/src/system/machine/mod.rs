@@ -7,6 +7,8 @@ mod narrow;
 mod plan;
 mod search;
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -68,13 +70,10 @@ impl Machine {
 
     /// Compiles an atom, as must be done before the engine asks about it.
     pub(super) fn prepare(&mut self, terms: &mut Terms, id: Id) -> Result<(), TooWide> {
-        if !self.atoms.contains_key(&terms.expr(id)) {
+        if let Entry::Vacant(entry) = self.atoms.entry(terms.expr(id)) {
             let (mut compiled, fails) = (Compiler::default(), terms.fails(id));
             let (value, fails) = (compiled.compile(terms, id)?, compiled.compile(terms, fails)?);
-            self.atoms.insert(
-                terms.expr(id),
-                Atom { id, compiled, value, fails, is_about_steps: terms.uses(id).step() },
-            );
+            entry.insert(Atom { id, compiled, value, fails, is_about_steps: terms.uses(id).step() });
         }
         Ok(())
     }

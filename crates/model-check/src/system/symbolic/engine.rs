@@ -36,11 +36,14 @@ pub(super) struct Knowledge {
     abandoned: Vec<(Cone, StopReason)>,
 }
 
+/// A formula, the index of its measured hole, and its violations.
+type Latest = ((Formula<Expr>, Option<usize>), Violations);
+
 struct Explored {
     space: Space,
     fair: Option<Fair>,
-    /// The last formula and its measured hole, which serves every round of a weakening.
-    latest: Option<((Formula<Expr>, Option<usize>), Violations)>,
+    /// It serves every round of a weakening.
+    latest: Option<Latest>,
 }
 
 pub(super) struct Session<'a> {
@@ -116,7 +119,7 @@ impl Session<'_> {
         &mut self,
         atoms: impl IntoIterator<Item = Expr>,
         budget: &Budget,
-    ) -> Found<(Sets<'_>, &mut Option<((Formula<Expr>, Option<usize>), Violations)>)> {
+    ) -> Found<(Sets<'_>, &mut Option<Latest>)> {
         let cone = self.cone(atoms, budget)?;
         self.explore(cone, &mut Safety::new(&[]), budget)?;
         let Knowledge { encoder, spaces, allowance, .. } = self.known;

@@ -8,7 +8,7 @@ mod timed;
 use std::path::{Path, PathBuf};
 
 use certes_base::Budget;
-use certes_lang_tla::Options, Pace;
+use certes_lang_tla::{Options, Pace};
 use certes_syntax::{Diagnostic, Severity};
 
 use self::session::Session;

@@ -10,6 +10,8 @@ use crate::verdict::{Halt, or_stopped};
 use crate::{CheckError, Model, Run, Sink};
 
 type RunOf<M> = Run<<M as Model>::State, <M as Model>::Label>;
+type ErrorOf<M> = CheckError<RunOf<M>, <M as Model>::Error>;
+type HaltOf<M> = Halt<RunOf<M>, <M as Model>::Error>;
 
 /// What following a log through a model found. `R` is the type of runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +72,7 @@ impl<'a, M: Model> Follower<'a, M> {
         rows: usize,
         fits: impl Fn(usize, &M::State) -> Result<bool, M::Error>,
         budget: &Budget,
-    ) -> Result<Conformance<RunOf<M>>, CheckError<RunOf<M>, M::Error>> {
+    ) -> Result<Conformance<RunOf<M>>, ErrorOf<M>> {
         if rows == 0 {
             return Ok(Conformance::Conforms(Run::empty()));
         }
@@ -88,7 +90,7 @@ impl<'a, M: Model> Follower<'a, M> {
         rows: usize,
         fits: impl Fn(usize, &M::State) -> Result<bool, M::Error>,
         budget: &Budget,
-    ) -> Result<Conformance<RunOf<M>>, Halt<RunOf<M>, M::Error>> {
+    ) -> Result<Conformance<RunOf<M>>, HaltOf<M>> {
         let model = self.model;
         let (mut reached, mut open) = (Reached::<M>::default(), std::collections::BinaryHeap::new());
         let (mut initial, mut successors) = (Sink::new(budget), Sink::new(budget));

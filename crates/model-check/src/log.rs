@@ -66,6 +66,18 @@ impl Lines<'_> {
     }
 }
 
+/// Skips what may stand between rows of JSON: blanks, an array's punctuation, and lines of comment.
+fn next_row(mut text: &str) -> &str {
+    loop {
+        text =
+            text.trim_start_matches(|character: char| character.is_whitespace() || "[,]".contains(character));
+        if !text.starts_with('#') && !text.starts_with("//") {
+            return text;
+        }
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+}
+
 impl Log {
     /// Reads JSON objects, one after another or in an array, or else a table.
     ///
@@ -73,8 +85,8 @@ impl Log {
     /// separator may be `,`, `;`, a tab or `|`, and its cells are strings. Empty rows are skipped.
     pub fn parse(text: &str, is_known: impl Fn(&str) -> bool) -> Result<Self, LogError> {
         let text = text.trim_start_matches('\u{feff}');
-        let start = text.trim_start();
-        let is_json = start.strip_prefix('[').unwrap_or(start).trim_start().starts_with('{');
+        let start = next_row(text);
+        let is_json = start.starts_with('{');
         let log = if is_json { Self::json(text)? } else { Self::table(text, is_known)? };
         if log.rows.is_empty() { Err(LogError::new(1, "the log has no rows")) } else { Ok(log) }
     }
@@ -82,8 +94,7 @@ impl Log {
     fn json(text: &str) -> Result<Self, LogError> {
         let (mut columns, mut rows) = (IndexSet::new(), Vec::new());
         let mut lines = Lines { text: text.as_bytes(), offset: 0, line: 1 };
-        let is_between = |character: char| character.is_whitespace() || "[,]".contains(character);
-        let mut rest = text.trim_start_matches(is_between);
+        let mut rest = next_row(text);
         while !rest.is_empty() {
             let line = lines.at(text.len() - rest.len());
             let mut values = serde_json::Deserializer::from_str(rest).into_iter();
@@ -98,7 +109,7 @@ impl Log {
             };
             let cells = fields.into_iter().map(|(name, value)| (columns.insert_full(name).0, value));
             rows.push(Row { line, cells: cells.filter(|(_, value)| !value.is_null()).collect() });
-            rest = rest[values.byte_offset()..].trim_start_matches(is_between);
+            rest = next_row(&rest[values.byte_offset()..]);
         }
         Ok(Self { columns: columns.into_iter().collect(), rows })
     }

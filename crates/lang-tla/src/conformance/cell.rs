@@ -22,6 +22,11 @@ pub(super) fn structured(cell: &Json) -> Json {
     parsed.unwrap_or_else(|| cell.clone())
 }
 
+/// How tools write that nothing was recorded.
+fn is_missing(text: &str) -> bool {
+    ["NaN", "NA", "N/A"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
 fn literal(expr: &Expr) -> Option<Json> {
     let key = |expr| literal(expr).map(|key| key.as_str().map_or(key.to_string(), String::from));
     with_stack(|| match &expr.kind {
@@ -69,7 +74,10 @@ impl<'a> Matcher<'a> {
                 Some(own) => number.as_f64() == Some(own.into()),
                 None => value.as_boolean().is_some_and(|own| number.as_u64() == Some(own.into())),
             },
-            Json::String(text) => self.spells(text, value),
+            Json::String(text) => {
+                self.spells(text, value)
+                    || (!self.is_taken(text) && (is_missing(text) || self.spells(text.trim(), value)))
+            }
             Json::Array(cells) if shape == Shape::Set => {
                 let in_order = cells.iter().zip(items.iter()).all(|(cell, item)| self.matches(cell, item));
                 let covers = || items.iter().all(|item| cells.iter().any(|cell| self.matches(cell, item)));
@@ -101,18 +109,23 @@ impl<'a> Matcher<'a> {
         })
     }
 
+    fn is_taken(&self, text: &str) -> bool {
+        self.strings.contains(text) || self.heap.model_value(text).is_some()
+    }
+
     fn spells(&self, text: &str, value: Value) -> bool {
         if let Some(truth) = value.as_boolean() {
             let words = if truth { ["true", "1", "yes", "on"] } else { ["false", "0", "no", "off"] };
             return words.iter().any(|word| word.eq_ignore_ascii_case(text));
         } else if let Some(number) = self.heap.as_integer(value) {
-            let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
-            return whole.unwrap_or(text).replace('−', "-").parse() == Ok(number);
+            // `1.000` and `1,000` are 1 in some places and 1000 in others.
+            let is_ambiguous = text.ends_with(".000") || text.ends_with(",000");
+            return !is_ambiguous
+                && text.replace('−', "-").replace(',', ".").parse() == Ok(f64::from(number));
         }
         let Some(own) = self.heap.as_text(value).or(self.heap.as_model_value(value).map(Into::into)) else {
             return false;
         };
-        let is_taken = || self.strings.contains(text) || self.heap.model_value(text).is_some();
-        own == text || (own.eq_ignore_ascii_case(text) && !is_taken())
+        own == text || (own.eq_ignore_ascii_case(text) && !self.is_taken(text))
     }
 }

@@ -14,7 +14,7 @@ const CHUNK_BITS: u32 = 17;
 const CHUNK_WORDS: usize = 1 << CHUNK_BITS;
 const CHUNKS: usize = 1 << (30 - CHUNK_BITS);
 const SHARDS: usize = 256;
-const RECENT: usize = 1 << 13;
+const RECENT: usize = 1 << 15;
 const SHAPE_BITS: u32 = 3;
 
 /// What a stored value's words mean.

@@ -33,10 +33,10 @@ fn departure(log: &str) -> Option<usize> {
 #[test]
 fn every_form_of_a_log_gives_the_same_answer() {
     for log in [
-        "{\"queue\": [], \"open\": []}\n{\"queue\": [{\"items\": 2}]}\n{\"open\": [\"b\"], \"till\": {\"b\": \"busy\", \"a\": \"LAST\"}}",
+        "# shop\n{\"queue\": [], \"open\": []}\n// a customer\n{\"queue\": [{\"items\": 2}]}\n{\"open\": [\"b\"], \"till\": {\"b\": \"busy\", \"a\": \"LAST\"}}",
         "[\n  {\"Waiting\": 0},\n  {\"Waiting\": 1.0, \"open\": null},\n  {\"till[b]\": \"busy\", \"till[a]\": \"LAST\"}\n]",
         "queue,open,till\n<<>>,{},\n<<[items |-> 2]>>,,\n,{b},\"(a :> \"\"LAST\"\" @@ b :> \"\"busy\"\")\"\n",
-        "\u{feff}Shop 4\r\n\r\ntime;Waiting;TILL[a];Till[b]\r\n0;0;Idle;IDLE\r\n;;;\r\n1; 1,0 ;idle;idle\r\n2;0;LAST;busy\r\n",
+        "\u{feff}Shop 4\r\n\r\ntime;Waiting;TILL[a];Till[b]\r\n0;0;Idle;IDLE\r\n;;;\r\n1; 1,0E+00 ;n/a;idle\r\n2;0;LAST;busy\r\n",
     ] {
         assert_eq!(departure(&log.replace("LAST", "idle")), None, "{log}");
         assert_eq!(departure(&log.replace("LAST", "busy")), Some(2), "{log}");

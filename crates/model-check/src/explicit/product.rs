@@ -17,6 +17,9 @@ const TABLE_ENTRIES: usize = 1 << 24;
 /// What the algorithms on the finished product need for each node.
 const WORKING_BYTES_PER_NODE: usize = 48;
 
+/// The automaton's next states, each with the kind of the edge to it.
+type Moves = Box<[(u32, u32)]>;
+
 pub(super) struct Product {
     pub(super) graph: Digraph,
     pub(super) initial: Range<usize>,
@@ -87,7 +90,7 @@ impl Product {
         }
         let (mut graph, mut steps, mut kinds) = (Digraph::default(), Vec::new(), Vec::new());
         let mut kind_table: IndexSet<(FixedBitSet, Flag), FxBuildHasher> = IndexSet::default();
-        let mut moves: FxHashMap<(u32, u32), Box<[(u32, u32)]>> = FxHashMap::default();
+        let mut moves: FxHashMap<(u32, u32), Moves> = FxHashMap::default();
         while let Some(&(state, obligations)) = nodes.pairs.get(graph.nodes()) {
             if graph.nodes().is_multiple_of(256) {
                 let tables = 4 * nodes.tables.len() * nodes.states + 24 * nodes.rest.len() + 80 * moves.len();

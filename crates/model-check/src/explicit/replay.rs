@@ -9,6 +9,8 @@ use certes_mtl_core::{Formula, Truth};
 use super::{ErrorOf, RunOf};
 use crate::{CheckError, DeadEnds, Fairness, Merging, Model, Run, Sink, Step};
 
+type Replayed<M> = (Trace<<M as Model>::Atom>, RunOf<M>);
+
 /// The run, if it starts in an initial state and takes only steps of the model.
 pub(super) fn finite<M: Model>(model: &M, run: RunOf<M>) -> Result<RunOf<M>, ErrorOf<M>> {
     let unlimited = Budget::unlimited();
@@ -49,7 +51,7 @@ pub(super) fn lasso<M: Model>(
     model: &M,
     run: RunOf<M>,
     formula: &Formula<M::Atom>,
-) -> Result<(Trace<M::Atom>, RunOf<M>), ErrorOf<M>> {
+) -> Result<Replayed<M>, ErrorOf<M>> {
     let run = finite(model, run)?;
     let reached = Vec::from_iter(run.steps().map(|step| really_reached(model, &step)));
     let trace = violating_trace(&run, formula, &model.fairness(), |atom| {

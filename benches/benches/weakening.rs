@@ -12,7 +12,16 @@ use certes_lang_smv::{Model, Source};
 use certes_lasso::mtl::{Atom, Context, Formula, Interval, parse};
 use certes_lasso::read::{self, Request};
 use certes_lasso::{Budget, Outcome, Trace};
-use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode, Throughput};
+
+/// Measures CPU time, which other work on the machine disturbs less than it does the clock.
+fn in_cpu_time<T>(bench: &mut Bencher<'_>, mut work: impl FnMut() -> T) {
+    bench.iter_custom(|iterations| {
+        let started = cpu_time::ProcessTime::now();
+        (0..iterations).for_each(|_| drop(black_box(work())));
+        started.elapsed()
+    });
+}
 
 /// Whether a signal that holds about once in `period` steps holds at `step`.
 fn pulse(signal: u64, period: u64, step: usize) -> bool {
@@ -54,7 +63,7 @@ fn traces(criterion: &mut Criterion) {
         assert!(matches!(trace.weaken(&context), Ok(Outcome::Weakened(_))), "{text}");
         group.throughput(Throughput::Elements(steps as u64));
         group.bench_function(BenchmarkId::new(name, size), |bench| {
-            bench.iter(|| trace.weaken(black_box(&context)))
+            in_cpu_time(bench, || trace.weaken(black_box(&context)))
         });
     }
 
@@ -65,7 +74,7 @@ fn traces(criterion: &mut Criterion) {
             .expect("memory takes it")
     });
     group.throughput(Throughput::Elements(rows as u64)).bench_function("read and judge a log", |bench| {
-        bench.iter(|| {
+        in_cpu_time(bench, || {
             let reading = read::csv(&file[..], &Request::new(formula.atoms())).expect("it is a table");
             reading.trace.mark(&formula).map(|marking| marking.verdict())
         });
@@ -81,7 +90,7 @@ fn models(criterion: &mut Criterion) {
     );
     for engine in [EngineKind::Explicit, EngineKind::Bdd, EngineKind::Auto] {
         group.bench_function(engine.to_string(), |bench| {
-            bench.iter(|| {
+            in_cpu_time(bench, || {
                 let mut model = Model::new(&file).expect("it is a model").with_engine(engine);
                 let formula =
                     parse(text.text()).expect("it is a formula").try_map(|atom| model.atom(atom, &text));

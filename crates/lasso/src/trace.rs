@@ -22,6 +22,7 @@ pub(crate) struct Signal {
 }
 
 impl Signal {
+    #[inline]
     pub(crate) fn push(&mut self, value: Truth) {
         self.surely.push(value == Truth::True);
         self.possibly.push(value != Truth::False);

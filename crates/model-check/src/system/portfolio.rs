@@ -1,7 +1,7 @@
 //! Puts each question to the engine that suits the system.
 //!
-//! No one can tell beforehand which that is, so the engines take turns, each with several times the
-//! effort of its last turn. Effort is counted in states and nodes, never timed, so results repeat.
+//! No one can tell beforehand which that is, so the engines take turns, with ever more
+//! effort. Effort is counted in states and nodes, never timed, so results repeat.
 
 use certes_base::{Budget, StopReason};
 use certes_lasso::{Answer, Reason};
@@ -40,10 +40,11 @@ impl Entrant {
         let doublings = match (self.kind, self.turns) {
             (EngineKind::Explicit, _) if is_alone => return u64::MAX,
             (EngineKind::Explicit, 0) => 15,
-            (EngineKind::Explicit, turns) => 17 + 3 * turns,
+            (EngineKind::Explicit, turns) => 18 + (3 * turns).div_ceil(2),
             #[cfg(feature = "smt")]
             (EngineKind::Smt, _) => return u64::MAX,
-            (_, turns) => 19 + 3 * turns,
+            // Each amount after the first is tried with two orders of the variables.
+            (_, turns) => 19 + 3 * turns.div_ceil(2),
         };
         1_u64.checked_shl(doublings).unwrap_or(u64::MAX)
     }

@@ -7,7 +7,7 @@
 //! dossier.finish(&mut report)?;
 //! ```
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use certes_assurance::{self as assurance, Artifact, Case, Label, Outcome, Provenance};
@@ -22,6 +22,10 @@ pub(crate) struct Dossier {
     finished: Vec<Section>,
     current: Section,
     requirements: Vec<assurance::Requirement>,
+    /// The requirement that each of these claims states, by its place among those of all sections.
+    offers: HashMap<usize, String>,
+    /// The requirements that some claim had to change.
+    missed: HashSet<String>,
 }
 
 /// Claims that share their input files, and name each other without a prefix.
@@ -93,10 +97,33 @@ impl Dossier {
         self.requirements.push(assurance::Requirement::new(id, text));
     }
 
+    /// Lets the next claim support a requirement, unless that is [missed](Self::note_missed).
+    pub(crate) fn offer_next_for(&mut self, requirement: &str) {
+        let place = self.finished.iter().chain([&self.current]).map(|section| section.claims.len()).sum();
+        self.offers.insert(place, requirement.to_owned());
+    }
+
+    /// A requirement that one instance of a sweep misses is not supported by the others.
+    pub(crate) fn note_missed(&mut self, requirement: &str) {
+        self.missed.insert(requirement.to_owned());
+    }
+
+    /// Whether this file, however its path is spelt, is an input.
+    pub(crate) fn is_about(&self, file: &Path) -> bool {
+        let mut inputs = self.finished.iter().chain([&self.current]).flat_map(|section| &section.inputs);
+        file.canonicalize().is_ok_and(|file| {
+            inputs.any(|input| Path::new(input.path()).canonicalize().is_ok_and(|input| input == file))
+        })
+    }
+
     /// Gives each of the report's claims its label and scope, and the report its `assurance` field.
     pub(crate) fn finish(self, report: &mut Report) -> Result<Case, Diagnostic> {
         let sections = self.finished.into_iter().chain([self.current]);
         let (claims, places): (Vec<_>, Vec<_>) = sections.flat_map(Section::into_claims).unzip();
+        let claims = claims.into_iter().enumerate().map(|(place, claim)| {
+            let met = self.offers.get(&place).filter(|&id| !self.missed.contains(id));
+            met.into_iter().fold(claim, assurance::Claim::supporting)
+        });
         let case = self
             .requirements
             .into_iter()
@@ -119,7 +146,7 @@ impl Section {
         let premises = self.claims.iter().flat_map(|(claim, _)| claim.premises());
         let used: HashSet<_> = premises.map(|premise| premise.id().to_owned()).collect();
         let mut taken: HashSet<_> = self.claims.iter().map(|(claim, _)| claim.id().to_owned()).collect();
-        let mut last_number = std::collections::HashMap::new();
+        let mut last_number = HashMap::new();
         let finish = |(mut claim, place): (assurance::Claim, _)| {
             // Namesakes are numbered, unless a premise names them: which one it means would be a guess.
             let number =

@@ -54,6 +54,8 @@ pub(crate) struct Requirement {
     pub(crate) listed: Option<(String, usize)>,
     /// What it says, in words if it has any.
     pub(crate) text: String,
+    /// Whether `--bound` changed it from what its file says.
+    pub(crate) is_overridden: bool,
     /// Its formula and the text that the atoms point into, or why it has none.
     pub(crate) stated: Result<Stated, Diagnostic>,
 }
@@ -133,7 +135,12 @@ impl RequirementArgs {
     pub(crate) fn read(&self) -> Result<Option<Requirements>, Diagnostic> {
         let mut found = Requirements { tick: self.formula.tick, ..Requirements::default() };
         let Some(file) = &self.requirements else {
-            let only = |stated| Requirement { listed: None, text: String::new(), stated: Ok(stated) };
+            let only = |stated| Requirement {
+                listed: None,
+                text: String::new(),
+                is_overridden: false,
+                stated: Ok(stated),
+            };
             return Ok(self.formula.parse()?.map(|stated| Requirements { all: vec![only(stated)], ..found }));
         };
         let mut options = Options::new().with_bindings(self.formula.bindings()?);
@@ -156,6 +163,7 @@ impl RequirementArgs {
             Requirement {
                 listed: Some((each.id().to_owned(), each.line())),
                 text: each.text().to_owned(),
+                is_overridden: each.is_overridden(),
                 stated: stated.map_err(Clone::clone),
             }
         }));

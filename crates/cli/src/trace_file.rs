@@ -67,6 +67,7 @@ impl TraceOptions {
             .loop_start(self.loop_start)
             .trace_number(self.trace_number)
             .clock(clock)
+            .row_length(requirements.tick)
             .skip_missing(requirements.only().is_none())
             .budget(budget.clone());
         let mut logs = Logs {
@@ -176,6 +177,7 @@ fn advised(diagnostic: Diagnostic, warning: Warning, requirements: &Requirements
         Warning::UnevenTime { column } => {
             diagnostic.with_help(format!("use --time '{column}' with a --tick"))
         }
+        Warning::OtherRate { column, .. } => diagnostic.with_help(format!("use --time '{column}'")),
         Warning::SecondsAssumed { .. } => diagnostic.with_help("say what they count with --time-unit"),
         Warning::LongHold { .. } => diagnostic.with_help("say how long they may be held with --gap"),
         _ => diagnostic,

@@ -186,3 +186,41 @@ fn each_ranks_the_bounds_and_a_front_has_evidence_for_every_point() {
             .all(|run| run["witness"]["states"].is_array())
     );
 }
+
+#[test]
+fn a_requirement_is_supported_only_as_its_file_states_it_and_in_the_whole_sweep() {
+    let file = [("l.req", "bound n = 8\nL1: G(call -> F[0,n] served)")];
+    for (arguments, supporters) in [
+        ("--const travel=1..2", 2),
+        ("--const travel=1..3", 0),
+        ("--const travel=2 --bound n=8", 1),
+        ("--bound n=100", 0),
+    ] {
+        let report = run(&file, &format!("weaken --model lift.smv --requirements l.req {arguments}"), "");
+        let supports = each(&report["assurance"]["claims"], "supports");
+        assert_eq!(report["verdict"], "holds");
+        assert_eq!(supports.iter().filter(|&&ids| *ids == json!(["L1"])).count(), supporters, "{arguments}");
+    }
+}
+
+#[test]
+fn a_claims_scope_has_the_constants_that_the_model_sets_itself() {
+    let model = "MODULE main VAR p : boolean; DEFINE low := -2; w := 3; k := 1; big := w > 2;";
+    let report = run(&[("m.smv", model)], "check m.smv --const k=5", "G big");
+    assert_eq!(report["claims"][0]["scope"]["constants"], json!({"k": "5", "low": "-2", "w": "3"}));
+}
+
+#[test]
+fn an_option_that_would_be_ignored_or_destroy_an_input_is_rejected() {
+    let export = r#"[{"reqid": "A", "semantics": {"duration": "3", "ft": "F[0,3] p"}}]"#;
+    let files = [("a.csv", "p\n1\n"), ("a.req", "A: p"), ("a.json", export)];
+    for (arguments, words) in [
+        ("a.req --csv ./a.csv", "is an input"),
+        ("a.req --map p=q", "only in FRET's export"),
+        ("a.json --bound n=1", "its own duration"),
+    ] {
+        let report = run(&files, &format!("eval --trace a.csv --requirements {arguments}"), "");
+        assert!(report["diagnostics"][0]["message"].as_str().unwrap().contains(words), "{report}");
+        assert_eq!(report["verdict"], "rejected");
+    }
+}

@@ -16,6 +16,7 @@ pub struct Requirement {
     pub(crate) id: String,
     pub(crate) text: String,
     pub(crate) line: usize,
+    pub(crate) is_overridden: bool,
     pub(crate) formula: Result<(Template, Source), Diagnostic>,
 }
 
@@ -59,6 +60,12 @@ impl Requirement {
     /// Its line in the file.
     pub fn line(&self) -> usize {
         self.line
+    }
+
+    /// Whether the options gave one of its bounds another value than the file does. Its formula then
+    /// says something else than its words.
+    pub fn is_overridden(&self) -> bool {
+        self.is_overridden
     }
 
     /// Its formula, and the text that the atoms' spans point into. FRET's timing bound is named `n`.

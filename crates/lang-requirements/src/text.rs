@@ -36,11 +36,22 @@ fn bound(line: &str) -> Option<(&str, &str)> {
 pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diagnostic> {
     let (mut document, mut bindings, mut ids) =
         (Document::default(), options.bindings.clone(), HashSet::new());
+    if !options.names.is_empty() {
+        let message = format!("names are mapped only in FRET's export, and {} is not one", source.name());
+        return Err(Diagnostic::error(message));
+    }
+    let mut overridden = HashSet::new();
     let mut lines = lines(source).filter(|(line, _)| !line.is_empty()).peekable();
     while let Some((line, span)) = lines.next() {
         let error = |message: String| Diagnostic::error(message).at(source, span);
         if let Some((name, value)) = bound(line) {
-            let steps = options.bindings.get(name).map_or_else(|| bindings.steps(value), Ok);
+            let (given, written) = (options.bindings.get(name), bindings.steps(value));
+            if given.is_some_and(|given| written.as_ref().ok() != Some(&given)) {
+                overridden.insert(name);
+            } else {
+                overridden.remove(name);
+            }
+            let steps = given.map_or(written, Ok);
             bindings = bindings.with(name, steps.map_err(|cause| error(cause.to_string()))?);
             continue;
         }
@@ -62,9 +73,16 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
         }
         let template = Template::parse(&text, &bindings)
             .map_err(|cause| Diagnostic::error(cause.to_string()).at(source, cause.span().shifted(start)))?;
+        let is_overridden = template.names().into_iter().any(|name| overridden.contains(name));
         let (line, formula) =
             (source.position(span.start()).line, Ok((template.shifted(start), source.clone())));
-        document.requirements.push(Requirement { id: id.to_owned(), text: words.to_owned(), line, formula });
+        document.requirements.push(Requirement {
+            id: id.to_owned(),
+            text: words.to_owned(),
+            line,
+            is_overridden,
+            formula,
+        });
     }
     Ok(document)
 }

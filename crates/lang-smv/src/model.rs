@@ -115,6 +115,17 @@ impl Model {
         &self.warnings
     }
 
+    /// Each `DEFINE` of `main` that is a number or a truth value, as it is written. Results hold at these.
+    pub fn constants(&self) -> impl Iterator<Item = (&str, &str)> {
+        let is_literal = |id: Id| {
+            let node = &self.tree.nodes[id];
+            let unsigned = if node.form == Form::Negate { &self.tree.nodes[node.operands[0]] } else { node };
+            matches!(unsigned.form, Form::Constant(_))
+        };
+        let literals = self.names.main_definitions().filter(move |&(_, value)| is_literal(value));
+        literals.map(|(name, value)| (name, self.places.text(self.tree.span(value))))
+    }
+
     /// The file's specifications in order, each once for every instance of its module.
     pub fn specifications(&self) -> &[Specification] {
         &self.whole.specifications

@@ -89,8 +89,8 @@ impl<'a> SmvFile<'a> {
                 source.position(span.start()).line
             )));
         }
-        let scope =
-            constants.iter().fold(Scope::new(), |scope, (name, value)| scope.with_constant(*name, value));
+        let settings = model.constants().chain(constants.iter().copied());
+        let scope = settings.fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value));
         Ok(Instance { model, scope })
     }
 

@@ -50,6 +50,10 @@ pub(crate) fn ask(
     let (is_sweep, mut rows) = (sweep.instances().len() > 1, Vec::new());
     let is_alone = !is_sweep && requirements.only().is_some();
     requirements.enter(origin.findings());
+    if let Some(csv) = csv.filter(|csv| origin.findings().dossier.is_about(csv)) {
+        return Err(Diagnostic::error(format!("{} is an input of this run", csv.display()))
+            .with_help("write the table to a file of its own"));
+    }
     for constants in sweep.instances() {
         origin.findings().begin_instance(&constants, is_sweep);
         let first = rows.len();
@@ -127,7 +131,11 @@ impl Asking<'_> {
             let is_as_written =
                 self.requirement.stated.as_ref().is_ok_and(|stated| stated.formula() == formula);
             claim = claim.with_origin(format!("{}:{line}", file.display()));
-            claim = if is_as_written { claim.supporting(id) } else { claim };
+            if is_as_written && !self.requirement.is_overridden {
+                self.findings.dossier.offer_next_for(id);
+            } else {
+                self.findings.dossier.note_missed(id);
+            }
         }
         if let Some(doubt) =
             (shown.verdict == Verdict::Holds).then(|| self.subject.vacuity(formula)).transpose()?.flatten()

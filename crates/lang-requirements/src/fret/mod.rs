@@ -21,6 +21,9 @@ fn text<'j>(object: &'j Value, field: &str) -> &'j str {
 }
 
 pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diagnostic> {
+    if options.bindings.get("n").is_some() {
+        return Err(Diagnostic::error("`n` cannot be given: each FRET requirement has its own duration"));
+    }
     let export: Value = serde_json::from_str(source.text()).map_err(|error| {
         let at =
             source.line_span(error.line()).map_or(0, |line| line.start() + error.column().saturating_sub(1));
@@ -72,6 +75,7 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             id,
             text,
             line: source.position(span.start()).line,
+            is_overridden: false,
             formula,
         });
     }

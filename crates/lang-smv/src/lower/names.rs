@@ -52,6 +52,16 @@ pub(crate) struct Names {
     following: FxHashSet<usize>,
 }
 
+impl Names {
+    /// Each `DEFINE` of `main`, with its expression.
+    pub(crate) fn main_definitions(&self) -> impl Iterator<Item = (&str, Id)> {
+        self.table.iter().filter_map(|(name, named)| match named.entry {
+            Entry::Define(value, super::MAIN) => Some((name.as_str(), value)),
+            _ => None,
+        })
+    }
+}
+
 pub(super) fn join(scope: &str, member: &str) -> String {
     if scope.is_empty() { member.to_owned() } else { [scope, ".", member].concat() }
 }

@@ -116,6 +116,11 @@ impl Value<'_> {
         }
     }
 
+    /// Whether it is text other than `true` or `false`.
+    pub(super) fn is_named(self) -> bool {
+        self.number.is_none() && !is_one_of(self.text, &["true", "false"])
+    }
+
     /// `None` if it is no number, and `Some(None)` if it is one that decimals cannot hold.
     pub(super) fn decimal(self) -> Option<Option<Decimal>> {
         match self.number {
@@ -125,7 +130,7 @@ impl Value<'_> {
         }
     }
 
-    /// Compares numbers as numbers, `TRUE` and `FALSE` with any truth value, and the rest as text.
+    /// Compares numbers as numbers, truth values as such however they are spelt, and the rest as text.
     pub(super) fn compare(
         self,
         comparison: Comparison,
@@ -137,9 +142,9 @@ impl Value<'_> {
             (left, right) => {
                 let text = if left.is_none() { self.text } else { other.text };
                 let is_ordering = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-                let looks_numeric =
-                    || text.trim_start_matches(['-', '+', '−']).starts_with(|c: char| c.is_ascii_digit());
-                if is_ordering || (left.or(right).is_some() && looks_numeric()) {
+                // A column may mix numbers with names, but `.5 V` or `#DIV/0!` is a reading gone wrong.
+                let is_name = || text.is_empty() || text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+                if is_ordering || (left.or(right).is_some() && !is_name()) {
                     let advice = if text.contains(',') {
                         " (a comma in a number is ambiguous: write 1234 or 1.234)"
                     } else {
@@ -148,8 +153,11 @@ impl Value<'_> {
                     return Err(format!("`{text}` is not a number{advice}"));
                 }
                 let names_truth = [self, other].iter().any(|value| is_one_of(value.text, &["true", "false"]));
+                // A letter alone may well be a name, such as a gear.
+                let is_spelt_out = |value: Self| value.number.is_some() || value.text.len() > 1;
+                let means_truth = names_truth || !match_case && is_spelt_out(self) && is_spelt_out(other);
                 match (self.truth(), other.truth()) {
-                    (Some(left), Some(right)) if names_truth => left == right,
+                    (Some(left), Some(right)) if means_truth => left == right,
                     _ if match_case => self.text == other.text,
                     _ => same_ignoring_case(self.text, other.text),
                 }

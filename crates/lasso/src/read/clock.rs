@@ -68,9 +68,23 @@ impl Clock {
     }
 
     pub(super) fn stated_unit(&self) -> Option<Duration> {
-        let mut words = self.column.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        self.unit.or_else(|| parse_duration(&format!("1{}", words.next_back()?)).ok())
+        self.unit.or_else(|| unit_in_name(&self.column))
     }
+}
+
+/// The unit that ends a name, as in `time_ms`, `t (us)`, `timeMs` or `millis`.
+fn unit_in_name(name: &str) -> Option<Duration> {
+    let word = name.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?;
+    let mut humps = word
+        .char_indices()
+        .filter(|&(at, c)| at == 0 || c.is_uppercase() && word[..at].ends_with(char::is_lowercase));
+    humps.find_map(|(at, _)| {
+        let unit = word[at..].to_lowercase();
+        let short = [("millis", "ms"), ("micros", "us"), ("nanos", "ns"), ("nsec", "ns")]
+            .into_iter()
+            .find(|(long, _)| *long == unit);
+        parse_duration(&format!("1{}", short.map_or(unit.as_str(), |(_, short)| short))).ok()
+    })
 }
 
 impl Timing {
@@ -126,6 +140,8 @@ pub(super) struct Unevenness {
     /// `None` once it cannot be time.
     column: Option<usize>,
     is_named_time: bool,
+    /// The seconds that 1 in it stands for.
+    unit: f64,
     last: Option<f64>,
     /// The least and the greatest step between rows.
     steps: (f64, f64),
@@ -136,14 +152,16 @@ impl Unevenness {
         let is_time = |name: &String| {
             let name = name.to_lowercase();
             let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
-            let is_unit = first.len() > 1 && first != "min" && parse_duration(&format!("1{first}")).is_ok();
+            let is_unit = first.len() > 1 && first != "min" && unit_in_name(first).is_some();
             name.replace("timer", "").contains("time")
                 || is_unit
                 || ["t", "ts", "stamp", "date", "clock", "elapsed"].contains(&first)
         };
         let named = columns.iter().position(is_time);
         let column = named.or(Some(0).filter(|&first| first < columns.len() && !is_signal(first)));
-        Self { column, is_named_time: named.is_some(), last: None, steps: (f64::INFINITY, 0.0) }
+        let unit =
+            named.and_then(|column| unit_in_name(&columns[column])).map_or(1.0, |unit| unit.as_secs_f64());
+        Self { column, is_named_time: named.is_some(), unit, last: None, steps: (f64::INFINITY, 0.0) }
     }
 
     #[inline]
@@ -152,7 +170,7 @@ impl Unevenness {
             return;
         };
         let stamp = || Some(Stamp::parse(text, Duration::from_secs(1), dialect)?.time as f64 / 1e9);
-        let time = text.parse::<f64>().ok().or_else(stamp);
+        let time = text.parse::<f64>().ok().map(|count| count * self.unit).or_else(stamp);
         let step = time.zip(self.last).map(|(time, last)| time - last);
         self.steps = step.map_or(self.steps, |step| (self.steps.0.min(step), self.steps.1.max(step)));
         let runs_forward = self.steps.0 > 0.0 || self.is_named_time && self.steps.0 == 0.0;
@@ -163,7 +181,17 @@ impl Unevenness {
         self.steps.1 > 1.01 * self.steps.0
     }
 
-    pub(super) fn warning(&self, columns: &[String]) -> Option<Warning> {
-        Some(Warning::UnevenTime { column: columns[self.column.filter(|_| self.is_uneven())?].clone() })
+    /// `tick` is how long the caller takes a row to last.
+    pub(super) fn warning(&self, columns: &[String], tick: Option<Duration>) -> Option<Warning> {
+        let column = columns[self.column?].clone();
+        if self.is_uneven() {
+            return Some(Warning::UnevenTime { column });
+        }
+        let (tick, spacing) = (tick?, Duration::try_from_secs_f64(self.steps.0).ok()?);
+        (self.is_named_time && spacing.abs_diff(tick) > tick / 100).then_some(Warning::OtherRate {
+            column,
+            spacing,
+            tick,
+        })
     }
 }

@@ -9,9 +9,12 @@ use super::sampler::required_names;
 use super::table::{Table, sample};
 use super::{ReadError, Reading, Request, decoded};
 
+const SECOND_HEADER: &str = "this is a second header: keep one table in each file";
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const HEADER_WITHIN_LINES: usize = 100;
 const HEADER_WITHIN_BYTES: u64 = 1 << 20;
+/// A line added after the last. It ends up inside a cell only if that cell's quote is never closed.
+const END_MARK: &[u8] = b"\xff\xfe\xff";
 
 /// Reads a table with one row for each step.
 ///
@@ -48,10 +51,11 @@ pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + 
     let mut start = Vec::new();
     input.by_ref().take(HEADER_WITHIN_BYTES).read_to_end(&mut start)?;
     let line_end = if start.contains(&b'\n') { b'\n' } else { b'\r' };
-    let layout = Layout::find(&start, line_end, request);
+    let layout = Layout::find(&start, line_end, request)?;
     start.drain(..layout.offset);
     // The added line end makes every record count as at least one line.
-    let reader = layout.reader(Cursor::new(start).chain(input).chain(Cursor::new([line_end])));
+    let end = [&[line_end], END_MARK, &[line_end]].concat();
+    let reader = layout.reader(Cursor::new(start).chain(input).chain(Cursor::new(end)));
     let mut rows = Rows {
         reader,
         record: ByteRecord::new(),
@@ -61,7 +65,7 @@ pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + 
         has_rows: false,
         is_timed: request.clock.is_some(),
     };
-    rows.lines_read = rows.read_record()?.ok_or(crate::TraceError::Empty)?;
+    rows.lines_read = rows.read_record()?.ok_or(crate::TraceError::Empty)?.max(1);
     rows.columns = column_names(&rows.record);
     Ok(rows)
 }
@@ -70,7 +74,16 @@ impl<R: Read> Rows<R> {
     /// Gives the number of lines read so far.
     fn read_record(&mut self) -> Result<Option<usize>, ReadError> {
         let more = self.reader.read_byte_record(&mut self.record).map_err(std::io::Error::from)?;
-        Ok(more.then(|| self.reader.position().line() as usize - 1))
+        if self
+            .record
+            .as_slice()
+            .strip_suffix(&[self.layout.line_end])
+            .is_some_and(|all| all.ends_with(END_MARK))
+        {
+            let line = self.layout.line + self.lines_read;
+            return Err(ReadError::line(line, "a quote in this row is never closed"));
+        }
+        Ok((more && self.record.as_slice() != END_MARK).then(|| self.reader.position().line() as usize - 1))
     }
 }
 
@@ -116,6 +129,9 @@ impl<R: Read> Table for Rows<R> {
                     format!("this row has {} cells, but the header has {width}", record.len()),
                 ));
             }
+            if record[0].trim_ascii() == self.columns[0].as_bytes() && column_names(record) == self.columns {
+                return Err(ReadError::line(line, SECOND_HEADER));
+            }
             self.has_rows = true;
             return Ok(Some(line));
         }
@@ -151,10 +167,12 @@ struct Layout {
 
 impl Layout {
     /// The earliest line that names most of the wanted columns, and among those has most columns.
-    fn find(start: &[u8], line_end: u8, request: &Request) -> Self {
+    ///
+    /// A narrower table above it, with the same wanted columns, is an error and not a title.
+    fn find(start: &[u8], line_end: u8, request: &Request) -> Result<Self, ReadError> {
         let wanted: Vec<&str> = required_names(request).collect();
         let mut best = (Self { offset: 0, line: 1, separator: b',', line_end }, (0, 0));
-        let mut offset = 0;
+        let (mut offset, mut follows_table) = (0, false);
         for (index, text) in
             start.split_inclusive(|&byte| byte == line_end).take(HEADER_WITHIN_LINES).enumerate()
         {
@@ -167,12 +185,24 @@ impl Layout {
                 let score =
                     (found.count(), names.iter().filter(|name| name.contains(char::is_alphabetic)).count());
                 if score > best.1 {
+                    let (earlier, (named, _)) = best;
+                    follows_table = named > 0
+                        && named == score.0
+                        && (follows_table || earlier.heads_rows(&start[earlier.offset..offset]));
                     best = (layout, score);
                 }
             }
             offset += text.len();
         }
-        best.0
+        if follows_table { Err(ReadError::line(best.0.line, SECOND_HEADER)) } else { Ok(best.0) }
+    }
+
+    /// Whether `text` starts with a line of names and a row as wide.
+    fn heads_rows(self, text: &[u8]) -> bool {
+        let mut records = self.reader(text).into_byte_records().flatten();
+        records.next().zip(records.next()).is_some_and(|(header, row)| {
+            header.len() == row.len() && !row.as_slice().trim_ascii().is_empty() && !row[0].starts_with(b"#")
+        })
     }
 
     fn reader<R: Read>(self, input: R) -> csv::Reader<R> {

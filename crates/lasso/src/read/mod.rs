@@ -3,6 +3,7 @@
 //! A reader takes the atoms to evaluate and keeps only their bits, not the file's cells.
 //!
 //! - A name is a column. On the right of a comparison it is a column if there is one, else a value.
+//!   Against a column with no names in it, such a value needs `"quotes"`.
 //! - Alone, a column must hold truth values: `1`, `true`, `yes`, `on` and their opposites, in any case.
 //! - Braces hold a column's name, or arithmetic on columns: `+ - * / mod`, `abs`, `min` and `max`.
 //! - An empty cell, `NaN`, `NA`, `N/A` or `null` is unknown.
@@ -50,6 +51,7 @@ pub struct Request {
     loop_start: Option<usize>,
     trace_number: Option<usize>,
     clock: Option<Clock>,
+    row_length: Option<Duration>,
     skips_missing: bool,
     budget: Budget,
 }
@@ -64,6 +66,7 @@ impl Request {
             loop_start: None,
             trace_number: None,
             clock: None,
+            row_length: None,
             skips_missing: false,
             budget: Budget::unlimited(),
         }
@@ -85,6 +88,12 @@ impl Request {
     #[must_use]
     pub fn clock(self, clock: Option<Clock>) -> Self {
         Self { clock, ..self }
+    }
+
+    /// How long a row is taken to last if there is no clock. A time column that disagrees draws a warning.
+    #[must_use]
+    pub fn row_length(self, row_length: Option<Duration>) -> Self {
+        Self { row_length, ..self }
     }
 
     /// Leaves out each atom that names no column, with a [`Warning::NoSignal`] in place of an error.
@@ -147,6 +156,18 @@ pub enum Warning {
     UnevenTime {
         /// The column.
         column: String,
+    },
+    /// There is no clock, and the rows seem to be further apart or closer than [`Request::row_length`].
+    #[error(
+        "the column `{column}` seems to put rows {spacing:?} apart, but each is taken as one step of {tick:?}"
+    )]
+    OtherRate {
+        /// The column.
+        column: String,
+        /// The time between two rows.
+        spacing: Duration,
+        /// How long a row is taken to last.
+        tick: Duration,
     },
     /// The time column holds whole numbers, and nothing says what they count.
     #[error("the whole numbers in `{column}` are taken as seconds")]

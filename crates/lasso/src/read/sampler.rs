@@ -17,6 +17,7 @@ pub(super) struct Sampler<'r> {
     request: &'r Request,
     /// One for each column.
     dialects: Vec<Dialect>,
+    columns: Vec<String>,
     probes: Vec<Probe<'r>>,
     rows: usize,
     /// Rows taken or passed over, which paces the checks of the budget.
@@ -46,6 +47,8 @@ struct Probe<'r> {
     /// A value other than the last that it had in rows between two steps.
     between: Option<Truth>,
     missed: usize,
+    /// Whether a column that is compared with a named value has held a name.
+    has_met_name: bool,
 }
 
 enum Test<'r> {
@@ -139,6 +142,7 @@ impl<'r> Sampler<'r> {
                     last: Truth::Unknown,
                     between: None,
                     missed: 0,
+                    has_met_name: false,
                 }),
                 Err(ReadError::UnknownName { name, .. }) if request.skips_missing => {
                     missing.push((atom, name))
@@ -146,7 +150,8 @@ impl<'r> Sampler<'r> {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Self { request, dialects: dialects.to_vec(), probes, rows: 0, seen: 0, missing })
+        let columns = columns.iter().map(|column| column.as_ref().to_owned()).collect();
+        Ok(Self { request, dialects: dialects.to_vec(), columns, probes, rows: 0, seen: 0, missing })
     }
 
     /// Whether an atom reads this column.
@@ -199,7 +204,17 @@ impl<'r> Sampler<'r> {
         Ok(())
     }
 
-    pub(super) fn finish(self, loop_start: Option<usize>) -> Result<Reading, ReadError> {
+    pub(super) fn finish(mut self, loop_start: Option<usize>) -> Result<Reading, ReadError> {
+        for probe in std::mem::take(&mut self.probes) {
+            match probe.absent_column().map(str::to_owned) {
+                None => self.probes.push(probe),
+                Some(name) if self.request.skips_missing => self.missing.push((probe.atom, name)),
+                Some(name) => {
+                    let atom = Box::new(probe.atom.clone());
+                    return Err(ReadError::UnknownName { atom, name, known: self.columns });
+                }
+            }
+        }
         let mut trace = loop_start.map_or(Trace::log(self.rows), |start| Trace::lasso(self.rows, start))?;
         let missed = self.probes.iter().filter(|probe| probe.missed > 0);
         let missed =
@@ -254,19 +269,12 @@ impl<'r> Test<'r> {
         });
         match (&terms.collect::<Result<Vec<_>, _>>()?[..], comparison) {
             (&[Term::Column(only)], None) => Ok(Self::Flag(only)),
-            (&[left, right], Some(comparison)) => {
-                let is_named = |value: Value<'_>| {
-                    value.number.is_none()
-                        && !["true", "false"].iter().any(|word| value.text.eq_ignore_ascii_case(word))
-                };
-                Ok(Self::Compare {
-                    sides: [left, right],
-                    comparison,
-                    match_case: is_symbolic
-                        || operands.iter().any(|(side, _)| matches!(side, Operand::Text(_))),
-                    spellings: matches!(right, Term::Fixed(value) if is_named(value)).then(Box::default),
-                })
-            }
+            (&[left, right], Some(comparison)) => Ok(Self::Compare {
+                sides: [left, right],
+                comparison,
+                match_case: is_symbolic || operands.iter().any(|(side, _)| matches!(side, Operand::Text(_))),
+                spellings: matches!(right, Term::Fixed(value) if value.is_named()).then(Box::default),
+            }),
             _ => Err(ReadError::line(header_line, format!("`{atom}` has no meaning on a trace"))),
         }
     }
@@ -309,6 +317,7 @@ impl Probe<'_> {
                     fault(if let Term::Column(column) = culprit { column } else { 0 }, problem)
                 })?;
                 if let Some([matched, others]) = spellings.as_deref_mut() {
+                    self.has_met_name |= left.is_named();
                     let kept = match holds == (*comparison == Comparison::Equal) {
                         true => Some(matched),
                         false => matched.is_empty().then_some(others),
@@ -322,6 +331,22 @@ impl Probe<'_> {
                 Ok(holds.into())
             }
         }
+    }
+
+    /// A name that was taken as a value, although only numbers and truth values were compared with it.
+    fn absent_column(&self) -> Option<&str> {
+        let Test::Compare {
+            sides: [_, Term::Fixed(value)],
+            spellings: Some(spellings),
+            match_case: false,
+            ..
+        } = &self.test
+        else {
+            return None;
+        };
+        let is_compared = spellings.iter().any(|kept| !kept.is_empty());
+        let is_truth_word = value.truth().is_some() && value.text.len() > 1;
+        (is_compared && !self.has_met_name && !is_truth_word).then_some(value.text)
     }
 
     fn warning(&self) -> Option<Warning> {
@@ -339,7 +364,7 @@ impl Probe<'_> {
             1 => None,
             _ => matched
                 .iter()
-                .find(|other| *other != value.text)
+                .find(|other| *other != value.text && same_ignoring_case(other, value.text))
                 .map(|other| Warning::MixedCase { atom, other: other.clone() }),
         }
     }

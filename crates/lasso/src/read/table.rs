@@ -76,6 +76,6 @@ pub(super) fn sample(mut table: impl Table, request: &Request) -> Result<Reading
         unevenness.see(table.dialect(), |column| table.cell(column));
     }
     let mut reading = sampler.finish(request.loop_start)?;
-    reading.warnings.extend(unevenness.warning(table.columns()));
+    reading.warnings.extend(unevenness.warning(table.columns(), request.row_length));
     Ok(reading)
 }

@@ -154,3 +154,51 @@ fn several_loops_or_traces_must_be_chosen_among() {
     assert!(matches!(TEXT(two_traces.as_bytes(), &request("open")), Err(ReadError::WhichTrace { .. })));
     assert_eq!(signals(TEXT, two_traces, &request("open").trace_number(Some(5))), "1");
 }
+
+#[test]
+fn no_row_is_lost_or_invented() {
+    for (file, formula, line, words) in [
+        ("p,note\n1,ok\n1,\"oops\n0,b\n0,c\n", "p", 3, "never closed"),
+        ("p,note\r1,\"oops\r0,b", "p", 2, "never closed"),
+        ("p,mode\n0,a\np,mode,q\n1,a,1\n", "p", 3, "second header"),
+        ("mode,x\r\nidle,1\r\nmode,x\r\nidle,1\r\n", "mode != idle", 3, "second header"),
+        ("x\n1\n#DIV/0!\n", "x != 5", 3, "not a number"),
+        ("x\n.5 V\n", "x != 0.5", 2, "not a number"),
+    ] {
+        let (at, message) = failure(CSV, file, formula);
+        assert!(at == line && message.contains(words), "{file:?}: {at}: {message}");
+    }
+}
+
+#[test]
+fn truth_values_compare_however_they_are_spelt() {
+    let file = "a,b,gear\n1,yes,F\noff,on,N\n";
+    assert_eq!(
+        signals(CSV, file, &request("a = b & a = on & b = 1 & gear = N & b = \"on\"")),
+        "10 10 11 01 01"
+    );
+}
+
+#[test]
+fn a_name_compared_with_numbers_alone_is_a_missing_column() {
+    let file = "x,p,owner\n5,true,1\n6,false,none\n";
+    for formula in ["x != limit", "p != limit"] {
+        assert_eq!(failure(CSV, file, formula).1, "the trace has no signal `limit`");
+    }
+    assert_eq!(signals(CSV, file, &request("x != \"limit\" & owner = none & owner = 1")), "11 01 10");
+    assert_eq!(signals(CSV, file, &request("x != limit & p").skip_missing(true)), "10");
+}
+
+#[test]
+fn rows_at_another_rate_than_the_tick_draw_a_warning() {
+    let tick = std::time::Duration::from_millis(10);
+    let spacing = |name: &str| {
+        let file = format!("{name},p\n0,1\n10,1\n20,1\n");
+        match CSV(file.as_bytes(), &request("p").row_length(Some(tick))).unwrap().warnings[..] {
+            [Warning::OtherRate { spacing, .. }] => Some(spacing.as_micros()),
+            _ => None,
+        }
+    };
+    let names = ["time", "timeUs", "time_ms", "timeMs", "millis", "count"];
+    assert_eq!(names.map(spacing), [Some(10_000_000), Some(10), None, None, None, None]);
+}

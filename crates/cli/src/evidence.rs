@@ -56,6 +56,11 @@ impl Dossier {
         }
     }
 
+    /// Notes that some inputs are not known by name, so that no claim passes for fresh.
+    pub(crate) fn note_unhashed_input(&mut self) {
+        self.current.unhashed_input = true;
+    }
+
     /// Starts on a file that is checked by itself: the claims that follow are about it alone, and their
     /// identifiers begin with its path.
     pub(crate) fn begin_file(&mut self, file: impl AsRef<Path>) {

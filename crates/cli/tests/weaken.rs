@@ -224,3 +224,28 @@ fn an_option_that_would_be_ignored_or_destroy_an_input_is_rejected() {
         assert_eq!(report["verdict"], "rejected");
     }
 }
+
+#[test]
+#[ignore = "needs spin and a C compiler on PATH"]
+fn a_promela_constant_takes_effect_or_is_rejected() {
+    let body = "byte x;\nactive proctype a() { x = K }\n";
+    for (head, constant, verdict) in [
+        ("#ifndef K\n#define K 1\n#endif\n", "K=5", "refuted"),
+        ("#define K 1\n", "K=5", "rejected"),
+        ("#define K 1\n", "KK=5", "rejected"),
+    ] {
+        let model = format!("{head}{body}");
+        let report = run(&[("m.pml", &model)], &format!("check m.pml --const {constant}"), "G x < 2");
+        assert_eq!(report["verdict"], verdict, "{report}");
+    }
+}
+
+#[test]
+fn another_checkers_claim_keeps_its_fairness_and_is_not_fresh_with_unhashed_includes() {
+    let files = [("m.smv", "MODULE main VAR y : boolean; JUSTICE y"), ("m.pml", "#include \"k.h\"\n")];
+    let fair = run(&files, "check m.smv --engine nusmv --checker true --timeout 0", "G F y");
+    assert_eq!(each(&fair["assurance"]["claims"][1]["premises"], "id"), ["fairness"], "{fair}");
+    let including = run(&files, "check m.pml --checker true --timeout 0", "G F y");
+    let claim = &including["assurance"]["claims"][0];
+    assert_eq!((&claim["statement"], &claim["about"]), (&json!("G F y"), &Value::Null));
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use certes_assurance::{Evidence, Scope};
+use certes_assurance::{Claim, Evidence, Scope};
 use certes_base::Budget;
 use certes_lasso::mtl::{Atom, Formula, Truth};
 use certes_lasso::{Oracle, Trace};
@@ -45,7 +45,7 @@ impl External {
     fn ask<O>(
         &mut self,
         oracle: O,
-        scope: Scope,
+        basis: Basis,
         requirements: &Requirements,
         budget: &Budget,
         work: &mut Work<'_>,
@@ -61,8 +61,7 @@ impl External {
         let basis = Basis {
             engine: engine.into(),
             method: format!("{method} by {}", self.command.join(" ")),
-            scope,
-            ..Basis::default()
+            ..basis
         };
         let atoms = requirements.lowered(|atom, _| Ok(atom.clone()));
         self.findings.report.set_stat("engine", engine);
@@ -86,32 +85,33 @@ impl Origin for External {
         let (program, arguments) = (self.command[0].clone(), self.command[1..].to_vec());
         let scope =
             constants.iter().fold(Scope::new(), |scope, (name, value)| scope.with_constant(*name, value));
-        let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        let mut basis = Basis { scope, ..Basis::default() };
         if self.is_spin {
-            // Spin hands its definitions to a shell.
-            if !constants.iter().all(|(name, value)| is_plain(name) && is_plain(value)) {
-                return Err(
-                    Diagnostic::error("a Promela constant and its value must be words or numbers").into()
-                );
+            let text = self.source.text();
+            let mut directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+            let is_named =
+                |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+            if directives.any(|directive| directive.trim_start().starts_with("include")) {
+                self.findings.dossier.note_unhashed_input();
+                basis.scope = basis.scope.not_claiming("that files which the model includes are unchanged");
+            } else if let Some((name, _)) = constants.iter().find(|(name, _)| !is_named(name)) {
+                return Err(Diagnostic::error(format!("the model has no macro `{name}`")).into());
             }
-            let definitions = constants.iter().map(|(name, value)| format!("-D{name}={value}"));
-            let spin =
-                Spin::new(self.source.name()).with_command(program, arguments.into_iter().chain(definitions));
-            self.ask(
-                spin,
-                scope.not_claiming("that files which the model includes are unchanged"),
-                requirements,
-                budget,
-                work,
-            )
+            let spin = Spin::new(self.source.name()).with_command(program, arguments);
+            let spin = constants.iter().fold(spin, |spin, &(name, value)| spin.with_constant(name, value));
+            self.ask(spin, basis, requirements, budget, work)
         } else if constants.is_empty() {
-            self.ask(
-                NuSmv::new(self.source.text()).with_command(program, arguments),
-                scope,
-                requirements,
-                budget,
-                work,
-            )
+            let nusmv = NuSmv::new(self.source.text()).with_command(program, arguments);
+            if nusmv.assumes_fairness() {
+                let evidence = Evidence::assumed("declared in the model");
+                self.findings.dossier.share_premise(Claim::new(
+                    "fairness",
+                    "the model's fairness conditions",
+                    evidence,
+                ));
+                basis.premises.push("fairness".into());
+            }
+            self.ask(nusmv, basis, requirements, budget, work)
         } else {
             Err(Diagnostic::unsupported("--const does not work with NuSMV as the engine").into())
         }
@@ -162,7 +162,7 @@ impl<O: Oracle<Atom, Witness = String, Error = ExternalError>> Checking for Aski
         let diagnostic = Diagnostic::error(error.to_string());
         match error {
             ExternalError::Atom(_) => Failure::Formula(diagnostic),
-            ExternalError::Run { .. } => {
+            ExternalError::Run { error, .. } if error.kind() != std::io::ErrorKind::Other => {
                 Failure::Subject(diagnostic.with_help("install it, or name it with --checker"), None)
             }
             _ => Failure::Subject(diagnostic, None),

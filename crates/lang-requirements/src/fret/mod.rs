@@ -133,7 +133,11 @@ fn formula(
         mapped: &options.names,
         assigned: table.get(&[text(entry, "project"), component.unwrap_or("")]),
     };
-    Ok((translate(&written, duration, names)?, bindings))
+    let formula = translate(&written, duration, names)?;
+    if written.contains("LAST") && ["TRUE", "FALSE"].contains(&formula.as_str()) {
+        return Err("it says nothing of a run that has no last step".into());
+    }
+    Ok((formula, bindings))
 }
 
 /// The word after "within 12", "for 12" or "after 12".

@@ -155,6 +155,7 @@ fn what_cannot_be_used_is_refused_with_a_reason() {
         ("", "no future-time"),
         (&deep, "limit"),
         ("F[<0] a", "empty"),
+        ("(LAST V (LAST -> a))", "no last step"),
     ] {
         assert!(fret(formula, &Options::new()).contains(words), "{words}");
     }

@@ -59,6 +59,12 @@ impl NuSmv {
         Self { program: program.into(), arguments: arguments.into_iter().map(Into::into).collect(), ..self }
     }
 
+    /// Whether the model has a fairness condition, which every answer then takes as given.
+    pub fn assumes_fairness(&self) -> bool {
+        let mut words = self.parts.iter().flat_map(|part| tokens(part));
+        words.any(|word| ["FAIRNESS", "JUSTICE", "COMPASSION"].contains(&word))
+    }
+
     fn ask(&self, formula: &Formula<Atom>, budget: &Budget) -> Result<Answer<Atom, String>, Halt> {
         let atoms = IndexSet::<&Atom>::from_iter(formula.atoms());
         let name = |index: usize| {

@@ -27,6 +27,8 @@ pub struct Spin {
     model: PathBuf,
     program: OsString,
     arguments: Vec<OsString>,
+    /// Each macro's name and value.
+    constants: Vec<(String, String)>,
     compiler: OsString,
     deepest: u64,
 }
@@ -38,12 +40,13 @@ impl Spin {
             model: model.into(),
             program: "spin".into(),
             arguments: Vec::new(),
+            constants: Vec::new(),
             compiler: "cc".into(),
             deepest: 10_000_000,
         }
     }
 
-    /// Runs this program in place of `spin`, with these arguments, such as `-DN=3`, before the others.
+    /// Runs this program in place of `spin`, with these arguments before the others.
     #[must_use]
     pub fn with_command(
         self,
@@ -51,6 +54,14 @@ impl Spin {
         arguments: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Self {
         Self { program: program.into(), arguments: arguments.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Defines a macro as a word or a number. A model that defines it too must do so under `#ifndef`, or
+    /// it is refused, since its own value would win.
+    #[must_use]
+    pub fn with_constant(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.constants.push((name.into(), value.into()));
+        self
     }
 
     /// Compiles the verifier with this program in place of `cc`.
@@ -110,7 +121,21 @@ impl Spin {
         let path = path.ok_or_else(|| {
             unreadable(std::io::Error::other("the model's path cannot stand in an #include"))
         })?;
-        let folder = Folder::with("claim.pml", &format!("#include \"{path}\"\n{claim}"), &self.program)?;
+        let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        let mut text = format!("#include \"{path}\"\n{claim}");
+        for (name, value) in &self.constants {
+            if !is_plain(name) || !is_plain(value) {
+                let why = std::io::Error::other("a Promela constant and its value must be words or numbers");
+                return Err(unreadable(why).into());
+            }
+            // The macro stands for one of ours, so it follows a change to that only if the model left it alone.
+            text = format!(
+                "#define certes_value_{name} {value}\n#define {name} certes_value_{name}\n{text}\
+                 #undef certes_value_{name}\n#define certes_value_{name} 1987654321\n#if {name} != 1987654321\n\
+                 #error the model sets {name} itself: put its definition under ifndef\n#endif\n"
+            );
+        }
+        let folder = Folder::with("claim.pml", &text, &self.program)?;
         let arguments = [&self.arguments[..], &["-a", "-o3", "claim.pml"].map(OsString::from)].concat();
         folder.run(&self.program, &arguments, budget)?.succeeded().and_then(|output: Output| {
             if output.text.contains("Error") { Err(output.refusal(|_| true)) } else { Ok(()) }

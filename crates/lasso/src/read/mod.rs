@@ -49,8 +49,13 @@ use crate::{Trace, TraceError};
 pub struct Request {
     atoms: Vec<Atom>,
     loop_start: Option<usize>,
+    #[cfg_attr(not(feature = "nusmv"), expect(dead_code, reason = "only NuSMV numbers its traces"))]
     trace_number: Option<usize>,
     clock: Option<Clock>,
+    #[cfg_attr(
+        not(any(feature = "csv", feature = "jsonl")),
+        expect(dead_code, reason = "only tables have times")
+    )]
     row_length: Option<Duration>,
     skips_missing: bool,
     budget: Budget,

@@ -15,19 +15,26 @@ pub(super) fn in_blocks<T: Send>(
     is_last: impl Fn(&T) -> bool + Sync,
 ) -> Vec<T> {
     let (next, end) = (AtomicUsize::new(range.start), AtomicUsize::new(range.end));
+    // Neighbouring states are alike, so a thread's caches serve it best on a long stretch of them. The
+    // stretches shrink towards the end, so that the threads finish together.
+    let stretch_end = |start: usize| start + BLOCK * ((range.end - start) / BLOCK / 2 / jobs).max(1);
+    let claim = || {
+        next.fetch_update(Relaxed, Relaxed, |start| (start < end.load(Relaxed)).then(|| stretch_end(start)))
+    };
     let worker = || {
         let mut done = Vec::new();
-        loop {
-            let start = next.fetch_add(BLOCK, Relaxed);
-            if start >= end.load(Relaxed) {
-                return done;
+        while let Ok(first) = claim() {
+            for start in
+                (first..stretch_end(first)).step_by(BLOCK).take_while(|&start| start < end.load(Relaxed))
+            {
+                let result = work(start..range.end.min(start + BLOCK));
+                if is_last(&result) {
+                    end.fetch_min(start + 1, Relaxed);
+                }
+                done.push((start, result));
             }
-            let result = work(start..range.end.min(start + BLOCK));
-            if is_last(&result) {
-                end.fetch_min(start + 1, Relaxed);
-            }
-            done.push((start, result));
         }
+        done
     };
     let mut done = std::thread::scope(|scope| {
         // Where the system refuses a thread, the others do its share.

@@ -21,13 +21,13 @@ enum Dialect {
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(crate) struct FormulaArgs {
-    /// The requirement, such as 'G(call -> F[0,30] served)'
+    #[arg(help = "The requirement, such as 'G(call -> F[0,30] served)'")]
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     mtl: Option<String>,
     /// The formula's syntax
     #[arg(long, value_enum, default_value_t, requires = "mtl")]
     dialect: Dialect,
-    /// The value of a named bound, as in F[0,n]: n=3, or n=2s. Repeat it for more names
+    /// The value of a named bound, as in `F[0,n]`: n=3, or n=2s. Repeat it for more names
     #[arg(long, value_name = "NAME=VALUE")]
     bound: Vec<String>,
     /// How long a step lasts, such as 10ms, so that bounds may be written as times

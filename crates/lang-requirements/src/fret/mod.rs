@@ -104,9 +104,12 @@ fn formula(
     let duration = semantics["duration"].get(0).unwrap_or(&semantics["duration"]);
     let duration = duration.as_u64().or_else(|| duration.as_str()?.trim().parse().ok());
     let sentence = text(entry, "fulltext").to_lowercase();
+    let duration = duration.or_else(|| timings(&sentence).next().map(|(number, _)| number));
     let mut bindings = Bindings::new();
     if let Some(duration) = duration {
-        let time = format!("{duration} {}", unit(&sentence, duration));
+        let unit =
+            timings(&sentence).find(|&(number, _)| number == duration).map_or("ticks", |(_, unit)| unit);
+        let time = format!("{duration} {unit}");
         let steps = options.bindings.steps(&time).or_else(|error| {
             let is_a_time = certes_mtl_core::parse_duration(&time).is_ok();
             if options.bindings.tick().is_some() || !is_a_time {
@@ -140,14 +143,16 @@ fn formula(
     Ok((formula, bindings))
 }
 
-/// The word after "within 12", "for 12" or "after 12".
-fn unit(sentence: &str, duration: u64) -> &str {
-    let number = duration.to_string();
-    let found = sentence.match_indices(&number).find_map(|(at, _)| {
-        let (before, after) = (sentence[..at].trim_end(), sentence[at + number.len()..].trim_start());
-        let word = after.split(|c: char| !c.is_alphabetic()).next()?;
-        (["within", "for", "after"].iter().any(|timing| before.ends_with(timing)) && !word.is_empty())
-            .then_some(word)
-    });
-    found.unwrap_or("ticks")
+/// Each number after "within", "for" or "after", with the word that follows it.
+fn timings(sentence: &str) -> impl Iterator<Item = (u64, &str)> {
+    let ends = ["within", "for", "after"]
+        .into_iter()
+        .flat_map(|timing| sentence.match_indices(timing).map(|(at, word)| at + word.len()));
+    ends.filter_map(|end| {
+        let number = sentence[end..].trim_start();
+        let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
+        let word =
+            rest.trim_start().split(|c: char| !c.is_alphabetic()).next().filter(|word| !word.is_empty())?;
+        Some((number[..number.len() - rest.len()].parse().ok()?, word))
+    })
 }

@@ -166,3 +166,14 @@ fn what_cannot_be_used_is_refused_with_a_reason() {
         [("P-1", false), ("P-1#2", true)]
     );
 }
+
+#[test]
+fn the_sentence_gives_the_duration_that_an_export_lacks() {
+    let options = Options::new().with_bindings(Bindings::new().with_tick(Duration::from_millis(500)));
+    for (sentence, duration) in [("within 1 seconds", Value::Null), ("within 01 seconds", json!("01"))] {
+        assert_eq!(
+            formulas(&parse(&json!([entry(sentence, duration, "F[<=1] q")]).to_string(), &options)),
+            ["F[0,2] q"]
+        );
+    }
+}

@@ -15,7 +15,7 @@ use crate::places::Places;
 /// use certes_lang_smv::{Source, parse_ltl};
 ///
 /// let formula = parse_ltl(&Source::new("formula", "G (call -> busy U [2,5] floor = 3)"))?;
-/// assert_eq!(formula.to_string(), "G(call -> (busy U0[2,5] floor = 3))");
+/// assert_eq!(formula.to_string(), "G(call -> busy U0[2,5] floor = 3)");
 /// # Ok::<(), certes_lang_smv::Diagnostic>(())
 /// ```
 pub fn parse_ltl(source: &Source) -> Result<Formula<Atom>, Diagnostic> {

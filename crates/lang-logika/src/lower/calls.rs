@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use certes_syntax::Span;
-use certes_vcgen::{Expr, Stmt, Var};
+use certes_syntax::{Span, with_stack};
+use certes_vcgen::{Expr, Op, Stmt, Var};
 
 use super::statements::root_of;
 use super::{Lowerer, Typed};
@@ -168,6 +168,19 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         Ok(result.map_or_else(|| self.unit(), |result| self.value(&result, ty)))
     }
 
+    /// The element that `a(i)(j)` names now, whatever is later written to `i` and `j`.
+    fn with_fixed_indices(&mut self, place: &Expr, span: Span) -> Expr {
+        let Some((Op::Index, [base, index])) = place.as_operation() else { return place.clone() };
+        let base = with_stack(|| self.with_fixed_indices(base, span));
+        let span = place.span().unwrap_or(span);
+        if index.as_literal().is_some() {
+            return base.get(index).at(span);
+        }
+        let fixed = self.temporary(index.span().unwrap_or(span), &Ty::Z);
+        self.emit(Stmt::declare(&fixed, index).at(span));
+        base.get(&fixed).at(span)
+    }
+
     fn call_method(
         &mut self,
         at: usize,
@@ -215,6 +228,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             let name = format!("{}.{}", def.name.text, def.parameters[*position].name.text);
             let element = Var::new(name, instance.parameters[*position].lowered());
             let place = std::mem::replace(&mut values[*position], element.expr());
+            let place = self.with_fixed_indices(&place, span);
             self.emit(Stmt::declare(&element, &place).at(span));
             write_back.push(Stmt::assign(place, &element).at(span));
         }

@@ -167,3 +167,19 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
     verify(text);
     verify(&text.replace('\n', "\r\n"));
 }
+
+#[test]
+fn an_element_argument_is_chosen_before_the_callee_writes_its_index() {
+    verify(
+        "var i = 0
+         val rows = MSZ(ZS(0), ZS(0))
+         def mark(row: ZS): Unit = {
+           Contract(Requires(row.size == 1), Modifies(row, i), Ensures(row(0) == 1, i == 1))
+           row(0) = 1
+           i = 1
+         }
+         mark(rows(i))
+         assert(rows(1)(0) == 0)
+         assert(rows(0)(0) == 0) // fails",
+    );
+}

@@ -1,7 +1,7 @@
 //! Blocks, branches and the order of evaluation.
 
 use certes_syntax::Span;
-use certes_vcgen::{Expr, Stmt, Var};
+use certes_vcgen::{Expr, Op, Stmt, Var};
 
 use super::scope::Binding;
 use super::statements::root_of;
@@ -29,8 +29,14 @@ impl<'a> Lowerer<'_, 'a> {
             let (expr, is_stale) = (&operand.expr, operand.writes < writes);
             // A mutable value is a reference, which sees later writes unless its name is rebound.
             let is_reference = operand.ty.is_mutable() && root_of(expr).is_some();
-            let is_fixed = |var: &Var| self.find(var.name()).is_none_or(|binding| !binding.is_var);
-            if is_reference && is_stale && !expr.as_var().is_some_and(is_fixed) {
+            let is_fixed = |var: &Var| self.find(var.name()).is_some_and(|binding| !binding.is_var);
+            // What a branch or a call gives may be a reference too.
+            let is_new = expr.as_literal().is_some()
+                || matches!(
+                    expr.as_operation(),
+                    Some((Op::Seq(_) | Op::Repeat | Op::Concat | Op::Update, _))
+                );
+            if operand.ty.is_mutable() && is_stale && !is_new && !expr.as_var().is_some_and(is_fixed) {
                 return self
                     .unsupported(span, "a write between the evaluation of a mutable operand and its use");
             }

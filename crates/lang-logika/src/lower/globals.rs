@@ -26,21 +26,31 @@ impl<'t, 'a> Outline<'t, 'a> {
         let (defs, invariants, constants, shared, reached) = Default::default();
         let mut outline = Self { defs, invariants, constants, shared, reached };
         for statement in statements {
-            match &*statement.form {
-                Form::Def(def)
-                    if outline.defs.insert(def.name.text, (def, Mentions::of_def(def))).is_some() =>
-                {
-                    return unsupported(
-                        source,
-                        def.name.span,
-                        format!("a second definition of `{}`", def.name.text),
-                    );
+            if let Form::Def(def) = &*statement.form
+                && outline.defs.insert(def.name.text, (def, Mentions::of_def(def))).is_some()
+            {
+                return unsupported(
+                    source,
+                    def.name.span,
+                    format!("a second definition of `{}`", def.name.text),
+                );
+            }
+        }
+        // A `val` that a call may read before its declaration does not have its value yet.
+        let mut used = HashSet::new();
+        for statement in statements {
+            let mut pending = Vec::from_iter(Mentions::of_statements(std::slice::from_ref(statement)).free);
+            while let Some(name) = pending.pop() {
+                if let (true, Some((_, mentions))) = (used.insert(name), outline.defs.get(name)) {
+                    pending.extend(&mentions.free);
                 }
-                Form::Declare { variable, is_var: false, value } if outline.is_constant(value) => {
-                    outline.constants.insert(variable.name.text);
-                }
-                Form::Declare { variable, .. } => drop(outline.shared.insert(variable.name.text)),
-                _ => {}
+            }
+            let Form::Declare { variable, is_var, value } = &*statement.form else { continue };
+            let name = variable.name.text;
+            if !is_var && !used.contains(name) && outline.is_constant(value) {
+                outline.constants.insert(name);
+            } else {
+                outline.shared.insert(name);
             }
         }
         let invariants = outline.defs.iter().filter(|(_, (def, _))| def.role() == Role::Invariant);

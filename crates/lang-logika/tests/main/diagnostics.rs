@@ -135,3 +135,19 @@ fn an_editor_can_find_declarations() {
         [text.find("x: Z"), Some(4), text.find("f(x:"), None]
     );
 }
+
+#[test]
+fn a_sequence_that_a_branch_or_a_call_gives_is_not_read_as_it_was_before_a_write() {
+    for sequence in ["(if (B.random) a else b)", "same(a)"] {
+        let program = format!(
+            "val a = ZS(0)
+             val b = ZS(0)
+             @strictpure def same(s: ZS): ZS = s
+             def write(): Z = {{ Contract(Modifies(a)); a(0) = 1; return 0 }}
+             val read = {sequence}(write())"
+        );
+        let diagnostic = parse(&program).expect_err(sequence);
+        assert_eq!(diagnostic.severity(), Severity::Unsupported);
+        assert!(diagnostic.to_string().contains("a write between"), "{diagnostic}");
+    }
+}

@@ -183,3 +183,32 @@ fn an_element_argument_is_chosen_before_the_callee_writes_its_index() {
          assert(rows(0)(0) == 0) // fails",
     );
 }
+
+#[test]
+fn a_constant_is_not_known_to_a_call_before_its_declaration() {
+    verify(
+        "val early = 1
+         outer()
+         val late = 5
+         def outer(): Unit = { inner() }
+         def inner(): Unit = {
+           assert(early == 1)
+           assert(late == 5) // fails
+         }",
+    );
+}
+
+#[test]
+fn a_sequence_that_a_block_gives_sees_a_later_write() {
+    verify(
+        "val a = ZS(0)
+         def write(): Z = {
+           Contract(Requires(a.size == 1), Modifies(a), Ensures(Res == 0, a.size == 1, a(0) == 1))
+           a(0) = 1
+           return 0
+         }
+         val read = { println(); a }(write())
+         assert(read == 1)
+         assert(read == 0) // fails",
+    );
+}

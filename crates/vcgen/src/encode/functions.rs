@@ -64,7 +64,7 @@ impl Encoder<'_> {
             domain.implies(&well_typed(definition.function.result(), &term)?)?,
             Some(function),
         )?;
-        if matches!(definition.meaning, Meaning::Uninterpreted) || self.opaque == Some(summary.component) {
+        if matches!(definition.meaning, Meaning::Uninterpreted) || self.opaque.contains(&summary.component) {
             return Ok(term);
         }
         if self.is_open(&term) {

@@ -4,6 +4,8 @@ mod functions;
 mod operators;
 pub(crate) mod types;
 
+use std::ops::Range;
+
 use certes_smt_bridge::{Sort, Term};
 use rustc_hash::FxHashSet;
 
@@ -32,8 +34,8 @@ pub(crate) struct Encoder<'p> {
     program: &'p Program,
     /// In a search for small failures: ranges are restricted to this size and their quantifiers expanded.
     pub(crate) size_bound: Option<usize>,
-    /// The component of functions that is being checked, whose definitions may not be used.
-    opaque: Option<usize>,
+    /// The components whose definitions may not be used, since they rest on what is being checked.
+    opaque: Range<usize>,
     steps_left: usize,
     locals: Vec<(Var, Term)>,
     /// The variables of the enclosing quantifiers.
@@ -50,7 +52,7 @@ pub(crate) struct Encoder<'p> {
 }
 
 impl<'p> Encoder<'p> {
-    pub(crate) fn new(program: &'p Program, opaque: Option<usize>) -> Self {
+    pub(crate) fn new(program: &'p Program, opaque: Range<usize>) -> Self {
         let (locals, bound, axiomatised, background, applications) = Default::default();
         let guard = Term::bool(true);
         Self {
@@ -313,7 +315,7 @@ impl Program {
         expr: &Expr,
         term_of: impl Fn(&Var) -> Option<Term>,
     ) -> Result<Translation, Error> {
-        let mut encoder = Encoder::new(self, None);
+        let mut encoder = Encoder::new(self, 0..0);
         let term = encoder.term(expr, &|var, _| term_of(var))?;
         while let Some(application) = encoder.applications.pop() {
             encoder.axiomatise(application.function)?;

@@ -99,8 +99,10 @@ impl Executor<'_> {
     pub(super) fn inline(&mut self, callee: usize, scope: Scope) -> Result<Scope> {
         let (program, caller) = (self.program, self.running.replace(Item::Procedure(callee)));
         self.state.scope = scope;
+        // The caller's jumps must not land on the callee's labels, which may be the same ones.
+        let waiting = std::mem::take(&mut self.jumps);
         self.body(&program.parts().procedures[callee])?;
-        self.running = caller;
+        (self.running, self.jumps) = (caller, waiting);
         Ok(self.scope())
     }
 

@@ -86,8 +86,8 @@ struct Executor<'p> {
 
 impl<'p> Executor<'p> {
     fn new(program: &'p Program, owner: Option<Item>, settings: Settings) -> Self {
-        let function = owner.filter(|owner| matches!(owner, Item::Function(_)));
-        let encoder = Encoder::new(program, function.map(|function| program.analysis()[function].component));
+        let encoder =
+            Encoder::new(program, owner.map_or(0..0, |owner| program.analysis().hidden_from(owner)));
         Self {
             program,
             encoder: if settings == Settings::FIRST { encoder } else { encoder.searching(settings.size) },

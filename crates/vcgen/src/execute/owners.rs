@@ -1,7 +1,5 @@
 //! The start and the end of a procedure, a function or the axioms.
 
-use rustc_hash::FxHashSet;
-
 use super::Executor;
 use crate::conditions::Context;
 use crate::conditions::ledger::Support;
@@ -100,21 +98,12 @@ fn relevant_axioms(parts: &Parts, owner: Option<Item>) -> Vec<&Clause> {
     let Some(owner) = owner.filter(|_| !parts.axioms.is_empty()) else {
         return parts.axioms.iter().collect();
     };
-    let closure = |mut pending: Vec<Item>| {
-        let mut reached = FxHashSet::default();
-        while let Some(item) = pending.pop() {
-            if reached.insert(item) {
-                pending.extend(parts.callees(item));
-            }
-        }
-        reached
-    };
     let mentions: Vec<_> = parts
         .axioms
         .iter()
-        .map(|axiom| closure(parts.functions_in([&axiom.condition].into_iter())))
+        .map(|axiom| parts.reach(parts.functions_in([&axiom.condition].into_iter())))
         .collect();
-    let (mut reached, mut relevant) = (closure(vec![owner]), vec![false; mentions.len()]);
+    let (mut reached, mut relevant) = (parts.reach(vec![owner]), vec![false; mentions.len()]);
     while let Some(at) = (0..mentions.len())
         .find(|&at| !relevant[at] && (mentions[at].is_empty() || !mentions[at].is_disjoint(&reached)))
     {

@@ -1,15 +1,17 @@
 //! What is known from the call graph alone: effects, recursion and termination.
 
+use std::ops::Range;
+
 use indexmap::{IndexMap, IndexSet};
 use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Parts;
 use super::expr::Kind;
 use super::items::{Meaning, Passing};
 use super::stmt::{Action, Block, Call, Target};
 use crate::error::{Result, ensure};
-use crate::{Error, Expr, Procedure, Stmt, Var};
+use crate::{Definition, Error, Expr, Procedure, Stmt, Var};
 
 /// A function whose body, with what it inlines, has more parts than this is unfolded on demand instead.
 const LARGEST_INLINED: usize = 400;
@@ -46,6 +48,8 @@ pub(crate) struct Analysis {
     summaries: IndexMap<Item, Summary, FxBuildHasher>,
     /// The function that each procedure computes, if any.
     pub(crate) computes: IndexMap<usize, usize>,
+    /// What the axioms call, at any distance.
+    under_axioms: FxHashSet<Item>,
 }
 
 impl std::ops::Index<Item> for Analysis {
@@ -77,6 +81,27 @@ impl Parts {
         (0..self.functions.len()).map(Item::Function).chain((0..self.procedures.len()).map(Item::Procedure))
     }
 
+    /// The items, and what they call at any distance.
+    pub(crate) fn reach(&self, mut pending: Vec<Item>) -> FxHashSet<Item> {
+        let mut reached = FxHashSet::default();
+        while let Some(item) = pending.pop() {
+            if reached.insert(item) {
+                pending.extend(self.callees(item));
+            }
+        }
+        reached
+    }
+
+    /// Whether a procedure has no body, and no function that says that it always gives the same results.
+    fn is_arbitrary(&self, item: Item) -> bool {
+        let Item::Procedure(at) = item else { return false };
+        let procedure = &self.procedures[at];
+        let computes = |definition: &Definition| matches!(&definition.meaning, Meaning::Procedure(name) if *name == procedure.name);
+        procedure.body.is_none()
+            && (!procedure.results.is_empty() || procedure.modifies.iter().flatten().next().is_some())
+            && !self.functions.values().any(computes)
+    }
+
     /// What an item calls, once for each call.
     pub(crate) fn callees(&self, item: Item) -> Vec<Item> {
         match item {
@@ -103,6 +128,7 @@ impl Analysis {
         let mut analysis = Self {
             summaries: parts.items().map(|item| (item, Summary::default())).collect(),
             computes: IndexMap::new(),
+            under_axioms: parts.reach(parts.functions_in(parts.axioms.iter().map(|axiom| &axiom.condition))),
         };
         let mut graph = DiGraphMap::<Item, ()>::new();
         for &item in analysis.summaries.keys() {
@@ -149,6 +175,15 @@ impl Analysis {
         Ok(analysis)
     }
 
+    /// The components whose definitions and contracts an item's own proof may not use.
+    ///
+    /// Calls lead only to earlier components. An axiom can bring in any function, so what the axioms call is
+    /// also kept from the later ones, or two false definitions could prove each other.
+    pub(crate) fn hidden_from(&self, item: Item) -> Range<usize> {
+        let own = self[item].component;
+        own..if self.under_axioms.contains(&item) { usize::MAX } else { own + 1 }
+    }
+
     fn summarise(&self, parts: &Parts, item: Item, mut summary: Summary) -> Summary {
         let callees = parts.callees(item);
         summary.stops = callees.iter().any(|&callee| self[callee].stops);
@@ -169,7 +204,8 @@ impl Analysis {
                 summary.writes.extend(procedure.modifies.iter().flatten().cloned());
                 summary.unmeasured |=
                     procedure.body.is_none() || (summary.recursive && procedure.measure.is_empty());
-                summary.chooses = callees.iter().any(|&callee| self[callee].chooses);
+                summary.chooses =
+                    parts.is_arbitrary(item) || callees.iter().any(|&callee| self[callee].chooses);
                 let mut mentioned: Vec<&Var> =
                     procedure.expressions().flat_map(Expr::parts).filter_map(Expr::as_var).collect();
                 for statement in procedure.statements() {

@@ -4,7 +4,7 @@ use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
-use super::stmt::Action;
+use super::stmt::{Action, Target};
 use crate::error::{Result, ensure};
 use crate::{Clause, Error, Expr, Label, Loop, Span, Stmt, deeper};
 
@@ -98,7 +98,8 @@ impl Graph {
     }
 
     /// The graph as one statement. Building the program fails if the graph is irreducible, which is when
-    /// a loop can be entered at two blocks, or if a block that heads no loop has an invariant.
+    /// a loop can be entered at two blocks, if a block that heads no loop has an invariant, or if a block
+    /// in a loop breaks or continues.
     pub fn into_stmt(self) -> Stmt {
         self.structure().unwrap_or_else(|error| Action::Invalid(error).into())
     }
@@ -164,6 +165,14 @@ impl Graph {
             }
         }
 
+        for &block in order.iter().filter(|&&block| is_head[block] || enclosing[block].is_some()) {
+            if let Some(jump) = loose_loop_jump(&self.blocks[block].statements) {
+                let message =
+                    "a block in a loop of the graph cannot break or continue: jump, or exit a label";
+                return Err(Error::new(message).or_at(jump.span));
+            }
+        }
+
         let mut members = vec![Vec::new(); count + 1];
         order.iter().for_each(|&block| members[enclosing[block].unwrap_or(count)].push(block));
         let labels = || (0..count).map(|_| Label::new()).collect();
@@ -179,6 +188,17 @@ impl Graph {
         let statements = layout.level(count);
         Ok(Stmt::labelled(&layout.end, statements))
     }
+}
+
+/// A break or a continue that no loop among the statements encloses.
+fn loose_loop_jump(statements: &[Stmt]) -> Option<&Stmt> {
+    let within = |block| deeper(|| loose_loop_jump(block));
+    statements.iter().find_map(|statement| match &statement.action {
+        Action::Jump(Target::Break | Target::Continue) => Some(statement),
+        Action::If(_, then, otherwise) => within(&then.0).or_else(|| within(&otherwise.0)),
+        Action::Block(block) => within(&block.0),
+        _ => None,
+    })
 }
 
 struct Layout {

@@ -198,7 +198,8 @@ impl Definition {
     }
 
     /// The function is the result of a procedure, and is known by that procedure's contract.
-    /// The two have the same parameters. The procedure may not write, read globals or choose freely.
+    /// The two have the same parameters. The procedure may not write, read globals or choose freely,
+    /// which includes calling a procedure that has no body and computes no function.
     ///
     /// A procedure with no result is a lemma. Its function is a Bool that is true, and a call of it makes
     /// the contract a fact without running anything, so termination is proved or becomes a premise.

@@ -112,3 +112,43 @@ fn an_expression_translates_for_other_engines() {
     assert_eq!(session.check().unwrap(), Status::Sat);
     assert_eq!(session.value(&term).unwrap().as_int(), Some(&(-7).into()));
 }
+
+#[test]
+fn an_axiom_does_not_let_a_contract_prove_itself() {
+    let [n, r] = ints(["n", "r"]);
+    let f = Function::new("f", [&n], Type::Int);
+    let procedure =
+        Procedure::new("f").parameter(&n).result(&r).ensures(r.lt(&r)).body([Stmt::assign(&r, 0)]);
+    let builder = Program::builder().function(Definition::computed_by(&f, "f")).axiom(f.call([0]).ge(0));
+    let report = crate::prove(&builder.procedure(procedure).build().unwrap());
+    assert!(last(&report).proof().is_none(), "{}", last(&report));
+}
+
+#[test]
+fn an_axiom_does_not_let_two_functions_prove_that_each_other_terminates() {
+    let [n] = ints(["n"]);
+    let [f, g] = ["f", "g"].map(|name| Function::new(name, [&n], Type::Int));
+    let endless = |f: &Function| Definition::new(f, f.call([&n]) + 1).decreases(&n);
+    let builder = Program::builder().function(endless(&f)).function(endless(&g));
+    let report = crate::prove(&builder.axiom(f.call([0]).le(g.call([0]))).build().unwrap());
+    assert_eq!(
+        report.results().iter().map(|(_, verdict)| verdict.proof().is_some()).collect::<Vec<_>>(),
+        [false; 2]
+    );
+}
+
+#[test]
+fn a_procedure_that_calls_one_with_no_body_is_a_function_only_if_that_one_is() {
+    let [n, r] = ints(["n", "r"]);
+    let [outer, inner] = ["outer", "inner"].map(|name| Function::new(name, [&n], Type::Int));
+    let builder = || {
+        let header = |name: &str| Procedure::new(name).parameter(&n).result(&r);
+        Program::builder()
+            .procedure(header("inner"))
+            .procedure(header("outer").body([Stmt::call("inner", [n.expr()], [&r])]))
+            .function(Definition::computed_by(&outer, "outer"))
+    };
+    let error = builder().build().unwrap_err();
+    assert!(error.to_string().contains("`outer` is no function"), "{error}");
+    assert!(builder().function(Definition::computed_by(&inner, "inner")).build().is_ok());
+}

@@ -1,5 +1,5 @@
 use certes_testkit::seeds;
-use certes_vcgen::{Budget, Expr, Graph, Procedure, Program, Stmt, Value};
+use certes_vcgen::{Budget, Expr, Graph, Loop, Procedure, Program, Stmt, Value};
 
 use crate::{assert_open, ints, line, main_of, program};
 
@@ -74,4 +74,24 @@ fn a_structured_graph_takes_the_path_that_its_edges_give() {
         assert_eq!(end, Ok(vec![(trace, Value::from(expected))]), "{edges:?}");
     }
     assert!(accepted > 300, "{accepted}");
+}
+
+#[test]
+fn a_block_cannot_break_from_a_loop_of_the_graph() {
+    let [i] = ints(["i"]);
+    let build = |statement: Stmt, loops: bool| {
+        let mut graph = Graph::new();
+        let (head, next) = (graph.block([statement]), graph.block([]));
+        let last = graph.block([Stmt::assign(&i, 1), Stmt::break_loop()]);
+        graph.branch(head, i.lt(0), next, last).jump(next, if loops { head } else { last });
+        let looping = Loop::new(true).invariant(i.equals(0)).body([graph.into_stmt()]);
+        let body = [Stmt::declare(&i, 0), looping, Stmt::assert(i.equals(1))];
+        Program::builder().procedure(main_of(&[], body)).build()
+    };
+    for jump in [Stmt::break_loop, Stmt::continue_loop] {
+        let error = build(Stmt::if_then(i.equals(0), [jump()]), true).unwrap_err();
+        assert!(error.to_string().contains("a block in a loop of the graph"), "{error}");
+    }
+    assert_open(&build(Stmt::break_loop(), false).unwrap(), &["assertion refuted"]);
+    assert!(build(Loop::new(true).body([Stmt::break_loop()]), true).is_ok());
 }

@@ -128,3 +128,14 @@ fn a_solver_that_always_says_sat_refutes_nothing() {
     assert_eq!(open(&report), ["assertion unknown"]);
     assert!(matches!(last(&report), Verdict::Unknown(Undecided::Solver(_))));
 }
+
+#[test]
+fn an_inlined_procedure_does_not_catch_its_callers_exits() {
+    let ([n, x], done) = (ints(["n", "x"]), certes_vcgen::Label::new());
+    let callee = Procedure::new("callee").inlined().body([Stmt::labelled(&done, [])]);
+    let block =
+        [Stmt::if_then(n.gt(0), [Stmt::exit(&done)]), Stmt::call("callee", [], []), Stmt::assign(&x, 1)];
+    let body = [Stmt::declare(&x, 0), Stmt::labelled(&done, block), Stmt::assert(x.equals(1))];
+    let program = Program::builder().procedure(callee).procedure(main_of(&[&n], body)).build().unwrap();
+    assert_open(&program, &["assertion refuted"]);
+}

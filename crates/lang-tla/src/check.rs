@@ -228,7 +228,8 @@ impl<'a> Check<'a> {
     }
 
     fn liveness(&mut self, checker: &mut Checker<Model<'_>>, behaviour: &Behaviour) -> Result<(), Error> {
-        let excluded = behaviour.assumed.iter().cloned().reduce(Formula::and).map(|assumed| !assumed);
+        let assumed = behaviour.assumed.iter().map(|(formula, _)| formula.clone());
+        let excluded = assumed.reduce(Formula::and).map(|assumed| !assumed);
         let admits_none = match &excluded {
             Some(excluded) => matches!(Oracle::check(checker, excluded, self.budget)?, Answer::Holds),
             None => false,

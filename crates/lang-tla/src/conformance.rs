@@ -87,12 +87,17 @@ impl Instance {
             if node.is_some() { &mut observed } else { &mut ignored }.push(column.clone());
             nodes.push(node);
         }
+        let matcher = Matcher::new(&self.program.heap, &self.resolved);
         let cells = |row| {
             log.cells(row)
                 .filter_map(|(column, value)| Some((column, nodes[column]?, cell::structured(value))))
         };
         let rows: Rows = (0..log.rows()).map(|row| cells(row).collect()).collect();
-        if !rows.iter().flatten().any(|&(_, node, _)| self.program.reads_state(node, 0)) {
+        if !rows
+            .iter()
+            .flatten()
+            .any(|(_, node, cell)| self.program.reads_state(*node, 0) && !matcher.is_blank(cell))
+        {
             let help = format!("the variables are: {}", self.variables().join(", "));
             return Err(Diagnostic::error("the log records nothing of the model's state")
                 .with_help(help)
@@ -100,8 +105,7 @@ impl Instance {
         }
         let mut model = Model::new(self, self.behaviour()?, false);
         model.is_timed = pace == Pace::Lockstep;
-        let comparison =
-            Comparison { model: &model, rows, matcher: Matcher::new(&self.program.heap, &self.resolved) };
+        let comparison = Comparison { model: &model, rows, matcher };
         let follower = if pace == Pace::HiddenSteps {
             Follower::new(&model).with_hidden_steps()
         } else {

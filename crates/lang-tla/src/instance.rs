@@ -42,6 +42,8 @@ pub enum Restriction {
     Liveness(Location),
     /// A choice that TLC would make at random is made in one fixed way.
     Random(Location),
+    /// The subscript of `[][Next]_vars` leaves out this variable, and so lets it change in steps that are not explored.
+    Subscript(String),
 }
 
 impl Instance {
@@ -62,6 +64,10 @@ impl Instance {
         let plan =
             Plan::new(&resolved, &requests, &mut Compiler::new(&resolved, &replacements, &mut program))
                 .map_err(|problem| problem.explained(&resolved))?;
+        if let Some(&(_, place)) = plan.behaviour.as_ref().and_then(|behaviour| behaviour.assumed.first()) {
+            let message = "this conjunct counts only for liveness: a run that refutes an invariant, or a log, may not satisfy it";
+            warnings.push(resolved.at(place, Diagnostic::warning(message)));
+        }
         Ok(Self { resolved, program, plan, pool: Pool::default(), replacements, config: parsed, warnings })
     }
 
@@ -101,11 +107,13 @@ impl Instance {
         let names = |section| self.config.all(section).map(|name| name.text.clone());
         let locate = |place: &Place| Location::new(&self.resolved, *place);
         let liveness = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.liveness);
+        let left_out = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.left_out);
         (names(Section::Constraint).chain(names(Section::ActionConstraint)).map(Restriction::Constraint))
             .chain(names(Section::View).map(Restriction::View))
             .chain(names(Section::Symmetry).map(Restriction::Symmetry))
             .chain(liveness.map(locate).map(Restriction::Liveness))
             .chain(self.program.random.iter().map(locate).map(Restriction::Random))
+            .chain(left_out.map(|&position| Restriction::Subscript(self.variables()[position].clone())))
             .collect()
     }
 

@@ -54,7 +54,7 @@ impl Instance {
 
     fn whole_model(&self, is_timed: bool) -> Result<Model<'_>, Diagnostic> {
         let behaviour = self.behaviour()?;
-        if let (false, Some(&place)) = (behaviour.assumed.is_empty(), behaviour.liveness.last()) {
+        if let Some(&(_, place)) = behaviour.assumed.last() {
             let message = "only the configuration's own properties can be checked under temporal conjuncts other than WF, SF and []<>";
             return Err(self.resolved.at(place, Diagnostic::unsupported(message)));
         }

@@ -285,6 +285,7 @@ impl Compiler<'_> {
                 )?;
                 let second = self.inner_action(site.at(second), Context { now: middle, ..context })?;
                 let both = self.all(vec![first, second]);
+                self.in_another_step(both)?;
                 Ok(self.after_reset(self.slots_of(middle), both))
             }
             _ => self.value(site, context),
@@ -315,6 +316,7 @@ impl Compiler<'_> {
             }
             None => self.action(site.at(action), context, Position::Enabled)?,
         };
+        self.in_another_step(action)?;
         let action = self.after_reset(self.slots_of(layer), action);
         Ok(if self.is_act(action) { self.add(Op::Enabled(action)) } else { action })
     }
@@ -340,6 +342,16 @@ impl Compiler<'_> {
             }
         }
         Ok(pairs.into_iter().collect())
+    }
+
+    /// The positions of the variables that are not items of a subscript.
+    pub(super) fn left_out(&mut self, subscript: Site) -> Compiled<Vec<usize>> {
+        let pairs = self.pairs(subscript, Context::PREDICATE)?;
+        let is_item = |position: usize| {
+            let is_it = |old| matches!(*self.program.op(self.program.bare(old)), Op::Slot(slot) if slot as usize == position);
+            pairs.iter().any(|&[_, old]| is_it(old))
+        };
+        Ok((0..self.program.variables.len()).filter(|&position| !is_item(position)).collect())
     }
 
     pub(super) fn unchanged(&mut self, site: Site, context: Context, may_assign: bool) -> Compiled<NodeId> {

@@ -15,6 +15,8 @@ impl Compiler<'_> {
     pub(super) fn bound(&mut self, binding: Binding, context: Context) -> Compiled<NodeId> {
         match binding {
             Binding::Node(node) => Ok(node),
+            Binding::Old(node, layer) if layer == context.now => Ok(node),
+            Binding::Old(..) => Err(self.problem(Cause::Unsupported, "`@` cannot be primed")),
             Binding::Thunk(thunk) => self.force(thunk, context),
             Binding::Parameter(function, slot, layer) => {
                 if layer != context.now {
@@ -33,6 +35,21 @@ impl Compiler<'_> {
     fn check_hazard(&self, function: FunctionId) -> Compiled<()> {
         let Some(&(Some(place), true)) = self.hazards.get(&function) else { return Ok(()) };
         let message = "a recursive operator cannot prime a parameter while its arguments depend on the state";
+        Err(crate::fault::Problem::new(Cause::Unsupported, place, message))
+    }
+
+    /// Notes an action that speaks of another step than the one in which calls evaluate their arguments.
+    pub(super) fn in_another_step(&mut self, action: NodeId) -> Compiled<()> {
+        let is_parameter = |read: &Read| matches!(*read, Read::Slot(slot) if matches!(self.slots[slot as usize].role, Role::Parameter(_)));
+        if self.program.facts(action).reads.iter().any(is_parameter) {
+            self.step_hazard.0 = Some(self.place);
+        }
+        self.check_step_hazard()
+    }
+
+    fn check_step_hazard(&self) -> Compiled<()> {
+        let (Some(place), true) = self.step_hazard else { return Ok(()) };
+        let message = "a recursive operator cannot use a parameter under `ENABLED` or `\\cdot` while one is given primes";
         Err(crate::fault::Problem::new(Cause::Unsupported, place, message))
     }
 
@@ -239,6 +256,8 @@ impl Compiler<'_> {
         context: Context,
         is_action: bool,
     ) -> Compiled<NodeId> {
+        self.step_hazard.1 |= self.highest(site, callee.arguments) >= Level::Action;
+        self.check_step_hazard()?;
         let arguments = self.values(site, callee.arguments, context)?;
         self.call_with(callee, arguments, context, is_action)
     }

@@ -113,6 +113,11 @@ impl Compiler<'_> {
     fn update(&mut self, site: Site, update: &resolve::Update, context: Context) -> Compiled<Update> {
         let path = self.values(site, &update.path, context)?;
         let bind = self.bind(update.scope, path[0], site.at(update.value), |compiler, new| {
+            if let [old] = &mut compiler.frames[new.env].bindings[..]
+                && let Binding::Node(node) = *old
+            {
+                *old = Binding::Old(node, context.now);
+            }
             compiler.value(new, context)
         })?;
         Ok(Update { path: path.into(), slot: bind.slot, value: bind.body })

@@ -34,6 +34,8 @@ pub(super) enum Binding {
     Node(NodeId),
     /// The slot of a function's parameter, whose argument was evaluated in this state.
     Parameter(FunctionId, Slot, LayerId),
+    /// The `@` of an `EXCEPT` that is evaluated in this state.
+    Old(NodeId, LayerId),
     Thunk(ThunkId),
     Operator(DefinitionId, Env),
 }

@@ -16,7 +16,7 @@ pub(super) enum Level {
 }
 
 impl Compiler<'_> {
-    fn highest(&mut self, site: Site, terms: &[TermId]) -> Level {
+    pub(super) fn highest(&mut self, site: Site, terms: &[TermId]) -> Level {
         terms.iter().map(|&term| self.level(site.at(term))).max().unwrap_or(Level::Constant)
     }
 
@@ -35,7 +35,7 @@ impl Compiler<'_> {
             match *self.kind(site) {
                 TermKind::Local(scope, index, ref arguments) => match self.local(scope, index, site.env) {
                     Some(Binding::Thunk(thunk)) => self.thunk_level(thunk),
-                    Some(Binding::Parameter(..)) => Level::State,
+                    Some(Binding::Parameter(..) | Binding::Old(..)) => Level::State,
                     _ => self.highest(site, arguments),
                 },
                 TermKind::Form(Form::WeakFairness | Form::StrongFairness, _) => Level::Temporal,

@@ -104,6 +104,8 @@ pub(crate) struct Compiler<'a> {
     functions: FxHashMap<(DefinitionId, Env, Context, bool), FunctionId>,
     /// For each function: where it primes a parameter, and whether an argument depends on the state.
     hazards: FxHashMap<FunctionId, (Option<Place>, bool)>,
+    /// Where `ENABLED` or `\cdot` uses any function's parameter, and whether any argument has primes.
+    step_hazard: (Option<Place>, bool),
     levels: IndexMap<(DefinitionId, Env), level::Level, FxBuildHasher>,
     labels: FxHashMap<DefinitionId, u32>,
     /// How many steps have been named, and how many copies the enclosing unrolled quantifiers make.
@@ -139,6 +141,7 @@ impl<'a> Compiler<'a> {
             applied: FxHashMap::default(),
             functions: FxHashMap::default(),
             hazards: FxHashMap::default(),
+            step_hazard: (None, false),
             levels: IndexMap::default(),
             labels: FxHashMap::default(),
             named: 0,

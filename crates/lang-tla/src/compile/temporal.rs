@@ -22,9 +22,11 @@ pub(crate) struct Behaviour {
     pub(crate) next: NodeId,
     pub(crate) fairness: Vec<Fairness<Atom>>,
     /// The temporal conjuncts that are not fairness.
-    pub(crate) assumed: Vec<Formula<Atom>>,
+    pub(crate) assumed: Vec<(Formula<Atom>, Place)>,
     /// Where those and the fairness conditions are written.
     pub(crate) liveness: Vec<Place>,
+    /// The positions of the variables that the subscript of `[][Next]_vars` does not keep as they are.
+    pub(crate) left_out: Vec<usize>,
 }
 
 /// A conjunct of a property.
@@ -130,7 +132,8 @@ impl Compiler<'_> {
 
     pub(crate) fn init_and_next(&mut self, init: TermId, next: TermId) -> Compiled<Behaviour> {
         let (init, next) = (self.initial(&[Site::root(init)])?, self.next_state(Site::root(next))?);
-        Ok(Behaviour { init, next, fairness: Vec::new(), assumed: Vec::new(), liveness: Vec::new() })
+        let (fairness, assumed, liveness, left_out) = Default::default();
+        Ok(Behaviour { init, next, fairness, assumed, liveness, left_out })
     }
 
     pub(crate) fn specification(&mut self, term: TermId) -> Compiled<Behaviour> {
@@ -153,7 +156,7 @@ impl Compiler<'_> {
                         "in a specification, `[]` must be followed by `[Next]_vars` or by a temporal formula",
                     ));
                 };
-                if next.replace(body.at(parts[0])).is_some() {
+                if next.replace((body.at(parts[0]), body.at(parts[1]))).is_some() {
                     return Err(self.problem_at(
                         site,
                         Cause::Unsupported,
@@ -169,10 +172,10 @@ impl Compiler<'_> {
                 (TermKind::Form(form @ (Form::WeakFairness | Form::StrongFairness), parts), _) => {
                     fairness.push(self.fairness(site, *form, parts)?);
                 }
-                _ => assumed.push(self.formula(site)?),
+                _ => assumed.push((self.formula(site)?, self.resolved.terms[site.term].place)),
             }
         }
-        let Some(next) = next.filter(|_| !initial.is_empty()) else {
+        let Some((next, subscript)) = next.filter(|_| !initial.is_empty()) else {
             return Err(self.problem_at(
                 whole,
                 Cause::Meaningless,
@@ -187,6 +190,7 @@ impl Compiler<'_> {
             fairness,
             assumed,
             liveness,
+            left_out: self.left_out(subscript)?,
         })
     }
 
@@ -273,11 +277,21 @@ impl Compiler<'_> {
                     .ok_or_else(|| self.problem_at(site, Cause::Meaningless, message));
             }
             match self.operand(site, "[]")?.filter(|&body| self.level(body) < Level::Temporal) {
-                Some(body) => self.guarded(body),
-                None => self.formula(site).map(Part::Temporal),
+                Some(body) if self.allows_stuttering(body)? => self.guarded(body),
+                _ => self.formula(site).map(Part::Temporal),
             }
         };
         conjuncts.into_iter().map(part).collect()
+    }
+
+    /// Whether `[]` of this needs no check on steps that change nothing, which a safety search does not take.
+    fn allows_stuttering(&mut self, site: Site) -> Compiled<bool> {
+        if self.level(site) < Level::Action {
+            return Ok(true);
+        }
+        let unfolded = self.unfolded(site)?;
+        Ok(matches!(self.kind(unfolded), TermKind::Form(Form::MayStutter, _))
+            || !self.predicate(site)?.is_about_steps)
     }
 
     fn formula(&mut self, site: Site) -> Compiled<Formula<Atom>> {

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use crate::resolve::{Resolved, TermKind};
 use crate::syntax::ast::{Expr, ExprKind, Form};
 use crate::syntax::parse_expression;
-use crate::value::{Heap, Shape, Value};
+use crate::value::{Heap, Items, Shape, Value};
 
 /// The same cell, with text that spells a compound value in JSON or in TLA+ taken apart.
 pub(super) fn structured(cell: &Json) -> Json {
@@ -80,10 +80,7 @@ impl<'a> Matcher<'a> {
             }
             Json::Array(cells) if shape == Shape::Set => {
                 let in_order = cells.iter().zip(items.iter()).all(|(cell, item)| self.matches(cell, item));
-                let covers = || items.iter().all(|item| cells.iter().any(|cell| self.matches(cell, item)));
-                let is_covered =
-                    || cells.iter().all(|cell| items.iter().any(|item| self.matches(cell, item)));
-                cells.len() == items.len() && (in_order || (covers() && is_covered()))
+                cells.len() == items.len() && (in_order || self.pair_off(cells, items))
             }
             // Code counts from 0, so an array may also show a function on `0..n`.
             Json::Array(cells) => self.heap.pairs(value).is_some_and(|pairs| {
@@ -107,6 +104,38 @@ impl<'a> Matcher<'a> {
                     && pairs.all(|(key, item)| cell_at(key).is_some_and(|cell| self.matches(cell, item)))
             }),
         })
+    }
+
+    /// Whether each cell can show an element of its own. With blanks in it, a cell may fit several.
+    fn pair_off(&self, cells: &[Json], items: Items<'_>) -> bool {
+        fn seat(
+            cell: usize,
+            fitting: &[Vec<usize>],
+            owners: &mut [Option<usize>],
+            tried: &mut [bool],
+        ) -> bool {
+            let free = fitting[cell].iter().copied().find(|&item| owners[item].is_none());
+            let item = free.or_else(|| {
+                fitting[cell].iter().copied().find(|&item| {
+                    !std::mem::replace(&mut tried[item], true)
+                        && owners[item]
+                            .is_some_and(|owner| with_stack(|| seat(owner, fitting, owners, tried)))
+                })
+            });
+            item.inspect(|&item| owners[item] = Some(cell)).is_some()
+        }
+        let fitting = cells.iter().map(|cell| {
+            let fitting = Vec::from_iter((0..items.len()).filter(|&at| self.matches(cell, items.at(at))));
+            (!fitting.is_empty()).then_some(fitting)
+        });
+        let Some(fitting) = fitting.collect::<Option<Vec<_>>>() else { return false };
+        let mut owners = vec![None; items.len()];
+        (0..cells.len()).all(|cell| seat(cell, &fitting, &mut owners, &mut vec![false; items.len()]))
+    }
+
+    /// Whether a cell records nothing.
+    pub(super) fn is_blank(&self, cell: &Json) -> bool {
+        cell.is_null() || cell.as_str().is_some_and(|text| is_missing(text) && !self.is_taken(text))
     }
 
     fn is_taken(&self, text: &str) -> bool {

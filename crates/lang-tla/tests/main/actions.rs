@@ -130,3 +130,25 @@ fn limits_give_unknown_and_fingerprints_give_their_odds() {
     assert_eq!(outcome.stats.unwrap().states, (1_u32 << 14).into());
     assert_eq!(outcome.collision_odds, Some(2_f64.powi(28 - 65)));
 }
+
+#[test]
+fn what_is_evaluated_early_is_not_read_as_of_another_state_or_step() {
+    let model = |conjunct: &str| {
+        format!(
+            r"VARIABLE x  RECURSIVE Can(_, _), Pass(_, _)
+            Can(n, A) == IF n = 0 THEN ENABLED A ELSE Can(n - 1, A)
+            Pass(n, A) == IF n = 0 THEN Can(0, A) ELSE Pass(n - 1, A)
+            Init == x = 0  Next == x' = (x + 1) % 3 /\ {conjunct}"
+        )
+    };
+    for (conjunct, message) in [
+        ("Can(1, x' = 7)", "under `ENABLED`"),
+        ("Pass(1, x' = 7)", "under `ENABLED`"),
+        ("[<<x>> EXCEPT ![1] = @'] = <<x'>>", "`@` cannot be primed"),
+    ] {
+        assert!(crate::error(&model(conjunct), "INIT Init NEXT Next").contains(message), "{conjunct}");
+    }
+    for conjunct in ["Can(1, x < 7)", "[<<x>> EXCEPT ![1] = LET a == @ + 1 IN a]' = <<x' + 1>>"] {
+        assert_eq!(crate::states(&model(conjunct), "INIT Init NEXT Next"), 3, "{conjunct}");
+    }
+}

@@ -85,3 +85,22 @@ fn a_log_that_shows_nothing_is_refused() {
         assert!(found.contains(message), "{log}: {found}");
     }
 }
+
+#[test]
+fn a_log_of_blanks_shows_nothing() {
+    let failure = follow("Waiting,open\nNaN,N/A\nnan,\n", Pace::EveryStep).unwrap_err();
+    assert!(failure.fault.diagnostic().message().contains("records nothing"));
+}
+
+#[test]
+fn each_cell_of_a_set_needs_an_element_of_its_own() {
+    let mut model =
+        instance("VARIABLE s  Init == s = {1, 2, 3}  Next == s' = s", "INIT Init NEXT Next").unwrap();
+    for (cells, fits) in
+        [("1, 1, null", false), ("null, 1, null", true), ("null, 2, 1", true), ("4, null, 1", false)]
+    {
+        let log = model.read_log(&Source::new("log", format!("{{\"s\": [{cells}]}}"))).unwrap();
+        let followed = model.follow(&log, Pace::EveryStep, &Budget::unlimited()).unwrap();
+        assert_eq!(matches!(followed.conformance, Conformance::Conforms(_)), fits, "{cells}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use certes_lang_tla::model_check::mtl::{self, Context, Interval};
 use certes_lang_tla::model_check::{Checker, Outcome};
-use certes_lang_tla::{Budget, Source, Vacuity, Verdict};
+use certes_lang_tla::{Budget, Restriction, Source, Vacuity, Verdict};
 
 use crate::{check, counterexample, firsts, instance};
 
@@ -131,4 +131,43 @@ fn in_the_timed_model_a_step_is_a_tick() {
     let budget = Budget::unlimited();
     let found = Checker::new(instance.timed_model(&budget).unwrap()).weaken(&context, &budget).unwrap();
     assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 5).unwrap()));
+}
+
+#[test]
+fn always_an_action_is_also_about_steps_that_change_nothing() {
+    for property in ["[](vars' # vars)", r"[]<<Blink \/ Count>>_vars", r"[](Blink \/ Count)"] {
+        assert_eq!(judge("Strong", property), None, "{property}");
+    }
+    assert_eq!(judge("Bare", r"[]([x' > x]_x /\ [Blink]_on)"), Some(None));
+}
+
+#[test]
+fn a_variable_that_the_subscript_leaves_out_is_a_restriction() {
+    let restrictions = |subscript: &str| {
+        let body = format!(r"{BLINKER}S == Init /\ [][Blink]_{subscript}");
+        instance(&body, "SPECIFICATION S").unwrap().restrictions()
+    };
+    assert_eq!(restrictions("on"), [Restriction::Subscript("x".into())]);
+    assert_eq!(restrictions("<<x % 2, on>>"), [Restriction::Subscript("x".into())]);
+    assert_eq!(restrictions("vars"), []);
+    assert_eq!(restrictions("<< <<on>>, vars >>"), []);
+}
+
+#[test]
+fn a_conjunct_that_safety_ignores_is_warned_of() {
+    let warnings = |config| instance(BLINKER, config).unwrap().warnings().to_vec();
+    assert!(warnings("SPECIFICATION Steady")[0].message().contains("counts only for liveness"));
+    assert_eq!(warnings("SPECIFICATION Strong"), []);
+}
+
+#[test]
+fn a_view_that_hides_what_a_property_asks_refutes_nothing() {
+    let body = r"VARIABLES x, y
+        Next == x' = 1 - x /\ y' = IF x = 1 THEN 1 - y ELSE y
+        Spec == x = 0 /\ y = 0 /\ [][Next]_<<x, y>> /\ WF_x(Next)
+        View == x
+        P == []<>(y = 1)";
+    assert!(check(body, "SPECIFICATION Spec PROPERTY P").holds());
+    let message = crate::error(body, "SPECIFICATION Spec PROPERTY P VIEW View");
+    assert!(message.contains("that the property tells apart"), "{message}");
 }

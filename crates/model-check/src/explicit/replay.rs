@@ -54,6 +54,13 @@ pub(super) fn lasso<M: Model>(
 ) -> Result<Replayed<M>, ErrorOf<M>> {
     let run = finite(model, run)?;
     let reached = Vec::from_iter(run.steps().map(|step| really_reached(model, &step)));
+    for (step, reached) in run.steps().zip(&reached) {
+        let Some(reached) = reached.as_ref().filter(|reached| *reached != step.to) else { continue };
+        let differs = |atom| model.holds(atom, reached).ok() != model.holds(atom, step.to).ok();
+        if formula.atoms().filter(|atom| !model.is_about_steps(atom)).any(differs) {
+            return Err(CheckError::Replay("it merges two states that the property tells apart".into()));
+        }
+    }
     let trace = violating_trace(&run, formula, &model.fairness(), |atom| {
         let values = run.steps().zip(&reached).map(|(step, to)| match model.is_about_steps(atom) {
             true => model.holds_on_step(atom, Step { to: to.as_ref().unwrap_or(step.to), ..step }),

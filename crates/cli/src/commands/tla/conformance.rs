@@ -2,7 +2,7 @@
 
 use certes_assurance::{self as assurance, Evidence, Outcome};
 use certes_base::Budget;
-use certes_lang_tla::{Failure, Instance, Nearest, Pace};
+use certes_lang_tla::{Failure, Instance, Nearest, Pace, Restriction};
 use certes_model_check::Conformance;
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
@@ -30,9 +30,15 @@ pub(super) fn check(
     let heading =
         session.heading(Heading { name: statement.clone(), kind: "conformance", line: None, statement });
     let slice = format!("{} rows of {}", log.rows(), followed.observed.join(", "));
-    let scope = Session::scope(instance)
+    let mut scope = Session::scope(instance)
         .with_log(source.name())
         .not_claiming("other runs of the implementation, or what the log does not record");
+    if pace == Pace::HiddenSteps {
+        scope = scope.not_claiming("that each row is one step, since any number may lie between two rows");
+    }
+    if instance.restrictions().iter().any(|each| matches!(each, Restriction::Liveness(_))) {
+        scope = scope.not_claiming("that the run satisfies fairness or other temporal conjuncts");
+    }
     session.limits = scope.not_claimed().to_vec();
     let claim = assurance::Claim::new(
         &heading.name,

@@ -128,6 +128,10 @@ impl Session {
                     scope = scope.not_claiming(format!("behaviours that leave the constraint {name}"));
                     continue;
                 }
+                (Restriction::Subscript(name), _) => {
+                    scope = scope.not_claiming(format!("steps outside the next-state action that change {name}, which its subscript leaves out"));
+                    continue;
+                }
                 (Restriction::View(name), Search::Safety | Search::Liveness) => {
                     ("view".to_owned(), format!("states with the same {name} behave alike"))
                 }

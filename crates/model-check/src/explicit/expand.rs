@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use certes_base::{Budget, StopReason};
 
-use super::store::{Key, Store};
+use super::store::{Key, Keying, Store};
 use crate::graph::NONE;
 use crate::{DeadEnds, Model, Sink, Step};
 
@@ -79,7 +79,7 @@ pub(super) struct Block<M: Model> {
 
 pub(super) struct Expander<'a, M: Model> {
     pub(super) model: &'a M,
-    pub(super) store: &'a Store<M>,
+    pub(super) keying: Keying,
     pub(super) on_states: &'a [Lookout<'a, M::Atom>],
     pub(super) on_steps: &'a [Lookout<'a, M::Atom>],
     pub(super) keeps_steps: bool,
@@ -95,6 +95,20 @@ impl<M: Model> Block<M> {
             degrees: Vec::new(),
             is_cut: false,
         }
+    }
+
+    /// Drops the candidates that are stored already, and points their edges at them.
+    pub(super) fn sifted(mut self, store: &Store<M>) -> Self {
+        store.fetch(self.candidates.iter().map(|candidate| &candidate.key));
+        let mut open_edges = self.edges.iter_mut().filter(|edge| edge.target == NONE);
+        self.candidates.retain(|candidate| {
+            let (known, edge) = (store.find(&candidate.key, &candidate.state), open_edges.next());
+            if let (Ok(number), Some(edge)) = (known, edge) {
+                edge.target = number;
+            }
+            known.is_err()
+        });
+        self
     }
 
     /// Records an event, unless the block already has an earlier one that says the same.
@@ -171,7 +185,7 @@ impl<M: Model> Expander<'_, M> {
         state: &M::State,
     ) -> Option<Key<M::State>> {
         let (at, beyond) = ((moment, moment.source()), Some((label, state)));
-        let key = |admitted: bool| admitted.then(|| self.store.key(self.model, state)).transpose();
+        let key = |admitted: bool| admitted.then(|| self.keying.key(self.model, state)).transpose();
         match self.model.admits(from, state).and_then(key) {
             Ok(Some(key)) => return Some(key),
             Ok(None) => block.look(self.on_states, |atom| self.model.holds(atom, state), at, beyond),
@@ -180,32 +194,35 @@ impl<M: Model> Expander<'_, M> {
         None
     }
 
-    pub(super) fn expand(&self, states: Range<usize>, sink: &mut Sink<(M::Label, M::State)>) -> Block<M> {
+    /// Every successor of some states, of which the first has the number `first`.
+    pub(super) fn expand(
+        &self,
+        first: usize,
+        states: &[M::State],
+        sink: &mut Sink<(M::Label, M::State)>,
+    ) -> Block<M> {
         let mut block = Block::new();
         block.candidates.reserve(8 * states.len());
         if let Err(reason) = self.budget.check() {
-            block.record(Moment::new(states.start as u32, 0), NONE, None, EventKind::Stops(reason));
+            block.record(Moment::new(first as u32, 0), NONE, None, EventKind::Stops(reason));
         }
-        for source in states {
+        for (source, from) in (first..).zip(states) {
             if !block.is_cut {
-                self.expand_one(&mut block, source as u32, sink);
+                self.expand_one(&mut block, source as u32, from, sink);
             }
         }
-        self.store.fetch(block.candidates.iter().map(|candidate| &candidate.key));
-        let mut open_edges = block.edges.iter_mut().filter(|edge| edge.target == NONE);
-        block.candidates.retain(|candidate| {
-            let (known, edge) = (self.store.find(&candidate.key, &candidate.state), open_edges.next());
-            if let (Ok(number), Some(edge)) = (known, edge) {
-                edge.target = number;
-            }
-            known.is_err()
-        });
         block
     }
 
     #[inline]
-    fn expand_one(&self, block: &mut Block<M>, source: u32, sink: &mut Sink<(M::Label, M::State)>) {
-        let (model, from, start) = (self.model, &self.store[source as usize], Moment::new(source, 0));
+    fn expand_one(
+        &self,
+        block: &mut Block<M>,
+        source: u32,
+        from: &M::State,
+        sink: &mut Sink<(M::Label, M::State)>,
+    ) {
+        let (model, start) = (self.model, Moment::new(source, 0));
         let successors = match model.successors(from, sink).map(|()| sink.take()) {
             Err(error) => return block.record(start, source, None, EventKind::Fails(error)),
             Ok(Err(reason)) => return block.record(start, source, None, EventKind::Stops(reason)),
@@ -229,7 +246,7 @@ impl<M: Model> Expander<'_, M> {
             block.look(self.on_steps, holds, (moment, source), Some((Some(&label), &state)));
             if let Some(key) = key {
                 if self.keeps_steps {
-                    let reached = self.store.merges().then(|| state.clone());
+                    let reached = self.keying.merges.then(|| state.clone());
                     block.edges.push(Edge { label: Some(label), target: NONE, reached });
                 }
                 block.candidates.push(Candidate { key, state, moment });
@@ -245,14 +262,19 @@ impl<M: Model> Expander<'_, M> {
     }
 
     /// Looks at new states. `moment` says when each was found.
-    pub(super) fn inspect(&self, states: Range<usize>, moment: impl Fn(usize) -> Moment) -> Block<M> {
+    pub(super) fn inspect(
+        &self,
+        store: &Store<M>,
+        states: Range<usize>,
+        moment: impl Fn(usize) -> Moment,
+    ) -> Block<M> {
         let mut block = Block::new();
         if let Err(reason) = self.budget.check() {
             block.record(moment(states.start), NONE, None, EventKind::Stops(reason));
         }
         for number in states {
             if !block.is_cut {
-                let holds = |atom: &M::Atom| self.model.holds(atom, &self.store[number]);
+                let holds = |atom: &M::Atom| self.model.holds(atom, &store[number]);
                 block.look(self.on_states, holds, (moment(number), number as u32), None);
             }
         }

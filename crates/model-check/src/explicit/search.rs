@@ -1,18 +1,20 @@
 //! Breadth-first search, which checks invariants and deadlock as it goes.
 //!
 //! It works through its queue a window at a time. Threads expand the window's states; one thread numbers
-//! the new ones in the order that it would have met them alone; threads inspect those; and what they all
-//! saw is then acted on in that order too. So no result depends on the number of threads.
+//! the new ones in the order that it would have met them alone, while the others start on the next window;
+//! threads inspect the new states; and what they all saw is then acted on in that order too. So no result
+//! depends on the number of threads.
 
-use std::sync::{Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use certes_base::{Budget, Progress, StopReason};
 use certes_lasso::Reason;
 
 use super::expand::{Block, Event, EventKind, Expander, Lookout, Moment};
 use super::space::Space;
-use super::store::Store;
-use super::workers::in_blocks;
+use super::store::{Keying, Store};
+use super::workers::{BLOCK, in_blocks, meanwhile};
 use super::{ErrorOf, HaltOf, RunOf, replay};
 use crate::graph::NONE;
 use crate::verdict::or_stopped;
@@ -40,6 +42,32 @@ pub(super) struct Search<'a, M: Model> {
     watches: Vec<Watch<'a, M>>,
     /// What the watches still ask of states, and of steps.
     lookouts: [Vec<Lookout<'a, M::Atom>>; 2],
+    /// The first blocks of the next window, expanded under the present lookouts but not sifted.
+    head_start: Vec<Block<M>>,
+    sinks: Sinks<M>,
+}
+
+/// Sinks that no thread is using.
+struct Sinks<M: Model> {
+    spare: Mutex<Vec<Sink<(M::Label, M::State)>>>,
+    allowance: u64,
+}
+
+impl<M: Model> Sinks<M> {
+    fn expand(&self, expander: &Expander<'_, M>, first: usize, states: &[M::State]) -> Block<M> {
+        let mut sink = locked(&self.spare)
+            .pop()
+            .unwrap_or_else(|| Sink::with_allowance(expander.budget, self.allowance));
+        let block = expander.expand(first, states, &mut sink);
+        if !block.is_cut {
+            locked(&self.spare).push(sink);
+        }
+        block
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What the search has seen of one property.
@@ -71,10 +99,13 @@ impl<'a, M: Model> Search<'a, M> {
         };
         let merges =
             model.merging() == Merging::Always || (model.merging() == Merging::ForSafety && !keeps_steps);
-        let space = Space::new(Store::new(merges, settings.fingerprints && !keeps_steps));
+        let space =
+            Space::new(Store::new(Keying { merges, fingerprints: settings.fingerprints && !keeps_steps }));
         let watches = properties.iter().map(watch).collect();
+        let sinks = Sinks { spare: Mutex::default(), allowance: settings.allowance };
+        let (lookouts, head_start) = Default::default();
         let mut search =
-            Self { model, space, keeps_steps, settings, budget, watches, lookouts: Default::default() };
+            Self { model, space, keeps_steps, settings, budget, watches, lookouts, head_start, sinks };
         search.post_lookouts();
         search
     }
@@ -96,7 +127,7 @@ impl<'a, M: Model> Search<'a, M> {
     }
 
     fn post_lookouts(&mut self) {
-        self.lookouts = Default::default();
+        (self.lookouts, self.head_start) = Default::default();
         for (property, watch) in
             self.watches.iter().enumerate().filter(|(_, watch)| watch.violation.is_none())
         {
@@ -109,10 +140,11 @@ impl<'a, M: Model> Search<'a, M> {
         }
     }
 
-    fn expander(&self) -> Expander<'_, M> {
-        let [on_states, on_steps] = &self.lookouts;
-        let (model, store) = (self.model, &self.space.states);
-        Expander { model, store, on_states, on_steps, keeps_steps: self.keeps_steps, budget: self.budget }
+    /// An expander, with the rest of what it is used on.
+    fn parts(&mut self) -> (Expander<'_, M>, &Sinks<M>, &mut Space<M>) {
+        let Self { model, keeps_steps, budget, .. } = *self;
+        let ([on_states, on_steps], keying) = (&self.lookouts, self.space.states.keying);
+        (Expander { model, keying, on_states, on_steps, keeps_steps, budget }, &self.sinks, &mut self.space)
     }
 
     fn is_settled(&self) -> bool {
@@ -124,12 +156,10 @@ impl<'a, M: Model> Search<'a, M> {
     fn explore(&mut self) -> Result<(), HaltOf<M>> {
         let (budget, allowance) = (self.budget, self.settings.allowance);
         budget.check()?;
-        let initial = self.expander().initial(&mut Sink::with_allowance(budget, allowance));
-        self.absorb(vec![initial])?;
+        let initial = self.parts().0.initial(&mut Sink::with_allowance(budget, allowance));
+        self.absorb(vec![initial], 0..0)?;
         // An allowance is counted by one sink, and so by one thread.
         let jobs = if allowance == u64::MAX { budget.jobs().get() } else { 1 };
-        let sinks = Mutex::new(Vec::new());
-        let spare_sinks = || sinks.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut expanded, mut window) = (0, FIRST_WINDOW);
         while !self.is_settled() {
             if expanded == self.space.states.len() {
@@ -139,51 +169,65 @@ impl<'a, M: Model> Search<'a, M> {
             budget.check_memory(self.space.bytes() + self.model.shared_bytes())?;
             budget.report(Progress::new("states explored", expanded as u64));
             self.space.states.forget_before(self.model, expanded);
-            let (states, expander) =
-                (expanded..self.space.states.len().min(expanded + window), self.expander());
-            let expand = |states| {
-                let mut sink = spare_sinks().pop().unwrap_or_else(|| Sink::with_allowance(budget, allowance));
-                let block = expander.expand(states, &mut sink);
-                if !block.is_cut {
-                    spare_sinks().push(sink);
-                }
-                block
-            };
-            let blocks = in_blocks(states.clone(), jobs, expand, |block| block.is_cut);
+            let (known, used) = (self.space.states.len(), self.head_start.len() * BLOCK);
+            let states = expanded..known.min(expanded + window);
+            let blocks = self.expand(states.clone(), jobs);
             let yielded: usize =
                 blocks.iter().map(|block| block.candidates.len().max(block.edges.len() / 4)).sum();
             window = (CANDIDATES_PER_WINDOW * states.len() / (yielded + 1))
                 .clamp(1, LARGEST_WINDOW.min(2 * window));
             expanded = states.end;
-            self.absorb(blocks)?;
+            // These states are cloned, so there are not many more than there was time for before.
+            let ahead = if jobs > 1 { window.min(2 * used + window / 16 + BLOCK) } else { 0 };
+            self.absorb(blocks, expanded..known.min(expanded + ahead))?;
         }
         Ok(())
     }
 
-    /// Stores and inspects the blocks' new states, and acts on all that was seen.
-    fn absorb(&mut self, blocks: Vec<Block<M>>) -> Result<(), HaltOf<M>> {
-        let first = self.space.states.len();
+    /// The successors that may be new.
+    fn expand(&mut self, window: Range<usize>, jobs: usize) -> Vec<Block<M>> {
+        let ready =
+            Mutex::new(Vec::from_iter(self.head_start.drain(..).take(window.len() / BLOCK).map(Some)));
+        let (expander, sinks, space) = self.parts();
+        let expand = |states: Range<usize>| {
+            let block = locked(&ready).get_mut((states.start - window.start) / BLOCK).and_then(Option::take);
+            block
+                .unwrap_or_else(|| sinks.expand(&expander, states.start, space.states.range(states)))
+                .sifted(&space.states)
+        };
+        in_blocks(window.clone(), jobs, expand, |block| block.is_cut)
+    }
+
+    /// Stores and inspects the blocks' new states, and acts on all that was seen. While one thread stores, the
+    /// others expand what they can of the states `ahead`.
+    fn absorb(&mut self, blocks: Vec<Block<M>>, ahead: Range<usize>) -> Result<(), HaltOf<M>> {
+        let (expander, sinks, space) = self.parts();
+        let (first, jobs) = (space.states.len(), expander.budget.jobs().get());
         let (mut moments, mut from_blocks) = (Vec::new(), Vec::new());
-        for mut block in blocks {
-            from_blocks.append(&mut block.events);
-            if let Err((moment, reason)) = self.store(block, &mut moments) {
-                from_blocks.push(Event { moment, state: NONE, beyond: None, kind: EventKind::Stops(reason) });
-                break;
+        let sources = space.states.range(ahead.clone()).to_vec();
+        let expand = |position, states: &[M::State]| sinks.expand(&expander, ahead.start + position, states);
+        let head_start = meanwhile(&sources, jobs, expand, || {
+            for mut block in blocks {
+                from_blocks.append(&mut block.events);
+                if let Err((moment, reason)) = Self::store(space, &expander, block, &mut moments) {
+                    from_blocks.push(Event {
+                        moment,
+                        state: NONE,
+                        beyond: None,
+                        kind: EventKind::Stops(reason),
+                    });
+                    break;
+                }
             }
-        }
+        });
+        let watched = if expander.on_states.is_empty() { 0 } else { moments.len() };
+        let inspect = |states| expander.inspect(&space.states, states, |number| moments[number - first]);
+        let blocks = in_blocks(first..first + watched, jobs, inspect, |block| block.is_cut);
+        let mut events = Vec::from_iter(blocks.into_iter().flat_map(|block| block.events));
         if first == 0 {
-            self.space.initial = moments.len();
+            space.initial = moments.len();
         }
-        let mut events = Vec::new();
-        if !self.lookouts[0].is_empty() {
-            let expander = self.expander();
-            let inspect = |states| expander.inspect(states, |number| moments[number - first]);
-            let blocks =
-                in_blocks(first..first + moments.len(), self.budget.jobs().get(), inspect, |block| {
-                    block.is_cut
-                });
-            events.extend(blocks.into_iter().flat_map(|block| block.events));
-        }
+        self.head_start = head_start;
         // The sort is stable, so a step's new state is judged before the step itself.
         events.append(&mut from_blocks);
         events.sort_by_key(|event| event.moment);
@@ -195,20 +239,24 @@ impl<'a, M: Model> Search<'a, M> {
         Ok(())
     }
 
-    fn store(&mut self, block: Block<M>, moments: &mut Vec<Moment>) -> Result<(), (Moment, StopReason)> {
-        let space = &mut self.space;
+    fn store(
+        space: &mut Space<M>,
+        expander: &Expander<'_, M>,
+        block: Block<M>,
+        moments: &mut Vec<Moment>,
+    ) -> Result<(), (Moment, StopReason)> {
+        let Expander { model, keeps_steps, budget, .. } = *expander;
         space.states.fetch(block.candidates.iter().map(|candidate| &candidate.key));
         let (mut numbers, mut outcome) = (Vec::new(), Ok(()));
         for candidate in block.candidates {
             let number = space.states.find(&candidate.key, &candidate.state).or_else(|slot| {
-                let number =
-                    space.states.add(self.model, slot, candidate.key, candidate.state, self.budget)?;
+                let number = space.states.add(model, slot, candidate.key, candidate.state, budget)?;
                 space.parents.push(candidate.moment.source());
                 moments.push(candidate.moment);
                 Ok(number)
             });
             match number {
-                Ok(number) if self.keeps_steps => numbers.push(number),
+                Ok(number) if keeps_steps => numbers.push(number),
                 Ok(_) => {}
                 Err(reason) => {
                     outcome = Err((candidate.moment, reason));

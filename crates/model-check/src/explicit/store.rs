@@ -1,7 +1,7 @@
 //! The set of states that a search has found, numbered in the order that they were added.
 
 use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use certes_base::{Budget, StopReason};
 use rustc_hash::FxBuildHasher;
@@ -16,11 +16,34 @@ pub(super) struct Key<S> {
     representative: Option<Box<S>>,
 }
 
+/// How keys are made.
+#[derive(Clone, Copy)]
+pub(super) struct Keying {
+    pub(super) merges: bool,
+    pub(super) fingerprints: bool,
+}
+
+impl Keying {
+    #[inline]
+    pub(super) fn key<M: Model>(self, model: &M, state: &M::State) -> Result<Key<M::State>, M::Error> {
+        let representative = if self.merges { Some(Box::new(model.representative(state)?)) } else { None };
+        let compared = representative.as_deref().unwrap_or(state);
+        let hash = if self.fingerprints {
+            let mut strong = DefaultHasher::new();
+            compared.hash(&mut strong);
+            strong.finish()
+        } else {
+            FxBuildHasher.hash_one(compared).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        Ok(Key { hash, representative })
+    }
+}
+
 pub(super) struct Store<M: Model> {
     /// The states from number `forgotten` on.
     states: Vec<M::State>,
     forgotten: usize,
-    merges: bool,
+    pub(super) keying: Keying,
     /// One for each state, if states are merged and compared exactly.
     representatives: Vec<M::State>,
     fingerprints: Option<Vec<u64>>,
@@ -31,13 +54,13 @@ pub(super) struct Store<M: Model> {
 }
 
 impl<M: Model> Store<M> {
-    pub(super) fn new(merges: bool, fingerprints: bool) -> Self {
+    pub(super) fn new(keying: Keying) -> Self {
         Self {
             states: Vec::new(),
             forgotten: 0,
-            merges,
+            keying,
             representatives: Vec::new(),
-            fingerprints: fingerprints.then(Vec::new),
+            fingerprints: keying.fingerprints.then(Vec::new),
             index: vec![0; 16],
             heap_bytes: 0,
         }
@@ -47,34 +70,20 @@ impl<M: Model> Store<M> {
         self.forgotten + self.states.len()
     }
 
-    pub(super) fn merges(&self) -> bool {
-        self.merges
-    }
-
     /// A state, unless only its fingerprint is left.
     pub(super) fn get(&self, number: usize) -> Option<&M::State> {
         self.states.get(number.checked_sub(self.forgotten)?)
     }
 
-    #[inline]
-    pub(super) fn key(&self, model: &M, state: &M::State) -> Result<Key<M::State>, M::Error> {
-        let representative = if self.merges { Some(Box::new(model.representative(state)?)) } else { None };
-        let compared = representative.as_deref().unwrap_or(state);
-        let hash = if self.fingerprints.is_some() {
-            let mut strong = DefaultHasher::new();
-            compared.hash(&mut strong);
-            strong.finish()
-        } else {
-            FxBuildHasher.hash_one(compared).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        };
-        Ok(Key { hash, representative })
+    pub(super) fn range(&self, numbers: Range<usize>) -> &[M::State] {
+        &self.states[numbers.start - self.forgotten..numbers.end - self.forgotten]
     }
 
     /// Whether `state` is the one that was stored under `number`.
     pub(super) fn is(&self, model: &M, number: usize, state: &M::State) -> bool {
         match self.get(number) {
             Some(stored) => stored == state,
-            None => self.key(model, state).is_ok_and(|key| self.matches(number, &key, state)),
+            None => self.keying.key(model, state).is_ok_and(|key| self.matches(number, &key, state)),
         }
     }
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread::ScopedJoinHandle;
 
 /// Small enough to balance uneven work, and large enough that handing it out costs nothing.
-const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 64;
 
 /// The results of `work` on consecutive blocks of `range`, up to the first that `is_last`.
 pub(super) fn in_blocks<T: Send>(
@@ -42,11 +43,38 @@ pub(super) fn in_blocks<T: Send>(
             .map_while(|_| std::thread::Builder::new().spawn_scoped(scope, worker).ok())
             .collect();
         let mut done = worker();
-        for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        done.extend(helpers.into_iter().flat_map(joined));
         done
     });
     done.sort_unstable_by_key(|&(start, _)| start);
     done.into_iter().take_while(|&(start, _)| start < end.load(Relaxed)).map(|(_, result)| result).collect()
+}
+
+/// Runs `own` on this thread. Until it returns, the other threads do `work` on consecutive blocks of
+/// `items`, given with their positions. The results are those for a start of the whole blocks, perhaps for none.
+pub(super) fn meanwhile<I: Sync, T: Send>(
+    items: &[I],
+    jobs: usize,
+    work: impl Fn(usize, &[I]) -> T + Sync,
+    own: impl FnOnce(),
+) -> Vec<T> {
+    let next = AtomicUsize::new(0);
+    let helper = || {
+        let claims = std::iter::repeat_with(|| next.fetch_add(BLOCK, Relaxed));
+        Vec::from_iter(claims.map_while(|start| Some((start, work(start, items.get(start..start + BLOCK)?)))))
+    };
+    std::thread::scope(|scope| {
+        let helpers: Vec<_> = (1..jobs.min(1 + items.len() / BLOCK))
+            .map_while(|_| std::thread::Builder::new().spawn_scoped(scope, helper).ok())
+            .collect();
+        own();
+        next.store(items.len(), Relaxed);
+        let mut done = Vec::from_iter(helpers.into_iter().flat_map(joined));
+        done.sort_unstable_by_key(|&(start, _)| start);
+        done.into_iter().map(|(_, result)| result).collect()
+    })
+}
+
+fn joined<T>(helper: ScopedJoinHandle<'_, T>) -> T {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -36,6 +36,14 @@ impl Model for Scramble {
     fn holds(&self, atom: &u32, state: &u32) -> Result<bool, Infallible> {
         Ok(atom != state)
     }
+
+    /// Storing is slow now and then, so that other threads get ahead of it.
+    fn heap_bytes(&self, state: &u32) -> usize {
+        if state.is_multiple_of(256) {
+            std::thread::sleep(std::time::Duration::from_micros(200));
+        }
+        0
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::{Prover, Used};
 use crate::conditions::ledger::{Content, Entry, Support};
 use crate::program::Item;
 use crate::program::items::Meaning;
-use crate::{Kind, Origin, Program, Span};
+use crate::{Clause, Kind, Origin, Program, Span};
 
 /// What sort of thing a [`Premise`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -151,6 +151,14 @@ impl<'a> Provenance<'a> {
         let (supports, node): (Vec<_>, _) =
             (callees.chain(self.obligations_of(Some(item))).collect(), self.node_of(item));
         supports.into_iter().for_each(|support| self.users[support].push(node));
+        let (program, Item::Function(at)) = (self.program, item) else { return };
+        let Meaning::Procedure(name) = &program.parts().functions[at].meaning else { return };
+        let procedure = &program.parts().procedures[name];
+        for Clause { condition, label } in procedure.ensures.iter().filter(|_| procedure.body.is_none()) {
+            let (statement, span) = (program.show(condition).into(), condition.span().or(procedure.span));
+            let premise = Premise { kind: PremiseKind::Contract, statement, label: label.clone(), span };
+            self.trusting.entry(premise).or_default().push(node);
+        }
     }
 
     fn add_termination(&mut self, at: usize, guessed: bool) {

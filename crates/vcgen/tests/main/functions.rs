@@ -152,3 +152,16 @@ fn a_procedure_that_calls_one_with_no_body_is_a_function_only_if_that_one_is() {
     assert!(error.to_string().contains("`outer` is no function"), "{error}");
     assert!(builder().function(Definition::computed_by(&inner, "inner")).build().is_ok());
 }
+
+#[test]
+fn a_function_known_by_a_contract_with_no_body_rests_on_that_contract() {
+    let [n, r] = ints(["n", "r"]);
+    let f = Function::new("f", [&n], Type::Int);
+    let builder = Program::builder()
+        .procedure(Procedure::new("f").parameter(&n).result(&r).ensures(r.gt(&n)))
+        .function(Definition::computed_by(&f, "f"))
+        .procedure(main_of(&[], [Stmt::assert(f.call([0]).gt(0))]));
+    let mut found = premises(&assert_open(&builder.build().unwrap(), &[]));
+    found.sort();
+    assert_eq!(found, ["`f` always returns", "r > n"]);
+}

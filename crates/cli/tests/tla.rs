@@ -85,6 +85,9 @@ fn a_log_is_validated_or_its_first_wrong_step_is_shown() {
     };
     write("degraded");
     assert_eq!(check(&["--trace", log.to_str().unwrap()])["claims"][0]["label"], "validated");
+    let loose =
+        check(&["--trace", log.to_str().unwrap(), "--hidden-steps"])["claims"][0]["scope"].to_string();
+    assert!(loose.contains("each row is one step") && loose.contains("fairness"), "{loose}");
     write("trusted");
     let departure = &check(&["--trace", log.to_str().unwrap()])["claims"][0]["departure"];
     assert_eq!((&departure["row"], &departure["line"]), (&json!(3), &json!(5)));

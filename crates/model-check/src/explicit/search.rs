@@ -47,9 +47,11 @@ pub(super) struct Search<'a, M: Model> {
     sinks: Sinks<M>,
 }
 
+type StepSink<M> = Sink<(<M as Model>::Label, <M as Model>::State)>;
+
 /// Sinks that no thread is using.
 struct Sinks<M: Model> {
-    spare: Mutex<Vec<Sink<(M::Label, M::State)>>>,
+    spare: Mutex<Vec<StepSink<M>>>,
     allowance: u64,
 }
 

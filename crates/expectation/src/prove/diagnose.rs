@@ -1,0 +1,109 @@
+//! After a failure, finds which side condition fails and what is to blame.
+//!
+//! The condition is generated again with marks, which keep parts from merging and so are left out of proofs.
+
+use super::solve::{Effort, Finding, Question};
+use super::task::Task;
+use crate::dag::Dag;
+use crate::error::Result;
+use crate::transform::{self, Purpose, Side};
+use crate::{Counterexample, Expr, Undecided, Value};
+
+/// A marked condition may have this many more nodes. A failure is reported without blame if that is too few.
+const ROOM_FOR_MARKS: usize = 600_000;
+
+/// What a follow-up question is about.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    /// The same failure as before, for its blame.
+    Again(Option<usize>),
+    /// The bound, with the side conditions that depend on the context taken for granted.
+    BoundAlone,
+    /// The bound with just this one of them.
+    InContext(usize),
+    /// That one in all states.
+    Everywhere(usize),
+}
+
+/// The claim in the state of an earlier counterexample, where it mostly folds to a constant.
+fn pinned(dag: &mut Dag<'_>, claim: &Expr, found: &Counterexample) -> Result<Expr> {
+    let scalars = found.state().iter().filter(|(_, value)| !matches!(value, Value::List(_) | Value::Element(_)));
+    let values = Vec::from_iter(scalars.map(|(var, value)| (var.clone(), dag.literal(value.clone()))));
+    dag.substitute(claim, values)
+}
+
+impl<'a> Task<'a> {
+    pub(super) fn follow_up(&self, dag: &mut Dag<'a>) -> Vec<(Target, Question)> {
+        let has_failed = |finding: &Finding| matches!(finding, Finding::Invalid(_));
+        if !has_failed(&self.bound) && !self.sides.iter().filter_map(|side| side.finding.as_ref()).any(has_failed) {
+            return Vec::new();
+        }
+        let limit = dag.limit;
+        dag.limit = limit.min(dag.len() + ROOM_FOR_MARKS);
+        let questions = self.marked_questions(dag);
+        dag.limit = limit;
+        questions.unwrap_or_default()
+    }
+
+    fn marked_questions(&self, dag: &mut Dag<'a>) -> Result<Vec<(Target, Question)>> {
+        let marked = transform::conditions(dag, self.procedure, Purpose::Diagnose)?;
+        let switched = |dag: &mut Dag<'_>, claim: &Expr, is_on: &dyn Fn(usize) -> bool| {
+            let set = |(at, side): (usize, &Side)| Some((side.switch.clone()?, is_on(at).into()));
+            dag.substitute(claim, marked.sides.iter().enumerate().filter_map(set))
+        };
+        let mut questions = Vec::new();
+        let mut ask = |target, side: Option<usize>, claim, effort| {
+            let name = side.map_or(&self.obligation, |at| &self.sides[at].obligation).name();
+            questions.push((target, Question { side, ..Question::new(name, claim, effort) }));
+        };
+        for (at, side) in self.sides.iter().enumerate() {
+            if let Some(Finding::Invalid(found)) = &side.finding {
+                let claim = switched(dag, &marked.sides[at].everywhere, &|_| true)?;
+                ask(Target::Again(Some(at)), Some(at), pinned(dag, &claim, found)?, Effort::Full);
+            }
+        }
+        let Finding::Invalid(found) = &self.bound else { return Ok(questions) };
+        let contextual = Vec::from_iter((0..self.sides.len()).filter(|&at| marked.sides[at].switch.is_some()));
+        // Only in a sound proof does taking a side condition for granted make the bound easier.
+        if contextual.is_empty() || self.unsoundness.is_some() {
+            let claim = switched(dag, &marked.bound, &|_| true)?;
+            ask(Target::Again(None), None, pinned(dag, &claim, found)?, Effort::Full);
+            return Ok(questions);
+        }
+        ask(Target::BoundAlone, None, switched(dag, &marked.bound, &|_| false)?, Effort::Full);
+        for at in contextual {
+            ask(Target::InContext(at), Some(at), switched(dag, &marked.bound, &|own| own == at)?, Effort::Full);
+            ask(Target::Everywhere(at), Some(at), switched(dag, &marked.sides[at].everywhere, &|_| false)?, Effort::Check);
+        }
+        Ok(questions)
+    }
+
+    pub(super) fn take_follow_up(&mut self, answers: Vec<(Target, Finding)>) {
+        let mut alone = None;
+        for (target, finding) in answers {
+            match (target, finding) {
+                (Target::Again(side), Finding::Invalid(found)) => {
+                    let earlier = side.map_or(Some(&mut self.bound), |at| self.sides[at].finding.as_mut());
+                    if let Some(Finding::Invalid(earlier)) = earlier
+                        && (found.is_replayed() || !earlier.is_replayed())
+                    {
+                        *earlier = found;
+                    }
+                }
+                (Target::BoundAlone, finding) => alone = Some(finding),
+                // If the bound fails by itself, it fails with any side condition too.
+                (Target::InContext(at), finding) if matches!(alone, Some(Finding::Valid(_))) => {
+                    self.sides[at].finding = Some(finding);
+                }
+                (Target::Everywhere(at), finding @ Finding::Valid(_)) => self.sides[at].finding = Some(finding),
+                _ => {}
+            }
+        }
+        let failed = self.sides.iter().find(|side| side.is_contextual && matches!(side.finding, Some(Finding::Invalid(_))));
+        match (alone, failed) {
+            (Some(Finding::Invalid(found)), _) => self.bound = Finding::Invalid(found),
+            (_, Some(side)) => self.bound = Finding::Unknown(Undecided::RestsOn(side.obligation.clone())),
+            _ => {}
+        }
+    }
+}

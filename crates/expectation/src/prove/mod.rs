@@ -1,0 +1,181 @@
+//! From procedures to verdicts.
+
+mod counterexample;
+mod diagnose;
+mod obligation;
+mod solve;
+mod task;
+mod verdict;
+
+use certes_smt_bridge::{Pool, Query};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
+
+pub use counterexample::{Blame, Counterexample, Side};
+pub use obligation::{Kind, Obligation, Premise};
+pub use verdict::{Proof, Report, Undecided, Verdict};
+
+use crate::dag::Dag;
+use crate::error::Result;
+use crate::program::callees;
+use crate::transform::soundness::obstacle;
+use crate::{Budget, Program};
+use solve::{Effort, Finding, Question, solve};
+use task::{Task, contract};
+
+/// How [`Program::prove_with`] works.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    only: Option<Vec<String>>,
+    cases_from: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { only: None, cases_from: 300 }
+    }
+}
+
+impl Options {
+    /// All procedures, with the usual settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a procedure to the only ones that are verified. The contracts of the others become premises.
+    pub fn only(mut self, procedure: impl Into<String>) -> Self {
+        self.only.get_or_insert_default().push(procedure.into());
+        self
+    }
+
+    /// Splits a condition of at least this many parts into cases before the solver gets it. The default is 300,
+    /// and `usize::MAX` leaves all arithmetic to the solver.
+    pub fn with_cases_from(self, parts: usize) -> Self {
+        Self { cases_from: parts, ..self }
+    }
+}
+
+type Tasks<'a> = IndexMap<&'a str, Task<'a>>;
+
+impl Program {
+    /// Verifies every procedure that has a body.
+    pub fn prove(&self, pool: &Pool, budget: &Budget) -> Report {
+        self.prove_with(&Options::new(), pool, budget)
+    }
+
+    /// As [`Program::prove`], with options. When the budget runs out or is cancelled, the rest is unknown.
+    pub fn prove_with(&self, options: &Options, pool: &Pool, budget: &Budget) -> Report {
+        let dag = &mut Dag::new(self, budget);
+        let is_wanted = |name: &String| options.only.as_ref().is_none_or(|only| only.contains(name));
+        let (mut tasks, mut asked) = (Tasks::new(), Vec::new());
+        for procedure in self.procedures().filter(|procedure| procedure.has_body() && is_wanted(&procedure.name)) {
+            let (task, questions) = Task::new(dag, procedure);
+            tasks.insert(procedure.name(), task);
+            asked.push(questions);
+        }
+        for (task, answers) in tasks.values_mut().zip(answer(dag, asked, options, pool)) {
+            answers.into_iter().for_each(|(slot, finding)| task.take(slot, finding));
+        }
+        let asked = tasks.values().map(|task| task.follow_up(dag)).collect();
+        for (task, answers) in tasks.values_mut().zip(answer(dag, asked, options, pool)) {
+            task.take_follow_up(answers);
+        }
+
+        let (mut results, mut listed) = (Vec::new(), FxHashSet::default());
+        for task in tasks.values() {
+            results.push((task.obligation.clone(), self.bound_verdict(task, &tasks)));
+            let first = results.len();
+            for side in &task.sides {
+                let verdict = match (&side.finding, &task.bound) {
+                    _ if side.is_contextual && task.unsoundness.is_some() => continue,
+                    (Some(finding), _) | (None, finding @ (Finding::Valid(_) | Finding::Unknown(Undecided::Solver(_)))) => {
+                        self.verdict(finding, task, &tasks)
+                    }
+                    (None, _) => Verdict::Unknown(Undecided::RestsOn(task.obligation.clone())),
+                };
+                results.push((side.obligation.clone(), verdict));
+            }
+            for (obligation, finding) in &task.checks {
+                // Several procedures may use one function.
+                if let Some(Finding::Valid(runs)) = finding
+                    && listed.insert(obligation)
+                {
+                    results.push((obligation.clone(), Verdict::Proved(Proof { runs: runs.clone(), ..Proof::default() })));
+                }
+            }
+            results[first..].sort_by_key(|(obligation, _)| obligation.span().map(|span| span.start()));
+        }
+        Report { results }
+    }
+
+    /// A query for each bound, with the side conditions that depend on its context, and one for each other
+    /// side condition. Each is unsatisfiable if its condition is valid. Soundness and premises are not in them.
+    pub fn queries(&self, budget: &Budget) -> Result<Vec<Query>> {
+        let (dag, mut queries) = (&mut Dag::new(self, budget), Vec::new());
+        for procedure in self.procedures().filter(|procedure| procedure.has_body()) {
+            let (task, questions) = Task::new(dag, procedure);
+            if let (true, Finding::Unknown(Undecided::Limit(error))) = (questions.is_empty(), task.bound) {
+                return Err(error.at(procedure.span));
+            }
+            for (_, question) in questions.iter().filter(|(_, question)| matches!(question.effort, Effort::Full)) {
+                queries.push(question.query(dag, &Options::new())?);
+            }
+        }
+        Ok(queries)
+    }
+
+    fn verdict(&self, finding: &Finding, task: &Task<'_>, tasks: &Tasks<'_>) -> Verdict {
+        let runs = match finding {
+            Finding::Valid(runs) => runs.clone(),
+            Finding::Invalid(found) => return Verdict::Unproved(found.clone()),
+            Finding::Unknown(why) => return Verdict::Unknown(why.clone()),
+        };
+        let (mut premises, mut used) = (IndexSet::new(), IndexSet::from([task.procedure.name()]));
+        let mut next = 0;
+        while let Some(&name) = used.get_index(next) {
+            let procedure = &self.0.procedures[name];
+            next += 1;
+            let Some(own) = tasks.get(name) else {
+                premises.insert(Premise { obligation: contract(procedure, Kind::Contract), doubt: None });
+                continue;
+            };
+            if let Some(gap) = own.gap().filter(|_| next > 1) {
+                return Verdict::Unknown(Undecided::RestsOn(gap.clone()));
+            }
+            premises.extend(own.doubts());
+            premises.extend(self.relevant_to(procedure).axioms.into_iter().map(|axiom| {
+                let statement = format!("the axiom `{}` is true", axiom.name);
+                Premise { obligation: Obligation::new(&axiom.name, Kind::Axiom, statement, axiom.span), doubt: None }
+            }));
+            used.extend(callees(procedure));
+        }
+        Verdict::Proved(Proof { premises: premises.into_iter().collect(), runs, vacuous: task.vacuous })
+    }
+
+    fn bound_verdict(&self, task: &Task<'_>, tasks: &Tasks<'_>) -> Verdict {
+        match (&task.bound, &task.unsoundness, task.gap()) {
+            (Finding::Valid(_), Some(why), _) => Verdict::Unsound(why.clone()),
+            (Finding::Valid(_), _, Some(gap)) => Verdict::Unknown(Undecided::RestsOn(gap.clone())),
+            (Finding::Invalid(found), ..) if found.is_replayed() && refutes(task) => Verdict::Refuted(found.clone()),
+            (finding, ..) => self.verdict(finding, task, tasks),
+        }
+    }
+}
+
+/// Whether the true value lies beyond the computed one, as seen from the bound.
+fn refutes(task: &Task<'_>) -> bool {
+    // The replay itself shows that no divisor is zero and that the calls of functions end.
+    let is_harmless = |premise: Premise| matches!(premise.obligation.kind(), Kind::Divisor | Kind::Termination);
+    let has_rules = !task.sides.is_empty();
+    obstacle(task.procedure, task.procedure.direction.dual()).is_none()
+        && task.sides.iter().all(|side| side.is_contextual || matches!(side.finding, Some(Finding::Valid(_))))
+        && task.doubts().all(|premise| !has_rules && is_harmless(premise))
+}
+
+/// Asks the questions of all procedures at once, so that they share a solver.
+fn answer<T>(dag: &mut Dag<'_>, asked: Vec<Vec<(T, Question)>>, options: &Options, pool: &Pool) -> Vec<Vec<(T, Finding)>> {
+    let questions = Vec::from_iter(asked.iter().flatten().map(|(_, question)| question.clone()));
+    let mut findings = solve(dag, &questions, options, pool).into_iter();
+    asked.into_iter().map(|own| own.into_iter().map(|(key, _)| key).zip(&mut findings).collect()).collect()
+}

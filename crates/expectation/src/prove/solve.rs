@@ -1,0 +1,141 @@
+//! Puts claims to the solver, with ever more of the definitions of functions until each is decided.
+
+use std::time::Duration;
+
+use certes_smt_bridge::{Answer, Limits, Model, Pool, Query};
+
+use crate::dag::Dag;
+use crate::encode::{Encoded, Unfolding, encode};
+use crate::program::expr::{Kind, parts};
+use crate::{Counterexample, Expr, Options, Program, Reason, Run, Undecided};
+
+/// For an attempt that has others after it, and for a check that becomes a premise if it fails.
+const BRIEF: Duration = Duration::from_secs(1);
+/// Axioms are mostly consistent, and a solver can rarely tell.
+const GLANCE: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub(super) enum Effort {
+    /// All that the pool allows.
+    Full,
+    /// One short attempt, in which functions are uninterpreted.
+    Check,
+    /// A very short attempt, with the definitions and axioms that bear on these expressions.
+    Glance(Vec<Expr>),
+}
+
+#[derive(Clone)]
+pub(super) struct Question {
+    pub(super) name: String,
+    pub(super) claim: Expr,
+    pub(super) effort: Effort,
+    /// The side condition whose state a counterexample should show.
+    pub(super) side: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Finding {
+    Valid(Vec<Run>),
+    Invalid(Counterexample),
+    Unknown(Undecided),
+}
+
+type Attempt = (Unfolding, Option<Duration>);
+
+impl Question {
+    pub(super) fn new(name: String, claim: Expr, effort: Effort) -> Self {
+        Self { name, claim, effort, side: None }
+    }
+
+    fn about(&self) -> &[Expr] {
+        if let Effort::Glance(about) = &self.effort { about } else { std::slice::from_ref(&self.claim) }
+    }
+
+    fn attempts(&self, program: &Program) -> Vec<Attempt> {
+        use Unfolding::{Fuel, Instances, Nothing, Unlimited};
+        let relevant = program.relevant(self.about());
+        let has_definitions = relevant.functions.iter().any(|function| program.definition(function).is_some());
+        let brief = |attempts: &[Unfolding]| {
+            attempts.iter().map(|&unfolding| (unfolding, Some(BRIEF))).chain([(Fuel, None)]).collect()
+        };
+        let is_quantified_call = |part: &&Expr| {
+            let Kind::Bind(_) = part.kind() else { return false };
+            parts([*part]).iter().any(|inner| matches!(inner.kind(), Kind::Call(_)))
+        };
+        match self.effort {
+            Effort::Check => vec![(Nothing, Some(BRIEF))],
+            Effort::Glance(_) => vec![(Fuel, Some(GLANCE))],
+            Effort::Full if !has_definitions => vec![(Fuel, None)],
+            Effort::Full if relevant.axioms.is_empty() || !parts([&self.claim]).iter().any(is_quantified_call) => {
+                brief(&[Instances(2), Fuel, Instances(12), Unlimited])
+            }
+            Effort::Full => brief(&[Fuel, Instances(3), Unlimited]),
+        }
+    }
+
+    /// The query of the last attempt, which has every definition.
+    pub(super) fn query(&self, dag: &mut Dag<'_>, options: &Options) -> crate::error::Result<Query> {
+        Ok(encode(dag, &self.claim, self.about(), Unfolding::Fuel, options.cases_from)?.query(&self.name))
+    }
+
+    /// None if a model shows nothing, because it may not respect the definitions.
+    fn judge(&self, program: &Program, encoded: &Encoded, model: &Model, unfolding: Unfolding) -> Option<Finding> {
+        match (Counterexample::read(program, encoded, model, self.side), unfolding) {
+            (Some(found), Unfolding::Instances(_)) if !found.is_replayed() => None,
+            (Some(found), _) => Some(Finding::Invalid(found)),
+            (None, Unfolding::Instances(_)) => None,
+            (None, _) => Some(Finding::Unknown(Undecided::Solver(Reason::WrongModel))),
+        }
+    }
+}
+
+pub(super) fn solve(dag: &mut Dag<'_>, questions: &[Question], options: &Options, pool: &Pool) -> Vec<Finding> {
+    let program = dag.program;
+    let unasked = Finding::Unknown(Undecided::Solver(Reason::Incomplete("no attempt gave a verdict".to_owned())));
+    let mut findings = vec![unasked; questions.len()];
+    let mut attempts = Vec::from_iter(questions.iter().map(|question| question.attempts(program).into_iter()));
+    loop {
+        let (mut asked, mut queries) = (Vec::new(), Vec::new());
+        for (at, question) in questions.iter().enumerate() {
+            let is_open = matches!(findings[at], Finding::Unknown(Undecided::Solver(_)));
+            let Some((unfolding, time)) = attempts[at].next().filter(|_| is_open) else { continue };
+            let encoded = match encode(dag, &question.claim, question.about(), unfolding, options.cases_from) {
+                Ok(encoded) => encoded,
+                Err(error) => {
+                    findings[at] = Finding::Unknown(Undecided::Limit(error));
+                    continue;
+                }
+            };
+            if encoded.assertions.iter().any(|assertion| assertion.as_bool() == Some(false)) {
+                findings[at] = Finding::Valid(Vec::new());
+            } else if encoded.assertions.is_empty()
+                && encoded.claim.free().is_empty()
+                && let Some(finding) = question.judge(program, &encoded, &Model::new(), unfolding)
+            {
+                findings[at] = finding;
+            } else {
+                let query = encoded.query(&question.name);
+                let is_hard_to_stop = encoded.assertions.iter().any(|assertion| assertion.has_quantifier());
+                queries.push(match time {
+                    Some(time) if is_hard_to_stop => query.with_limits(Limits::new().with_time(time)).without_retry(),
+                    Some(time) => query.with_limits(Limits::new().with_time(time)),
+                    None => query,
+                });
+                asked.push((at, encoded, unfolding));
+            }
+        }
+        if asked.is_empty() {
+            return findings;
+        }
+        for ((at, encoded, unfolding), outcome) in asked.into_iter().zip(pool.solve_all(&queries, dag.budget)) {
+            let finding = match outcome.answer {
+                Answer::Unsat(_) => Some(Finding::Valid(outcome.runs)),
+                Answer::Sat { model, .. } => questions[at].judge(program, &encoded, &model, unfolding),
+                Answer::Unknown(reason) => Some(Finding::Unknown(Undecided::Solver(reason))),
+            };
+            if let Some(finding) = finding {
+                findings[at] = finding;
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The questions of one procedure, and what is known of each.
+
+use super::solve::{Effort, Finding, Question};
+use crate::dag::Dag;
+use crate::error::Result;
+use crate::transform::premises::{self, Check};
+use crate::transform::soundness::obstacle;
+use crate::transform::{self, Purpose};
+use crate::{Error, Expr, Function, Kind, Obligation, Premise, Procedure, Undecided, Unsoundness};
+
+pub(super) struct Task<'a> {
+    pub(super) procedure: &'a Procedure,
+    pub(super) obligation: Obligation,
+    pub(super) unsoundness: Option<Unsoundness>,
+    pub(super) bound: Finding,
+    pub(super) sides: Vec<SideTask>,
+    /// Its own, and those of the functions that it uses.
+    pub(super) checks: Vec<(Obligation, Option<Finding>)>,
+    pub(super) vacuous: Option<&'static str>,
+}
+
+pub(super) struct SideTask {
+    pub(super) obligation: Obligation,
+    /// Whether it is part of the bound's own question.
+    pub(super) is_contextual: bool,
+    pub(super) finding: Option<Finding>,
+}
+
+/// Where the answer to a question goes.
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    Bound,
+    Side(usize),
+    Check(usize),
+    /// The proof is vacuous for this reason if the claim is valid.
+    Vacuity(&'static str),
+}
+
+pub(super) fn contract(procedure: &Procedure, kind: Kind) -> Obligation {
+    let [pre, post] = [&procedure.pre, &procedure.post].map(|clauses| procedure.combined(clauses).quoted());
+    let (side, measure) = (procedure.direction.pick("least", "most"), procedure.calculus);
+    let statement = match (kind, measure) {
+        (Kind::Contract, _) => format!("`{}` keeps its contract", procedure.name),
+        (_, Some(calculus)) => format!("{calculus} of {post} is at {side} {pre}"),
+        (_, None) => format!("the expected value of {post} is at {side} {pre}"),
+    };
+    Obligation::new(&procedure.name, kind, statement, procedure.span)
+}
+
+impl<'a> Task<'a> {
+    pub(super) fn new(dag: &mut Dag<'a>, procedure: &'a Procedure) -> (Self, Vec<(Slot, Question)>) {
+        let mut task = Self {
+            procedure,
+            obligation: contract(procedure, Kind::Bound),
+            unsoundness: obstacle(procedure, procedure.direction),
+            bound: Finding::Unknown(Undecided::Limit(Error::limitation("it was not asked"))),
+            sides: Vec::new(),
+            checks: Vec::new(),
+            vacuous: None,
+        };
+        let questions = task.questions(dag).unwrap_or_else(|error| {
+            (task.bound, task.sides, task.checks) = (Finding::Unknown(Undecided::Limit(error)), Vec::new(), Vec::new());
+            Vec::new()
+        });
+        (task, questions)
+    }
+
+    fn questions(&mut self, dag: &mut Dag<'a>) -> Result<Vec<(Slot, Question)>> {
+        let (program, procedure) = (dag.program, self.procedure);
+        dag.budget.check()?;
+        let conditions = transform::conditions(dag, procedure, Purpose::Prove)?;
+        let mut questions = vec![(Slot::Bound, Question::new(self.obligation.name(), conditions.bound, Effort::Full))];
+        for (at, side) in conditions.sides.into_iter().enumerate() {
+            let is_contextual = side.switch.is_some();
+            let question = Question::new(side.obligation.name(), side.everywhere, Effort::Full);
+            questions.extend((!is_contextual).then_some((Slot::Side(at), question)));
+            self.sides.push(SideTask { obligation: side.obligation, is_contextual, finding: None });
+        }
+
+        let relevant = program.relevant_to(procedure);
+        let mut checks = premises::of_procedure(dag, procedure)?;
+        for definition in relevant.functions.iter().filter_map(|function| program.definition(function)) {
+            checks.extend(premises::of_definition(dag, definition)?);
+        }
+        for (at, Check { obligation, claim }) in checks.into_iter().enumerate() {
+            questions.extend(claim.map(|claim| (Slot::Check(at), Question::new(obligation.name(), claim, Effort::Check))));
+            self.checks.push((obligation, None));
+        }
+
+        let pre = procedure.combined(&procedure.pre);
+        if pre.as_literal().is_none() {
+            let is_trivial = dag.simplify(&!procedure.direction.is_nontrivial(&pre))?;
+            let question = Question::new(format!("{}: the bound is trivial", procedure.name), is_trivial, Effort::Glance(Vec::new()));
+            questions.push((Slot::Vacuity("the bound is trivial in every state"), question));
+        }
+        if !relevant.axioms.is_empty() {
+            let use_of = |function: &Function| function.call(function.parameters());
+            let axioms = relevant.axioms.iter().map(|axiom| axiom.formula.clone());
+            let about: Vec<Expr> = axioms.chain(relevant.functions.iter().map(use_of)).collect();
+            let name = format!("{}: the axioms are contradictory", procedure.name);
+            let question = Question::new(name, dag.literal(false), Effort::Glance(about));
+            questions.push((Slot::Vacuity("the axioms and definitions contradict each other"), question));
+        }
+        Ok(questions)
+    }
+
+    pub(super) fn take(&mut self, slot: Slot, finding: Finding) {
+        match (slot, finding) {
+            (Slot::Bound, finding) => self.bound = finding,
+            (Slot::Side(at), finding) => self.sides[at].finding = Some(finding),
+            (Slot::Check(at), finding) => self.checks[at].1 = Some(finding),
+            (Slot::Vacuity(reason), Finding::Valid(_)) => self.vacuous = Some(reason),
+            (Slot::Vacuity(_), _) => {}
+        }
+    }
+
+    /// The checks that did not succeed.
+    pub(super) fn doubts(&self) -> impl Iterator<Item = Premise> {
+        self.checks.iter().filter_map(|(obligation, finding)| {
+            let doubt = match finding {
+                Some(Finding::Valid(_)) => return None,
+                Some(Finding::Unknown(why)) => why.to_string(),
+                Some(Finding::Invalid(_)) if obligation.kind() == Kind::Termination => {
+                    "no parameter, or gap between two, falls at each call".to_owned()
+                }
+                Some(Finding::Invalid(_)) if obligation.kind() == Kind::Terminator => "it is not the default".to_owned(),
+                Some(Finding::Invalid(found)) => found.to_string(),
+                None => "it cannot be checked".to_owned(),
+            };
+            Some(Premise { obligation: obligation.clone(), doubt: Some(doubt) })
+        })
+    }
+
+    /// An obligation of its own that has no proof.
+    pub(super) fn gap(&self) -> Option<&Obligation> {
+        let is_open = |side: &&SideTask| !side.is_contextual && !matches!(side.finding, Some(Finding::Valid(_)));
+        let is_proved = matches!(self.bound, Finding::Valid(_)) && self.unsoundness.is_none();
+        if is_proved { self.sides.iter().find(is_open).map(|side| &side.obligation) } else { Some(&self.obligation) }
+    }
+}

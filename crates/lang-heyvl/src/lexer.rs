@@ -1,0 +1,97 @@
+use certes_syntax::{Diagnostic, Source, Span};
+
+use crate::{Result, error};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Word,
+    Number,
+    Text,
+    /// In its main spelling.
+    Symbol(&'static str),
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) kind: Kind,
+    pub(crate) span: Span,
+}
+
+/// A symbol comes before those that it starts with.
+const SYMBOLS: [&str; 36] = [
+    "==>", "<==", "->", "==", "!=", "<=", ">=", "&&", "||", "<", ">", "=", "!", "~", "?", "+", "-", "*", "/", "%", "(",
+    ")", "[", "]", "{", "}", ",", ";", ":", ".", "@", "⊓", "⊔", "↘", "↖", "∞",
+];
+
+const OTHER_SPELLINGS: [(&str, &str); 7] =
+    [("→", "==>"), ("←", "<=="), ("⊕", "⊕"), ("\\oplus", "⊕"), ("\\cap", "⊓"), ("\\cup", "⊔"), ("\\infty", "∞")];
+
+fn length_while(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+/// The length of the comment that starts a text, unless it is never closed. Comments nest.
+fn block_comment(text: &str) -> Option<usize> {
+    let (mut depth, mut at) = (0usize, 0);
+    loop {
+        (depth, at) = match text.as_bytes().get(at..at + 2)? {
+            b"/*" => (depth + 1, at + 2),
+            b"*/" if depth == 1 => return Some(at + 2),
+            b"*/" => (depth - 1, at + 2),
+            _ => (depth, at + 1),
+        };
+    }
+}
+
+pub(crate) fn tokens(source: &Source) -> Result<Vec<Token>> {
+    let (text, mut tokens, mut at) = (source.text(), Vec::new(), 0);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let here = Span::new(at, at + first.len_utf8());
+        let (kind, length) = match first {
+            _ if first.is_whitespace() || first == '\u{feff}' => (None, first.len_utf8()),
+            '/' if rest.starts_with("//") => (None, length_while(rest, |c| c != '\n')),
+            '/' if rest.starts_with("/*") => match block_comment(rest) {
+                Some(length) => (None, length),
+                None => return error(source, Span::new(at, at + 2), "this comment is never closed"),
+            },
+            '"' => match rest[1..].find('"') {
+                Some(length) => (Some(Kind::Text), length + 2),
+                None => return error(source, here, "this string is never closed"),
+            },
+            '0'..='9' => {
+                let digits = |text: &str| length_while(text, |c| c.is_ascii_digit());
+                let whole = digits(rest);
+                let fraction = rest[whole..].strip_prefix('.').map(digits).filter(|&length| length > 0);
+                (Some(Kind::Number), whole + fraction.map_or(0, |length| length + 1))
+            }
+            'a'..='z' | 'A'..='Z' | '_' => {
+                (Some(Kind::Word), length_while(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '\'')))
+            }
+            _ => {
+                let mut spellings = SYMBOLS.iter().map(|&symbol| (symbol, symbol)).chain(OTHER_SPELLINGS);
+                let (spelling, symbol) = spellings.find(|(spelling, _)| rest.starts_with(spelling)).ok_or_else(|| stray(source, here, first))?;
+                (Some(Kind::Symbol(symbol)), spelling.len())
+            }
+        };
+        tokens.extend(kind.map(|kind| Token { kind, span: Span::new(at, at + length) }));
+        at += length;
+    }
+    let end = tokens.last().map_or(0, |last| last.span.end());
+    tokens.push(Token { kind: Kind::End, span: Span::new(end, end) });
+    Ok(tokens)
+}
+
+fn stray(source: &Source, span: Span, character: char) -> Diagnostic {
+    let stray = Diagnostic::error(format!("unexpected character {character:?}")).at(source, span);
+    match character {
+        '\u{fffd}' | '\0' => stray.with_help("save the file as UTF-8"),
+        '\\' => stray.with_help("the symbols with a backslash are \\infty, \\cap, \\cup and \\oplus"),
+        '≤' => stray.with_help("write `<=`"),
+        '≥' => stray.with_help("write `>=`"),
+        '&' | '∧' => stray.with_help("write `&&`"),
+        '|' | '∨' => stray.with_help("write `||`"),
+        _ => stray,
+    }
+}

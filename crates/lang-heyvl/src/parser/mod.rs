@@ -1,0 +1,187 @@
+//! Recursive descent. Line ends mean nothing, and keywords are reserved only where they could start something.
+
+mod expression;
+mod statement;
+
+use certes_expectation::Direction;
+use certes_syntax::{Diagnostic, Nesting, Source, Span, with_stack};
+
+use crate::ast::{Annotation, Item, Member, MemberKind, Parameter, Procedure, Type};
+use crate::lexer::{Kind, Token, tokens};
+use crate::{Result, error};
+
+/// Words that would be misread as the start of an expression, a clause or an item.
+const RESERVED: [&str; 18] = [
+    "true", "false", "forall", "exists", "inf", "sup", "proc", "coproc", "domain", "func", "axiom", "pre", "post", "var",
+    "if", "else", "while", "let",
+];
+
+struct Parser<'a> {
+    source: &'a Source,
+    tokens: Vec<Token>,
+    next: usize,
+    nesting: Nesting,
+}
+
+pub(crate) fn file(source: &Source) -> Result<Vec<Item>> {
+    let mut parser = Parser { source, tokens: tokens(source)?, next: 0, nesting: Nesting::default() };
+    let mut items = Vec::new();
+    while parser.peek(0).kind != Kind::End {
+        items.push(if parser.is("domain") { parser.domain()? } else { Item::Procedure(parser.procedure()?) });
+        parser.eat(";");
+    }
+    Ok(items)
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self, ahead: usize) -> Token {
+        self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
+    }
+
+    /// The word or the main spelling of the symbol at a token, or nothing.
+    fn spelling(&self, ahead: usize) -> &'a str {
+        match self.peek(ahead) {
+            Token { kind: Kind::Symbol(symbol), .. } => symbol,
+            Token { kind: Kind::Word, span } => self.source.slice(span),
+            _ => "",
+        }
+    }
+
+    fn advance(&mut self) -> Span {
+        self.next += 1;
+        self.tokens[(self.next - 1).min(self.tokens.len() - 1)].span
+    }
+
+    /// From `start` to the last token that was taken.
+    fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.next - 1].span)
+    }
+
+    fn is(&self, spelling: &str) -> bool {
+        self.spelling(0) == spelling
+    }
+
+    fn eat(&mut self, spelling: &str) -> bool {
+        let is_next = self.is(spelling);
+        self.next += usize::from(is_next);
+        is_next
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let Token { kind, span } = self.peek(0);
+        let found = match kind {
+            Kind::End => "the end of the file".to_owned(),
+            _ => format!("`{}`", String::from_iter(self.source.slice(span).chars().take(40))),
+        };
+        Diagnostic::error(format!("expected {what}, found {found}")).at(self.source, span)
+    }
+
+    fn expect(&mut self, spelling: &str) -> Result<()> {
+        if self.eat(spelling) { Ok(()) } else { Err(self.expected(&format!("`{spelling}`"))) }
+    }
+
+    fn is_name(&self) -> bool {
+        self.peek(0).kind == Kind::Word && !RESERVED.contains(&self.spelling(0))
+    }
+
+    fn name(&mut self) -> Result<Span> {
+        if self.is_name() { Ok(self.advance()) } else { Err(self.expected("a name")) }
+    }
+
+    fn nested<T>(&mut self, level: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let span = self.peek(0).span;
+        self.nesting.enter().map_err(|error| error.at(self.source, span))?;
+        let result = with_stack(|| level(self));
+        self.nesting.leave();
+        result
+    }
+
+    /// One or more, with commas between.
+    fn separated<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") && !self.is(")") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn parenthesised<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.expect("(")?;
+        let items = if self.is(")") { Vec::new() } else { self.separated(item)? };
+        if self.eat(")") { Ok(items) } else { Err(self.expected("`,` or `)`")) }
+    }
+
+    fn ty(&mut self) -> Result<Type> {
+        if self.eat("[") {
+            self.expect("]")?;
+            return self.nested(Self::ty).map(|element| Type { lists: element.lists + 1, ..element });
+        }
+        Ok(Type { lists: 0, name: self.name().map_err(|_| self.expected("a type"))? })
+    }
+
+    fn parameter(&mut self) -> Result<Parameter> {
+        let name = self.name()?;
+        self.expect(":")?;
+        Ok(Parameter { name, ty: self.ty()? })
+    }
+
+    fn annotations(&mut self) -> Result<Vec<Annotation>> {
+        let mut annotations = Vec::new();
+        while self.is("@") {
+            let (start, name) = (self.advance(), self.name()?);
+            let arguments = if self.is("(") { self.parenthesised(Self::expr)? } else { Vec::new() };
+            annotations.push(Annotation { name, arguments, span: self.since(start) });
+        }
+        Ok(annotations)
+    }
+
+    fn procedure(&mut self) -> Result<Procedure> {
+        let (start, annotations) = (self.peek(0).span, self.annotations()?);
+        let direction = match self.spelling(0) {
+            "proc" => Direction::Lower,
+            "coproc" => Direction::Upper,
+            "func" | "axiom" => return error(self.source, self.peek(0).span, "this belongs inside a `domain`"),
+            _ => return Err(self.expected("`proc`, `coproc` or `domain`")),
+        };
+        self.advance();
+        let (name, inputs) = (self.name()?, self.parenthesised(Self::parameter)?);
+        self.expect("->").map_err(|error| error.with_help("a procedure without results ends in `-> ()`"))?;
+        let outputs = self.parenthesised(Self::parameter)?;
+        let (mut pre, mut post) = (Vec::new(), Vec::new());
+        while let keyword @ ("pre" | "post") = self.spelling(0) {
+            self.advance();
+            if keyword == "pre" { &mut pre } else { &mut post }.push(self.expr()?);
+            self.eat(";");
+        }
+        let body = self.is("{").then(|| self.block()).transpose()?;
+        Ok(Procedure { annotations, direction, name, inputs, outputs, pre, post, body, span: self.since(start) })
+    }
+
+    fn domain(&mut self) -> Result<Item> {
+        let (start, name, mut members) = (self.advance(), self.name()?, Vec::new());
+        self.expect("{")?;
+        while !self.eat("}") {
+            let keyword = self.spelling(0);
+            if !matches!(keyword, "func" | "axiom") {
+                return Err(self.expected("`func`, `axiom` or `}`"));
+            }
+            let (start, name) = (self.advance(), self.name()?);
+            let kind = if keyword == "func" { self.function()? } else { MemberKind::Axiom(self.expr()?) };
+            members.push(Member { name, kind, span: self.since(start) });
+            self.eat(";");
+        }
+        Ok(Item::Domain { name, members, span: self.since(start) })
+    }
+
+    fn function(&mut self) -> Result<MemberKind> {
+        let parameters = self.parenthesised(Self::parameter)?;
+        self.expect(":")?;
+        let result = self.ty()?;
+        // It tunes one of Caesar's encodings, and means nothing.
+        if self.eat("@") {
+            self.expect("computable")?;
+        }
+        let body = self.eat("=").then(|| self.expr()).transpose()?;
+        Ok(MemberKind::Function { parameters, result, body })
+    }
+}

@@ -31,19 +31,27 @@ impl Identifiers {
             Kind::Axiom => "declared as an axiom",
             _ => "the contract of a procedure that was not verified",
         });
-        Claim::new(self.next(format!("assumed: {}", obligation.name())), obligation.statement(), Evidence::assumed(reason))
+        Claim::new(
+            self.next(format!("assumed: {}", obligation.name())),
+            obligation.statement(),
+            Evidence::assumed(reason),
+        )
     }
 }
 
 fn outcome(verdict: &Verdict) -> Outcome {
     match verdict {
-        Verdict::Proved(proof) if proof.runs().is_empty() => Evidence::proved("Certes", "simplification").into(),
+        Verdict::Proved(proof) if proof.runs().is_empty() => {
+            Evidence::proved("Certes", "simplification").into()
+        }
         Verdict::Proved(proof) => {
             let solvers = Vec::from_iter(proof.runs().iter().map(ToString::to_string));
             Evidence::proved(solvers.join(" and "), "expectation transformer").into()
         }
         Verdict::Refuted(_) => Outcome::refuted(verdict.to_string()),
-        Verdict::Unproved(_) | Verdict::Unsound(_) | Verdict::Unknown(_) => Outcome::unknown(verdict.to_string()),
+        Verdict::Unproved(_) | Verdict::Unsound(_) | Verdict::Unknown(_) => {
+            Outcome::unknown(verdict.to_string())
+        }
     }
 }
 
@@ -55,7 +63,8 @@ impl Report {
             self.premises().into_iter().map(|premise| (premise, identifiers.assumed(premise))).collect();
         let claim = |(obligation, verdict): &(Obligation, Verdict)| {
             let claim = Claim::new(identifiers.next(obligation.name()), obligation.name(), outcome(verdict));
-            let premises = verdict.proof().into_iter().flat_map(Proof::premises).map(|premise| assumed[premise].id());
+            let premises =
+                verdict.proof().into_iter().flat_map(Proof::premises).map(|premise| assumed[premise].id());
             let claim = claim.with_scope(Scope::new().over_reals()).resting_on_all(premises);
             verdict.proof().and_then(Proof::vacuous).into_iter().fold(claim, Claim::vacuous_because)
         };

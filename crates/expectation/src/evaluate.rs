@@ -54,7 +54,8 @@ impl<'a> Evaluator<'a> {
             return undefined("a function takes too long to evaluate");
         }
         let mut value = deeper(|| self.compute(expr));
-        let is_opaque = matches!(expr.kind(), Kind::Call(_) | Kind::Bind(_) | Kind::Apply(Op::Select | Op::Len));
+        let is_opaque =
+            matches!(expr.kind(), Kind::Call(_) | Kind::Bind(_) | Kind::Apply(Op::Select | Op::Len));
         if value.is_err()
             && depth == 0
             && is_opaque
@@ -87,7 +88,8 @@ impl<'a> Evaluator<'a> {
         match expr.kind() {
             Kind::Literal(value) => Ok(value.clone()),
             Kind::Var(var) => {
-                let bound = self.frames.iter().rev().flat_map(|frame| &frame.bound).find(|(own, _)| own == var);
+                let bound =
+                    self.frames.iter().rev().flat_map(|frame| &frame.bound).find(|(own, _)| own == var);
                 let value = bound.map(|(_, value)| value.clone()).or_else(|| (self.oracle)(expr));
                 value.map_or_else(|| undefined(format!("`{var}` is read before it has a value")), Ok)
             }
@@ -107,7 +109,8 @@ impl<'a> Evaluator<'a> {
             Kind::Bind(binder) => self.quantifier(binder, &operands[0]),
             Kind::Linear(weights) => {
                 let values = self.values(operands)?.into_iter().chain([1.into()]);
-                let terms = weights.iter().zip(values).map(|(weight, value)| value.times(&weight.0.clone().into()));
+                let terms =
+                    weights.iter().zip(values).map(|(weight, value)| value.times(&weight.0.clone().into()));
                 Ok(terms.fold(Value::zero(), |sum, term| sum.plus(&term)))
             }
             Kind::Mark(_) => self.value(&operands[0]),
@@ -117,7 +120,8 @@ impl<'a> Evaluator<'a> {
 
     /// The value of an operation that one operand decides, so that the other need not have a value.
     fn decided_by_one(&mut self, op: Op, operands: &[Expr]) -> Option<Value> {
-        let mut find = |test: fn(&Value) -> bool| operands.iter().find_map(|e| self.value(e).ok().filter(test));
+        let mut find =
+            |test: fn(&Value) -> bool| operands.iter().find_map(|e| self.value(e).ok().filter(test));
         match op {
             Op::And | Op::Mul => find(Value::is_bottom),
             Op::Min if operands.iter().all(|operand| operand.sort().is_unsigned()) => find(Value::is_bottom),

@@ -69,7 +69,8 @@ impl Import {
             (.., Some(operation)) => operation,
             _ => return Err(differs(expr)),
         };
-        let mut operands: Vec<_> = deeper(|| operands.iter().map(|operand| self.expr(operand)).collect::<Result<_>>())?;
+        let mut operands: Vec<_> =
+            deeper(|| operands.iter().map(|operand| self.expr(operand)).collect::<Result<_>>())?;
         use vcgen::Op as Own;
         let op = match op {
             Own::Not => Op::Not,

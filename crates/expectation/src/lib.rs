@@ -63,10 +63,12 @@ pub use error::Error;
 #[cfg(feature = "vcgen")]
 pub use import::Import;
 pub use program::{
-    Axiom, Calculus, Choice, Clause, Definition, Direction, Distribution, Expr, Function, Op, Procedure, Program,
-    ProgramBuilder, Quantifier, Stmt, Type, Var,
+    Axiom, Calculus, Choice, Clause, Definition, Direction, Distribution, Expr, Function, Op, Procedure,
+    Program, ProgramBuilder, Quantifier, Stmt, Type, Var,
 };
-pub use prove::{Blame, Counterexample, Kind, Obligation, Options, Premise, Proof, Report, Side, Undecided, Verdict};
+pub use prove::{
+    Blame, Counterexample, Kind, Obligation, Options, Premise, Proof, Report, Side, Undecided, Verdict,
+};
 pub use rules::Rule;
 pub use transform::Step;
 pub use transform::soundness::{Approximation, Unsoundness};

@@ -84,5 +84,10 @@ pub(crate) enum ExprKind {
     /// Operators applied from left to right. It is flat, so that a long sum does not count as nested.
     Chain(Box<Expr>, Vec<(Op, Expr)>),
     Parenthesised(Box<Expr>),
-    Quantified { quantifier: Quantifier, vars: Vec<Parameter>, triggers: Vec<Vec<Expr>>, body: Box<Expr> },
+    Quantified {
+        quantifier: Quantifier,
+        vars: Vec<Parameter>,
+        triggers: Vec<Vec<Expr>>,
+        body: Box<Expr>,
+    },
 }

@@ -20,12 +20,19 @@ pub(crate) struct Token {
 
 /// A symbol comes before those that it starts with.
 const SYMBOLS: [&str; 36] = [
-    "==>", "<==", "->", "==", "!=", "<=", ">=", "&&", "||", "<", ">", "=", "!", "~", "?", "+", "-", "*", "/", "%", "(",
-    ")", "[", "]", "{", "}", ",", ";", ":", ".", "@", "⊓", "⊔", "↘", "↖", "∞",
+    "==>", "<==", "->", "==", "!=", "<=", ">=", "&&", "||", "<", ">", "=", "!", "~", "?", "+", "-", "*", "/",
+    "%", "(", ")", "[", "]", "{", "}", ",", ";", ":", ".", "@", "⊓", "⊔", "↘", "↖", "∞",
 ];
 
-const OTHER_SPELLINGS: [(&str, &str); 7] =
-    [("→", "==>"), ("←", "<=="), ("⊕", "⊕"), ("\\oplus", "⊕"), ("\\cap", "⊓"), ("\\cup", "⊔"), ("\\infty", "∞")];
+const OTHER_SPELLINGS: [(&str, &str); 7] = [
+    ("→", "==>"),
+    ("←", "<=="),
+    ("⊕", "⊕"),
+    ("\\oplus", "⊕"),
+    ("\\cap", "⊓"),
+    ("\\cup", "⊔"),
+    ("\\infty", "∞"),
+];
 
 fn length_while(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.find(|c| !belongs(c)).unwrap_or(text.len())
@@ -66,12 +73,15 @@ pub(crate) fn tokens(source: &Source) -> Result<Vec<Token>> {
                 let fraction = rest[whole..].strip_prefix('.').map(digits).filter(|&length| length > 0);
                 (Some(Kind::Number), whole + fraction.map_or(0, |length| length + 1))
             }
-            'a'..='z' | 'A'..='Z' | '_' => {
-                (Some(Kind::Word), length_while(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '\'')))
-            }
+            'a'..='z' | 'A'..='Z' | '_' => (
+                Some(Kind::Word),
+                length_while(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '\'')),
+            ),
             _ => {
                 let mut spellings = SYMBOLS.iter().map(|&symbol| (symbol, symbol)).chain(OTHER_SPELLINGS);
-                let (spelling, symbol) = spellings.find(|(spelling, _)| rest.starts_with(spelling)).ok_or_else(|| stray(source, here, first))?;
+                let (spelling, symbol) = spellings
+                    .find(|(spelling, _)| rest.starts_with(spelling))
+                    .ok_or_else(|| stray(source, here, first))?;
                 (Some(Kind::Symbol(symbol)), spelling.len())
             }
         };

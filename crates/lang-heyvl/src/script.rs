@@ -74,7 +74,8 @@ impl Script {
 
 pub(crate) fn diagnose(source: &Source, error: &Error) -> Diagnostic {
     let message = error.to_string();
-    let diagnostic = if error.is_limitation() { Diagnostic::unsupported(message) } else { Diagnostic::error(message) };
+    let diagnostic =
+        if error.is_limitation() { Diagnostic::unsupported(message) } else { Diagnostic::error(message) };
     match error.span() {
         Some(span) => diagnostic.at(source, span),
         None => diagnostic,

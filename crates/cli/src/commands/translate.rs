@@ -16,8 +16,11 @@ pub(crate) struct Args {
     #[command(flatten)]
     formula: FormulaArgs,
     /// The program to write
-    #[arg(required_if_eq("to", "smtlib"), conflicts_with = "mtl")]
+    #[arg(required_if_eq_any([("to", "smtlib"), ("to", "jani")]), conflicts_with = "mtl")]
     file: Option<PathBuf>,
+    /// The HeyVL procedure to write as JANI, if there are several
+    #[arg(long, value_name = "NAME")]
+    procedure: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -30,12 +33,18 @@ enum Format {
     /// A program's obligations, as one SMT-LIB script
     #[value(alias = "smt-lib", alias = "smt2")]
     Smtlib,
+    /// A HeyVL procedure, for probabilistic model checkers
+    Jani,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Report, Diagnostic> {
     let output = match args.to {
         Format::Nusmv => formula(args, Syntax::NuSmv)?,
         Format::Spin => formula(args, Syntax::Spin)?,
+        Format::Jani => super::verify::heyvl::jani(
+            args.file.as_deref().unwrap_or("".as_ref()),
+            args.procedure.as_deref(),
+        )?,
         Format::Smtlib => super::verify::smtlib(args.file.as_deref().unwrap_or("".as_ref()))?,
     };
     let mut report = Report::new();

@@ -1,6 +1,7 @@
 //! `certes verify`: the loops, contracts and assertions of programs.
 
 mod explain;
+pub(crate) mod heyvl;
 mod logika;
 mod obligations;
 pub(crate) mod solver;
@@ -17,12 +18,12 @@ use crate::report::{Report, Verdict};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The programs: .sc or .logika
-    #[arg(required = true, value_name = "FILE")]
+    /// The programs: .sc, .logika or .heyvl
+    #[arg(required_unless_present = "explain", value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Show the facts known at this line, and the sequent of each obligation there
-    #[arg(long, value_name = "LINE")]
-    explain: Option<NonZeroUsize>,
+    /// Show the facts and sequents at this line. For HeyVL, the expectation before each statement [default: all lines]
+    #[arg(long, value_name = "LINE", num_args = 0..=1, default_missing_value = "", value_parser = Explain::parse)]
+    explain: Option<Explain>,
     /// List the obligations that hold too
     #[arg(long)]
     all: bool,
@@ -31,6 +32,29 @@ pub(crate) struct Args {
     unroll: usize,
     #[command(flatten)]
     solver: solver::SolverArgs,
+}
+
+#[derive(Clone, Debug)]
+enum Explain {
+    Line(NonZeroUsize),
+    /// With the file, if that came where the line would.
+    Everything(Option<PathBuf>),
+}
+
+impl Explain {
+    fn parse(text: &str) -> Result<Self, std::num::ParseIntError> {
+        if text.is_empty() || Language::of(text.as_ref()).is_ok() {
+            return Ok(Self::Everything(Some(text).filter(|text| !text.is_empty()).map(PathBuf::from)));
+        }
+        text.parse().map(Self::Line)
+    }
+
+    fn line(&self) -> Result<usize, Diagnostic> {
+        let Self::Line(line) = self else {
+            return Err(Diagnostic::error("--explain needs a line for this language"));
+        };
+        Ok(line.get())
+    }
 }
 
 /// What the files of one run share.
@@ -44,13 +68,15 @@ struct Run<'a> {
 }
 
 pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
-    if args.explain.is_some() && args.files.len() > 1 {
+    let explained = if let Some(Explain::Everything(file)) = &args.explain { file.as_ref() } else { None };
+    let files = Vec::from_iter(explained.into_iter().chain(&args.files));
+    if args.explain.is_some() && files.len() != 1 {
         return Err(Diagnostic::error("--explain takes one file"));
     }
     let mut run =
         Run { args, budget, pool: args.solver.pool(), report: Report::new(), dossier: Dossier::default() };
     let mut worst = Verdict::Holds;
-    for file in &args.files {
+    for file in files {
         // While a file is verified, the report's verdict is that file's.
         run.report.verdict = Verdict::Holds;
         if let Err(diagnostic) = run.file(file) {
@@ -65,16 +91,19 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
 }
 
 enum Language {
+    Heyvl,
     Logika,
 }
 
 impl Language {
     fn of(file: &Path) -> Result<Self, Diagnostic> {
         match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
+            Some("heyvl") => Ok(Self::Heyvl),
             Some("sc" | "logika" | "slang" | "scala") => Ok(Self::Logika),
             _ => {
                 let unknown = Diagnostic::error(format!("cannot tell the language of {}", file.display()));
-                Err(unknown.with_help("a Logika program ends in .sc or .logika"))
+                Err(unknown
+                    .with_help("a Logika program ends in .sc or .logika, and a HeyVL program in .heyvl"))
             }
         }
     }
@@ -83,6 +112,7 @@ impl Language {
 /// A program's obligations as one script. Each `unsat` that a solver answers proves one.
 pub(crate) fn smtlib(file: &Path) -> Result<String, Diagnostic> {
     let queries = match Language::of(file)? {
+        Language::Heyvl => heyvl::queries(&Source::read(file)?)?,
         Language::Logika => logika::queries(&Source::read(file)?)?,
     };
     let texts: Result<Vec<_>, _> = queries.iter().map(Query::to_smtlib).collect();
@@ -95,6 +125,7 @@ impl Run<'_> {
         self.dossier.begin_file(file);
         let source = Source::read(file)?;
         match language {
+            Language::Heyvl => heyvl::verify(self, &source),
             Language::Logika => logika::verify(self, &source),
         }
     }

@@ -21,11 +21,16 @@ struct Sum {
 
 impl Sum {
     /// A weight may be negative only if its operand is finite.
-    fn of<'a>(operands: impl IntoIterator<Item = (&'a BigRational, &'a Expr)>, constant: BigRational) -> Self {
+    fn of<'a>(
+        operands: impl IntoIterator<Item = (&'a BigRational, &'a Expr)>,
+        constant: BigRational,
+    ) -> Self {
         let mut sum = Self { constant, ..Self::default() };
         for (weight, operand) in operands.into_iter().filter(|(weight, _)| !weight.is_zero()) {
             match operand.kind() {
-                Kind::Literal(Value::Number(number)) => sum.constant = plus(&sum.constant, &times(weight, number)),
+                Kind::Literal(Value::Number(number)) => {
+                    sum.constant = plus(&sum.constant, &times(weight, number))
+                }
                 Kind::Literal(_) => sum.is_infinite = true,
                 Kind::Linear(weights) => {
                     let mut scaled = weights.iter().map(|own| times(weight, &own.0));
@@ -62,7 +67,8 @@ impl Sum {
 
     /// `a` and `b` with positive weights, such that this is `a - b`.
     fn split(self) -> [Self; 2] {
-        let (left, right): (Vec<_>, Vec<_>) = self.terms.into_iter().partition(|(_, weight)| weight.is_positive());
+        let (left, right): (Vec<_>, Vec<_>) =
+            self.terms.into_iter().partition(|(_, weight)| weight.is_positive());
         let right = right.into_iter().map(|(term, weight)| (term, -weight)).collect();
         let mut sides = [left, right].map(|terms| Self { terms, ..Self::default() });
         sides[usize::from(self.constant.is_negative())].constant = self.constant.abs();
@@ -129,7 +135,11 @@ impl Dag<'_> {
             return self.literal(true);
         }
         let [a, b] = difference.split().map(|side| self.gathered(side));
-        if op == Op::Eq { self.symmetric(op, &a, &b, Type::Bool) } else { self.node(op, &[&a, &b], Type::Bool) }
+        if op == Op::Eq {
+            self.symmetric(op, &a, &b, Type::Bool)
+        } else {
+            self.node(op, &[&a, &b], Type::Bool)
+        }
     }
 
     /// The difference that stops at zero.
@@ -170,15 +180,18 @@ impl Dag<'_> {
                 (Kind::Apply(Op::Ite), [condition, then, otherwise])
                     if otherwise.is_zero() || is_step_function(factor) =>
                 {
-                    let [then, otherwise] = [then, otherwise].map(|arm| crate::deeper(|| self.product(arm, other)));
+                    let [then, otherwise] =
+                        [then, otherwise].map(|arm| crate::deeper(|| self.product(arm, other)));
                     return self.ite(condition, &then, &otherwise);
                 }
                 (Kind::Linear(weights), terms)
                     if is_step_function(factor) || (terms.len() == 1 && weights[1].0.is_zero()) =>
                 {
-                    let mut products = Vec::from_iter(terms.iter().map(|term| crate::deeper(|| self.product(term, other))));
+                    let mut products =
+                        Vec::from_iter(terms.iter().map(|term| crate::deeper(|| self.product(term, other))));
                     products.push(other.clone());
-                    return self.sum(weights.iter().map(|weight| &weight.0).zip(&products), BigRational::zero());
+                    return self
+                        .sum(weights.iter().map(|weight| &weight.0).zip(&products), BigRational::zero());
                 }
                 _ => {}
             }
@@ -190,7 +203,9 @@ impl Dag<'_> {
     pub(super) fn division(&mut self, op: Op, a: &Expr, b: &Expr) -> Expr {
         match (a.as_number(), b.as_number().filter(|divisor| !divisor.is_zero())) {
             (_, Some(divisor)) if op == Op::Div => self.sum([(&divisor.recip(), a)], BigRational::zero()),
-            (Some(dividend), Some(divisor)) => self.literal(dividend - (dividend / divisor.abs()).floor() * divisor.abs()),
+            (Some(dividend), Some(divisor)) => {
+                self.literal(dividend - (dividend / divisor.abs()).floor() * divisor.abs())
+            }
             _ => {
                 let least = if op == Op::Div { Type::UReal } else { Type::UInt };
                 self.node(op, &[a, b], least.join(a.sort()).join(b.sort()))

@@ -189,7 +189,8 @@ impl Dag<'_> {
         }
         binder.vars.retain(|var| operands.iter().any(|operand| operand.mentions(var)));
         if let Some(condition) = embedded(&operands[0]).cloned() {
-            binder.quantifier = if binder.quantifier.is_least() { Quantifier::Forall } else { Quantifier::Exists };
+            binder.quantifier =
+                if binder.quantifier.is_least() { Quantifier::Forall } else { Quantifier::Exists };
             operands[0] = condition;
             let quantified = self.bind(binder, operands);
             return self.embed(&quantified);

@@ -56,7 +56,8 @@ impl<'a> Dag<'a> {
 
     fn intern(&mut self, kind: Kind, operands: Vec<Expr>, ty: Type) -> Expr {
         let hash = FxBuildHasher.hash_one((&kind, &operands));
-        let is_it = |(own, node): &(u64, Expr)| *own == hash && node.operands() == operands && *node.kind() == kind;
+        let is_it =
+            |(own, node): &(u64, Expr)| *own == hash && node.operands() == operands && *node.kind() == kind;
         if let Some((_, node)) = self.nodes.find(hash, is_it) {
             return node.clone();
         }
@@ -77,7 +78,10 @@ impl<'a> Dag<'a> {
             self.sweep();
             self.budget.check_memory(self.len() * NODE_BYTES)?;
             if self.len() > self.limit {
-                return Err(Error::limitation(format!("the condition has more than the limit of {} parts", self.limit)));
+                return Err(Error::limitation(format!(
+                    "the condition has more than the limit of {} parts",
+                    self.limit
+                )));
             }
         }
         Ok(())
@@ -207,7 +211,8 @@ impl<'a> Dag<'a> {
             (Op::Mul, [a, b]) => self.product(a, b),
             (Op::Div | Op::Mod, [a, b]) => self.division(op, a, b),
             (Op::Len, [list]) => {
-                let unchanged = std::iter::successors(Some(list), |list| Some(&list.operands_of(Op::Store)?[0]));
+                let unchanged =
+                    std::iter::successors(Some(list), |list| Some(&list.operands_of(Op::Store)?[0]));
                 self.node(op, &[unchanged.last().unwrap_or(list)], Type::UInt)
             }
             _ => self.intern(Kind::Apply(op), operands.to_vec(), ty.clone()),

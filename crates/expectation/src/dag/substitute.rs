@@ -32,7 +32,11 @@ impl Dag<'_> {
     }
 
     /// The simplified expression with values for distinct variables.
-    pub(crate) fn substitute(&mut self, expr: &Expr, values: impl IntoIterator<Item = (Var, Expr)>) -> Result<Expr> {
+    pub(crate) fn substitute(
+        &mut self,
+        expr: &Expr,
+        values: impl IntoIterator<Item = (Var, Expr)>,
+    ) -> Result<Expr> {
         let used = values.into_iter().filter(|(var, _)| expr.mentions(var));
         let values = used.map(|(var, value)| Ok((var, self.simplify(&value)?))).collect::<Result<_>>()?;
         let mut scopes = Scopes::default();

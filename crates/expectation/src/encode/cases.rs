@@ -31,7 +31,11 @@ enum Node {
     Truth(bool),
     /// A constant, and weighted atoms.
     Sum(Fraction, Weights),
-    Branch { test: usize, then: Id, otherwise: Id },
+    Branch {
+        test: usize,
+        then: Id,
+        otherwise: Id,
+    },
 }
 
 /// That a quantity is below a bound, or at most that. A quantity of sort Bool is tested for being true.
@@ -163,7 +167,8 @@ impl Diagrams {
                 self.apply(Ite, [a, b, not_b])
             }
             (Op::Eq, &[a, b]) => {
-                let (below, above) = (self.apply(Compare, [a, b, FALSE])?, self.apply(Compare, [b, a, FALSE])?);
+                let (below, above) =
+                    (self.apply(Compare, [a, b, FALSE])?, self.apply(Compare, [b, a, FALSE])?);
                 self.apply(Ite, [below, above, FALSE])
             }
             _ => None,
@@ -179,7 +184,13 @@ impl Diagrams {
         Some(self.node(Node::Sum(Fraction::default(), weights)))
     }
 
-    fn test(&mut self, weights: Weights, bound: BigRational, is_inclusive: bool, [then, otherwise]: [Id; 2]) -> Option<Id> {
+    fn test(
+        &mut self,
+        weights: Weights,
+        bound: BigRational,
+        is_inclusive: bool,
+        [then, otherwise]: [Id; 2],
+    ) -> Option<Id> {
         let quantity = self.quantities.insert_full(weights).0;
         let test = self.tests.insert_full(Test { quantity, bound: Fraction(bound), is_inclusive }).0;
         (quantity < MOST_QUANTITIES).then(|| self.node(Node::Branch { test, then, otherwise }))
@@ -192,12 +203,17 @@ impl Diagrams {
     /// That `constant + weights` is at most 0, or below it. Multiples of a quantity are tested as that quantity.
     fn compare(&mut self, constant: &BigRational, weights: &Weights, is_strict: bool) -> Option<Id> {
         let Some((_, Fraction(first))) = weights.first() else {
-            return Some(if constant.is_negative() || (constant.is_zero() && !is_strict) { TRUE } else { FALSE });
+            return Some(if constant.is_negative() || (constant.is_zero() && !is_strict) {
+                TRUE
+            } else {
+                FALSE
+            });
         };
         let is_integral = self.is_integral(weights);
         let mut factor = first.recip();
         if is_integral {
-            let denominators = scaled(weights, &factor).into_iter().map(|(_, weight)| weight.0.denom().clone());
+            let denominators =
+                scaled(weights, &factor).into_iter().map(|(_, weight)| weight.0.denom().clone());
             factor *= denominators.fold(BigInt::one(), |all, own| all.lcm(&own));
         }
         // A negative factor turns `q ≤ b` into the negation of `q < b`.
@@ -207,11 +223,20 @@ impl Diagrams {
             bound = if is_inclusive { bound.floor() } else { bound.ceil() - BigRational::one() };
             is_inclusive = true;
         }
-        self.test(scaled(weights, &factor), bound, is_inclusive, if is_flipped { [FALSE, TRUE] } else { [TRUE, FALSE] })
+        self.test(
+            scaled(weights, &factor),
+            bound,
+            is_inclusive,
+            if is_flipped { [FALSE, TRUE] } else { [TRUE, FALSE] },
+        )
     }
 
     fn branch(&self, id: Id) -> Option<(usize, Id, Id)> {
-        if let Node::Branch { test, then, otherwise } = self.nodes[id as usize] { Some((test, then, otherwise)) } else { None }
+        if let Node::Branch { test, then, otherwise } = self.nodes[id as usize] {
+            Some((test, then, otherwise))
+        } else {
+            None
+        }
     }
 
     /// The value where a test holds and where it fails. No test of the diagram comes before that one.
@@ -237,12 +262,15 @@ impl Diagrams {
         if self.allowance.is_multiple_of(4096) {
             self.budget.check().ok()?;
         }
-        let order = |&test: &usize| (self.tests[test].quantity, &self.tests[test].bound.0, self.tests[test].is_inclusive);
+        let order = |&test: &usize| {
+            (self.tests[test].quantity, &self.tests[test].bound.0, self.tests[test].is_inclusive)
+        };
         let result = match operands.iter().filter_map(|&id| Some(self.branch(id)?.0)).min_by_key(order) {
             None => self.on_leaves(operation, operands)?,
             Some(test) => {
                 let cases = operands.map(|id| self.cases(id, test));
-                let [then, otherwise] = deeper(|| [0, 1].map(|side| self.apply(operation, cases.map(|both| both[side]))));
+                let [then, otherwise] =
+                    deeper(|| [0, 1].map(|side| self.apply(operation, cases.map(|both| both[side]))));
                 let (then, otherwise) = (then?, otherwise?);
                 if operation == Operation::Compare {
                     // Comparing leaves makes tests that may belong above this one.
@@ -260,14 +288,20 @@ impl Diagrams {
     }
 
     fn on_leaves(&mut self, operation: Operation, [a, b, flag]: [Id; 3]) -> Option<Id> {
-        let (Node::Sum(Fraction(c), v), Node::Sum(Fraction(d), w)) = (&self.nodes[a as usize], &self.nodes[b as usize]) else {
+        let (Node::Sum(Fraction(c), v), Node::Sum(Fraction(d), w)) =
+            (&self.nodes[a as usize], &self.nodes[b as usize])
+        else {
             return None;
         };
         let sum = match operation {
             Operation::Add => Node::Sum(Fraction(plus(c, d)), added(v, w.clone())),
             Operation::Scale => Node::Sum(Fraction(times(c, d)), scaled(v, d)),
-            Operation::Compare if v == w => return Some(if c < d || (c == d && flag == FALSE) { TRUE } else { FALSE }),
-            Operation::Compare => return self.compare(&(c - d), &added(v, scaled(w, &-BigRational::one())), flag == TRUE),
+            Operation::Compare if v == w => {
+                return Some(if c < d || (c == d && flag == FALSE) { TRUE } else { FALSE });
+            }
+            Operation::Compare => {
+                return self.compare(&(c - d), &added(v, scaled(w, &-BigRational::one())), flag == TRUE);
+            }
             Operation::Ite => return None,
         };
         Some(self.node(sum))

@@ -35,7 +35,11 @@ impl Extended {
 
     /// From a term of sort Int or Real.
     pub(super) fn from_finite(number: &Term) -> Result<Self> {
-        let finite = if *number.sort() == Sort::Int { Term::apply(Op::ToReal, [number.clone()])? } else { number.clone() };
+        let finite = if *number.sort() == Sort::Int {
+            Term::apply(Op::ToReal, [number.clone()])?
+        } else {
+            number.clone()
+        };
         Ok(Self { is_infinite: Term::bool(false), finite })
     }
 
@@ -50,7 +54,9 @@ impl Extended {
     }
 
     pub(super) fn equals(&self, other: &Self) -> Result<Term> {
-        self.is_infinite.equals(&other.is_infinite)?.and(&self.is_infinite.or(&self.finite.equals(&other.finite)?)?)
+        self.is_infinite
+            .equals(&other.is_infinite)?
+            .and(&self.is_infinite.or(&self.finite.equals(&other.finite)?)?)
     }
 
     pub(super) fn ite(condition: &Term, a: &Self, b: &Self) -> Result<Self> {
@@ -81,7 +87,10 @@ impl Extended {
         let spreads = |a: &Self, b: &Self| {
             a.is_infinite.and(&b.is_infinite.or(&b.finite.equals(&zero(&Sort::Real))?.not()?)?)
         };
-        Ok(Self { is_infinite: spreads(self, other)?.or(&spreads(other, self)?)?, finite: self.finite.times(&other.finite)? })
+        Ok(Self {
+            is_infinite: spreads(self, other)?.or(&spreads(other, self)?)?,
+            finite: self.finite.times(&other.finite)?,
+        })
     }
 
     pub(super) fn monus(&self, other: &Self) -> Result<Self> {

@@ -89,7 +89,9 @@ impl<'d, 'a> Eliminator<'d, 'a> {
                 let expanded = self.dag.expand_implication(*op, &operands[0], &operands[1]);
                 return self.part(&expanded, want, is_open);
             }
-            Kind::Mark(_) if operands.len() > 1 && want != Want::Low => return self.part(&operands[0], want, is_open),
+            Kind::Mark(_) if operands.len() > 1 && want != Want::Low => {
+                return self.part(&operands[0], want, is_open);
+            }
             _ => {}
         }
         let rewrite = |(position, operand)| {
@@ -107,7 +109,8 @@ impl<'d, 'a> Eliminator<'d, 'a> {
         let instantiated = if binder.quantifier.is_least() { Want::Low } else { Want::High };
 
         if want == instantiated && if is_formula { enclosing.is_empty() } else { is_open || is_finite } {
-            let values = Vec::from_iter(binder.vars.iter().map(|var| fresh(var.name(), var.ty(), &enclosing)));
+            let values =
+                Vec::from_iter(binder.vars.iter().map(|var| fresh(var.name(), var.ty(), &enclosing)));
             if enclosing.is_empty() {
                 self.choices.extend(values.iter().flat_map(Expr::free).cloned());
             }
@@ -116,7 +119,8 @@ impl<'d, 'a> Eliminator<'d, 'a> {
         }
         if is_finite && binder.vars.len() <= MOST_EXPANDED {
             let op = if binder.quantifier.is_least() { Op::Min } else { Op::Max };
-            let both = |body: Expr, var| Expr::apply(op, [true, false].map(|truth| Expr::let_in(var, truth, &body)));
+            let both =
+                |body: Expr, var| Expr::apply(op, [true, false].map(|truth| Expr::let_in(var, truth, &body)));
             let expanded = self.dag.simplify(&binder.vars.iter().fold(body.clone(), both))?;
             return self.part(&expanded, want, is_open);
         }
@@ -129,7 +133,9 @@ impl<'d, 'a> Eliminator<'d, 'a> {
             operands[0] = self.part(&operands[0], want, false)?;
             if operands[1..].iter().any(Expr::has_quantifier) {
                 operands.truncate(1);
-                return Ok(self.dag.bind(Binder { vars, trigger_lengths: Vec::new(), ..binder.clone() }, operands));
+                return Ok(self
+                    .dag
+                    .bind(Binder { vars, trigger_lengths: Vec::new(), ..binder.clone() }, operands));
             }
             return Ok(self.dag.bind(Binder { vars, ..binder.clone() }, operands));
         }

@@ -50,7 +50,9 @@ fn constraint(ty: &Type, terms: &[Term]) -> Result<Term> {
     let is_natural = |term: &Term| zero(term.sort()).le(term);
     Ok(match ty {
         Type::UInt | Type::UReal | Type::List(_) => is_natural(&terms[0])?,
-        Type::EUReal => is_natural(&terms[1])?.and(&terms[0].implies(&terms[1].equals(&zero(&Sort::Real))?)?)?,
+        Type::EUReal => {
+            is_natural(&terms[1])?.and(&terms[0].implies(&terms[1].equals(&zero(&Sort::Real))?)?)?
+        }
         Type::Bool | Type::Int | Type::Real | Type::Domain(_) => Term::bool(true),
     })
 }
@@ -67,7 +69,10 @@ impl From<Extended> for Terms {
 
 fn element(ty: &Type, list: &[Term], index: &Term) -> Result<Terms> {
     let mut terms = list[1..].iter().map(|array| array.select(index)).collect::<Result<Terms, _>>()?;
-    if let Some(at) = [matches!(ty, Type::UInt | Type::UReal | Type::List(_)), *ty == Type::EUReal].iter().position(|&is| is) {
+    if let Some(at) = [matches!(ty, Type::UInt | Type::UReal | Type::List(_)), *ty == Type::EUReal]
+        .iter()
+        .position(|&is| is)
+    {
         terms[at] = constraint(ty, &terms)?.ite(&terms[at], &zero(terms[at].sort()))?;
     }
     Ok(terms)
@@ -102,10 +107,16 @@ impl Encoder {
         for var in IndexSet::<&Var>::from_iter(vars) {
             facts.push(constraint(var.ty(), &self.var(var)?)?);
         }
-        for (function, (symbols, _)) in self.functions.clone().into_iter().filter(|(_, (_, is_bound))| *is_bound) {
-            let parameters = symbols[0].parameters().iter().map(|sort| Term::var(&self.name("x"), sort.clone()));
+        for (function, (symbols, _)) in
+            self.functions.clone().into_iter().filter(|(_, (_, is_bound))| *is_bound)
+        {
+            let parameters =
+                symbols[0].parameters().iter().map(|sort| Term::var(&self.name("x"), sort.clone()));
             let parameters = Terms::from_iter(parameters);
-            let result = symbols.iter().map(|symbol| symbol.apply(parameters.clone())).collect::<Result<Terms, _>>()?;
+            let result = symbols
+                .iter()
+                .map(|symbol| symbol.apply(parameters.clone()))
+                .collect::<Result<Terms, _>>()?;
             let triggers = Vec::from_iter(result.iter().map(|term| vec![term.clone()]));
             facts.push(Term::forall(&parameters, &constraint(function.result(), &result)?, &triggers)?);
         }
@@ -150,9 +161,13 @@ impl Encoder {
             Kind::Linear(weights) => self.linear(weights, operands, ty)?,
             Kind::Call(function) => self.call(expr, function)?,
             Kind::Bind(binder) if *ty == Type::Bool => vec![self.quantifier(binder, operands)?],
-            Kind::Apply(op) if *ty == Type::EUReal && *op != Op::Select => self.on_expectations(*op, operands)?.into(),
+            Kind::Apply(op) if *ty == Type::EUReal && *op != Op::Select => {
+                self.on_expectations(*op, operands)?.into()
+            }
             Kind::Apply(op) => self.operation(*op, operands, ty)?,
-            Kind::Literal(_) | Kind::Bind(_) | Kind::Let(_) | Kind::Invalid(_) => return Err(unexpected(expr)),
+            Kind::Literal(_) | Kind::Bind(_) | Kind::Let(_) | Kind::Invalid(_) => {
+                return Err(unexpected(expr));
+            }
         })
     }
 
@@ -268,7 +283,8 @@ impl Encoder {
             self.functions.insert(function.clone(), (symbols, false));
         }
         let (symbols, is_bound) = &mut self.functions[function];
-        let result = symbols.iter().map(|symbol| symbol.apply(arguments.clone())).collect::<Result<Terms, _>>()?;
+        let result =
+            symbols.iter().map(|symbol| symbol.apply(arguments.clone())).collect::<Result<Terms, _>>()?;
         if call.free().iter().any(|var| self.bound.contains(var)) {
             *is_bound = true;
         } else {

@@ -44,10 +44,14 @@ pub(super) fn add_facts(
     }
     add_instances(eliminator, claim, 0)?;
 
-    let is_named = |function: &&Function| program.definition(function).is_some() && !program.0.inlined.contains(function);
+    let is_named = |function: &&Function| {
+        program.definition(function).is_some() && !program.0.inlined.contains(function)
+    };
     let defined = Vec::from_iter(relevant.functions.iter().filter(is_named));
     let cycle = |function| program.0.function_cycles.get(function).filter(|_| unfolding == Unfolding::Fuel);
-    let copy = |function: &Function| Function::new(function.name(), function.parameters(), function.result().clone());
+    let copy = |function: &Function| {
+        Function::new(function.name(), function.parameters(), function.result().clone())
+    };
     let with_copies = |&function: &&Function| {
         let copies = std::iter::successors(Some(function.clone()), |last| Some(copy(last)));
         (function.clone(), Vec::from_iter(copies.take(FUEL + 1)))
@@ -92,7 +96,9 @@ fn add_instances(eliminator: &mut Eliminator<'_, '_>, claim: &Expr, depth: usize
                 continue;
             }
             let value = match call.free().is_empty().then(|| evaluator.value(call)) {
-                Some(Ok(value @ (Value::Bool(_) | Value::Number(_) | Value::Infinity))) => eliminator.dag.literal(value),
+                Some(Ok(value @ (Value::Bool(_) | Value::Number(_) | Value::Infinity))) => {
+                    eliminator.dag.literal(value)
+                }
                 _ if level < depth => eliminator.dag.unfold(function, call.operands())?,
                 _ => continue,
             };
@@ -113,7 +119,8 @@ fn redirect(
     if let Some(known) = known.get(expr) {
         return Ok(known.clone());
     }
-    let operands = expr.operands().iter().map(|operand| deeper(|| redirect(dag, operand, replacement, known)));
+    let operands =
+        expr.operands().iter().map(|operand| deeper(|| redirect(dag, operand, replacement, known)));
     let operands = operands.collect::<Result<_>>()?;
     let result = match if let Kind::Call(function) = expr.kind() { replacement(function) } else { None } {
         Some(function) => dag.call(&function, operands)?,

@@ -36,13 +36,17 @@ impl Equation {
 
     fn value(&self, values: &[Value]) -> Result<Value> {
         Ok(match self {
-            Self::Sum(constant, terms) => {
-                terms.iter().fold(constant.clone(), |sum, (weight, unknown)| sum.plus(&weight.times(&values[*unknown])))
+            Self::Sum(constant, terms) => terms
+                .iter()
+                .fold(constant.clone(), |sum, (weight, unknown)| sum.plus(&weight.times(&values[*unknown]))),
+            Self::Extremum(direction, options) => {
+                values[best(*direction, options[0], options, values)].clone()
             }
-            Self::Extremum(direction, options) => values[best(*direction, options[0], options, values)].clone(),
-            Self::Apply(op, constant, unknown) => {
-                operate(*op, &Type::EUReal, &Vec::from_iter(constant.iter().chain([&values[*unknown]]).cloned()))?
-            }
+            Self::Apply(op, constant, unknown) => operate(
+                *op,
+                &Type::EUReal,
+                &Vec::from_iter(constant.iter().chain([&values[*unknown]]).cloned()),
+            )?,
         })
     }
 }
@@ -83,7 +87,9 @@ impl System {
             let has = |is_least| members.iter().any(|member| self.heads.get(member) == Some(&is_least));
             let mut game = self.game(&members, &values, budget)?;
             let solution = match (has(true), has(false)) {
-                (true, true) => return Err(Error::limitation("a least and a greatest fixed point are nested")),
+                (true, true) => {
+                    return Err(Error::limitation("a least and a greatest fixed point are nested"));
+                }
                 (true, false) => game.least()?,
                 (false, _) => game.greatest()?,
             };
@@ -97,11 +103,14 @@ impl System {
         let mut outside = Vec::new();
         let mut localise = |&member: &usize| match &self.equations[member] {
             Equation::Sum(constant, terms) => {
-                let (inner, known): (Vec<_>, _) = terms.iter().cloned().partition(|term| members.binary_search(&term.1).is_ok());
+                let (inner, known): (Vec<_>, _) =
+                    terms.iter().cloned().partition(|term| members.binary_search(&term.1).is_ok());
                 if total(&inner) > 1.into() {
                     return Err(Error::limitation("the weights on a cycle of states add up to more than 1"));
                 }
-                let inner = inner.into_iter().map(|(weight, used)| (weight, members.partition_point(|&own| own < used)));
+                let inner = inner
+                    .into_iter()
+                    .map(|(weight, used)| (weight, members.partition_point(|&own| own < used)));
                 Ok(Equation::Sum(Equation::Sum(constant.clone(), known).value(values)?, inner.collect()))
             }
             Equation::Extremum(direction, options) => {
@@ -113,11 +122,14 @@ impl System {
                 };
                 Ok(Equation::Extremum(*direction, options.iter().map(position).collect()))
             }
-            Equation::Apply(..) => Err(Error::limitation("a cycle of states compares or negates expectations")),
+            Equation::Apply(..) => {
+                Err(Error::limitation("a cycle of states compares or negates expectations"))
+            }
         };
         let mut equations: Vec<_> = members.iter().map(&mut localise).collect::<Result<_>>()?;
         equations.append(&mut outside);
-        let choices = equations.iter().map(|equation| equation.uses().first().copied().unwrap_or(0)).collect();
+        let choices =
+            equations.iter().map(|equation| equation.uses().first().copied().unwrap_or(0)).collect();
         Ok(Game { equations, choices, budget })
     }
 }
@@ -137,7 +149,9 @@ impl Game<'_> {
     /// The least solution with the choices as they are.
     fn values(&mut self) -> Result<Vec<Value>> {
         let row = |(equation, &choice): (&Equation, &usize)| -> Row {
-            let Equation::Sum(constant, terms) = equation else { return (Value::zero(), [(choice, 1.into())].into()) };
+            let Equation::Sum(constant, terms) = equation else {
+                return (Value::zero(), [(choice, 1.into())].into());
+            };
             let mut gathered = BTreeMap::new();
             terms.iter().for_each(|(weight, used)| add_term(&mut gathered, *used, weight));
             (constant.clone(), gathered)
@@ -146,7 +160,11 @@ impl Game<'_> {
     }
 
     /// Changes the choices of one direction until none can do better against `reply`.
-    fn improve(&mut self, mover: Direction, reply: fn(&mut Self) -> Result<Vec<Value>>) -> Result<Vec<Value>> {
+    fn improve(
+        &mut self,
+        mover: Direction,
+        reply: fn(&mut Self) -> Result<Vec<Value>>,
+    ) -> Result<Vec<Value>> {
         loop {
             let (values, before) = (reply(self)?, self.choices.clone());
             for (equation, choice) in self.equations.iter().zip(&mut self.choices) {
@@ -163,7 +181,12 @@ impl Game<'_> {
     }
 
     /// Flips the marks of the unknowns that pass the test, until none is left. It may set their choices.
-    fn settle(&mut self, marks: &mut [bool], to: bool, flips: impl Fn(usize, &Equation, &mut usize, &[bool]) -> bool) -> Result<()> {
+    fn settle(
+        &mut self,
+        marks: &mut [bool],
+        to: bool,
+        flips: impl Fn(usize, &Equation, &mut usize, &[bool]) -> bool,
+    ) -> Result<()> {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             self.budget.check()?;
@@ -189,7 +212,9 @@ impl Game<'_> {
     fn start_minimiser(&mut self) -> Result<()> {
         let mut is_free = vec![true; self.equations.len()];
         self.settle(&mut is_free, false, |_, equation, choice, is_free| match equation {
-            Equation::Sum(constant, terms) => !constant.is_bottom() || terms.iter().any(|term| !is_free[term.1]),
+            Equation::Sum(constant, terms) => {
+                !constant.is_bottom() || terms.iter().any(|term| !is_free[term.1])
+            }
             Equation::Extremum(Direction::Lower, options) => !choose(choice, options, is_free),
             _ => !is_free[*choice],
         })?;
@@ -200,7 +225,8 @@ impl Game<'_> {
                 may_be_finite[at]
                     && match equation {
                         Equation::Sum(constant, terms) => {
-                            let can_leave = total(terms) < 1.into() || terms.iter().any(|term| leaves[term.1]);
+                            let can_leave =
+                                total(terms) < 1.into() || terms.iter().any(|term| leaves[term.1]);
                             can_leave && !constant.is_top() && terms.iter().all(|term| may_be_finite[term.1])
                         }
                         Equation::Extremum(Direction::Lower, options) => choose(choice, options, leaves),

@@ -27,7 +27,10 @@ pub(super) fn least_solution(mut rows: Vec<Row>, budget: &Budget) -> Result<Vec<
         if let Some(returns) = terms.remove(&last) {
             // x = c + p·x gives c · (1 + p + p² + …). If p is 1, there is no other term.
             let leaves = Value::from(1).monus(&returns);
-            let visits = leaves.as_number().filter(|_| !leaves.is_bottom()).map_or(Value::Infinity, |n| n.recip().into());
+            let visits = leaves
+                .as_number()
+                .filter(|_| !leaves.is_bottom())
+                .map_or(Value::Infinity, |n| n.recip().into());
             terms.values_mut().chain([&mut *constant]).for_each(|value| *value = value.times(&visits));
         }
         for user in std::mem::take(&mut users[last]).into_iter().filter(|&user| user < last) {
@@ -42,7 +45,8 @@ pub(super) fn least_solution(mut rows: Vec<Row>, budget: &Budget) -> Result<Vec<
     }
     let mut values: Vec<Value> = Vec::new();
     for (constant, terms) in rows {
-        values.push(terms.iter().fold(constant, |sum, (&used, weight)| sum.plus(&weight.times(&values[used]))));
+        values
+            .push(terms.iter().fold(constant, |sum, (&used, weight)| sum.plus(&weight.times(&values[used]))));
     }
     Ok(values)
 }

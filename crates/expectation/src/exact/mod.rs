@@ -66,12 +66,18 @@ impl Program {
     /// a cycle of states, assumptions must be Boolean and weights must add up to at most 1.
     pub fn evaluate(&self, procedure: &str, inputs: &[Value], budget: &Budget) -> Result<Value> {
         let declared = self.procedure(procedure)?.inputs();
-        ensure!(declared.len() == inputs.len(), "`{procedure}` has {} inputs, not {}", declared.len(), inputs.len());
+        ensure!(
+            declared.len() == inputs.len(),
+            "`{procedure}` has {} inputs, not {}",
+            declared.len(),
+            inputs.len()
+        );
         for (var, value) in declared.iter().zip(inputs) {
             ensure!(value.has_type(var.ty()), "`{var}` is {}, so it cannot be {value}", var.ty());
         }
         let flows = Vec::from_iter(self.procedures().map(|procedure| Flow::of(procedure.statements())));
-        let mut explorer = Explorer { program: self, flows: &flows, states: IndexMap::default(), system: System::default() };
+        let mut explorer =
+            Explorer { program: self, flows: &flows, states: IndexMap::default(), system: System::default() };
         let frame = explorer.enter(procedure, inputs.to_vec())?;
         let start = explorer.unknown(State { callers: Vec::new(), frame });
 
@@ -80,14 +86,18 @@ impl Program {
             let state = state.clone();
             let statement = flows[state.frame.procedure].points[state.frame.point].statement;
             let equation = match statement {
-                Some(statement) => explorer.step(&state, statement, unknown).map_err(|error| error.at(statement.span)),
+                Some(statement) => {
+                    explorer.step(&state, statement, unknown).map_err(|error| error.at(statement.span))
+                }
                 None => explorer.finish(state),
             };
             explorer.system.equations[unknown] = equation?;
             done += 1;
             budget.check().and_then(|()| budget.check_states(explorer.states.len() as u64))?;
             if explorer.states.len() > MOST_STATES {
-                return Err(Error::limitation(format!("there are more than the limit of {MOST_STATES} states")));
+                return Err(Error::limitation(format!(
+                    "there are more than the limit of {MOST_STATES} states"
+                )));
             }
         }
         Ok(explorer.system.solve(budget)?.swap_remove(start))
@@ -110,7 +120,9 @@ impl<'a> Explorer<'a> {
     }
 
     fn value(&self, state: &State, expr: &Expr) -> Result<Value> {
-        let lookup = |part: &Expr| if let Kind::Var(var) = part.kind() { state.frame.values.get(var).cloned() } else { None };
+        let lookup = |part: &Expr| {
+            if let Kind::Var(var) = part.kind() { state.frame.values.get(var).cloned() } else { None }
+        };
         Evaluator::new(self.program, &lookup).value(expr)
     }
 
@@ -152,7 +164,10 @@ impl<'a> Explorer<'a> {
                     let probability = self.value(state, probability)?;
                     ensure!(probability <= 1.into(), "a probability is {probability}");
                     if !probability.is_bottom() {
-                        terms.push((probability, self.unknown(first.clone().with([(var.clone(), self.value(state, value)?)]))));
+                        terms.push((
+                            probability,
+                            self.unknown(first.clone().with([(var.clone(), self.value(state, value)?)])),
+                        ));
                     }
                 }
                 Equation::Sum(Value::zero(), terms)
@@ -161,60 +176,88 @@ impl<'a> Explorer<'a> {
                 if vars.len() > MOST_HAVOCKED || vars.iter().any(|var| *var.ty() != Type::Bool) {
                     return Err(Error::limitation("this choice is among too many values"));
                 }
-                let values = |bits: u32| vars.iter().cloned().zip((0..).map(move |at| (bits >> at & 1 == 1).into()));
+                let values =
+                    |bits: u32| vars.iter().cloned().zip((0..).map(move |at| (bits >> at & 1 == 1).into()));
                 let options = (0..1 << vars.len()).map(|bits| self.unknown(first.clone().with(values(bits))));
                 Equation::Extremum(*direction, options.collect())
             }
             Action::Assert(direction, e) | Action::Assume(direction, e) => {
-                let (value, is_assertion) = (self.value(state, e)?, matches!(statement.action, Action::Assert(..)));
-                let (best, worst) = direction.pick((Value::Infinity, Value::zero()), (Value::zero(), Value::Infinity));
+                let (value, is_assertion) =
+                    (self.value(state, e)?, matches!(statement.action, Action::Assert(..)));
+                let (best, worst) =
+                    direction.pick((Value::Infinity, Value::zero()), (Value::zero(), Value::Infinity));
                 if value == best {
                     self.go(first)
                 } else if value == worst {
                     Equation::constant(if is_assertion { worst } else { best })
                 } else if is_assertion {
-                    Equation::Extremum(*direction, vec![self.system.add(Equation::constant(value)), self.unknown(first)])
+                    Equation::Extremum(
+                        *direction,
+                        vec![self.system.add(Equation::constant(value)), self.unknown(first)],
+                    )
                 } else {
-                    Equation::Apply(direction.pick(Op::Implies, Op::CoImplies), Some(value), self.unknown(first))
+                    Equation::Apply(
+                        direction.pick(Op::Implies, Op::CoImplies),
+                        Some(value),
+                        self.unknown(first),
+                    )
                 }
             }
-            Action::Compare(direction, e) => {
-                Equation::Apply(direction.pick(Op::Compare, Op::CoCompare), Some(self.value(state, e)?), self.unknown(first))
-            }
+            Action::Compare(direction, e) => Equation::Apply(
+                direction.pick(Op::Compare, Op::CoCompare),
+                Some(self.value(state, e)?),
+                self.unknown(first),
+            ),
             Action::Validate(direction) => {
-                let (op, best) = direction.pick((Op::Compare, Value::Infinity), (Op::CoCompare, Value::zero()));
+                let (op, best) =
+                    direction.pick((Op::Compare, Value::Infinity), (Op::CoCompare, Value::zero()));
                 Equation::Apply(op, Some(best), self.unknown(first))
             }
-            Action::Negate(direction) => Equation::Apply(direction.pick(Op::Not, Op::CoNot), None, self.unknown(first)),
-            Action::Tick(cost) => Equation::Sum(self.value(state, cost)?, vec![(1.into(), self.unknown(first))]),
+            Action::Negate(direction) => {
+                Equation::Apply(direction.pick(Op::Not, Op::CoNot), None, self.unknown(first))
+            }
+            Action::Tick(cost) => {
+                Equation::Sum(self.value(state, cost)?, vec![(1.into(), self.unknown(first))])
+            }
             Action::Weigh(weight) => match self.value(state, weight)? {
                 weight if weight.is_bottom() => Equation::constant(weight),
                 weight => Equation::Sum(Value::zero(), vec![(weight, self.unknown(first))]),
             },
-            Action::If(condition, _) => self.go(if self.value(state, condition)?.is_top() { first } else { second }),
+            Action::If(condition, _) => {
+                self.go(if self.value(state, condition)?.is_top() { first } else { second })
+            }
             Action::Choose(choice, _) => {
                 let both = [first, second].map(|state| self.unknown(state));
                 match choice {
                     Choice::Demonic => Equation::Extremum(Direction::Lower, both.into()),
                     Choice::Angelic => Equation::Extremum(Direction::Upper, both.into()),
-                    Choice::Additive => Equation::Sum(Value::zero(), both.map(|unknown| (1.into(), unknown)).into()),
+                    Choice::Additive => {
+                        Equation::Sum(Value::zero(), both.map(|unknown| (1.into(), unknown)).into())
+                    }
                 }
             }
             Action::Call(call) => self.call(state, call)?,
             Action::While(looped) => {
                 let fixpoint = looped.rule.fixpoint(self.procedure(&state.frame));
                 self.system.heads.insert(unknown, fixpoint == Fixpoint::Least);
-                let taken = self.unknown(if self.value(state, &looped.guard)?.is_top() { first } else { second });
-                Equation::Extremum(Direction::Lower, vec![self.system.add(Equation::constant(fixpoint.ceiling())), taken])
+                let taken =
+                    self.unknown(if self.value(state, &looped.guard)?.is_top() { first } else { second });
+                Equation::Extremum(
+                    Direction::Lower,
+                    vec![self.system.add(Equation::constant(fixpoint.ceiling())), taken],
+                )
             }
         })
     }
 
     fn call(&mut self, state: &State, call: &Call) -> Result<Equation> {
         if state.callers.len() == DEEPEST_CALL {
-            return Err(Error::limitation(format!("calls nest more deeply than the limit of {DEEPEST_CALL}")));
+            return Err(Error::limitation(format!(
+                "calls nest more deeply than the limit of {DEEPEST_CALL}"
+            )));
         }
-        let arguments = call.arguments.iter().map(|argument| self.value(state, argument)).collect::<Result<_>>()?;
+        let arguments =
+            call.arguments.iter().map(|argument| self.value(state, argument)).collect::<Result<_>>()?;
         let callers = state.callers.iter().chain([&state.frame]).cloned().collect();
         Ok(self.go(State { callers, frame: self.enter(&call.callee, arguments)? }))
     }

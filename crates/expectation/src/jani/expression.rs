@@ -44,7 +44,10 @@ impl Names {
                 name.insert(0, 'v');
             }
             let numbered = (2..).map(|number| format!("{name}_{number}"));
-            std::iter::once(name.clone()).chain(numbered).find(|name| self.taken.insert(name.clone())).unwrap_or_default()
+            std::iter::once(name.clone())
+                .chain(numbered)
+                .find(|name| self.taken.insert(name.clone()))
+                .unwrap_or_default()
         };
         self.of_vars.entry(var.clone()).or_insert_with(make).clone()
     }
@@ -71,7 +74,8 @@ impl Names {
         if depth > 2 * DEEPEST {
             return Err(beyond(format_args!("an expression nested more than {DEEPEST} deep")));
         }
-        let operands: Vec<_> = expr.operands().iter().map(|operand| self.part(operand, depth)).collect::<Result<_>>()?;
+        let operands: Vec<_> =
+            expr.operands().iter().map(|operand| self.part(operand, depth)).collect::<Result<_>>()?;
         Ok(match (expr.kind(), &operands[..]) {
             (Kind::Literal(Value::Bool(truth)), _) => json!(truth),
             (Kind::Literal(Value::Number(value)), _) => number(value)?,
@@ -80,12 +84,18 @@ impl Names {
                 let constant = Some(&weights[operands.len()].0).filter(|constant| !constant.is_zero());
                 let mut terms = Vec::from_iter(constant.map(number).transpose()?);
                 for (weight, operand) in weights.iter().zip(operands) {
-                    terms.push(if weight.0.is_one() { operand } else { binary("*", number(&weight.0)?, operand) });
+                    terms.push(if weight.0.is_one() {
+                        operand
+                    } else {
+                        binary("*", number(&weight.0)?, operand)
+                    });
                 }
                 terms.into_iter().reduce(|sum, term| binary("+", sum, term)).unwrap_or_default()
             }
             (Kind::Apply(Op::Not), [a]) => not(a.clone()),
-            (Kind::Apply(Op::Ite), [condition, a, b]) => json!({"op": "ite", "if": condition, "then": a, "else": b}),
+            (Kind::Apply(Op::Ite), [condition, a, b]) => {
+                json!({"op": "ite", "if": condition, "then": a, "else": b})
+            }
             (Kind::Apply(op), [a, b]) => {
                 let (a, b) = (a.clone(), b.clone());
                 match op {
@@ -113,7 +123,9 @@ impl Names {
 }
 
 fn number(value: &BigRational) -> Result<Json> {
-    let integer = |value: &BigInt| value.to_i64().map(Json::from).ok_or_else(|| beyond("a number of more than 63 bits"));
+    let integer = |value: &BigInt| {
+        value.to_i64().map(Json::from).ok_or_else(|| beyond("a number of more than 63 bits"))
+    };
     let numerator = integer(value.numer())?;
     Ok(if value.is_integer() { numerator } else { binary("/", numerator, integer(value.denom())?) })
 }

@@ -49,7 +49,8 @@ impl Program {
     /// functions, `havoc` of numbers, assertions that are not Boolean, and a mix of demonic and angelic choice.
     pub fn to_jani(&self, procedure: &str) -> Result<String> {
         let (procedure, budget) = (self.procedure(procedure)?, Budget::unlimited());
-        let mut first_values = FirstValues { unset: procedure.outputs.iter().cloned().collect(), ..FirstValues::default() };
+        let mut first_values =
+            FirstValues { unset: procedure.outputs.iter().cloned().collect(), ..FirstValues::default() };
         first_values.block(procedure.statements());
         first_values.expr(&procedure.combined(&procedure.post));
         let exporter = Exporter {
@@ -90,9 +91,11 @@ impl Exporter<'_> {
         if !procedure.has_body() {
             return Err(beyond("a procedure without a body"));
         }
-        let mut constants: Vec<_> = procedure.inputs.iter().map(|var| self.names.declaration(var)).collect::<Result<_>>()?;
-        let locals = statements(procedure.statements())
-            .filter_map(|statement| if let Action::Declare(var, _) = &statement.action { Some(var) } else { None });
+        let mut constants: Vec<_> =
+            procedure.inputs.iter().map(|var| self.names.declaration(var)).collect::<Result<_>>()?;
+        let locals = statements(procedure.statements()).filter_map(|statement| {
+            if let Action::Declare(var, _) = &statement.action { Some(var) } else { None }
+        });
         let (mut variables, mut first_values) = (Vec::new(), Vec::new());
         for var in procedure.outputs.iter().chain(locals) {
             let mut declaration = self.names.declaration(var)?;
@@ -105,7 +108,9 @@ impl Exporter<'_> {
             first_values.push((var, declaration["initial-value"].clone()));
             variables.push(declaration);
         }
-        for (name, ty, value) in [(REWARD, "real", json!(0)), (LOSS, "real", json!(0)), (STOPPED, "bool", json!(false))] {
+        for (name, ty, value) in
+            [(REWARD, "real", json!(0)), (LOSS, "real", json!(0)), (STOPPED, "bool", json!(false))]
+        {
             variables.push(json!({"name": name, "type": ty, "transient": true, "initial-value": value}));
         }
 
@@ -118,11 +123,16 @@ impl Exporter<'_> {
         }
         self.edge(DONE, json!(true), destination(DONE, Vec::new()));
         self.edge(INFINITE, json!(true), destination(INFINITE, vec![assignment(REWARD, json!(1))]));
-        let stopped = [DONE, INFINITE].map(|name| json!({"name": name, "transient-values": [assignment(STOPPED, json!(true))]}));
-        let locations = Vec::from_iter((0..flow.points.len()).map(|point| json!({"name": location(point)})).chain(stopped));
+        let stopped = [DONE, INFINITE]
+            .map(|name| json!({"name": name, "transient-values": [assignment(STOPPED, json!(true))]}));
+        let locations = Vec::from_iter(
+            (0..flow.points.len()).map(|point| json!({"name": location(point)})).chain(stopped),
+        );
 
         let boolean = procedure.pre.iter().filter(|clause| clause.expectation.as_condition().is_some());
-        let pre = procedure.direction.worst_of(boolean.map(|clause| &clause.expectation).filter(|pre| pre.as_literal().is_none()));
+        let pre = procedure
+            .direction
+            .worst_of(boolean.map(|clause| &clause.expectation).filter(|pre| pre.as_literal().is_none()));
         Ok(json!({
             "jani-version": 1,
             "name": procedure.name,
@@ -142,8 +152,11 @@ impl Exporter<'_> {
         let chooser = self.chooser.unwrap_or(Direction::Lower);
         let stops = json!({"op": "Pmin", "exp": {"op": "F", "exp": STOPPED}});
         let wlp = self.is_wlp().then(|| ("wlp", binary("-", json!(1), total(chooser.dual(), LOSS))));
-        let all = [("wp", total(chooser, REWARD)), ("diverge", binary("-", json!(1), stops))].into_iter().chain(wlp);
-        let at_start = |values| json!({"op": "filter", "fun": "values", "values": values, "states": {"op": "initial"}});
+        let all = [("wp", total(chooser, REWARD)), ("diverge", binary("-", json!(1), stops))]
+            .into_iter()
+            .chain(wlp);
+        let at_start =
+            |values| json!({"op": "filter", "fun": "values", "values": values, "states": {"op": "initial"}});
         all.map(|(name, values)| json!({"name": name, "expression": at_start(values)})).collect()
     }
 
@@ -179,16 +192,34 @@ impl Exporter<'_> {
     }
 
     fn choose(&mut self, chooser: Direction) -> Result<()> {
-        if self.chooser.replace(chooser) == Some(chooser.dual()) { Err(beyond("a mix of demonic and angelic choice")) } else { Ok(()) }
+        if self.chooser.replace(chooser) == Some(chooser.dual()) {
+            Err(beyond("a mix of demonic and angelic choice"))
+        } else {
+            Ok(())
+        }
     }
 
-    fn statement(&mut self, here: &str, statement: &Stmt, next: [String; 2], first_values: &[(&Var, Json)]) -> Result<()> {
-        let go = |this: &mut Self, assignments| this.edge(here, json!(true), destination(&next[0], assignments));
+    fn statement(
+        &mut self,
+        here: &str,
+        statement: &Stmt,
+        next: [String; 2],
+        first_values: &[(&Var, Json)],
+    ) -> Result<()> {
+        let go =
+            |this: &mut Self, assignments| this.edge(here, json!(true), destination(&next[0], assignments));
         match &statement.action {
             Action::Block(_) => go(self, Vec::new()),
             Action::Declare(var, _) => {
                 let name = self.names.of(var);
-                go(self, first_values.iter().filter(|(own, _)| *own == var).map(|(_, value)| assignment(&name, value.clone())).collect());
+                go(
+                    self,
+                    first_values
+                        .iter()
+                        .filter(|(own, _)| *own == var)
+                        .map(|(_, value)| assignment(&name, value.clone()))
+                        .collect(),
+                );
             }
             Action::Assign(var, value) => {
                 let set = assignment(&self.names.of(var), self.expr(value)?);
@@ -196,7 +227,8 @@ impl Exporter<'_> {
             }
             Action::Sample(var, distribution) => {
                 let outcome = |(probability, value): &(Expr, Expr)| {
-                    let mut outcome = destination(&next[0], vec![assignment(&self.names.of(var), self.expr(value)?)]);
+                    let mut outcome =
+                        destination(&next[0], vec![assignment(&self.names.of(var), self.expr(value)?)]);
                     outcome["probability"] = json!({"exp": self.expr(probability)?});
                     Ok(outcome)
                 };
@@ -210,13 +242,26 @@ impl Exporter<'_> {
                 self.choose(*direction)?;
                 let names = indexmap::IndexSet::<_>::from_iter(vars.iter().map(|var| self.names.of(var)));
                 for bits in 0..1u32 << names.len() {
-                    go(self, names.iter().zip(0..).map(|(name, at)| assignment(name, json!(bits >> at & 1 == 1))).collect());
+                    go(
+                        self,
+                        names
+                            .iter()
+                            .zip(0..)
+                            .map(|(name, at)| assignment(name, json!(bits >> at & 1 == 1)))
+                            .collect(),
+                    );
                 }
             }
             Action::Assert(direction, e) | Action::Assume(direction, e) => {
-                let condition = e.as_condition().ok_or_else(|| beyond("an assertion or assumption that is not Boolean"))?;
+                let condition = e
+                    .as_condition()
+                    .ok_or_else(|| beyond("an assertion or assumption that is not Boolean"))?;
                 let passes = self.expr(&direction.pick(condition.clone(), !condition))?;
-                let side = if matches!(statement.action, Action::Assert(..)) { direction.dual() } else { *direction };
+                let side = if matches!(statement.action, Action::Assert(..)) {
+                    direction.dual()
+                } else {
+                    *direction
+                };
                 self.stop(here, not(passes.clone()), &side.best())?;
                 self.edge(here, passes, destination(&next[0], Vec::new()));
             }
@@ -235,8 +280,12 @@ impl Exporter<'_> {
                 next.iter().for_each(|target| self.edge(here, json!(true), destination(target, Vec::new())));
             }
             Action::Call(_) => return Err(beyond("a call")),
-            Action::Choose(Choice::Additive, _) | Action::Weigh(_) => return Err(beyond("a weight that is no probability")),
-            Action::Compare(..) | Action::Validate(_) | Action::Negate(_) => return Err(beyond("a comparison of expectations")),
+            Action::Choose(Choice::Additive, _) | Action::Weigh(_) => {
+                return Err(beyond("a weight that is no probability"));
+            }
+            Action::Compare(..) | Action::Validate(_) | Action::Negate(_) => {
+                return Err(beyond("a comparison of expectations"));
+            }
         }
         Ok(())
     }

@@ -34,7 +34,11 @@ fn check_definition(Definition { function, body, .. }: &Definition) -> Result<()
 
 fn check_axiom(axiom: &Axiom, is_about_nothing: bool) -> Result<()> {
     Scope::default().expr(&axiom.formula, &Type::Bool, "an axiom")?;
-    ensure!(!is_about_nothing, "the axiom `{}` mentions no function or domain, so no proof would use it", axiom.name);
+    ensure!(
+        !is_about_nothing,
+        "the axiom `{}` mentions no function or domain, so no proof would use it",
+        axiom.name
+    );
     Ok(())
 }
 
@@ -57,7 +61,13 @@ impl Scope {
     }
 
     /// `bound` is one more variable that the expression may read.
-    pub(crate) fn expr_with(&self, bound: Option<&Var>, expr: &Expr, wanted: &Type, what: &str) -> Result<()> {
+    pub(crate) fn expr_with(
+        &self,
+        bound: Option<&Var>,
+        expr: &Expr,
+        wanted: &Type,
+        what: &str,
+    ) -> Result<()> {
         expr.expect(wanted, what)?;
         if let Some(var) = expr.free().iter().find(|&var| !self.visible.contains(var) && Some(var) != bound) {
             return Err(Error::invalid(format!("`{var}` is not in scope in {what}")));
@@ -78,7 +88,9 @@ impl Scope {
 
 fn check_type(ty: &Type) -> Result<()> {
     if ty.innermost().1 > MOST_NESTED_LISTS {
-        return Err(Error::limitation(format!("lists nest more deeply than the limit of {MOST_NESTED_LISTS}")));
+        return Err(Error::limitation(format!(
+            "lists nest more deeply than the limit of {MOST_NESTED_LISTS}"
+        )));
     }
     Ok(())
 }
@@ -112,7 +124,9 @@ impl Checker<'_> {
         let last = procedure.statements().last().map(std::ptr::from_ref);
         for statement in statements(procedure.statements()).filter(|&statement| last != Some(statement)) {
             if matches!(&statement.action, Action::While(looped) if looped.rule.must_come_last()) {
-                let error = Error::invalid("a loop under optional stopping must be the last statement of its procedure");
+                let error = Error::invalid(
+                    "a loop under optional stopping must be the last statement of its procedure",
+                );
                 return Err(error.at(statement.span));
             }
         }
@@ -122,7 +136,9 @@ impl Checker<'_> {
     fn clauses(&self, clauses: &[Clause], what: &str) -> Result<()> {
         clauses.iter().try_for_each(|Clause { expectation, span }| {
             let typed = expectation.expect(&Type::EUReal, "a clause of a contract");
-            typed.and_then(|()| self.scope.expr(expectation, &Type::EUReal, what)).map_err(|error| error.at(*span))
+            typed
+                .and_then(|()| self.scope.expr(expectation, &Type::EUReal, what))
+                .map_err(|error| error.at(*span))
         })
     }
 
@@ -145,18 +161,28 @@ impl Checker<'_> {
         }
         match &statement.action {
             Action::Declare(var, _) => self.scope.declare(var)?,
-            Action::Assign(var, value) => self.scope.expr(value, var.ty(), &format!("the value of `{var}`"))?,
+            Action::Assign(var, value) => {
+                self.scope.expr(value, var.ty(), &format!("the value of `{var}`"))?
+            }
             Action::Sample(var, distribution) => {
                 distribution.fault.clone().map_or(Ok(()), Err)?;
                 if let Some(chance) = &distribution.chance {
                     self.scope.expr(chance, &Type::UReal, "a probability")?;
                     let constant = Evaluator::new(self.program, &|_| None).value(chance).ok();
-                    ensure!(!constant.is_some_and(|p| p > Value::from(1)), "the probability {} is above 1", chance.quoted());
+                    ensure!(
+                        !constant.is_some_and(|p| p > Value::from(1)),
+                        "the probability {} is above 1",
+                        chance.quoted()
+                    );
                 }
                 let what = format!("the value of `{var}`");
                 distribution.outcomes.iter().try_for_each(|(_, value)| value.expect(var.ty(), &what))?;
             }
-            Action::Assert(_, e) | Action::Assume(_, e) | Action::Compare(_, e) | Action::Tick(e) | Action::Weigh(e) => {
+            Action::Assert(_, e)
+            | Action::Assume(_, e)
+            | Action::Compare(_, e)
+            | Action::Tick(e)
+            | Action::Weigh(e) => {
                 self.scope.expr(e, &Type::EUReal, "the expectation of this statement")?;
             }
             Action::If(condition, _) => self.scope.expr(condition, &Type::Bool, "a condition")?,
@@ -165,7 +191,11 @@ impl Checker<'_> {
                 self.scope.expr(&looped.guard, &Type::Bool, "the guard of a loop")?;
                 looped.rule.check(&self.scope, &looped.body).map_err(|error| error.at(looped.rule.span))?;
             }
-            Action::Havoc(..) | Action::Validate(_) | Action::Negate(_) | Action::Block(_) | Action::Choose(..) => {}
+            Action::Havoc(..)
+            | Action::Validate(_)
+            | Action::Negate(_)
+            | Action::Block(_)
+            | Action::Choose(..) => {}
         }
         statement.blocks().iter().try_for_each(|block| self.block(block))
     }
@@ -175,12 +205,23 @@ impl Checker<'_> {
         let name = &callee.name;
         let types: Vec<_> = call.arguments.iter().map(Expr::ty).collect::<Result<_>>()?;
         check_arguments(name, &callee.inputs, &types).map_err(Error::invalid)?;
-        call.arguments.iter().try_for_each(|argument| self.scope.expr(argument, argument.sort(), "an argument"))?;
+        call.arguments
+            .iter()
+            .try_for_each(|argument| self.scope.expr(argument, argument.sort(), "an argument"))?;
 
         let (given, taken) = (callee.outputs.len(), call.results.len());
-        ensure!(given == taken, "`{name}` has {given} result{}, not {taken}", if given == 1 { "" } else { "s" });
+        ensure!(
+            given == taken,
+            "`{name}` has {given} result{}, not {taken}",
+            if given == 1 { "" } else { "s" }
+        );
         for (position, (result, output)) in call.results.iter().zip(&callee.outputs).enumerate() {
-            ensure!(result.ty() == output.ty(), "`{result}` is {}, but `{name}` gives {}", result.ty(), output.ty());
+            ensure!(
+                result.ty() == output.ty(),
+                "`{result}` is {}, but `{name}` gives {}",
+                result.ty(),
+                output.ty()
+            );
             ensure!(!call.results[..position].contains(result), "`{result}` takes two results of one call");
         }
         ensure!(
@@ -191,7 +232,11 @@ impl Checker<'_> {
             callee.direction.pick("a lower", "an upper"),
         );
         if let (Some(own), Some(other)) = (caller.calculus, callee.calculus) {
-            ensure!(own == other, "`{}` is about {own}, so it cannot call `{name}`, which is about {other}", caller.name);
+            ensure!(
+                own == other,
+                "`{}` is about {own}, so it cannot call `{name}`, which is about {other}",
+                caller.name
+            );
         }
         Ok(())
     }

@@ -62,7 +62,8 @@ impl Printer {
     }
 
     fn number(&mut self, number: &BigRational, room: u8) {
-        let (level, text) = decimal(number).map_or_else(|| (PRODUCT, number.to_string()), |text| (ATOM, text));
+        let (level, text) =
+            decimal(number).map_or_else(|| (PRODUCT, number.to_string()), |text| (ATOM, text));
         self.at_level(if number.is_negative() { SUM } else { level }, room, |this| this.text += &text);
     }
 
@@ -127,7 +128,8 @@ impl Printer {
         let is_product = matches!(terms[..], [(weight, _)] if weight.is_positive());
         self.at_level(if is_product { PRODUCT } else { SUM }, room, |this| {
             for (position, (weight, operand)) in terms.into_iter().enumerate() {
-                this.text += [["", "0 - "], [" + ", " - "]][position.min(1)][usize::from(weight.is_negative())];
+                this.text +=
+                    [["", "0 - "], [" + ", " - "]][position.min(1)][usize::from(weight.is_negative())];
                 let is_plain = weight.abs().is_one() && operand.is_some();
                 if !is_plain {
                     this.number(&weight.abs(), PRODUCT);

@@ -47,7 +47,8 @@ impl Distribution {
             at_most(trials, MOST_TRIALS, "trials")?;
             ensure!(yes > 0 || no > 0, "the odds of a binomial distribution are 0 : 0");
             let power = |base: u64, exponent: u64| BigInt::from(base).pow(exponent as u32);
-            let weight = |(k, ways): (u64, BigInt)| (ways * power(yes, k) * power(no, trials - k), Expr::integer(k));
+            let weight =
+                |(k, ways): (u64, BigInt)| (ways * power(yes, k) * power(no, trials - k), Expr::integer(k));
             Ok((0..).zip(ways_to_choose(trials, trials)).map(weight).collect())
         })
     }

@@ -23,7 +23,9 @@ impl Stmt {
     pub(crate) fn reads(&self) -> &[Expr] {
         match &self.action {
             Action::Assert(_, e) | Action::Assume(_, e) | Action::Compare(_, e) => std::slice::from_ref(e),
-            Action::Assign(_, e) | Action::Tick(e) | Action::Weigh(e) | Action::If(e, _) => std::slice::from_ref(e),
+            Action::Assign(_, e) | Action::Tick(e) | Action::Weigh(e) | Action::If(e, _) => {
+                std::slice::from_ref(e)
+            }
             Action::Sample(_, distribution) => distribution.chance.as_slice(),
             Action::Call(call) => &call.arguments,
             Action::While(looped) => std::slice::from_ref(&looped.guard),
@@ -84,8 +86,8 @@ impl FirstValues {
         for statement in block {
             statement.reads().iter().for_each(|expr| self.expr(expr));
             for var in statement.writes() {
- self.unset.remove(var);
- }
+                self.unset.remove(var);
+            }
             if let Action::Declare(var, _) = &statement.action {
                 self.unset.insert(var.clone());
             }
@@ -111,12 +113,16 @@ impl Expr {
         match (self.kind(), self.operands()) {
             _ if self.is_zero() || self.is_infinity() => Some(self.is_infinity().into()),
             (Kind::Apply(Op::Embed), [condition]) => Some(condition.clone()),
-            (Kind::Apply(op @ (Op::Not | Op::CoNot)), [operand]) => Some(match deeper(|| operand.as_condition()) {
-                Some(condition) => !condition,
-                None if *op == Op::Not => operand.equals(0),
-                None => operand.lt(Expr::infinity()),
-            }),
-            (Kind::Apply(op @ (Op::Min | Op::Max | Op::Implies | Op::CoImplies)), [a, b]) if self.size() < 10_000 => {
+            (Kind::Apply(op @ (Op::Not | Op::CoNot)), [operand]) => {
+                Some(match deeper(|| operand.as_condition()) {
+                    Some(condition) => !condition,
+                    None if *op == Op::Not => operand.equals(0),
+                    None => operand.lt(Expr::infinity()),
+                })
+            }
+            (Kind::Apply(op @ (Op::Min | Op::Max | Op::Implies | Op::CoImplies)), [a, b])
+                if self.size() < 10_000 =>
+            {
                 deeper(|| Some(Expr::apply(*op, [a.as_condition()?, b.as_condition()?])))
             }
             _ => None,

@@ -92,7 +92,8 @@ fn free_vars(kind: &Kind, operands: &[Expr]) -> Arc<[Var]> {
                 return Arc::default();
             };
             let is_covered = |operand: &Expr| {
-                Arc::ptr_eq(&operand.0.free, &widest.0.free) || operand.free().iter().all(|v| widest.mentions(v))
+                Arc::ptr_eq(&operand.0.free, &widest.0.free)
+                    || operand.free().iter().all(|v| widest.mentions(v))
             };
             if operands.iter().all(is_covered) {
                 return widest.0.free.clone();
@@ -204,13 +205,19 @@ impl Expr {
         };
         let operands = Vec::from_iter(self.operands().iter().cloned().chain(terms));
         let mut binder = Binder::clone(binder);
-        binder.trigger_lengths.extend(Some(operands.len() - self.operands().len()).filter(|&added| added > 0));
+        binder
+            .trigger_lengths
+            .extend(Some(operands.len() - self.operands().len()).filter(|&added| added > 0));
         Self::typed(Kind::Bind(binder.into()), operands, |_| Ok(self.sort().clone()))
     }
 
     /// The type, or the first type error inside.
     pub fn ty(&self) -> Result<&Type> {
-        if let Kind::Invalid(message) = self.kind() { Err(Error::invalid(&**message)) } else { Ok(self.sort()) }
+        if let Kind::Invalid(message) = self.kind() {
+            Err(Error::invalid(&**message))
+        } else {
+            Ok(self.sort())
+        }
     }
 
     /// The value, if the expression is a literal.
@@ -283,7 +290,8 @@ impl Expr {
 }
 
 fn expect(found: &Type, wanted: &Type, what: impl std::fmt::Display) -> Result<(), String> {
-    let hint = if (found, wanted) == (&Type::Bool, &Type::EUReal) { ": write `?(…)` or `[…]`" } else { "" };
+    let hint =
+        if (found, wanted) == (&Type::Bool, &Type::EUReal) { ": write `?(…)` or `[…]`" } else { "" };
     if found.fits(wanted) { Ok(()) } else { Err(format!("{what} must be {wanted}, but is {found}{hint}")) }
 }
 

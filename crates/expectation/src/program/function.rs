@@ -9,7 +9,11 @@ pub struct Function(Arc<(Var, Vec<Var>)>);
 
 impl Function {
     /// A new function, different from all others.
-    pub fn new<'a>(name: impl Into<String>, parameters: impl IntoIterator<Item = &'a Var>, result: Type) -> Self {
+    pub fn new<'a>(
+        name: impl Into<String>,
+        parameters: impl IntoIterator<Item = &'a Var>,
+        result: Type,
+    ) -> Self {
         Self(Arc::new((Var::new(name, result), parameters.into_iter().cloned().collect())))
     }
 
@@ -40,10 +44,16 @@ impl Function {
 pub(super) fn check_arguments(callee: &str, parameters: &[Var], arguments: &[&Type]) -> Result<(), String> {
     if parameters.len() != arguments.len() {
         let plural = if parameters.len() == 1 { "" } else { "s" };
-        return Err(format!("`{callee}` takes {} argument{plural}, not {}", parameters.len(), arguments.len()));
+        return Err(format!(
+            "`{callee}` takes {} argument{plural}, not {}",
+            parameters.len(),
+            arguments.len()
+        ));
     }
     match parameters.iter().zip(arguments).find(|(parameter, ty)| !ty.fits(parameter.ty())) {
-        Some((name, ty)) => Err(format!("the argument `{name}` of `{callee}` must be {}, but is {ty}", name.ty())),
+        Some((name, ty)) => {
+            Err(format!("the argument `{name}` of `{callee}` must be {}, but is {ty}", name.ty()))
+        }
         None => Ok(()),
     }
 }

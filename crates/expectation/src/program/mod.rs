@@ -105,7 +105,9 @@ impl ProgramBuilder {
         };
         let mut items = Items {
             function_cycles: cycles(&definitions, |definition| Symbols::of([&definition.body]).functions),
-            procedure_cycles: cycles(&procedures, |procedure| callees(procedure).map(str::to_owned).collect()),
+            procedure_cycles: cycles(&procedures, |procedure| {
+                callees(procedure).map(str::to_owned).collect()
+            }),
             axioms: self.axioms.into_iter().map(with_symbols).collect(),
             procedures,
             definitions,
@@ -123,24 +125,32 @@ impl Items {
         let all = parts(self.procedures.values().flat_map(symbols::expressions).chain(bodies));
         let binders = all.into_iter().filter(|part| matches!(part.kind(), Kind::Bind(_)));
         let triggers = binders.flat_map(|binder| &binder.operands()[1..]);
-        let named = Symbols::of(triggers.chain(self.axioms.iter().map(|(axiom, _)| &axiom.formula))).functions;
-        let is_needed = |function: &&Function| named.contains(*function) || self.function_cycles.contains_key(function);
+        let named =
+            Symbols::of(triggers.chain(self.axioms.iter().map(|(axiom, _)| &axiom.formula))).functions;
+        let is_needed =
+            |function: &&Function| named.contains(*function) || self.function_cycles.contains_key(function);
         self.definitions.keys().filter(|function| !is_needed(function)).cloned().collect()
     }
 }
 
 /// The names of the procedures that one calls.
 pub(crate) fn callees(procedure: &Procedure) -> impl Iterator<Item = &str> {
-    effects::statements(procedure.statements())
-        .filter_map(|statement| if let Action::Call(call) = &statement.action { Some(&*call.callee) } else { None })
+    effects::statements(procedure.statements()).filter_map(|statement| {
+        if let Action::Call(call) = &statement.action { Some(&*call.callee) } else { None }
+    })
 }
 
 /// The keys that lie on a cycle of uses, each with the number of its component.
-fn cycles<K: Clone + Hash + Eq, V>(items: &IndexMap<K, V>, uses: impl Fn(&V) -> IndexSet<K>) -> FxHashMap<K, usize> {
+fn cycles<K: Clone + Hash + Eq, V>(
+    items: &IndexMap<K, V>,
+    uses: impl Fn(&V) -> IndexSet<K>,
+) -> FxHashMap<K, usize> {
     let mut graph = DiGraph::<(), ()>::new();
     let nodes = Vec::from_iter(items.keys().map(|_| graph.add_node(())));
     for (&user, item) in nodes.iter().zip(items.values()) {
-        graph.extend_with_edges(uses(item).iter().filter_map(|key| Some((user, nodes[items.get_index_of(key)?]))));
+        graph.extend_with_edges(
+            uses(item).iter().filter_map(|key| Some((user, nodes[items.get_index_of(key)?]))),
+        );
     }
     let mut components = petgraph::algo::kosaraju_scc(&graph);
     components.retain(|members| members.len() > 1 || graph.contains_edge(members[0], members[0]));

@@ -69,7 +69,8 @@ impl Op {
             [Bool] | [Bool, Bool] => Some(Bool),
             _ => operands.iter().all(|ty| ty.is_unsigned()).then_some(EUReal),
         };
-        let wider = |a: &Type, b: &Type, wanted: fn(&Type) -> bool| a.wider(b).filter(|ty| wanted(ty)).cloned();
+        let wider =
+            |a: &Type, b: &Type, wanted: fn(&Type) -> bool| a.wider(b).filter(|ty| wanted(ty)).cloned();
         match (self, operands) {
             (Self::Not | Self::CoNot, [_]) => lattice(),
             (Self::Implies | Self::CoImplies | Self::Compare | Self::CoCompare, [_, _]) => lattice(),
@@ -77,13 +78,19 @@ impl Op {
             (Self::And | Self::Or | Self::Min | Self::Max, [Bool, Bool]) => Some(Bool),
             (Self::Ite, [Bool, a, b]) => a.wider(b).cloned(),
             (Self::Eq | Self::Ne, [a, b]) => a.wider(b).and(Some(Bool)),
-            (Self::Lt | Self::Le | Self::Gt | Self::Ge, [a, b]) => wider(a, b, Type::is_number).and(Some(Bool)),
-            (Self::Add | Self::Sub | Self::Mul | Self::Min | Self::Max, [a, b]) => wider(a, b, Type::is_number),
+            (Self::Lt | Self::Le | Self::Gt | Self::Ge, [a, b]) => {
+                wider(a, b, Type::is_number).and(Some(Bool))
+            }
+            (Self::Add | Self::Sub | Self::Mul | Self::Min | Self::Max, [a, b]) => {
+                wider(a, b, Type::is_number)
+            }
             (Self::Div, [a, b]) => [UReal, Real].into_iter().find(|ty| a.fits(ty) && b.fits(ty)),
             (Self::Mod, [a, b]) => wider(a, b, Type::is_integer),
             (Self::Len, [List(_)]) => Some(UInt),
             (Self::Select, [List(element), UInt]) => Some(Type::clone(element)),
-            (Self::Store, [list @ List(element), UInt, value]) if value.fits(element) => Some(Type::clone(list)),
+            (Self::Store, [list @ List(element), UInt, value]) if value.fits(element) => {
+                Some(Type::clone(list))
+            }
             _ => None,
         }
     }

@@ -43,7 +43,17 @@ impl Procedure {
     /// A procedure with no body yet. Without one, its contract is a premise of its callers.
     pub fn new(name: impl Into<String>, direction: Direction) -> Self {
         let (inputs, outputs, pre, post) = Default::default();
-        Self { name: name.into(), direction, calculus: None, inputs, outputs, pre, post, body: None, span: None }
+        Self {
+            name: name.into(),
+            direction,
+            calculus: None,
+            inputs,
+            outputs,
+            pre,
+            post,
+            body: None,
+            span: None,
+        }
     }
 
     /// Gives it a place in your source.

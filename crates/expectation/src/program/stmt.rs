@@ -99,8 +99,10 @@ impl Stmt {
     fn new(action: Action) -> Self {
         let mut statement = Self { action, span: None, message: None, is_deterministic: false };
         statement.is_deterministic =
-            matches!(statement.action, Action::Declare(..) | Action::Assign(..) | Action::Block(_) | Action::If(..))
-                && statement.blocks().iter().all(|block| block.iter().all(|inner| inner.is_deterministic));
+            matches!(
+                statement.action,
+                Action::Declare(..) | Action::Assign(..) | Action::Block(_) | Action::If(..)
+            ) && statement.blocks().iter().all(|block| block.iter().all(|inner| inner.is_deterministic));
         statement
     }
 

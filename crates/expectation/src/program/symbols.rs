@@ -76,7 +76,8 @@ impl Program {
 /// Every expression of a procedure's text.
 pub(super) fn expressions(procedure: &Procedure) -> impl Iterator<Item = &Expr> {
     procedure.contract().chain(statements(procedure.statements()).flat_map(|statement| {
-        let annotations = if let Action::While(looped) = &statement.action { looped.rule.expressions() } else { vec![] };
+        let annotations =
+            if let Action::While(looped) = &statement.action { looped.rule.expressions() } else { vec![] };
         statement.reads().iter().chain(annotations)
     }))
 }

@@ -40,7 +40,10 @@ impl Type {
     pub fn fits(&self, wanted: &Type) -> bool {
         use Type::{EUReal, Int, Real, UInt, UReal};
         self == wanted
-            || matches!((self, wanted), (UInt, Int | UReal | Real | EUReal) | (Int, Real) | (UReal, Real | EUReal))
+            || matches!(
+                (self, wanted),
+                (UInt, Int | UReal | Real | EUReal) | (Int, Real) | (UReal, Real | EUReal)
+            )
     }
 
     /// The one of two types that the other fits.

@@ -75,7 +75,12 @@ impl Counterexample {
     }
 
     /// What a model shows about the whole claim, or about one side condition in it. None if the claim is true there.
-    pub(super) fn read(program: &Program, encoded: &Encoded, model: &Model, side: Option<usize>) -> Option<Self> {
+    pub(super) fn read(
+        program: &Program,
+        encoded: &Encoded,
+        model: &Model,
+        side: Option<usize>,
+    ) -> Option<Self> {
         let oracle = |part: &Expr| encoded.encoder.value(model, part);
         let mut evaluator = Evaluator::new(program, &oracle);
         let truth = evaluator.value(&encoded.claim).ok().and_then(|truth| truth.as_bool());
@@ -86,7 +91,9 @@ impl Counterexample {
         let mut found = Self { is_replayed, ..Self::default() };
 
         let is_wanted = |mark: &&Expr| match noted(mark) {
-            Some(Noted::Inequality { side: own, .. }) => side.is_none() || own.as_ref().map(|own| own.0) == side,
+            Some(Noted::Inequality { side: own, .. }) => {
+                side.is_none() || own.as_ref().map(|own| own.0) == side
+            }
             _ => false,
         };
         let failing = failing_marks(&mut evaluator, &encoded.claim);
@@ -94,15 +101,24 @@ impl Counterexample {
         let Some(Noted::Inequality { names, relation, vars, .. }) = noted(mark) else { return Some(found) };
         let (sides, state) = mark.operands()[1..].split_at(2);
         let mut value = |part: &Expr| evaluator.value(part).ok();
-        found.state = vars.iter().zip(state).filter_map(|(var, part)| Some((var.clone(), value(part)?))).collect();
-        let chosen = encoded.choices.iter().filter(|var| mark.mentions(var) && !state.iter().any(|part| part.mentions(var)));
+        found.state =
+            vars.iter().zip(state).filter_map(|(var, part)| Some((var.clone(), value(part)?))).collect();
+        let chosen = encoded
+            .choices
+            .iter()
+            .filter(|var| mark.mentions(var) && !state.iter().any(|part| part.mentions(var)));
         found.choices = chosen.filter_map(|var| Some((var.clone(), value(&var.expr())?))).collect();
         if sides[0].sort().is_number() {
-            found.sides = Some(([0, 1].map(|at| Side { name: names[at].clone(), value: value(&sides[at]) }), *relation));
+            found.sides = Some((
+                [0, 1].map(|at| Side { name: names[at].clone(), value: value(&sides[at]) }),
+                *relation,
+            ));
         }
 
         let blame = |mark: &Expr| match noted(mark)? {
-            Noted::Assertion(_, blame) | Noted::Inequality { side: Some((_, blame)), .. } => Some(blame.clone()),
+            Noted::Assertion(_, blame) | Noted::Inequality { side: Some((_, blame)), .. } => {
+                Some(blame.clone())
+            }
             Noted::Inequality { .. } => None,
         };
         let inside = failing_marks(&mut evaluator, &mark.operands()[0]);
@@ -119,10 +135,12 @@ fn noted(part: &Expr) -> Option<&Noted> {
 /// The marks that keep a claim from being true, outermost first.
 fn failing_marks(evaluator: &mut Evaluator<'_>, claim: &Expr) -> Vec<Expr> {
     // `Lower` goes with a part whose value is too low, as it is what an assertion of that direction causes.
-    let (mut pending, mut seen, mut marks) = (vec![(claim, Direction::Lower)], FxHashSet::default(), Vec::new());
+    let (mut pending, mut seen, mut marks) =
+        (vec![(claim, Direction::Lower)], FxHashSet::default(), Vec::new());
     while let Some((part, fault)) = pending.pop() {
         let value = evaluator.value(part).ok();
-        let is_innocent = value.as_ref().is_some_and(fault.pick(Value::is_top as fn(&Value) -> bool, Value::is_bottom));
+        let is_innocent =
+            value.as_ref().is_some_and(fault.pick(Value::is_top as fn(&Value) -> bool, Value::is_bottom));
         if is_innocent || !seen.insert((part, fault)) {
             continue;
         }
@@ -130,7 +148,11 @@ fn failing_marks(evaluator: &mut Evaluator<'_>, claim: &Expr) -> Vec<Expr> {
         let mut follow = |position: usize, fault| pending.push((&operands[position], fault));
         match part.kind() {
             Kind::Mark(note) => {
-                let direction = if let Noted::Assertion(direction, _) = note.noted() { *direction } else { Direction::Lower };
+                let direction = if let Noted::Assertion(direction, _) = note.noted() {
+                    *direction
+                } else {
+                    Direction::Lower
+                };
                 marks.extend((direction == fault).then(|| part.clone()));
                 follow(0, fault);
             }
@@ -151,7 +173,9 @@ fn failing_marks(evaluator: &mut Evaluator<'_>, claim: &Expr) -> Vec<Expr> {
                 follow(1, fault);
             }
             Kind::Apply(Op::Not) => follow(0, fault.dual()),
-            Kind::Apply(Op::Embed | Op::Mul) => (0..operands.len()).for_each(|position| follow(position, fault)),
+            Kind::Apply(Op::Embed | Op::Mul) => {
+                (0..operands.len()).for_each(|position| follow(position, fault))
+            }
             Kind::Linear(weights) => {
                 for position in 0..operands.len() {
                     follow(position, if weights[position].0.is_negative() { fault.dual() } else { fault });

@@ -27,7 +27,8 @@ pub(super) enum Target {
 
 /// The claim in the state of an earlier counterexample, where it mostly folds to a constant.
 fn pinned(dag: &mut Dag<'_>, claim: &Expr, found: &Counterexample) -> Result<Expr> {
-    let scalars = found.state().iter().filter(|(_, value)| !matches!(value, Value::List(_) | Value::Element(_)));
+    let scalars =
+        found.state().iter().filter(|(_, value)| !matches!(value, Value::List(_) | Value::Element(_)));
     let values = Vec::from_iter(scalars.map(|(var, value)| (var.clone(), dag.literal(value.clone()))));
     dag.substitute(claim, values)
 }
@@ -35,7 +36,9 @@ fn pinned(dag: &mut Dag<'_>, claim: &Expr, found: &Counterexample) -> Result<Exp
 impl<'a> Task<'a> {
     pub(super) fn follow_up(&self, dag: &mut Dag<'a>) -> Vec<(Target, Question)> {
         let has_failed = |finding: &Finding| matches!(finding, Finding::Invalid(_));
-        if !has_failed(&self.bound) && !self.sides.iter().filter_map(|side| side.finding.as_ref()).any(has_failed) {
+        if !has_failed(&self.bound)
+            && !self.sides.iter().filter_map(|side| side.finding.as_ref()).any(has_failed)
+        {
             return Vec::new();
         }
         let limit = dag.limit;
@@ -63,7 +66,8 @@ impl<'a> Task<'a> {
             }
         }
         let Finding::Invalid(found) = &self.bound else { return Ok(questions) };
-        let contextual = Vec::from_iter((0..self.sides.len()).filter(|&at| marked.sides[at].switch.is_some()));
+        let contextual =
+            Vec::from_iter((0..self.sides.len()).filter(|&at| marked.sides[at].switch.is_some()));
         // Only in a sound proof does taking a side condition for granted make the bound easier.
         if contextual.is_empty() || self.unsoundness.is_some() {
             let claim = switched(dag, &marked.bound, &|_| true)?;
@@ -72,8 +76,18 @@ impl<'a> Task<'a> {
         }
         ask(Target::BoundAlone, None, switched(dag, &marked.bound, &|_| false)?, Effort::Full);
         for at in contextual {
-            ask(Target::InContext(at), Some(at), switched(dag, &marked.bound, &|own| own == at)?, Effort::Full);
-            ask(Target::Everywhere(at), Some(at), switched(dag, &marked.sides[at].everywhere, &|_| false)?, Effort::Check);
+            ask(
+                Target::InContext(at),
+                Some(at),
+                switched(dag, &marked.bound, &|own| own == at)?,
+                Effort::Full,
+            );
+            ask(
+                Target::Everywhere(at),
+                Some(at),
+                switched(dag, &marked.sides[at].everywhere, &|_| false)?,
+                Effort::Check,
+            );
         }
         Ok(questions)
     }
@@ -95,11 +109,16 @@ impl<'a> Task<'a> {
                 (Target::InContext(at), finding) if matches!(alone, Some(Finding::Valid(_))) => {
                     self.sides[at].finding = Some(finding);
                 }
-                (Target::Everywhere(at), finding @ Finding::Valid(_)) => self.sides[at].finding = Some(finding),
+                (Target::Everywhere(at), finding @ Finding::Valid(_)) => {
+                    self.sides[at].finding = Some(finding)
+                }
                 _ => {}
             }
         }
-        let failed = self.sides.iter().find(|side| side.is_contextual && matches!(side.finding, Some(Finding::Invalid(_))));
+        let failed = self
+            .sides
+            .iter()
+            .find(|side| side.is_contextual && matches!(side.finding, Some(Finding::Invalid(_))));
         match (alone, failed) {
             (Some(Finding::Invalid(found)), _) => self.bound = Finding::Invalid(found),
             (_, Some(side)) => self.bound = Finding::Unknown(Undecided::RestsOn(side.obligation.clone())),

@@ -69,7 +69,9 @@ impl Program {
         let dag = &mut Dag::new(self, budget);
         let is_wanted = |name: &String| options.only.as_ref().is_none_or(|only| only.contains(name));
         let (mut tasks, mut asked) = (Tasks::new(), Vec::new());
-        for procedure in self.procedures().filter(|procedure| procedure.has_body() && is_wanted(&procedure.name)) {
+        for procedure in
+            self.procedures().filter(|procedure| procedure.has_body() && is_wanted(&procedure.name))
+        {
             let (task, questions) = Task::new(dag, procedure);
             tasks.insert(procedure.name(), task);
             asked.push(questions);
@@ -89,7 +91,8 @@ impl Program {
             for side in &task.sides {
                 let verdict = match (&side.finding, &task.bound) {
                     _ if side.is_contextual && task.unsoundness.is_some() => continue,
-                    (Some(finding), _) | (None, finding @ (Finding::Valid(_) | Finding::Unknown(Undecided::Solver(_)))) => {
+                    (Some(finding), _)
+                    | (None, finding @ (Finding::Valid(_) | Finding::Unknown(Undecided::Solver(_)))) => {
                         self.verdict(finding, task, &tasks)
                     }
                     (None, _) => Verdict::Unknown(Undecided::RestsOn(task.obligation.clone())),
@@ -101,7 +104,10 @@ impl Program {
                 if let Some(Finding::Valid(runs)) = finding
                     && listed.insert(obligation)
                 {
-                    results.push((obligation.clone(), Verdict::Proved(Proof { runs: runs.clone(), ..Proof::default() })));
+                    results.push((
+                        obligation.clone(),
+                        Verdict::Proved(Proof { runs: runs.clone(), ..Proof::default() }),
+                    ));
                 }
             }
             results[first..].sort_by_key(|(obligation, _)| obligation.span().map(|span| span.start()));
@@ -118,7 +124,9 @@ impl Program {
             if let (true, Finding::Unknown(Undecided::Limit(error))) = (questions.is_empty(), task.bound) {
                 return Err(error.at(procedure.span));
             }
-            for (_, question) in questions.iter().filter(|(_, question)| matches!(question.effort, Effort::Full)) {
+            for (_, question) in
+                questions.iter().filter(|(_, question)| matches!(question.effort, Effort::Full))
+            {
                 queries.push(question.query(dag, &Options::new())?);
             }
         }
@@ -146,7 +154,10 @@ impl Program {
             premises.extend(own.doubts());
             premises.extend(self.relevant_to(procedure).axioms.into_iter().map(|axiom| {
                 let statement = format!("the axiom `{}` is true", axiom.name);
-                Premise { obligation: Obligation::new(&axiom.name, Kind::Axiom, statement, axiom.span), doubt: None }
+                Premise {
+                    obligation: Obligation::new(&axiom.name, Kind::Axiom, statement, axiom.span),
+                    doubt: None,
+                }
             }));
             used.extend(callees(procedure));
         }
@@ -157,7 +168,9 @@ impl Program {
         match (&task.bound, &task.unsoundness, task.gap()) {
             (Finding::Valid(_), Some(why), _) => Verdict::Unsound(why.clone()),
             (Finding::Valid(_), _, Some(gap)) => Verdict::Unknown(Undecided::RestsOn(gap.clone())),
-            (Finding::Invalid(found), ..) if found.is_replayed() && refutes(task) => Verdict::Refuted(found.clone()),
+            (Finding::Invalid(found), ..) if found.is_replayed() && refutes(task) => {
+                Verdict::Refuted(found.clone())
+            }
             (finding, ..) => self.verdict(finding, task, tasks),
         }
     }
@@ -166,7 +179,8 @@ impl Program {
 /// Whether the true value lies beyond the computed one, as seen from the bound.
 fn refutes(task: &Task<'_>) -> bool {
     // The replay itself shows that no divisor is zero and that the calls of functions end.
-    let is_harmless = |premise: Premise| matches!(premise.obligation.kind(), Kind::Divisor | Kind::Termination);
+    let is_harmless =
+        |premise: Premise| matches!(premise.obligation.kind(), Kind::Divisor | Kind::Termination);
     let has_rules = !task.sides.is_empty();
     obstacle(task.procedure, task.procedure.direction.dual()).is_none()
         && task.sides.iter().all(|side| side.is_contextual || matches!(side.finding, Some(Finding::Valid(_))))
@@ -174,7 +188,12 @@ fn refutes(task: &Task<'_>) -> bool {
 }
 
 /// Asks the questions of all procedures at once, so that they share a solver.
-fn answer<T>(dag: &mut Dag<'_>, asked: Vec<Vec<(T, Question)>>, options: &Options, pool: &Pool) -> Vec<Vec<(T, Finding)>> {
+fn answer<T>(
+    dag: &mut Dag<'_>,
+    asked: Vec<Vec<(T, Question)>>,
+    options: &Options,
+    pool: &Pool,
+) -> Vec<Vec<(T, Finding)>> {
     let questions = Vec::from_iter(asked.iter().flatten().map(|(_, question)| question.clone()));
     let mut findings = solve(dag, &questions, options, pool).into_iter();
     asked.into_iter().map(|own| own.into_iter().map(|(key, _)| key).zip(&mut findings).collect()).collect()

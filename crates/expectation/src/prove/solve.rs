@@ -54,7 +54,8 @@ impl Question {
     fn attempts(&self, program: &Program) -> Vec<Attempt> {
         use Unfolding::{Fuel, Instances, Nothing, Unlimited};
         let relevant = program.relevant(self.about());
-        let has_definitions = relevant.functions.iter().any(|function| program.definition(function).is_some());
+        let has_definitions =
+            relevant.functions.iter().any(|function| program.definition(function).is_some());
         let brief = |attempts: &[Unfolding]| {
             attempts.iter().map(|&unfolding| (unfolding, Some(BRIEF))).chain([(Fuel, None)]).collect()
         };
@@ -66,7 +67,9 @@ impl Question {
             Effort::Check => vec![(Nothing, Some(BRIEF))],
             Effort::Glance(_) => vec![(Fuel, Some(GLANCE))],
             Effort::Full if !has_definitions => vec![(Fuel, None)],
-            Effort::Full if relevant.axioms.is_empty() || !parts([&self.claim]).iter().any(is_quantified_call) => {
+            Effort::Full
+                if relevant.axioms.is_empty() || !parts([&self.claim]).iter().any(is_quantified_call) =>
+            {
                 brief(&[Instances(2), Fuel, Instances(12), Unlimited])
             }
             Effort::Full => brief(&[Fuel, Instances(3), Unlimited]),
@@ -79,7 +82,13 @@ impl Question {
     }
 
     /// None if a model shows nothing, because it may not respect the definitions.
-    fn judge(&self, program: &Program, encoded: &Encoded, model: &Model, unfolding: Unfolding) -> Option<Finding> {
+    fn judge(
+        &self,
+        program: &Program,
+        encoded: &Encoded,
+        model: &Model,
+        unfolding: Unfolding,
+    ) -> Option<Finding> {
         match (Counterexample::read(program, encoded, model, self.side), unfolding) {
             (Some(found), Unfolding::Instances(_)) if !found.is_replayed() => None,
             (Some(found), _) => Some(Finding::Invalid(found)),
@@ -89,17 +98,25 @@ impl Question {
     }
 }
 
-pub(super) fn solve(dag: &mut Dag<'_>, questions: &[Question], options: &Options, pool: &Pool) -> Vec<Finding> {
+pub(super) fn solve(
+    dag: &mut Dag<'_>,
+    questions: &[Question],
+    options: &Options,
+    pool: &Pool,
+) -> Vec<Finding> {
     let program = dag.program;
-    let unasked = Finding::Unknown(Undecided::Solver(Reason::Incomplete("no attempt gave a verdict".to_owned())));
+    let unasked =
+        Finding::Unknown(Undecided::Solver(Reason::Incomplete("no attempt gave a verdict".to_owned())));
     let mut findings = vec![unasked; questions.len()];
-    let mut attempts = Vec::from_iter(questions.iter().map(|question| question.attempts(program).into_iter()));
+    let mut attempts =
+        Vec::from_iter(questions.iter().map(|question| question.attempts(program).into_iter()));
     loop {
         let (mut asked, mut queries) = (Vec::new(), Vec::new());
         for (at, question) in questions.iter().enumerate() {
             let is_open = matches!(findings[at], Finding::Unknown(Undecided::Solver(_)));
             let Some((unfolding, time)) = attempts[at].next().filter(|_| is_open) else { continue };
-            let encoded = match encode(dag, &question.claim, question.about(), unfolding, options.cases_from) {
+            let encoded = match encode(dag, &question.claim, question.about(), unfolding, options.cases_from)
+            {
                 Ok(encoded) => encoded,
                 Err(error) => {
                     findings[at] = Finding::Unknown(Undecided::Limit(error));
@@ -117,7 +134,9 @@ pub(super) fn solve(dag: &mut Dag<'_>, questions: &[Question], options: &Options
                 let query = encoded.query(&question.name);
                 let is_hard_to_stop = encoded.assertions.iter().any(|assertion| assertion.has_quantifier());
                 queries.push(match time {
-                    Some(time) if is_hard_to_stop => query.with_limits(Limits::new().with_time(time)).without_retry(),
+                    Some(time) if is_hard_to_stop => {
+                        query.with_limits(Limits::new().with_time(time)).without_retry()
+                    }
                     Some(time) => query.with_limits(Limits::new().with_time(time)),
                     None => query,
                 });
@@ -127,7 +146,8 @@ pub(super) fn solve(dag: &mut Dag<'_>, questions: &[Question], options: &Options
         if asked.is_empty() {
             return findings;
         }
-        for ((at, encoded, unfolding), outcome) in asked.into_iter().zip(pool.solve_all(&queries, dag.budget)) {
+        for ((at, encoded, unfolding), outcome) in asked.into_iter().zip(pool.solve_all(&queries, dag.budget))
+        {
             let finding = match outcome.answer {
                 Answer::Unsat(_) => Some(Finding::Valid(outcome.runs)),
                 Answer::Sat { model, .. } => questions[at].judge(program, &encoded, &model, unfolding),

@@ -59,7 +59,8 @@ impl<'a> Task<'a> {
             vacuous: None,
         };
         let questions = task.questions(dag).unwrap_or_else(|error| {
-            (task.bound, task.sides, task.checks) = (Finding::Unknown(Undecided::Limit(error)), Vec::new(), Vec::new());
+            (task.bound, task.sides, task.checks) =
+                (Finding::Unknown(Undecided::Limit(error)), Vec::new(), Vec::new());
             Vec::new()
         });
         (task, questions)
@@ -69,7 +70,8 @@ impl<'a> Task<'a> {
         let (program, procedure) = (dag.program, self.procedure);
         dag.budget.check()?;
         let conditions = transform::conditions(dag, procedure, Purpose::Prove)?;
-        let mut questions = vec![(Slot::Bound, Question::new(self.obligation.name(), conditions.bound, Effort::Full))];
+        let mut questions =
+            vec![(Slot::Bound, Question::new(self.obligation.name(), conditions.bound, Effort::Full))];
         for (at, side) in conditions.sides.into_iter().enumerate() {
             let is_contextual = side.switch.is_some();
             let question = Question::new(side.obligation.name(), side.everywhere, Effort::Full);
@@ -83,14 +85,20 @@ impl<'a> Task<'a> {
             checks.extend(premises::of_definition(dag, definition)?);
         }
         for (at, Check { obligation, claim }) in checks.into_iter().enumerate() {
-            questions.extend(claim.map(|claim| (Slot::Check(at), Question::new(obligation.name(), claim, Effort::Check))));
+            questions.extend(
+                claim.map(|claim| (Slot::Check(at), Question::new(obligation.name(), claim, Effort::Check))),
+            );
             self.checks.push((obligation, None));
         }
 
         let pre = procedure.combined(&procedure.pre);
         if pre.as_literal().is_none() {
             let is_trivial = dag.simplify(&!procedure.direction.is_nontrivial(&pre))?;
-            let question = Question::new(format!("{}: the bound is trivial", procedure.name), is_trivial, Effort::Glance(Vec::new()));
+            let question = Question::new(
+                format!("{}: the bound is trivial", procedure.name),
+                is_trivial,
+                Effort::Glance(Vec::new()),
+            );
             questions.push((Slot::Vacuity("the bound is trivial in every state"), question));
         }
         if !relevant.axioms.is_empty() {
@@ -123,7 +131,9 @@ impl<'a> Task<'a> {
                 Some(Finding::Invalid(_)) if obligation.kind() == Kind::Termination => {
                     "no parameter, or gap between two, falls at each call".to_owned()
                 }
-                Some(Finding::Invalid(_)) if obligation.kind() == Kind::Terminator => "it is not the default".to_owned(),
+                Some(Finding::Invalid(_)) if obligation.kind() == Kind::Terminator => {
+                    "it is not the default".to_owned()
+                }
                 Some(Finding::Invalid(found)) => found.to_string(),
                 None => "it cannot be checked".to_owned(),
             };
@@ -133,8 +143,13 @@ impl<'a> Task<'a> {
 
     /// An obligation of its own that has no proof.
     pub(super) fn gap(&self) -> Option<&Obligation> {
-        let is_open = |side: &&SideTask| !side.is_contextual && !matches!(side.finding, Some(Finding::Valid(_)));
+        let is_open =
+            |side: &&SideTask| !side.is_contextual && !matches!(side.finding, Some(Finding::Valid(_)));
         let is_proved = matches!(self.bound, Finding::Valid(_)) && self.unsoundness.is_none();
-        if is_proved { self.sides.iter().find(is_open).map(|side| &side.obligation) } else { Some(&self.obligation) }
+        if is_proved {
+            self.sides.iter().find(is_open).map(|side| &side.obligation)
+        } else {
+            Some(&self.obligation)
+        }
     }
 }

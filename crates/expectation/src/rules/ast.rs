@@ -34,7 +34,13 @@ impl Rule {
         decrease: impl Into<Expr>,
     ) -> Self {
         let (invariant, variant, level) = (invariant.into(), variant.into(), level.clone());
-        Self::new(Ast { invariant, variant, level, probability: probability.into(), decrease: decrease.into() })
+        Self::new(Ast {
+            invariant,
+            variant,
+            level,
+            probability: probability.into(),
+            decrease: decrease.into(),
+        })
     }
 }
 
@@ -45,7 +51,9 @@ fn obstacle(statement: &Stmt) -> Option<&'static str> {
         Action::Choose(Choice::Additive, _) => Some("an additive choice"),
         Action::Call(_) => Some("a call"),
         Action::Choose(Choice::Demonic, _) | Action::Havoc(Direction::Lower, _) => None,
-        Action::Declare(..) | Action::Assign(..) | Action::Sample(..) | Action::Block(_) | Action::If(..) => None,
+        Action::Declare(..) | Action::Assign(..) | Action::Sample(..) | Action::Block(_) | Action::If(..) => {
+            None
+        }
         // These are judged with the soundness of the whole procedure.
         Action::Assert(..) | Action::Assume(..) | Action::Compare(..) | Action::Validate(_) => None,
         Action::Negate(_) | Action::Tick(_) | Action::Weigh(_) | Action::While(_) => None,
@@ -83,7 +91,8 @@ impl ProofRule for Ast {
             let is_unset = matches!(&statement.action, Action::Declare(var, _)
                 if first_values.read.contains(var) || !written.contains(var));
             if let Some(what) = obstacle(statement).or(is_unset.then_some("an uninitialised variable")) {
-                let message = format!("the rule for almost-sure termination does not cover {what} in the loop");
+                let message =
+                    format!("the rule for almost-sure termination does not cover {what} in the loop");
                 return Err(Error::invalid(message).at(statement.span));
             }
         }
@@ -117,17 +126,23 @@ impl ProofRule for Ast {
             site.require(Kind::AstVariant, statement, level.given(&running))?;
 
             // `V ≤ V₀ - d` would be cut off at 0, and so hold without any progress.
-            let progress = |before: &Expr| (!&guard).or((variant + at(&self.decrease, before)).le(before)).iverson();
+            let progress =
+                |before: &Expr| (!&guard).or((variant + at(&self.decrease, before)).le(before)).iverson();
             let chance = site.body_with_old(Reading::WithoutCosts, variant, progress)?;
             let promised = at(&self.probability, variant);
-            let falls = Inequality::new(("the probability", &promised), Op::Le, ("the chance of progress", &chance));
+            let falls =
+                Inequality::new(("the probability", &promised), Op::Le, ("the chance of progress", &chance));
             let statement = format!("the variant {} falls often enough", variant.quoted());
             site.require(Kind::AstProgress, statement, falls.given(&running))?;
 
             let [a, b] = ["a", "b"].map(|name| Var::new(name, Type::UReal).expr());
             let rising = invariant.and(a.gt(0)).and(a.le(&b));
             for (function, name, [positive, antitone]) in [
-                (&self.probability, "the probability", [Kind::AstProbabilityPositive, Kind::AstProbabilityAntitone]),
+                (
+                    &self.probability,
+                    "the probability",
+                    [Kind::AstProbabilityPositive, Kind::AstProbabilityAntitone],
+                ),
                 (&self.decrease, "the decrease", [Kind::AstDecreasePositive, Kind::AstDecreaseAntitone]),
             ] {
                 let subject = format!("{name} {}", function.quoted());
@@ -135,17 +150,24 @@ impl ProofRule for Ast {
                 site.require(positive, format!("{subject} is positive"), above_zero.given(invariant))?;
                 let (at_a, at_b) = (at(function, &a), at(function, &b));
                 let falls = Inequality::new(("its value at b", &at_b), Op::Le, ("its value at a", &at_a));
-                site.require(antitone, format!("{subject} does not rise with the variant"), falls.given(&rising))?;
+                site.require(
+                    antitone,
+                    format!("{subject} does not rise with the variant"),
+                    falls.given(&rising),
+                )?;
             }
-            let in_range = Inequality::new(("the probability", &self.probability), Op::Le, ("certainty", one));
+            let in_range =
+                Inequality::new(("the probability", &self.probability), Op::Le, ("certainty", one));
             let statement = format!("the probability {} is at most 1", self.probability.quoted());
             site.require(Kind::AstProbabilityRange, statement, in_range.given(invariant))?;
         }
 
-        let after = Inequality::new(("certainty", one), Op::Le, ("what follows", &site.post())).given(invariant);
+        let after =
+            Inequality::new(("certainty", one), Op::Le, ("what follows", &site.post())).given(invariant);
         let statement = "what follows the loop is at least 1 wherever the invariant holds".to_owned();
         let holds = site.provided(Kind::Continuation, statement, &[], after)?;
-        let value = site.blamed(&invariant.iverson(), "the probability of termination, given the invariant on entry")?;
+        let value = site
+            .blamed(&invariant.iverson(), "the probability of termination, given the invariant on entry")?;
         Ok(Site::only_if(Direction::Lower, &holds, &value))
     }
 

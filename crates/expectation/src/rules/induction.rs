@@ -47,14 +47,16 @@ impl ProofRule for Induction {
     /// - Upper: with `Ψ(X) = Φ(X) ⊓ I`, the value is `I` if ∀M. `I ≥ Φ(Ψ^(k-1)(I))`, else ∞.
     fn value(&self, site: &mut Site<'_, '_, '_>) -> Result<Expr> {
         let (direction, invariant) = (site.direction(), &self.invariant);
-        let psi = |site: &mut Site<'_, '_, '_>, x: &Expr| Ok(direction.dual().worse(&site.phi(x)?, invariant));
+        let psi =
+            |site: &mut Site<'_, '_, '_>, x: &Expr| Ok(direction.dual().worse(&site.phi(x)?, invariant));
         let unrolled = site.iterate(self.steps - 1, invariant, psi)?;
         let (adjective, stepped) = match self.steps {
             1 => ("inductive".to_owned(), "its value before one more iteration".to_owned()),
             k => (format!("{k}-inductive"), format!("its value before up to {k} more iterations")),
         };
         let relation = direction.pick(Op::Le, Op::Ge);
-        let inductive = Inequality::new(("the invariant", invariant), relation, (&stepped, &site.phi(&unrolled)?));
+        let inductive =
+            Inequality::new(("the invariant", invariant), relation, (&stepped, &site.phi(&unrolled)?));
         let statement = format!("the invariant {} is {adjective}", invariant.quoted());
         let holds = site.provided(Kind::Induction, statement, &[], inductive)?;
 

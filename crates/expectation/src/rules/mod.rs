@@ -105,7 +105,11 @@ impl Rule {
 
     pub(crate) fn check(&self, scope: &Scope, body: &[Stmt]) -> Result<()> {
         if let Some(terminator) = &self.terminator {
-            ensure!(self.proof.argument() == Argument::Iteration, "{} takes no terminator", self.proof.name());
+            ensure!(
+                self.proof.argument() == Argument::Iteration,
+                "{} takes no terminator",
+                self.proof.name()
+            );
             scope.expr(terminator, &Type::EUReal, "the terminator")?;
         }
         self.proof.check(scope, body)
@@ -124,7 +128,9 @@ impl Rule {
 
 fn check_depth(depth: u32) -> Result<()> {
     if depth > DEEPEST_UNROLLING {
-        return Err(Error::limitation(format!("{depth} iterations are more than the limit of {DEEPEST_UNROLLING}")));
+        return Err(Error::limitation(format!(
+            "{depth} iterations are more than the limit of {DEEPEST_UNROLLING}"
+        )));
     }
     Ok(())
 }

@@ -51,7 +51,8 @@ impl ProofRule for Omega {
         let (first, current, next) = (member(0.into()), member(n.expr()), member(&n + 1));
         let family = self.family.quoted();
 
-        let step = Inequality::new(("the next member", &next), relation, ("one iteration", &site.phi(&current)?));
+        let step =
+            Inequality::new(("the next member", &next), relation, ("one iteration", &site.phi(&current)?));
         let statement = format!("each member of {family} follows from the one before");
         let step = site.provided(Kind::OmegaStep, statement, std::slice::from_ref(&n), step)?;
 

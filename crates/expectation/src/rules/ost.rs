@@ -80,12 +80,21 @@ impl ProofRule for Ost {
             site.require(Kind::Finite, format!("the bound {quoted} is finite"), Inequality::finite(bound))?;
             let remaining = site.body(Reading::Worst, &self.iterations)? + 1;
             let falls = Inequality::new(("one more than its expected value", &remaining), Op::Le, bound);
-            site.require(Kind::OstIterations, format!("{quoted} bounds the iterations"), falls.given(&guard))?;
+            site.require(
+                Kind::OstIterations,
+                format!("{quoted} bounds the iterations"),
+                falls.given(&guard),
+            )?;
 
             let distance = |before: &Expr| (invariant - before) + (before - invariant);
             let moved = site.body_with_old(Reading::Worst, invariant, distance)?;
-            let bounded = Inequality::new(("its expected change", &moved), Op::Le, ("the bound", &self.change));
-            site.require(Kind::OstChange, format!("{subject} moves by at most {} on average", self.change), bounded)?;
+            let bounded =
+                Inequality::new(("its expected change", &moved), Op::Le, ("the bound", &self.change));
+            site.require(
+                Kind::OstChange,
+                format!("{subject} moves by at most {} on average", self.change),
+                bounded,
+            )?;
         }
 
         let after = Inequality::new(outcome, Op::Le, ("what follows", &site.post()));

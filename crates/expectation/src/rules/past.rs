@@ -40,7 +40,8 @@ impl ProofRule for Past {
 
     fn check(&self, scope: &Scope, _: &[Stmt]) -> Result<()> {
         scope.expr(&self.ranking, &Type::EUReal, "the ranking")?;
-        let (epsilon, threshold) = (constant(&self.epsilon, "ε")?, constant(&self.threshold, "the threshold")?);
+        let (epsilon, threshold) =
+            (constant(&self.epsilon, "ε")?, constant(&self.threshold, "the threshold")?);
         ensure!(epsilon.is_positive(), "ε must be positive, or a loop that never ends would pass");
         ensure!(epsilon < threshold, "ε must be less than the threshold");
         Ok(())
@@ -63,14 +64,26 @@ impl ProofRule for Past {
 
             let after = site.body(direction.pick(Reading::Worst, Reading::AsWritten), ranking)?;
             let allowed = ranking - &self.epsilon;
-            let falls = Inequality::new(("its expected value with the cost", &after), Op::Le, ("it less ε", &allowed));
+            let falls = Inequality::new(
+                ("its expected value with the cost", &after),
+                Op::Le,
+                ("it less ε", &allowed),
+            );
             let statement = format!("{subject} falls by {} on average", self.epsilon);
             site.require(Kind::PastDecrease, statement, falls.given(&guard))?;
 
             let statement = format!("{subject} is at most {} outside the loop", self.threshold);
-            site.require(Kind::PastExit, statement, Inequality::new(named, Op::Le, threshold).given(&!&guard))?;
+            site.require(
+                Kind::PastExit,
+                statement,
+                Inequality::new(named, Op::Le, threshold).given(&!&guard),
+            )?;
             let statement = format!("{subject} is at least {} inside the loop", self.threshold);
-            site.require(Kind::PastRunning, statement, Inequality::new(named, Op::Ge, threshold).given(&guard))?;
+            site.require(
+                Kind::PastRunning,
+                statement,
+                Inequality::new(named, Op::Ge, threshold).given(&guard),
+            )?;
             site.require(Kind::Finite, format!("{subject} is finite"), Inequality::finite(named))?;
         }
 
@@ -78,7 +91,8 @@ impl ProofRule for Past {
         Ok(match direction {
             Direction::Lower => Expr::bind(Quantifier::Inf, site.modified(), at_exits),
             Direction::Upper => {
-                let cost = if site.has_costs() { site.blamed(ranking, "the ranking on entry")? } else { 0.into() };
+                let cost =
+                    if site.has_costs() { site.blamed(ranking, "the ranking on entry")? } else { 0.into() };
                 cost + Expr::bind(Quantifier::Sup, site.modified(), at_exits)
             }
         })

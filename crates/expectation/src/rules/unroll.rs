@@ -38,7 +38,8 @@ impl ProofRule for Unroll {
 
     fn value(&self, site: &mut Site<'_, '_, '_>) -> Result<Expr> {
         let terminator = site.terminator();
-        let terminator = site.blamed(&terminator, &format!("the end of the unrolling, at depth {}", self.depth))?;
+        let terminator =
+            site.blamed(&terminator, &format!("the end of the unrolling, at depth {}", self.depth))?;
         site.iterate(self.depth, &terminator, |site, x| site.phi(x))
     }
 }

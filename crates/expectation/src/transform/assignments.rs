@@ -54,6 +54,9 @@ impl Assignments {
 
     /// The current value of an expression.
     pub(super) fn apply(&self, dag: &mut Dag<'_>, expr: &Expr) -> Result<Expr> {
-        dag.substitute(expr, expr.free().iter().filter_map(|var| Some((var.clone(), self.0.get(var)?.clone()))))
+        dag.substitute(
+            expr,
+            expr.free().iter().filter_map(|var| Some((var.clone(), self.0.get(var)?.clone()))),
+        )
     }
 }

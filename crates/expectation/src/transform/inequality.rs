@@ -78,13 +78,15 @@ impl Inequality {
 
     /// The simplified claim, with its sides and its state. `side` is its number and description as a side condition.
     pub(crate) fn marked(&self, dag: &mut Dag<'_>, side: Option<(usize, Blame)>) -> Result<Expr> {
-        let [claim, left, right] = [&self.claim(), &self.sides[0], &self.sides[1]].map(|part| dag.simplify(part));
+        let [claim, left, right] =
+            [&self.claim(), &self.sides[0], &self.sides[1]].map(|part| dag.simplify(part));
         let mut operands = vec![claim?, left?, right?];
         let mut vars = Vec::from_iter(operands.iter().flat_map(Expr::free).cloned());
         vars.sort();
         vars.dedup();
         operands.extend(vars.iter().map(|var| dag.var(var)));
-        let note = Note::new(Noted::Inequality { names: self.names.clone(), relation: self.relation, vars, side });
+        let note =
+            Note::new(Noted::Inequality { names: self.names.clone(), relation: self.relation, vars, side });
         Ok(dag.mark(&note, operands))
     }
 }

@@ -17,8 +17,8 @@ use crate::dag::Dag;
 use crate::error::Result;
 use crate::program::stmt::{Action, Call, Loop};
 use crate::{
-    BigRational, Blame, Budget, Choice, Clause, Direction, Expr, Kind, Obligation, Op, Procedure, Program, Span, Stmt,
-    Var, deeper,
+    BigRational, Blame, Budget, Choice, Clause, Direction, Expr, Kind, Obligation, Op, Procedure, Program,
+    Span, Stmt, Var, deeper,
 };
 use assignments::Assignments;
 
@@ -80,13 +80,19 @@ pub(crate) struct Transformer<'d, 'a> {
     visited: FxHashSet<*const Loop>,
 }
 
-pub(crate) fn conditions<'a>(dag: &mut Dag<'a>, procedure: &'a Procedure, purpose: Purpose) -> Result<Conditions> {
+pub(crate) fn conditions<'a>(
+    dag: &mut Dag<'a>,
+    procedure: &'a Procedure,
+    purpose: Purpose,
+) -> Result<Conditions> {
     let (sides, steps, visited) = Default::default();
-    let mut transformer = Transformer { dag, procedure, purpose, reading: Reading::AsWritten, sides, steps, visited };
+    let mut transformer =
+        Transformer { dag, procedure, purpose, reading: Reading::AsWritten, sides, steps, visited };
     let post = transformer.clauses(&procedure.post, "the post", None)?;
     let value = transformer.block(procedure.statements(), &post)?;
     let relation = procedure.direction.pick(Op::Le, Op::Ge);
-    let bound = Inequality::new(("the bound", &procedure.combined(&procedure.pre)), relation, ("the body", &value));
+    let bound =
+        Inequality::new(("the bound", &procedure.combined(&procedure.pre)), relation, ("the body", &value));
     Ok(Conditions {
         bound: bound.marked(transformer.dag, None)?,
         sides: transformer.sides.into_values().collect(),
@@ -100,7 +106,8 @@ impl Program {
     /// A loop stands for the value that its rule gives it. Its body is followed by the invariant, the ranking or
     /// the terminator.
     pub fn explain(&self, procedure: &str, budget: &Budget) -> Result<Vec<Step>> {
-        let mut steps = conditions(&mut Dag::new(self, budget), self.procedure(procedure)?, Purpose::Explain)?.steps;
+        let mut steps =
+            conditions(&mut Dag::new(self, budget), self.procedure(procedure)?, Purpose::Explain)?.steps;
         steps.sort_by_key(|step| step.span.start());
         Ok(steps)
     }
@@ -113,7 +120,8 @@ impl<'a> Transformer<'_, 'a> {
         while let [earlier @ .., last] = rest {
             self.dag.step()?;
             if last.is_deterministic && self.purpose != Purpose::Explain {
-                let start = rest.iter().rposition(|statement| !statement.is_deterministic).map_or(0, |at| at + 1);
+                let start =
+                    rest.iter().rposition(|statement| !statement.is_deterministic).map_or(0, |at| at + 1);
                 f = Assignments::of(self.dag, &rest[start..])?.apply(self.dag, &f)?;
                 rest = &rest[..start];
                 continue;
@@ -150,18 +158,27 @@ impl<'a> Transformer<'_, 'a> {
                 apply(Op::Max, &direction.dual().is_nontrivial(e).embed())
             }
             Action::Assert(direction, e) => {
-                let described = || statement.message.as_deref().map_or_else(|| format!("the assertion {}", e.quoted()), str::to_owned);
+                let described = || {
+                    statement
+                        .message
+                        .as_deref()
+                        .map_or_else(|| format!("the assertion {}", e.quoted()), str::to_owned)
+                };
                 direction.worse(&self.blamed(e, *direction, statement.span, described)?, f)
             }
             Action::Assume(direction, e) => apply(direction.pick(Op::Implies, Op::CoImplies), e),
             Action::Compare(direction, e) => apply(direction.pick(Op::Compare, Op::CoCompare), e),
-            Action::Validate(direction) => apply(direction.pick(Op::Compare, Op::CoCompare), &direction.best()),
+            Action::Validate(direction) => {
+                apply(direction.pick(Op::Compare, Op::CoCompare), &direction.best())
+            }
             Action::Negate(direction) => Expr::apply(direction.pick(Op::Not, Op::CoNot), [f.clone()]),
             Action::Tick(_) if self.reading == Reading::WithoutCosts => f.clone(),
             Action::Tick(cost) => apply(Op::Add, cost),
             Action::Weigh(weight) => apply(Op::Mul, weight),
             Action::Block(block) => self.block(block, f)?,
-            Action::If(condition, [then, otherwise]) => condition.ite(self.block(then, f)?, self.block(otherwise, f)?),
+            Action::If(condition, [then, otherwise]) => {
+                condition.ite(self.block(then, f)?, self.block(otherwise, f)?)
+            }
             Action::Choose(choice, [first, second]) => {
                 let op = match choice {
                     Choice::Demonic if is_worst => Op::Max,
@@ -188,7 +205,8 @@ impl<'a> Transformer<'_, 'a> {
         let pre = self.dag.substitute(&pre, arguments())?;
 
         let results = Vec::from_iter(call.results.iter().map(Var::twin));
-        let with_results = |vars: &[Var]| Vec::from_iter(vars.iter().cloned().zip(results.iter().map(Var::expr)));
+        let with_results =
+            |vars: &[Var]| Vec::from_iter(vars.iter().cloned().zip(results.iter().map(Var::expr)));
         let post = callee.combined(&callee.post);
         let post = self.dag.substitute(&post, arguments().chain(with_results(&callee.outputs)))?;
         let rest = self.dag.substitute(f, with_results(&call.results))?;
@@ -201,7 +219,8 @@ impl<'a> Transformer<'_, 'a> {
         let direction = self.procedure.direction;
         let blamed = |Clause { expectation, span }: &Clause| {
             let message = user.and_then(|user| user.message.as_deref());
-            let described = || message.map_or_else(|| format!("{what}, {}", expectation.quoted()), str::to_owned);
+            let described =
+                || message.map_or_else(|| format!("{what}, {}", expectation.quoted()), str::to_owned);
             self.blamed(expectation, direction, user.map_or(*span, |user| user.span), described)
         };
         Ok(direction.worst_of(&clauses.iter().map(blamed).collect::<Result<Vec<_>>>()?))

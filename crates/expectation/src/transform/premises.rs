@@ -15,8 +15,8 @@ use crate::program::expr::Kind as Node;
 use crate::program::stmt::{Action, Call, Loop};
 use crate::rules::Argument;
 use crate::{
-    Calculus, Clause, Definition, Direction, Expr, Kind, Obligation, Op, Procedure, Program, Quantifier, Span, Stmt,
-    Type, Var, deeper,
+    Calculus, Clause, Definition, Direction, Expr, Kind, Obligation, Op, Procedure, Program, Quantifier,
+    Span, Stmt, Type, Var, deeper,
 };
 
 pub(crate) struct Check {
@@ -40,7 +40,9 @@ fn defined(expr: &Expr, known: &mut FxHashMap<Expr, Option<Expr>>) -> Option<Exp
     };
     let is_bottom = |e: &Expr| if *e.sort() == Type::Bool { !e } else { e.equals(0) };
     let condition = match (expr.kind(), all) {
-        (Node::Apply(Op::Div | Op::Mod), all) if operands[1].as_literal().is_none() || operands[1].is_zero() => {
+        (Node::Apply(Op::Div | Op::Mod), all)
+            if operands[1].as_literal().is_none() || operands[1].is_zero() =>
+        {
             Some(all.into_iter().fold(!operands[1].equals(0), |own, all| own.and(all)))
         }
         (_, None) => None,
@@ -62,10 +64,14 @@ fn divisors(expr: &Expr) -> Option<(String, Inequality)> {
 }
 
 pub(crate) fn of_definition(dag: &mut Dag<'_>, definition: &Definition) -> Result<Vec<Check>> {
-    let obligation = |kind, statement| Obligation::new(definition.function.name(), kind, statement, definition.span);
+    let obligation =
+        |kind, statement| Obligation::new(definition.function.name(), kind, statement, definition.span);
     let mut checks = Vec::new();
     if let Some((statement, claim)) = divisors(&definition.body) {
-        checks.push(Check { obligation: obligation(Kind::Divisor, statement), claim: Some(claim.marked(dag, None)?) });
+        checks.push(Check {
+            obligation: obligation(Kind::Divisor, statement),
+            claim: Some(claim.marked(dag, None)?),
+        });
     }
     if dag.program.0.function_cycles.contains_key(&definition.function) {
         let statement = format!("the recursion of `{}` ends", definition.function.name());
@@ -77,7 +83,8 @@ pub(crate) fn of_definition(dag: &mut Dag<'_>, definition: &Definition) -> Resul
 
 pub(crate) fn of_procedure<'a>(dag: &mut Dag<'a>, procedure: &'a Procedure) -> Result<Vec<Check>> {
     let known = dag.simplify(&procedure.direction.is_nontrivial(&procedure.combined(&procedure.pre)))?;
-    let mut walker = Walker { dag, procedure, checks: Vec::new(), path: Path { known, values: Assignments::default() } };
+    let mut walker =
+        Walker { dag, procedure, checks: Vec::new(), path: Path { known, values: Assignments::default() } };
     let is_wlp = procedure.calculus == Some(Calculus::Wlp);
     let is_recursive = walker.dag.program.0.procedure_cycles.contains_key(&procedure.name);
     walker.clauses(&procedure.pre, "the pre", is_wlp && is_recursive)?;
@@ -102,7 +109,8 @@ struct Walker<'d, 'a> {
 
 impl Walker<'_, '_> {
     fn add(&mut self, kind: Kind, statement: String, span: Option<Span>, claim: Option<Expr>) {
-        self.checks.push(Check { obligation: Obligation::new(&self.procedure.name, kind, statement, span), claim });
+        self.checks
+            .push(Check { obligation: Obligation::new(&self.procedure.name, kind, statement, span), claim });
     }
 
     fn check(&mut self, kind: Kind, statement: String, span: Option<Span>, claim: &Inequality) -> Result<()> {
@@ -166,7 +174,9 @@ impl Walker<'_, '_> {
                     self.at_most_one(Kind::Probability, "the probability", chance, span)?;
                 }
                 self.forget(statement.writes());
-                if let ([(_, least), .., (_, greatest)], false) = (&distribution.outcomes[..], *var.ty() == Type::Bool) {
+                if let ([(_, least), .., (_, greatest)], false) =
+                    (&distribution.outcomes[..], *var.ty() == Type::Bool)
+                {
                     self.learn(&least.le(var).and(var.expr().le(greatest)))?;
                 }
             }
@@ -184,7 +194,11 @@ impl Walker<'_, '_> {
         Ok(())
     }
 
-    fn branch(&mut self, condition: &Expr, blocks: &[impl std::ops::Deref<Target = [Stmt]>; 2]) -> Result<()> {
+    fn branch(
+        &mut self,
+        condition: &Expr,
+        blocks: &[impl std::ops::Deref<Target = [Stmt]>; 2],
+    ) -> Result<()> {
         let (before, taken) = (self.path.clone(), self.path.values.apply(self.dag, condition)?);
         self.learn(&!condition)?;
         self.block(&blocks[1])?;
@@ -202,7 +216,8 @@ impl Walker<'_, '_> {
         if let (Some(calculus), None) = (self.procedure.calculus, callee.calculus)
             && uses_other_fixpoint(program, callee, calculus.fixpoint())
         {
-            let statement = format!("the contract of `{}`, which names no calculus, holds for {calculus}", callee.name);
+            let statement =
+                format!("the contract of `{}`, which names no calculus, holds for {calculus}", callee.name);
             self.add(Kind::Calculus, statement, span, None);
         }
         let mut values = Assignments::default();
@@ -227,10 +242,17 @@ impl Walker<'_, '_> {
         if fixpoint == Fixpoint::GreatestUpToOne && rule.proof.argument() == Argument::Induction {
             self.at_most_one(Kind::OneBounded, "the invariant", rule.proof.expressions()[0], span)?;
         }
-        if let Some(terminator) = rule.terminator.as_ref().filter(|own| Fixpoint::started_by(own) != Some(fixpoint)) {
+        if let Some(terminator) =
+            rule.terminator.as_ref().filter(|own| Fixpoint::started_by(own) != Some(fixpoint))
+        {
             let (relation, side) = fixpoint.iterated().pick((Op::Le, "most"), (Op::Ge, "least"));
-            let claim = Inequality::new(("the terminator", terminator), relation, ("the default", &fixpoint.terminator()));
-            let statement = format!("the terminator {} is at {side} the value of the loop", terminator.quoted());
+            let claim = Inequality::new(
+                ("the terminator", terminator),
+                relation,
+                ("the default", &fixpoint.terminator()),
+            );
+            let statement =
+                format!("the terminator {} is at {side} the value of the loop", terminator.quoted());
             self.check(Kind::Terminator, statement, span, &claim)?;
         }
         for statement in statements(body).filter(|_| rule.proof.needs_finite_choice()) {
@@ -258,7 +280,11 @@ fn uses_other_fixpoint(program: &Program, procedure: &Procedure, wanted: Fixpoin
         let is_recursive = program.0.procedure_cycles.contains_key(&procedure.name);
         let recursion = is_recursive.then(|| procedure.calculus.map_or(by_induction, Calculus::fixpoint));
         let loops = statements(procedure.statements()).filter_map(|statement| {
-            if let Action::While(looped) = &statement.action { Some(looped.rule.fixpoint(procedure)) } else { None }
+            if let Action::While(looped) = &statement.action {
+                Some(looped.rule.fixpoint(procedure))
+            } else {
+                None
+            }
         });
         loops.chain(recursion).any(|used| used != wanted)
     })

@@ -17,7 +17,12 @@ pub(crate) struct Site<'t, 'd, 'a> {
 }
 
 impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
-    pub(super) fn new(transformer: &'t mut Transformer<'d, 'a>, looped: &'a Loop, span: Option<Span>, post: &Expr) -> Self {
+    pub(super) fn new(
+        transformer: &'t mut Transformer<'d, 'a>,
+        looped: &'a Loop,
+        span: Option<Span>,
+        post: &Expr,
+    ) -> Self {
         Self { transformer, looped, span, post: post.clone(), modified: modified(&looped.body) }
     }
 
@@ -71,7 +76,12 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
     }
 
     /// `vc[B](x(e₀))`, where `e₀` is the value of `e` before the iteration.
-    pub(crate) fn body_with_old(&mut self, reading: Reading, e: &Expr, x: impl Fn(&Expr) -> Expr) -> Result<Expr> {
+    pub(crate) fn body_with_old(
+        &mut self,
+        reading: Reading,
+        e: &Expr,
+        x: impl Fn(&Expr) -> Expr,
+    ) -> Result<Expr> {
         let old = Var::new("old", if e.sort().is_finite() { Type::UReal } else { Type::EUReal });
         Ok(Expr::let_in(&old, e, self.body(reading, &x(&old.expr()))?))
     }
@@ -105,7 +115,13 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
     }
 
     /// Records a side condition, and gives it marked.
-    fn state(&mut self, kind: Kind, statement: String, claim: &Inequality, switch: Option<Var>) -> Result<Expr> {
+    fn state(
+        &mut self,
+        kind: Kind,
+        statement: String,
+        claim: &Inequality,
+        switch: Option<Var>,
+    ) -> Result<Expr> {
         let (key, transformer) = (self.key(kind), &mut *self.transformer);
         let blame = Blame { description: format!("the condition that {statement}"), span: self.span };
         let obligation = Obligation::new(&transformer.procedure.name, kind, statement, self.span);
@@ -122,7 +138,13 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
     }
 
     /// A side condition ∀M and for all values of `also`, as a condition on the state on entry.
-    pub(crate) fn provided(&mut self, kind: Kind, statement: String, also: &[Var], claim: Inequality) -> Result<Expr> {
+    pub(crate) fn provided(
+        &mut self,
+        kind: Kind,
+        statement: String,
+        also: &[Var],
+        claim: Inequality,
+    ) -> Result<Expr> {
         let marked = self.state(kind, statement, &claim, Some(Var::new("switch", Type::Bool)))?;
         let for_all = |claim: &Expr| Expr::bind(Quantifier::Forall, self.modified.iter().chain(also), claim);
         Ok(match (self.transformer.purpose, &self.transformer.sides[&self.key(kind)].switch) {

@@ -65,8 +65,12 @@ impl Program {
 pub(crate) fn obstacle(procedure: &Procedure, bound: Direction) -> Option<Unsoundness> {
     statements(procedure.statements()).find_map(|statement| {
         let (reason, span) = match &statement.action {
-            Action::While(looped) => (rule_obstacle(procedure, looped, bound)?, looped.rule.span.or(statement.span)),
-            Action::Negate(_) => ("negation is not monotone, so it bounds nothing".to_owned(), statement.span),
+            Action::While(looped) => {
+                (rule_obstacle(procedure, looped, bound)?, looped.rule.span.or(statement.span))
+            }
+            Action::Negate(_) => {
+                ("negation is not monotone, so it bounds nothing".to_owned(), statement.span)
+            }
             Action::Call(call) if bound != procedure.direction => {
                 (format!("the contract of `{}` bounds it from one side only", call.callee), statement.span)
             }
@@ -97,7 +101,8 @@ fn rule_obstacle(procedure: &Procedure, looped: &Loop, bound: Direction) -> Opti
     };
     let meaning = procedure.calculus.map(|calculus| format!("{calculus}, which is ")).unwrap_or_default();
     let side = bound.pick("lower", "upper");
-    (!is_sound).then(|| format!("{name} gives no {side} bound on {meaning}a {} fixed point", fixpoint.adjective()))
+    (!is_sound)
+        .then(|| format!("{name} gives no {side} bound on {meaning}a {} fixed point", fixpoint.adjective()))
 }
 
 /// The theorems are about Markov decision processes with costs, whose values must be computed exactly.
@@ -110,7 +115,11 @@ fn beyond_theorems(statement: &Stmt) -> Option<&'static str> {
         Action::Weigh(_) | Action::Choose(Choice::Additive, _) => Some("a weight that is no probability"),
         Action::Call(_) => Some("a call"),
         Action::While(_) => Some("another loop"),
-        Action::Declare(..) | Action::Assign(..) | Action::Sample(..) | Action::Havoc(..) | Action::Tick(_) => None,
+        Action::Declare(..)
+        | Action::Assign(..)
+        | Action::Sample(..)
+        | Action::Havoc(..)
+        | Action::Tick(_) => None,
         Action::Block(_) | Action::If(..) | Action::Choose(Choice::Demonic | Choice::Angelic, _) => None,
     }
 }

@@ -39,7 +39,11 @@ impl Measure {
             }
             Self::Lexicographic(first, second) => {
                 let stays = both(first).map(|(old, new)| old.equals(new))?;
-                Some(Self::Size(first).falls(before, after)?.or(stays.and(Self::Size(second).falls(before, after)?)))
+                Some(
+                    Self::Size(first)
+                        .falls(before, after)?
+                        .or(stays.and(Self::Size(second).falls(before, after)?)),
+                )
             }
         }
     }
@@ -79,10 +83,12 @@ impl Walk<'_> {
 /// That one measure falls at every call on the cycle of a recursive function.
 pub(super) fn claim(dag: &mut Dag<'_>, function: &Function) -> Result<Expr> {
     let items = &dag.program.0;
-    let on_cycle = |other: &&Function| items.function_cycles.get(*other) == items.function_cycles.get(function);
+    let on_cycle =
+        |other: &&Function| items.function_cycles.get(*other) == items.function_cycles.get(function);
     let cycle = Vec::from_iter(items.definitions.keys().filter(on_cycle));
     let positions = 0..function.parameters().len().min(MOST_PARAMETERS);
-    let pairs = positions.clone().flat_map(|a| positions.clone().filter(move |&b| a != b).map(move |b| (a, b)));
+    let pairs =
+        positions.clone().flat_map(|a| positions.clone().filter(move |&b| a != b).map(move |b| (a, b)));
     let pairs = pairs.flat_map(|(a, b)| [Measure::Gap(a, b), Measure::Lexicographic(a, b)]);
 
     let mut any = Expr::from(false);
@@ -92,7 +98,8 @@ pub(super) fn claim(dag: &mut Dag<'_>, function: &Function) -> Result<Expr> {
             // Fresh parameters cannot be captured by a quantifier of the body, and differ between measures.
             let parameters = Vec::from_iter(member.parameters().iter().map(|var| Var::expr(&var.twin())));
             let body = dag.unfold(member, &parameters)?;
-            all = all.and(Walk { cycle: &cycle, parameters, measure, known: FxHashMap::default() }.falls(&body));
+            all = all
+                .and(Walk { cycle: &cycle, parameters, measure, known: FxHashMap::default() }.falls(&body));
         }
         any = any.or(all);
     }

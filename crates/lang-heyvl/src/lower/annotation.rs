@@ -26,16 +26,25 @@ const OF_STATEMENTS: [(&str, &str); 11] = [
 ];
 
 impl<'a> Lowering<'a> {
-    fn unknown_annotation<'k>(&self, name: Span, place: &str, known: impl IntoIterator<Item = &'k str>) -> Diagnostic {
+    fn unknown_annotation<'k>(
+        &self,
+        name: Span,
+        place: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) -> Diagnostic {
         let text = self.text(name);
-        Diagnostic::error(format!("`@{text}` is not an annotation of {place}")).at(self.source, name).suggest(text, known)
+        Diagnostic::error(format!("`@{text}` is not an annotation of {place}"))
+            .at(self.source, name)
+            .suggest(text, known)
     }
 
     pub(super) fn calculus(&self, annotations: &[Annotation]) -> Result<Option<Calculus>> {
         let (name, arguments) = match annotations {
             [] => return Ok(None),
             [Annotation { name, arguments, .. }] => (*name, arguments),
-            [_, second, ..] => return error(self.source, second.span, "a procedure has at most one calculus"),
+            [_, second, ..] => {
+                return error(self.source, second.span, "a procedure has at most one calculus");
+            }
         };
         match CALCULI.into_iter().find(|(own, _)| *own == self.text(name)) {
             Some((_, calculus)) if arguments.is_empty() => Ok(Some(calculus)),
@@ -45,13 +54,18 @@ impl<'a> Lowering<'a> {
     }
 
     fn string(&self, argument: &ast::Expr) -> Result<&'a str> {
-        let ExprKind::Text = argument.kind else { return error(self.source, argument.span, "expected a string") };
+        let ExprKind::Text = argument.kind else {
+            return error(self.source, argument.span, "expected a string");
+        };
         Ok(self.text(argument.span).trim_matches('"'))
     }
 
     pub(super) fn error_message(&self, annotations: &[Annotation]) -> Result<Option<&'a str>> {
         let annotation = annotations.iter().rfind(|annotation| self.text(annotation.name) == "error_msg");
-        annotation.and_then(|annotation| annotation.arguments.first()).map(|message| self.string(message)).transpose()
+        annotation
+            .and_then(|annotation| annotation.arguments.first())
+            .map(|message| self.string(message))
+            .transpose()
     }
 
     /// Checks all annotations of a statement, and gives the proof rule among them.
@@ -70,15 +84,20 @@ impl<'a> Lowering<'a> {
     fn annotation(&mut self, &Annotation { name, ref arguments, .. }: &Annotation) -> Result<Option<Rule>> {
         let (rule, terminator) = match (self.text(name), &arguments[..]) {
             ("invariant", [invariant]) => (Rule::invariant(self.expr(invariant)?), None),
-            ("k_induction", [k, invariant]) => (Rule::k_induction(self.count(k)?, self.expr(invariant)?), None),
+            ("k_induction", [k, invariant]) => {
+                (Rule::k_induction(self.count(k)?, self.expr(invariant)?), None)
+            }
             ("unroll", [k, rest @ ..]) if rest.len() <= 1 => (Rule::unroll(self.count(k)?), rest.first()),
             ("omega_invariant", [index, family, rest @ ..]) if rest.len() <= 1 => {
                 let index = self.new_name(index)?;
-                let rule = self.scoped(|this| Ok(Rule::omega_invariant(&this.declare(index, Type::UInt)?, this.expr(family)?)))?;
+                let rule = self.scoped(|this| {
+                    Ok(Rule::omega_invariant(&this.declare(index, Type::UInt)?, this.expr(family)?))
+                })?;
                 (rule, rest.first())
             }
             ("ast", [invariant, variant, level, probability, decrease]) => {
-                let (invariant, variant, level) = (self.expr(invariant)?, self.expr(variant)?, self.new_name(level)?);
+                let (invariant, variant, level) =
+                    (self.expr(invariant)?, self.expr(variant)?, self.new_name(level)?);
                 let rule = self.scoped(|this| {
                     let level = this.declare(level, Type::UReal)?;
                     Ok(Rule::ast(invariant, variant, &level, this.expr(probability)?, this.expr(decrease)?))
@@ -97,7 +116,9 @@ impl<'a> Lowering<'a> {
             (text, _) => {
                 return match OF_STATEMENTS.into_iter().find(|(own, _)| *own == text) {
                     Some((_, count)) => self.wrong_count(name, count, arguments.len()),
-                    None => Err(self.unknown_annotation(name, "a statement", OF_STATEMENTS.map(|(own, _)| own))),
+                    None => {
+                        Err(self.unknown_annotation(name, "a statement", OF_STATEMENTS.map(|(own, _)| own)))
+                    }
                 };
             }
         };

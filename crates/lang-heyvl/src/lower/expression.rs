@@ -26,18 +26,28 @@ impl Lowering<'_> {
 
     pub(super) fn wrong_count<T>(&self, name: Span, wanted: &str, given: usize) -> Result<T> {
         let plural = if wanted == "1" { "" } else { "s" };
-        error(self.source, name, format!("`{}` takes {wanted} argument{plural}, not {given}", self.text(name)))
+        error(
+            self.source,
+            name,
+            format!("`{}` takes {wanted} argument{plural}, not {given}", self.text(name)),
+        )
     }
 
     /// The name that an argument introduces.
     pub(super) fn new_name(&self, argument: &ast::Expr) -> Result<Span> {
-        if let ExprKind::Name = argument.kind { Ok(argument.span) } else { error(self.source, argument.span, "expected a new name") }
+        if let ExprKind::Name = argument.kind {
+            Ok(argument.span)
+        } else {
+            error(self.source, argument.span, "expected a new name")
+        }
     }
 
     fn unchecked(&mut self, written: &ast::Expr) -> Result<Expr> {
         match &written.kind {
             ExprKind::Literal(literal) => Ok(literal.clone()),
-            ExprKind::Text => error(self.source, written.span, "a string can only be the message of an annotation"),
+            ExprKind::Text => {
+                error(self.source, written.span, "a string can only be the message of an annotation")
+            }
             ExprKind::Name => Ok(self.var(written.span)?.expr()),
             ExprKind::Call(name, arguments) => self.call(*name, arguments),
             ExprKind::Prefix(op, operand) => Ok(Expr::apply(*op, [self.expr(operand)?])),
@@ -49,7 +59,9 @@ impl Lowering<'_> {
             ExprKind::Quantified { quantifier, vars, triggers, body } => self.scoped(|this| {
                 let vars = this.declare_each(vars)?;
                 let quantified = Expr::bind(*quantifier, &vars, this.expr(body)?);
-                triggers.iter().try_fold(quantified, |quantified, terms| Ok(quantified.triggered_by(this.exprs(terms)?)))
+                triggers
+                    .iter()
+                    .try_fold(quantified, |quantified, terms| Ok(quantified.triggered_by(this.exprs(terms)?)))
             }),
         }
     }
@@ -62,7 +74,11 @@ impl Lowering<'_> {
             return Ok(function.call(self.exprs(arguments)?));
         }
         if declared.is_some() || DISTRIBUTIONS.contains(&text) {
-            return error(self.source, name, format!("`{text}` can only be the whole right side of an assignment"));
+            return error(
+                self.source,
+                name,
+                format!("`{text}` can only be the whole right side of an assignment"),
+            );
         }
         match (text, arguments, BUILTINS.iter().find(|builtin| builtin.0 == text)) {
             ("let", [var, value, body], _) => {
@@ -71,10 +87,17 @@ impl Lowering<'_> {
                 self.scoped(|this| Ok(Expr::let_in(&this.declare(var, ty)?, value, this.expr(body)?)))
             }
             ("let", ..) => self.wrong_count(name, "3", arguments.len()),
-            (_, _, Some(&(_, op, count))) if count == arguments.len() => Ok(Expr::apply(op, self.exprs(arguments)?)),
+            (_, _, Some(&(_, op, count))) if count == arguments.len() => {
+                Ok(Expr::apply(op, self.exprs(arguments)?))
+            }
             (_, _, Some((.., count))) => self.wrong_count(name, &count.to_string(), arguments.len()),
             (_, _, None) => {
-                let known = self.callables.keys().copied().chain(BUILTINS.map(|builtin| builtin.0)).chain(DISTRIBUTIONS);
+                let known = self
+                    .callables
+                    .keys()
+                    .copied()
+                    .chain(BUILTINS.map(|builtin| builtin.0))
+                    .chain(DISTRIBUTIONS);
                 let unknown = Diagnostic::error(format!("unknown function or procedure `{text}`"));
                 Err(unknown.at(self.source, name).suggest(text, known))
             }

@@ -32,13 +32,24 @@ struct Lowering<'a> {
 
 pub(crate) fn script(source: &Source, items: &[Item], allows_bare_loops: bool) -> Result<Script> {
     let (domains, callables, scopes, symbols, references) = Default::default();
-    let mut lowering = Lowering { source, domains, callables, scopes, symbols, references, message: None, allows_bare_loops };
+    let mut lowering = Lowering {
+        source,
+        domains,
+        callables,
+        scopes,
+        symbols,
+        references,
+        message: None,
+        allows_bare_loops,
+    };
     lowering.declare_all(items)?;
     let mut builder = Program::builder();
     for item in items {
         builder = match item {
             Item::Procedure(procedure) => builder.procedure(lowering.procedure(procedure)?),
-            Item::Domain { members, .. } => members.iter().try_fold(builder, |builder, member| lowering.member(builder, member))?,
+            Item::Domain { members, .. } => {
+                members.iter().try_fold(builder, |builder, member| lowering.member(builder, member))?
+            }
         };
     }
     let program = builder.build().map_err(|error| diagnose(source, &error))?;
@@ -61,14 +72,20 @@ impl<'a> Lowering<'a> {
     }
 
     fn add_callable(&mut self, name: Span, span: Span, function: Option<Function>) -> Result<()> {
-        self.add_symbol(if function.is_some() { SymbolKind::Function } else { SymbolKind::Procedure }, name, span);
+        self.add_symbol(
+            if function.is_some() { SymbolKind::Function } else { SymbolKind::Procedure },
+            name,
+            span,
+        );
         self.callables.insert(self.text(name), (name, function)).map_or(Ok(()), |_| self.declared_twice(name))
     }
 
     fn declare_all(&mut self, items: &[Item]) -> Result<()> {
         for item in items {
             if let Item::Domain { name, span, .. } = *item {
-                if scope::builtin_type(self.text(name)).is_some() || self.domains.insert(self.text(name), name).is_some() {
+                if scope::builtin_type(self.text(name)).is_some()
+                    || self.domains.insert(self.text(name), name).is_some()
+                {
                     return self.declared_twice(name);
                 }
                 self.add_symbol(SymbolKind::Domain, name, span);
@@ -77,7 +94,9 @@ impl<'a> Lowering<'a> {
         let mut axioms = HashSet::new();
         for item in items {
             let members = match item {
-                Item::Procedure(procedure) => self.add_callable(procedure.name, procedure.span, None).map(|()| &[][..])?,
+                Item::Procedure(procedure) => {
+                    self.add_callable(procedure.name, procedure.span, None).map(|()| &[][..])?
+                }
                 Item::Domain { members, .. } => members,
             };
             for &Member { name, ref kind, span } in members {
@@ -87,7 +106,9 @@ impl<'a> Lowering<'a> {
                         let function = Function::new(self.text(name), &parameters, self.ty(result)?);
                         self.add_callable(name, span, Some(function))?;
                     }
-                    MemberKind::Axiom(_) if !axioms.insert(self.text(name)) => return self.declared_twice(name),
+                    MemberKind::Axiom(_) if !axioms.insert(self.text(name)) => {
+                        return self.declared_twice(name);
+                    }
                     MemberKind::Axiom(_) => self.add_symbol(SymbolKind::Axiom, name, span),
                 }
             }
@@ -95,13 +116,22 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn member(&mut self, builder: ProgramBuilder, Member { name, kind, .. }: &Member) -> Result<ProgramBuilder> {
+    fn member(
+        &mut self,
+        builder: ProgramBuilder,
+        Member { name, kind, .. }: &Member,
+    ) -> Result<ProgramBuilder> {
         let function = self.callables.get(self.text(*name)).and_then(|(_, function)| function.clone());
         Ok(match (kind, function) {
-            (MemberKind::Axiom(formula), _) => builder.axiom(Axiom::new(self.text(*name), self.expr(formula)?).at(*name)),
+            (MemberKind::Axiom(formula), _) => {
+                builder.axiom(Axiom::new(self.text(*name), self.expr(formula)?).at(*name))
+            }
             (MemberKind::Function { parameters, body: Some(body), .. }, Some(function)) => {
                 let body = self.scoped(|this| {
-                    parameters.iter().zip(function.parameters()).try_for_each(|(own, var)| this.bind(own.name, var))?;
+                    parameters
+                        .iter()
+                        .zip(function.parameters())
+                        .try_for_each(|(own, var)| this.bind(own.name, var))?;
                     this.expr(body)
                 })?;
                 builder.definition(Definition::new(&function, body).at(*name))
@@ -119,7 +149,9 @@ impl<'a> Lowering<'a> {
             procedure = this.declare_each(&written.inputs)?.iter().fold(procedure, Procedure::input);
             // The program's own check says why `pre` cannot read them.
             procedure = this.declare_each(&written.outputs)?.iter().fold(procedure, Procedure::output);
-            for (clauses, add) in [(&written.pre, Procedure::pre as fn(_, Clause) -> _), (&written.post, Procedure::post)] {
+            for (clauses, add) in
+                [(&written.pre, Procedure::pre as fn(_, Clause) -> _), (&written.post, Procedure::post)]
+            {
                 for clause in clauses {
                     procedure = add(procedure, Clause::at(this.expr(clause)?, clause.span));
                 }

@@ -47,7 +47,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn declare_each(&mut self, parameters: &[Parameter]) -> Result<Vec<Var>> {
-        parameters.iter().map(|parameter| self.ty(&parameter.ty).and_then(|ty| self.declare(parameter.name, ty))).collect()
+        parameters
+            .iter()
+            .map(|parameter| self.ty(&parameter.ty).and_then(|ty| self.declare(parameter.name, ty)))
+            .collect()
     }
 
     pub(super) fn var(&mut self, name: Span) -> Result<Var> {
@@ -66,9 +69,13 @@ impl Lowering<'_> {
     pub(super) fn ty(&mut self, &ast::Type { lists, name }: &ast::Type) -> Result<Type> {
         let text = self.text(name);
         self.references.extend(self.domains.get(text).map(|declared| (name, *declared)));
-        let Some(ty) = builtin_type(text).or_else(|| self.domains.get(text).map(|_| Type::Domain(text.into()))) else {
+        let Some(ty) =
+            builtin_type(text).or_else(|| self.domains.get(text).map(|_| Type::Domain(text.into())))
+        else {
             let known = TYPES.into_iter().map(|(name, _)| name).chain(self.domains.keys().copied());
-            return Err(Diagnostic::error(format!("unknown type `{text}`")).at(self.source, name).suggest(text, known));
+            return Err(Diagnostic::error(format!("unknown type `{text}`"))
+                .at(self.source, name)
+                .suggest(text, known));
         };
         Ok((0..lists).fold(ty, |element, _| Type::list(element)))
     }

@@ -15,7 +15,9 @@ impl Lowering<'_> {
                 let outer = this.message;
                 this.message = this.error_message(&statement.annotations)?.or(outer);
                 let lowered = with_stack(|| this.statement(statement, &mut block))?.at(statement.span);
-                block.push(std::mem::replace(&mut this.message, outer).into_iter().fold(lowered, Stmt::with_message));
+                block.push(
+                    std::mem::replace(&mut this.message, outer).into_iter().fold(lowered, Stmt::with_message),
+                );
             }
             Ok(block)
         })
@@ -39,21 +41,27 @@ impl Lowering<'_> {
                 block.extend(assignment.is_some().then(|| declaration.clone()));
                 assignment.unwrap_or(declaration)
             }
-            StmtKind::Assign(targets, value) => self.vars(targets).and_then(|targets| self.assignment(&targets, value))?,
+            StmtKind::Assign(targets, value) => {
+                self.vars(targets).and_then(|targets| self.assignment(&targets, value))?
+            }
             StmtKind::Havoc(direction, names) => Stmt::havoc(*direction, &self.vars(names)?),
             StmtKind::Unary(make, expectation) => make(self.expr(expectation)?),
             StmtKind::Plain(statement) => statement.clone(),
             StmtKind::If(condition, [then, otherwise]) => {
                 Stmt::if_else(self.expr(condition)?, self.block(then)?, self.block(otherwise)?)
             }
-            StmtKind::Choose(choice, [first, second]) => Stmt::choose(*choice, self.block(first)?, self.block(second)?),
+            StmtKind::Choose(choice, [first, second]) => {
+                Stmt::choose(*choice, self.block(first)?, self.block(second)?)
+            }
             StmtKind::While(guard, body) => {
                 // It is about the least fixed point, unless a calculus says otherwise.
                 let bare = self.allows_bare_loops.then(|| Rule::unroll(0).with_terminator(0));
                 let Some(rule) = rule.map(|(rule, _)| rule).or(bare) else {
                     let keyword = Span::new(written.span.start(), written.span.start() + "while".len());
                     let error = Diagnostic::error("a loop needs a proof rule").at(self.source, keyword);
-                    return Err(error.with_help("put `@invariant(…)`, `@unroll(…)` or another rule before it"));
+                    return Err(
+                        error.with_help("put `@invariant(…)`, `@unroll(…)` or another rule before it")
+                    );
                 };
                 Stmt::while_loop(self.expr(guard)?, rule, self.block(body)?)
             }
@@ -84,7 +92,11 @@ impl Lowering<'_> {
             (_, distribution) => {
                 // An unknown name is the likelier fault.
                 distribution.is_none().then(|| self.expr(value)).transpose()?;
-                error(self.source, value.span, format!("this has one value, which cannot go to {} variables", targets.len()))
+                error(
+                    self.source,
+                    value.span,
+                    format!("this has one value, which cannot go to {} variables", targets.len()),
+                )
             }
         }
     }
@@ -94,8 +106,12 @@ impl Lowering<'_> {
             ("flip", [probability]) => Distribution::flip(self.expr(probability)?),
             ("ber", [yes, no]) => Distribution::bernoulli(self.count(yes)?, self.count(no)?),
             ("unif", [least, greatest]) => Distribution::uniform(self.count(least)?, self.count(greatest)?),
-            ("binom", [n, yes, no]) => Distribution::binomial(self.count(n)?, self.count(yes)?, self.count(no)?),
-            ("hyper", [all, marked, n]) => Distribution::hypergeometric(self.count(all)?, self.count(marked)?, self.count(n)?),
+            ("binom", [n, yes, no]) => {
+                Distribution::binomial(self.count(n)?, self.count(yes)?, self.count(no)?)
+            }
+            ("hyper", [all, marked, n]) => {
+                Distribution::hypergeometric(self.count(all)?, self.count(marked)?, self.count(n)?)
+            }
             ("flip", _) => return self.wrong_count(name, "1", arguments.len()),
             ("ber" | "unif", _) => return self.wrong_count(name, "2", arguments.len()),
             ("binom" | "hyper", _) => return self.wrong_count(name, "3", arguments.len()),

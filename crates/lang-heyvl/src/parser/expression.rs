@@ -49,7 +49,11 @@ impl Parser<'_> {
         while let Some((op, level)) = infix(self.spelling(0)).filter(|&(_, level)| level <= loosest) {
             let symbol = self.advance();
             if previous.replace(level) == Some(level) && matches!(level, COMPARISON | EQUALITY) {
-                return error(self.source, symbol, "comparisons do not chain: join them with `&&`, or use parentheses");
+                return error(
+                    self.source,
+                    symbol,
+                    "comparisons do not chain: join them with `&&`, or use parentheses",
+                );
             }
             rest.push((op, if level == IMPLICATION { self.expr()? } else { self.up_to(level - 1)? }));
         }
@@ -64,7 +68,8 @@ impl Parser<'_> {
         let is_name = self.is_name() || spelling == "let";
         let start = self.advance();
         let prefix = |this: &mut Self, op| Ok(ExprKind::Prefix(op, this.nested(Self::primary)?.into()));
-        let enclosed = |this: &mut Self, end| this.expr().and_then(|inner| this.expect(end).map(|()| Box::new(inner)));
+        let enclosed =
+            |this: &mut Self, end| this.expr().and_then(|inner| this.expect(end).map(|()| Box::new(inner)));
         let kind: Result<_> = match (token.kind, spelling) {
             (Kind::Number, _) => self.number(start).map(ExprKind::Literal),
             (Kind::Text, _) => Ok(ExprKind::Text),
@@ -79,7 +84,9 @@ impl Parser<'_> {
             (_, "exists") => self.quantified(Quantifier::Exists),
             (_, "inf") => self.quantified(Quantifier::Inf),
             (_, "sup") => self.quantified(Quantifier::Sup),
-            _ if is_name && self.is("(") => self.parenthesised(Self::expr).map(|arguments| ExprKind::Call(start, arguments)),
+            _ if is_name && self.is("(") => {
+                self.parenthesised(Self::expr).map(|arguments| ExprKind::Call(start, arguments))
+            }
             _ if is_name => Ok(ExprKind::Name),
             _ => {
                 self.next -= 1;
@@ -95,11 +102,17 @@ impl Parser<'_> {
         let text = self.source.slice(span);
         let digits = (text.len() <= MOST_DIGITS).then(|| text.replace('.', "").parse::<BigInt>().ok());
         let Some(digits) = digits.flatten() else {
-            return error(self.source, span, format!("a number has more than the limit of {MOST_DIGITS} digits"));
+            return error(
+                self.source,
+                span,
+                format!("a number has more than the limit of {MOST_DIGITS} digits"),
+            );
         };
         Ok(match text.split_once('.') {
             None => expectation::Expr::integer(digits),
-            Some((_, places)) => expectation::Expr::real(BigRational::new(digits, BigInt::from(10).pow(places.len() as u32))),
+            Some((_, places)) => {
+                expectation::Expr::real(BigRational::new(digits, BigInt::from(10).pow(places.len() as u32)))
+            }
         })
     }
 

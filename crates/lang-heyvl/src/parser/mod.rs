@@ -12,8 +12,8 @@ use crate::{Result, error};
 
 /// Words that would be misread as the start of an expression, a clause or an item.
 const RESERVED: [&str; 18] = [
-    "true", "false", "forall", "exists", "inf", "sup", "proc", "coproc", "domain", "func", "axiom", "pre", "post", "var",
-    "if", "else", "while", "let",
+    "true", "false", "forall", "exists", "inf", "sup", "proc", "coproc", "domain", "func", "axiom", "pre",
+    "post", "var", "if", "else", "while", "let",
 ];
 
 struct Parser<'a> {
@@ -140,7 +140,9 @@ impl<'a> Parser<'a> {
         let direction = match self.spelling(0) {
             "proc" => Direction::Lower,
             "coproc" => Direction::Upper,
-            "func" | "axiom" => return error(self.source, self.peek(0).span, "this belongs inside a `domain`"),
+            "func" | "axiom" => {
+                return error(self.source, self.peek(0).span, "this belongs inside a `domain`");
+            }
             _ => return Err(self.expected("`proc`, `coproc` or `domain`")),
         };
         self.advance();
@@ -154,7 +156,17 @@ impl<'a> Parser<'a> {
             self.eat(";");
         }
         let body = self.is("{").then(|| self.block()).transpose()?;
-        Ok(Procedure { annotations, direction, name, inputs, outputs, pre, post, body, span: self.since(start) })
+        Ok(Procedure {
+            annotations,
+            direction,
+            name,
+            inputs,
+            outputs,
+            pre,
+            post,
+            body,
+            span: self.since(start),
+        })
     }
 
     fn domain(&mut self) -> Result<Item> {

@@ -64,7 +64,8 @@ impl Parser<'_> {
                     return Ok(StmtKind::Assign(Vec::new(), self.primary()?));
                 }
                 let error = self.expected(if self.peek(0).kind == Kind::End { "`}`" } else { "a statement" });
-                let keywords = ["assert", "assume", "coassert", "coassume", "havoc", "cohavoc", "tick", "while", "var"];
+                let keywords =
+                    ["assert", "assume", "coassert", "coassume", "havoc", "cohavoc", "tick", "while", "var"];
                 return Err(match self.spelling(1) {
                     ":" if self.spelling(2) == "=" => error.with_help("an assignment is written with `=`"),
                     _ if self.is_name() => error.suggest(keyword, keywords),
@@ -87,7 +88,8 @@ impl Parser<'_> {
 
     fn both_blocks(&mut self) -> Result<[Vec<Stmt>; 2]> {
         let first = self.block()?;
-        self.expect("else").map_err(|error| error.with_help("every `if` needs an `else`, even an empty `else {}`"))?;
+        self.expect("else")
+            .map_err(|error| error.with_help("every `if` needs an `else`, even an empty `else {}`"))?;
         Ok([first, self.block()?])
     }
 }

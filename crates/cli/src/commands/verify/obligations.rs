@@ -18,11 +18,11 @@ pub(super) fn line_of(source: &Source, span: Option<Span>) -> Option<usize> {
 }
 
 /// `file:line`, or the file alone.
-fn place(source: &Source, span: Option<Span>) -> String {
+pub(super) fn place(source: &Source, span: Option<Span>) -> String {
     line_of(source, span).map_or_else(|| source.name().to_owned(), |line| format!("{}:{line}", source.name()))
 }
 
-fn warning(source: &Source, span: Option<Span>, message: String) -> Diagnostic {
+pub(super) fn warning(source: &Source, span: Option<Span>, message: String) -> Diagnostic {
     span.into_iter().fold(Diagnostic::warning(message), |warning, span| warning.at(source, span))
 }
 
@@ -33,7 +33,12 @@ impl Run<'_> {
         conditions: &Conditions,
         shortfall: Shortfall<'_>,
     ) -> Result<(), Diagnostic> {
-        let explained = self.args.explain.map(|line| explain::line_span(source, line.get())).transpose()?;
+        let explained = self
+            .args
+            .explain
+            .as_ref()
+            .map(|wanted| explain::line_span(source, wanted.line()?))
+            .transpose()?;
         let options = Options::new().with_iterations(self.args.unroll).with_branches(explained.is_some());
         let outcome = conditions.prove_with(&options, self.pool()?, self.budget);
         if let Some(error) = outcome.results().iter().find_map(|(_, verdict)| failure_to_start(verdict)) {

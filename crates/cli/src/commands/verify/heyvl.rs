@@ -1,0 +1,262 @@
+//! HeyVL programs.
+
+use std::path::Path;
+
+use certes_assurance as assurance;
+use certes_expectation::{self as expectation, Counterexample, Obligation, Reason, Undecided, Var};
+use certes_lang_heyvl::Script;
+use certes_smt_bridge::{Query, SolverError};
+use certes_syntax::{Diagnostic, Source, Span};
+use serde_json::{Map, Value, json};
+
+use super::obligations::{line_of, place, warning};
+use super::{Explain, Run, explain};
+use crate::report::{Claim, Verdict};
+
+/// Further parts to blame are left to `--json`.
+const MOST_BLAMED: usize = 5;
+
+pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {
+    let script = Script::parse(source)?;
+    if let Some(wanted) = &run.args.explain {
+        let line = if let Explain::Line(line) = wanted {
+            Some(explain::line_span(source, line.get())?)
+        } else {
+            None
+        };
+        run.explain_expectations(source, &script, line)?;
+    }
+    let outcome = script.program().prove(run.pool()?, run.budget);
+    for (_, verdict) in outcome.results() {
+        if let expectation::Verdict::Unknown(Undecided::Solver(Reason::Failed(error))) = verdict
+            && let SolverError::Start { .. } | SolverError::Save(_) = **error
+        {
+            return Err(Diagnostic::error(error.to_string()));
+        }
+    }
+
+    let (claims, first) = (outcome.claims(), run.report.claims.len());
+    for (premise, claim) in outcome.premises().into_iter().zip(claims.premises) {
+        let (span, statement) = (premise.obligation().span(), premise.obligation().statement());
+        run.dossier.add_premise(claim.with_origin(place(source, span)));
+        if let Some(doubt) = premise.doubt() {
+            let message = format!("the proof assumes that {statement}");
+            run.report.add_diagnostic(
+                warning(source, span, message).with_help(format!("this was not shown: {doubt}")),
+            );
+        }
+    }
+    for ((obligation, verdict), basis) in outcome.results().iter().zip(claims.obligations) {
+        run.add_bound(source, &script, (obligation, verdict), basis);
+    }
+    run.summarise_bounds(source, &outcome, first);
+    Ok(())
+}
+
+pub(super) fn queries(source: &Source) -> Result<Vec<Query>, Diagnostic> {
+    let script = Script::parse(source)?;
+    for procedure in script.program().procedures() {
+        if let Ok(Some(why)) = script.program().unsoundness(procedure.name()) {
+            let error =
+                Diagnostic::error(format!("no query would prove the bound of `{}`: {why}", procedure.name()));
+            return Err(error.at(source, why.span().unwrap_or_default()));
+        }
+    }
+    script.program().queries(&certes_base::Budget::unlimited()).map_err(|error| script.diagnostic(&error))
+}
+
+/// A procedure as a JANI model. It need not be named if no other has a body.
+pub(crate) fn jani(file: &Path, procedure: Option<&str>) -> Result<String, Diagnostic> {
+    let script = Script::parse_executable(&Source::read(file)?)?;
+    let names =
+        Vec::from_iter(script.program().procedures().filter(|own| own.has_body()).map(|own| own.name()));
+    let name = match (procedure, &names[..]) {
+        (Some(name), _) | (None, &[name]) => name,
+        (None, []) => {
+            return Err(Diagnostic::error(format!("{} has no procedure with a body", file.display())));
+        }
+        (None, _) => {
+            let error = Diagnostic::error(format!("{} has several procedures", file.display()));
+            return Err(error.with_help(format!("choose with --procedure among {}", names.join(", "))));
+        }
+    };
+    script.program().to_jani(name).map_err(|error| match script.diagnostic(&error) {
+        unknown if !names.contains(&name) => unknown.suggest(name, &names),
+        other => other,
+    })
+}
+
+fn named(values: &[(Var, expectation::Value)]) -> Map<String, Value> {
+    let mut map = Map::new();
+    for (var, value) in values {
+        // A name may be shadowed, or be chosen twice.
+        let mut name = var.name().to_owned();
+        while map.contains_key(&name) {
+            name.push('\'');
+        }
+        map.insert(name, value.to_string().into());
+    }
+    map
+}
+
+fn failure(source: &Source, found: &Counterexample, is_real: bool) -> Value {
+    let side = |side: &expectation::Side| json!({"name": side.name, "value": side.value.as_ref().map(ToString::to_string)});
+    let blame = |blame: &expectation::Blame| json!({"line": line_of(source, blame.span), "description": blame.description});
+    json!({
+        "real": is_real,
+        "checked": found.is_replayed(),
+        "values": named(found.state()),
+        "choices": named(found.choices()),
+        "sides": Vec::from_iter(found.sides().into_iter().flatten().map(side)),
+        "blame": Vec::from_iter(found.blame().iter().map(blame)),
+    })
+}
+
+fn details(source: &Source, found: &Counterexample) -> Vec<String> {
+    let choices =
+        Vec::from_iter(found.choices().iter().map(|(var, value)| format!("{var} = {value}"))).join(", ");
+    let blame = found.blame().iter().take(MOST_BLAMED).map(|blame| {
+        format!("line {}: it runs into {}", line_of(source, blame.span).unwrap_or(0), blame.description)
+    });
+    let unchecked = "these values are the solver's, and could not be checked by evaluation";
+    let choices = (!choices.is_empty()).then(|| format!("it chooses {choices}"));
+    choices.into_iter().chain(blame).chain((!found.is_replayed()).then(|| unchecked.to_owned())).collect()
+}
+
+impl Run<'_> {
+    fn add_bound(
+        &mut self,
+        source: &Source,
+        script: &Script,
+        (obligation, verdict): (&Obligation, &expectation::Verdict),
+        basis: assurance::Claim,
+    ) {
+        use expectation::Verdict::{Proved, Refuted, Unknown, Unproved, Unsound};
+        let span = obligation.span();
+        let word = match verdict {
+            Proved(_) => Verdict::Holds,
+            Refuted(_) | Unproved(_) => Verdict::Refuted,
+            Unsound(_) => Verdict::Rejected,
+            _ => Verdict::Unknown,
+        };
+        if obligation.kind() == expectation::Kind::Bound
+            && let Ok(Some(why)) = script.program().unsoundness(obligation.owner())
+            && !matches!(verdict, Refuted(_))
+        {
+            let message = format!("this cannot prove the bound of `{}`: {why}", obligation.owner());
+            let diagnostic = if word == Verdict::Rejected {
+                Diagnostic::error(message)
+            } else {
+                Diagnostic::warning(message)
+            };
+            self.report.add_diagnostic(diagnostic.at(source, why.span().or(span).unwrap_or_default()));
+        }
+        if let Some(reason) = verdict.proof().and_then(expectation::Proof::vacuous)
+            && obligation.kind() == expectation::Kind::Bound
+        {
+            self.report.add_diagnostic(warning(
+                source,
+                span,
+                format!("`{}` holds vacuously: {reason}", obligation.owner()),
+            ));
+        }
+
+        let mut claim =
+            Claim::new(obligation.name(), obligation.kind().to_string(), line_of(source, span), word);
+        claim.set("file", source.name());
+        claim.set("detail", verdict.to_string());
+        if let Some(found) = verdict.counterexample() {
+            claim.set("failure", failure(source, found, matches!(verdict, Refuted(_))));
+        }
+        self.dossier.add(&mut self.report, claim, basis);
+
+        if self.args.all || !matches!(verdict, Proved(_) | Unknown(Undecided::RestsOn(_))) {
+            self.report.say(format!("{}: {}: {}", place(source, span), word.word(), obligation.name()));
+            let reason = (word != Verdict::Holds).then(|| verdict.to_string());
+            for line in reason
+                .into_iter()
+                .chain(verdict.counterexample().into_iter().flat_map(|found| details(source, found)))
+            {
+                self.report.say(format!("    {line}"));
+            }
+        }
+    }
+
+    /// `first` is the position of the file's first claim.
+    fn summarise_bounds(&mut self, source: &Source, outcome: &expectation::Report, first: usize) {
+        let claims = &self.report.claims[first..];
+        let count = |verdict| claims.iter().filter(|claim| claim.verdict == verdict).count();
+        let is_dependent =
+            |(_, verdict): &&(_, _)| matches!(verdict, expectation::Verdict::Unknown(Undecided::RestsOn(_)));
+        let dependent = outcome.results().iter().filter(is_dependent).count();
+        let plural = if claims.len() == 1 { "" } else { "s" };
+        let mut parts =
+            vec![format!("{} of {} obligation{plural} proved", count(Verdict::Holds), claims.len())];
+        let others = [Verdict::Rejected, Verdict::Refuted].map(|verdict| (count(verdict), verdict.word()));
+        let others = others
+            .into_iter()
+            .chain([(count(Verdict::Unknown) - dependent, "unknown"), (dependent, "resting on those")]);
+        parts.extend(others.filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
+
+        if claims.is_empty() {
+            self.report
+                .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+        }
+        self.report.say(format!("{}: {}: {}", source.name(), self.report.verdict.word(), parts.join(", ")));
+        for premise in outcome.premises().into_iter().map(expectation::Premise::obligation) {
+            self.report.say(format!(
+                "    given that {} (line {})",
+                premise.statement(),
+                line_of(source, premise.span()).unwrap_or(0)
+            ));
+        }
+        self.report.set_stat("obligations", self.report.claims.len());
+    }
+
+    /// The expectation before each statement, or before those that start in a line.
+    fn explain_expectations(
+        &mut self,
+        source: &Source,
+        script: &Script,
+        line: Option<Span>,
+    ) -> Result<(), Diagnostic> {
+        let mut entries = Vec::new();
+        for procedure in script.program().procedures() {
+            let mut steps = match script.program().explain(procedure.name(), self.budget) {
+                Ok(steps) => steps,
+                // The proof meets the same limit, and reports it.
+                Err(error) if error.is_limitation() => continue,
+                Err(error) => return Err(script.diagnostic(&error)),
+            };
+            steps.retain(|step| line.is_none_or(|line| line.range().contains(&step.span.start())));
+            if !steps.is_empty() {
+                self.report.say(format!("{}:", procedure.name()));
+            }
+            for step in steps {
+                let (position, expectation) =
+                    (source.position(step.span.start()), step.expectation.to_string());
+                let statement = source.slice(step.span).lines().next().unwrap_or_default().trim_end();
+                let indent = " ".repeat((position.column - 1).min(40));
+                self.report.say(format!(
+                    "     | {indent}// {expectation}\n{:>4} | {indent}{statement}",
+                    position.line
+                ));
+                entries.push(json!({
+                    "procedure": procedure.name(),
+                    "line": position.line,
+                    "column": position.column,
+                    "expectation": expectation,
+                }));
+            }
+        }
+        if let (true, Some(line)) = (entries.is_empty(), line) {
+            self.report.add_diagnostic(warning(
+                source,
+                Some(line),
+                "no statement starts in this line".to_owned(),
+            ));
+        }
+        self.report.set("expectations", entries);
+        Ok(())
+    }
+}

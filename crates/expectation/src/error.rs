@@ -57,10 +57,11 @@ impl From<StopReason> for Error {
 }
 
 macro_rules! ensure {
-    ($holds:expr, $($message:tt)*) => {
-        if !$holds {
+    ($holds:expr, $($message:tt)*) => {{
+        let holds: bool = $holds;
+        if !holds {
             return Err($crate::Error::invalid(format!($($message)*)));
         }
-    };
+    }};
 }
 pub(crate) use ensure;

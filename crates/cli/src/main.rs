@@ -6,6 +6,7 @@
 
 mod commands;
 mod evidence;
+mod export;
 mod findings;
 mod limits;
 mod output;
@@ -19,7 +20,7 @@ mod witness;
 use std::process::ExitCode;
 
 use certes_syntax::Diagnostic;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::limits::LimitArgs;
@@ -39,8 +40,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
+    let matches = export::with_flags(Cli::command()).try_get_matches();
+    let (cli, matches) = match matches.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
+        Ok(parsed) => parsed,
         Err(error) if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
             let message = error.to_string();
             let report = Report::from(Diagnostic::error(message.trim_start_matches("error: ").trim_end()));
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    let report = cli.command.run(&cli.limits.start()).unwrap_or_else(Report::from);
+    let report =
+        export::around(&matches, || cli.command.run(&cli.limits.start()).unwrap_or_else(Report::from));
     output::finish(&report, cli.json)
 }

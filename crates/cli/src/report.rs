@@ -4,6 +4,8 @@ use certes_syntax::{Diagnostic, Severity};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::export::Exhibits;
+
 const SCHEMA: u32 = 1;
 
 /// Ordered so that the verdict of several claims is the greatest of theirs.
@@ -73,6 +75,7 @@ pub(crate) struct Report {
     pub(crate) fields: Map<String, Value>,
     /// What goes to standard output without `--json`.
     pub(crate) text: String,
+    pub(crate) exhibits: Exhibits,
 }
 
 impl Report {
@@ -85,6 +88,7 @@ impl Report {
             diagnostics: Vec::new(),
             fields: Map::new(),
             text: String::new(),
+            exhibits: Exhibits::default(),
         }
     }
 

@@ -58,6 +58,8 @@ pub(crate) fn run(args: &Args, _: &Budget) -> Result<Report, Diagnostic> {
     if let Some(baseline) = baseline {
         compare(&case.regressions_since(&baseline), &mut report);
     }
+    report.exhibits.judged = Some((case.clone(), judgement.profile().clone()));
+    report.exhibits.inputs = manifest.inputs().to_vec();
     write_reports(args, &judgement, manifest.inputs())?;
     Ok(report)
 }

@@ -148,6 +148,9 @@ impl Asking<'_> {
             row.note(format!("{lead} {why}"));
             claim = claim.vacuous_because(why);
         }
+        if self.requirement.stated.as_ref().is_ok_and(|stated| stated.formula() != formula) {
+            shown.set("weakened", true);
+        }
         shown.name = self.findings.at_instance(&shown.name);
         let id = self.findings.at_instance(claim.id());
         self.findings.add(shown, claim.with_id(id).resting_on_all(&basis.premises));

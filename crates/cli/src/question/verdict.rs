@@ -20,7 +20,7 @@ impl Asking<'_> {
         let (heading, mut row) =
             (self.requirement.heading(formula.to_string()), Row::new(Some(self.requirement), verdict.word()));
         let (mut shown, explanation) =
-            (heading.claim(verdict), run.map(|run| explain(&run, formula)).unwrap_or_default());
+            (heading.claim(verdict), run.as_ref().map(|run| explain(run, formula)).unwrap_or_default());
         self.say(heading.summary(verdict));
         if let Found::Unknown(reason) = &found {
             shown.set("reason", reason.to_string());
@@ -33,6 +33,7 @@ impl Asking<'_> {
         shown.fields.extend(explanation.fields);
         let claim = assurance::Claim::new(&heading.name, &heading.statement, outcome).with_scope(basis.scope);
         self.add(shown, claim, formula, &mut row)?;
+        run.iter().for_each(|run| self.findings.report.show_run(run, formula, None));
         self.say(explanation.text.trim_end());
         self.rows.push(row);
         Ok(())

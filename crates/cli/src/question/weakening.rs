@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::explain::{Explanation, explain};
 use super::{Asking, Row};
+use crate::export::Moved;
 use crate::report::Verdict;
 use crate::subject::{Asked, Failure, RunKind, Weakened};
 
@@ -22,13 +23,17 @@ pub(super) fn label(context: &Context<Atom>) -> String {
 
 /// The weakest interval that the run of this outcome refutes, with what it shows there.
 pub(super) fn evidence(context: &Context<Atom>, found: &Weakened) -> Option<(Interval, Explanation)> {
-    let written = context.interval();
-    let refuted = match found.outcome.interval(written) {
-        None => context.weakest(),
-        Some(interval) if interval == written => return None,
-        Some(interval) => context.direction().next_stronger(interval).unwrap_or(written),
-    };
+    let refuted = refuted(context, &found.outcome)?;
     Some((refuted, explain(found.run.as_ref()?, &context.fill(refuted))))
+}
+
+fn refuted(context: &Context<Atom>, outcome: &Outcome) -> Option<Interval> {
+    let written = context.interval();
+    match outcome.interval(written) {
+        None => Some(context.weakest()),
+        Some(interval) if interval == written => None,
+        Some(interval) => Some(context.direction().next_stronger(interval).unwrap_or(written)),
+    }
 }
 
 /// How many steps apart two intervals end.
@@ -50,6 +55,7 @@ impl Asking<'_> {
         let mut row = self.row(context, &found);
         self.say(self.summary(context, &found.outcome));
         self.claim(context, &found.outcome, &mut row)?;
+        self.show(context, context, &found);
         let is_unrefuted =
             matches!(found.outcome, Outcome::Holds | Outcome::Unknown { reason: Reason::Unrecorded, .. });
         if wants_margin
@@ -91,6 +97,7 @@ impl Asking<'_> {
             }
             if rank == 0 || matches!(found.outcome, Outcome::Weakened(_) | Outcome::Unbounded(_)) {
                 self.claim(context, &found.outcome, &mut row)?;
+                self.show(context, context, found);
             }
             self.rows.push(row);
         }
@@ -110,6 +117,19 @@ impl Asking<'_> {
             .extend(told.filter_map(|field| Some((field.to_owned(), row.fields.get(field)?.clone()))));
         let id = if self.requirement.listed.is_some() { &heading.name } else { "weakened" };
         self.add(shown, outcome.claim(id, context, evidence, basis.scope), &formula, row)
+    }
+
+    /// Notes for a page the run that was found by weakening `searched`, which for a margin is not `context`.
+    fn show(&mut self, context: &Context<Atom>, searched: &Context<Atom>, found: &Weakened) {
+        let achieved = found.outcome.interval(searched.interval());
+        let moved = refuted(searched, &found.outcome).map(|refuted| Moved {
+            context: context.clone(),
+            achieved,
+            refuted,
+        });
+        if let Some(run) = &found.run {
+            self.findings.report.show_run(run, context.formula(), moved);
+        }
     }
 
     /// An interval, with the bound's value if it is named, and as a time if there is a tick.
@@ -209,6 +229,7 @@ impl Asking<'_> {
             (Outcome::Unknown { reason, .. }, _) => return self.no_margin(&reason.to_string(), row),
             (_, interval) => (interval.unwrap_or(context.interval()), "still holds"),
         };
+        self.show(context, &strongest, &found);
         let (slack, spelt) = (distance(interval, context.interval()), self.spelt(context, interval));
         let steps = slack.map_or("unlimited".to_owned(), |slack| slack.to_string());
         self.say(format!(

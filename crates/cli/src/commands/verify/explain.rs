@@ -5,6 +5,7 @@ use certes_vcgen::{self as vcgen, Conditions, Fact};
 use serde_json::{Value, json};
 
 use super::obligations::line_of;
+use crate::export;
 use crate::report::Report;
 
 /// Longer facts do not push the origins of the others to the right.
@@ -52,6 +53,22 @@ pub(super) fn explain(
         report.say(heading("no statement that can run starts here, and no obligation"));
     }
     report.set("explanation", json!({"line": line, "facts": facts, "obligations": obligations}));
+}
+
+/// An obligation as a page shows it.
+pub(super) fn sequent(
+    source: &Source,
+    obligation: &vcgen::Obligation,
+    proof: Option<&vcgen::Proof>,
+) -> export::Sequent {
+    let (sequent, used) = (obligation.sequent(), proof.map(vcgen::Proof::sequent));
+    let used: Option<std::collections::HashSet<_>> = used.as_ref().map(|used| used.facts().iter().collect());
+    let fact = |fact: &Fact| {
+        let place = line_of(source, fact.span()).map(|line| format!(", line {line}")).unwrap_or_default();
+        let is_used = used.as_ref().map(|used| used.contains(fact));
+        export::Fact { text: fact.to_string(), origin: format!("{}{place}", fact.origin()), is_used }
+    };
+    export::Sequent { facts: sequent.facts().iter().map(fact).collect(), goal: sequent.goal().to_owned() }
 }
 
 /// Prints facts with their origins, and gives them as JSON. `used` are those that a proof needed.

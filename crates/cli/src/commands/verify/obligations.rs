@@ -145,6 +145,8 @@ impl Run<'_> {
                 .for_each(|detail| self.report.say(format!("    {detail}")));
         }
         self.dossier.add(&mut self.report, claim, basis);
+        let (source, obligation, proof) = (source.clone(), obligation.clone(), verdict.proof().cloned());
+        self.report.show_sequent(move || explain::sequent(&source, &obligation, proof.as_ref()));
     }
 
     fn add_reach(&mut self, source: &Source, reach: &Reach) {

@@ -1,0 +1,319 @@
+//! Turns counterexamples and logs into timing diagrams.
+
+use std::collections::HashSet;
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use certes_lasso::Marking;
+use certes_lasso::mtl::{Atom, Interval, Node, Polarity, Subformula, Temporal, Truth};
+use indexmap::IndexSet;
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use super::diagram::{Diagram, Level, Row, Window};
+use super::{Anchored, Numbered, left_out, prose, verdict_badge};
+use crate::export::Moved;
+use crate::export::exhibits::ShownRun;
+use crate::export::results::{Results, items, plain};
+use crate::report::Verdict;
+use crate::subject::RunKind;
+
+const MOST_FIGURES: usize = 40;
+const MOST_OPEN: usize = 3;
+const MOST_STEPS: u64 = 2_000;
+/// Of signals, and of subformulas.
+const MOST_ROWS: usize = 60;
+const MOST_TABULATED: usize = 200;
+const LONGEST_LABEL: usize = 300;
+
+struct Figure {
+    diagram: Diagram,
+    /// Sentences for the caption.
+    story: Vec<String>,
+    /// The stored steps, without further turns of a loop.
+    length: u64,
+    witness: Value,
+}
+
+pub(super) fn figures(results: &Results<'_>, claims: &[Numbered<'_>]) -> Anchored {
+    let exhibits = &results.report.exhibits;
+    let witness = |(_, claim): Numbered<'_>| {
+        ["witness", "step"].into_iter().find(|&key| claim.fields.contains_key(key))
+    };
+    let all = Vec::from_iter(
+        claims.iter().filter(|&&each| exhibits.runs.contains_key(&each.0) || witness(each).is_some()),
+    );
+    let figures = Vec::from_iter(all.iter().take(MOST_FIGURES).filter_map(|&&(number, claim)| {
+        let marked = exhibits.runs.get(&number).and_then(Figure::marked);
+        let figure = marked.or_else(|| {
+            let key = witness((number, claim))?;
+            let ends_badly =
+                claim.verdict == Verdict::Refuted && !matches!(&*claim.kind, "conformance" | "ctl" | "ltl");
+            let mut figure = Figure::plain(&claim.fields[key], ends_badly)?;
+            if key == "step" {
+                figure.story.push(
+                    "This is the step that the proof cannot rule out. No run need reach it.".to_owned(),
+                );
+            }
+            Some(figure)
+        })?;
+        Some((number, claim, figure))
+    }));
+    let markup = html! {
+        @if let Some(figure) = Figure::plain(results.field("witness"), true) {
+            h3 { "This run leads to the error" }
+            (figure.render())
+        }
+        @for (rank, (number, claim, figure)) in figures.iter().enumerate() {
+            details.run #{"run-" (number)} open[rank < MOST_OPEN] {
+                summary {
+                    @if claim.verdict != Verdict::Holds { (verdict_badge(claim)) " " }
+                    @let shown = exhibits.runs.get(number).filter(|shown| shown.moved.is_some() && claim.line.is_none());
+                    span.code { @match (shown, claim.name.rsplit_once(" at ")) {
+                        (Some(shown), Some((_, instance))) => { (shown.formula) " at " (instance) }
+                        (Some(shown), None) => (shown.formula),
+                        (None, _) => (claim.name),
+                    } }
+                }
+                (figure.render())
+            }
+        }
+        (left_out(MOST_FIGURES, all.len(), "runs"))
+    };
+    Anchored { markup, claims: figures.iter().map(|(number, ..)| *number).collect() }
+}
+
+/// The steps to draw out of `0..end`, so that they hold the start of `focus`.
+fn around(focus: &Range<u64>, end: u64) -> Range<u64> {
+    let before = MOST_STEPS.saturating_sub(focus.end - focus.start) / 2;
+    let start = focus.start.saturating_sub(before).min(end.saturating_sub(MOST_STEPS));
+    start..end.min(start + MOST_STEPS)
+}
+
+impl Figure {
+    /// The variables of a witness in the JSON's form.
+    fn plain(witness: &Value, ends_badly: bool) -> Option<Self> {
+        let length = items(&witness["states"]).len() as u64;
+        let (last, cycle) =
+            (length.checked_sub(1)?, witness["loop_start"].as_u64().map(|start| start..length));
+        let failure = (ends_badly && cycle.is_none()).then_some((last, "fails here"));
+        let focus = cycle.as_ref().map_or(last, |cycle| cycle.start).saturating_sub(3)..length;
+        let diagram = Diagram { steps: around(&focus, length), focus, cycle, failure, ..Diagram::default() };
+        let mut figure = Self { diagram, story: Vec::new(), length, witness: witness.clone() };
+        figure.add_variables();
+        Some(figure)
+    }
+
+    /// A run with the truth of each subformula.
+    fn marked(ShownRun { run, formula, moved }: &ShownRun) -> Option<Self> {
+        let (trace, length) = (&run.trace, run.trace.length() as u64);
+        let asked = trace.mark(formula).ok()?;
+        let cycle = trace.loop_start().map(|start| start as u64..length);
+        let diagram = Diagram { cycle, ..Diagram::default() };
+        let mut figure = Self { diagram, story: Vec::new(), length, witness: Value::Null };
+        match &run.kind {
+            RunKind::Counterexample(witness) => figure.witness = json!(witness),
+            RunKind::Log { name, timing } => {
+                figure.diagram.timing = *timing;
+                figure.story.push(format!("From {name}."));
+            }
+        }
+        let fill = |interval| moved.as_ref().map(|moved| moved.context.fill(interval));
+        let achieved = moved.as_ref().and_then(|moved| fill(moved.achieved?));
+        let achieved = achieved.as_ref().and_then(|formula| trace.mark(formula).ok());
+        let refuted = moved.as_ref().and_then(|moved| fill(moved.refuted));
+        let refuted = refuted.as_ref().and_then(|formula| trace.mark(formula).ok());
+        let decided = moved.as_ref().zip(refuted).and_then(|(moved, refuted)| {
+            Some((moved, deciding_step(moved, &refuted, achieved.as_ref(), length)?))
+        });
+        if let Some((moved, step)) = decided {
+            let hole = formula.at(&moved.context.path())?;
+            figure.blame(&asked, hole, step, moved.achieved);
+        } else if let Some((culprit, step)) = asked.violation() {
+            figure.blame(&asked, culprit, step, None);
+        } else if let Some(gap) = asked.gaps().first() {
+            let step = gap.positions.start as u64;
+            figure.diagram.focus = step.saturating_sub(3)..step + 1;
+            figure
+                .story
+                .push(format!("At step {step}, the log does not decide `{}`.", label(gap.subformula)));
+        }
+        let end = if figure.diagram.cycle.is_some() { length.max(figure.diagram.focus.end) } else { length };
+        figure.diagram.steps = around(&figure.diagram.focus, end);
+        figure.add_variables();
+        figure.add_subformulas([Some(&asked), achieved.as_ref()].into_iter().flatten());
+        Some(figure)
+    }
+
+    /// Marks the step at which `culprit` is judged, and its windows.
+    fn blame(
+        &mut self,
+        asked: &Marking<'_, Atom>,
+        culprit: Subformula<'_, Atom>,
+        step: u64,
+        achieved: Option<Interval>,
+    ) {
+        let polarity = asked.formula().polarities()[culprit.index()].unwrap_or(Polarity::Positive);
+        let fails = asked.truth(culprit, step) == Truth::from(polarity == Polarity::Negative);
+        let diagram = &mut self.diagram;
+        diagram.failure = fails.then_some((step, "fails here"));
+        diagram.focus = step..step + 1;
+        if let Node::Timed(operator, written) = *culprit.node() {
+            for (kind, interval) in [("asked", Some(written)), ("achieved", achieved)] {
+                let Some(interval) = interval else { continue };
+                let (near, far) = (interval.lower(), interval.upper().unwrap_or(u64::MAX));
+                let steps = match operator.is_past() {
+                    true => step.saturating_sub(far)..(step + 1).saturating_sub(near),
+                    false => step + near..far.saturating_add(step + 1),
+                };
+                if interval.upper().is_some() {
+                    diagram.focus = diagram.focus.start.min(steps.start)..diagram.focus.end.max(steps.end);
+                }
+                diagram.windows.push(Window { kind, interval: interval.to_string(), steps });
+            }
+            // An until can fail before its window ends, through its left side.
+            if fails && operator.under(polarity) == Temporal::Eventually {
+                diagram.deadline = written.upper().map(|upper| step + upper + 1);
+                diagram.failure = Some((step, "the wait starts"));
+            }
+        }
+        diagram.focus = diagram.focus.start.saturating_sub(2)..diagram.focus.end + 2;
+        let state = match (fails, polarity) {
+            (true, Polarity::Positive) => "is required and does not hold",
+            (true, Polarity::Negative) => "holds and must not",
+            (false, _) => "has the least room to spare",
+        };
+        self.story.push(format!("At step {step}, `{}` {state}.", label(culprit)));
+        self.story
+            .extend(achieved.map(|interval| format!("This run allows nothing stronger than {interval}.")));
+    }
+
+    fn add_variables(&mut self) {
+        let Diagram { steps, cycle, rows, .. } = &mut self.diagram;
+        let position = |step: u64| match &*cycle {
+            Some(cycle) if step >= cycle.end => {
+                cycle.start + (step - cycle.start) % (cycle.end - cycle.start)
+            }
+            _ => step,
+        };
+        let mut variables = Vec::new();
+        for part in ["states", "inputs"].map(|key| items(&self.witness[key])) {
+            let names =
+                IndexSet::<_>::from_iter(part.iter().filter_map(Value::as_object).flat_map(|all| all.keys()));
+            variables.extend(names.into_iter().map(|name| (part, name)));
+        }
+        if variables.len() > MOST_ROWS {
+            let all = variables.len();
+            variables
+                .sort_by_cached_key(|&(part, name)| part.iter().all(|state| state[name] == part[0][name]));
+            self.story.push(format!("It shows {MOST_ROWS} of {all} variables, those that change first."));
+        }
+        rows.extend(variables.into_iter().take(MOST_ROWS).map(|(part, name)| {
+            Row::new(name.clone(), false, steps.clone(), |step| {
+                match part.get(position(step) as usize).map_or(&Value::Null, |state| &state[name]) {
+                    Value::Bool(true) => Level::High,
+                    Value::Bool(false) => Level::Low,
+                    Value::Null => Level::Absent,
+                    other => Level::Value(plain(other)),
+                }
+            })
+        }));
+    }
+
+    /// Atoms come first. A later marking adds only the rows that its bound changes.
+    fn add_subformulas<'m>(&mut self, markings: impl Iterator<Item = &'m Marking<'m, Atom>>) {
+        let Diagram { steps, rows, .. } = &mut self.diagram;
+        let mut seen = HashSet::<_>::from_iter(rows.iter().map(|row| row.label.clone()));
+        for marking in markings {
+            let formula = marking.formula();
+            let (atoms, others): (Vec<_>, Vec<_>) =
+                formula.subformulas().partition(|at| matches!(at.node(), Node::Atom(_)));
+            for at in atoms.into_iter().chain(others).take(MOST_ROWS).chain([formula.root()]) {
+                let (label, is_formula) = (label(at), !matches!(at.node(), Node::Atom(_)));
+                if seen.insert(label.clone()) {
+                    rows.push(Row::new(label, is_formula, steps.clone(), |step| {
+                        match marking.truth(at, step) {
+                            Truth::True => Level::High,
+                            Truth::False => Level::Low,
+                            Truth::Unknown => Level::Unknown,
+                        }
+                    }));
+                }
+            }
+        }
+    }
+
+    fn render(&self) -> Markup {
+        let (steps, states) = (&self.diagram.steps, items(&self.witness["states"]));
+        let inputs = items(&self.witness["inputs"]);
+        let changes = |at: usize| {
+            let pairs = states[at].as_object().into_iter().flatten();
+            let changed = pairs.filter(|&(name, value)| at == 0 || states[at - 1][name] != *value);
+            Value::from_iter(changed.map(|(name, value)| (name.clone(), value.clone())))
+        };
+        let lines = |object: &Value| {
+            html! {
+                @for (name, value) in object.as_object().into_iter().flatten() { div { (name) " = " (plain(value)) } }
+            }
+        };
+        html! { figure {
+            figcaption {
+                @for sentence in &self.story { (prose(sentence)) " " }
+                @if let Some(cycle) = &self.diagram.cycle {
+                    " After step " (cycle.end - 1) " the run goes back to step " (cycle.start) ", for ever."
+                }
+                @if steps.start > 0 || steps.end < self.length {
+                    " Steps " (steps.start) " to " (steps.end - 1) " are shown, of " (self.length) "."
+                }
+            }
+            (self.diagram.render())
+            p.quiet { "A raised line is true, a low line false, and a dashed box unknown." }
+            @if !states.is_empty() {
+                details {
+                    summary { "The same run as a table" }
+                    div.wide { table {
+                        thead { tr { th { "Step" } th { "What changes" } @if !inputs.is_empty() { th { "Then" } } } }
+                        tbody { @for at in 0..states.len().min(MOST_TABULATED) { tr {
+                            td { (at) }
+                            td.code { (lines(&changes(at))) }
+                            @if let Some(inputs) = inputs.get(at) { td.code { (lines(inputs)) } }
+                        } } }
+                    } }
+                    (left_out(MOST_TABULATED, states.len(), "steps"))
+                }
+            }
+        } }
+    }
+}
+
+/// The step at which the moved operator makes the difference: the first from the violation on at which
+/// the refuted bound fails and the achieved one does not.
+fn deciding_step(
+    moved: &Moved,
+    refuted: &Marking<'_, Atom>,
+    achieved: Option<&Marking<'_, Atom>>,
+    length: u64,
+) -> Option<u64> {
+    let ((_, from), path) = (refuted.violation()?, moved.context.path());
+    let (hole, bad) =
+        (refuted.formula().at(&path)?, Truth::from(moved.context.polarity() == Polarity::Negative));
+    let mended = achieved.and_then(|marking| Some((marking, marking.formula().at(&path)?)));
+    let decides = |&step: &u64| {
+        refuted.truth(hole, step) == bad
+            && mended.is_none_or(|(marking, hole)| marking.truth(hole, step) != bad)
+    };
+    (from..from + length).chain(0..from.min(length)).find(decides)
+}
+
+/// Stops printing once the label is full, since a subformula can be huge.
+fn label(at: Subformula<'_, Atom>) -> String {
+    struct Bounded(String);
+    impl Write for Bounded {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0.push_str(text);
+            if self.0.len() > LONGEST_LABEL { Err(fmt::Error) } else { Ok(()) }
+        }
+    }
+    let mut label = Bounded(String::new());
+    if write!(label, "{at}").is_err() { label.0 + "…" } else { label.0 }
+}

@@ -34,6 +34,8 @@ pub(crate) struct Dag<'a> {
     next_sweep: usize,
     /// Work fails past this many live nodes.
     pub(crate) limit: usize,
+    memory: substitute::Memory,
+    remembered: usize,
     inlined: FxHashMap<(Function, Vec<Expr>), Expr>,
     /// The variable that a bound one is renamed to. Always using the same keeps equal parts equal.
     renamed: FxHashMap<Var, Var>,
@@ -41,9 +43,22 @@ pub(crate) struct Dag<'a> {
 
 impl<'a> Dag<'a> {
     pub(crate) fn new(program: &'a Program, budget: &'a Budget) -> Self {
-        let (nodes, inlined, renamed) = Default::default();
+        let (nodes, memory, inlined, renamed) = Default::default();
         let (next_sweep, limit) = (FIRST_SWEEP, MOST_NODES);
-        Self { program, budget, id: serial(), nodes, made: 0, steps: 0, next_sweep, limit, inlined, renamed }
+        Self {
+            program,
+            budget,
+            id: serial(),
+            nodes,
+            made: 0,
+            steps: 0,
+            next_sweep,
+            limit,
+            memory,
+            remembered: 0,
+            inlined,
+            renamed,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -74,7 +89,7 @@ impl<'a> Dag<'a> {
             return Ok(());
         }
         self.budget.check()?;
-        if self.len() > self.next_sweep {
+        if self.len() > self.next_sweep || self.remembered > 4 * self.next_sweep {
             self.sweep();
             self.budget.check_memory(self.len() * NODE_BYTES)?;
             if self.len() > self.limit {
@@ -88,7 +103,9 @@ impl<'a> Dag<'a> {
     }
 
     /// Forgets the nodes that only the table holds. Parents go first, and so release their operands.
-    pub(crate) fn sweep(&mut self) {
+    fn sweep(&mut self) {
+        self.memory.values_mut().for_each(|known| *known = FxHashMap::default());
+        self.remembered = 0;
         let mut all = Vec::from_iter(self.nodes.drain());
         all.sort_unstable_by_key(|(_, node)| node.stamp().rank);
         while let Some(entry) = all.pop() {

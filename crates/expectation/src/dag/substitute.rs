@@ -6,27 +6,42 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Dag;
 use crate::error::Result;
 use crate::program::expr::{Binder, Kind};
-use crate::{Expr, Var, deeper};
+use crate::{BigRational, Error, Expr, Value, Var, deeper};
 
 /// Variables in ascending order, each with a simplified value.
 type Values = Vec<(Var, Expr)>;
 
-/// Binders change the values in force. Each distinct set of them has its own memory.
-type Scopes = IndexMap<Values, FxHashMap<Expr, Expr>, FxBuildHasher>;
+/// What each set of values has made of each node so far. An unrolling applies the same few sets again and
+/// again, to graphs that are mostly old.
+pub(super) type Memory = IndexMap<Values, FxHashMap<Expr, Expr>, FxBuildHasher>;
+
+/// Repeated squaring would otherwise fill the memory within one step.
+const MOST_BITS: u64 = 1 << 17;
+
+fn check_size(expr: &Expr) -> Result<()> {
+    let is_huge = |number: &BigRational| number.numer().bits().max(number.denom().bits()) > MOST_BITS;
+    match expr.kind() {
+        Kind::Literal(Value::Number(number)) if is_huge(number) => {}
+        Kind::Linear(weights) if weights.iter().any(|weight| is_huge(&weight.0)) => {}
+        _ => return Ok(()),
+    }
+    Err(Error::limitation(format!("a number has more than the limit of {MOST_BITS} bits")))
+}
 
 fn lookup<'a>(values: &'a Values, var: &Var) -> Option<&'a Expr> {
     values.binary_search_by(|(own, _)| own.cmp(var)).ok().map(|at| &values[at].1)
 }
 
-fn enter(scopes: &mut Scopes, mut values: Values) -> usize {
-    values.sort_by(|a, b| a.0.cmp(&b.0));
-    let entry = scopes.entry(values);
-    let scope = entry.index();
-    entry.or_default();
-    scope
-}
-
 impl Dag<'_> {
+    /// The number under which the memory knows these values.
+    fn enter(&mut self, mut values: Values) -> usize {
+        values.sort_by(|a, b| a.0.cmp(&b.0));
+        let entry = self.memory.entry(values);
+        let scope = entry.index();
+        entry.or_default();
+        scope
+    }
+
     pub(crate) fn simplify(&mut self, expr: &Expr) -> Result<Expr> {
         self.substitute(expr, [])
     }
@@ -39,56 +54,57 @@ impl Dag<'_> {
     ) -> Result<Expr> {
         let used = values.into_iter().filter(|(var, _)| expr.mentions(var));
         let values = used.map(|(var, value)| Ok((var, self.simplify(&value)?))).collect::<Result<_>>()?;
-        let mut scopes = Scopes::default();
-        let scope = enter(&mut scopes, values);
-        self.rewrite(expr, &mut scopes, scope)
+        let scope = self.enter(values);
+        self.rewrite(expr, scope)
     }
 
-    fn rewrite(&mut self, expr: &Expr, scopes: &mut Scopes, scope: usize) -> Result<Expr> {
-        let values = &scopes.keys()[scope];
+    fn rewrite(&mut self, expr: &Expr, scope: usize) -> Result<Expr> {
+        let values = &self.memory.keys()[scope];
         if self.owns(expr) && !values.iter().any(|(var, _)| expr.mentions(var)) {
             return Ok(expr.clone());
         }
         if let Kind::Var(var) = expr.kind() {
             return Ok(lookup(values, var).cloned().unwrap_or_else(|| self.var(var)));
         }
-        if let Some(known) = scopes[scope].get(expr) {
+        if let Some(known) = self.memory[scope].get(expr) {
             return Ok(known.clone());
         }
         self.step()?;
-        let result = deeper(|| self.rewrite_parts(expr, scopes, scope))?;
-        scopes[scope].insert(expr.clone(), result.clone());
+        let result = deeper(|| self.rewrite_parts(expr, scope))?;
+        check_size(&result)?;
+        self.remembered += 1;
+        self.memory[scope].insert(expr.clone(), result.clone());
         Ok(result)
     }
 
-    fn rewrite_all(&mut self, exprs: &[Expr], scopes: &mut Scopes, scope: usize) -> Result<Vec<Expr>> {
-        exprs.iter().map(|expr| self.rewrite(expr, scopes, scope)).collect()
+    fn rewrite_all(&mut self, exprs: &[Expr], scope: usize) -> Result<Vec<Expr>> {
+        exprs.iter().map(|expr| self.rewrite(expr, scope)).collect()
     }
 
-    fn rewrite_parts(&mut self, expr: &Expr, scopes: &mut Scopes, scope: usize) -> Result<Expr> {
+    fn rewrite_parts(&mut self, expr: &Expr, scope: usize) -> Result<Expr> {
         match (expr.kind(), expr.operands()) {
             (Kind::Apply(crate::Op::Ite), [condition, then, otherwise]) => {
                 // The branch that is not taken may be most of the graph.
-                if let Some(holds) = self.rewrite(condition, scopes, scope)?.as_bool() {
-                    return self.rewrite(if holds { then } else { otherwise }, scopes, scope);
+                if let Some(holds) = self.rewrite(condition, scope)?.as_bool() {
+                    return self.rewrite(if holds { then } else { otherwise }, scope);
                 }
             }
             (Kind::Let(var), [value, body]) => {
-                let mut values = scopes.keys()[scope].clone();
+                let mut values = self.memory.keys()[scope].clone();
                 values.retain(|(own, _)| own != var && body.mentions(own));
-                values.push((var.clone(), self.rewrite(value, scopes, scope)?));
-                let inner = enter(scopes, values);
-                return self.rewrite(body, scopes, inner);
+                values.push((var.clone(), self.rewrite(value, scope)?));
+                let inner = self.enter(values);
+                return self.rewrite(body, inner);
             }
             (Kind::Bind(binder), operands) => {
-                let (binder, values) = self.avoid_capture(expr, binder, scopes.keys()[scope].clone());
-                let inner = enter(scopes, values);
-                let operands = self.rewrite_all(operands, scopes, inner)?;
+                let (binder, values) = self.avoid_capture(expr, binder, self.memory.keys()[scope].clone());
+                let inner = self.enter(values);
+                let operands = self.rewrite_all(operands, inner)?;
                 return Ok(self.bind(binder, operands));
             }
             _ => {}
         }
-        let operands = self.rewrite_all(expr.operands(), scopes, scope)?;
+        let operands = self.rewrite_all(expr.operands(), scope)?;
         self.rebuild(expr, operands)
     }
 

@@ -17,7 +17,7 @@ pub(super) fn beyond(what: impl std::fmt::Display) -> Error {
     Error::limitation(format!("{what} cannot be exported to JANI"))
 }
 
-pub(super) fn binary(op: &str, left: Json, right: Json) -> Json {
+fn binary(op: &str, left: Json, right: Json) -> Json {
     json!({"op": op, "left": left, "right": right})
 }
 

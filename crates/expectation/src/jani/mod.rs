@@ -10,7 +10,7 @@ use crate::exact::flow::{END, Flow, Point};
 use crate::program::effects::{FirstValues, statements};
 use crate::program::stmt::Action;
 use crate::{Budget, Calculus, Choice, Direction, Expr, Procedure, Program, Stmt, Type, Var};
-use expression::{Names, beyond, binary, not};
+use expression::{Names, beyond, not};
 
 /// Transient: what a step adds to `wp`, what it takes from `wlp`, and whether the run is over.
 const REWARD: &str = "reward";
@@ -42,8 +42,8 @@ impl Program {
     /// | name | value |
     /// | --- | --- |
     /// | `wp` | the expected `post` with all costs, by least fixed points |
-    /// | `wlp` | only for a procedure of that calculus: the same by greatest fixed points |
-    /// | `diverge` | the greatest probability of never stopping |
+    /// | `wlp_complement` | 1 less `wlp`, only for a procedure of that calculus |
+    /// | `termination` | the least probability of stopping |
     ///
     /// It fails with a [limitation](crate::Error::is_limitation) on calls, lists, domains, quantifiers, recursive
     /// functions, `havoc` of numbers, assertions that are not Boolean, and a mix of demonic and angelic choice.
@@ -151,10 +151,9 @@ impl Exporter<'_> {
         let total = |chooser: Direction, name| json!({"op": chooser.pick("Emin", "Emax"), "exp": name, "accumulate": ["steps"]});
         let chooser = self.chooser.unwrap_or(Direction::Lower);
         let stops = json!({"op": "Pmin", "exp": {"op": "F", "exp": STOPPED}});
-        let wlp = self.is_wlp().then(|| ("wlp", binary("-", json!(1), total(chooser.dual(), LOSS))));
-        let all = [("wp", total(chooser, REWARD)), ("diverge", binary("-", json!(1), stops))]
-            .into_iter()
-            .chain(wlp);
+        // Storm cannot read arithmetic on the value of a property, such as a difference from 1.
+        let wlp = self.is_wlp().then(|| ("wlp_complement", total(chooser.dual(), LOSS)));
+        let all = [("wp", total(chooser, REWARD)), ("termination", stops)].into_iter().chain(wlp);
         let at_start =
             |values| json!({"op": "filter", "fun": "values", "values": values, "states": {"op": "initial"}});
         all.map(|(name, values)| json!({"name": name, "expression": at_start(values)})).collect()

@@ -168,6 +168,7 @@ impl Expr {
         Self::typed(Kind::Apply(op), operands.into_iter().collect(), |types| {
             op.result_type(types).ok_or_else(|| {
                 let types = Vec::from_iter(types.iter().map(ToString::to_string)).join(" and ");
+                let types = if types.is_empty() { "nothing" } else { &types };
                 format!("`{}` cannot be applied to {types}", op.notation().0)
             })
         })

@@ -12,7 +12,7 @@ pub struct Stmt {
     pub(crate) action: Action,
     pub(crate) span: Option<Span>,
     pub(crate) message: Option<Arc<str>>,
-    /// Whether it only assigns and branches, so that it is one substitution.
+    /// Whether it only assigns, branches, and asserts or assumes conditions.
     pub(crate) is_deterministic: bool,
 }
 
@@ -98,11 +98,23 @@ impl std::fmt::Debug for Block {
 impl Stmt {
     fn new(action: Action) -> Self {
         let mut statement = Self { action, span: None, message: None, is_deterministic: false };
-        statement.is_deterministic =
-            matches!(
-                statement.action,
-                Action::Declare(..) | Action::Assign(..) | Action::Block(_) | Action::If(..)
-            ) && statement.blocks().iter().all(|block| block.iter().all(|inner| inner.is_deterministic));
+        statement.is_deterministic = match &statement.action {
+            Action::Declare(..) | Action::Assign(..) => true,
+            Action::Assert(_, e) | Action::Assume(_, e) => e.as_condition().is_some(),
+            Action::Block(_) | Action::If(..) => {
+                statement.blocks().iter().all(|block| block.iter().all(|inner| inner.is_deterministic))
+            }
+            Action::Sample(..)
+            | Action::Havoc(..)
+            | Action::Choose(..)
+            | Action::Call(_)
+            | Action::While(_) => false,
+            Action::Compare(..)
+            | Action::Validate(_)
+            | Action::Negate(_)
+            | Action::Tick(_)
+            | Action::Weigh(_) => false,
+        };
         statement
     }
 

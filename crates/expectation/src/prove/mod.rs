@@ -17,7 +17,6 @@ pub use verdict::{Proof, Report, Undecided, Verdict};
 
 use crate::dag::Dag;
 use crate::error::Result;
-use crate::program::callees;
 use crate::transform::soundness::obstacle;
 use crate::{Budget, Program};
 use solve::{Effort, Finding, Question, solve};
@@ -101,13 +100,16 @@ impl Program {
             }
             for (obligation, finding) in &task.checks {
                 // Several procedures may use one function.
-                if let Some(Finding::Valid(runs)) = finding
+                if let Some(finding @ Finding::Valid(runs)) = finding
                     && listed.insert(obligation)
                 {
-                    results.push((
-                        obligation.clone(),
-                        Verdict::Proved(Proof { runs: runs.clone(), ..Proof::default() }),
-                    ));
+                    let verdict = match obligation.kind() {
+                        Kind::Termination => {
+                            Verdict::Proved(Proof { runs: runs.clone(), ..Proof::default() })
+                        }
+                        _ => self.verdict(finding, task, &tasks),
+                    };
+                    results.push((obligation.clone(), verdict));
                 }
             }
             results[first..].sort_by_key(|(obligation, _)| obligation.span().map(|span| span.start()));
@@ -142,24 +144,19 @@ impl Program {
         let (mut premises, mut used) = (IndexSet::new(), IndexSet::from([task.procedure.name()]));
         let mut next = 0;
         while let Some(&name) = used.get_index(next) {
-            let procedure = &self.0.procedures[name];
             next += 1;
             let Some(own) = tasks.get(name) else {
-                premises.insert(Premise { obligation: contract(procedure, Kind::Contract), doubt: None });
+                premises.insert(Premise {
+                    obligation: contract(&self.0.procedures[name], Kind::Contract),
+                    doubt: None,
+                });
                 continue;
             };
             if let Some(gap) = own.gap().filter(|_| next > 1) {
                 return Verdict::Unknown(Undecided::RestsOn(gap.clone()));
             }
-            premises.extend(own.doubts());
-            premises.extend(self.relevant_to(procedure).axioms.into_iter().map(|axiom| {
-                let statement = format!("the axiom `{}` is true", axiom.name);
-                Premise {
-                    obligation: Obligation::new(&axiom.name, Kind::Axiom, statement, axiom.span),
-                    doubt: None,
-                }
-            }));
-            used.extend(callees(procedure));
+            premises.extend(own.doubts().chain(own.axioms.iter().cloned()));
+            used.extend(&own.callees);
         }
         Verdict::Proved(Proof { premises: premises.into_iter().collect(), runs, vacuous: task.vacuous })
     }

@@ -6,7 +6,6 @@ use certes_smt_bridge::{Answer, Limits, Model, Pool, Query};
 
 use crate::dag::Dag;
 use crate::encode::{Encoded, Unfolding, encode};
-use crate::program::expr::{Kind, parts};
 use crate::{Counterexample, Expr, Options, Program, Reason, Run, Undecided};
 
 /// For an attempt that has others after it, and for a check that becomes a premise if it fails.
@@ -18,8 +17,10 @@ const GLANCE: Duration = Duration::from_millis(100);
 pub(super) enum Effort {
     /// All that the pool allows.
     Full,
-    /// One short attempt, in which functions are uninterpreted.
+    /// One short attempt.
     Check,
+    /// The same, with functions uninterpreted.
+    Bare,
     /// A very short attempt, with the definitions and axioms that bear on these expressions.
     Glance(Vec<Expr>),
 }
@@ -59,20 +60,18 @@ impl Question {
         let brief = |attempts: &[Unfolding]| {
             attempts.iter().map(|&unfolding| (unfolding, Some(BRIEF))).chain([(Fuel, None)]).collect()
         };
-        let is_quantified_call = |part: &&Expr| {
-            let Kind::Bind(_) = part.kind() else { return false };
-            parts([*part]).iter().any(|inner| matches!(inner.kind(), Kind::Call(_)))
-        };
         match self.effort {
-            Effort::Check => vec![(Nothing, Some(BRIEF))],
+            Effort::Bare => vec![(Nothing, Some(BRIEF))],
+            Effort::Check => {
+                vec![(Instances(1), Some(if relevant.axioms.is_empty() { BRIEF } else { 3 * GLANCE }))]
+            }
             Effort::Glance(_) => vec![(Fuel, Some(GLANCE))],
             Effort::Full if !has_definitions => vec![(Fuel, None)],
-            Effort::Full
-                if relevant.axioms.is_empty() || !parts([&self.claim]).iter().any(is_quantified_call) =>
-            {
-                brief(&[Instances(2), Fuel, Instances(12), Unlimited])
+            // Definitions that a proof does not need can make nonlinear arithmetic much harder.
+            Effort::Full if relevant.axioms.is_empty() => {
+                brief(&[Instances(1), Instances(3), Fuel, Instances(12), Unlimited])
             }
-            Effort::Full => brief(&[Fuel, Instances(3), Unlimited]),
+            Effort::Full => brief(&[Instances(0), Fuel, Instances(3), Unlimited]),
         }
     }
 
@@ -90,7 +89,11 @@ impl Question {
         unfolding: Unfolding,
     ) -> Option<Finding> {
         match (Counterexample::read(program, encoded, model, self.side), unfolding) {
-            (Some(found), Unfolding::Instances(_)) if !found.is_replayed() => None,
+            (Some(found), Unfolding::Instances(_))
+                if !found.is_replayed() && matches!(self.effort, Effort::Full) =>
+            {
+                None
+            }
             (Some(found), _) => Some(Finding::Invalid(found)),
             (None, Unfolding::Instances(_)) => None,
             (None, _) => Some(Finding::Unknown(Undecided::Solver(Reason::WrongModel))),

@@ -3,6 +3,7 @@
 use super::solve::{Effort, Finding, Question};
 use crate::dag::Dag;
 use crate::error::Result;
+use crate::program::callees;
 use crate::transform::premises::{self, Check};
 use crate::transform::soundness::obstacle;
 use crate::transform::{self, Purpose};
@@ -17,6 +18,8 @@ pub(super) struct Task<'a> {
     /// Its own, and those of the functions that it uses.
     pub(super) checks: Vec<(Obligation, Option<Finding>)>,
     pub(super) vacuous: Option<&'static str>,
+    pub(super) axioms: Vec<Premise>,
+    pub(super) callees: Vec<&'a str>,
 }
 
 pub(super) struct SideTask {
@@ -57,6 +60,8 @@ impl<'a> Task<'a> {
             sides: Vec::new(),
             checks: Vec::new(),
             vacuous: None,
+            axioms: Vec::new(),
+            callees: callees(procedure).collect(),
         };
         let questions = task.questions(dag).unwrap_or_else(|error| {
             (task.bound, task.sides, task.checks) =
@@ -80,13 +85,20 @@ impl<'a> Task<'a> {
         }
 
         let relevant = program.relevant_to(procedure);
+        for axiom in &relevant.axioms {
+            let statement = format!("the axiom `{}` is true", axiom.name);
+            let obligation = Obligation::new(&axiom.name, Kind::Axiom, statement, axiom.span);
+            self.axioms.push(Premise { obligation, doubt: None });
+        }
         let mut checks = premises::of_procedure(dag, procedure)?;
         for definition in relevant.functions.iter().filter_map(|function| program.definition(function)) {
             checks.extend(premises::of_definition(dag, definition)?);
         }
         for (at, Check { obligation, claim }) in checks.into_iter().enumerate() {
+            // A definition that does not end could prove that it does.
+            let effort = if obligation.kind() == Kind::Termination { Effort::Bare } else { Effort::Check };
             questions.extend(
-                claim.map(|claim| (Slot::Check(at), Question::new(obligation.name(), claim, Effort::Check))),
+                claim.map(|claim| (Slot::Check(at), Question::new(obligation.name(), claim, effort))),
             );
             self.checks.push((obligation, None));
         }

@@ -1,6 +1,7 @@
 //! The expectation transformer: from the expectation after a statement to the one before it.
 
 mod assignments;
+mod deterministic;
 mod inequality;
 pub(crate) mod premises;
 mod site;
@@ -20,7 +21,6 @@ use crate::{
     BigRational, Blame, Budget, Choice, Clause, Direction, Expr, Kind, Obligation, Op, Procedure, Program,
     Span, Stmt, Var, deeper,
 };
-use assignments::Assignments;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -122,7 +122,7 @@ impl<'a> Transformer<'_, 'a> {
             if last.is_deterministic && self.purpose != Purpose::Explain {
                 let start =
                     rest.iter().rposition(|statement| !statement.is_deterministic).map_or(0, |at| at + 1);
-                f = Assignments::of(self.dag, &rest[start..])?.apply(self.dag, &f)?;
+                f = self.deterministic(&rest[start..], &f)?;
                 rest = &rest[..start];
                 continue;
             }
@@ -157,15 +157,7 @@ impl<'a> Transformer<'_, 'a> {
             Action::Assert(direction, e) | Action::Assume(direction, e) if is_worst => {
                 apply(Op::Max, &direction.dual().is_nontrivial(e).embed())
             }
-            Action::Assert(direction, e) => {
-                let described = || {
-                    statement
-                        .message
-                        .as_deref()
-                        .map_or_else(|| format!("the assertion {}", e.quoted()), str::to_owned)
-                };
-                direction.worse(&self.blamed(e, *direction, statement.span, described)?, f)
-            }
+            Action::Assert(direction, e) => direction.worse(&self.assertion(statement, *direction, e)?, f),
             Action::Assume(direction, e) => apply(direction.pick(Op::Implies, Op::CoImplies), e),
             Action::Compare(direction, e) => apply(direction.pick(Op::Compare, Op::CoCompare), e),
             Action::Validate(direction) => {
@@ -194,6 +186,12 @@ impl<'a> Transformer<'_, 'a> {
                 looped.rule.proof.value(&mut Site::new(self, looped, span, f))?
             }
         })
+    }
+
+    fn assertion(&mut self, statement: &Stmt, direction: Direction, e: &Expr) -> Result<Expr> {
+        let message = statement.message.as_deref();
+        let described = || message.map_or_else(|| format!("the assertion {}", e.quoted()), str::to_owned);
+        self.blamed(e, direction, statement.span, described)
     }
 
     /// `pre ⊓ inf over the results of (post ↘ f)`, or its dual.

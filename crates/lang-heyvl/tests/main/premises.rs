@@ -1,0 +1,73 @@
+//! What Caesar leaves to the user is checked, or else listed.
+
+use certes_expectation::{Budget, Options};
+
+use crate::{check, pool, prove, script};
+
+#[test]
+fn probabilities_are_checked_in_their_context() {
+    check(
+        "holds, given probability: proc p(q: UReal) -> (b: Bool) pre q post [b] { b = flip(q) }
+        holds: proc p(q: UReal) -> (b: Bool) pre ?(q <= 1) pre q post [b] { b = flip(q) }
+        holds: coproc p(q: UReal) -> (b: Bool) pre !?(q <= 1) pre q post [b] { b = flip(q) }
+        holds: proc p(q: UReal) -> (b: Bool) { if q < 1 { b = flip(q) } else {} }
+        holds, given probability: proc p(q: UReal) -> (b: Bool) { if q < 1 {} else {} b = flip(q) }
+        holds, given probability: proc p() -> (b: Bool, q: UReal) { q = 0 @invariant(∞) while b { b = flip(q); q = q + 1 } }
+        holds, given axiom: domain D { func q(): UReal axiom a q() < 1 } proc p() -> (b: Bool) { b = flip(q()) }
+        bound fails: coproc p(q: UReal) -> (b: Bool) pre 1 post [b] { b = flip(q) }",
+    );
+}
+
+#[test]
+fn divisors_are_checked_where_they_matter() {
+    check(
+        "holds, given divisor: proc p(n: UInt) -> () { tick 1 / n }
+        holds, given divisor: proc p(n: UInt) -> () { tick 1 % 0 }
+        holds: proc p(n: UInt) -> () { tick [n > 0] * (1 / n) + ite(n == 0, 0, 5 % n) }
+        holds: proc p(n: UInt) -> () { assume ?(n > 0 && 1 / n < 2); tick 1 / n }
+        holds, given divisor: domain D { func f(n: UInt): UReal = 1 / n } proc p() -> () { tick f(1) }
+        bound fails: proc p() -> () post ?(1 / 0 == 1) {}",
+    );
+}
+
+#[test]
+fn wlp_needs_expectations_of_at_most_one() {
+    check(
+        "holds, given one-bounded: @wlp proc p() -> () pre 2 post 0 { @invariant(2) while true {} }
+        holds, given one-bounded: @wlp proc p() -> () pre 2 post 0 { p() }
+        holds, given one-bounded: @wlp proc p() -> () pre 2 post 2 {}
+        holds: @wlp proc p(n: UInt) -> () pre 0.5 post [n > 0] * 0.5 + 0.5 {}",
+    );
+}
+
+#[test]
+fn a_callee_without_a_calculus_may_mean_another_fixed_point() {
+    let caller = "@wp proc p() -> () pre 1 post 1 { q() }";
+    check(&format!(
+        "holds, given calculus: {caller} proc q() -> () pre 1 post 1 {{ @invariant(1) while true {{}} }}
+        holds, given calculus: {caller} proc q() -> () pre 1 post 1 {{ q() }}
+        holds: {caller} proc q() -> () pre 1 post 1 {{ @unroll(1) while false {{}} }}
+        holds, given contract: {caller} proc q() -> () pre 1 post 1"
+    ));
+}
+
+#[test]
+fn a_procedure_alone_trusts_its_callees_and_with_them_needs_their_proofs() {
+    let text = "proc wrong() -> () post 0 {} proc p() -> () post 0 { wrong() }";
+    let alone = script(text).program().prove_with(&Options::new().only("p"), pool(), &Budget::unlimited());
+    assert_eq!(alone.premises()[0].obligation().statement(), "`wrong` keeps its contract");
+    assert!(alone.holds() && prove(text).verdict("p").unwrap().proof().is_none());
+}
+
+#[test]
+fn vacuous_proofs_say_so() {
+    let vacuous = |text| prove(text).verdict("p").unwrap().proof().unwrap().vacuous().map(str::to_owned);
+    assert_eq!(
+        vacuous("proc p(n: UInt) -> () pre [n < 1 && n > 1] post 0 {}").unwrap(),
+        "the bound is trivial in every state"
+    );
+    let contradictory =
+        "domain D { func c(): UInt axiom a c() > 1 axiom b c() < 1 } proc p() -> () post ?(c() == 7) {}";
+    assert_eq!(vacuous(contradictory).unwrap(), "the axioms and definitions contradict each other");
+    assert_eq!(vacuous("proc p(n: UInt) -> () pre [n < 1] post 1 {}"), None);
+}

@@ -135,10 +135,14 @@ fn a_counterexample_has_the_state_the_sides_and_the_blame() {
 #[test]
 fn long_code_does_not_multiply_the_condition() {
     let inputs = Vec::from_iter((0..40).map(|i| format!("b{i}: Bool"))).join(", ");
-    let branches = String::from_iter(
-        (0..40).map(|i| format!("if b{i} {{ x = 2 * x + {i}; assert ?(x > 0) }} else {{ x = x + 1 }}\n")),
+    let branches =
+        String::from_iter((0..40).map(|i| {
+            format!("if b{i} {{ x = 2 * x + {i}; y = 2 * y + {i}; assert ?(x == y) }} else {{}}\n")
+        }));
+    assert!(
+        prove(&format!("proc p({inputs}) -> (x: UInt, y: UInt) post ?(x == y) {{ x = y {branches} }}"))
+            .holds()
     );
-    assert!(prove(&format!("proc p({inputs}) -> (x: UInt) post ?(x > 0) {{ x = 1 {branches} }}")).holds());
 
     let squares = format!("proc p() -> (x: UInt) post x {{ x = 3 {} }}", "x = x * x ".repeat(60));
     assert!(prove(&squares).verdict("p").unwrap().to_string().contains("more than the limit of 131072 bits"));

@@ -14,9 +14,11 @@
 
 mod diagnostic;
 mod nesting;
+mod outline;
 mod source;
 
 pub use certes_base::Span;
 pub use diagnostic::{Diagnostic, Severity};
 pub use nesting::{MAX_NESTING, Nesting, with_stack};
+pub use outline::{Outline, Symbol, SymbolKind};
 pub use source::{MAX_SOURCE_BYTES, Position, Source};

@@ -11,11 +11,9 @@ mod tester;
 
 pub(crate) use expand::{Automaton, Flag};
 pub(crate) use gates::{Gate, Gates, Mode, Width, is_measurable, measured_hole};
+#[cfg(feature = "smt")]
+pub(crate) use logic::Built;
 #[cfg(any(feature = "bdd", feature = "smt"))]
-pub(crate) use {
-    logic::{Built, Logic},
-    plan::Plan,
-    tester::Tester,
-};
+pub(crate) use {logic::Logic, plan::Plan, tester::Tester};
 #[cfg(feature = "bdd")]
 pub(crate) use {plan::TESTER_BITS, tester::Phases};

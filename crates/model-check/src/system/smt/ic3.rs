@@ -56,7 +56,7 @@ impl<'a> Frames<'a> {
                 && !terms.uses(id).guard
         };
         let nodes = terms
-            .cone([goal.bad_state, goal.bad_step], |_| false)
+            .cone([goal.bad_state, goal.bad_step].into_iter().chain(goal.assumed.iter().copied()), |_| false)
             .into_iter()
             .chain(terms.cone(goal.problem.roots(), |_| false));
         let predicates = IndexSet::<Id>::from_iter(nodes.filter(is_predicate))

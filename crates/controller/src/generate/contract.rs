@@ -1,0 +1,69 @@
+//! A contract as one line that does not depend on how it was written or named.
+
+use super::{list, structured_text};
+use crate::model::{Form, deeper};
+use crate::{Clause, Expr, Function, Op};
+
+impl Function {
+    /// Its signature and contract, with any functions that they call. Evidence warrants an external function
+    /// only if it states exactly this.
+    pub fn contract(&self) -> String {
+        let parameters = list(self.parameters().iter().map(|var| format!("{} : {}", var.name(), var.ty())));
+        let mut text = format!("{}({parameters}) : {}", self.name(), self.result().ty());
+        let mut add = |word, clauses: &[Clause]| {
+            clauses.iter().for_each(|clause| text += &format!(" {word} {};", plain(&clause.condition)))
+        };
+        add("REQUIRE", self.requires());
+        add("ENSURE", self.ensures());
+        for var in self.parameters().iter().chain([self.result()]) {
+            if let crate::Type::Enum(enumeration) = var.ty().scalar() {
+                text += &format!(
+                    " {} is ({});",
+                    enumeration.name(),
+                    list(enumeration.members().map(String::from))
+                );
+            }
+        }
+        for callee in self.callees() {
+            let body = structured_text::function_text(callee);
+            text += &format!(
+                " where {} is {}",
+                callee.contract(),
+                Vec::from_iter(body.split_whitespace()).join(" ")
+            );
+        }
+        text
+    }
+}
+
+fn plain(expr: &Expr) -> String {
+    let operand = |operand: &Expr| match operand.form() {
+        Form::Apply(op, operands) if operands.len() == 2 && !is_called(*op) => {
+            format!("({})", plain(operand))
+        }
+        _ => plain(operand),
+    };
+    deeper(|| match (expr.form(), expr.form().operands()) {
+        (Form::Literal(value), _)
+            if matches!(expr.ty().scalar(), crate::Type::Int(_)) && expr.ty().as_array().is_some() =>
+        {
+            format!("{}#{value}", expr.ty())
+        }
+        (Form::Literal(value), _) => value.to_string(),
+        (Form::Var(var), _) => var.name().to_owned(),
+        (Form::Previous(var), _) => format!("PREV({})", var.name()),
+        (Form::Index([array, index]), _) => format!("{}[{}]", plain(array), plain(index)),
+        (Form::Convert(from), _) => format!("TO_{}({})", expr.ty(), plain(from)),
+        (Form::Apply(op, _), [a, b]) if !is_called(*op) => {
+            format!("{} {} {}", operand(a), op.symbol(), operand(b))
+        }
+        (Form::Apply(op, _), operands) => format!("{}({})", op.symbol(), list(operands.iter().map(plain))),
+        (Form::Call(function, _), arguments) => {
+            format!("{}({})", function.name(), list(arguments.iter().map(plain)))
+        }
+    })
+}
+
+fn is_called(op: Op) -> bool {
+    matches!(op, Op::Min | Op::Max | Op::ShiftLeft | Op::ShiftRight)
+}

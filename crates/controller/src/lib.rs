@@ -1,0 +1,72 @@
+//! Scan-cycle controllers: proofs that hold for every scan, a reference simulator, and generated code that is
+//! compared with both.
+//!
+//! ```
+//! use certes_controller::smt::Solver;
+//! use certes_controller::{Budget, Clause, Controller, Expr, Op, Simulator, Stmt, Type, Verifier};
+//!
+//! // A counter of parts that stops at 200.
+//! let mut builder = Controller::builder("Counter")?;
+//! let part = builder.input("part", Type::Bool)?;
+//! let count = builder.output("count", Type::USINT, None)?;
+//! let (one, full, now) = (Expr::literal(1, &Type::USINT)?, Expr::literal(200, &Type::USINT)?, Expr::from(&count));
+//! let add = Stmt::assign(&count, now.with(Op::Add, one)?)?;
+//! builder.push(Stmt::when(now.with(Op::Less, &full)?.with(Op::And, &part)?, vec![add])?)?;
+//! builder.invariant(Clause::new("never overfull", now.with(Op::LessOrEqual, full)?)?)?;
+//! let controller = builder.build()?;
+//!
+//! assert!(Verifier::new(&controller, Solver::discover()?).verify(&Budget::unlimited()).holds());
+//!
+//! let mut simulator = Simulator::new(&controller);
+//! assert_eq!(simulator.scan(&[true.into()])?, []);
+//! assert_eq!(simulator.get(&count), Some(&1.into()));
+//! assert!(controller.to_rust().contains("pub fn scan(&mut self, inputs: &Inputs)"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | prove invariants, contracts, divisors, indices, rules, charts and error bounds | [`Verifier`] |
+//! | check or weaken a timing requirement, a scan being a tick | [`Controller::checker`] |
+//! | run it, or follow a log with it | [`Simulator`], [`Controller::follow`] |
+//! | prove external code's contract on all its inputs | [`Function::enumerate`] |
+//! | generate code | [`Controller::to_rust`], [`Controller::to_structured_text`] |
+//! | compare generated code with the model (feature `validate`) | `Validation` |
+//!
+//! With the feature `assurance`, each result becomes a claim that says what it rests on.
+
+mod checker;
+mod circuit;
+#[cfg(feature = "assurance")]
+mod claims;
+mod conformance;
+mod generate;
+mod interpret;
+mod model;
+mod operate;
+mod sample;
+mod simulator;
+mod trace;
+#[cfg(feature = "validate")]
+mod validate;
+mod verify;
+mod warrant;
+
+#[cfg(feature = "assurance")]
+pub use certes_assurance as assurance;
+pub use certes_base::{Budget, CancelToken, Span, StopReason};
+pub use certes_model_check::{self as model_check, smt};
+pub use checker::Checker;
+pub use conformance::{Conformance, Observation};
+pub use model::{
+    ArrayType, BuildError, Chart, Clause, Controller, ControllerBuilder, Edge, Enumeration, Expr, Function,
+    FunctionBuilder, IntType, MAX_ARRAY_LENGTH, MAX_DEPTH, MAX_OPERATIONS, Op, Rule, Step, Stmt, Target,
+    Timer, TimerKind, Type, Value, Var,
+};
+pub use num_rational::BigRational;
+pub use simulator::{Breach, SimulationError, Simulator};
+pub use trace::Trace;
+#[cfg(feature = "validate")]
+pub use validate::{Agreement, Comparison, Validation};
+pub use verify::{Advice, Finding, Kind, Outcome, Premise, PremiseKind, Verification, Verifier};
+pub use warrant::{Warrant, WarrantError};

@@ -1,0 +1,220 @@
+//! What a controller is made of. Everything here is checked when it is built.
+
+mod blocks;
+mod builder;
+mod chart;
+mod error;
+mod expr;
+mod function;
+mod rules;
+mod scope;
+mod stmt;
+mod types;
+mod value;
+
+use certes_base::Span;
+use num_rational::BigRational;
+
+pub use self::blocks::{Edge, Timer, TimerKind};
+pub use self::builder::ControllerBuilder;
+pub(crate) use self::chart::Net;
+pub use self::chart::{Chart, Step};
+pub use self::error::BuildError;
+pub use self::expr::{Expr, Op, Var};
+pub(crate) use self::expr::{Form, Role};
+pub(crate) use self::function::Body;
+pub use self::function::{Function, FunctionBuilder};
+pub use self::rules::Rule;
+pub use self::stmt::Stmt;
+pub(crate) use self::stmt::{Action, Site};
+pub use self::types::{ArrayType, Enumeration, IntType, MAX_ARRAY_LENGTH, Type};
+pub use self::value::Value;
+
+/// How deeply expressions, statements and calls may nest.
+pub const MAX_DEPTH: usize = 1_000;
+
+/// How many operations one scan or one call may take, with its loops unrolled.
+pub const MAX_OPERATIONS: usize = 1_000_000;
+
+/// A program that reads its inputs, runs its body and writes its outputs, once in each period.
+#[derive(Clone, Debug)]
+pub struct Controller {
+    pub(crate) name: String,
+    pub(crate) inputs: Vec<Var>,
+    /// Outputs and registers.
+    pub(crate) state: Vec<Var>,
+    pub(crate) temporaries: Vec<Var>,
+    pub(crate) body: Vec<Stmt>,
+    /// Each comes after those that it calls.
+    pub(crate) functions: Vec<Function>,
+    pub(crate) enumerations: Vec<Enumeration>,
+    pub(crate) assumptions: Vec<Clause>,
+    pub(crate) invariants: Vec<Clause>,
+    /// Rules and transitions, each with the temporary that says whether it fired.
+    pub(crate) firings: Vec<(String, Span, Var)>,
+    pub(crate) nets: Vec<Net>,
+    pub(crate) sampling: Sampling,
+    pub(crate) sensors: Vec<Sensor>,
+    pub(crate) error_bounds: Vec<(Var, Option<BigRational>, Span)>,
+    pub(crate) float_premise: Option<(String, Span)>,
+    pub(crate) constants: Vec<(String, Value)>,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) cost: usize,
+}
+
+/// A condition with the name that reports give it: an assumption, an invariant or part of a contract.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub(crate) name: String,
+    pub(crate) condition: Expr,
+    pub(crate) span: Span,
+    pub(crate) reason: Option<String>,
+}
+
+/// A language that a controller is deployed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// `no_std` Rust.
+    Rust,
+    /// IEC 61131-3 Structured Text.
+    StructuredText,
+}
+
+/// In milliseconds. The period is 0 where none is given.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sampling {
+    pub(crate) period: u32,
+    pub(crate) jitter: BigRational,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sensor {
+    pub(crate) input: Var,
+    pub(crate) error: BigRational,
+    /// The most that the true signal changes in a second.
+    pub(crate) slew: Option<BigRational>,
+    pub(crate) span: Span,
+}
+
+impl Controller {
+    /// Starts a controller.
+    pub fn builder(name: &str) -> Result<ControllerBuilder, BuildError> {
+        ControllerBuilder::new(name)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its inputs, in the order in which a scan takes them.
+    pub fn inputs(&self) -> &[Var] {
+        &self.inputs
+    }
+
+    /// Its outputs and registers, those of timers and charts included.
+    pub fn state(&self) -> &[Var] {
+        &self.state
+    }
+
+    /// Its functions and external functions.
+    pub fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    /// What it takes for granted of each scan's inputs.
+    pub fn assumptions(&self) -> &[Clause] {
+        &self.assumptions
+    }
+
+    /// What it promises.
+    pub fn invariants(&self) -> &[Clause] {
+        &self.invariants
+    }
+
+    /// The constants that its results are limited to.
+    pub fn constants(&self) -> &[(String, Value)] {
+        &self.constants
+    }
+
+    /// The languages that it is deployed in.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// Its scan period in milliseconds, if it has one.
+    pub fn period(&self) -> Option<u32> {
+        Some(self.sampling.period).filter(|&period| period > 0)
+    }
+
+    pub(crate) fn power_on(&self) -> Vec<Value> {
+        self.state.iter().map(|var| var.initial().clone()).collect()
+    }
+
+    pub(crate) fn externals(&self) -> impl Iterator<Item = &Function> {
+        self.functions.iter().filter(|function| function.is_external())
+    }
+}
+
+impl Clause {
+    /// Fails unless the condition is a `BOOL` that calls no external function.
+    pub fn new(name: impl Into<String>, condition: impl Into<Expr>) -> Result<Self, BuildError> {
+        let condition = condition.into().expecting(&Type::Bool)?;
+        if condition.calls_external() {
+            return Err(BuildError::new("a condition of the specification cannot call an external function"));
+        }
+        Ok(Self { name: name.into(), condition, span: Span::default(), reason: None })
+    }
+
+    /// Gives it a place in the caller's source.
+    #[must_use]
+    pub fn at(self, span: Span) -> Self {
+        Self { span, ..self }
+    }
+
+    /// Says why an assumption may be made.
+    #[must_use]
+    pub fn because(self, reason: impl Into<String>) -> Self {
+        Self { reason: Some(reason.into()), ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its place.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Whether it speaks of outputs and registers alone, and so of power-on too.
+    pub(crate) fn is_about_state(&self) -> bool {
+        !self.condition.is_about_scan()
+    }
+
+    /// The left side, if it is an implication.
+    pub(crate) fn trigger(&self) -> Option<&Expr> {
+        match self.condition.form() {
+            Form::Apply(Op::Implies, operands) => operands.first(),
+            _ => None,
+        }
+    }
+}
+
+impl Target {
+    /// Its name in assurance cases.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Rust => "rust",
+            Self::StructuredText => "structured-text",
+        }
+    }
+}
+
+/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
+pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

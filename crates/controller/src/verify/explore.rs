@@ -1,0 +1,111 @@
+//! Seeded runs from power-on. They show cheaply that things can happen, and find faults that lie deeper than
+//! a solver looks, such as past a long timer.
+
+use certes_base::Budget;
+use rustc_hash::FxHashMap;
+
+use crate::circuit::Circuit;
+use crate::interpret::{Scanned, all_hold, frame, scan};
+use crate::model::Site;
+use crate::sample::Sampler;
+use crate::trace::named;
+use crate::{Controller, Function, Trace, Value};
+
+/// Each run's length, and for how many scans an input stays on average.
+const RUNS: [(usize, usize); 7] =
+    [(40, 1), (40, 1), (80, 2), (200, 5), (400, 20), (1_200, 120), (2_400, 700)];
+const MOST_OPERATIONS: usize = 4_000_000;
+/// How often values are drawn again, to meet an assumption or a contract.
+const MOST_DRAWS: usize = 24;
+/// A filter's exact value gains digits in every scan, so runs with reals end here.
+const MOST_BITS: u64 = 400;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Broken {
+    Invariant(usize),
+    Site(Site),
+}
+
+pub(super) struct Explored {
+    pub(super) has_scanned: bool,
+    pub(super) changed: Vec<bool>,
+    pub(super) fired: Vec<bool>,
+    pub(super) triggered: Vec<bool>,
+    pub(super) traces: FxHashMap<Broken, Trace>,
+}
+
+impl Broken {
+    pub(super) fn all(scanned: &Scanned) -> impl Iterator<Item = Self> {
+        let invariants = scanned.broken_invariants.iter().copied().map(Self::Invariant);
+        invariants.chain(scanned.faults.iter().cloned().map(Self::Site))
+    }
+}
+
+pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budget) -> Explored {
+    let (mut sampler, power_on) = (Sampler::new(circuit, 0), controller.power_on());
+    let mut explored = Explored {
+        has_scanned: false,
+        changed: vec![false; power_on.len()],
+        fired: vec![false; controller.firings.len()],
+        triggered: vec![false; controller.invariants.len()],
+        traces: FxHashMap::default(),
+    };
+    let mut scans_left = MOST_OPERATIONS / controller.cost.max(1);
+    for (length, steadiness) in RUNS {
+        let (mut state, mut inputs, mut rows) =
+            (power_on.clone(), sampler.values(&controller.inputs), Vec::new());
+        while rows.len() < length
+            && budget.check().is_ok()
+            && !state.iter().flat_map(Value::scalars).any(is_long)
+        {
+            let mut draws = (0..MOST_DRAWS).map_while(|draw| {
+                scans_left = scans_left.checked_sub(1)?;
+                let drawn = sampler.vary(&controller.inputs, &inputs, if draw == 0 { steadiness } else { 2 });
+                let mut externals =
+                    |function: &Function, arguments: &[Value]| Ok(result(&mut sampler, function, arguments));
+                Some((scan(controller, (&state, &drawn), false, &mut externals).ok()?, drawn))
+            });
+            let Some((scanned, drawn)) = draws.find(|(scanned, _)| scanned.is_allowed()) else { break };
+            (state, inputs) = (scanned.state.clone(), drawn);
+            rows.push([inputs.clone(), state.clone()].concat());
+            explored.has_scanned = true;
+            note(&mut explored.changed, state.iter().zip(&power_on).map(|(now, first)| now != first));
+            note(&mut explored.fired, scanned.fired.iter().copied());
+            note(&mut explored.triggered, scanned.triggered.iter().copied());
+            for broken in Broken::all(&scanned) {
+                explored.traces.entry(broken).or_insert_with(|| Trace {
+                    start: named(&controller.state, &power_on),
+                    scans: rows
+                        .iter()
+                        .map(|row| named(controller.inputs.iter().chain(&controller.state), row))
+                        .collect(),
+                    loop_start: None,
+                    note: Some("found by simulation, so a shorter run may break it too".to_owned()),
+                });
+            }
+        }
+    }
+    explored
+}
+
+fn is_long(value: &Value) -> bool {
+    value.as_real().is_some_and(|real| real.denom().bits().max(real.numer().bits()) > MOST_BITS)
+}
+
+fn note(marks: &mut [bool], seen: impl Iterator<Item = bool>) {
+    marks.iter_mut().zip(seen).for_each(|(mark, seen)| *mark |= seen);
+}
+
+/// A result that meets the contract, if one is hit upon. Many contracts tie it to an argument.
+fn result(sampler: &mut Sampler, function: &Function, arguments: &[Value]) -> Value {
+    let (ty, mut own) = (function.result().ty(), frame(function.parameters(), arguments));
+    let drawn = Vec::from_iter((0..MOST_DRAWS).map(|_| sampler.value(ty)));
+    let mirrored = arguments.iter().filter_map(|argument| Some(Value::Int(-argument.as_int()?)));
+    let mut candidates =
+        drawn.into_iter().chain(arguments.iter().cloned()).chain(mirrored).filter(|value| ty.contains(value));
+    let meets = |value: &Value| {
+        own.insert(function.result().clone(), value.clone());
+        all_hold(function.ensures(), &own) == Ok(true)
+    };
+    candidates.find(meets).unwrap_or_else(|| ty.default_value())
+}

@@ -1,0 +1,210 @@
+//! The obligations of the scan: invariants at power-on and after each step, and those at points of the body.
+//!
+//! The invariants about the state are proved together: each may assume all at the start of a scan. One that
+//! fails is withdrawn, and whatever leant on it is tried again.
+
+use std::collections::BTreeSet;
+
+use super::attempt::{Attempt, Effort};
+use super::explore::{Broken, Explored};
+use super::{Finding, Job, Kind, Outcome, Premise, replay};
+use crate::circuit::{Gate, Style, TRUE, Unrolled, Wire};
+use crate::interpret::{frame, holds};
+use crate::model::Site;
+use crate::trace::named;
+use crate::{Trace, Type};
+
+pub(super) struct Scans<'a> {
+    pub(super) job: Job<'a>,
+    pub(super) unrolled: Unrolled,
+    pub(super) premises: Vec<(Premise, Wire)>,
+    style: Style,
+    /// The invariants that may be assumed.
+    lemmas: Vec<Option<Lemma>>,
+}
+
+#[derive(Clone)]
+struct Lemma {
+    wire: Wire,
+    leaves: indexmap::IndexSet<Wire>,
+    /// What its own proof used, numbered as in [`Scans::ask`].
+    used: Vec<usize>,
+}
+
+impl<'a> Scans<'a> {
+    pub(super) fn new(job: Job<'a>, style: Style) -> Self {
+        let unrolled = Unrolled::scan(job.controller, style);
+        let (premises, lemmas) =
+            (Premise::all(job.controller, &unrolled), vec![None; job.controller.invariants.len()]);
+        Self { job, unrolled, premises, style, lemmas }
+    }
+
+    fn effort(&self) -> Effort {
+        if self.style == Style::Exact { self.job.verifier.effort } else { Effort::LIGHT }
+    }
+
+    fn lemma(&self, wire: Wire, used: &[usize]) -> Option<Lemma> {
+        Some(Lemma { wire, leaves: self.unrolled.circuit.leaves([wire], false), used: used.to_vec() })
+    }
+
+    /// A proof's `used` counts the premises first, and then the invariants. `own` is the goal's invariant.
+    pub(super) fn ask(&self, goal: Wire, effort: Effort, own: Option<usize>) -> Attempt {
+        let (circuit, count) = (&self.unrolled.circuit, self.premises.len());
+        let near = circuit.leaves(self.premises.iter().map(|(_, wire)| *wire).chain([goal]), true);
+        let lemmas = self.lemmas.iter().enumerate().filter_map(|(number, lemma)| {
+            lemma
+                .as_ref()
+                .filter(|lemma| !lemma.leaves.is_disjoint(&near))
+                .map(|lemma| (count + number, lemma.wire))
+        });
+        let (numbers, given): (Vec<_>, Vec<_>) =
+            self.premises.iter().map(|(_, wire)| *wire).enumerate().chain(lemmas).unzip();
+        let mut attempt = self.job.attempt(circuit, goal, &given, effort);
+        if count > 0 {
+            let is_doubted = |position: usize| Some(numbers[position]) != own.map(|own| count + own);
+            attempt = self.job.trimmed(circuit, (goal, &given), attempt, is_doubted);
+        }
+        if let Attempt::Proved { used, .. } = &mut attempt {
+            used.iter_mut().for_each(|position| *position = numbers[*position]);
+        }
+        attempt
+    }
+
+    /// What a proof used, and what the invariants among that used in turn.
+    fn closure(&self, used: &[usize]) -> BTreeSet<usize> {
+        let (mut all, mut pending) = (BTreeSet::new(), used.to_vec());
+        while let Some(number) = pending.pop() {
+            let lemma =
+                number.checked_sub(self.premises.len()).and_then(|number| self.lemmas[number].as_ref());
+            if all.insert(number) {
+                pending.extend(lemma.iter().flat_map(|lemma| &lemma.used));
+            }
+        }
+        all
+    }
+
+    pub(super) fn premises_of(&self, used: &[usize]) -> Vec<Premise> {
+        self.closure(used)
+            .into_iter()
+            .filter_map(|number| Some(self.premises.get(number)?.0.clone()))
+            .collect()
+    }
+
+    /// On doubles, a proof that passes through a rounding also needs that nothing overflows.
+    fn is_rounded(&self, goal: Wire, used: &[usize]) -> bool {
+        let wire = |number: usize| match self.premises.get(number) {
+            Some((_, wire)) => Some(*wire),
+            None => Some(self.lemmas[number - self.premises.len()].as_ref()?.wire),
+        };
+        let cone =
+            self.unrolled.circuit.cone(self.closure(used).into_iter().filter_map(wire).chain([goal]), true);
+        cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
+    }
+
+    pub(super) fn prove(&mut self, explored: Option<&Explored>) -> Vec<Finding> {
+        let (controller, mut findings) = (self.job.controller, Vec::new());
+        let goals = Vec::from_iter(
+            controller.invariants.iter().map(|invariant| self.unrolled.after(&invariant.condition)),
+        );
+        let initial = Vec::from_iter((0..goals.len()).map(|number| self.at_power_on(number)));
+        let attempts = self.invariants(&goals);
+        let is_worth_telling = |(site, wire): &(&Site, &Wire)| {
+            **wire != TRUE || !matches!(site.kind, Kind::Divisor | Kind::Index)
+        };
+        let sites = Vec::from_iter(
+            self.unrolled.sites.iter().filter(|site| self.style != Style::Exact || is_worth_telling(site)),
+        );
+        let at_sites = self.job.each(&sites, |(_, wire)| self.ask(**wire, self.effort(), None));
+        let is_finite = self.ask(self.unrolled.is_finite, self.effort(), None);
+        let finding = |site: Site, broken: Broken, goal: Wire, mut attempt: Attempt| {
+            if let Attempt::Proved { used, .. } = &mut attempt
+                && self.is_rounded(goal, used)
+            {
+                match is_finite.used() {
+                    Some(more) => used.extend(more),
+                    None => attempt = Attempt::Unknown("a double may overflow".to_owned()),
+                }
+            }
+            let premises = self.premises_of(attempt.used().unwrap_or(&[]));
+            let outcome = match (&attempt, explored.and_then(|explored| explored.traces.get(&broken))) {
+                (Attempt::NotInductive(..) | Attempt::Unknown(_), Some(trace)) => {
+                    Outcome::Violated(trace.clone())
+                }
+                _ if explored.is_none() => attempt.outcome(|found, _| Some(found.trace)),
+                _ => attempt.outcome(|found, is_whole| {
+                    replay::scans(controller, &self.unrolled, &found, &broken, is_whole)
+                }),
+            };
+            Finding { premises, ..Finding::new(site, outcome) }
+        };
+        for (number, (initial, attempt)) in initial.into_iter().zip(attempts).enumerate() {
+            let invariant = &controller.invariants[number];
+            let site = Site::new(Kind::Step, &invariant.name, invariant.span);
+            findings.extend(initial.into_iter().chain([finding(
+                site,
+                Broken::Invariant(number),
+                goals[number],
+                attempt,
+            )]));
+        }
+        for ((site, &wire), attempt) in sites.into_iter().zip(at_sites) {
+            findings.push(finding(site.clone(), Broken::Site(site.clone()), wire, attempt));
+        }
+        let is_over_reals =
+            (0..self.unrolled.circuit.size()).any(|wire| *self.unrolled.circuit.ty(wire) == Type::Real);
+        findings.into_iter().map(|finding| Finding { is_over_reals, ..finding }).collect()
+    }
+
+    /// An invariant that holds there may be assumed, until its step fails.
+    fn at_power_on(&mut self, number: usize) -> Option<Finding> {
+        let controller = self.job.controller;
+        let invariant =
+            Some(&controller.invariants[number]).filter(|invariant| invariant.is_about_state())?;
+        let stored = |value: &crate::Value| {
+            crate::operate::rounded(value).filter(|_| self.style == Style::Doubles).unwrap_or(value.clone())
+        };
+        let state = Vec::from_iter(controller.power_on().iter().map(stored));
+        let outcome = match holds(&invariant.condition, &frame(&controller.state, &state)) {
+            Ok(true) => {
+                let wire = self.unrolled.before(&invariant.condition);
+                self.lemmas[number] = self.lemma(wire, &[]);
+                Outcome::Proved("evaluation".to_owned())
+            }
+            Ok(false) => {
+                Outcome::Violated(Trace { start: named(&controller.state, &state), ..Trace::default() })
+            }
+            Err(error) => Outcome::Unknown(error.to_string()),
+        };
+        Some(Finding::new(Site::new(Kind::Initial, &invariant.name, invariant.span), outcome))
+    }
+
+    fn invariants(&mut self, goals: &[Wire]) -> Vec<Attempt> {
+        let (count, mut open) = (self.premises.len(), Vec::from_iter(0..goals.len()));
+        let mut attempts = vec![Attempt::Unknown(String::new()); goals.len()];
+        while !open.is_empty() {
+            let found = self.job.each(&open, |&number| self.ask(goals[number], self.effort(), Some(number)));
+            open.iter().zip(found).for_each(|(&number, attempt)| attempts[number] = attempt);
+            let failed =
+                Vec::from_iter(open.iter().copied().filter(|&number| attempts[number].used().is_none()));
+            let withdrawn =
+                Vec::from_iter(failed.into_iter().filter(|&number| self.lemmas[number].take().is_some()));
+            let needs_retry = |&number: &usize| match &attempts[number] {
+                Attempt::Proved { used, .. } => {
+                    withdrawn.iter().any(|failed| used.contains(&(count + failed)))
+                }
+                // A shorter trace may break one of the others first.
+                Attempt::Violated(found) => {
+                    found.scans.len() > 1 && withdrawn.iter().any(|&failed| failed != number)
+                }
+                Attempt::NotInductive(..) | Attempt::Unknown(_) => false,
+            };
+            open = (0..goals.len()).filter(needs_retry).collect();
+        }
+        for (number, attempt) in attempts.iter().enumerate() {
+            // One about scans is no hypothesis of the others, but once proved it helps with the rest.
+            let wire = self.lemmas[number].as_ref().map_or(goals[number], |lemma| lemma.wire);
+            self.lemmas[number] = attempt.used().and_then(|used| self.lemma(wire, used));
+        }
+        attempts
+    }
+}

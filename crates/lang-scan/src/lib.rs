@@ -1,0 +1,31 @@
+//! Reads `.scan` files, which describe scan-cycle controllers with the types and expressions of IEC 61131-3
+//! Structured Text. It is a language of its own, and compatible with no other.
+//!
+//! ```
+//! use certes_lang_scan::controller::smt::Solver;
+//! use certes_lang_scan::controller::{Budget, Verifier};
+//! use certes_lang_scan::{Program, Source};
+//!
+//! let program = Program::parse(&Source::new("heater.scan", "
+//!     CONTROLLER Heater
+//!     VAR_INPUT degrees : INT; END_VAR
+//!     VAR_OUTPUT heat : BOOL; END_VAR
+//!     IF degrees < 18 THEN heat := TRUE; ELSIF degrees > 22 THEN heat := FALSE; END_IF;
+//!     INVARIANT degrees > 22 => NOT heat;
+//!     END_CONTROLLER"))?;
+//!
+//! assert!(Verifier::new(program.controller(), Solver::discover()?).verify(&Budget::unlimited()).holds());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod lexer;
+mod literal;
+mod log;
+mod names;
+mod parser;
+mod program;
+
+pub use certes_controller as controller;
+pub use certes_syntax::{Diagnostic, Outline, Source};
+pub use log::RecordedScans;
+pub use program::Program;

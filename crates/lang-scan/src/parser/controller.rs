@@ -1,0 +1,167 @@
+//! The top level of a file.
+
+use certes_controller::{Controller, ControllerBuilder, Rule, Target, Type, Var};
+use certes_syntax::{Diagnostic, Source, Span, SymbolKind};
+
+use super::{Parsed, Parser, diagnostic};
+use crate::lexer::Kind;
+use crate::names::{Meaning, Names};
+use crate::{Program, literal};
+
+pub(crate) fn program(source: &Source, mut overrides: Vec<(&str, &str)>) -> Parsed<Program> {
+    let mut parser = Parser::new(source, Names::default());
+    parser.expect("CONTROLLER")?;
+    let name = parser.name()?;
+    parser.outline.declare(name.text, SymbolKind::Module, name.span);
+    let mut builder = parser.built(name.span, Controller::builder(name.text))?;
+    while !parser.next.is("END_CONTROLLER") && parser.next.kind != Kind::End {
+        if parser.eat("CHART") {
+            builder = parser.chart(builder)?;
+        } else {
+            parser.item(&mut builder, &mut overrides)?;
+        }
+    }
+    parser.close("END_CONTROLLER")?;
+    if parser.next.kind != Kind::End {
+        return Err(parser.expected("the end of the file, which holds one controller"));
+    }
+    let controller = builder.build().map_err(|error| diagnostic(source, &error, name.span))?;
+    if let Some((unknown, _)) = overrides.first() {
+        let error = Diagnostic::error(format!("{} has no constant `{unknown}`", source.name()));
+        return Err(error.suggest(unknown, controller.constants().iter().map(|(name, _)| name)));
+    }
+    Ok(Program { controller, names: parser.names, outline: parser.outline })
+}
+
+impl Parser<'_> {
+    fn item(&mut self, builder: &mut ControllerBuilder, overrides: &mut Vec<(&str, &str)>) -> Parsed<()> {
+        let start = self.next;
+        if self.next.is("RULE") {
+            return self.rules(builder);
+        } else if self.eat("TYPE") {
+            return self.types();
+        } else if self.at(&["VAR", "VAR_INPUT", "VAR_OUTPUT", "VAR_TEMP"]) {
+            self.advance();
+            return if start.is("VAR") && self.eat("CONSTANT") {
+                self.constants(builder, overrides)
+            } else {
+                self.variables(builder, start)
+            };
+        } else if self.at(&["FUNCTION", "EXTERN"]) {
+            let is_external = self.eat("EXTERN");
+            self.expect("FUNCTION")?;
+            return self.function(is_external).map(|function| builder.function(&function));
+        } else if self.at(&["PERIOD", "ASSUME", "INVARIANT", "SENSOR", "ERROR_BOUND", "GENERATE"]) {
+            return self.declarative(builder).and_then(|()| self.expect(";"));
+        } else if self.eat(";") {
+            return Ok(());
+        }
+        let runs =
+            self.names.get(start.text).filter(|_| self.second().is("(")).map(|entry| entry.meaning.clone());
+        let ran = match runs {
+            Some(Meaning::Timer(timer)) => {
+                let given = self.block_arguments(&[("IN", &Type::Bool), ("PT", &Type::DINT)])?;
+                builder.run_timer(&timer, &given[0], &given[1])
+            }
+            Some(Meaning::Edge(edge)) => {
+                builder.run_edge(&edge, &self.block_arguments(&[("CLK", &Type::Bool)])?[0])
+            }
+            _ => builder.push(self.statement()?),
+        };
+        self.built(start.span, ran)
+    }
+
+    fn block_arguments(&mut self, parameters: &[(&str, &Type)]) -> Parsed<Vec<certes_controller::Expr>> {
+        let name = self.advance();
+        self.resolve(name)?;
+        let given = self.arguments(name, parameters)?;
+        self.expect(";").map(|()| given)
+    }
+
+    /// An item that says something of the controller, and does nothing in a scan.
+    fn declarative(&mut self, builder: &mut ControllerBuilder) -> Parsed<()> {
+        let keyword = self.advance();
+        let added = match keyword.text.to_uppercase().as_str() {
+            "PERIOD" => return self.period(builder, keyword.span),
+            "INVARIANT" => builder.invariant(self.clause()?),
+            "ASSUME" if self.eat("FLOAT64") => {
+                let reason = self.text().ok_or_else(|| self.expected("the reason, in quotes"))?;
+                builder.assume_doubles(reason, keyword.span.to(self.last));
+                Ok(())
+            }
+            "ASSUME" => {
+                let clause = self.clause()?;
+                builder.assume(self.text().into_iter().fold(clause, |clause, reason| clause.because(reason)))
+            }
+            "SENSOR" => {
+                let input = self.named_variable()?;
+                let error = self.expect("ERROR").and_then(|()| self.real())?;
+                let slew = if self.eat("SLEW") { Some(self.real()?) } else { None };
+                builder.sensor(&input, error, slew, keyword.span.to(self.last))
+            }
+            "ERROR_BOUND" => {
+                let var = self.named_variable()?;
+                let limit = if self.eat("<=") { Some(self.real()?) } else { None };
+                builder.error_bound(&var, limit, keyword.span.to(self.last))
+            }
+            _ => {
+                self.separated(Self::target)?.into_iter().for_each(|target| builder.target(target));
+                Ok(())
+            }
+        };
+        self.built(keyword.span, added)
+    }
+
+    fn target(&mut self) -> Parsed<Target> {
+        let target = [("RUST", Target::Rust), ("ST", Target::StructuredText)]
+            .into_iter()
+            .find(|(text, _)| self.eat(text));
+        target.map(|(_, target)| target).ok_or_else(|| self.expected("RUST or ST"))
+    }
+
+    fn named_variable(&mut self) -> Parsed<Var> {
+        let name = self.name()?;
+        self.resolve(name).and_then(|meaning| self.variable(name, meaning))
+    }
+
+    fn period(&mut self, builder: &mut ControllerBuilder, start: Span) -> Parsed<()> {
+        let period = self.integer()?;
+        // Jitter may be finer than the milliseconds of other times.
+        let jitter = match self.eat("JITTER") {
+            false => Default::default(),
+            true if self.next.kind == Kind::Time
+                && let Some(jitter) = literal::time(self.next.text) =>
+            {
+                (self.advance(), jitter).1
+            }
+            true => certes_controller::BigRational::from_integer(self.integer::<i128>()?.into()),
+        };
+        self.names.period = Some(period);
+        self.built(start, builder.period(period, jitter, start.to(self.last)))
+    }
+
+    fn rules(&mut self, builder: &mut ControllerBuilder) -> Parsed<()> {
+        let (start, mut rules) = (self.next.span, Vec::new());
+        while self.eat("RULE") {
+            let name = self.name()?;
+            self.outline.declare(name.text, SymbolKind::Function, name.span);
+            let priority = self.expect("PRIORITY").and_then(|()| self.integer())?;
+            let condition = self.expect("WHEN").and_then(|()| self.value(&Type::Bool))?;
+            let mut rule = self.built(name.span, Rule::new(name.text, priority, condition, name.span))?;
+            self.expect("THEN")?;
+            while !self.next.is("END_RULE") {
+                let start = self.next.span;
+                if self.at(&["IF", "CASE", "FOR"]) {
+                    return Err(self
+                        .error(start, "a rule holds only assignments")
+                        .with_help("use SEL, a FUNCTION or another rule"));
+                }
+                let (place, value) = self.assignment()?;
+                rule = self.built(start, rule.set(place, value))?;
+            }
+            self.close("END_RULE")?;
+            rules.push(rule);
+        }
+        builder.rules(&rules).map_err(|error| diagnostic(self.source, &error, start))
+    }
+}

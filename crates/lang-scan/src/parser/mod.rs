@@ -1,0 +1,191 @@
+//! Parses and lowers in one pass, since every name is declared before it is used.
+
+mod builtins;
+mod chart;
+mod controller;
+mod declarations;
+mod expression;
+mod operand;
+mod statements;
+
+use certes_controller::{BuildError, Chart, ControllerBuilder, Expr, Type};
+use certes_syntax::{Diagnostic, Nesting, Outline, Source, Span, SymbolKind, with_stack};
+
+pub(crate) use self::controller::program;
+use crate::lexer::{Kind, Token, token};
+use crate::names::{Entry, Meaning, Names, is_keyword};
+
+type Parsed<T> = Result<T, Diagnostic>;
+
+pub(crate) struct Parser<'a> {
+    source: &'a Source,
+    next: Token<'a>,
+    last: Span,
+    nesting: Nesting,
+    names: Names,
+    outline: Outline,
+    /// The type that is wanted, which numbers take if nothing else gives them one.
+    wanted: Option<Type>,
+    /// While a chart is read, it holds the builder, since asking for a step's time declares a register.
+    chart: Option<(ControllerBuilder, Chart)>,
+}
+
+pub(crate) fn diagnostic(source: &Source, error: &BuildError, span: Span) -> Diagnostic {
+    Diagnostic::error(error.to_string()).at(source, error.span().unwrap_or(span))
+}
+
+impl<'a> Parser<'a> {
+    fn new(source: &'a Source, names: Names) -> Self {
+        let (last, nesting, outline) = Default::default();
+        Self {
+            source,
+            next: token(source.text(), 0),
+            last,
+            nesting,
+            names,
+            outline,
+            wanted: None,
+            chart: None,
+        }
+    }
+
+    /// A source that is one value.
+    pub(crate) fn whole(source: &'a Source, names: Names, ty: &Type) -> Parsed<Expr> {
+        let mut parser = Self::new(source, names);
+        let value = parser.value(ty)?;
+        if parser.next.kind == Kind::End { Ok(value) } else { Err(parser.expected("the end")) }
+    }
+
+    fn advance(&mut self) -> Token<'a> {
+        self.last = self.next.span;
+        std::mem::replace(&mut self.next, token(self.source.text(), self.last.end()))
+    }
+
+    fn second(&self) -> Token<'a> {
+        token(self.source.text(), self.next.span.end())
+    }
+
+    fn at(&self, texts: &[&str]) -> bool {
+        texts.iter().any(|text| self.next.is(text))
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.next.is(text).then(|| self.advance()).is_some()
+    }
+
+    fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    /// A closing keyword, after which a `;` may stand.
+    fn close(&mut self, keyword: &str) -> Parsed<()> {
+        self.expect(keyword).map(|()| _ = self.eat(";"))
+    }
+
+    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.source, span)
+    }
+
+    fn unsupported(&self, what: &str) -> Diagnostic {
+        Diagnostic::unsupported(format!("{what} not supported")).at(self.source, self.next.span)
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let error = self.error(
+            self.next.span,
+            match self.next.kind {
+                Kind::Unclosed => "this comment or text does not end".to_owned(),
+                Kind::End => format!("expected {what}, but the text ends"),
+                _ => format!("expected {what}, but found `{}`", self.next.text.escape_debug()),
+            },
+        );
+        match self.next.text {
+            "==" => error.with_help("equality is `=`"),
+            "!=" => error.with_help("inequality is `<>`"),
+            "->" => error.with_help("implication is `=>`"),
+            "=" if what == "`:=`" => error.with_help("assignment is `:=`"),
+            _ => error,
+        }
+    }
+
+    /// Blames an error of the builder on what was read from `start` on.
+    fn built<T>(&self, start: Span, result: Result<T, BuildError>) -> Parsed<T> {
+        result.map_err(|error| diagnostic(self.source, &error, start.to(self.last)))
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.nesting.enter().map_err(|error| error.at(self.source, self.next.span))?;
+        let parsed = with_stack(|| parse(self));
+        self.nesting.leave();
+        parsed
+    }
+
+    fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn name(&mut self) -> Parsed<Token<'a>> {
+        match self.next.kind {
+            Kind::Word if is_keyword(self.next.text) => {
+                Err(self.expected("a name").with_help("that is a keyword, in any case"))
+            }
+            Kind::Word => Ok(self.advance()),
+            _ => Err(self.expected("a name")),
+        }
+    }
+
+    /// Quoted text, if it comes next.
+    fn text(&mut self) -> Option<&'a str> {
+        (self.next.kind == Kind::Text).then(|| self.advance().text).map(|text| &text[1..text.len() - 1])
+    }
+
+    fn declare(&mut self, name: Token<'_>, meaning: Meaning, is_local: bool) -> Parsed<()> {
+        let kind = match meaning {
+            Meaning::Constant(_) => SymbolKind::Constant,
+            Meaning::Type(_) => SymbolKind::Type,
+            Meaning::Function(_) => SymbolKind::Function,
+            Meaning::Var(_) | Meaning::Timer(_) | Meaning::Edge(_) | Meaning::Step(_) => SymbolKind::Variable,
+        };
+        if !is_local {
+            self.outline.declare(name.text, kind, name.span);
+        }
+        let scope = if is_local { &mut self.names.locals } else { &mut self.names.globals };
+        match scope
+            .insert(name.text.to_lowercase(), Entry { name: name.text.to_owned(), meaning, span: name.span })
+        {
+            None => Ok(()),
+            Some(earlier) => {
+                let line = self.source.position(earlier.span.start()).line;
+                Err(self
+                    .error(name.span, format!("`{}` is declared twice", name.text))
+                    .with_help(format!("`{}` is on line {line}", earlier.name)))
+            }
+        }
+    }
+
+    fn resolve(&mut self, name: Token<'_>) -> Parsed<Meaning> {
+        let Some(entry) = self.names.get(name.text) else {
+            let error = self
+                .error(name.span, format!("unknown name `{}`", name.text))
+                .with_help("declare a name above its first use");
+            return Err(error.suggest(name.text, self.names.all()));
+        };
+        self.outline.refer(name.span, entry.span);
+        Ok(entry.meaning.clone())
+    }
+
+    /// The tokens from `start` to the last one read, on one line and without comments.
+    fn quoted(&self, start: Span) -> String {
+        let (mut text, mut end) = (String::new(), start.start());
+        while end < self.last.end() {
+            let next = token(self.source.text(), end);
+            text.extend([if next.span.start() > end { " " } else { "" }, next.text]);
+            end = next.span.end();
+        }
+        text
+    }
+}

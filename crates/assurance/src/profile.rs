@@ -45,7 +45,7 @@ impl Default for Profile {
 
 impl Profile {
     /// Nothing experimental or vacuous, external warrants proved, evidence fresh, G1 closed, and G3 closed
-    /// wherever code is generated.
+    /// wherever code is generated, for compiled Rust, executed Structured Text and Kani's harnesses alike.
     pub fn pilot() -> Self {
         Self::default()
             .named("pilot")
@@ -54,6 +54,7 @@ impl Profile {
             .requiring_proved_warrants(true)
             .requiring_fresh(true)
             .requiring_gates([Gate::G1, Gate::G3])
+            .requiring_backends(["rust", "structured-text", "kani"])
     }
 
     /// The floor of `default`, and an explicit step to doubles for each claim over ℝ.
@@ -118,6 +119,11 @@ impl Profile {
     /// The name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether claims over ℝ need their step to doubles, which a tool may then try to prove.
+    pub fn requires_float64(&self) -> bool {
+        self.float64
     }
 
     /// Whether a label reaches the floor.

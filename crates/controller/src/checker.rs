@@ -67,7 +67,7 @@ impl Checker {
             .chain(kept)
             .chain(&given)
             .chain(sites.iter().map(|(_, wire)| *wire));
-        let (encoding, mut system) = Encoding::new(&unrolled.circuit, &Vec::from_iter(roots.copied()), true)?;
+        let (encoding, mut system) = Encoding::new(&unrolled.circuit, &Vec::from_iter(roots.copied()))?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
         for (site, &holds) in sites {
             let (message, anything) =

@@ -49,6 +49,14 @@ impl Trace {
     }
 }
 
+/// The long fractions that solvers like are rounded for people.
+fn shown(value: &Value) -> String {
+    match (value.to_string(), value.as_real()) {
+        (exact, Some(real)) if exact.len() > 12 => format!("≈ {:?}", crate::generate::double(real) as f32),
+        (exact, _) => format!("= {exact}"),
+    }
+}
+
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut known = rustc_hash::FxHashMap::default();
@@ -63,7 +71,8 @@ impl fmt::Display for Trace {
                 continue;
             }
             let changed = row.iter().filter(|(name, value)| known.insert(name, value) != Some(value));
-            let changes = Vec::from_iter(changed.map(|(name, value)| format!("{name} = {value}"))).join(", ");
+            let changes =
+                Vec::from_iter(changed.map(|(name, value)| format!("{name} {}", shown(value)))).join(", ");
             writeln!(f, "{label:>10}  {}", if changes.is_empty() { "(no change)" } else { &changes })?;
         }
         if let Some(start) = self.loop_start {

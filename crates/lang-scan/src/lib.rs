@@ -27,5 +27,6 @@ mod program;
 
 pub use certes_controller as controller;
 pub use certes_syntax::{Diagnostic, Outline, Source};
+pub use literal::real as number;
 pub use log::RecordedScans;
 pub use program::Program;

@@ -14,8 +14,8 @@ pub(crate) fn integer(text: &str) -> Option<i128> {
     i128::from_str_radix(digits, radix.parse().ok().filter(|radix| [2, 8, 10, 16].contains(radix))?).ok()
 }
 
-/// `12`, `-0.5`, `1.5E-3`.
-pub(crate) fn real(text: &str) -> Option<BigRational> {
+/// The exact value of a number such as `12`, `-0.5` or `1.5E-3`.
+pub fn real(text: &str) -> Option<BigRational> {
     let text = Some(text).filter(|text| text.len() <= LONGEST)?.replace('_', "");
     let (decimal, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let (whole, part) = decimal.split_once('.').unwrap_or((decimal, ""));

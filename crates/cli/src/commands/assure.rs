@@ -142,7 +142,7 @@ fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }
 
-fn diagnostic(error: ReadError) -> Diagnostic {
+pub(super) fn diagnostic(error: ReadError) -> Diagnostic {
     // Only a regular file can be read a second time, to show the place.
     let source = error.file().filter(|file| file.is_file()).and_then(|file| Source::read(file).ok());
     match (source, error.span()) {

@@ -6,7 +6,7 @@ use certes_base::Budget;
 use certes_syntax::Diagnostic;
 
 use super::model::{Language, ModelOptions};
-use super::{smv, tla};
+use super::{scan, smv, tla};
 use crate::question::ask;
 use crate::report::Report;
 use crate::requirement::RequirementArgs;
@@ -19,6 +19,9 @@ pub(crate) struct Args {
     requirements: RequirementArgs,
     #[command(flatten)]
     options: ModelOptions,
+    /// How far a REAL in a controller's log may be from the controller's own
+    #[arg(long, value_name = "NUMBER", default_value = "0.000001", value_parser = scan::tolerance)]
+    tolerance: certes_controller::BigRational,
     #[command(flatten)]
     tla: tla::CheckOptions,
 }
@@ -27,7 +30,13 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     let Args { file, options, .. } = args;
     match (options.language(file)?, args.requirements.read()?) {
         (Language::Tla, None) => tla::check(file, (options, &args.tla), budget),
-        _ if args.tla != tla::CheckOptions::default() => Err(Diagnostic::error(
+        (Language::Scan, None) if !args.tla.has_options_of_its_own() => {
+            scan::check(file, options, args.tla.trace.as_deref().map(|log| (log, &args.tolerance)), budget)
+        }
+        (Language::Scan, None) => {
+            Err(Diagnostic::error("of the TLA+ options, a controller takes only --trace"))
+        }
+        _ if args.tla.trace.is_some() || args.tla.has_options_of_its_own() => Err(Diagnostic::error(
             "--trace, --keep-going and --fingerprints are for a TLA+ model's own properties",
         )),
         (_, Some(requirements)) => {

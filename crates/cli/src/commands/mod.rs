@@ -4,6 +4,7 @@ mod assure;
 mod check;
 mod eval;
 mod model;
+mod scan;
 mod smv;
 mod tla;
 mod translate;

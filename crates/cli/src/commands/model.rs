@@ -62,6 +62,7 @@ pub(super) enum Engine {
 pub(super) enum Language {
     Smv,
     Tla,
+    Scan,
     /// That of the checker of this name.
     External(&'static str),
 }
@@ -78,14 +79,18 @@ impl ModelOptions {
             _ if self.config.is_some() || !self.module_path.is_empty() => {
                 misuse("--config and --module-path are for TLA+ models")
             }
+            ("scan", Engine::Nusmv | Engine::Nuxmv | Engine::Spin) => {
+                misuse("only our own engines check controllers")
+            }
             ("pml" | "prom" | "promela", Engine::Auto) | (_, Engine::Spin) => Ok(Language::External("spin")),
             ("pml" | "prom" | "promela", _) => misuse("only Spin checks Promela"),
             (_, Engine::Nusmv) => Ok(Language::External("NuSMV")),
             (_, Engine::Nuxmv) => Ok(Language::External("nuXmv")),
             _ if self.checker.is_some() => misuse("--checker is for --engine nusmv, nuxmv or spin"),
             ("smv", _) => Ok(Language::Smv),
+            ("scan", _) => Ok(Language::Scan),
             _ => Err(Diagnostic::error(format!("cannot tell the language of {}", file.display()))
-                .with_help("a model's name ends in .smv, .tla or .pml")),
+                .with_help("a model's name ends in .smv, .tla, .scan or .pml")),
         }
     }
 
@@ -93,6 +98,7 @@ impl ModelOptions {
     pub(super) fn open(&self, file: &Path) -> Result<Box<dyn Origin + '_>, Diagnostic> {
         Ok(match self.language(file)? {
             Language::Smv => Box::new(SmvFile::open(file, self)?),
+            Language::Scan => Box::new(super::scan::ScanFile::open(file, self)?),
             Language::Tla => super::tla::open(file, self)?,
             Language::External(program) => Box::new(External::open(file, program, self.checker.as_deref())?),
         })

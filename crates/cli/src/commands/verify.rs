@@ -1,6 +1,8 @@
 //! `certes verify`: the loops, contracts and assertions of programs.
 
+mod controller;
 mod explain;
+mod floor;
 pub(crate) mod heyvl;
 mod logika;
 mod obligations;
@@ -18,7 +20,7 @@ use crate::report::{Report, Verdict};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The programs: .sc, .logika or .heyvl
+    /// The programs: .sc, .logika, .heyvl or .scan
     #[arg(required_unless_present = "explain", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Show the facts and sequents at this line. For HeyVL, the expectation before each statement [default: all lines]
@@ -32,6 +34,10 @@ pub(crate) struct Args {
     unroll: usize,
     #[command(flatten)]
     solver: solver::SolverArgs,
+    #[command(flatten)]
+    controller: controller::ControllerArgs,
+    #[command(flatten)]
+    floor: floor::FloorArgs,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +69,7 @@ struct Run<'a> {
     budget: &'a Budget,
     /// A missing solver matters only once a file has been read without error.
     pool: Result<Pool, Diagnostic>,
+    profile: Option<certes_assurance::Profile>,
     report: Report,
     dossier: Dossier,
 }
@@ -73,8 +80,14 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     if args.explain.is_some() && files.len() != 1 {
         return Err(Diagnostic::error("--explain takes one file"));
     }
-    let mut run =
-        Run { args, budget, pool: args.solver.pool(), report: Report::new(), dossier: Dossier::default() };
+    let mut run = Run {
+        args,
+        budget,
+        pool: args.solver.pool(),
+        profile: args.floor.profile()?,
+        report: Report::new(),
+        dossier: Dossier::default(),
+    };
     let mut worst = Verdict::Holds;
     for file in files {
         // While a file is verified, the report's verdict is that file's.
@@ -86,13 +99,17 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
         worst = worst.max(run.report.verdict);
     }
     run.report.verdict = worst;
-    run.dossier.finish(&mut run.report)?;
+    let case = run.dossier.finish(&mut run.report)?;
+    if let Some(profile) = run.profile.filter(|_| worst != Verdict::Rejected) {
+        floor::enforce(&profile, case, &mut run.report);
+    }
     Ok(run.report)
 }
 
 enum Language {
     Heyvl,
     Logika,
+    Scan,
 }
 
 impl Language {
@@ -100,10 +117,10 @@ impl Language {
         match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
             Some("heyvl") => Ok(Self::Heyvl),
             Some("sc" | "logika" | "slang" | "scala") => Ok(Self::Logika),
+            Some("scan") => Ok(Self::Scan),
             _ => {
                 let unknown = Diagnostic::error(format!("cannot tell the language of {}", file.display()));
-                Err(unknown
-                    .with_help("a Logika program ends in .sc or .logika, and a HeyVL program in .heyvl"))
+                Err(unknown.with_help("Logika ends in .sc or .logika, HeyVL in .heyvl, and a controller in .scan"))
             }
         }
     }
@@ -114,6 +131,9 @@ pub(crate) fn smtlib(file: &Path) -> Result<String, Diagnostic> {
     let queries = match Language::of(file)? {
         Language::Heyvl => heyvl::queries(&Source::read(file)?)?,
         Language::Logika => logika::queries(&Source::read(file)?)?,
+        Language::Scan => {
+            return Err(Diagnostic::unsupported("a controller's proofs are searches, not one script"));
+        }
     };
     let texts: Result<Vec<_>, _> = queries.iter().map(Query::to_smtlib).collect();
     Ok(texts.map_err(|error| Diagnostic::error(error.to_string()))?.join("(reset)\n"))
@@ -125,6 +145,10 @@ impl Run<'_> {
         self.dossier.begin_file(file);
         let source = Source::read(file)?;
         match language {
+            Language::Scan => controller::verify(self, &source),
+            _ if !self.args.controller.constants.is_empty() => {
+                Err(Diagnostic::error("--const is for controllers"))
+            }
             Language::Heyvl => heyvl::verify(self, &source),
             Language::Logika => logika::verify(self, &source),
         }

@@ -28,12 +28,12 @@ pub(crate) struct Encoding {
 }
 
 impl Encoding {
-    /// Has what `roots` depend on. `for_search` makes inputs as small as they can be without changing any run.
-    pub(crate) fn new(circuit: &Circuit, roots: &[Wire], for_search: bool) -> Encoded<(Self, System)> {
+    /// Has what `roots` depend on, with inputs as small as they can be without changing any run.
+    pub(crate) fn new(circuit: &Circuit, roots: &[Wire]) -> Encoded<(Self, System)> {
         let (mut system, cone) = (System::new(), circuit.cone(roots.iter().copied(), true));
         let scanning = system.input("", Domain::All(system::Type::Boolean))?;
         system.constrain(Moment::Next, scanning)?;
-        let samples = if for_search { samples(circuit, &cone, roots) } else { FxHashMap::default() };
+        let samples = samples(circuit, &cone, roots);
         let mut this = Self { exprs: FxHashMap::default(), leaves: IndexMap::new(), samples, scanning };
         for &wire in &cone {
             let expr = this.gate(circuit, wire, &mut system)?;
@@ -163,7 +163,7 @@ fn samples(circuit: &Circuit, cone: &[Wire], roots: &[Wire]) -> FxHashMap<Wire, 
             }
         }
     }
-    bounds.retain(|wire, _| !roots.contains(wire));
+    roots.iter().for_each(|root| drop(bounds.remove(root)));
     for (&wire, values) in &mut bounds {
         values.sort();
         let mut near = Vec::new();

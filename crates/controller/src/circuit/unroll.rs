@@ -131,6 +131,11 @@ impl Unrolled {
         this
     }
 
+    /// The leaf of an input, an output or a register that is no array.
+    pub(crate) fn leaf(&self, var: &Var) -> Wire {
+        self.memory[self.before[var]]
+    }
+
     /// That a condition is defined and true when the scan starts.
     pub(crate) fn before(&mut self, condition: &Expr) -> Wire {
         let frame = std::mem::take(&mut self.before);

@@ -9,8 +9,7 @@ const SCANS: usize = 8;
 impl Controller {
     /// Invariants over ℝ need not hold on doubles, so Kani is asked about them only where there are no reals.
     fn has_invariants_for_kani(&self) -> bool {
-        let circuit = crate::circuit::Unrolled::scan(self, crate::circuit::Style::Exact).circuit;
-        !self.invariants.is_empty() && (0..circuit.size()).all(|wire| *circuit.ty(wire) != Type::Real)
+        !self.invariants.is_empty() && !self.has_reals
     }
 
     /// What each harness shows.

@@ -39,6 +39,7 @@ impl ControllerBuilder {
             constants: Vec::new(),
             targets: Vec::new(),
             cost: 0,
+            has_reals: false,
         };
         Ok(Self { controller, names: Names::default(), idle: Vec::new(), has_rules: false })
     }
@@ -232,6 +233,7 @@ impl ControllerBuilder {
         scope.has_previous = false;
         scope.admit(&controller.temporaries);
         scope.statements(&controller.body, "the controller's body")?;
+        controller.has_reals = scope.has_reals;
         (controller.functions, controller.enumerations) = scope.into_uses();
         let mut units = Names::default();
         for name in controller.enumerations.iter().map(|each| each.name()).chain([controller.name()]) {

@@ -16,6 +16,7 @@ struct Definition {
     body: Body,
     size: Size,
     reaches_external: bool,
+    has_reals: bool,
     callees: Vec<Function>,
     enumerations: Vec<Enumeration>,
 }
@@ -109,6 +110,10 @@ impl Function {
 
     pub(crate) fn reaches_external(&self) -> bool {
         self.0.reaches_external
+    }
+
+    pub(crate) fn has_reals(&self) -> bool {
+        self.0.has_reals
     }
 
     pub(crate) fn callees(&self) -> &[Function] {
@@ -223,12 +228,15 @@ impl FunctionBuilder {
         let clauses = self.requires.iter().chain(&self.ensures).map(|clause| clause.condition.size());
         let variables = self.parameters.iter().chain(&self.locals).map(|var| var.ty().length()).sum();
         let size = Size::above(variables, clauses.chain(statements.iter().map(|each| each.size)))?;
-        let (callees, enumerations) = scope.into_uses();
+        let (has_reals, (callees, enumerations)) = (scope.has_reals, scope.into_uses());
         if let Some(callee) = callees.iter().find(|callee| self.names.has(callee.name())) {
             return Err(BuildError::new(format!("`{}` names both a variable and a function", callee.name())));
         }
         let reaches_external =
             matches!(body, Body::External { .. }) || callees.iter().any(Function::reaches_external);
-        Ok(Function(Definition { header: self, body, size, reaches_external, callees, enumerations }.into()))
+        Ok(Function(
+            Definition { header: self, body, size, reaches_external, has_reals, callees, enumerations }
+                .into(),
+        ))
     }
 }

@@ -60,6 +60,7 @@ pub struct Controller {
     pub(crate) constants: Vec<(String, Value)>,
     pub(crate) targets: Vec<Target>,
     pub(crate) cost: usize,
+    pub(crate) has_reals: bool,
 }
 
 /// A condition with the name that reports give it: an assumption, an invariant or part of a contract.
@@ -147,6 +148,11 @@ impl Controller {
     /// Its scan period in milliseconds, if it has one.
     pub fn period(&self) -> Option<u32> {
         Some(self.sampling.period).filter(|&period| period > 0)
+    }
+
+    /// Whether it has a `REAL` anywhere, so that its results take that to mean ℝ.
+    pub fn has_reals(&self) -> bool {
+        self.has_reals
     }
 
     pub(crate) fn power_on(&self) -> Vec<Value> {

@@ -31,6 +31,7 @@ pub(super) struct Scope {
     /// The counters of the loops that are open. One may not hide another.
     counters: FxHashSet<String>,
     pub(super) has_previous: bool,
+    pub(super) has_reals: bool,
     functions: IndexSet<Function>,
     enumerations: IndexSet<Enumeration>,
 }
@@ -44,6 +45,7 @@ impl Scope {
     }
 
     fn note(&mut self, ty: &Type) {
+        self.has_reals |= *ty.scalar() == Type::Real;
         if let Type::Enum(enumeration) = ty.scalar() {
             self.enumerations.insert(enumeration.clone());
         }
@@ -52,6 +54,7 @@ impl Scope {
     /// Notes a function after all that it calls.
     pub(super) fn function(&mut self, function: &Function) {
         if !self.functions.contains(function) {
+            self.has_reals |= function.has_reals();
             self.functions.extend(function.callees().iter().chain([function]).cloned());
             self.enumerations.extend(function.enumerations().iter().cloned());
         }

@@ -2,57 +2,37 @@
 
 use certes_base::Budget;
 use certes_model_check::smt::Solver;
+use certes_model_check::system::{Prover, SystemError};
 
 use super::{Agreement, Comparison, Validation};
-use crate::circuit::{Circuit, Style, Unrolled, Wire};
+use crate::Value;
+use crate::circuit::{Encoding, Style, Unrolled, Wire};
 use crate::interpret::{scan, stand_ins};
-use crate::verify::{Attempt, Effort};
-use crate::{Op, Value};
-
-fn equal(circuit: &mut Circuit, wires: &[Wire], values: &[Value]) -> Wire {
-    let each = Vec::from_iter(
-        wires
-            .iter()
-            .zip(values.iter().flat_map(Value::scalars))
-            .map(|(&wire, value)| circuit.against(wire, Op::Equal, value.clone())),
-    );
-    circuit.all(each)
-}
 
 impl Validation<'_> {
     /// Has the solver confirm that, from each scan's state and inputs, its model gives the simulator's next
-    /// state and no other. Both are exact over ℝ here.
+    /// state. Both are exact over ℝ here.
     pub fn model(&self, solver: &Solver, budget: &Budget) -> Comparison {
         self.comparison("smt-model", "the solver's model", || {
-            let Unrolled { mut circuit, inputs, state, .. } =
-                Unrolled::scan(self.controller, Style::StandIns);
-            // With no registers, the state is free like the inputs.
-            let next =
-                Vec::from_iter(std::mem::take(&mut circuit.registers).into_values().map(|(_, next)| next));
-            let (known, mut cases) = ([inputs.concat(), state.concat()].concat(), Vec::new());
+            let Unrolled { mut circuit, inputs, state, .. } = Unrolled::scan(self.controller, Style::StandIns);
+            let next = Vec::from_iter(circuit.registers.values().map(|(_, next)| *next));
+            let (leaves, mut cases) = ([inputs.concat(), state.concat()].concat(), Vec::<Vec<Wire>>::new());
+            let columns = [&leaves[..], &next].concat();
             for [before, inputs, _] in self.runs.iter().flat_map(|run| run.steps()) {
-                let scanned = scan(self.controller, (before, inputs), false, &mut stand_ins)
-                    .map_err(|error| Agreement::NotRun(error.to_string()))?;
-                let (given, expected) = (
-                    equal(&mut circuit, &known, &[inputs, before].concat()),
-                    equal(&mut circuit, &next, &scanned.state),
-                );
-                cases.push((given, circuit.implies(given, expected)));
+                let scanned = scan(self.controller, (before, inputs), false, &mut stand_ins);
+                let after = scanned.map_err(|error| Agreement::NotRun(error.to_string()))?.state;
+                let values = inputs.iter().chain(before).chain(&after).flat_map(Value::scalars);
+                let constant = |(&wire, value): (&Wire, &Value)| circuit.constant(value.clone(), &circuit.ty(wire).clone());
+                cases.push(columns.iter().zip(values).map(constant).collect());
             }
-            let (goal, is_none) = (
-                circuit.all(cases.iter().map(|(_, case)| *case)),
-                Vec::from_iter(cases.iter().map(|(given, _)| circuit.not(*given))),
-            );
-            let is_none = circuit.all(is_none);
-            let is_some = circuit.not(is_none);
-            match Attempt::new(&circuit, (goal, &[is_some]), Effort::ONE_SCAN, solver, budget) {
-                Attempt::Proved { method, .. } => {
-                    Ok(format!("the simulator, by {}", method.trim_start_matches("induction, ")))
-                }
-                Attempt::Violated(found) | Attempt::NotInductive(found, _) => {
-                    Err(Agreement::Differs(format!("it differs in {}", found.trace.to_string().trim())))
-                }
-                Attempt::Unknown(reason) => Err(Agreement::NotRun(reason)),
+            let unbuilt = |error: SystemError| Agreement::NotRun(error.to_string());
+            let (encoding, system) = Encoding::new(&circuit, &[columns, cases.concat()].concat()).map_err(unbuilt)?;
+            let exprs = |wires: &Vec<Wire>| Vec::from_iter(wires.iter().map(|&wire| encoding.expr(wire)));
+            let (prover, cases) = (Prover::new(system, solver.clone()).map_err(unbuilt)?, Vec::from_iter(cases.iter().map(exprs)));
+            match prover.first_difference(&exprs(&leaves), &exprs(&next), &cases, budget) {
+                Ok(None) => Ok(format!("the simulator, asked of {solver}")),
+                Ok(Some(scan)) => Err(Agreement::Differs(format!("it differs in scan {scan} of the slice"))),
+                Err(reason) => Err(Agreement::NotRun(reason.to_string())),
             }
         })
     }

@@ -111,7 +111,7 @@ fn dead_end(scans: &Scans<'_>) -> Option<Advice> {
     let premises = &scans.premises;
     let search = || {
         let roots = Vec::from_iter(premises.iter().map(|(_, wire)| *wire));
-        let (encoding, mut system) = Encoding::new(circuit, &roots, true).ok()?;
+        let (encoding, mut system) = Encoding::new(circuit, &roots).ok()?;
         roots.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire))).ok()?;
         let mut checker = SystemChecker::new(system).ok()?.with_solver(scans.job.verifier.solver.clone());
         checker.check(&Property::NoDeadlock, &scans.job.share().with_states(MOST_STATES)).ok()

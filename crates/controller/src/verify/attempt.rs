@@ -1,22 +1,29 @@
 //! One question to the SMT engine: does a wire hold in every scan, on the runs where some others do?
 
+use std::num::NonZeroUsize;
+
 use certes_base::Budget;
 use certes_model_check::smt::Solver;
-use certes_model_check::system::{Method, Proof, Prover, SystemError};
+use certes_model_check::system::{
+    EngineKind, Method, Moment, Proof, Prover, SystemChecker, SystemError, SystemRun,
+};
+use certes_model_check::{Property, Verdict};
 
 use super::Job;
 use crate::circuit::{Circuit, Encoding, Row, TRUE, Wire};
 use crate::{Outcome, Trace};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort {
-    pub(crate) depth: usize,
+pub(super) struct Effort {
+    pub(super) depth: usize,
     /// How many queries IC3 may make.
-    pub(crate) queries: usize,
+    pub(super) queries: usize,
+    /// How many states an exhaustive search may store, where induction alone does not settle it.
+    pub(super) states: u64,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Attempt {
+pub(super) enum Attempt {
     /// `used` has positions among the given wires.
     Proved {
         method: String,
@@ -31,21 +38,28 @@ pub(crate) enum Attempt {
 
 /// A run that the engine has replayed on its own terms.
 #[derive(Clone, Debug)]
-pub(crate) struct Found {
-    pub(crate) start: Row,
-    pub(crate) scans: Vec<Row>,
-    pub(crate) trace: Trace,
+pub(super) struct Found {
+    pub(super) start: Row,
+    pub(super) scans: Vec<Row>,
+    pub(super) trace: Trace,
+}
+
+impl Found {
+    fn new(circuit: &Circuit, encoding: &Encoding, run: &SystemRun) -> Self {
+        let (start, scans) = encoding.rows(run);
+        Self { start, scans, trace: encoding.trace(circuit, run) }
+    }
 }
 
 impl Effort {
-    pub(crate) const FULL: Self = Self { depth: 100, queries: 50_000 };
+    pub(super) const FULL: Self = Self { depth: 100, queries: 50_000, states: 1 << 20 };
     /// For questions whose answer is usually no.
-    pub(crate) const LIGHT: Self = Self { depth: 6, queries: 256 };
-    pub(crate) const ONE_SCAN: Self = Self { depth: 1, queries: 0 };
+    pub(super) const LIGHT: Self = Self { depth: 6, queries: 1_024, states: 1 << 16 };
+    pub(super) const ONE_SCAN: Self = Self { depth: 1, queries: 0, states: 0 };
 }
 
 impl Attempt {
-    pub(crate) fn new(
+    fn by_solver(
         circuit: &Circuit,
         (goal, given): (Wire, &[Wire]),
         effort: Effort,
@@ -57,21 +71,18 @@ impl Attempt {
         }
         let ask = || {
             let roots = [&[goal], given].concat();
-            let (encoding, mut system) = Encoding::new(circuit, &roots, false)?;
+            let (encoding, mut system) = Encoding::new(circuit, &roots)?;
             let conditions = roots
                 .iter()
                 .map(|&wire| encoding.of_scans(wire, &mut system))
                 .collect::<Result<Vec<_>, _>>()?;
             let mut prover =
                 Prover::new(system, solver.clone())?.with_depth(effort.depth).with_effort(effort.queries);
-            let found = |run| {
-                let (start, scans) = encoding.rows(&run);
-                Found { start, scans, trace: encoding.trace(circuit, &run) }
-            };
+            let found = |run| Found::new(circuit, &encoding, &run);
             Ok::<_, SystemError>(match prover.prove(conditions[0], &conditions[1..], budget) {
                 Ok(Proof::Proved { method, solver, used, .. }) => {
                     let effort = match method {
-                        Method::Induction(steps) => Effort { depth: steps as usize + 1, queries: 0 },
+                        Method::Induction(steps) => Effort { depth: steps as usize + 1, ..Effort::ONE_SCAN },
                         _ => effort,
                     };
                     Self::Proved { method: format!("{method}, {solver}"), effort, used }
@@ -87,6 +98,29 @@ impl Attempt {
             |reason| Self::Unknown(reason.to_string()),
             |()| ask().unwrap_or_else(|error| Self::Unknown(error.to_string())),
         )
+    }
+
+    /// `None` if the states are too many. It cannot tell which of the given wires it needed.
+    fn by_search(
+        circuit: &Circuit,
+        (goal, given): (Wire, &[Wire]),
+        effort: Effort,
+        budget: &Budget,
+    ) -> Option<Self> {
+        let (encoding, mut system) = Encoding::new(circuit, &[&[goal], given].concat()).ok()?;
+        given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire))).ok()?;
+        let invariant = Property::Invariant(encoding.of_scans(goal, &mut system).ok()?);
+        let mut checker =
+            SystemChecker::new(system).ok().filter(|checker| checker.engine() != EngineKind::Smt)?;
+        match checker.check(&invariant, budget).ok()? {
+            Verdict::Holds(_) => Some(Self::Proved {
+                method: checker.engine().method().to_owned(),
+                effort: Effort { states: effort.states, ..Effort::ONE_SCAN },
+                used: (0..given.len()).collect(),
+            }),
+            Verdict::Refuted(run) => Some(Self::Violated(Found::new(circuit, &encoding, &run?))),
+            Verdict::Unknown(_) => None,
+        }
     }
 
     pub(super) fn used(&self) -> Option<&[usize]> {
@@ -110,11 +144,25 @@ impl Attempt {
 }
 
 impl Job<'_> {
+    /// Tries short inductions, then an exhaustive search, and then the solver at length.
     pub(super) fn attempt(&self, circuit: &Circuit, goal: Wire, given: &[Wire], effort: Effort) -> Attempt {
-        match (
-            Attempt::new(circuit, (goal, given), effort, &self.verifier.solver, &self.share()),
-            self.budget.check(),
-        ) {
+        let (question, solver, share) = ((goal, given), &self.verifier.solver, self.share());
+        let brief = Effort { depth: effort.depth.min(3), queries: 0, states: 0 };
+        let mut attempt = Attempt::by_solver(circuit, question, brief, solver, &share);
+        if matches!(attempt, Attempt::NotInductive(..)) && effort.states > 0 {
+            let states = share.states().map_or(effort.states, |limit| limit.min(effort.states));
+            let time = share.remaining_time().unwrap_or_default() / 4;
+            let search = share.clone().with_states(states).with_time(time).with_jobs(NonZeroUsize::MIN);
+            attempt = Attempt::by_search(circuit, question, effort, &search).unwrap_or(attempt);
+        }
+        if matches!(attempt, Attempt::NotInductive(..)) && (effort.depth > brief.depth || effort.queries > 0)
+        {
+            attempt = match Attempt::by_solver(circuit, question, effort, solver, &share) {
+                Attempt::Unknown(_) => attempt,
+                longer => longer,
+            };
+        }
+        match (attempt, self.budget.check()) {
             (Attempt::NotInductive(..), Err(reason)) => Attempt::Unknown(reason.to_string()),
             (attempt, _) => attempt,
         }

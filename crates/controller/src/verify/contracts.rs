@@ -2,8 +2,8 @@
 
 use super::attempt::{Attempt, Effort};
 use super::{Finding, Job, Kind, Premise, replay};
+use crate::Function;
 use crate::circuit::{FALSE, Style, TRUE, Unrolled, Wire};
-use crate::{Function, Type};
 
 pub(super) fn prove(job: Job<'_>, style: Style) -> Vec<Finding> {
     let defined = Vec::from_iter(job.controller.functions.iter().filter(|function| !function.is_external()));
@@ -17,7 +17,7 @@ fn of_function(job: Job<'_>, function: &Function, style: Style) -> Vec<Finding> 
     let ask = |goal| {
         job.trimmed(circuit, (goal, &given), job.attempt(circuit, goal, &given, Effort::ONE_SCAN), |_| true)
     };
-    let is_over_reals = (0..circuit.size()).any(|wire| *circuit.ty(wire) == Type::Real);
+    let is_over_reals = function.has_reals();
     let is_finite = ask(unrolled.is_finite);
     // With no argument allowed, or no result of an external call, anything would be proved.
     let allowed = [&given[..], &unrolled.assumptions].concat();

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::marking::Markings;
 use super::scans::Scans;
 use super::{Finding, Job, Kind, Outcome, contracts};
 use crate::circuit::Style;
 use crate::model::Site;
 
-pub(super) fn prove(job: Job<'_>, exact: &[Finding]) -> Vec<Finding> {
+pub(super) fn prove(job: Job<'_>, exact: &[Finding], markings: &[Markings<'_>]) -> Vec<Finding> {
     let open = Vec::from_iter(
         exact.iter().enumerate().filter(|(_, finding)| finding.is_over_reals && finding.outcome.holds()),
     );
@@ -15,7 +16,8 @@ pub(super) fn prove(job: Job<'_>, exact: &[Finding]) -> Vec<Finding> {
         return Vec::new();
     }
     let rounded =
-        [Scans::new(job, Style::Doubles).prove(None), contracts::prove(job, Style::Doubles)].concat();
+        [Scans::new(job, Style::Doubles).prove(None, markings), contracts::prove(job, Style::Doubles)]
+            .concat();
     let site = |finding: &Finding| Site::new(finding.kind, &finding.name, finding.span);
     // Without spans, two obligations can share a site, and then both must hold.
     let mut twins = FxHashMap::<Site, Vec<&Finding>>::default();

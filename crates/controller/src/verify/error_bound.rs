@@ -27,7 +27,7 @@ pub(super) fn prove(job: Job<'_>, unrolled: &Unrolled) -> Vec<Finding> {
 
 fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>, span: Span) -> Finding {
     let (controller, circuit) = (job.controller, &unrolled.circuit);
-    let target = controller.state.iter().position(|own| own == var).map_or(0, |at| unrolled.state[at][0]);
+    let target = unrolled.leaf(var);
     let cone = circuit.cone([target], true);
     let inputs = controller
         .inputs
@@ -52,7 +52,9 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
     let derived = gains::derive(circuit, &affected, &errors);
     let mut twins = Twins::new(circuit.clone(), &affected);
     let mut given = Vec::from_iter(errors.iter().map(|(&leaf, error)| twins.near(leaf, error)));
-    let (mut outcome, mut bound) = (Outcome::not_proved(derived.clone().err().unwrap_or_default()), None);
+    let mut assumptions = Vec::new();
+    let (mut outcome, mut bound) =
+        (Outcome::not_proved(derived.as_ref().err().cloned().unwrap_or_default()), None);
     if let Ok(bounds) = &derived {
         let before = Vec::from_iter(bounds.iter().map(|(&register, bound)| twins.near(register, bound)));
         let after = Vec::from_iter(
@@ -68,17 +70,21 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
     }
     if let Some(limit) = limit.filter(|&limit| bound.as_ref().is_none_or(|bound| bound > limit)) {
         let goal = twins.near(circuit.registers[&target].1, limit);
-        let attempt = job.attempt(&twins.circuit, goal, &given, job.verifier.effort);
-        let is_contract_ignored = unrolled.calls.iter().any(|(_, result)| affected.contains(result));
-        outcome = match (attempt, &bound) {
-            (Attempt::Violated(_) | Attempt::NotInductive(..), _) if is_contract_ignored => {
-                Outcome::not_proved("it depends on an external function")
-            }
-            (Attempt::NotInductive(..), Some(bound)) => {
-                Outcome::not_proved(format!("the bound that can be proved is {}", rounded_up(bound)))
-            }
-            (Attempt::NotInductive(..), None) => outcome,
-            (attempt, _) => attempt.outcome(|found, _| Some(found.trace)),
+        let (premises, wires): (Vec<_>, Vec<_>) = Premise::all(controller, unrolled).into_iter().unzip();
+        let attempt = job.attempt(&twins.circuit, goal, &[&wires[..], &given].concat(), job.verifier.effort);
+        assumptions.extend(
+            attempt.used().unwrap_or(&[]).iter().filter_map(|&position| premises.get(position).cloned()),
+        );
+        // The twins know nothing of how a true signal moves between scans, or of the ideal one's external calls.
+        let is_loose = sensors.iter().any(|(sensor, _)| sensor.slew.is_some())
+            || unrolled.calls.iter().any(|(_, result)| affected.contains(result));
+        let why = bound.as_ref().map_or(derived.err().unwrap_or_default(), |bound| {
+            format!("the bound that can be proved is {}", rounded_up(bound))
+        });
+        outcome = match attempt {
+            Attempt::Violated(found) if is_loose => Outcome::NotProved(found.trace.noting(why)),
+            Attempt::NotInductive(..) => Outcome::not_proved(why),
+            attempt => attempt.outcome(|found, _| Some(found.trace)),
         };
     }
     let name = match (limit, &bound) {
@@ -93,7 +99,7 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
         .map(|(sensor, _)| sensor_premise(sensor))
         .chain(sampling_premise(&controller.sampling));
     Finding {
-        premises: premises.filter(|_| outcome.holds()).collect(),
+        premises: premises.chain(assumptions).filter(|_| outcome.holds()).collect(),
         is_over_reals: true,
         vacuous: (sensors.is_empty() && outcome.holds()).then(|| "no declared sensor reaches it".to_owned()),
         not_claimed,

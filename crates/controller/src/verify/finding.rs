@@ -48,8 +48,8 @@ pub enum Outcome {
     Assumed(String),
     /// It is false. The trace starts at power-on, and was replayed.
     Violated(Trace),
-    /// This proof fails, though the claim may be true. The trace, if it has a scan, starts from a state that
-    /// may be unreachable.
+    /// This proof fails, though the claim may be true. The trace, if it has a scan, may not be one that can
+    /// happen.
     NotProved(Trace),
     /// The solver failed or a limit was reached.
     Unknown(String),

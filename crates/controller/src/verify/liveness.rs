@@ -5,9 +5,9 @@ use certes_model_check::system::{Moment, SystemChecker};
 use certes_model_check::{Ctl, Property, Quantifier, Verdict};
 
 use super::{Finding, Job, Kind, Outcome, Premise};
+use crate::Span;
 use crate::circuit::{Encoding, Unrolled, Wire};
 use crate::model::{Net, Site};
-use crate::{Span, Type};
 
 pub(super) fn prove(job: Job<'_>, unrolled: &Unrolled) -> Vec<Finding> {
     let claims =
@@ -17,14 +17,7 @@ pub(super) fn prove(job: Job<'_>, unrolled: &Unrolled) -> Vec<Finding> {
 
 fn one(job: Job<'_>, unrolled: &Unrolled, net: &Net, (from, to, span): (usize, usize, Span)) -> Finding {
     let circuit = &unrolled.circuit;
-    let leaf = |step: usize| {
-        job.controller
-            .state
-            .iter()
-            .position(|var| var == net.steps[step].active())
-            .map_or(0, |at| unrolled.state[at][0])
-    };
-    let ends = [leaf(from), leaf(to)];
+    let ends = [from, to].map(|step| unrolled.leaf(net.steps[step].active()));
     let (premises, given): (Vec<_>, Vec<_>) = bearing(job, unrolled, ends).into_iter().unzip();
     let roots = [&ends[..], &given].concat();
     let (cone, mut vacuous) = (circuit.cone(roots.iter().copied(), true), None);
@@ -33,7 +26,7 @@ fn one(job: Job<'_>, unrolled: &Unrolled, net: &Net, (from, to, span): (usize, u
         if unrolled.calls.iter().any(|(_, result)| cone.binary_search(result).is_ok()) {
             return Err("the chart depends on an external function".into());
         }
-        let (encoding, mut system) = Encoding::new(circuit, &roots, true)?;
+        let (encoding, mut system) = Encoding::new(circuit, &roots)?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
         let [source, target] = ends.map(|wire| Ctl::atom(encoding.expr(wire)));
         let formula = source
@@ -64,7 +57,7 @@ fn one(job: Job<'_>, unrolled: &Unrolled, net: &Net, (from, to, span): (usize, u
     let outcome = check().unwrap_or_else(|error| Outcome::Unknown(error.to_string()));
     Finding {
         premises: if outcome.holds() { premises } else { Vec::new() },
-        is_over_reals: (0..circuit.size()).any(|wire| *circuit.ty(wire) == Type::Real),
+        is_over_reals: job.controller.has_reals,
         vacuous,
         not_claimed: vec!["that the inputs which lead there do come".to_owned()],
         ..Finding::new(Site::new(Kind::Liveness, net.liveness_name(from, to), span), outcome)

@@ -9,6 +9,7 @@ use crate::{Controller, Trace};
 
 /// The most cells that the markings of one chart may take: their number times that of its steps.
 const MOST_CELLS: usize = 1 << 27;
+const MOST_HINTED: usize = 512;
 const METHOD: &str = "the exact marking graph";
 
 /// The tokens on each step.
@@ -21,8 +22,12 @@ struct Graph<'a> {
     predecessors: Vec<Vec<usize>>,
 }
 
-pub(super) fn prove(controller: &Controller, budget: &Budget) -> Vec<Finding> {
-    let mut findings = Vec::new();
+/// The steps of a safe chart, and every marking that they can have.
+pub(super) type Markings<'a> = (&'a Net, Vec<Marking>);
+
+/// Also gives the markings of the charts that have few, as a hint for the proofs of invariants.
+pub(super) fn prove<'a>(controller: &'a Controller, budget: &Budget) -> (Vec<Finding>, Vec<Markings<'a>>) {
+    let (mut findings, mut hints) = (Vec::new(), Vec::new());
     for net in &controller.nets {
         let mut graph = Graph { net, markings: IndexMap::new(), predecessors: vec![Vec::new()] };
         let safety = graph.search(budget);
@@ -40,8 +45,11 @@ pub(super) fn prove(controller: &Controller, budget: &Budget) -> Vec<Finding> {
             let not_claimed = vec!["that the guards allow it".to_owned()];
             findings.push(Finding { vacuous, not_claimed, ..Finding::new(site, outcome) });
         }
+        if is_safe && graph.markings.len() <= MOST_HINTED {
+            hints.push((net, graph.markings.into_keys().collect()));
+        }
     }
-    findings
+    (findings, hints)
 }
 
 impl Net {

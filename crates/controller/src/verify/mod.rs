@@ -18,9 +18,7 @@ use std::time::Duration;
 use certes_base::Budget;
 use certes_model_check::smt::Solver;
 
-#[cfg(feature = "validate")]
-pub(crate) use self::attempt::Attempt;
-pub(crate) use self::attempt::Effort;
+use self::attempt::Effort;
 pub use self::finding::{Advice, Finding, Kind, Outcome, Premise, PremiseKind, Verification};
 use self::scans::Scans;
 use crate::Controller;
@@ -74,14 +72,15 @@ impl<'a> Verifier<'a> {
         let job = Job { verifier: self, controller, budget };
         let mut scans = Scans::new(job, Style::Exact);
         let explored = explore::explore(controller, &scans.unrolled.circuit, budget);
-        let mut findings = scans.prove(Some(&explored));
+        let (structural, markings) = marking::prove(controller, budget);
+        let mut findings = scans.prove(Some(&explored), &markings);
         findings.extend(contracts::prove(job, Style::Exact));
-        findings.extend(marking::prove(controller, budget));
+        findings.extend(structural);
         findings.extend(liveness::prove(job, &scans.unrolled));
         findings.extend(error_bound::prove(job, &scans.unrolled));
         advice::add(&mut scans, &explored, &mut findings, &mut advice);
         if self.on_doubles {
-            findings.extend(doubles::prove(job, &findings));
+            findings.extend(doubles::prove(job, &findings, &markings));
         }
         Verification { findings, advice }
     }

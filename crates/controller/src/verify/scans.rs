@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 
 use super::attempt::{Attempt, Effort};
 use super::explore::{Broken, Explored};
+use super::marking::Markings;
 use super::{Finding, Job, Kind, Outcome, Premise, replay};
-use crate::circuit::{Gate, Style, TRUE, Unrolled, Wire};
+use crate::circuit::{FALSE, Gate, Style, TRUE, Unrolled, Wire};
 use crate::interpret::{frame, holds};
 use crate::model::Site;
 use crate::trace::named;
-use crate::{Trace, Type};
+use crate::{Op, Trace};
 
 pub(super) struct Scans<'a> {
     pub(super) job: Job<'a>,
@@ -39,8 +40,9 @@ impl<'a> Scans<'a> {
         Self { job, unrolled, premises, style, lemmas }
     }
 
-    fn effort(&self) -> Effort {
-        if self.style == Style::Exact { self.job.verifier.effort } else { Effort::LIGHT }
+    /// A rounding error is free in every scan, so a longer search seldom helps with one.
+    fn effort(&self, goal: Wire) -> Effort {
+        if self.is_rounded(goal, &[]) { Effort { depth: 3, ..Effort::ONE_SCAN } } else { self.job.verifier.effort }
     }
 
     fn lemma(&self, wire: Wire, used: &[usize]) -> Option<Lemma> {
@@ -98,15 +100,16 @@ impl<'a> Scans<'a> {
         };
         let cone =
             self.unrolled.circuit.cone(self.closure(used).into_iter().filter_map(wire).chain([goal]), true);
-        cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
+        self.style == Style::Doubles && cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
     }
 
-    pub(super) fn prove(&mut self, explored: Option<&Explored>) -> Vec<Finding> {
+    pub(super) fn prove(&mut self, explored: Option<&Explored>, markings: &[Markings<'_>]) -> Vec<Finding> {
         let (controller, mut findings) = (self.job.controller, Vec::new());
-        let goals = Vec::from_iter(
+        let mut goals = Vec::from_iter(
             controller.invariants.iter().map(|invariant| self.unrolled.after(&invariant.condition)),
         );
         let initial = Vec::from_iter((0..goals.len()).map(|number| self.at_power_on(number)));
+        goals.extend(markings.iter().map(|markings| self.guess(markings)));
         let attempts = self.invariants(&goals);
         let is_worth_telling = |(site, wire): &(&Site, &Wire)| {
             **wire != TRUE || !matches!(site.kind, Kind::Divisor | Kind::Index)
@@ -114,8 +117,8 @@ impl<'a> Scans<'a> {
         let sites = Vec::from_iter(
             self.unrolled.sites.iter().filter(|site| self.style != Style::Exact || is_worth_telling(site)),
         );
-        let at_sites = self.job.each(&sites, |(_, wire)| self.ask(**wire, self.effort(), None));
-        let is_finite = self.ask(self.unrolled.is_finite, self.effort(), None);
+        let at_sites = self.job.each(&sites, |(_, wire)| self.ask(**wire, self.effort(**wire), None));
+        let is_finite = self.ask(self.unrolled.is_finite, self.effort(self.unrolled.is_finite), None);
         let finding = |site: Site, broken: Broken, goal: Wire, mut attempt: Attempt| {
             if let Attempt::Proved { used, .. } = &mut attempt
                 && self.is_rounded(goal, used)
@@ -150,9 +153,30 @@ impl<'a> Scans<'a> {
         for ((site, &wire), attempt) in sites.into_iter().zip(at_sites) {
             findings.push(finding(site.clone(), Broken::Site(site.clone()), wire, attempt));
         }
-        let is_over_reals =
-            (0..self.unrolled.circuit.size()).any(|wire| *self.unrolled.circuit.ty(wire) == Type::Real);
+        let is_over_reals = controller.has_reals;
         findings.into_iter().map(|finding| Finding { is_over_reals, ..finding }).collect()
+    }
+
+    /// That a chart has one of these markings, which is proved like an invariant and never reported. The
+    /// first of them is that of power-on.
+    fn guess(&mut self, (net, markings): &Markings<'_>) -> Wire {
+        let leaves = Vec::from_iter(net.steps.iter().map(|step| self.unrolled.leaf(step.active())));
+        let circuit = &mut self.unrolled.circuit;
+        let nexts = Vec::from_iter(leaves.iter().map(|leaf| circuit.registers[leaf].1));
+        let [before, after] = [leaves, nexts].map(|wires| {
+            markings.iter().fold(FALSE, |any, marking| {
+                let each = Vec::from_iter(
+                    wires
+                        .iter()
+                        .zip(marking)
+                        .map(|(&wire, &tokens)| if tokens > 0 { wire } else { circuit.not(wire) }),
+                );
+                let all = circuit.all(each);
+                circuit.apply(Op::Or, &[any, all])
+            })
+        });
+        self.lemmas.push(self.lemma(before, &[]));
+        after
     }
 
     /// An invariant that holds there may be assumed, until its step fails.
@@ -182,7 +206,7 @@ impl<'a> Scans<'a> {
         let (count, mut open) = (self.premises.len(), Vec::from_iter(0..goals.len()));
         let mut attempts = vec![Attempt::Unknown(String::new()); goals.len()];
         while !open.is_empty() {
-            let found = self.job.each(&open, |&number| self.ask(goals[number], self.effort(), Some(number)));
+            let found = self.job.each(&open, |&number| self.ask(goals[number], self.effort(goals[number]), Some(number)));
             open.iter().zip(found).for_each(|(&number, attempt)| attempts[number] = attempt);
             let failed =
                 Vec::from_iter(open.iter().copied().filter(|&number| attempts[number].used().is_none()));

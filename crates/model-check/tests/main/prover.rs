@@ -101,3 +101,19 @@ fn ic3_alone_agrees_with_enumeration() {
     }
     assert!(by_ic3 > 2 && deep > 10, "{by_ic3} {deep}");
 }
+
+#[test]
+fn the_first_case_that_the_solver_computes_differently_is_found() {
+    use certes_model_check::system::{Domain, Operator, Prover, System, Type};
+    for wrong in [&[][..], &[0], &[6], &[3, 4], &[2, 6]] {
+        let mut system = System::new();
+        let x = system.input("x", Domain::All(Type::Integer)).unwrap();
+        let terms = system.terms();
+        let square = terms.binary(Operator::Multiply, x, x, Default::default()).unwrap();
+        let case = |n: i64| vec![terms.integer(n), terms.integer(n * n + i64::from(wrong.contains(&(n as usize))))];
+        let cases = Vec::from_iter((0..7).map(case));
+        let prover = Prover::new(system, certes_model_check::smt::Solver::discover().unwrap()).unwrap();
+        let found = prover.first_difference(&[x], &[square], &cases, &certes_model_check::Budget::unlimited());
+        assert_eq!(found, Ok(wrong.first().copied()));
+    }
+}

@@ -16,12 +16,12 @@ use super::model::ModelOptions;
 use crate::report::Report;
 use crate::subject::Origin;
 
-#[derive(Debug, Default, PartialEq, Eq, clap::Args)]
+#[derive(Debug, clap::Args)]
 #[command(next_help_heading = "TLA+")]
 pub(super) struct CheckOptions {
-    /// Decide whether this log, in JSON Lines or CSV, is a behaviour of the model
+    /// Decide whether this log, in JSON Lines or CSV, is a behaviour of the model, or a run of the controller
     #[arg(long, value_name = "LOG", conflicts_with = "mtl")]
-    trace: Option<PathBuf>,
+    pub(super) trace: Option<PathBuf>,
     /// Allow steps that the log has no row for, if they change nothing that it records
     #[arg(long, requires = "trace")]
     hidden_steps: bool,
@@ -37,6 +37,10 @@ pub(super) struct CheckOptions {
 }
 
 impl CheckOptions {
+    pub(super) fn has_options_of_its_own(&self) -> bool {
+        self.hidden_steps || self.lockstep || self.keep_going || self.fingerprints
+    }
+
     fn pace(&self) -> Pace {
         match (self.lockstep, self.hidden_steps) {
             (true, _) => Pace::Lockstep,

@@ -30,6 +30,22 @@ pub(crate) struct SolverArgs {
 }
 
 impl SolverArgs {
+    /// For an engine that keeps one solver in a long conversation, with the time that it has for each proof.
+    pub(crate) fn single(&self) -> Result<(Solver, Duration), Diagnostic> {
+        if self.solver.len() > 1
+            || self.cross_check
+            || self.resource_limit.or(self.seed).is_some()
+            || self.save_queries.is_some()
+        {
+            return Err(Diagnostic::error(
+                "of the solver's options, a controller takes only one --solver and --query-timeout",
+            ));
+        }
+        let solver =
+            self.solver.first().map_or_else(Solver::discover, |line| Solver::from_command_line(line));
+        Ok((solver.map_err(|error| Diagnostic::error(error.to_string()))?, self.query_timeout))
+    }
+
     pub(crate) fn pool(&self) -> Result<Pool, Diagnostic> {
         let solvers: Result<Vec<_>, SolverError> = match (&self.solver[..], self.cross_check) {
             ([], true) => Ok(Solver::installed()),

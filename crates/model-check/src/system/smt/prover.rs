@@ -4,7 +4,7 @@ use std::fmt;
 
 use certes_base::Budget;
 use certes_lasso::Reason;
-use certes_smt_bridge::Solver;
+use certes_smt_bridge::{Solver, Substitution, Term};
 
 use super::ic3::{self, Frames};
 use super::induction::{self, Unrolling};
@@ -139,6 +139,40 @@ impl Prover {
         budget: &Budget,
     ) -> Result<Proof, CheckError<SystemRun, Fault>> {
         prove(&mut self.problem, (&self.solver, self.settings), invariant, assumptions, budget)
+    }
+
+    /// Has the solver evaluate its own form of `results`, to compare that with a reference. Each case gives a
+    /// constant for each of `variables`, and then for each of `results`. The answer is the position of the first
+    /// case in which those are not the results.
+    pub fn first_difference(&self, variables: &[Expr], results: &[Expr], cases: &[Vec<Expr>], budget: &Budget) -> Result<Option<usize>, Reason> {
+        let ids = |exprs: &[Expr]| {
+            let ids = exprs.iter().map(|&expr| self.problem.system.terms.id(expr));
+            ids.collect::<Result<Vec<_>, _>>().map_err(|error| GaveUp(Reason::GaveUp(error.to_string())))
+        };
+        let goal = Goal { problem: &self.problem, solver: &self.solver, budget, bad_state: FALSE, bad_step: FALSE, assumed: &[] };
+        let search = || -> Solved<_> {
+            let mut link = Link::new(goal, &ids(results)?)?;
+            let mut encoded = |exprs: &[Expr]| -> Solved<Vec<Term>> { ids(exprs)?.into_iter().map(|id| Ok(link.encoder.at(id, 0)?)).collect() };
+            let (variables, results, mut agreements) = (encoded(variables)?, encoded(results)?, Vec::new());
+            for case in cases {
+                let mut values = encoded(case)?.into_iter();
+                let mut substitution = Substitution::new(variables.iter().cloned().zip(&mut values))?;
+                let each = results.iter().zip(values).map(|(result, value)| substitution.apply(result).equals(&value));
+                agreements.push(Term::all(each.collect::<Result<Vec<_>, _>>()?)?);
+            }
+            // Halving finds the first difference, and takes one query if there is none.
+            let (mut agreed, mut differs, mut end) = (0, None, agreements.len());
+            while agreed < end {
+                if link.is_satisfiable(&[Term::all(agreements[agreed..end].iter().cloned())?.not()?])? {
+                    differs = Some(end - 1);
+                } else {
+                    agreed = end;
+                }
+                end = differs.map_or(agreed, |last| (agreed + last).div_ceil(2));
+            }
+            Ok(differs)
+        };
+        search().map_err(|GaveUp(reason)| reason)
     }
 }
 

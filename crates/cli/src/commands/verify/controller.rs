@@ -1,0 +1,213 @@
+//! Controllers: their obligations, and the validation of their generated code.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use certes_assurance::{self as assurance, Case, Freshness, Role};
+use certes_lang_scan::controller::{
+    Agreement, Comparison, Controller, Finding, Outcome, Target, Validation, Verifier,
+};
+use certes_smt_bridge::Solver;
+use certes_syntax::{Diagnostic, Severity, Source, Span};
+use serde_json::json;
+
+use super::Run;
+use crate::commands::scan;
+use crate::report::{Claim, Verdict};
+use crate::witness::Witness;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Controllers")]
+pub(super) struct ControllerArgs {
+    /// Set a constant. Repeat it for more constants
+    #[arg(long = "const", value_name = "NAME=VALUE", value_parser = scan::setting)]
+    pub(super) constants: Vec<(String, String)>,
+    /// Search this many scans for a shortest trace
+    #[arg(long, value_name = "SCANS", default_value_t = 100)]
+    depth: usize,
+    /// Take evidence for external functions' contracts from this JSON report. Repeat it for more reports
+    #[arg(long, value_name = "FILE")]
+    warrants: Vec<PathBuf>,
+    /// Compile the generated Rust and compare it with the model, as `GENERATE RUST;` does
+    #[arg(long)]
+    validate: bool,
+    /// Choose another slice of inputs for validation
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    slice_seed: u64,
+    /// Have Kani run the generated Rust's harnesses
+    #[arg(long, value_name = "COMMAND", num_args = 0..=1, require_equals = true, default_missing_value = "kani")]
+    kani: Option<String>,
+    /// Have this command execute the generated Structured Text. docs/controllers.md says what it must do
+    #[arg(long, value_name = "COMMAND")]
+    st_runner: Option<String>,
+}
+
+fn command(line: &str) -> Result<Command, Diagnostic> {
+    let words = shlex::split(line).unwrap_or_default();
+    let (program, arguments) =
+        words.split_first().ok_or_else(|| Diagnostic::error(format!("`{line}` is not a command")))?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    Ok(command)
+}
+
+fn line(source: &Source, span: Span) -> usize {
+    source.position(span.start()).line
+}
+
+pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {
+    let program = scan::program(source, &run.args.controller.constants)?;
+    let (controller, (solver, time), warrants) =
+        (program.controller(), run.args.solver.single()?, run.warrants()?);
+    let verifier =
+        Verifier::new(controller, solver.clone()).with_depth(run.args.controller.depth).with_time_each(time);
+    let is_on_doubles = run.profile.as_ref().is_some_and(assurance::Profile::requires_float64);
+    let verification = if is_on_doubles { verifier.with_doubles() } else { verifier }.verify(run.budget);
+
+    let first = run.report.claims.len();
+    for premise in verification.premises() {
+        run.dossier.add_premise(premise.claim(&warrants).with_origin(format!(
+            "{}:{}",
+            source.name(),
+            line(source, premise.span)
+        )));
+    }
+    for (finding, basis) in verification.findings.iter().zip(verification.finding_claims(controller)) {
+        run.add_finding(source, finding, basis);
+    }
+    verification.advice_claims(controller).into_iter().for_each(|claim| run.dossier.add_premise(claim));
+    for advice in &verification.advice {
+        let diagnostic = Diagnostic::new(
+            if advice.is_certain { Severity::Warning } else { Severity::Note },
+            &advice.message,
+        );
+        run.report.add_diagnostic(
+            advice.span.into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source, span)),
+        );
+    }
+    if verification.findings.is_empty() {
+        run.report.add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+    }
+    run.validate(controller, &solver)?;
+
+    let claims = &run.report.claims[first..];
+    let (held, reals) = (
+        claims.iter().filter(|claim| claim.verdict == Verdict::Holds).count(),
+        if controller.has_reals() { "; REAL means ℝ" } else { "" },
+    );
+    run.report.say(format!(
+        "{}: {} ({held} of {} claims hold{reals})",
+        source.name(),
+        run.report.verdict.word(),
+        claims.len()
+    ));
+    Ok(())
+}
+
+impl Run<'_> {
+    /// Evidence counts only while the files that it names are unchanged.
+    fn warrants(&mut self) -> Result<Vec<assurance::Claim>, Diagnostic> {
+        let mut warrants = Vec::new();
+        for file in &self.args.controller.warrants {
+            let mut case = Case::read(file).map_err(|error| Diagnostic::error(error.to_string()))?;
+            case.refresh_from(".");
+            for evidence in case.claims().filter(|each| each.claim().role() == Role::Warrant) {
+                if evidence.freshness() == Freshness::Fresh {
+                    warrants.push(evidence.claim().clone());
+                } else {
+                    let message = format!(
+                        "`{}` in {} is set aside: it names no file, or one that has changed",
+                        evidence.id(),
+                        file.display()
+                    );
+                    self.report.add_diagnostic(Diagnostic::warning(message));
+                }
+            }
+        }
+        Ok(warrants)
+    }
+
+    fn add_finding(&mut self, source: &Source, finding: &Finding, basis: assurance::Claim) {
+        let (verdict, detail, trace) = match &finding.outcome {
+            Outcome::Proved(method) => (Verdict::Holds, format!("proved by {method}"), None),
+            Outcome::Assumed(reason) => (Verdict::Holds, format!("assumed: {reason}"), None),
+            Outcome::Violated(trace) => (Verdict::Refuted, "it is false".to_owned(), Some((trace, true))),
+            Outcome::NotProved(trace) => {
+                (Verdict::Refuted, "the proof fails, though it may be true".to_owned(), Some((trace, false)))
+            }
+            Outcome::Unknown(reason) => (Verdict::Unknown, reason.clone(), None),
+            _ => (Verdict::Unknown, "the answer is of a new kind".to_owned(), None),
+        };
+        let mut claim =
+            Claim::new(finding.title(), finding.kind.as_str(), Some(line(source, finding.span)), verdict);
+        claim.set("file", source.name());
+        claim.set("detail", &*detail);
+        finding.bound.iter().for_each(|bound| claim.set("bound", bound.to_string()));
+        let head = format!("{:<8} line {}: {}", verdict.word(), line(source, finding.span), finding.title());
+        if let Some((trace, is_real)) = trace {
+            claim.set("failure", json!({"real": is_real, "note": trace.note()}));
+            if !trace.start().is_empty() || !trace.scans().is_empty() {
+                claim.set(if is_real { "witness" } else { "step" }, json!(Witness::from(trace)));
+            }
+            self.report.text += &format!("{head}\n         {detail}\n{trace}");
+        } else if verdict != Verdict::Holds
+            || self.args.all
+            || self.args.explain.as_ref().is_some_and(|explain| explain.line().ok().is_none_or(|at| Some(at) == claim.line))
+        {
+            self.report.say(format!("{head}\n         {detail}"));
+            finding
+                .premises
+                .iter()
+                .for_each(|premise| self.report.say(format!("         given {}", premise.statement)));
+        } else if finding.bound.is_some() {
+            self.report.say(head);
+        }
+        if let Some(why) = &finding.vacuous {
+            self.report.add_diagnostic(
+                Diagnostic::warning(format!("this holds vacuously: {why}")).at(source, finding.span),
+            );
+        }
+        self.dossier.add(&mut self.report, claim, basis);
+    }
+
+    fn validate(&mut self, controller: &Controller, solver: &Solver) -> Result<(), Diagnostic> {
+        let (args, budget, has) =
+            (&self.args.controller, self.budget, |target| controller.targets().contains(&target));
+        let has_rust = has(Target::Rust) || args.validate || args.kani.is_some();
+        if !has_rust && !has(Target::StructuredText) && args.st_runner.is_none() {
+            return Ok(());
+        }
+        let (validation, code) = (Validation::new(controller, args.slice_seed), controller.to_rust());
+        let mut comparisons = vec![validation.model(solver, budget)];
+        comparisons.extend(has_rust.then(|| validation.rust(&code, budget)));
+        comparisons.extend(
+            args.kani.as_deref().map(command).transpose()?.map(|kani| validation.kani(&code, kani, budget)),
+        );
+        match &args.st_runner {
+            Some(runner) => comparisons.push(validation.structured_text(command(runner)?, budget)),
+            None if has(Target::StructuredText) => {
+                self.dossier.add_premise(Target::StructuredText.unvalidated_claim());
+                self.report.add_diagnostic(
+                    Diagnostic::warning("the Structured Text is experimental, since nothing has executed it")
+                        .with_help("give --st-runner"),
+                );
+            }
+            None => {}
+        }
+        comparisons.iter().for_each(|comparison| self.add_comparison(controller, comparison));
+        Ok(())
+    }
+
+    fn add_comparison(&mut self, controller: &Controller, comparison: &Comparison) {
+        let (verdict, detail) = match &comparison.agreement {
+            Agreement::Agrees => (Verdict::Holds, format!("validated on {}", comparison.slice)),
+            Agreement::Differs(how) => (Verdict::Refuted, how.clone()),
+            Agreement::NotRun(why) => (Verdict::Unknown, why.clone()),
+            _ => (Verdict::Unknown, "the answer is of a new kind".to_owned()),
+        };
+        self.report.say(format!("{:<8} {}\n         {detail}", verdict.word(), comparison.statement));
+        let mut claim = Claim::new(&comparison.statement, "backend", None, verdict);
+        claim.set("detail", detail);
+        self.dossier.add(&mut self.report, claim, comparison.claim(controller));
+    }
+}

@@ -1,0 +1,51 @@
+//! `--profile`: judges the claims of this run as a case.
+
+use std::path::PathBuf;
+
+use certes_assurance::{Case, Manifest, Profile};
+use certes_syntax::Diagnostic;
+use serde_json::json;
+
+use crate::commands::assure::diagnostic;
+use crate::report::{Report, Verdict};
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Assurance")]
+pub(super) struct FloorArgs {
+    /// Print the chains and the gates, and enforce this floor: default, pilot, float64, or one from --profiles
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// A manifest that defines profiles of your own
+    #[arg(long, value_name = "MANIFEST", requires = "profile")]
+    profiles: Option<PathBuf>,
+}
+
+impl FloorArgs {
+    pub(super) fn profile(&self) -> Result<Option<Profile>, Diagnostic> {
+        let Some(name) = &self.profile else { return Ok(None) };
+        if let Some(file) = &self.profiles {
+            return Manifest::read(file)
+                .and_then(|manifest| manifest.profile(name).cloned())
+                .map(Some)
+                .map_err(diagnostic);
+        }
+        let unknown = || {
+            Diagnostic::error(format!("there is no profile `{name}`"))
+                .with_help("those built in are default, pilot and float64")
+        };
+        Profile::built_in()
+            .find(|profile| profile.name().eq_ignore_ascii_case(name))
+            .map(Some)
+            .ok_or_else(unknown)
+    }
+}
+
+pub(super) fn enforce(profile: &Profile, mut case: Case, report: &mut Report) {
+    case.refresh_from(".");
+    let judgement = case.judge(profile);
+    if !judgement.passes() && report.verdict == Verdict::Holds {
+        report.verdict = Verdict::Refuted;
+    }
+    report.text += &format!("\n{judgement}");
+    report.set("assurance", json!(judgement));
+}

@@ -1,0 +1,67 @@
+//! Safety and liveness of charts.
+
+use certes_lang_scan::controller::{Kind, Outcome, Verification};
+
+use crate::{failures, of_kind, premises, verify};
+
+fn chart(before: &str, transitions: &str) -> Verification {
+    verify(&format!(
+        "VAR_INPUT go, other : BOOL; level : REAL; END_VAR {before}
+         CHART c INITIAL_STEP A: END_STEP STEP B: END_STEP STEP D: END_STEP STEP E: END_STEP
+         {} LIVENESS FROM B EVENTUALLY A; END_CHART",
+        transitions.replace("FROM", "TRANSITION FROM")
+    ))
+}
+
+fn note(verification: &Verification, kind: Kind) -> &str {
+    let Outcome::Violated(trace) = &of_kind(verification, kind)[0].outcome else {
+        panic!("{verification:?}")
+    };
+    trace.note().unwrap()
+}
+
+#[test]
+fn unsafe_and_unbounded_charts_are_told_apart() {
+    let merged = chart("", "FROM A TO (B, D) := go; FROM B TO E := go; FROM D TO E := go;");
+    assert!(note(&merged, Kind::ChartSafety).starts_with("it is unsafe: E has two tokens"));
+    assert!(!of_kind(&merged, Kind::StructuralLiveness)[0].outcome.holds());
+    assert!(
+        note(&chart("", "FROM A TO (B, D) := go; FROM B TO A := go;"), Kind::ChartSafety)
+            .starts_with("it is unbounded")
+    );
+}
+
+#[test]
+fn a_join_after_a_choice_is_structurally_stuck() {
+    let found = chart("", "FROM A TO B := go; FROM A TO D := other; FROM (B, D) TO A := TRUE;");
+    assert_eq!(
+        note(&found, Kind::StructuralLiveness),
+        "B is active and A is out of reach after the transition from A to B"
+    );
+}
+
+#[test]
+fn guards_and_assumptions_can_block_what_the_structure_allows() {
+    let cycle = "FROM A TO B := go; FROM B TO A := level > 1.0 AND level < 1.5;";
+    let live = chart("ASSUME other; ASSUME level < 1.25;", cycle);
+    assert!(live.holds());
+    assert_eq!(premises(of_kind(&live, Kind::Liveness)[0]), ["assumption-2"]);
+    assert_eq!(failures(&chart("ASSUME level <= 1.0;", cycle)), ["from B eventually A (with guards)"]);
+    let shadowed = "FROM A TO B := go; FROM B TO E := other; FROM B TO A := other; FROM E TO B := TRUE;";
+    assert_eq!(failures(&chart("", shadowed)), ["from B eventually A (with guards)"]);
+}
+
+#[test]
+fn liveness_never_counts_on_external_code_or_ignores_a_dead_end() {
+    let external = chart(
+        "EXTERN FUNCTION luck() : BOOL BY w; END_FUNCTION",
+        "FROM A TO B := go; FROM B TO A := luck();",
+    );
+    let stopped = chart(
+        "VAR n : INT; END_VAR ASSUME go AND n = 0; IF other THEN n := 1; END_IF;",
+        "FROM A TO B := go; FROM B TO A := go;",
+    );
+    for found in [external, stopped] {
+        assert!(matches!(of_kind(&found, Kind::Liveness)[0].outcome, Outcome::Unknown(_)));
+    }
+}

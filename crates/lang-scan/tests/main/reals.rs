@@ -1,0 +1,67 @@
+//! Error bounds, and the step to doubles.
+
+use certes_lang_scan::controller::assurance::{Case, Profile};
+use certes_lang_scan::controller::{Budget, Kind, Outcome, Verifier};
+
+use crate::{controller, of_kind, premises, solver, verify};
+
+const IO: &str = "VAR_INPUT u : REAL; go : BOOL; END_VAR VAR_OUTPUT s, t : REAL; END_VAR ";
+
+#[test]
+fn the_steady_error_is_derived_and_proved() {
+    for (update, bound) in [
+        ("s := 0.9 * s + 0.1 * u;", Some("3/100")),
+        ("s := -0.5 * s + 2.0 * u + 7.0;", Some("3/25")),
+        ("t := 0.5 * t + u; s := 0.5 * s + t;", Some("3/25")),
+        ("IF go THEN s := 0.5 * s + u; END_IF;", Some("3/50")),
+        ("s := LIMIT(0.0, SEL(go, s / 2.0 + u, ABS(u) * 3.0), 5.0);", Some("9/100")),
+        ("s := s + u;", None),
+        ("s := 1.5 * s + u;", None),
+        ("s := u * u;", None),
+        ("IF u > 0.0 THEN s := 1.0; END_IF;", None),
+    ] {
+        let found = verify(&format!(
+            "PERIOD T#10ms JITTER T#500us; {IO} SENSOR u ERROR 0.01 SLEW 40.0; {update} ERROR_BOUND s;"
+        ));
+        let finding = &found.findings[0];
+        assert_eq!(finding.bound.as_ref().map(ToString::to_string).as_deref(), bound, "{update}");
+        assert_eq!((finding.outcome.holds(), finding.is_over_reals), (bound.is_some(), true), "{update}");
+        assert_eq!(premises(finding).len(), if bound.is_some() { 2 } else { 0 });
+    }
+}
+
+#[test]
+fn a_limit_below_the_steady_error_is_broken_by_a_run() {
+    let outcome = |limit| {
+        verify(&format!("{IO} SENSOR u ERROR 0.1; s := 0.5 * s + u; ERROR_BOUND s <= {limit};"))
+            .findings
+            .remove(0)
+            .outcome
+    };
+    assert!(outcome("0.2").holds());
+    assert!(matches!(outcome("0.18"), Outcome::Violated(trace) if trace.scans().len() == 4));
+}
+
+#[test]
+fn what_holds_over_the_reals_needs_its_step_to_doubles() {
+    let filter = "ASSUME u >= 0.0 AND u <= 1.0; s := 0.9 * s + 0.1 * u; t := u;";
+    for (body, word) in [
+        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.001;"), "Proved"),
+        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0;"), "NotProved"),
+        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0; ASSUME FLOAT64 'margins are wide';"), "Assumed"),
+        ("s := 0.1; t := s * 3.0; INVARIANT go => t = 0.3;".to_owned(), "NotProved"),
+        ("s := u * 2.0; t := u; INVARIANT u >= 0.0 => s >= 0.0;".to_owned(), "NotProved"),
+    ] {
+        let controller = controller(&format!("{IO}{body}"));
+        let verifier = Verifier::new(&controller, solver());
+        let [exact, rounded] =
+            [verifier.clone(), verifier.with_doubles()].map(|verifier| verifier.verify(&Budget::unlimited()));
+        assert!(exact.holds(), "{body}");
+        let step = &of_kind(&rounded, Kind::Representation).pop().unwrap().outcome;
+        assert!(format!("{step:?}").starts_with(word), "{body}: {step:?}");
+        let passes = [exact, rounded].map(|found| {
+            Case::new(found.claims(&controller, &[])).unwrap().judge(&Profile::float64()).passes()
+        });
+        assert_eq!(passes, [false, word != "NotProved"], "{body}");
+    }
+}

@@ -33,7 +33,8 @@
 //! | generate code | [`Controller::to_rust`], [`Controller::to_structured_text`] |
 //! | compare generated code with the model (feature `validate`) | `Validation` |
 //!
-//! With the feature `assurance`, each result becomes a claim that says what it rests on.
+//! With the feature `assurance`, each result becomes a claim that says what it rests on. The feature `log`
+//! turns on the reader of logs in [`model_check`].
 
 mod checker;
 mod circuit;

@@ -1,7 +1,7 @@
 //! Reads a log as a controller's scans.
 
+use certes_controller::model_check::log::Log;
 use certes_controller::{BigRational, Observation, Type, Value, Var};
-use certes_model_check::log::Log;
 use certes_syntax::{Diagnostic, Source};
 use indexmap::IndexMap;
 use serde_json::Value as Cell;

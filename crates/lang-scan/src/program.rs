@@ -1,5 +1,5 @@
+use certes_controller::model_check::mtl::{Atom, AtomKind, Comparison, Operand};
 use certes_controller::{Controller, Expr, Type};
-use certes_model_check::mtl::{Atom, AtomKind, Comparison, Operand};
 use certes_syntax::{Diagnostic, Outline, Source};
 
 use crate::names::Names;

@@ -17,7 +17,8 @@ fn abs_sat_i16(x: i16) -> i16 {
 fn warranted() -> Outcome<(Case, [String; 2])> {
     let program = Program::parse(&Source::new("governor.scan", include_str!("../../models/governor.scan")))?;
     let (controller, budget) = (program.controller(), Budget::unlimited());
-    let code = |arguments: &[Value]| Value::Int(abs_sat_i16(arguments[0].as_int().unwrap_or(0) as i16).into());
+    let code =
+        |arguments: &[Value]| Value::Int(abs_sat_i16(arguments[0].as_int().unwrap_or(0) as i16).into());
     let warrant = controller.functions()[0].enumerate(code, &budget)?.claim();
 
     let verification = Verifier::new(controller, Solver::discover()?).verify(&budget);

@@ -34,7 +34,8 @@ fn open(case: &Case) -> Vec<String> {
 #[test]
 fn all_four_can_close_and_say_why() {
     let case = case(|claim| claim);
-    assert!(case.judge(&Profile::pilot().requiring_gates(Gate::ALL)).passes());
+    let all = Profile::pilot().requiring_gates(Gate::ALL);
+    assert!(!case.judge(&all).passes() && case.judge(&all.requiring_backends(["rust"])).passes());
     assert_eq!(case.gate(Gate::G3).reasons(), ["`compiled` is validated: against the simulator, on seed 1"]);
 }
 

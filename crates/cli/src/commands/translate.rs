@@ -22,7 +22,7 @@ pub(crate) struct Args {
     /// Set a controller's constant. Repeat it for more constants
     #[arg(long = "const", value_name = "NAME=VALUE", value_parser = super::scan::setting)]
     constants: Vec<(String, String)>,
-    
+
     /// The HeyVL procedure to write as JANI, if there are several
     #[arg(long, value_name = "NAME")]
     procedure: Option<String>,

@@ -120,7 +120,8 @@ impl Language {
             Some("scan") => Ok(Self::Scan),
             _ => {
                 let unknown = Diagnostic::error(format!("cannot tell the language of {}", file.display()));
-                Err(unknown.with_help("Logika ends in .sc or .logika, HeyVL in .heyvl, and a controller in .scan"))
+                Err(unknown
+                    .with_help("Logika ends in .sc or .logika, HeyVL in .heyvl, and a controller in .scan"))
             }
         }
     }

@@ -14,7 +14,8 @@ impl Validation<'_> {
     /// state. Both are exact over ℝ here.
     pub fn model(&self, solver: &Solver, budget: &Budget) -> Comparison {
         self.comparison("smt-model", "the solver's model", || {
-            let Unrolled { mut circuit, inputs, state, .. } = Unrolled::scan(self.controller, Style::StandIns);
+            let Unrolled { mut circuit, inputs, state, .. } =
+                Unrolled::scan(self.controller, Style::StandIns);
             let next = Vec::from_iter(circuit.registers.values().map(|(_, next)| *next));
             let (leaves, mut cases) = ([inputs.concat(), state.concat()].concat(), Vec::<Vec<Wire>>::new());
             let columns = [&leaves[..], &next].concat();
@@ -22,13 +23,19 @@ impl Validation<'_> {
                 let scanned = scan(self.controller, (before, inputs), false, &mut stand_ins);
                 let after = scanned.map_err(|error| Agreement::NotRun(error.to_string()))?.state;
                 let values = inputs.iter().chain(before).chain(&after).flat_map(Value::scalars);
-                let constant = |(&wire, value): (&Wire, &Value)| circuit.constant(value.clone(), &circuit.ty(wire).clone());
+                let constant = |(&wire, value): (&Wire, &Value)| {
+                    circuit.constant(value.clone(), &circuit.ty(wire).clone())
+                };
                 cases.push(columns.iter().zip(values).map(constant).collect());
             }
             let unbuilt = |error: SystemError| Agreement::NotRun(error.to_string());
-            let (encoding, system) = Encoding::new(&circuit, &[columns, cases.concat()].concat()).map_err(unbuilt)?;
+            let (encoding, system) =
+                Encoding::new(&circuit, &[columns, cases.concat()].concat()).map_err(unbuilt)?;
             let exprs = |wires: &Vec<Wire>| Vec::from_iter(wires.iter().map(|&wire| encoding.expr(wire)));
-            let (prover, cases) = (Prover::new(system, solver.clone()).map_err(unbuilt)?, Vec::from_iter(cases.iter().map(exprs)));
+            let (prover, cases) = (
+                Prover::new(system, solver.clone()).map_err(unbuilt)?,
+                Vec::from_iter(cases.iter().map(exprs)),
+            );
             match prover.first_difference(&exprs(&leaves), &exprs(&next), &cases, budget) {
                 Ok(None) => Ok(format!("the simulator, asked of {solver}")),
                 Ok(Some(scan)) => Err(Agreement::Differs(format!("it differs in scan {scan} of the slice"))),

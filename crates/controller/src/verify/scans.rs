@@ -42,7 +42,11 @@ impl<'a> Scans<'a> {
 
     /// A rounding error is free in every scan, so a longer search seldom helps with one.
     fn effort(&self, goal: Wire) -> Effort {
-        if self.is_rounded(goal, &[]) { Effort { depth: 3, ..Effort::ONE_SCAN } } else { self.job.verifier.effort }
+        if self.is_rounded(goal, &[]) {
+            Effort { depth: 3, ..Effort::ONE_SCAN }
+        } else {
+            self.job.verifier.effort
+        }
     }
 
     fn lemma(&self, wire: Wire, used: &[usize]) -> Option<Lemma> {
@@ -100,7 +104,8 @@ impl<'a> Scans<'a> {
         };
         let cone =
             self.unrolled.circuit.cone(self.closure(used).into_iter().filter_map(wire).chain([goal]), true);
-        self.style == Style::Doubles && cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
+        self.style == Style::Doubles
+            && cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
     }
 
     pub(super) fn prove(&mut self, explored: Option<&Explored>, markings: &[Markings<'_>]) -> Vec<Finding> {
@@ -206,7 +211,9 @@ impl<'a> Scans<'a> {
         let (count, mut open) = (self.premises.len(), Vec::from_iter(0..goals.len()));
         let mut attempts = vec![Attempt::Unknown(String::new()); goals.len()];
         while !open.is_empty() {
-            let found = self.job.each(&open, |&number| self.ask(goals[number], self.effort(goals[number]), Some(number)));
+            let found = self
+                .job
+                .each(&open, |&number| self.ask(goals[number], self.effort(goals[number]), Some(number)));
             open.iter().zip(found).for_each(|(&number, attempt)| attempts[number] = attempt);
             let failed =
                 Vec::from_iter(open.iter().copied().filter(|&number| attempts[number].used().is_none()));

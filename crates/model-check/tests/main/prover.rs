@@ -110,10 +110,12 @@ fn the_first_case_that_the_solver_computes_differently_is_found() {
         let x = system.input("x", Domain::All(Type::Integer)).unwrap();
         let terms = system.terms();
         let square = terms.binary(Operator::Multiply, x, x, Default::default()).unwrap();
-        let case = |n: i64| vec![terms.integer(n), terms.integer(n * n + i64::from(wrong.contains(&(n as usize))))];
+        let case =
+            |n: i64| vec![terms.integer(n), terms.integer(n * n + i64::from(wrong.contains(&(n as usize))))];
         let cases = Vec::from_iter((0..7).map(case));
         let prover = Prover::new(system, certes_model_check::smt::Solver::discover().unwrap()).unwrap();
-        let found = prover.first_difference(&[x], &[square], &cases, &certes_model_check::Budget::unlimited());
+        let found =
+            prover.first_difference(&[x], &[square], &cases, &certes_model_check::Budget::unlimited());
         assert_eq!(found, Ok(wrong.first().copied()));
     }
 }

@@ -152,7 +152,11 @@ impl Run<'_> {
             self.report.text += &format!("{head}\n         {detail}\n{trace}");
         } else if verdict != Verdict::Holds
             || self.args.all
-            || self.args.explain.as_ref().is_some_and(|explain| explain.line().ok().is_none_or(|at| Some(at) == claim.line))
+            || self
+                .args
+                .explain
+                .as_ref()
+                .is_some_and(|explain| explain.line().ok().is_none_or(|at| Some(at) == claim.line))
         {
             self.report.say(format!("{head}\n         {detail}"));
             finding

@@ -115,6 +115,11 @@ impl<'a> Encoder<'a> {
         Some((whole + origin(ty)).into())
     }
 
+    /// The same value in at least as many bits as `other` has.
+    pub(super) fn widened(term: &Term, other: &Term) -> Encoded {
+        resized(term, true, width(term).max(width(other)))
+    }
+
     pub(super) fn is_less(a: &Term, b: &Term, ty: Type) -> Encoded {
         match width(a).max(width(b)) {
             0 => apply(Smt::Lt, &[a, b]),

@@ -6,6 +6,7 @@ use certes_base::Budget;
 use certes_lasso::Reason;
 use certes_smt_bridge::{Solver, Substitution, Term};
 
+use super::encode::{Encoded, Encoder};
 use super::ic3::{self, Frames};
 use super::induction::{self, Unrolling};
 use super::link::{GaveUp, Goal, Link, Solved};
@@ -144,20 +145,42 @@ impl Prover {
     /// Has the solver evaluate its own form of `results`, to compare that with a reference. Each case gives a
     /// constant for each of `variables`, and then for each of `results`. The answer is the position of the first
     /// case in which those are not the results.
-    pub fn first_difference(&self, variables: &[Expr], results: &[Expr], cases: &[Vec<Expr>], budget: &Budget) -> Result<Option<usize>, Reason> {
+    pub fn first_difference(
+        &self,
+        variables: &[Expr],
+        results: &[Expr],
+        cases: &[Vec<Expr>],
+        budget: &Budget,
+    ) -> Result<Option<usize>, Reason> {
         let ids = |exprs: &[Expr]| {
             let ids = exprs.iter().map(|&expr| self.problem.system.terms.id(expr));
             ids.collect::<Result<Vec<_>, _>>().map_err(|error| GaveUp(Reason::GaveUp(error.to_string())))
         };
-        let goal = Goal { problem: &self.problem, solver: &self.solver, budget, bad_state: FALSE, bad_step: FALSE, assumed: &[] };
+        let goal = Goal {
+            problem: &self.problem,
+            solver: &self.solver,
+            budget,
+            bad_state: FALSE,
+            bad_step: FALSE,
+            assumed: &[],
+        };
         let search = || -> Solved<_> {
             let mut link = Link::new(goal, &ids(results)?)?;
-            let mut encoded = |exprs: &[Expr]| -> Solved<Vec<Term>> { ids(exprs)?.into_iter().map(|id| Ok(link.encoder.at(id, 0)?)).collect() };
+            let mut encoded = |exprs: &[Expr]| -> Solved<Vec<Term>> {
+                ids(exprs)?.into_iter().map(|id| Ok(link.encoder.at(id, 0)?)).collect()
+            };
             let (variables, results, mut agreements) = (encoded(variables)?, encoded(results)?, Vec::new());
             for case in cases {
                 let mut values = encoded(case)?.into_iter();
-                let mut substitution = Substitution::new(variables.iter().cloned().zip(&mut values))?;
-                let each = results.iter().zip(values).map(|(result, value)| substitution.apply(result).equals(&value));
+                let pairs = variables
+                    .iter()
+                    .zip(&mut values)
+                    .map(|(variable, value)| Ok((variable.clone(), Encoder::widened(&value, variable)?)));
+                let mut substitution = Substitution::new(pairs.collect::<Encoded<Vec<_>>>()?)?;
+                let each = results.iter().zip(values).map(|(result, value)| {
+                    let result = Encoder::widened(&substitution.apply(result), &value)?;
+                    result.equals(&Encoder::widened(&value, &result)?)
+                });
                 agreements.push(Term::all(each.collect::<Result<Vec<_>, _>>()?)?);
             }
             // Halving finds the first difference, and takes one query if there is none.

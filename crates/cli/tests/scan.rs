@@ -1,0 +1,100 @@
+//! The command on the example controllers.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+fn run(arguments: &str) -> Value {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/models");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_certes"));
+    let output =
+        command.current_dir(folder).args(shlex::split(arguments).unwrap()).arg("--json").output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn failures(report: &Value) -> Vec<&Value> {
+    report["claims"].as_array().unwrap().iter().filter(|claim| claim["verdict"] != "holds").collect()
+}
+
+#[test]
+fn each_flawed_twin_fails_for_its_own_reason() {
+    for (name, kind, is_real) in
+        [("pump", "conflict", true), ("filter", "error-bound", false), ("mixer", "liveness", true)]
+    {
+        assert_eq!(run(&format!("verify {name}.scan"))["verdict"], "holds", "{name}");
+        let report = run(&format!("verify {name}-flawed.scan"));
+        let [failure] = failures(&report)[..] else { panic!("{report}") };
+        assert_eq!(
+            (&report["verdict"], &failure["kind"], &failure["failure"]["real"]),
+            (&json!("refuted"), &json!(kind), &json!(is_real))
+        );
+    }
+}
+
+#[test]
+fn calibration_is_proved_at_its_production_constants_and_counted_at_small_ones() {
+    let report = run("verify calibration.scan");
+    assert_eq!((&report["verdict"], report["claims"].as_array().unwrap().len()), (&json!("holds"), 10));
+    assert_eq!(report["claims"][1]["scope"]["constants"]["W"], "32");
+    for window in [8, 12] {
+        // Each content of the window goes with three raw levels, but for the empty one at power-on.
+        let report = run(&format!("check calibration.scan --engine explicit --const W={window}"));
+        assert_eq!(
+            (&report["verdict"], &report["stats"]["distinct_states"]),
+            (&json!("holds"), &json!(3 * ((2 << window) - 1) - 2))
+        );
+    }
+    let report = run("verify calibration.scan --const K_IN_CALIBRATOR=1");
+    let [failure] = failures(&report)[..] else { panic!("{report}") };
+    let scans = failure["witness"]["states"].as_array().unwrap();
+    assert_eq!((scans.len(), scans.iter().filter(|scan| scan["missed"] == true).count()), (4, 1));
+    assert_eq!((&scans[3]["raw"], &scans[3]["adjusted"]), (&json!("Known"), &json!("Uncertain")));
+}
+
+#[test]
+fn profiles_name_what_is_missing() {
+    let findings = |arguments: &str| {
+        let report = run(arguments);
+        (report["verdict"].clone(), report["assurance"]["judgement"]["findings"].to_string())
+    };
+    assert_eq!(findings("verify pump.scan --profile pilot"), (json!("holds"), "[]".to_owned()));
+    let (verdict, missing) = findings("verify filter.scan --profile pilot");
+    assert!(
+        verdict == "refuted"
+            && missing.contains("`structured-text`")
+            && missing.contains("`kani`")
+            && !missing.contains("`rust`"),
+        "{missing}"
+    );
+    assert_eq!(findings("verify filter.scan --profile rust-only --profiles profiles.toml").0, "holds");
+    assert!(findings("verify governor.scan --profile pilot").1.contains("warrants external code"));
+    let (verdict, flagged) = findings("verify filter.scan --profile float64");
+    assert!(verdict == "refuted" && flagged.contains("doubles"), "{flagged}");
+}
+
+#[test]
+fn a_scan_is_a_tick() {
+    let weakened = run(
+        "weaken --model pump.scan --mtl 'G(G[0,30](level >= HIGH & flow & !fault) -> F[0,5] pump)' --path 0,1",
+    );
+    assert_eq!(weakened["weakening"]["interval"], json!([0, 20]), "{weakened}");
+    assert_eq!(run("check mixer.scan --mtl 'G(motor -> F[0,10] outlet)'")["verdict"], "holds");
+    let report = run("check mixer.scan --mtl 'G(degrees > 99.5 -> !heater)'");
+    assert_eq!(
+        report["claims"][0]["witness"]["states"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|scan| scan["Heat.X"] == true)
+            .count()
+            .min(1),
+        1
+    );
+    assert_eq!(run("check mixer.scan --mtl 'G heatr'")["verdict"], "rejected");
+}
+
+#[test]
+fn a_log_is_followed_from_power_on() {
+    assert_eq!(run("check mixer.scan --trace mixer.csv")["claims"][0]["label"], "validated");
+    assert_eq!(run("check mixer-flawed.scan --trace mixer.csv")["claims"][0]["departure"]["line"], 5);
+}

@@ -50,12 +50,14 @@ pub(crate) struct Inequality {
     names: [String; 2],
     sides: [Expr; 2],
     relation: Op,
+    /// Variables that are no part of the state.
+    hidden: Vec<Var>,
 }
 
 impl Inequality {
     pub(crate) fn new(left: Named<'_>, relation: Op, right: Named<'_>) -> Self {
         let (names, sides) = ([left.0, right.0].map(str::to_owned), [left.1, right.1].map(Expr::clone));
-        Self { given: true.into(), names, sides, relation }
+        Self { given: true.into(), names, sides, relation, hidden: Vec::new() }
     }
 
     pub(crate) fn finite(value: Named<'_>) -> Self {
@@ -72,6 +74,11 @@ impl Inequality {
         Self { given: condition.clone(), ..self }
     }
 
+    /// Keeps the switches of side conditions out of the state that a counterexample shows.
+    pub(super) fn hiding<'a>(self, sides: impl Iterator<Item = &'a super::Side>) -> Self {
+        Self { hidden: sides.filter_map(|side| side.switch.clone()).collect(), ..self }
+    }
+
     pub(crate) fn claim(&self) -> Expr {
         self.given.implies(Expr::apply(self.relation, self.sides.clone()))
     }
@@ -84,6 +91,7 @@ impl Inequality {
         let mut vars = Vec::from_iter(operands.iter().flat_map(Expr::free).cloned());
         vars.sort();
         vars.dedup();
+        vars.retain(|var| !self.hidden.contains(var));
         operands.extend(vars.iter().map(|var| dag.var(var)));
         let note =
             Note::new(Noted::Inequality { names: self.names.clone(), relation: self.relation, vars, side });

@@ -94,7 +94,7 @@ pub(crate) fn conditions<'a>(
     let bound =
         Inequality::new(("the bound", &procedure.combined(&procedure.pre)), relation, ("the body", &value));
     Ok(Conditions {
-        bound: bound.marked(transformer.dag, None)?,
+        bound: bound.hiding(transformer.sides.values()).marked(transformer.dag, None)?,
         sides: transformer.sides.into_values().collect(),
         steps: transformer.steps.into_values().collect(),
     })

@@ -119,12 +119,13 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
         &mut self,
         kind: Kind,
         statement: String,
-        claim: &Inequality,
+        claim: Inequality,
         switch: Option<Var>,
     ) -> Result<Expr> {
         let (key, transformer) = (self.key(kind), &mut *self.transformer);
         let blame = Blame { description: format!("the condition that {statement}"), span: self.span };
         let obligation = Obligation::new(&transformer.procedure.name, kind, statement, self.span);
+        let claim = claim.hiding(transformer.sides.values());
         let entry = transformer.sides.entry(key);
         let marked = claim.marked(transformer.dag, Some((entry.index(), blame)))?;
         let side = entry.or_insert(Side { obligation, everywhere: transformer.dag.literal(true), switch });
@@ -134,7 +135,7 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
 
     /// A side condition that must hold in all states.
     pub(crate) fn require(&mut self, kind: Kind, statement: String, claim: Inequality) -> Result<()> {
-        self.state(kind, statement, &claim, None).map(drop)
+        self.state(kind, statement, claim, None).map(drop)
     }
 
     /// A side condition ∀M and for all values of `also`, as a condition on the state on entry.
@@ -145,7 +146,7 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
         also: &[Var],
         claim: Inequality,
     ) -> Result<Expr> {
-        let marked = self.state(kind, statement, &claim, Some(Var::new("switch", Type::Bool)))?;
+        let marked = self.state(kind, statement, claim, Some(Var::new("switch", Type::Bool)))?;
         let for_all = |claim: &Expr| Expr::bind(Quantifier::Forall, self.modified.iter().chain(also), claim);
         Ok(match (self.transformer.purpose, &self.transformer.sides[&self.key(kind)].switch) {
             (Purpose::Explain, _) => true.into(),

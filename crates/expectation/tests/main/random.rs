@@ -205,14 +205,20 @@ impl Sketch {
                 let variant = generator.pick(&[
                     x.expr(),
                     0.into(),
+                    0.into(),
                     &x + b.expr().ite(1, 0),
                     iterations.clone(),
                     iterations,
                 ]);
                 let invariant =
                     generator.pick(&[true.into(), x.expr().lt(3), x.expr().lt(3), x.expr().lt(2)]);
-                let [probability, decrease] = [(); 2]
-                    .map(|()| generator.pick(&[Expr::ratio(1, 50), Expr::ratio(1, 50), 1.into(), 0.into()]));
+                let [probability, decrease] = [(); 2].map(|()| {
+                    if generator.rng.u8(..4) > 0 {
+                        Expr::ratio(1, 50)
+                    } else {
+                        generator.rng.i32(0..2).into()
+                    }
+                });
                 return Some(Rule::ast(
                     invariant,
                     variant,
@@ -259,11 +265,12 @@ fn subject(generator: &mut Generator, rule: &str, direction: Direction, name: &s
     } else {
         generator.expectation(1)
     };
+    let post = if rule == "ast" && generator.rng.u8(..3) > 0 { 1.into() } else { post };
     let rest = if rule != "ost" && generator.rng.u8(..3) == 0 { generator.block(dialect, 0) } else { vec![] };
     // Outside the states that the evaluator visits, the loop does not run.
     let guard = generator.condition(0).and(generator.x.expr().lt(3));
     let mut sketch = Sketch { guard, body: generator.block(dialect, 1), rest, post };
-    if matches!(rule, "ast" | "past" | "ost") && generator.rng.u8(..4) > 0 {
+    if matches!(rule, "ast" | "past" | "ost") && generator.rng.u8(..3) > 0 {
         // Few random loops end. This one does, unless a choice or a condition can avoid the reset.
         let reset = [
             Stmt::sample(&generator.x, Distribution::uniform(0, 2)),

@@ -80,15 +80,12 @@ fn a_scan_is_a_tick() {
     assert_eq!(weakened["weakening"]["interval"], json!([0, 20]), "{weakened}");
     assert_eq!(run("check mixer.scan --mtl 'G(motor -> F[0,10] outlet)'")["verdict"], "holds");
     let report = run("check mixer.scan --mtl 'G(degrees > 99.5 -> !heater)'");
-    assert_eq!(
+    assert!(
         report["claims"][0]["witness"]["states"]
             .as_array()
             .unwrap()
             .iter()
-            .filter(|scan| scan["Heat.X"] == true)
-            .count()
-            .min(1),
-        1
+            .any(|scan| scan["heater"] == true)
     );
     assert_eq!(run("check mixer.scan --mtl 'G heatr'")["verdict"], "rejected");
 }

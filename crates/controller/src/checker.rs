@@ -23,15 +23,25 @@ impl Controller {
     /// A checker with an atom for each of `conditions`. Tick 0 is the first scan, and an atom sees a scan's
     /// inputs and the outputs that it leaves. What the conditions do not depend on is left out.
     pub fn checker(&self, conditions: &[Expr]) -> Result<Checker, BuildError> {
-        let (mut unrolled, mut atoms) = (Unrolled::scan(self, Style::Exact), Vec::new());
+        let (mut unrolled, mut atoms, mut kept) =
+            (Unrolled::scan(self, Style::Exact), Vec::new(), Vec::new());
         for (number, condition) in conditions.iter().enumerate() {
             self.admit(condition)?;
             let (value, defined) = unrolled.at_end(condition);
             let name = format!("the divisors, indices and calls in atom {} are defined", number + 1);
             unrolled.sites.insert(Site::new(Kind::Index, name, Default::default()), defined);
             atoms.push((value, false));
+            // An atom is built on what the scan computes, but a trace should show the outputs that it names.
+            let named = unrolled.before(condition);
+            kept.extend(
+                unrolled
+                    .circuit
+                    .leaves([named], false)
+                    .into_iter()
+                    .filter(|leaf| unrolled.circuit.registers.contains_key(leaf)),
+            );
         }
-        Checker::new(self, unrolled, &atoms, &[]).map_err(|error| BuildError::new(error.to_string()))
+        Checker::new(self, unrolled, &atoms, &kept).map_err(|error| BuildError::new(error.to_string()))
     }
 
     /// A checker with an atom for each of the [invariants](Self::invariants), to be checked as

@@ -26,7 +26,7 @@ mod parser;
 mod script;
 
 pub use certes_expectation as expectation;
-pub use script::{Script, Symbol, SymbolKind};
+pub use script::Script;
 
 use certes_syntax::{Diagnostic, Source, Span};
 

@@ -1,42 +1,12 @@
 use certes_expectation::{Error, Program};
-use certes_syntax::{Diagnostic, Source, Span};
+use certes_syntax::{Diagnostic, Outline, Source};
 
 /// A HeyVL file that is parsed and checked.
 #[derive(Clone, Debug)]
 pub struct Script {
     pub(crate) source: Source,
     pub(crate) program: Program,
-    pub(crate) symbols: Vec<Symbol>,
-    /// Each occurrence of a name, with the name in its declaration.
-    pub(crate) references: Vec<(Span, Span)>,
-}
-
-/// What a [`Symbol`] declares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SymbolKind {
-    /// A `proc` or a `coproc`.
-    Procedure,
-    /// A `domain`.
-    Domain,
-    /// A `func`.
-    Function,
-    /// An `axiom`.
-    Axiom,
-}
-
-/// A declaration outside the procedures' bodies.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Symbol {
-    /// What it declares.
-    pub kind: SymbolKind,
-    /// Its name. For a procedure, the program knows it by this.
-    pub name: String,
-    /// The span of the whole declaration. That of a domain covers its functions and axioms.
-    pub span: Span,
-    /// The span of its name.
-    pub name_span: Span,
+    pub(crate) outline: Outline,
 }
 
 impl Script {
@@ -60,15 +30,9 @@ impl Script {
         diagnose(&self.source, error)
     }
 
-    /// The procedures, domains, functions and axioms, in order.
-    pub fn symbols(&self) -> &[Symbol] {
-        &self.symbols
-    }
-
-    /// Where the name at a byte offset is declared.
-    pub fn definition_at(&self, offset: usize) -> Option<Span> {
-        let touches = |used: &Span| used.start() <= offset && offset <= used.end();
-        self.references.iter().find_map(|(used, declared)| touches(used).then_some(*declared))
+    /// The procedures, domains, functions and axioms, and what each name refers to.
+    pub fn outline(&self) -> &Outline {
+        &self.outline
     }
 }
 

@@ -29,7 +29,7 @@ mod script;
 mod types;
 
 pub use certes_vcgen as vcgen;
-pub use script::{Script, Symbol, SymbolKind};
+pub use script::Script;
 
 use certes_syntax::{Diagnostic, Source, Span};
 

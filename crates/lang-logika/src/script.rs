@@ -1,4 +1,4 @@
-use certes_syntax::{Diagnostic, Source, Span};
+use certes_syntax::{Diagnostic, Outline, Source};
 use certes_vcgen::{Conditions, Kind, Obligation, Program};
 
 /// A Logika script that is parsed and type-checked.
@@ -15,37 +15,7 @@ pub(crate) struct Findings {
     pub(crate) notes: Vec<Diagnostic>,
     /// Each with the procedure that it concerns, or none for all.
     pub(crate) shortfalls: Vec<(Option<String>, Diagnostic)>,
-    pub(crate) symbols: Vec<Symbol>,
-    /// Each use of a name, with the name in its declaration.
-    pub(crate) references: Vec<(Span, Span)>,
-}
-
-/// What a [`Symbol`] declares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SymbolKind {
-    /// A method, pure or not.
-    Method,
-    /// A `@strictpure` or `@spec` function.
-    Function,
-    /// An invariant, a fact or a theorem.
-    Claim,
-    /// A `val` or a `var`.
-    Variable,
-}
-
-/// A declaration at the top level of a script.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Symbol {
-    /// Its name.
-    pub name: String,
-    /// What it declares.
-    pub kind: SymbolKind,
-    /// The span of its name.
-    pub name_span: Span,
-    /// The span of the whole declaration.
-    pub span: Span,
+    pub(crate) outline: Outline,
 }
 
 impl Script {
@@ -80,17 +50,9 @@ impl Script {
         found.filter(|_| obligation.kind() != Kind::Modifies).map(|(_, shortfall)| shortfall)
     }
 
-    /// The declarations at the top level, in order.
-    pub fn symbols(&self) -> &[Symbol] {
-        &self.findings.symbols
-    }
-
-    /// Where the name at a byte offset is declared.
-    pub fn definition_at(&self, offset: usize) -> Option<Span> {
-        let mut references = self.findings.references.iter();
-        references
-            .find(|(used, _)| (used.start()..=used.end()).contains(&offset))
-            .map(|(_, declared)| *declared)
+    /// The declarations at the top level, and what each name refers to.
+    pub fn outline(&self) -> &Outline {
+        &self.findings.outline
     }
 }
 

@@ -63,6 +63,7 @@ pub(crate) struct Name {
 #[derive(Clone, Debug)]
 pub(crate) struct Module {
     pub(crate) name: Name,
+    pub(crate) span: Span,
     pub(crate) parameters: Vec<Name>,
     pub(crate) items: Vec<Item>,
 }

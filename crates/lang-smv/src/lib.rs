@@ -27,13 +27,15 @@ mod lexer;
 mod literal;
 mod lower;
 mod model;
+mod outline;
 mod parser;
 mod places;
 mod specification;
 
 pub use certes_model_check as engine;
-pub use certes_syntax::{Diagnostic, Source, Span};
+pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use dialect::parse_ltl;
 pub use lower::{MAX_EXPRESSIONS, MAX_NAMES};
 pub use model::{Finding, Model};
+pub use outline::outline;
 pub use specification::{Kind, Specification};

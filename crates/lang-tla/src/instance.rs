@@ -46,6 +46,30 @@ pub enum Restriction {
     Subscript(String),
 }
 
+impl Restriction {
+    /// What a claim about the behaviours takes for granted because of it, if anything.
+    pub fn premise(&self, is_temporal: bool) -> Option<String> {
+        match self {
+            Self::View(name) => Some(format!("states with the same {name} behave alike")),
+            Self::Symmetry(name) if !is_temporal => Some(format!("the model is symmetric under {name}")),
+            Self::Liveness(at) if is_temporal => Some(at.text()),
+            _ => None,
+        }
+    }
+
+    /// What claims do not cover because of it, if anything.
+    pub fn limit(&self) -> Option<String> {
+        match self {
+            Self::Random(at) => Some(format!("other outcomes of the random choice {}", at.text())),
+            Self::Constraint(name) => Some(format!("behaviours that leave the constraint {name}")),
+            Self::Subscript(name) => Some(format!(
+                "steps outside the next-state action that change {name}, which its subscript leaves out"
+            )),
+            _ => None,
+        }
+    }
+}
+
 impl Instance {
     /// Compiles a specification under a configuration. `budget` bounds the evaluation of constants.
     pub fn new(specification: &Specification, config: &Config, budget: &Budget) -> Result<Self, Fault> {

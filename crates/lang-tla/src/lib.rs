@@ -56,6 +56,6 @@ pub use instance::{Instance, Restriction};
 pub use model::{Action, Atom, Model};
 pub use outcome::{Failure, Finding, Kind, Outcome};
 pub use settings::Config;
-pub use specification::{Declaration, DeclarationKind, Location, Specification};
+pub use specification::{Location, Specification};
 pub use state::State;
 pub use trace::{Reading, Trace};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use certes_syntax::{Diagnostic, Severity, Source, Span};
+use certes_syntax::{Diagnostic, Outline, Severity, Source, Span, SymbolKind};
 
 use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
 use crate::syntax::ast::{DefinitionForm, Name, Place};
@@ -18,7 +18,7 @@ use crate::syntax::ast::{DefinitionForm, Name, Place};
 /// let source = Source::new("Tank.tla", "---- MODULE Tank ----\nVARIABLE level\nFull == levle = 9\n====");
 /// let specification = Specification::new(&source, &[]);
 /// assert_eq!(specification.diagnostics()[0].help(), Some("did you mean `level`?"));
-/// assert_eq!(specification.declarations().map(|each| each.name).collect::<Vec<_>>(), ["level", "Full"]);
+/// assert_eq!(Vec::from_iter(specification.outline().symbols().iter().map(|each| &each.name)), ["level", "Full"]);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Specification {
@@ -34,38 +34,6 @@ pub struct Location {
     pub source: Source,
     /// The piece.
     pub span: Span,
-}
-
-/// A name that a module declares or defines.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Declaration {
-    /// The name, or an operator's ASCII spelling.
-    pub name: String,
-    /// What it names.
-    pub kind: DeclarationKind,
-    /// How many arguments it takes.
-    pub arity: usize,
-    /// Where the name is introduced.
-    pub location: Location,
-    /// From the name to the end of its definition.
-    pub extent: Span,
-}
-
-/// What a [`Declaration`] names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DeclarationKind {
-    /// A `CONSTANT`.
-    Constant,
-    /// A `VARIABLE`.
-    Variable,
-    /// An operator or a function.
-    Definition,
-    /// A named theorem or assumption.
-    Fact,
-    /// A named `INSTANCE`.
-    Instance,
 }
 
 impl Location {
@@ -112,40 +80,41 @@ impl Specification {
         self.resolved.sources.iter().zip(0..).filter(is_users).map(|(source, _)| source)
     }
 
-    /// All that the root module can name, from whichever module it comes.
-    pub fn declarations(&self) -> impl Iterator<Item = Declaration> {
-        self.resolved.names.iter().filter_map(|(text, symbol)| {
-            let (Name { place, .. }, arity, kind, body) = match symbol {
-                Symbol::Instance(instance) => {
-                    (&instance.name, instance.parameters.len(), DeclarationKind::Instance, None)
-                }
+    /// What the root module declares, in order, and the uses of those names.
+    pub fn outline(&self) -> Outline {
+        let mut declared = Vec::from_iter(self.resolved.names.iter().filter_map(|(text, symbol)| {
+            let (Name { place, .. }, kind, body) = match symbol {
+                Symbol::Instance(instance) => (&instance.name, SymbolKind::Module, None),
                 Symbol::Definition(id) => {
                     let definition = &self.resolved.definitions[*id];
                     let (kind, body) = match definition.body {
-                        Body::Constant => (DeclarationKind::Constant, None),
-                        Body::Variable(_) => (DeclarationKind::Variable, None),
+                        Body::Constant => (SymbolKind::Constant, None),
+                        Body::Variable(_) => (SymbolKind::Variable, None),
                         Body::Term(body) if definition.form == DefinitionForm::Fact => {
-                            (DeclarationKind::Fact, Some(body))
+                            (SymbolKind::Claim, Some(body))
                         }
-                        Body::Term(body) => (DeclarationKind::Definition, Some(body)),
-                        _ => (DeclarationKind::Definition, None),
+                        Body::Term(body) => (SymbolKind::Function, Some(body)),
+                        _ => (SymbolKind::Function, None),
                     };
-                    (&definition.name, definition.parameters.len(), kind, body)
+                    (&definition.name, kind, body)
                 }
                 Symbol::Local { .. } | Symbol::Bound(_) => return None,
             };
             let extent = body.map_or(*place, |body| place.to(self.resolved.terms[body].place)).span();
-            Some(Declaration {
-                name: text.clone(),
-                kind,
-                arity,
-                location: Location::new(&self.resolved, *place),
-                extent,
-            })
-        })
+            is_in_root(place).then(|| (text, kind, place.span(), extent))
+        }));
+        declared.sort_by_key(|&(_, _, span, _)| span);
+        let mut outline = Outline::default();
+        declared
+            .into_iter()
+            .for_each(|(name, kind, span, extent)| outline.declare_with_extent(name, kind, span, extent));
+        let uses =
+            self.resolved.uses.iter().filter(|(used, defined)| is_in_root(used) && is_in_root(defined));
+        uses.for_each(|(used, defined)| outline.refer(used.span(), defined.span()));
+        outline
     }
 
-    /// Where the name that is used at an offset of the root module is defined or declared.
+    /// Where the name that is used at an offset of the root module is declared, in whichever module.
     /// Parameters and bound names are not covered.
     pub fn definition_at(&self, offset: usize) -> Option<Location> {
         let is_there =
@@ -153,4 +122,8 @@ impl Specification {
         let &(_, defined) = self.resolved.uses.iter().find(|(used, _)| is_there(used))?;
         (defined.end > 0).then(|| Location::new(&self.resolved, defined))
     }
+}
+
+fn is_in_root(place: &Place) -> bool {
+    place.file == 0 && place.end > 0
 }

@@ -17,6 +17,8 @@ pub struct Symbol {
     pub kind: SymbolKind,
     /// Where its name stands.
     pub span: Span,
+    /// The whole declaration, or the name where that is all that is known. It covers `span`.
+    pub extent: Span,
 }
 
 /// What a [`Symbol`] declares.
@@ -40,7 +42,18 @@ pub enum SymbolKind {
 impl Outline {
     /// Lists a declaration.
     pub fn declare(&mut self, name: impl Into<String>, kind: SymbolKind, span: Span) {
-        self.symbols.push(Symbol { name: name.into(), kind, span });
+        self.declare_with_extent(name, kind, span, span);
+    }
+
+    /// Lists a declaration that reaches over `extent`, and holds those that lie within it.
+    pub fn declare_with_extent(
+        &mut self,
+        name: impl Into<String>,
+        kind: SymbolKind,
+        span: Span,
+        extent: Span,
+    ) {
+        self.symbols.push(Symbol { name: name.into(), kind, span, extent: extent.to(span) });
     }
 
     /// Notes that the name at `used` is the one declared at `declared`.

@@ -70,7 +70,7 @@ impl Lowering<'_> {
         let text = self.text(name);
         let declared = self.callables.get(text).cloned();
         if let Some((declared, Some(function))) = declared {
-            self.references.push((name, declared));
+            self.outline.refer(name, declared);
             return Ok(function.call(self.exprs(arguments)?));
         }
         if declared.is_some() || DISTRIBUTIONS.contains(&text) {

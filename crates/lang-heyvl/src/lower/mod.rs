@@ -8,12 +8,12 @@ mod statement;
 use std::collections::HashSet;
 
 use certes_expectation::{Axiom, Clause, Definition, Function, Procedure, Program, ProgramBuilder};
-use certes_syntax::{Source, Span};
+use certes_syntax::{Outline, Source, Span, SymbolKind};
 use indexmap::IndexMap;
 
 use crate::ast::{self, Item, Member, MemberKind};
 use crate::script::diagnose;
-use crate::{Result, Script, Symbol, SymbolKind, error};
+use crate::{Result, Script, error};
 use scope::Scopes;
 
 struct Lowering<'a> {
@@ -23,25 +23,16 @@ struct Lowering<'a> {
     /// The same for functions and procedures, with the function if it is one.
     callables: IndexMap<&'a str, (Span, Option<Function>)>,
     scopes: Scopes<'a>,
-    symbols: Vec<Symbol>,
-    references: Vec<(Span, Span)>,
+    outline: Outline,
     /// From the nearest `@error_msg` around the statement.
     message: Option<&'a str>,
     allows_bare_loops: bool,
 }
 
 pub(crate) fn script(source: &Source, items: &[Item], allows_bare_loops: bool) -> Result<Script> {
-    let (domains, callables, scopes, symbols, references) = Default::default();
-    let mut lowering = Lowering {
-        source,
-        domains,
-        callables,
-        scopes,
-        symbols,
-        references,
-        message: None,
-        allows_bare_loops,
-    };
+    let (domains, callables, scopes, outline) = Default::default();
+    let mut lowering =
+        Lowering { source, domains, callables, scopes, outline, message: None, allows_bare_loops };
     lowering.declare_all(items)?;
     let mut builder = Program::builder();
     for item in items {
@@ -53,8 +44,7 @@ pub(crate) fn script(source: &Source, items: &[Item], allows_bare_loops: bool) -
         };
     }
     let program = builder.build().map_err(|error| diagnose(source, &error))?;
-    lowering.symbols.sort_by_key(|symbol| symbol.span.start());
-    Ok(Script { source: source.clone(), program, symbols: lowering.symbols, references: lowering.references })
+    Ok(Script { source: source.clone(), program, outline: lowering.outline })
 }
 
 impl<'a> Lowering<'a> {
@@ -67,16 +57,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn add_symbol(&mut self, kind: SymbolKind, name: Span, span: Span) {
-        self.symbols.push(Symbol { kind, name: self.text(name).to_owned(), span, name_span: name });
-        self.references.push((name, name));
+        self.outline.declare_with_extent(self.text(name), kind, name, span);
     }
 
     fn add_callable(&mut self, name: Span, span: Span, function: Option<Function>) -> Result<()> {
-        self.add_symbol(
-            if function.is_some() { SymbolKind::Function } else { SymbolKind::Procedure },
-            name,
-            span,
-        );
+        self.add_symbol(SymbolKind::Function, name, span);
         self.callables.insert(self.text(name), (name, function)).map_or(Ok(()), |_| self.declared_twice(name))
     }
 
@@ -88,7 +73,7 @@ impl<'a> Lowering<'a> {
                 {
                     return self.declared_twice(name);
                 }
-                self.add_symbol(SymbolKind::Domain, name, span);
+                self.add_symbol(SymbolKind::Type, name, span);
             }
         }
         let mut axioms = HashSet::new();
@@ -109,7 +94,7 @@ impl<'a> Lowering<'a> {
                     MemberKind::Axiom(_) if !axioms.insert(self.text(name)) => {
                         return self.declared_twice(name);
                     }
-                    MemberKind::Axiom(_) => self.add_symbol(SymbolKind::Axiom, name, span),
+                    MemberKind::Axiom(_) => self.add_symbol(SymbolKind::Claim, name, span),
                 }
             }
         }

@@ -35,7 +35,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn bind(&mut self, name: Span, var: &Var) -> Result<()> {
-        self.references.push((name, name));
+        self.outline.refer(name, name);
         let text = self.text(name);
         let earlier = self.scopes.last_mut().and_then(|scope| scope.insert(text, (var.clone(), name)));
         earlier.map_or(Ok(()), |_| self.declared_twice(name))
@@ -62,13 +62,13 @@ impl Lowering<'_> {
             }
             return Err(unknown.suggest(text, self.scopes.iter().flat_map(IndexMap::keys)));
         };
-        self.references.push((name, *declared));
+        self.outline.refer(name, *declared);
         Ok(var.clone())
     }
 
     pub(super) fn ty(&mut self, &ast::Type { lists, name }: &ast::Type) -> Result<Type> {
         let text = self.text(name);
-        self.references.extend(self.domains.get(text).map(|declared| (name, *declared)));
+        self.domains.get(text).into_iter().for_each(|declared| self.outline.refer(name, *declared));
         let Some(ty) =
             builtin_type(text).or_else(|| self.domains.get(text).map(|_| Type::Domain(text.into())))
         else {

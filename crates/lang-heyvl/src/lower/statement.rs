@@ -78,7 +78,7 @@ impl Lowering<'_> {
             ExprKind::Parenthesised(inner) => return with_stack(|| self.assignment(targets, inner)),
             ExprKind::Call(name, arguments) => match self.callables.get(self.text(*name)) {
                 Some(&(declared, None)) => {
-                    self.references.push((*name, declared));
+                    self.outline.refer(*name, declared);
                     return Ok(Stmt::call(self.text(*name), self.exprs(arguments)?, targets));
                 }
                 Some(_) => {}

@@ -1,7 +1,7 @@
 //! What a language server needs.
 
 use certes_expectation::Budget;
-use certes_lang_heyvl::SymbolKind;
+use certes_syntax::SymbolKind;
 
 use crate::script;
 
@@ -19,17 +19,18 @@ coproc p(n: UInt) -> (x: UInt) pre twice(n) post 0 {
 #[test]
 fn names_lead_to_their_declarations() {
     let script = script(TEXT);
-    let symbols =
-        Vec::from_iter(script.symbols().iter().map(|symbol| (symbol.kind, &TEXT[symbol.name_span.range()])));
+    let symbols = Vec::from_iter(
+        script.outline().symbols().iter().map(|symbol| (symbol.kind, &TEXT[symbol.span.range()])),
+    );
     assert_eq!(
         symbols,
-        [(SymbolKind::Domain, "D"), (SymbolKind::Function, "twice"), (SymbolKind::Procedure, "p")]
+        [(SymbolKind::Type, "D"), (SymbolKind::Function, "twice"), (SymbolKind::Function, "p")]
     );
     for (used, declared) in
         [("twice(x)", "twice(n: "), ("n { x", "n: Bool"), ("n\n", "n: UInt) ->"), ("n }", "n: UInt):")]
     {
         assert_eq!(
-            script.definition_at(TEXT.find(used).unwrap()).map(|span| span.start()),
+            script.outline().definition_at(TEXT.find(used).unwrap()).map(|span| span.start()),
             TEXT.find(declared),
             "{used}"
         );

@@ -18,7 +18,7 @@ mod statements;
 
 use std::collections::HashMap;
 
-use certes_syntax::{Diagnostic, Source, Span};
+use certes_syntax::{Diagnostic, Source, Span, SymbolKind};
 use certes_vcgen::{Expr, Function, Procedure, Program, ProgramBuilder, Stmt, Var};
 use indexmap::IndexMap;
 
@@ -33,7 +33,7 @@ use crate::notation::Slang;
 use crate::options::Options;
 use crate::script::{Findings, diagnose};
 use crate::types::Ty;
-use crate::{Result, Script, Symbol, SymbolKind};
+use crate::{Result, Script};
 
 pub(crate) fn script(source: &Source) -> Result<Script> {
     let (statements, imports) = crate::parser::parse(source)?;
@@ -164,7 +164,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     }
 
     fn outline_symbol(&mut self, name: Name<'a>, kind: SymbolKind, span: Span) {
-        self.findings.symbols.push(Symbol { name: name.text.to_owned(), kind, name_span: name.span, span });
+        self.findings.outline.declare_with_extent(name.text, kind, name.span, span);
     }
 
     /// An invariant must hold once it and its variables are declared, and again when the script ends.
@@ -176,8 +176,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             match &*statement.form {
                 Form::Def(def) => {
                     let kind = match def.role() {
-                        Role::Method | Role::PureMethod => SymbolKind::Method,
-                        Role::Function | Role::Uninterpreted => SymbolKind::Function,
+                        Role::Method | Role::PureMethod | Role::Function | Role::Uninterpreted => {
+                            SymbolKind::Function
+                        }
                         Role::Invariant | Role::Fact | Role::Theorem => SymbolKind::Claim,
                     };
                     self.outline_symbol(def.name, kind, statement.span);

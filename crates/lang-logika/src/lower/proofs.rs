@@ -61,7 +61,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             self.findings.notes.push(Diagnostic::new(Severity::Note, UNCHECKED).at(self.source, name.span));
         }
         let Some(&(def, _)) = self.outline.defs.get(name.text) else { return Ok(()) };
-        self.findings.references.push((name.span, def.name.span));
+        self.findings.outline.refer(name.span, def.name.span);
         match def.role() {
             Role::Fact if !justification.types.is_empty() => {
                 self.instance(def, self.type_arguments(def, &justification.types, name.span)?, name.span)?;

@@ -91,7 +91,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(super) fn lookup(&mut self, name: Name<'a>) -> Result<Binding> {
         let binding = self.find(name.text).ok_or_else(|| self.unknown(name))?;
-        self.findings.references.push((name.span, binding.declared));
+        self.findings.outline.refer(name.span, binding.declared);
         Ok(binding)
     }
 

@@ -1,4 +1,5 @@
-use certes_lang_logika::{Script, SymbolKind};
+use certes_lang_logika::Script;
+use certes_syntax::SymbolKind;
 use certes_syntax::{Diagnostic, Severity, Source};
 use certes_testkit::seeds;
 
@@ -127,9 +128,11 @@ fn a_damaged_program_gives_a_placed_diagnostic_or_conditions() {
 fn an_editor_can_find_declarations() {
     let text = "val x = 1\ndef f(x: Z): Z = { return x }\nassert(f(x) > 0)";
     let script = parse(text).unwrap();
-    let symbols: Vec<_> = script.symbols().iter().map(|symbol| (&*symbol.name, symbol.kind)).collect();
-    assert_eq!(symbols, [("x", SymbolKind::Variable), ("f", SymbolKind::Method)]);
-    let declared = |used: &str| script.definition_at(text.find(used).unwrap()).map(|span| span.start());
+    let symbols: Vec<_> =
+        script.outline().symbols().iter().map(|symbol| (&*symbol.name, symbol.kind)).collect();
+    assert_eq!(symbols, [("x", SymbolKind::Variable), ("f", SymbolKind::Function)]);
+    let declared =
+        |used: &str| script.outline().definition_at(text.find(used).unwrap()).map(|span| span.start());
     assert_eq!(
         [declared("x }"), declared("x) >"), declared("f(x) >"), declared("return")],
         [text.find("x: Z"), Some(4), text.find("f(x:"), None]

@@ -7,6 +7,7 @@ use crate::{Kind, literal};
 
 impl Parser<'_> {
     pub(super) fn module(&mut self) -> Parsed<Module> {
+        let start = self.token.span;
         let name = self.expect("MODULE").and_then(|()| self.name())?;
         let parameters = if self.eat("(") { self.list(")", Self::name)? } else { Vec::new() };
         let mut items = Vec::new();
@@ -16,7 +17,7 @@ impl Parser<'_> {
             }
             self.section(&mut items)?;
         }
-        Ok(Module { name, parameters, items })
+        Ok(Module { name, span: start.to(self.previous), parameters, items })
     }
 
     fn section(&mut self, items: &mut Vec<Item>) -> Parsed<()> {

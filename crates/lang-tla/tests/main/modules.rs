@@ -1,6 +1,7 @@
 //! Modules, instances, proofs, and what an editor can ask.
 
-use certes_lang_tla::{Budget, Config, DeclarationKind, Instance, Options, Source, Specification};
+use certes_lang_tla::{Budget, Config, Instance, Options, Source, Specification};
+use certes_syntax::SymbolKind;
 
 use crate::{check, counterexample, error, specification, states};
 
@@ -108,10 +109,9 @@ fn an_editor_gets_every_name_error_and_where_names_are_defined() {
     assert_eq!(lines, [3, 4]);
 
     let root = read.sources().next().unwrap();
-    let twice = read.declarations().find(|each| each.name == "Twice").unwrap();
-    assert_eq!(
-        (twice.kind, twice.arity, root.slice(twice.extent)),
-        (DeclarationKind::Definition, 1, "Twice(n) == n + n + sise")
-    );
-    assert_eq!(read.definition_at(root.text().find("Twice(Size)").unwrap() + 2), Some(twice.location));
+    let (outline, used) = (read.outline(), root.text().find("Twice(Size)").unwrap() + 2);
+    let twice = outline.symbols().iter().find(|each| each.name == "Twice").unwrap();
+    assert_eq!((twice.kind, root.slice(twice.extent)), (SymbolKind::Function, "Twice(n) == n + n + sise"));
+    assert_eq!(outline.definition_at(used), Some(twice.span));
+    assert_eq!(read.definition_at(used).map(|found| found.span), Some(twice.span));
 }

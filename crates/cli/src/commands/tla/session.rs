@@ -117,31 +117,16 @@ impl Session {
     pub(super) fn basis(&mut self, instance: &Instance, search: Search) -> Basis {
         let (mut scope, mut premises) =
             (Self::scope(instance).not_claiming("that any implementation follows the model"), Vec::new());
-        for restriction in instance.restrictions() {
-            let (id, statement) = match (restriction, search) {
-                (Restriction::Random(at), _) => {
-                    scope = scope.not_claiming(format!("other outcomes of the random choice {}", at.text()));
-                    continue;
-                }
-                (_, Search::Constants) => continue,
-                (Restriction::Constraint(name), _) => {
-                    scope = scope.not_claiming(format!("behaviours that leave the constraint {name}"));
-                    continue;
-                }
-                (Restriction::Subscript(name), _) => {
-                    scope = scope.not_claiming(format!("steps outside the next-state action that change {name}, which its subscript leaves out"));
-                    continue;
-                }
-                (Restriction::View(name), Search::Safety | Search::Liveness) => {
-                    ("view".to_owned(), format!("states with the same {name} behave alike"))
-                }
-                (Restriction::Symmetry(name), Search::Safety) => {
-                    ("symmetry".to_owned(), format!("the model is symmetric under {name}"))
-                }
-                (Restriction::Liveness(at), Search::Liveness | Search::Timed) => {
-                    (format!("fairness {}", at.text()), at.text())
-                }
-                _ => continue,
+        for restriction in &instance.restrictions() {
+            if search != Search::Constants || matches!(restriction, Restriction::Random(_)) {
+                scope = restriction.limit().into_iter().fold(scope, Scope::not_claiming);
+            }
+            let Some(statement) = restriction.premise(search != Search::Safety) else { continue };
+            let id = match (restriction, search) {
+                (_, Search::Constants) | (Restriction::View(_), Search::Timed) => continue,
+                (Restriction::View(_), _) => "view".to_owned(),
+                (Restriction::Symmetry(_), _) => "symmetry".to_owned(),
+                _ => format!("fairness {statement}"),
             };
             if self.premises.insert(id.clone()) {
                 self.findings.dossier.add_premise(assurance::Claim::new(

@@ -18,7 +18,7 @@ const lift = ["weaken", "--model", "models/lift.smv", "--mtl"];
 let browser;
 
 before(async () => {
-  for (const part of ["models", "programs", "assurance", "lift"]) {
+  for (const part of ["models", "programs", "assurance", "probabilistic"]) {
     cpSync(join(root, "examples", part), join(folder, part), { recursive: true });
   }
   const executablePath =
@@ -205,4 +205,18 @@ test("names that contain markup stay text", async (t) => {
     assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 1]);
     assert.ok((await page.textContent("main")).includes(closing), args.join(" "));
   }
+});
+
+test("a probabilistic bound opens to the expectation that it bounds", async (t) => {
+  const page = await open(t, "heyvl", 1, ["verify", "probabilistic/retries.heyvl"]);
+  assert.match(await page.textContent(".listing details.bad"), /the expectation of the body[^]*⊢[^]*budget = 1/);
+});
+
+test("a controller's run is drawn, and its warrant is in the graph", async (t) => {
+  const body = "VAR_INPUT up : BOOL; END_VAR VAR n : INT; END_VAR IF up THEN n := n + 1; END_IF;";
+  writeFileSync(join(folder, "count.scan"), `CONTROLLER Count ${body}\nINVARIANT n < 3;\nEND_CONTROLLER\n`);
+  const page = await open(t, "scan", 1, ["verify", "count.scan", "models/governor.scan"]);
+  assert.deepEqual(await texts(page, ".labels .code"), ["up", "n"]);
+  assert.deepEqual(await steps(page, ".failure"), [2, 3]);
+  assert.match(await page.textContent(".node.doubtful"), /assumed[^]*abs_sat/);
 });

@@ -9,6 +9,7 @@ mod evidence;
 mod export;
 mod findings;
 mod limits;
+mod lsp;
 mod output;
 mod question;
 mod report;
@@ -31,12 +32,20 @@ use crate::report::Report;
 #[command(version, after_help = "Exit codes: 0 holds, 1 refuted, 2 rejected or unsupported, 3 unknown.")]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    mode: Mode,
     /// Print one JSON object, whatever the verdict
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
     #[command(flatten)]
     limits: LimitArgs,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Mode {
+    #[command(flatten)]
+    Report(Box<Command>),
+    /// Serve an editor, over standard input and output
+    Lsp(lsp::Args),
 }
 
 fn main() -> ExitCode {
@@ -50,7 +59,8 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    let report =
-        export::around(&matches, || cli.command.run(&cli.limits.start()).unwrap_or_else(Report::from));
+    let budget = cli.limits.start();
+    let Mode::Report(command) = cli.mode else { return lsp::serve(&budget) };
+    let report = export::around(&matches, || command.run(&budget).unwrap_or_else(Report::from));
     output::finish(&report, cli.json)
 }

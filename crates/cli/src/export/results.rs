@@ -49,6 +49,14 @@ impl<'a> Results<'a> {
         }
     }
 
+    /// What is weaker than in the baseline, each in a sentence.
+    pub(super) fn regressions(&self) -> impl Iterator<Item = String> {
+        items(self.field("regressions")).iter().map(|each| {
+            let reasons = Vec::from_iter(items(&each["reasons"]).iter().map(plain)).join("; ");
+            format!("{} `{}` {reasons}", plain(&each["subject"]["kind"]), plain(&each["subject"]["id"]))
+        })
+    }
+
     pub(super) fn basis(&self, claim: &Claim) -> Option<Provenance<'_>> {
         self.case.as_ref()?.get(text(claim, "id")?)
     }

@@ -8,7 +8,7 @@ use certes_syntax::{Diagnostic, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::results::{Results, items, place, reasons, settings, text};
+use super::results::{Results, place, reasons, text};
 use crate::report::{Claim, Verdict};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -57,8 +57,8 @@ pub(super) fn render(results: &Results<'_>) -> String {
     report.diagnostics.iter().for_each(|diagnostic| log.add_diagnostic(diagnostic));
     report.claims.iter().for_each(|claim| log.add_claim(claim));
     results.judgement().iter().flat_map(|each| each.findings()).for_each(|finding| log.add_finding(finding));
-    for regression in items(results.field("regressions")) {
-        log.add(Rule::Regression, format!("weaker than in the baseline: {}", settings(regression)), None);
+    for regression in results.regressions() {
+        log.add(Rule::Regression, format!("weaker than in the baseline: {regression}"), None);
     }
     // A run can stop before it has a claim, and no results would then read as success.
     if report.verdict == Verdict::Unknown && log.entries.iter().all(|(rule, _)| *rule != Rule::Unknown) {

@@ -48,4 +48,5 @@ pub(super) fn enforce(profile: &Profile, mut case: Case, report: &mut Report) {
     }
     report.text += &format!("\n{judgement}");
     report.set("assurance", json!(judgement));
+    report.exhibits.judged = Some((case, profile.clone()));
 }

@@ -1,8 +1,10 @@
 //! HeyVL programs.
 
 use std::path::Path;
+use std::time::Duration;
 
 use certes_assurance as assurance;
+use certes_base::Budget;
 use certes_expectation::{self as expectation, Counterexample, Obligation, Reason, Undecided, Var};
 use certes_lang_heyvl::Script;
 use certes_smt_bridge::{Query, SolverError};
@@ -11,10 +13,13 @@ use serde_json::{Map, Value, json};
 
 use super::obligations::{line_of, place, warning};
 use super::{Explain, Run, explain};
+use crate::export::{Fact, Sequent};
 use crate::report::{Claim, Verdict};
 
 /// Further parts to blame are left to `--json`.
 const MOST_BLAMED: usize = 5;
+/// A page goes without an expectation that takes longer.
+const TIME_TO_EXPLAIN: Duration = Duration::from_millis(500);
 
 pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {
     let script = Script::parse(source)?;
@@ -62,7 +67,7 @@ pub(super) fn queries(source: &Source) -> Result<Vec<Query>, Diagnostic> {
             return Err(error.at(source, why.span().unwrap_or_default()));
         }
     }
-    script.program().queries(&certes_base::Budget::unlimited()).map_err(|error| script.diagnostic(&error))
+    script.program().queries(&Budget::unlimited()).map_err(|error| script.diagnostic(&error))
 }
 
 /// A procedure as a JANI model. It need not be named if no other has a body.
@@ -123,6 +128,27 @@ fn details(source: &Source, found: &Counterexample) -> Vec<String> {
     choices.into_iter().chain(blame).chain((!found.is_replayed()).then(|| unchecked.to_owned())).collect()
 }
 
+/// An obligation as a page shows it: under its premises and, for a bound, the value that is bounded.
+fn sequent(
+    program: &expectation::Program,
+    obligation: &Obligation,
+    proof: Option<&expectation::Proof>,
+) -> Sequent {
+    let fact = |text: String, origin: &str| Fact { text, origin: origin.to_owned(), is_used: None };
+    let premises = proof.into_iter().flat_map(expectation::Proof::premises);
+    let mut facts =
+        Vec::from_iter(premises.map(|each| fact(each.obligation().statement().to_owned(), "premise")));
+    if obligation.kind() == expectation::Kind::Bound
+        && let Ok(steps) =
+            program.explain(obligation.owner(), &Budget::unlimited().with_time(TIME_TO_EXPLAIN))
+    {
+        facts.extend(
+            steps.first().map(|step| fact(step.expectation.to_string(), "the expectation of the body")),
+        );
+    }
+    Sequent { facts, goal: obligation.statement().to_owned() }
+}
+
 impl Run<'_> {
     fn add_bound(
         &mut self,
@@ -169,6 +195,9 @@ impl Run<'_> {
             claim.set("failure", failure(source, found, matches!(verdict, Refuted(_))));
         }
         self.dossier.add(&mut self.report, claim, basis);
+        let (program, shown, proof) =
+            (script.program().clone(), obligation.clone(), verdict.proof().cloned());
+        self.report.show_sequent(move || sequent(&program, &shown, proof.as_ref()));
 
         if self.args.all || !matches!(verdict, Proved(_) | Unknown(Undecided::RestsOn(_))) {
             self.report.say(format!("{}: {}: {}", place(source, span), word.word(), obligation.name()));

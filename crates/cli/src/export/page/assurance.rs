@@ -6,7 +6,7 @@ use certes_assurance::Gate;
 use maud::{Markup, html};
 
 use super::{Tone, prose};
-use crate::export::results::{Results, items, settings};
+use crate::export::results::Results;
 
 pub(super) fn assumptions(results: &Results<'_>) -> Markup {
     let Some(case) = results.case.as_ref().filter(|case| case.claims().len() > 0) else { return html! {} };
@@ -56,8 +56,8 @@ pub(super) fn findings(results: &Results<'_>) -> Markup {
                 } } }
             } }
         }
-        @for regression in items(results.field("regressions")) {
-            p { (Tone::Bad.badge("weaker than the baseline")) " " (settings(regression)) }
+        @for regression in results.regressions() {
+            p { (Tone::Bad.badge("weaker than the baseline")) " " (prose(&regression)) }
         }
     }
 }

@@ -15,6 +15,7 @@ const ROW: usize = 28;
 const VIEW: f64 = 1_050.0;
 const WIDEST_LABELS: f64 = 330.0;
 const CHARACTER: f64 = 7.3;
+const VALUE_CHARACTER: f64 = 6.7;
 
 #[derive(Default)]
 pub(super) struct Diagram {
@@ -89,8 +90,12 @@ impl Diagram {
         let longest = self.rows.iter().map(|row| row.label.chars().count()).fold(18, usize::max);
         let view = VIEW - WIDEST_LABELS.min(longest as f64 * 7.9 + 22.0);
         let readable = needed.fold(18.0, f64::max).min(150.0).max((view / length(&self.steps)).min(120.0));
-        let fitting = if self.windows.is_empty() { f64::MAX } else { view / length(&self.focus) };
-        Sheet { diagram: self, cell: readable.min(fitting).max(1.0) }.render()
+        let fitting = if self.windows.is_empty() {
+            f64::MAX
+        } else {
+            view / length(&self.focus).min(length(&self.steps))
+        };
+        Sheet { diagram: self, cell: readable.min(fitting) }.render()
     }
 }
 
@@ -115,8 +120,8 @@ impl Sheet<'_> {
             }
             div.waves tabindex="0" data-focus=(self.x(focus.start)) {
                 svg width=(width + 1.0) height=(bottom + ROW) role="img" aria-label="timing diagram" {
-                    @if let Some(cycle) = cycle { (self.cycle(cycle, bottom)) }
                     (self.ruler(bottom))
+                    @if let Some(cycle) = cycle { (self.cycle(cycle, bottom)) }
                     @if let Some((step, words)) = failure.filter(|(step, _)| steps.contains(step)) {
                         @let (left, right) = (self.x(step), self.x(step + 1));
                         rect.failure x=(left) y=(RULER) width=((right - left).max(2.0)) height=(bottom - RULER + 4) {}
@@ -205,7 +210,7 @@ impl Sheet<'_> {
             path.wave d=(wave) {}
             @for (steps, level) in &row.stretches {
                 @let (left, right) = (self.x(steps.start), self.x(steps.end));
-                @let (slant, room) = (((right - left) / 2.0).min(4.0), ((right - left - 5.0) / CHARACTER) as usize);
+                @let (slant, room) = (((right - left) / 2.0).min(4.0), ((right - left - 6.0) / VALUE_CHARACTER) as usize);
                 @match level {
                     Level::Value(text) => {
                         path.bus d=(format!("M{left} {middle}L{0} {high}H{1}L{right} {middle}L{1} {low}H{0}z", left + slant, right - slant)) {

@@ -117,11 +117,11 @@ fn sequent(Sequent { facts, goal }: &Sequent) -> Markup {
         table.sequent {
             @for fact in latest {
                 tr.unused[fact.is_used == Some(false)] {
-                    td {} td.code { (fact.text) }
+                    td {} td.code { (prose(&fact.text)) }
                     td.quiet { (fact.origin) @if fact.is_used == Some(false) { ", not needed" } }
                 }
             }
-            tr.goal { td { "⊢" } td.code { (goal) } td.quiet { "to be shown" } }
+            tr.goal { td { "⊢" } td.code { (prose(goal)) } td.quiet { "to be shown" } }
         }
     }
 }

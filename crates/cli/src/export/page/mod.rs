@@ -30,6 +30,7 @@ pub(super) fn render(results: &Results<'_>) -> String {
     let sections = [
         ("messages", "Messages", summary::messages(results)),
         ("bounds", "Asked and achieved", summary::bounds(results)),
+        ("instances", "Instances", summary::instances(results)),
         ("plots", "Plots", trends::plots(results)),
         ("runs", "Runs", runs.markup),
         ("claims", "Claims", summary::claims(results, &claims, &runs.claims, &listings.claims)),

@@ -21,6 +21,8 @@ use crate::subject::RunKind;
 const MOST_FIGURES: usize = 40;
 const MOST_OPEN: usize = 3;
 const MOST_STEPS: u64 = 2_000;
+/// A log has no values to write out, so more of it is drawn where its windows need that.
+const MOST_OF_A_LOG: u64 = 20_000;
 /// Of signals, and of subformulas.
 const MOST_ROWS: usize = 60;
 const MOST_TABULATED: usize = 200;
@@ -83,11 +85,12 @@ pub(super) fn figures(results: &Results<'_>, claims: &[Numbered<'_>]) -> Anchore
     Anchored { markup, claims: figures.iter().map(|(number, ..)| *number).collect() }
 }
 
-/// The steps to draw out of `0..end`, so that they hold the start of `focus`.
-fn around(focus: &Range<u64>, end: u64) -> Range<u64> {
-    let before = MOST_STEPS.saturating_sub(focus.end - focus.start) / 2;
-    let start = focus.start.saturating_sub(before).min(end.saturating_sub(MOST_STEPS));
-    start..end.min(start + MOST_STEPS)
+/// At most `most` steps to draw out of `0..end`, which hold the start of `focus`.
+fn around(focus: &Range<u64>, end: u64, most: u64) -> Range<u64> {
+    let length = focus.end - focus.start;
+    let shown = (length + length / 10).clamp(MOST_STEPS, most);
+    let start = focus.start.saturating_sub(shown.saturating_sub(length) / 2).min(end.saturating_sub(shown));
+    start..end.min(start + shown)
 }
 
 impl Figure {
@@ -98,7 +101,13 @@ impl Figure {
             (length.checked_sub(1)?, witness["loop_start"].as_u64().map(|start| start..length));
         let failure = (ends_badly && cycle.is_none()).then_some((last, "fails here"));
         let focus = cycle.as_ref().map_or(last, |cycle| cycle.start).saturating_sub(3)..length;
-        let diagram = Diagram { steps: around(&focus, length), focus, cycle, failure, ..Diagram::default() };
+        let diagram = Diagram {
+            steps: around(&focus, length, MOST_STEPS),
+            focus,
+            cycle,
+            failure,
+            ..Diagram::default()
+        };
         let mut figure = Self { diagram, story: Vec::new(), length, witness: witness.clone() };
         figure.add_variables();
         Some(figure)
@@ -139,7 +148,8 @@ impl Figure {
                 .push(format!("At step {step}, the log does not decide `{}`.", label(gap.subformula)));
         }
         let end = if figure.diagram.cycle.is_some() { length.max(figure.diagram.focus.end) } else { length };
-        figure.diagram.steps = around(&figure.diagram.focus, end);
+        let most = if figure.diagram.cycle.is_some() { MOST_STEPS } else { MOST_OF_A_LOG };
+        figure.diagram.steps = around(&figure.diagram.focus, end, most);
         figure.add_variables();
         figure.add_subformulas([Some(&asked), achieved.as_ref()].into_iter().flatten());
         Some(figure)

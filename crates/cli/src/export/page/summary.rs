@@ -92,6 +92,20 @@ pub(super) fn bounds(results: &Results<'_>) -> Markup {
     }
 }
 
+/// The sweep of a model's own properties.
+pub(super) fn instances(results: &Results<'_>) -> Markup {
+    let instances = items(&results.field("sweep")["instances"]);
+    html! { @if !instances.is_empty() { div.wide { table {
+        thead { tr { th { "Verdict" } th { "At" } th { "Reachable states" } } }
+        tbody { @for instance in instances { tr {
+            @let verdict = plain(&instance["verdict"]);
+            td { (Tone::of_word(&verdict).badge(&verdict)) }
+            td { (settings(&instance["constants"])) }
+            td { (plain(&instance["distinct_states"])) }
+        } } }
+    } } } }
+}
+
 /// `runs` and `listed` are the claims that have a diagram, and a line in a listing.
 pub(super) fn claims(
     results: &Results<'_>,

@@ -17,7 +17,6 @@ pub(super) fn plots(results: &Results<'_>) -> Markup {
         sweeps.entry([plain(&row["id"]), plain(&row["path"])]).or_default().push(row);
     }
     plots.extend(sweeps.values().map(|rows| degradation(rows)));
-    plots.extend(results.field("sweep")["instances"].as_array().map(|instances| growth(instances)));
     html! {
         @for plot in plots.iter().take(MOST_PLOTS) { (plot.render()) }
         (left_out(MOST_PLOTS, plots.len(), "plots"))
@@ -69,16 +68,7 @@ fn front(front: &Value) -> Vec<Plot> {
 }
 
 fn degradation(rows: &[&Value]) -> Plot {
-    let (x, series) = swept(rows, |row| {
-        let (outcome, margin) = (plain(&row["outcome"]), &row["margin"]["interval"]);
-        let strongest = if margin.is_array() { margin } else { &row["interval"] };
-        let label = match outcome.as_str() {
-            "impossible" => "none".to_owned(),
-            "unknown" => format!("{}?", number(strongest[1].as_u64())),
-            _ => number(strongest[1].as_u64()),
-        };
-        (strongest[1].as_u64(), label, outcome)
-    });
+    let (x, series) = swept(rows);
     let name = rows[0]["id"].as_str().unwrap_or("the requirement");
     Plot {
         caption: format!("The strongest bound that {name} meets, as {} changes.", x.name),
@@ -90,23 +80,8 @@ fn degradation(rows: &[&Value]) -> Plot {
     }
 }
 
-fn growth(instances: &[Value]) -> Plot {
-    let (x, series) = swept(&Vec::from_iter(instances), |instance| {
-        (instance["distinct_states"].as_u64(), plain(&instance["verdict"]), plain(&instance["verdict"]))
-    });
-    Plot {
-        caption: format!("The verdict and the size of the model, as {} changes.", x.name),
-        x,
-        y: Axis { name: "reachable states".to_owned(), beyond: "no count", ..Axis::default() },
-        series,
-        asked: None,
-        is_staircase: false,
-    }
-}
-
 /// The constant with the most values lies along the axis, and each setting of the others is a series.
-/// `read` gives a row's height, label and outcome.
-fn swept(rows: &[&Value], read: impl Fn(&Value) -> (Option<u64>, String, String)) -> (Axis, Vec<Series>) {
+fn swept(rows: &[&Value]) -> (Axis, Vec<Series>) {
     let names = rows.iter().take(1).filter_map(|row| row["constants"].as_object()).flat_map(|all| all.keys());
     let values =
         |name: &String| IndexSet::<_>::from_iter(rows.iter().map(|row| plain(&row["constants"][name])));
@@ -118,7 +93,13 @@ fn swept(rows: &[&Value], read: impl Fn(&Value) -> (Option<u64>, String, String)
     for row in rows {
         let mut others = row["constants"].as_object().cloned().unwrap_or_default();
         let x = others.shift_remove(&name).and_then(|value| values.get_index_of(&plain(&value)));
-        let (y, label, outcome) = read(row);
+        let (outcome, margin) = (plain(&row["outcome"]), &row["margin"]["interval"]);
+        let y = if margin.is_array() { margin } else { &row["interval"] }[1].as_u64();
+        let label = match outcome.as_str() {
+            "impossible" => "none".to_owned(),
+            "unknown" => format!("{}?", number(y)),
+            _ => number(y),
+        };
         let (tone, tooltip) =
             (Tone::of_word(&outcome), format!("{}: {outcome}", settings(&row["constants"])));
         let point = Point { x: x.map(|x| x as u64), y, tone, label, tooltip };

@@ -1,0 +1,87 @@
+//! An open file. Whatever is known of it is about its present text, since an edit drops the rest.
+
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use certes_syntax::{Diagnostic, Severity, Source};
+
+use crate::check::{Check, Verified};
+use crate::job::Job;
+use crate::languages::{Language, Reading};
+use crate::settings::Settings;
+
+pub(crate) struct Document {
+    pub(crate) language: &'static Language,
+    pub(crate) source: Source,
+    pub(crate) version: i64,
+    pub(crate) settings: Settings,
+    /// Put off until it is wanted, so that a burst of edits is read once.
+    reading: OnceCell<Reading>,
+    pub(crate) job: Option<Job>,
+    /// The latest pass. It is the last one unless there is a job.
+    pub(crate) verified: Option<Verified>,
+    /// Whether the client has yet to hear of a change.
+    pub(crate) has_news: bool,
+}
+
+impl Document {
+    pub(crate) fn new(language: &'static Language, source: Source, version: i64, settings: Settings) -> Self {
+        Self {
+            language,
+            source,
+            version,
+            settings,
+            reading: OnceCell::new(),
+            job: None,
+            verified: None,
+            has_news: true,
+        }
+    }
+
+    /// Forgets all that was found, and cancels the search for more.
+    pub(crate) fn reset(&mut self) {
+        (self.reading, self.job, self.verified, self.has_news) = (OnceCell::new(), None, None, true);
+    }
+
+    pub(crate) fn reading(&self) -> &Reading {
+        self.reading.get_or_init(|| {
+            catch_unwind(AssertUnwindSafe(|| (self.language.read)(&self.source, &self.settings)))
+                .unwrap_or_else(|_| {
+                    Err(Diagnostic::error("the file could not be read, which is a fault of Certes"))
+                })
+                .unwrap_or_else(|error| Reading { diagnostics: vec![error], ..Reading::default() })
+        })
+    }
+
+    /// Whether what is known of it depends on another file.
+    pub(crate) fn depends_on(&self, file: &Path) -> bool {
+        let is_same = |other: &Path| {
+            other == file
+                || other.canonicalize().is_ok_and(|other| file.canonicalize().is_ok_and(|file| file == other))
+        };
+        self.reading.get().is_some_and(|reading| reading.dependencies.iter().any(|other| is_same(other)))
+    }
+
+    /// With their verdicts if there are any, and else as the text states them.
+    pub(crate) fn checks(&self) -> &[Check] {
+        match &self.verified {
+            Some(verified) if !verified.checks.is_empty() => &verified.checks,
+            _ => &self.reading().checks,
+        }
+    }
+
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.reading()
+            .diagnostics
+            .iter()
+            .chain(self.verified.iter().flat_map(|verified| &verified.diagnostics))
+    }
+
+    pub(crate) fn is_readable(&self) -> bool {
+        self.reading()
+            .diagnostics
+            .iter()
+            .all(|each| matches!(each.severity(), Severity::Warning | Severity::Note))
+    }
+}

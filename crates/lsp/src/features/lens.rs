@@ -1,0 +1,68 @@
+//! A verdict above each procedure, invariant clause and property.
+
+use std::collections::{BTreeMap, HashMap};
+
+use certes_assurance::Weakest;
+use certes_syntax::Span;
+use serde_json::{Value, json};
+
+use super::{CANCEL, VERIFY};
+use crate::check::{Check, Standing};
+use crate::document::Document;
+use crate::protocol::Range;
+
+const LONGEST_QUOTE: usize = 24;
+
+pub(crate) fn lenses(uri: &str, document: &Document) -> Vec<Value> {
+    let (source, is_running) = (&document.source, document.job.is_some());
+    let mut groups =
+        BTreeMap::from_iter(document.reading().procedures.iter().map(|&span| (span, Vec::new())));
+    for check in document.checks() {
+        let own = Some(check.span).filter(|&own| check.has_lens && check.procedure != Some(own));
+        own.into_iter().chain(check.procedure).for_each(|span| groups.entry(span).or_default().push(check));
+    }
+    let (line, mut sharing) = (|span: Span| source.position(span.start()).line, HashMap::new());
+    groups.keys().for_each(|&span| *sharing.entry(line(span)).or_insert(0) += 1);
+    let lens = |(&span, checks): (&Span, &Vec<&Check>)| {
+        let mut title = verdict(checks, is_running);
+        if sharing[&line(span)] > 1 {
+            let mut text = source.slice(span).lines().next().unwrap_or_default().chars();
+            let quote = String::from_iter(text.by_ref().take(LONGEST_QUOTE));
+            title = format!("{quote}{}: {title}", if text.next().is_some() { "…" } else { "" });
+        }
+        let command =
+            json!({"title": title, "command": if is_running { CANCEL } else { VERIFY }, "arguments": [uri]});
+        json!({"range": Range::of(source, Span::new(span.start(), span.start())), "command": command})
+    };
+    groups.iter().map(lens).collect()
+}
+
+/// How some checks stand together, with their label if they hold.
+pub(super) fn verdict(checks: &[&Check], is_running: bool) -> String {
+    let Some(worst) = checks.iter().map(|check| check.standing).max() else {
+        return "nothing to prove".to_owned();
+    };
+    let bases = || checks.iter().filter_map(|check| check.basis.as_ref());
+    let share = match (checks.iter().filter(|check| check.standing == worst).count(), checks.len()) {
+        (some, all) if some < all => format!(" ({some} of {all} obligations)"),
+        _ => String::new(),
+    };
+    match worst {
+        Standing::Open if is_running => "… verifying".to_owned(),
+        Standing::Open => worst.word().to_owned(),
+        Standing::Unknown | Standing::Unsupported => format!("? {}{share}", worst.word()),
+        Standing::Unproved | Standing::Refuted => format!("✗ {}{share}", worst.word()),
+        Standing::Holds => {
+            let own = bases().map(|basis| basis.own).reduce(Weakest::and);
+            let weakest =
+                bases().map(|basis| basis.weakest).reduce(Weakest::and).filter(|&all| Some(all) != own);
+            let parts = [
+                Some("✓ holds".to_owned()),
+                own.map(|own| own.to_string()),
+                weakest.map(|weakest| format!("rests on what is {weakest}")),
+                bases().any(|basis| basis.is_vacuous).then(|| "may be vacuous".to_owned()),
+            ];
+            Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+        }
+    }
+}

@@ -43,14 +43,12 @@ fn an_unsound_proof_is_rejected_at_its_rule() {
 
 #[test]
 fn a_premise_is_warned_of_and_is_the_weakest_link() {
-    let label = |terminator| {
-        let text = format!(
-            "@wp proc p() -> () pre {terminator} post 1 {{ @unroll(0, {terminator}) while true {{}} }}"
-        );
+    let label = |chance| {
+        let text = format!("domain D {{ func q(): UReal }} proc p() -> (b: Bool) {{ b = flip({chance}) }}");
         let (code, report) = certes("verify FILE", &text);
         (code, report["claims"][0]["weakest"][0].clone(), report["diagnostics"].as_array().unwrap().len())
     };
-    assert_eq!([label(0), label(1)], [(0, json!("proved"), 0), (0, json!("assumed"), 1)]);
+    assert_eq!([label("0.5"), label("q()")], [(0, json!("proved"), 0), (0, json!("assumed"), 1)]);
 }
 
 #[test]

@@ -112,6 +112,11 @@ impl Program {
                     results.push((obligation.clone(), verdict));
                 }
             }
+            for (obligation, found) in
+                task.failed_checks().filter(|(obligation, _)| listed.insert(obligation))
+            {
+                results.push((obligation.clone(), Verdict::Unknown(Undecided::FailedCheck(found.clone()))));
+            }
             results[first..].sort_by_key(|(obligation, _)| obligation.span().map(|span| span.start()));
         }
         Report { results }
@@ -152,7 +157,8 @@ impl Program {
                 });
                 continue;
             };
-            if let Some(gap) = own.gap().filter(|_| next > 1) {
+            let failed = own.failed_checks().map(|(obligation, _)| obligation).next();
+            if let Some(gap) = own.gap().filter(|_| next > 1).or(failed) {
                 return Verdict::Unknown(Undecided::RestsOn(gap.clone()));
             }
             premises.extend(own.doubts().chain(own.axioms.iter().cloned()));

@@ -8,7 +8,7 @@ use crate::dag::Dag;
 use crate::encode::{Encoded, Unfolding, encode};
 use crate::{Counterexample, Expr, Options, Program, Reason, Run, Undecided};
 
-/// For an attempt that has others after it, and for a check that becomes a premise if it fails.
+/// For an attempt that has others after it, and for a check that becomes a premise if it is not decided.
 const BRIEF: Duration = Duration::from_secs(1);
 /// Axioms are mostly consistent, and a solver can rarely tell.
 const GLANCE: Duration = Duration::from_millis(100);

@@ -7,7 +7,9 @@ use crate::program::callees;
 use crate::transform::premises::{self, Check};
 use crate::transform::soundness::obstacle;
 use crate::transform::{self, Purpose};
-use crate::{Error, Expr, Function, Kind, Obligation, Premise, Procedure, Undecided, Unsoundness};
+use crate::{
+    Counterexample, Error, Expr, Function, Kind, Obligation, Premise, Procedure, Undecided, Unsoundness,
+};
 
 pub(super) struct Task<'a> {
     pub(super) procedure: &'a Procedure,
@@ -150,6 +152,18 @@ impl<'a> Task<'a> {
                 None => "it cannot be checked".to_owned(),
             };
             Some(Premise { obligation: obligation.clone(), doubt: Some(doubt) })
+        })
+    }
+
+    /// The premises that are false in a state that was replayed. A recursion without a measure may still end.
+    pub(super) fn failed_checks(&self) -> impl Iterator<Item = (&Obligation, &Counterexample)> {
+        self.checks.iter().filter_map(|(obligation, finding)| match finding {
+            Some(Finding::Invalid(found))
+                if found.is_replayed() && obligation.kind() != Kind::Termination =>
+            {
+                Some((obligation, found))
+            }
+            _ => None,
         })
     }
 

@@ -77,6 +77,8 @@ pub enum Undecided {
     Limit(Error),
     /// It depends on this obligation, which has no proof.
     RestsOn(Obligation),
+    /// The check of a premise fails in this state, which may be unreachable. No proof may assume that premise.
+    FailedCheck(Counterexample),
 }
 
 impl fmt::Display for Undecided {
@@ -85,6 +87,7 @@ impl fmt::Display for Undecided {
             Self::Solver(reason) => reason.fmt(f),
             Self::Limit(error) => error.fmt(f),
             Self::RestsOn(other) => write!(f, "it depends on what has no proof: {}", other.name()),
+            Self::FailedCheck(found) => write!(f, "it fails its check, so no proof may assume it: {found}"),
         }
     }
 }
@@ -96,7 +99,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// For each procedure its bound, then its side conditions and the checks that succeeded.
+    /// For each procedure its bound, then its side conditions and the checks that were decided.
     pub fn results(&self) -> &[(Obligation, Verdict)] {
         &self.results
     }

@@ -63,6 +63,6 @@ impl ProofRule for Omega {
 
         let limit = Expr::bind(direction.dual().quantifier(), [&n], current);
         let value = site.blamed(&limit, "the limit of the ω-invariant")?;
-        Ok(Site::only_if(direction, &base.and(step), &value))
+        site.iterated(Site::only_if(direction, &base.and(step), &value))
     }
 }

@@ -40,6 +40,7 @@ impl ProofRule for Unroll {
         let terminator = site.terminator();
         let terminator =
             site.blamed(&terminator, &format!("the end of the unrolling, at depth {}", self.depth))?;
-        site.iterate(self.depth, &terminator, |site, x| site.phi(x))
+        let value = site.iterate(self.depth, &terminator, |site, x| site.phi(x))?;
+        site.iterated(value)
     }
 }

@@ -1,4 +1,4 @@
-//! What a proof needs besides its inequalities. Each is checked, and assumed where the check fails.
+//! What a proof needs besides its inequalities. Each is checked, and assumed where the check decides nothing.
 //!
 //! The checks follow the body forwards. They know the bound's `pre`, the branches taken, earlier assertions and
 //! assumptions, and what a loop's rule says of its head: where those fail, the proof depends on nothing further.

@@ -155,6 +155,23 @@ impl<'t, 'd, 'a> Site<'t, 'd, 'a> {
         })
     }
 
+    /// `value`, which iteration has given. Iteration from 1 bounds a fixed point only if `Φ(1) ≤ 1`, which a
+    /// cost or a large expectation, in the loop or after it, would break.
+    pub(crate) fn iterated(&mut self, value: Expr) -> Result<Expr> {
+        if self.fixpoint() != Fixpoint::GreatestUpToOne {
+            return Ok(value);
+        }
+        let one = Expr::from(1);
+        let claim = Inequality::new(("one iteration from 1", &self.phi(&one)?), Op::Le, ("the limit", &one));
+        let statement = "the loop and what follows it stay at most 1, as wlp needs".to_owned();
+        // A lower bound can only be refuted, and a quantifier in it would keep that from being replayed.
+        if self.direction() == Direction::Lower {
+            return self.require(Kind::OneBounded, statement, claim).map(|()| value);
+        }
+        let holds = self.provided(Kind::OneBounded, statement, &[], claim)?;
+        Ok(Self::only_if(Direction::Upper, &holds, &value))
+    }
+
     /// `value` where the condition holds, and elsewhere the trivial bound of this direction.
     pub(crate) fn only_if(direction: Direction, condition: &Expr, value: &Expr) -> Expr {
         direction.worse(&direction.pick(condition.clone(), !condition).embed(), value)

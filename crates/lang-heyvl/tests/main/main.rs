@@ -38,6 +38,9 @@ fn outcome(text: &str) -> Option<String> {
             Verdict::Proved(_) | Verdict::Unknown(Undecided::RestsOn(_)) => {}
             Verdict::Refuted(_) => words.push("false".to_owned()),
             Verdict::Unproved(_) => words.push(format!("{} fails", obligation.kind())),
+            Verdict::Unknown(Undecided::FailedCheck(_)) => {
+                words.push(format!("{} in doubt", obligation.kind()))
+            }
             Verdict::Unsound(_) => words.push("unsound".to_owned()),
             Verdict::Unknown(Undecided::Solver(_))
                 if !Solver::discover().unwrap().to_string().contains("z3") =>

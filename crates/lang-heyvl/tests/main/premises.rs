@@ -7,37 +7,57 @@ use crate::{check, pool, prove, script};
 #[test]
 fn probabilities_are_checked_in_their_context() {
     check(
-        "holds, given probability: proc p(q: UReal) -> (b: Bool) pre q post [b] { b = flip(q) }
+        "probability in doubt: proc p(q: UReal) -> (b: Bool) pre q post [b] { b = flip(q) }
         holds: proc p(q: UReal) -> (b: Bool) pre ?(q <= 1) pre q post [b] { b = flip(q) }
         holds: coproc p(q: UReal) -> (b: Bool) pre !?(q <= 1) pre q post [b] { b = flip(q) }
         holds: proc p(q: UReal) -> (b: Bool) { if q < 1 { b = flip(q) } else {} }
-        holds, given probability: proc p(q: UReal) -> (b: Bool) { if q < 1 {} else {} b = flip(q) }
-        holds, given probability: proc p() -> (b: Bool, q: UReal) { q = 0 @invariant(∞) while b { b = flip(q); q = q + 1 } }
+        probability in doubt: proc p(q: UReal) -> (b: Bool) { if q < 1 {} else {} b = flip(q) }
+        probability in doubt: proc p() -> (b: Bool, q: UReal) { q = 0 @invariant(∞) while b { b = flip(q); q = q + 1 } }
         holds, given axiom: domain D { func q(): UReal axiom a q() < 1 } proc p() -> (b: Bool) { b = flip(q()) }
-        bound fails: coproc p(q: UReal) -> (b: Bool) pre 1 post [b] { b = flip(q) }",
+        bound fails, probability in doubt: coproc p(q: UReal) -> (b: Bool) pre 1 post [b] { b = flip(q) }",
     );
 }
 
 #[test]
 fn divisors_are_checked_where_they_matter() {
     check(
-        "holds, given divisor: proc p(n: UInt) -> () { tick 1 / n }
-        holds, given divisor: proc p(n: UInt) -> () { tick 1 % 0 }
+        "divisor in doubt: proc p(n: UInt) -> () { tick 1 / n }
+        divisor in doubt: proc p(n: UInt) -> () { tick 1 % 0 }
         holds: proc p(n: UInt) -> () { tick [n > 0] * (1 / n) + ite(n == 0, 0, 5 % n) }
         holds: proc p(n: UInt) -> () { assume ?(n > 0 && 1 / n < 2); tick 1 / n }
-        holds, given divisor: domain D { func f(n: UInt): UReal = 1 / n } proc p() -> () { tick f(1) }
-        bound fails: proc p() -> () post ?(1 / 0 == 1) {}",
+        divisor in doubt: domain D { func f(n: UInt): UReal = 1 / n } proc p() -> () { tick f(1) }
+        bound fails, divisor in doubt: proc p() -> () post ?(1 / 0 == 1) {}",
     );
 }
 
 #[test]
 fn wlp_needs_expectations_of_at_most_one() {
     check(
-        "holds, given one-bounded: @wlp proc p() -> () pre 2 post 0 { @invariant(2) while true {} }
-        holds, given one-bounded: @wlp proc p() -> () pre 2 post 0 { p() }
-        holds, given one-bounded: @wlp proc p() -> () pre 2 post 2 {}
+        "one-bounded in doubt: @wlp proc p() -> () pre 2 post 0 { @invariant(2) while true {} }
+        one-bounded in doubt: @wlp proc p() -> () pre 2 post 0 { p() }
+        one-bounded in doubt: @wlp proc p() -> () pre 2 post 2 {}
         holds: @wlp proc p(n: UInt) -> () pre 0.5 post [n > 0] * 0.5 + 0.5 {}",
     );
+}
+
+#[test]
+fn iteration_from_one_needs_a_loop_that_stays_at_most_one() {
+    check(
+        "one-bounded fails: coproc p() -> () pre 1 post 5 { @unroll(0, 1) while false {} }
+        one-bounded fails: @wlp coproc p() -> () pre 1 post 1 { @unroll(0) while false {} tick 5 }
+        one-bounded fails: @wlp coproc p() -> (b: Bool) pre 1 post 1 { @unroll(0) while b { tick 5; b = false } }
+        bound fails, one-bounded fails: @wlp proc p() -> () pre 2 post 1 { @unroll(0) while false {} tick 5 }
+        false: @wlp proc p() -> () pre 2 post 1 { @unroll(0) while false {} }
+        holds: @wlp coproc p(q: UReal) -> () pre !?(q <= 1) pre q post q { @unroll(1) while false {} }",
+    );
+}
+
+#[test]
+fn a_premise_that_fails_its_check_supports_no_caller() {
+    let text =
+        "@wp proc q() -> () pre 1 post 1 { @unroll(0, 1) while true {} } proc p() -> () pre 1 post 1 { q() }";
+    assert!(["p", "q"].iter().all(|name| prove(text).verdict(name).unwrap().proof().is_none()));
+    check("holds, given probability: domain D { func q(): UReal } proc p() -> (b: Bool) { b = flip(q()) }");
 }
 
 #[test]

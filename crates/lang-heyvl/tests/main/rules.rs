@@ -22,8 +22,8 @@ fn unrolling_sees_the_runs_that_end_in_time() {
         ("bound fails", claim("coproc", "9", "0", "@unroll(3)")),
         ("holds", claim("coproc", "0.25", "0", "@unroll(3, 1)")),
         ("unsound", claim("proc", "1", "1", "@unroll(0, 1)")),
-        ("holds, given terminator", claim("@wp proc", "1", "1", "@unroll(0, 1)")),
-        ("bound fails", claim("@wp coproc", "1", "1", "@unroll(0, 2)")),
+        ("terminator in doubt", claim("@wp proc", "1", "1", "@unroll(0, 1)")),
+        ("bound fails, terminator in doubt", claim("@wp coproc", "1", "1", "@unroll(0, 2)")),
     ] {
         check(&format!("{expected}: {text}"));
     }

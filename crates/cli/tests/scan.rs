@@ -95,3 +95,16 @@ fn a_log_is_followed_from_power_on() {
     assert_eq!(run("check mixer.scan --trace mixer.csv")["claims"][0]["label"], "validated");
     assert_eq!(run("check mixer-flawed.scan --trace mixer.csv")["claims"][0]["departure"]["line"], 5);
 }
+
+#[test]
+fn a_dead_end_of_the_assumptions_hides_no_scan() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("dead.scan");
+    let text = "CONTROLLER c VAR_INPUT go : BOOL; END_VAR VAR_OUTPUT bad : BOOL; END_VAR
+        ASSUME bad => go AND NOT go; bad := go; END_CONTROLLER";
+    std::fs::write(&file, text).unwrap();
+    for command in ["check --engine explicit", "check --engine bdd", "weaken --model"] {
+        let report = run(&format!("{command} '{}' --mtl 'G(F[0,0] !bad)'", file.display()));
+        assert_eq!(report["verdict"], "unknown", "{command}: {report}");
+    }
+}

@@ -1,15 +1,16 @@
 //! `check` and `weaken` on controllers, a scan being a tick.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use certes_assurance::{self as assurance, Evidence, Outcome};
 use certes_base::Budget;
 use certes_lang_scan::Program;
 use certes_lang_scan::controller::{self, BigRational, Checker, Conformance, Controller, Value};
 use certes_lasso::Trace;
-use certes_lasso::mtl::{Atom, Formula};
+use certes_lasso::mtl::{Atom, Context, Formula};
 use certes_model_check::system::{Expr, Fault, SystemChecker, SystemRun};
-use certes_model_check::{CheckError, Property, Vacuity};
+use certes_model_check::{CheckError, Property, Vacuity, Verdict as Found};
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
 
@@ -17,7 +18,7 @@ use super::model::ModelOptions;
 use crate::findings::{Basis, Findings, Heading};
 use crate::report::{Report, Verdict};
 use crate::requirement::Requirements;
-use crate::subject::{Asked, Checking, Failure, OnModel, Origin, Work};
+use crate::subject::{Asked, Checking, Doubt, Failure, OnModel, Origin, Run, Subject, Weakened, Work};
 use crate::witness::Witness;
 
 pub(super) struct ScanFile<'a> {
@@ -31,6 +32,40 @@ struct Instance {
     source: Source,
     checker: Checker,
     scope: assurance::Scope,
+}
+
+/// The engines ignore runs that end, but a controller does make the scans that lead to a dead end of its
+/// assumptions. So nothing holds where one was met.
+struct WithoutDeadEnds<'a>(OnModel<'a, Instance>);
+
+impl WithoutDeadEnds<'_> {
+    fn confirm(&mut self) -> Asked<()> {
+        if self.0.checking.checker.system().stats().has_dead_end {
+            let why = "the scans that lead to a dead end of the assumptions were not checked";
+            return Err(Failure::Unfinished(why.to_owned()).into());
+        }
+        Ok(())
+    }
+}
+
+impl Subject for WithoutDeadEnds<'_> {
+    fn weaken(&mut self, context: &Context<Atom>) -> Asked<Weakened> {
+        let weakened = self.0.weaken(context)?;
+        self.confirm().map(|()| weakened)
+    }
+
+    fn check(&mut self, formula: &Formula<Atom>) -> Asked<(Found<()>, Option<Rc<Run>>)> {
+        let found = self.0.check(formula)?;
+        if let (Found::Holds(_), _) = found { self.confirm().map(|()| found) } else { Ok(found) }
+    }
+
+    fn vacuity(&mut self, formula: &Formula<Atom>) -> Asked<Option<Doubt>> {
+        self.0.vacuity(formula)
+    }
+
+    fn basis(&self) -> (Basis, Evidence) {
+        self.0.basis()
+    }
 }
 
 impl From<&controller::Trace> for Witness {
@@ -100,9 +135,9 @@ impl Origin for ScanFile<'_> {
             .into_iter()
             .map(|(atom, position)| (atom, position.map(|position| checking.checker.atoms()[position])))
             .collect();
-        let mut subject = OnModel { checking, atoms, budget };
+        let mut subject = WithoutDeadEnds(OnModel { checking, atoms, budget });
         work(&mut subject, &mut self.findings)?;
-        self.note_stats(&mut subject.checking);
+        self.note_stats(&mut subject.0.checking);
         // The search left out what the requirements do not depend on, so it counted no whole states.
         self.findings.stats.iter_mut().for_each(|(stats, _)| stats.is_complete = false);
         Ok(())
@@ -134,9 +169,7 @@ impl<'a> ScanFile<'a> {
     fn note_stats(&mut self, instance: &mut Instance) {
         let system = instance.checker.system();
         if system.stats().has_dead_end {
-            self.findings.warn(Diagnostic::warning(
-                "the assumptions allow no input in a reachable state, and runs that end are ignored",
-            ));
+            self.findings.warn(Diagnostic::warning("the assumptions allow no input in a reachable state"));
         }
         self.findings.stats = Some((system.stats(), system.engine().to_string()));
     }

@@ -131,6 +131,22 @@ impl Unrolled {
         this
     }
 
+    /// For each list of arguments, that an external function's result keeps its contract there.
+    pub(crate) fn contract_at<'a>(
+        function: &Function,
+        samples: impl IntoIterator<Item = &'a Vec<crate::Value>>,
+    ) -> (Circuit, Vec<Wire>) {
+        let (mut this, mut kept) = (Self::new(Style::Exact), Vec::new());
+        for sample in samples {
+            let arguments = Vec::from_iter(function.parameters().iter().zip(sample).map(|(var, value)| {
+                Vec::from_iter(value.scalars().iter().map(|value| this.literal(value, var.ty().scalar())))
+            }));
+            this.call(function, arguments, function.span());
+            kept.push(this.warrants.swap_remove(function).unwrap_or(TRUE));
+        }
+        (this.circuit, kept)
+    }
+
     /// The leaf of an input, an output or a register that is no array.
     pub(crate) fn leaf(&self, var: &Var) -> Wire {
         self.memory[self.before[var]]

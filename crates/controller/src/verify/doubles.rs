@@ -43,7 +43,8 @@ pub(super) fn prove(job: Job<'_>, exact: &[Finding], markings: &[Markings<'_>]) 
             twins.iter().flat_map(|twin| &twin.premises).filter(|_| matches!(outcome, Outcome::Proved(_)));
         let premises = indexmap::IndexSet::<_>::from_iter(premises.cloned()).into_iter().collect();
         let site = Site::new(Kind::Representation, finding.title(), finding.span);
-        Finding { premises, carries: Some(position), ..Finding::new(site, outcome) }
+        let not_claimed = vec!["inputs or external results that are NaN or infinite".to_owned()];
+        Finding { premises, not_claimed, carries: Some(position), ..Finding::new(site, outcome) }
     };
     open.into_iter().map(carried).collect()
 }

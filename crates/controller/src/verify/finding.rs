@@ -16,7 +16,7 @@ pub enum Kind {
     Initial,
     /// An invariant holds at the end of every scan.
     Step,
-    /// A function's body meets a postcondition.
+    /// A function's body meets a postcondition, or some result meets that of an external function.
     Contract,
     /// A call meets a precondition.
     Precondition,

@@ -6,6 +6,7 @@ mod contracts;
 mod doubles;
 mod error_bound;
 mod explore;
+mod externals;
 mod finding;
 mod gains;
 mod liveness;
@@ -75,6 +76,7 @@ impl<'a> Verifier<'a> {
         let (structural, markings) = marking::prove(controller, budget);
         let mut findings = scans.prove(Some(&explored), &markings);
         findings.extend(contracts::prove(job, Style::Exact));
+        findings.extend(externals::refute(job, &scans.unrolled.circuit));
         findings.extend(structural);
         findings.extend(liveness::prove(job, &scans.unrolled));
         findings.extend(error_bound::prove(job, &scans.unrolled));

@@ -127,6 +127,23 @@ fn provenance_names_only_what_a_proof_used() {
 }
 
 #[test]
+fn a_contract_that_no_result_meets_hides_no_fault() {
+    let note = |contract: &str| {
+        let found = verify(&format!(
+            "{IO} EXTERN FUNCTION f(p : INT) : INT {contract} BY code; END_FUNCTION x := f(n);"
+        ));
+        of_kind(&found, Kind::Contract).first().map(|finding| match &finding.outcome {
+            Outcome::Violated(trace) => trace.note().unwrap().split(' ').nth(3).unwrap().to_owned(),
+            other => panic!("{other:?}"),
+        })
+    };
+    assert_eq!(note("ENSURE f = 100 / p;").unwrap(), "f(0)");
+    assert_eq!(note("ENSURE f > p;").unwrap(), "f(32767)");
+    assert_eq!(note("ENSURE f >= 0 AND (f = p OR f = -p);").unwrap(), "f(-32768)");
+    assert_eq!(note("REQUIRE p <> 0; ENSURE f = 100 / p;"), None);
+}
+
+#[test]
 fn enumeration_warrants_exactly_the_contract_that_it_checked() {
     let text = format!("{IO} {EXTERNAL} x := size(n); INVARIANT x >= 0;");
     let (own, budget) = (controller(&text), Budget::unlimited());

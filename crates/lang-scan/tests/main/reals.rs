@@ -57,7 +57,9 @@ fn what_holds_over_the_reals_needs_its_step_to_doubles() {
         let [exact, rounded] =
             [verifier.clone(), verifier.with_doubles()].map(|verifier| verifier.verify(&Budget::unlimited()));
         assert!(exact.holds(), "{body}");
-        let step = &of_kind(&rounded, Kind::Representation).pop().unwrap().outcome;
+        let finding = of_kind(&rounded, Kind::Representation).pop().unwrap();
+        assert!(finding.not_claimed[0].contains("NaN"));
+        let step = &finding.outcome;
         assert!(format!("{step:?}").starts_with(word), "{body}: {step:?}");
         let passes = [exact, rounded].map(|found| {
             Case::new(found.claims(&controller, &[])).unwrap().judge(&Profile::float64()).passes()

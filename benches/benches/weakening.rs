@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::io::Write;
 use std::time::Duration;
 
-use certes_lang_smv::engine::system::EngineKind;
+use certes_lang_smv::model_check::system::EngineKind;
 use certes_lang_smv::{Model, Source};
 use certes_lasso::mtl::{Atom, Context, Formula, Interval, parse};
 use certes_lasso::read::{self, Request};

@@ -3,7 +3,7 @@
 //! ```
 //! use certes_lang_heyvl::Script;
 //! use certes_lang_heyvl::expectation::{Budget, Options, Pool, Solver, Verdict};
-//! use certes_syntax::Source;
+//! use certes_lang_heyvl::Source;
 //!
 //! let text = "proc coin() -> (heads: Bool) pre 0.6 post [heads] { heads = flip(0.5) }";
 //! let script = Script::parse(&Source::new("coin.heyvl", text))?;
@@ -26,9 +26,8 @@ mod parser;
 mod script;
 
 pub use certes_expectation as expectation;
+pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use script::Script;
-
-use certes_syntax::{Diagnostic, Source, Span};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

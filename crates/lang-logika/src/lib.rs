@@ -3,7 +3,7 @@
 //! ```
 //! use certes_lang_logika::Script;
 //! use certes_lang_logika::vcgen::{Budget, Pool, Solver, Verdict};
-//! use certes_syntax::Source;
+//! use certes_lang_logika::Source;
 //!
 //! let source = Source::new("half.sc", "val n = Z.random\nassert(n / 2 <= n)\n");
 //! let conditions = Script::parse(&source)?.conditions()?;
@@ -28,10 +28,9 @@ mod parser;
 mod script;
 mod types;
 
+pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use certes_vcgen as vcgen;
 pub use script::Script;
-
-use certes_syntax::{Diagnostic, Source, Span};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 

@@ -26,7 +26,7 @@ mod parser;
 mod program;
 
 pub use certes_controller as controller;
-pub use certes_syntax::{Diagnostic, Outline, Source};
+pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use literal::real as number;
 pub use log::RecordedScans;
 pub use program::Program;

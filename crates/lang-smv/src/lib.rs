@@ -2,8 +2,8 @@
 //! `certes-model-check`.
 //!
 //! ```
-//! use certes_lang_smv::engine::mtl::{Context, Interval, parse};
-//! use certes_lang_smv::engine::{Budget, Outcome};
+//! use certes_lang_smv::model_check::mtl::{Context, Interval, parse};
+//! use certes_lang_smv::model_check::{Budget, Outcome};
 //! use certes_lang_smv::{Model, Source};
 //!
 //! let mut model = Model::new(&Source::new("timer.smv", "
@@ -32,7 +32,7 @@ mod parser;
 mod places;
 mod specification;
 
-pub use certes_model_check as engine;
+pub use certes_model_check as model_check;
 pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use dialect::parse_ltl;
 pub use lower::{MAX_EXPRESSIONS, MAX_NAMES};

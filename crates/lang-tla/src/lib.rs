@@ -48,7 +48,7 @@ mod trace;
 mod value;
 
 pub use certes_model_check::{self as model_check, Budget, Vacuity, Verdict};
-pub use certes_syntax::{Diagnostic, Source, Span};
+pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use check::Options;
 pub use conformance::{Followed, Nearest, Pace};
 pub use fault::Fault;

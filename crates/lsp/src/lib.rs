@@ -2,7 +2,7 @@
 //! input and output.
 //!
 //! ```
-//! use certes_base::Budget;
+//! use certes_lsp::Budget;
 //!
 //! let messages = [
 //!     r#"{"id": 1, "method": "initialize", "params": {"capabilities": {}}}"#,
@@ -26,4 +26,5 @@ mod protocol;
 mod server;
 mod settings;
 
+pub use certes_base::Budget;
 pub use server::{Error, serve};

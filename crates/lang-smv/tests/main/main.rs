@@ -1,6 +1,6 @@
 //! The language, on small models whose answers are worked out by hand.
 
-use certes_lang_smv::engine::{Budget, Verdict};
+use certes_lang_smv::model_check::{Budget, Verdict};
 use certes_lang_smv::{Finding, Model, Source};
 
 mod errors;

@@ -1,4 +1,4 @@
-use certes_lang_smv::engine::Budget;
+use certes_lang_smv::model_check::Budget;
 use certes_lang_smv::{Model, Source};
 
 use crate::check;

@@ -1,0 +1,62 @@
+"""Checks which crates may use which, that the core stays small, and that every feature builds alone."""
+
+import os
+import sys
+
+from crates import Crate, cargo, published
+
+# Any crate may also use `base`, and `assurance` behind a feature. The server and the command may use anything.
+ALLOWED = {
+    "base": "",
+    "mtl-core": "",
+    "smt-bridge": "",
+    "assurance": "",
+    "syntax": "",
+    "lasso": "mtl-core",
+    "vcgen": "smt-bridge",
+    "expectation": "vcgen smt-bridge",
+    "model-check": "lasso mtl-core smt-bridge?",
+    "controller": "vcgen model-check smt-bridge",
+    "lang-heyvl": "syntax expectation",
+    "lang-logika": "syntax vcgen",
+    "lang-requirements": "syntax mtl-core",
+    "lang-scan": "syntax controller",
+    "lang-smv": "syntax model-check",
+    "lang-tla": "syntax model-check",
+}
+CORE = ["mtl-core", "lasso", "assurance"]
+MOST_OUTSIDE = 15
+HEAVY = {"clap", "lalrpop-util", "pest", "smtlib-lowlevel", "rsmt2", "z3"}
+
+
+def faults(crate: Crate) -> list[str]:
+    folder = crate.folder.name
+    if not crate.is_library or folder == "lsp":
+        return []
+    allowed = [*ALLOWED[folder].split(), "base", "assurance?"]
+    found = [
+        f"{folder} may not use {used}{'' if optional else ' without a feature'}"
+        for used, optional in crate.uses.items()
+        if used not in allowed and not (optional and f"{used}?" in allowed)
+    ]
+    if folder in CORE:
+        tree = cargo("tree", "--quiet", "-p", crate.name, "--edges=normal,build", "--prefix=none").splitlines()
+        outside = {line.split()[0] for line in tree if not line.startswith("certes")}
+        if len(outside) > MOST_OUTSIDE or outside & HEAVY:
+            found.append(f"{folder} pulls in too much: {' '.join(sorted(outside))}")
+    return found
+
+
+def main() -> None:
+    crates = published()
+    if found := [fault for crate in crates for fault in faults(crate)]:
+        sys.exit("\n".join(found))
+    if "--features" in sys.argv:
+        os.environ["CARGO_PROFILE_DEV_OPT_LEVEL"] = "0"
+        for crate in (crate for crate in crates if crate.features):
+            for feature in ("", *crate.features):
+                cargo("clippy", "--quiet", "-p", crate.name, f"--features={feature}", "--", "-Dwarnings")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""Uses each crate as an outsider would: from a git URL and from its package, in projects outside the checkout.
+
+It tests the last commit. Each library runs its README's example, and the command is installed and weakens a bound.
+"""
+
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from crates import ROOT, Crate, cargo, published, target_folder
+
+
+def run_readme(crate: Crate, folder: Path, source: list[str]) -> None:
+    project = folder / f"uses-{crate.name}"
+    cargo("new", "--quiet", "--vcs=none", project, folder=folder)
+    cargo("add", "--quiet", crate.name, *source, folder=project)
+    example = (crate.folder / "README.md").read_text("utf-8").split("```rust\n")[1].split("```")[0]
+    (project / "src/main.rs").write_text(example, "utf-8")
+    cargo("run", "--quiet", folder=project)
+
+
+def run_command(folder: Path, source: list[str]) -> None:
+    cargo("install", "--quiet", "--debug", "--root", folder, *source, folder=folder)
+    job = ["weaken", "--model", ROOT / "examples/models/lift.smv", "--mtl", "G(call -> F[0,8] served)"]
+    output = subprocess.run([folder / "bin/certes", *map(str, job)], capture_output=True, text=True, check=True).stdout
+    if "[0,11] is the strongest bound" not in output:
+        sys.exit(f"the installed command printed:\n{output}")
+
+
+def unpack(crates: list[Crate], folder: Path) -> dict[str, Path]:
+    """Packages every crate, and has projects under `folder` take them in place of a registry's."""
+    cargo("package", "--quiet", "--no-verify", "--exclude-lockfile", *(f"--package={crate.name}" for crate in crates))
+    places = {crate.name: folder / f"{crate.name}-{crate.version}" for crate in crates}
+    for place in places.values():
+        with tarfile.open(target_folder() / f"package/{place.name}.crate") as archive:
+            archive.extractall(folder, filter="data")
+    patches = "".join(f"{name} = {{ path = '{place}' }}\n" for name, place in places.items())
+    (folder / ".cargo").mkdir()
+    (folder / ".cargo/config.toml").write_text(f"[patch.crates-io]\n{patches}", "utf-8")
+    return places
+
+
+def main() -> None:
+    crates = published()
+    libraries = [crate for crate in crates if crate.is_library]
+    with tempfile.TemporaryDirectory() as by_git, tempfile.TemporaryDirectory() as by_package:
+        places = unpack(crates, Path(by_package))
+        os.environ["CARGO_TARGET_DIR"] = str(target_folder() / "embed")
+        os.environ.update(CARGO_PROFILE_DEV_OPT_LEVEL="0", CARGO_PROFILE_DEV_DEBUG="false", CARGO_INCREMENTAL="0")
+        commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
+        git = ["--git", ROOT.as_uri(), "--rev", commit]
+        for crate in libraries:
+            run_readme(crate, Path(by_git), git)
+            run_readme(crate, Path(by_package), ["--path", str(places[crate.name])])
+        run_command(Path(by_git), [*git, "certes"])
+        run_command(Path(by_package), ["--path", str(places["certes"])])
+    print(f"{len(libraries)} libraries and the command work from git and from their packages")
+
+
+if __name__ == "__main__":
+    main()

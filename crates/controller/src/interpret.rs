@@ -51,6 +51,7 @@ pub(crate) fn no_externals(function: &Function, _: &[Value]) -> Simulated<Value>
 }
 
 /// Gives each external function's stand-in.
+#[cfg(feature = "validate")]
 pub(crate) fn stand_ins(function: &Function, arguments: &[Value]) -> Simulated<Value> {
     let Body::External { stand_in, .. } = function.body() else { return no_externals(function, arguments) };
     Interpreter::new(false, &mut no_externals).value(stand_in, &frame(function.parameters(), arguments))

@@ -81,6 +81,8 @@ fn no_input_is_overwritten() {
     assert_eq!(folder.run(&["eval", "--trace", "log.html", "--mtl", "p", "--html", "log.html"]), 2);
     assert_eq!(folder.run(&["check", "M.tla", "--sarif", "M.cfg"]), 2);
     assert_eq!(folder.run(&["check", "m.smv", "--html", "both", "--sarif", "both"]), 2);
+    fs::create_dir(folder.0.path().join("sub")).unwrap();
+    assert_eq!(folder.run(&["check", "m.smv", "--html", "both", "--sarif", "sub/../both"]), 2);
     files.iter().for_each(|(name, text)| assert_eq!(folder.read(name), *text));
     assert!(!folder.0.path().join("both").exists());
 }
@@ -98,7 +100,8 @@ fn an_earlier_report_is_replaced_even_if_the_input_is_now_wrong() {
 #[test]
 fn a_report_that_cannot_be_written_fails_the_run() {
     let folder = Folder::with(&[("m.smv", MODEL)]);
-    assert_eq!(folder.run(&["check", "m.smv", "--mtl", "G n < 4", "--html", "no/such/page.html"]), 2);
+    let found = folder.sarif(&["check", "m.smv", "--mtl", "G n < 4", "--html", "no/such/page.html"]);
+    assert_eq!(found, (2, json!([["rejected", "error", "m.smv", 1]])));
 }
 
 #[test]
@@ -107,4 +110,39 @@ fn a_weakened_requirement_is_not_ticked_in_its_file() {
     assert_eq!(folder.run(&["weaken", "--model", "m.smv", "--requirements", "m.req", "--html", "p.html"]), 0);
     let page = folder.read("p.html");
     assert!(page.contains(r#"<details class="doubtful">"#) && !page.contains(r#"<details class="good">"#));
+}
+
+#[test]
+fn sarif_keeps_assumptions_and_limits() {
+    let module = "---- MODULE M ----\nCONSTANT N\nVARIABLE n\nInit == n = N\nNext == n' = n\n====";
+    let fair = "MODULE main\nVAR b : boolean;\nFAIRNESS b\nLTLSPEC G F b\n";
+    let folder =
+        Folder::with(&[("f.smv", fair), ("M.tla", module), ("M.cfg", "CONSTANT N = 2 INIT Init NEXT Next")]);
+    assert_eq!(folder.sarif(&["check", "f.smv"]), (0, json!([["assumed", "note", "f.smv", 3]])));
+    assert_eq!(folder.sarif(&["check", "M.tla"]).0, 0);
+    let log: Value = serde_json::from_str(&folder.read("out.sarif")).unwrap();
+    let properties = &log["runs"][0]["properties"];
+    assert_eq!(properties["limitedTo"], json!(["N = 2"]));
+    assert_eq!(properties["notClaimed"][0], "larger or other values of the constants");
+}
+
+#[test]
+fn nothing_vacuous_is_ticked() {
+    let module =
+        "---- MODULE M ----\nCONSTANT N\nVARIABLE n\nInit == n \\in {}\nNext == n' = n\nInv == n = N\n====";
+    let folder = Folder::with(&[
+        ("m.smv", MODEL),
+        ("m.req", "IDLE: G(n > 5 -> F[0,1] n = 0)\n"),
+        ("M.tla", module),
+        ("M.cfg", "CONSTANT N = 2 INIT Init NEXT Next INVARIANT Inv"),
+    ]);
+    for args in [
+        &["check", "m.smv", "--requirements", "m.req"][..],
+        &["weaken", "--model", "m.smv", "--mtl", "G(n > 5 -> F[0,1] n = 0)"],
+        &["check", "M.tla", "--const", "N=1..2"],
+    ] {
+        assert_eq!(folder.run(&[args, &["--html", "p.html"]].concat()), 0);
+        let page = folder.read("p.html");
+        assert!(page.contains(">! holds<"), "{args:?}");
+    }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use certes_syntax::{Diagnostic, Severity, Source};
 
 use crate::check::{Check, Verified};
+use crate::dependency::Dependency;
 use crate::job::Job;
 use crate::languages::{Language, Reading};
 use crate::settings::Settings;
@@ -21,6 +22,8 @@ pub(crate) struct Document {
     pub(crate) job: Option<Job>,
     /// The latest pass. It is the last one unless there is a job.
     pub(crate) verified: Option<Verified>,
+    /// An unsaved file that it depends on, and that keeps it from being verified.
+    pub(crate) waits_for: Option<String>,
     /// Whether the client has yet to hear of a change.
     pub(crate) has_news: bool,
 }
@@ -35,6 +38,7 @@ impl Document {
             reading: OnceCell::new(),
             job: None,
             verified: None,
+            waits_for: None,
             has_news: true,
         }
     }
@@ -42,6 +46,7 @@ impl Document {
     /// Forgets all that was found, and cancels the search for more.
     pub(crate) fn reset(&mut self) {
         (self.reading, self.job, self.verified, self.has_news) = (OnceCell::new(), None, None, true);
+        self.waits_for = None;
     }
 
     pub(crate) fn reading(&self) -> &Reading {
@@ -56,11 +61,22 @@ impl Document {
 
     /// Whether what is known of it depends on another file.
     pub(crate) fn depends_on(&self, file: &Path) -> bool {
-        let is_same = |other: &Path| {
-            other == file
-                || other.canonicalize().is_ok_and(|other| file.canonicalize().is_ok_and(|file| file == other))
-        };
-        self.reading.get().is_some_and(|reading| reading.dependencies.iter().any(|other| is_same(other)))
+        self.dependencies().any(|each| each.is(file))
+    }
+
+    /// Whether a file that it depends on has changed on disk since it was read.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.dependencies().any(Dependency::has_changed)
+    }
+
+    fn dependencies(&self) -> impl Iterator<Item = &Dependency> {
+        self.reading.get().into_iter().flat_map(|reading| &reading.dependencies)
+    }
+
+    /// Whether the disk has another text. Editors differ on line ends.
+    pub(crate) fn is_unsaved(&self) -> bool {
+        !Source::read(self.source.name())
+            .is_ok_and(|saved| saved.text().lines().eq(self.source.text().lines()))
     }
 
     /// With their verdicts if there are any, and else as the text states them.

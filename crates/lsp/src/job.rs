@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use certes_base::{Budget, CancelToken};
 use certes_smt_bridge::{Limits, Pool, Solver};
-use certes_syntax::{Diagnostic, Severity, Source};
+use certes_syntax::{Diagnostic, Source};
 
-use crate::check::{Check, Standing, Verified};
+use crate::check::{Standing, Verified};
 use crate::languages::Language;
 use crate::settings::Settings;
 
@@ -91,14 +91,8 @@ impl Job {
             };
             let started = Instant::now();
             let mut first = pass(true);
-            let is_settled = first
-                .checks
-                .iter()
-                .all(|check| matches!(check.standing, Standing::Holds | Standing::Refuted));
-            // A premise or a doubt about vacuity may be there only for want of time.
-            let has_warning = first.diagnostics.iter().any(|each| each.severity() == Severity::Warning);
-            let is_doubtful = has_warning || first.checks.iter().any(Check::is_vacuous);
-            if started.elapsed() < QUICK || (is_settled && !is_doubtful) || budget.check().is_err() {
+            // Even if all holds, the search for a contradiction among the assumptions may have been cut short.
+            if started.elapsed() < QUICK || budget.check().is_err() {
                 return report(first, true);
             }
             for check in first.checks.iter_mut().filter(|check| check.standing == Standing::Unknown) {

@@ -18,6 +18,7 @@
 //! ```
 
 mod check;
+mod dependency;
 mod document;
 mod features;
 mod job;

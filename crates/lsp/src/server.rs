@@ -1,6 +1,7 @@
 //! The loop over the client's messages and the results of jobs.
 
 use std::io::{self, BufRead, Write};
+use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -20,7 +21,7 @@ use crate::languages::Language;
 use crate::protocol::{self, Position};
 use crate::settings::Settings;
 
-/// How often an idle server looks whether it is cancelled.
+/// How often an idle server looks whether it is cancelled, and whether files have changed.
 const POLL: Duration = Duration::from_millis(250);
 
 /// Why a session did not end in good order.
@@ -110,6 +111,7 @@ pub fn serve(
         if limits.check() == Err(StopReason::Cancelled) {
             return Err(Error::Cancelled);
         }
+        server.outdate(Document::is_outdated, true);
         let Some(event) = event else { continue };
         match event {
             Event::Pass { job, verified, is_last } => server.take_pass(job, verified, is_last),
@@ -248,6 +250,9 @@ impl Server<'_> {
                     Language::of(uri, item["languageId"].as_str()).zip(item["text"].as_str())
                 {
                     let document = Document::new(language, source(text), version, self.settings.clone());
+                    if document.is_unsaved() {
+                        self.outdate_users_of(uri, false);
+                    }
                     self.documents.insert(uri.to_owned(), document);
                 }
             }
@@ -304,20 +309,33 @@ impl Server<'_> {
     /// Drops what was found from a file that has changed. If the change is on disk, it is found anew.
     fn outdate_users_of(&mut self, uri: &str, is_saved: bool) {
         let Some(file) = protocol::path(uri) else { return };
+        self.outdate(|document| document.depends_on(&file), is_saved);
+    }
+
+    fn outdate(&mut self, picks: impl Fn(&Document) -> bool, is_saved: bool) {
         let mut again = Vec::new();
-        for (user, document) in self.documents.iter_mut().filter(|(_, document)| document.depends_on(&file)) {
-            again.extend(
-                (is_saved && (document.job.is_some() || document.verified.is_some())).then(|| user.clone()),
-            );
+        for (uri, document) in self.documents.iter_mut().filter(|(_, document)| picks(document)) {
+            let is_wanted =
+                document.job.is_some() || document.verified.is_some() || document.waits_for.is_some();
+            again.extend((is_saved && is_wanted).then(|| uri.clone()));
             document.reset();
         }
-        again.iter().for_each(|user| self.verify(user));
+        again.iter().for_each(|uri| self.verify(uri));
     }
 
     fn verify(&mut self, uri: &str) {
-        let Some(document) = self.documents.get_mut(uri) else { return };
-        document.reset();
-        if !document.is_readable() {
+        let Some(index) = self.documents.get_index_of(uri) else { return };
+        self.documents[index].reset();
+        if !self.documents[index].is_readable() {
+            return;
+        }
+        // Other files are read from disk, so a verdict would be about another text than the editor shows.
+        let is_used = |other: &Document| self.documents[index].depends_on(Path::new(other.source.name()));
+        let unsaved = self.documents.values().find(|other| is_used(other) && other.is_unsaved());
+        let unsaved = unsaved.map(|other| other.source.name().to_owned());
+        let document = &mut self.documents[index];
+        document.waits_for = unsaved;
+        if document.waits_for.is_some() {
             return;
         }
         self.counter += 1;

@@ -20,6 +20,7 @@ const ICONS = {
   unverified: "circle-large-outline",
   running: "sync~spin",
   holds: "pass",
+  vacuous: "warning",
   refuted: "error",
   rejected: "error",
   unknown: "question",

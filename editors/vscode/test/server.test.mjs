@@ -270,11 +270,43 @@ test("TLA+: a verdict goes when a module that it rests on changes", async (t) =>
   const other = open("Base.tla", base);
   await other.edit("3", "2");
   await file.reaches({ state: "unverified" });
+  await file.save();
+  await file.reaches({ state: "unverified", message: `save ${join(folder, "Base.tla")} to verify` });
   writeFileSync(join(folder, "Base.tla"), other.text);
   await other.save();
-  await file.save();
   await file.reaches({ state: "refuted" });
   assert.match(await file.hover("Small"), /n = 2/);
+});
+
+test("TLA+: changes on disk count though the editor reports none", async (t) => {
+  const library = mkdtempSync(join(tmpdir(), "certes"));
+  t.after(() => rmSync(library, { recursive: true }));
+  const { open, folder } = await start(t, { modulePath: [library] });
+  const base = (place, limit) => writeFileSync(join(place, "Base.tla"), `---- MODULE Base ----\nLimit == ${limit}\n====\n`);
+  const config = (invariant) => writeFileSync(join(folder, "M.cfg"), `INIT Init NEXT Next INVARIANT ${invariant}`);
+  config("Small");
+  const file = open("M.tla", "---- MODULE M ----\nEXTENDS Naturals, Base\nVARIABLE n\nInit == n = 0\nNext == n' = (n + 1) % 3\nSmall == n < Limit\n====\n");
+  await file.reaches({ state: "rejected" });
+  base(library, 3);
+  await file.reaches({ state: "unverified" });
+  await file.save();
+  await file.reaches({ state: "holds" });
+  for (const [change, state] of [
+    [() => config("Init"), "refuted"],
+    [() => config("Small"), "holds"],
+    [() => base(folder, 2), "refuted"],
+    [() => base(folder, 30), "holds"],
+  ]) {
+    change();
+    await file.reaches({ state });
+  }
+});
+
+test("what holds vacuously is no success", async (t) => {
+  const file = (await start(t)).open("v.smv", "MODULE main\nVAR b : boolean;\nINIT FALSE\nINVARSPEC b\n");
+  await file.save();
+  await file.reaches({ state: "vacuous" });
+  assert.equal(await file.lens("INVARSPEC"), "! holds · proved · may be vacuous");
 });
 
 test("bad requests get errors, and the server goes on", async (t) => {

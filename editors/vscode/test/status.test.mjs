@@ -16,5 +16,6 @@ test("success is shown only for the text that it is about", () => {
 
 test("a failure shows while the rest is running, and vacuity is flagged", () => {
   assert.equal(look({ ...holds, state: "running", refuted: 1 }, 3).alarm, "error");
-  assert.equal(look({ ...holds, vacuous: 1 }, 3).alarm, "warning");
+  const { text, alarm } = look({ ...holds, state: "vacuous", vacuous: 1 }, 3);
+  assert.deepEqual([text, alarm], ["$(warning) vacuous", "warning"]);
 });

@@ -74,23 +74,28 @@ pub(crate) fn around(matches: &ArgMatches, run: impl FnOnce() -> Report) -> Repo
     }
 
     let mut report = run();
-    if wanted.is_empty() {
-        return report;
-    }
     let subjects = ["model", "file", "files", "manifest", "trace"].into_iter().flat_map(paths);
-    let results = Results::new(&report, command, subjects.map(|path| path.display().to_string()).collect());
-    let failures = Vec::from_iter(wanted.iter().filter_map(|(format, path)| {
+    let subjects = Vec::from_iter(subjects.map(|path| path.display().to_string()));
+    // One at a time, so that the log tells of a page that could not be written.
+    for (format, path) in wanted {
+        let results = Results::new(&report, command, subjects.clone());
         let cannot = |error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
-        keep_clear(path, results.inputs())
-            .and_then(|()| write_atomically(path, (format.render)(&results)).map_err(cannot))
-            .err()
-    }));
-    failures.into_iter().for_each(|failure| report.add_diagnostic(failure));
+        let written = keep_clear(path, results.inputs())
+            .and_then(|()| write_atomically(path, (format.render)(&results)).map_err(cannot));
+        if let Err(failure) = written {
+            report.add_diagnostic(failure);
+        }
+    }
     report
 }
 
 fn keep_clear(path: &Path, others: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), Diagnostic> {
-    let identity = |path: &Path| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
+    let identity = |path: &Path| {
+        // A file that is yet to be written is known by its folder.
+        let in_folder =
+            || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        fs::canonicalize(path).ok().or_else(in_folder)
+    };
     let own = identity(path);
     if own.is_some() && others.into_iter().any(|other| identity(other.as_ref()) == own) {
         let message = format!("{} is an input or another output of this run", path.display());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use certes_assurance::{Case, Judgement, Provenance};
+use certes_assurance::{Case, Judgement, Provenance, Scope};
 use serde_json::Value;
 
 use crate::report::{Claim, Report, Verdict};
@@ -65,6 +65,26 @@ impl<'a> Results<'a> {
     pub(super) fn place<'s>(&'s self, claim: &'s Claim) -> Option<(&'s str, usize)> {
         let origin = || self.basis(claim)?.claim().origin().and_then(place);
         text(claim, "file").zip(claim.line).or_else(origin)
+    }
+
+    fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.case.iter().flat_map(|case| case.claims()).map(|each| each.claim().scope())
+    }
+
+    /// The instances, depths and inputs that claims are limited to.
+    pub(super) fn limits(&self) -> BTreeSet<String> {
+        BTreeSet::from_iter(self.scopes().filter_map(|scope| {
+            let constants = scope.constants().map(|(name, value)| format!("{name} = {value}"));
+            let depth = scope.depth().map(|depth| format!("runs of up to {depth} steps"));
+            let reals = scope.is_over_reals().then(|| "real numbers, not floating point".to_owned());
+            let inputs = scope.log().into_iter().chain(scope.slice()).map(str::to_owned);
+            Some(Vec::from_iter(constants.chain(depth).chain(reals).chain(inputs)).join(", "))
+                .filter(|all| !all.is_empty())
+        }))
+    }
+
+    pub(super) fn not_claimed(&self) -> BTreeSet<&String> {
+        self.scopes().flat_map(Scope::not_claimed).collect()
     }
 
     pub(super) fn inputs(&self) -> BTreeSet<&Path> {

@@ -21,6 +21,7 @@ enum Rule {
     Unsupported,
     Weakened,
     Vacuous,
+    Assumed,
     Rejected,
     Warning,
     Note,
@@ -38,6 +39,7 @@ impl Rule {
             Self::Unsupported => ("unsupported", "warning", "The input uses something that Certes lacks"),
             Self::Weakened => ("weakened", "warning", "A requirement holds only with a weaker bound"),
             Self::Vacuous => ("vacuous", "warning", "A property holds, but may say nothing"),
+            Self::Assumed => ("assumed", "note", "Something is taken for granted"),
             Self::Rejected => ("rejected", "error", "The input is wrong"),
             Self::Warning => ("warning", "warning", "The input may not mean what its author thinks"),
             Self::Note => ("note", "note", "A reader of the verdicts should know this"),
@@ -59,6 +61,10 @@ pub(super) fn render(results: &Results<'_>) -> String {
     results.judgement().iter().flat_map(|each| each.findings()).for_each(|finding| log.add_finding(finding));
     for regression in results.regressions() {
         log.add(Rule::Regression, format!("weaker than in the baseline: {regression}"), None);
+    }
+    for assumption in results.case.iter().flat_map(|case| case.assumptions()).map(|each| each.claim()) {
+        let place = assumption.origin().and_then(place).and_then(|place| log.line(place));
+        log.add(Rule::Assumed, format!("assumed: {}", assumption.statement()), place);
     }
     // A run can stop before it has a claim, and no results would then read as success.
     if report.verdict == Verdict::Unknown && log.entries.iter().all(|(rule, _)| *rule != Rule::Unknown) {
@@ -82,7 +88,7 @@ pub(super) fn render(results: &Results<'_>) -> String {
         }],
         "columnKind": "unicodeCodePoints",
         "results": Vec::from_iter(log.entries.into_iter().map(|(_, entry)| entry)),
-        "properties": {"verdict": report.verdict},
+        "properties": {"verdict": report.verdict, "limitedTo": results.limits(), "notClaimed": results.not_claimed()},
     });
     let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
     format!("{:#}\n", json!({"$schema": schema, "version": "2.1.0", "runs": [run]}))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use certes_assurance::Weakest;
+use certes_assurance::{Label, Weakest};
 use certes_syntax::Span;
 use serde_json::{Value, json};
 
@@ -56,11 +56,13 @@ pub(super) fn verdict(checks: &[&Check], is_running: bool) -> String {
             let own = bases().map(|basis| basis.own).reduce(Weakest::and);
             let weakest =
                 bases().map(|basis| basis.weakest).reduce(Weakest::and).filter(|&all| Some(all) != own);
+            let is_vacuous = bases().any(|basis| basis.is_vacuous);
+            let is_doubtful = is_vacuous || own.is_some_and(|own| own.contains(Label::Assumed));
             let parts = [
-                Some("✓ holds".to_owned()),
+                Some(if is_doubtful { "! holds" } else { "✓ holds" }.to_owned()),
                 own.map(|own| own.to_string()),
                 weakest.map(|weakest| format!("rests on what is {weakest}")),
-                bases().any(|basis| basis.is_vacuous).then(|| "may be vacuous".to_owned()),
+                is_vacuous.then(|| "may be vacuous".to_owned()),
             ];
             Vec::from_iter(parts.into_iter().flatten()).join(" · ")
         }

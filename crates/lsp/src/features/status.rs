@@ -27,12 +27,16 @@ pub(crate) fn status(uri: &str, document: &Document) -> Value {
         Some(Standing::Unknown | Standing::Open) => "unknown",
         Some(Standing::Unsupported) => "unsupported",
         _ if lack.is_some() => "unsupported",
+        Some(Standing::Holds) if vacuous > 0 => "vacuous",
         Some(Standing::Holds) => "holds",
         None => "empty",
     };
     let message = match (state, error.or(lack)) {
         ("rejected" | "unsupported", Some(problem)) => problem.message().to_owned(),
-        ("unverified", _) => "save to verify".to_owned(),
+        ("unverified", _) => match &document.waits_for {
+            Some(file) => format!("save {file} to verify"),
+            None => "save to verify".to_owned(),
+        },
         ("empty", _) => "there is nothing to prove".to_owned(),
         _ if checks.is_empty() => "verifying".to_owned(),
         _ => {

@@ -5,11 +5,10 @@ mod logika;
 mod models;
 mod scan;
 
-use std::path::PathBuf;
-
 use certes_syntax::{Diagnostic, Outline, Source, Span};
 
 use crate::check::{Check, Verified};
+use crate::dependency::Dependency;
 use crate::features::Glossary;
 use crate::job::Effort;
 use crate::settings::Settings;
@@ -39,8 +38,8 @@ pub(crate) struct Reading {
     pub(crate) checks: Vec<Check>,
     pub(crate) explain: Option<Explain>,
     pub(crate) imported: Option<Imported>,
-    /// The other files that are read from disk.
-    pub(crate) dependencies: Vec<PathBuf>,
+    /// The other files that are read from disk, or would be if they were there.
+    pub(crate) dependencies: Vec<Dependency>,
 }
 
 static ALL: [&Language; 5] =

@@ -7,10 +7,11 @@ use certes_lang_smv::{self as smv, Model};
 use certes_lang_tla::{self as tla, Config, Instance, Specification};
 use certes_model_check::system::{SystemRun, Valuation};
 use certes_model_check::{CheckError, Delay, Verdict};
-use certes_syntax::{Diagnostic, Source, Span};
+use certes_syntax::{Diagnostic, Severity, Source, Span};
 
 use super::{Language, Reading};
 use crate::check::{Check, Standing, Verified};
+use crate::dependency::Dependency;
 use crate::job::Effort;
 use crate::settings::Settings;
 
@@ -127,19 +128,33 @@ fn run_text(run: &SystemRun) -> String {
 
 /// The specification, and where its configuration would be.
 fn specification(source: &Source, settings: &Settings) -> (Specification, PathBuf) {
-    let file = Path::new(source.name());
-    let folders =
-        file.parent().map(Path::to_path_buf).into_iter().chain(settings.module_path.iter().cloned());
-    (Specification::new(source, &Vec::from_iter(folders)), file.with_extension("cfg"))
+    (Specification::new(source, &folders(source, settings)), Path::new(source.name()).with_extension("cfg"))
+}
+
+/// Where modules are sought.
+fn folders(source: &Source, settings: &Settings) -> Vec<PathBuf> {
+    let own = Path::new(source.name()).parent().map(Path::to_path_buf);
+    own.into_iter().chain(settings.module_path.iter().cloned()).collect()
 }
 
 fn read_tla(source: &Source, settings: &Settings) -> Result<Reading, Diagnostic> {
     let (specification, config) = specification(source, settings);
     let modules = Vec::from_iter(specification.sources().skip(1).cloned());
+    let (folders, mut files) = (folders(source, settings), vec![config]);
+    for module in modules.iter().map(|module| Path::new(module.name())) {
+        // A new file in an earlier folder would take the module's place.
+        let name = Path::new(module.file_name().unwrap_or_default()).with_extension("tla");
+        let places = folders.iter().map(|folder| folder.join(&name));
+        files.extend(places.take_while(|place| place != module).chain([module.to_owned()]));
+    }
+    if specification.diagnostics().iter().any(|each| each.severity() != Severity::Warning) {
+        // A module that is missing may turn up.
+        files.extend(folders);
+    }
     Ok(Reading {
         diagnostics: specification.diagnostics().to_vec(),
         outline: specification.outline(),
-        dependencies: modules.iter().map(|module| module.name().into()).chain([config]).collect(),
+        dependencies: files.into_iter().map(Dependency::new).collect(),
         imported: Some(Box::new(move |offset| {
             let found =
                 specification.definition_at(offset).filter(|found| modules.contains(&found.source))?;
@@ -153,10 +168,7 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
     let ((specification, config), budget) = (specification(source, effort.settings), effort.search());
     if !config.exists() {
         let note = format!("nothing is checked, since there is no {}", config.display());
-        return Ok(Verified {
-            checks: Vec::new(),
-            diagnostics: vec![Diagnostic::new(certes_syntax::Severity::Note, note)],
-        });
+        return Ok(Verified { checks: Vec::new(), diagnostics: vec![Diagnostic::new(Severity::Note, note)] });
     }
     let config = Config::new(&Source::read(config)?);
     let search = || {
@@ -184,6 +196,12 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
         .iter()
         .fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value));
     let scope = restrictions.iter().filter_map(tla::Restriction::limit).fold(scope, Scope::not_claiming);
+    let collisions = outcome
+        .collision_odds
+        .map(|odds| format!("states hidden by a shared fingerprint, the odds of which are below {odds:.1e}"));
+    let others =
+        (!instance.constants().is_empty()).then(|| "larger or other values of the constants".to_owned());
+    let scope = others.into_iter().chain(collisions).fold(scope, Scope::not_claiming);
     let mut premises = indexmap::IndexSet::new();
     let found = Vec::from_iter(outcome.findings.iter().enumerate().map(|(number, finding)| {
         let tla::Location { source: file, span, .. } = &finding.location;

@@ -1,7 +1,5 @@
 //! What the claims take for granted, and how the case stands.
 
-use std::collections::BTreeSet;
-
 use certes_assurance::Gate;
 use maud::{Markup, html};
 
@@ -10,16 +8,7 @@ use crate::export::results::Results;
 
 pub(super) fn assumptions(results: &Results<'_>) -> Markup {
     let Some(case) = results.case.as_ref().filter(|case| case.claims().len() > 0) else { return html! {} };
-    let scopes = || case.claims().map(|each| each.claim().scope());
-    let not_claimed = BTreeSet::from_iter(scopes().flat_map(|scope| scope.not_claimed()));
-    let instances = BTreeSet::from_iter(scopes().filter_map(|scope| {
-        let constants = scope.constants().map(|(name, value)| format!("{name} = {value}"));
-        let depth = scope.depth().map(|depth| format!("runs of up to {depth} steps"));
-        let reals = scope.is_over_reals().then(|| "real numbers, not floating point".to_owned());
-        let inputs = scope.log().into_iter().chain(scope.slice()).map(str::to_owned);
-        Some(Vec::from_iter(constants.chain(depth).chain(reals).chain(inputs)).join(", "))
-            .filter(|all| !all.is_empty())
-    }));
+    let (instances, not_claimed) = (results.limits(), results.not_claimed());
     html! {
         @if case.assumptions().next().is_none() {
             p { "No claim is merely assumed." }

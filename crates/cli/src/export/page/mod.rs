@@ -12,7 +12,7 @@ mod trends;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 
-use super::results::Results;
+use super::results::{Results, items, plain};
 use crate::report::{Claim, Verdict};
 
 /// A page lists this many claims, those that do not hold first.
@@ -93,6 +93,12 @@ enum Tone {
 impl Tone {
     fn of_claim(claim: &Claim) -> Self {
         standing(claim).0
+    }
+
+    /// Of a row of asked against achieved, where a note that starts with "but" tells of vacuity.
+    fn of_row(row: &Value) -> Self {
+        let is_vacuous = items(&row["notes"]).iter().any(|note| plain(note).starts_with("but "));
+        Self::of_word(&plain(&row["outcome"])).max(if is_vacuous { Self::Doubtful } else { Self::Good })
     }
 
     /// Of a verdict, an outcome or a label.

@@ -233,11 +233,13 @@ impl Figure {
     /// Atoms come first. A later marking adds only the rows that its bound changes.
     fn add_subformulas<'m>(&mut self, markings: impl Iterator<Item = &'m Marking<'m, Atom>>) {
         let Diagram { steps, rows, .. } = &mut self.diagram;
+        let mut is_cut = false;
         let mut seen = HashSet::<_>::from_iter(rows.iter().map(|row| row.label.clone()));
         for marking in markings {
             let formula = marking.formula();
             let (atoms, others): (Vec<_>, Vec<_>) =
                 formula.subformulas().partition(|at| matches!(at.node(), Node::Atom(_)));
+            is_cut |= atoms.len() + others.len() > MOST_ROWS + 1;
             for at in atoms.into_iter().chain(others).take(MOST_ROWS).chain([formula.root()]) {
                 let (label, is_formula) = (label(at), !matches!(at.node(), Node::Atom(_)));
                 if seen.insert(label.clone()) {
@@ -251,6 +253,9 @@ impl Figure {
                 }
             }
         }
+        self.story.extend(
+            is_cut.then(|| format!("It shows the whole formula and at most {MOST_ROWS} of its parts.")),
+        );
     }
 
     fn render(&self) -> Markup {

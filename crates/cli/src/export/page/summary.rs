@@ -74,7 +74,9 @@ pub(super) fn bounds(results: &Results<'_>) -> Markup {
             Vec::from_iter(notes).join("; "),
         ]
     };
-    let rows = Vec::from_iter(results.rows().iter().map(|row| (plain(&row["outcome"]), cells(row))));
+    let rows = Vec::from_iter(
+        results.rows().iter().map(|row| (Tone::of_row(row).badge(&plain(&row["outcome"])), cells(row))),
+    );
     let headings = ["At", "Requirement", "Asked", "Achieved", "Formula", "Notes"];
     let used =
         Vec::from_iter((0..headings.len()).filter(|&at| rows.iter().any(|(_, row)| !row[at].is_empty())));
@@ -83,7 +85,7 @@ pub(super) fn bounds(results: &Results<'_>) -> Markup {
             div.wide { table {
                 thead { tr { th { "Outcome" } @for &at in &used { th { (headings[at]) } } } }
                 tbody { @for (outcome, row) in &rows { tr {
-                    td { (Tone::of_word(outcome).badge(outcome)) }
+                    td { (outcome) }
                     @for &at in &used { td.code[(2..5).contains(&at)].whole[matches!(at, 2 | 3)] { (prose(&row[at])) } }
                 } } }
             } }
@@ -95,11 +97,17 @@ pub(super) fn bounds(results: &Results<'_>) -> Markup {
 /// The sweep of a model's own properties.
 pub(super) fn instances(results: &Results<'_>) -> Markup {
     let instances = items(&results.field("sweep")["instances"]);
+    let vacuous =
+        Vec::from_iter(results.report.claims.iter().filter(|claim| text(claim, "vacuous").is_some()));
+    let least_tone = |constants: &Value| {
+        let suffix = format!(" at {}", settings(constants).replace(" = ", "="));
+        if vacuous.iter().any(|claim| claim.name.ends_with(&suffix)) { Tone::Doubtful } else { Tone::Good }
+    };
     html! { @if !instances.is_empty() { div.wide { table {
         thead { tr { th { "Verdict" } th { "At" } th { "Reachable states" } } }
         tbody { @for instance in instances { tr {
             @let verdict = plain(&instance["verdict"]);
-            td { (Tone::of_word(&verdict).badge(&verdict)) }
+            td { (Tone::of_word(&verdict).max(least_tone(&instance["constants"])).badge(&verdict)) }
             td { (settings(&instance["constants"])) }
             td { (plain(&instance["distinct_states"])) }
         } } }

@@ -30,7 +30,7 @@ fn front(front: &Value) -> Vec<Plot> {
         let [asked_x, asked_y] = [x, y].map(|bound| bounds[bound]["written"][1].as_u64());
         let mut points = Vec::from_iter(found.iter().map(|point| {
             let [x, y] = [x, y].map(|bound| point["intervals"][bound][1].as_u64());
-            let tone = if point["outcome"] == "unknown" { Tone::Doubtful } else { Tone::Good };
+            let tone = Tone::of_row(point);
             Point {
                 x,
                 y,
@@ -100,8 +100,7 @@ fn swept(rows: &[&Value]) -> (Axis, Vec<Series>) {
             "unknown" => format!("{}?", number(y)),
             _ => number(y),
         };
-        let (tone, tooltip) =
-            (Tone::of_word(&outcome), format!("{}: {outcome}", settings(&row["constants"])));
+        let (tone, tooltip) = (Tone::of_row(row), format!("{}: {outcome}", settings(&row["constants"])));
         let point = Point { x: x.map(|x| x as u64), y, tone, label, tooltip };
         series.entry(settings(&others.into())).or_default().push(point);
     }

@@ -1,7 +1,7 @@
 """Checks each library's public API against its listing in `api/`. `--write` updates the listings.
 
 It reads the pages of `cargo doc --workspace --all-features --no-deps`, which must have been run. Once a crate is
-released, a line may be added to its listing but never changed or removed.
+released, its listing may gain items, and members of those that are non-exhaustive, but lose nothing.
 """
 
 import html

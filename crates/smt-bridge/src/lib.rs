@@ -46,6 +46,8 @@ pub use error::{SolverError, SortError};
 pub use model::{Model, Undetermined};
 pub use pool::Pool;
 pub use query::{Answer, Outcome, Query};
+#[cfg(fuzzing)]
+pub use solver::read_as_every_reply;
 pub use solver::{Core, Limits, Profile, Reason, Run, Session, Solver, Status};
 pub use sort::{Constructor, Datatype, DatatypeBuilder, FloatFormat, Sort};
 pub use term::{BitOp, FloatOp, Function, Op, Substitution, Term, View};

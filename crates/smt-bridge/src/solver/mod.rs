@@ -11,5 +11,7 @@ mod session;
 mod status;
 
 pub use command::{Profile, Solver};
+#[cfg(fuzzing)]
+pub use reply::read_as_every_reply;
 pub use session::Session;
 pub use status::{Core, Limits, Reason, Run, Status};

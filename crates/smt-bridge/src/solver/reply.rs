@@ -189,3 +189,22 @@ impl<'a> Reader<'a> {
         })
     }
 }
+
+/// Reads a text as each kind of reply, and as a value of each sort. It exists only for fuzzing.
+#[cfg(fuzzing)]
+pub fn read_as_every_reply(text: &str) {
+    let list = crate::Datatype::builder("List")
+        .constructor("nil")
+        .constructor("cons")
+        .recursive_field("rest", "List");
+    let format = FloatFormat::new(8, 24).map(Sort::Float);
+    let built =
+        [Sort::bit_vec(8), Sort::array(Sort::Int, Sort::Real), list.build().map(|list| list.sort()), format];
+    for sort in [Sort::Bool, Sort::Int, Sort::Real, Sort::declared("U")]
+        .into_iter()
+        .chain(built.into_iter().flatten())
+    {
+        let _ = values(text, &[Term::var("x", sort)]);
+    }
+    let _ = (info(text), names(text));
+}

@@ -9,7 +9,6 @@ use super::logic::{Built, Logic};
 use super::{Gate, Gates, Mode, Plan, Width};
 use crate::Fairness;
 
-#[cfg_attr(not(feature = "bdd"), expect(dead_code, reason = "only diagrams measure and colour"))]
 pub(crate) struct Tester<B> {
     pub(crate) bits: u32,
     pub(crate) initial: B,

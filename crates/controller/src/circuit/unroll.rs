@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{Circuit, FALSE, Gate, TRUE, Wire};
 use crate::interpret::contract_site;
 use crate::model::{Action, Body, Form, Site, deeper};
-use crate::{Clause, Controller, Expr, Function, Op, Span, Stmt, Type, Var};
+use crate::operate::rounded;
+use crate::{Clause, Controller, Expr, Function, Kind, Op, Span, Stmt, Type, Value, Var};
 
 /// Where each variable's scalars start in the memory.
 type Frame = FxHashMap<Var, usize>;
@@ -58,7 +59,28 @@ pub(crate) struct Unrolled {
     after: Frame,
 }
 
+impl Style {
+    /// A constant as the program holds it. One that overflows a double stays as it is.
+    pub(crate) fn stored(self, value: &Value) -> Value {
+        if self == Self::Doubles
+            && let Some(double) = rounded(value)
+        {
+            double
+        } else {
+            value.clone()
+        }
+    }
+}
+
 impl Unrolled {
+    /// The sites to decide. A constant divisor or index is not worth telling of, but on doubles it is needed
+    /// to match what was told of over ℝ.
+    pub(crate) fn obligations(&self) -> impl Iterator<Item = (&Site, &Wire)> {
+        self.sites.iter().filter(|(site, wire)| {
+            self.style != Style::Exact || **wire != TRUE || !matches!(site.kind, Kind::Divisor | Kind::Index)
+        })
+    }
+
     fn new(style: Style) -> Self {
         Self {
             circuit: Circuit::new(),
@@ -102,9 +124,7 @@ impl Unrolled {
         this.statements(&controller.body, &mut now);
         for (var, leaves) in controller.state.iter().zip(this.state.clone()) {
             for (offset, (leaf, first)) in leaves.into_iter().zip(var.initial().scalars()).enumerate() {
-                let first = crate::operate::rounded(first)
-                    .filter(|_| style == Style::Doubles)
-                    .unwrap_or(first.clone());
+                let first = style.stored(first);
                 this.circuit.registers.insert(leaf, (first, this.memory[now[var] + offset]));
             }
         }
@@ -134,7 +154,7 @@ impl Unrolled {
     /// For each list of arguments, that an external function's result keeps its contract there.
     pub(crate) fn contract_at<'a>(
         function: &Function,
-        samples: impl IntoIterator<Item = &'a Vec<crate::Value>>,
+        samples: impl IntoIterator<Item = &'a Vec<Value>>,
     ) -> (Circuit, Vec<Wire>) {
         let (mut this, mut kept) = (Self::new(Style::Exact), Vec::new());
         for sample in samples {
@@ -203,7 +223,7 @@ impl Unrolled {
         }
     }
 
-    fn literal(&mut self, value: &crate::Value, ty: &Type) -> Wire {
+    fn literal(&mut self, value: &Value, ty: &Type) -> Wire {
         let exact = self.circuit.constant(value.clone(), ty);
         self.stored(exact)
     }
@@ -331,7 +351,7 @@ impl Unrolled {
             [self.compare(index, Op::GreaterOrEqual, first), self.compare(index, Op::LessOrEqual, last)];
         let is_within = self.circuit.all(bounds);
         self.oblige(is_within, || element.site());
-        match self.circuit.value(index).and_then(crate::Value::as_int) {
+        match self.circuit.value(index).and_then(Value::as_int) {
             Some(known) => vec![((known.clamp(first, last) - first) as usize, TRUE)],
             None if length == 1 => vec![(0, TRUE)],
             None => Vec::from_iter((first..=last).enumerate().map(|(position, at)| {

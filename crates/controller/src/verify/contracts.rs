@@ -1,7 +1,7 @@
 //! The obligations of each function's body, for all arguments that meet its preconditions.
 
 use super::attempt::{Attempt, Effort};
-use super::{Finding, Job, Kind, Premise, replay};
+use super::{Finding, Job, Premise, replay};
 use crate::Function;
 use crate::circuit::{FALSE, Style, TRUE, Unrolled, Wire};
 
@@ -23,27 +23,23 @@ fn of_function(job: Job<'_>, function: &Function, style: Style) -> Vec<Finding> 
     let allowed = [&given[..], &unrolled.assumptions].concat();
     let is_vacuous = allowed.iter().any(|&wire| wire != TRUE)
         && job.attempt(circuit, FALSE, &allowed, Effort::ONE_SCAN).used().is_some();
-    let is_worth_telling =
-        |kind, wire| style != Style::Exact || wire != TRUE || !matches!(kind, Kind::Divisor | Kind::Index);
-    let findings = unrolled.sites.iter().filter(|(site, wire)| is_worth_telling(site.kind, **wire)).map(
-        |(site, &wire)| {
-            let mut attempt = if is_finite.used().is_some() {
-                ask(wire)
-            } else {
-                Attempt::Unknown("a double may overflow".to_owned())
-            };
-            if let Attempt::Proved { used, method, .. } = &mut attempt {
-                used.extend(is_finite.used().unwrap_or(&[]));
-                *method = method.replace("induction", "validity");
-            }
-            let used = (0..premises.len())
-                .filter(|position| attempt.used().is_some_and(|used| used.contains(position)));
-            let premises = used.map(|position| premises[position].clone()).collect();
-            let outcome = attempt.outcome(|found, _| replay::call(function, &unrolled, &found, site));
-            let vacuous =
-                (is_vacuous && outcome.holds()).then(|| format!("no call of {} is allowed", function.name()));
-            Finding { premises, is_over_reals, vacuous, ..Finding::new(site.clone(), outcome) }
-        },
-    );
+    let findings = unrolled.obligations().map(|(site, &wire)| {
+        let mut attempt = if is_finite.used().is_some() {
+            ask(wire)
+        } else {
+            Attempt::Unknown("a double may overflow".to_owned())
+        };
+        if let Attempt::Proved { used, method, .. } = &mut attempt {
+            used.extend(is_finite.used().unwrap_or(&[]));
+            *method = method.replace("induction", "validity");
+        }
+        let used =
+            (0..premises.len()).filter(|position| attempt.used().is_some_and(|used| used.contains(position)));
+        let premises = used.map(|position| premises[position].clone()).collect();
+        let outcome = attempt.outcome(|found, _| replay::call(function, &unrolled, &found, site));
+        let vacuous =
+            (is_vacuous && outcome.holds()).then(|| format!("no call of {} is allowed", function.name()));
+        Finding { premises, is_over_reals, vacuous, ..Finding::new(site.clone(), outcome) }
+    });
     findings.collect()
 }

@@ -9,7 +9,7 @@ use super::attempt::{Attempt, Effort};
 use super::explore::{Broken, Explored};
 use super::marking::Markings;
 use super::{Finding, Job, Kind, Outcome, Premise, replay};
-use crate::circuit::{FALSE, Gate, Style, TRUE, Unrolled, Wire};
+use crate::circuit::{FALSE, Gate, Style, Unrolled, Wire};
 use crate::interpret::{frame, holds};
 use crate::model::Site;
 use crate::trace::named;
@@ -98,14 +98,16 @@ impl<'a> Scans<'a> {
 
     /// On doubles, a proof that passes through a rounding also needs that nothing overflows.
     fn is_rounded(&self, goal: Wire, used: &[usize]) -> bool {
+        if self.style != Style::Doubles {
+            return false;
+        }
         let wire = |number: usize| match self.premises.get(number) {
             Some((_, wire)) => Some(*wire),
             None => Some(self.lemmas[number - self.premises.len()].as_ref()?.wire),
         };
         let cone =
             self.unrolled.circuit.cone(self.closure(used).into_iter().filter_map(wire).chain([goal]), true);
-        self.style == Style::Doubles
-            && cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
+        cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
     }
 
     pub(super) fn prove(&mut self, explored: Option<&Explored>, markings: &[Markings<'_>]) -> Vec<Finding> {
@@ -116,12 +118,7 @@ impl<'a> Scans<'a> {
         let initial = Vec::from_iter((0..goals.len()).map(|number| self.at_power_on(number)));
         goals.extend(markings.iter().map(|markings| self.guess(markings)));
         let attempts = self.invariants(&goals);
-        let is_worth_telling = |(site, wire): &(&Site, &Wire)| {
-            **wire != TRUE || !matches!(site.kind, Kind::Divisor | Kind::Index)
-        };
-        let sites = Vec::from_iter(
-            self.unrolled.sites.iter().filter(|site| self.style != Style::Exact || is_worth_telling(site)),
-        );
+        let sites = Vec::from_iter(self.unrolled.obligations());
         let at_sites = self.job.each(&sites, |(_, wire)| self.ask(**wire, self.effort(**wire), None));
         let is_finite = self.ask(self.unrolled.is_finite, self.effort(self.unrolled.is_finite), None);
         let finding = |site: Site, broken: Broken, goal: Wire, mut attempt: Attempt| {
@@ -189,10 +186,7 @@ impl<'a> Scans<'a> {
         let controller = self.job.controller;
         let invariant =
             Some(&controller.invariants[number]).filter(|invariant| invariant.is_about_state())?;
-        let stored = |value: &crate::Value| {
-            crate::operate::rounded(value).filter(|_| self.style == Style::Doubles).unwrap_or(value.clone())
-        };
-        let state = Vec::from_iter(controller.power_on().iter().map(stored));
+        let state = Vec::from_iter(controller.power_on().iter().map(|value| self.style.stored(value)));
         let outcome = match holds(&invariant.condition, &frame(&controller.state, &state)) {
             Ok(true) => {
                 let wire = self.unrolled.before(&invariant.condition);

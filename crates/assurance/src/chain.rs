@@ -12,7 +12,7 @@ impl Provenance<'_> {
         let claim = self.claim();
         let premises = self.premises();
         let basis = match claim.evidence() {
-            None => claim.outcome().to_string(),
+            None => claim.verdict().to_string(),
             Some(_) if self.weakest() == Weakest::UNFOUNDED => {
                 format!("unfounded: it would be {}", self.resting(&premises))
             }
@@ -41,7 +41,7 @@ impl Provenance<'_> {
         if claim.role() == Role::Warrant {
             format!("{heading}\n  →  {}: {}", one_line(claim.id()), self.summary())
         } else if self.is_plain_assumption() {
-            one_line(&format!("{heading}  ({}){}", claim.outcome(), self.caveats()))
+            one_line(&format!("{heading}  ({}){}", claim.verdict(), self.caveats()))
         } else {
             format!("{heading}  →  {}", self.summary())
         }
@@ -53,7 +53,7 @@ impl Provenance<'_> {
 
     fn resting(self, premises: &[Self]) -> String {
         let claim = self.claim();
-        let mut text = claim.outcome().word().to_owned();
+        let mut text = claim.verdict().word().to_owned();
         if claim.role() == Role::ErrorBound && premises.iter().all(|premise| premise.is_plain_assumption()) {
             return text + "-under-assumptions";
         }
@@ -89,7 +89,7 @@ impl Provenance<'_> {
     pub(crate) fn strength(self) -> String {
         match self.claim().label() {
             Some(_) => self.weakest().to_string(),
-            None => self.claim().outcome().word().to_owned(),
+            None => self.claim().verdict().word().to_owned(),
         }
     }
 

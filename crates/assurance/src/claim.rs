@@ -1,10 +1,10 @@
-//! One statement, with its outcome and all that it rests on.
+//! One statement, with its verdict and all that it rests on.
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::words::{self, ParseError, stored_as_text};
-use crate::{Artifact, Evidence, Label, Outcome, Scope};
+use crate::{Artifact, Evidence, Label, Scope, Verdict};
 
 /// What a claim is about, which decides the gates and profile rules that look at it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,17 +91,17 @@ impl Premise {
     }
 }
 
-/// A statement with its outcome, its scope and its premises.
+/// A statement with its verdict, its scope and its premises.
 ///
 /// ```
-/// use certes_assurance::{Claim, Evidence, Label, Outcome, Scope};
+/// use certes_assurance::{Claim, Evidence, Label, Verdict, Scope};
 ///
 /// let searched = Claim::new("mutex", "!(a.busy & b.busy)", Evidence::proved("TLC", "exhaustive search"))
 ///     .with_scope(Scope::new().with_constant("W", 3).not_claiming("that the code matches the model"))
 ///     .resting_on("fair-scheduler");
 /// assert_eq!(searched.label(), Some(Label::Proved));
 ///
-/// let bounded = Claim::new("no-overflow", "level < 9", Outcome::unknown("no counterexample to depth 20"));
+/// let bounded = Claim::new("no-overflow", "level < 9", Verdict::unknown("no counterexample to depth 20"));
 /// assert_eq!(bounded.label(), None);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,7 +112,7 @@ pub struct Claim {
     kind: Option<String>,
     statement: String,
     role: Role,
-    outcome: Outcome,
+    verdict: Verdict,
     #[cfg_attr(feature = "serde", serde(default))]
     scope: Scope,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
@@ -135,22 +135,22 @@ impl Claim {
     /// Others refer to it by `id`, and two reports are compared by it, so it should outlast edits of the
     /// input: a name is better than a line number. The role is [`Role::Assumption`] for assumed evidence,
     /// [`Role::Support`] for tested, validated and audited, and otherwise [`Role::Model`].
-    pub fn new(id: impl Into<String>, statement: impl Into<String>, outcome: impl Into<Outcome>) -> Self {
-        let outcome = outcome.into();
-        let role = match &outcome {
-            Outcome::Evidence(evidence) => match evidence.label() {
+    pub fn new(id: impl Into<String>, statement: impl Into<String>, verdict: impl Into<Verdict>) -> Self {
+        let verdict = verdict.into();
+        let role = match &verdict {
+            Verdict::Evidence(evidence) => match evidence.label() {
                 Label::Assumed => Role::Assumption,
                 Label::Tested | Label::Validated | Label::Audited => Role::Support,
                 Label::Proved | Label::Experimental | Label::Unsupported => Role::Model,
             },
-            Outcome::Refuted(_) | Outcome::Unknown(_) => Role::Model,
+            Verdict::Refuted(_) | Verdict::Unknown(_) => Role::Model,
         };
         let claim = Self {
             id: id.into(),
             kind: None,
             statement: statement.into(),
             role,
-            outcome,
+            verdict,
             scope: Scope::new(),
             vacuous: None,
             premises: Vec::new(),
@@ -164,8 +164,8 @@ impl Claim {
 
     /// Validation says nothing beyond its slice, whatever scope was given.
     pub(crate) fn within_validated_slice(mut self) -> Self {
-        if let (Outcome::Evidence(Evidence::Validated { slice, .. }), None) =
-            (&self.outcome, self.scope.slice())
+        if let (Verdict::Evidence(Evidence::Validated { slice, .. }), None) =
+            (&self.verdict, self.scope.slice())
         {
             self.scope = self.scope.with_slice(slice);
         }
@@ -190,10 +190,10 @@ impl Claim {
         Self { role, ..self }
     }
 
-    /// Replaces the outcome, and keeps the role.
+    /// Replaces the verdict, and keeps the role.
     #[must_use]
-    pub fn with_outcome(self, outcome: impl Into<Outcome>) -> Self {
-        Self { outcome: outcome.into(), ..self }.within_validated_slice()
+    pub fn with_verdict(self, verdict: impl Into<Verdict>) -> Self {
+        Self { verdict: verdict.into(), ..self }.within_validated_slice()
     }
 
     /// Sets the limits within which the claim holds.
@@ -289,15 +289,15 @@ impl Claim {
     }
 
     /// What became of the claim.
-    pub fn outcome(&self) -> &Outcome {
-        &self.outcome
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
     }
 
     /// The evidence, unless the claim is refuted or unknown.
     pub fn evidence(&self) -> Option<&Evidence> {
-        match &self.outcome {
-            Outcome::Evidence(evidence) => Some(evidence),
-            Outcome::Refuted(_) | Outcome::Unknown(_) => None,
+        match &self.verdict {
+            Verdict::Evidence(evidence) => Some(evidence),
+            Verdict::Refuted(_) | Verdict::Unknown(_) => None,
         }
     }
 

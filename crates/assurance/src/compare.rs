@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::scope::Unstated;
 use crate::words::{join, one_line};
-use crate::{Case, Claim, Evidence, Gate, Label, Outcome, Provenance, Subject, Weakest};
+use crate::{Case, Claim, Evidence, Gate, Label, Provenance, Subject, Verdict, Weakest};
 
 /// A claim, requirement or gate of an earlier case that the present one does not live up to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,9 +87,9 @@ fn losses(then: Provenance<'_>, now: Provenance<'_>, weakened: &[bool]) -> Vec<S
     let (old, new) = (then.claim(), now.claim());
     let mut reasons = Vec::new();
     let kept = |old: Weakest, new: Weakest| new >= old;
-    let refuted = |claim: &Claim| matches!(claim.outcome(), Outcome::Refuted(_));
+    let refuted = |claim: &Claim| matches!(claim.verdict(), Verdict::Refuted(_));
     if !kept(old.label().into(), new.label().into()) || (refuted(new) && !refuted(old)) {
-        reasons.push(format!("was {}, and is {}", old.outcome().word(), new.outcome().word()));
+        reasons.push(format!("was {}, and is {}", old.verdict().word(), new.verdict().word()));
     } else if !kept(then.weakest(), now.weakest()) {
         reasons.push(format!("was at weakest {}, and is {}", then.weakest(), now.weakest()));
     }

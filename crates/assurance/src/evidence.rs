@@ -1,4 +1,4 @@
-//! What earns a label, and the outcomes that earn none.
+//! What earns a label, and the verdicts that earn none.
 
 use std::fmt;
 
@@ -145,7 +145,7 @@ impl fmt::Display for Evidence {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum Verdict {
     /// It has a label.
     Evidence(Evidence),
     /// It is false, as the text shows.
@@ -154,7 +154,7 @@ pub enum Outcome {
     Unknown(String),
 }
 
-impl Outcome {
+impl Verdict {
     /// The claim is false.
     pub fn refuted(witness: impl Into<String>) -> Self {
         Self::Refuted(witness.into())
@@ -175,14 +175,14 @@ impl Outcome {
     }
 }
 
-impl From<Evidence> for Outcome {
+impl From<Evidence> for Verdict {
     fn from(evidence: Evidence) -> Self {
         Self::Evidence(evidence)
     }
 }
 
 /// Such as `assumed: sensor specification`.
-impl fmt::Display for Outcome {
+impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Evidence(evidence) => write!(f, "{}: {evidence}", self.word()),

@@ -127,7 +127,7 @@ impl Case {
             reasons.push(format!("every claim about the model is proved ({} in all)", closing.len()));
         } else if closed {
             reasons.extend(
-                closing.iter().map(|claim| format!("`{}` is {}", claim.id(), claim.claim().outcome())),
+                closing.iter().map(|claim| format!("`{}` is {}", claim.id(), claim.claim().verdict())),
             );
         }
         GateStatus { gate, closed, reasons }
@@ -187,7 +187,7 @@ fn flaw(claim: Provenance<'_>, floor: Label) -> Option<String> {
     if let Some(cause) = claim.unfounded_by() {
         Some(blame(cause, &cause.strength()))
     } else if !own.label().is_some_and(|label| label >= floor) {
-        Some(format!("is {}, where {floor} is needed", own.outcome().word()))
+        Some(format!("is {}, where {floor} is needed", own.verdict().word()))
     } else if claim.weakest() < Label::Assumed.into() {
         Some(format!("rests on something {}", claim.weakest()))
     } else {

@@ -66,7 +66,7 @@ pub use artifact::{Artifact, ContentHash, Freshness};
 pub use case::{Case, CaseBuilder, CaseError};
 pub use claim::{Claim, Premise, Role};
 pub use compare::Regression;
-pub use evidence::{Evidence, Outcome};
+pub use evidence::{Evidence, Verdict};
 #[cfg(feature = "files")]
 pub use files::write_atomically;
 pub use finding::{Finding, Rule, Subject};

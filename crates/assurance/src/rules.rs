@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::words::join;
 use crate::{
-    Case, Coverage, Finding, Freshness, Gate, GateStatus, Label, Outcome, Profile, Provenance, Role, Rule,
-    Subject, standing,
+    Case, Coverage, Finding, Freshness, Gate, GateStatus, Label, Profile, Provenance, Role, Rule, Subject,
+    Verdict, standing,
 };
 
 /// A finding that does not yet know its subject.
@@ -60,7 +60,7 @@ impl<'a> Rules<'a> {
                 findings.push(objection.to(Subject::Claim(claim.id().to_owned())));
             }
         };
-        object(self.outcome(claim));
+        object(self.verdict(claim));
         object(self.scope(claim));
         object(self.vacuity(claim));
         object(self.freshness(claim));
@@ -68,13 +68,13 @@ impl<'a> Rules<'a> {
         object(self.representation(claim));
     }
 
-    fn outcome(&self, claim: Provenance<'_>) -> Option<Objection> {
-        let outcome = claim.claim().outcome();
-        let (rule, remedy) = match outcome {
-            Outcome::Refuted(_) => (Rule::Refuted, "mend the system or the claim; nothing can rest on it"),
-            Outcome::Unknown(_) => (Rule::Unknown, "obtain a result; until then nothing can rest on it"),
-            Outcome::Evidence(evidence) if self.profile.accepts(evidence.label()) => return None,
-            Outcome::Evidence(evidence) => {
+    fn verdict(&self, claim: Provenance<'_>) -> Option<Objection> {
+        let verdict = claim.claim().verdict();
+        let (rule, remedy) = match verdict {
+            Verdict::Refuted(_) => (Rule::Refuted, "mend the system or the claim; nothing can rest on it"),
+            Verdict::Unknown(_) => (Rule::Unknown, "obtain a result; until then nothing can rest on it"),
+            Verdict::Evidence(evidence) if self.profile.accepts(evidence.label()) => return None,
+            Verdict::Evidence(evidence) => {
                 let accepted = Label::ALL.into_iter().filter(|&label| self.profile.accepts(label));
                 let problem = format!(
                     "is {} ({evidence}); the profile accepts: {}",
@@ -88,7 +88,7 @@ impl<'a> Rules<'a> {
                 ));
             }
         };
-        Some(Objection::new(rule, format!("is {outcome}"), remedy))
+        Some(Objection::new(rule, format!("is {verdict}"), remedy))
     }
 
     fn scope(&self, claim: Provenance<'_>) -> Option<Objection> {

@@ -10,7 +10,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use certes_assurance::{self as assurance, Artifact, Case, Label, Outcome, Provenance};
+use certes_assurance::{self as assurance, Artifact, Case, Label, Provenance};
 use certes_syntax::Diagnostic;
 use serde_json::json;
 
@@ -76,7 +76,10 @@ impl Dossier {
     /// Adds `shown` to the report's claims, with `basis` as what it rests on.
     pub(crate) fn add(&mut self, report: &mut Report, shown: Claim, mut basis: assurance::Claim) {
         if shown.verdict != Verdict::Holds && basis.label() > Some(Label::Unsupported) {
-            basis = basis.with_outcome(Outcome::unknown(format!("the verdict is {}", shown.verdict.word())));
+            basis = basis.with_verdict(assurance::Verdict::unknown(format!(
+                "the verdict is {}",
+                shown.verdict.word()
+            )));
         }
         if let (None, Some(input), Some(line)) = (basis.origin(), self.current.inputs.first(), shown.line) {
             basis = basis.with_origin(format!("{}:{line}", input.path()));

@@ -26,8 +26,8 @@ pub(crate) struct Witness {
 
 fn values(valuation: &Valuation) -> Map<String, Value> {
     let json = |value: &system::Value| match value {
-        system::Value::Boolean(value) => Value::from(*value),
-        system::Value::Integer(integer) if integer.bits() <= 53 => i64::try_from(integer).ok().into(),
+        system::Value::Bool(value) => Value::from(*value),
+        system::Value::Int(integer) if integer.bits() <= 53 => i64::try_from(integer).ok().into(),
         other => other.to_string().into(),
     };
     valuation.iter().map(|(name, value)| (name.to_owned(), json(value))).collect()

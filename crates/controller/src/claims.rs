@@ -103,9 +103,9 @@ fn claim(finding: &Finding, id: &str, controller: &Controller) -> Claim {
     let outcome = match &finding.outcome {
         Outcome::Proved(method) => Evidence::proved("Certes", method).into(),
         Outcome::Assumed(reason) => Evidence::assumed(reason).into(),
-        Outcome::Violated(trace) => assurance::Outcome::refuted(trace.note().unwrap_or("a replayed run")),
-        Outcome::NotProved(trace) => assurance::Outcome::unknown(trace.note().unwrap_or("the proof fails")),
-        Outcome::Unknown(reason) => assurance::Outcome::unknown(reason),
+        Outcome::Violated(trace) => assurance::Verdict::refuted(trace.note().unwrap_or("a replayed run")),
+        Outcome::NotProved(trace) => assurance::Verdict::unknown(trace.note().unwrap_or("the proof fails")),
+        Outcome::Unknown(reason) => assurance::Verdict::unknown(reason),
     };
     let role = match finding.kind {
         Kind::ErrorBound => Role::ErrorBound,
@@ -131,8 +131,8 @@ impl crate::Comparison {
         use crate::Agreement;
         let outcome = match &self.agreement {
             Agreement::Agrees => Evidence::validated(&self.reference, &self.slice).into(),
-            Agreement::Differs(how) => assurance::Outcome::refuted(how),
-            Agreement::NotRun(why) => assurance::Outcome::unknown(why),
+            Agreement::Differs(how) => assurance::Verdict::refuted(how),
+            Agreement::NotRun(why) => assurance::Verdict::unknown(why),
         };
         Claim::new(self.backend, &self.statement, outcome)
             .with_role(Role::Backend)

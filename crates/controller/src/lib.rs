@@ -11,8 +11,8 @@
 //! let count = builder.output("count", Type::USINT, None)?;
 //! let (one, full, now) = (Expr::literal(1, &Type::USINT)?, Expr::literal(200, &Type::USINT)?, Expr::from(&count));
 //! let add = Stmt::assign(&count, now.with(Op::Add, one)?)?;
-//! builder.push(Stmt::when(now.with(Op::Less, &full)?.with(Op::And, &part)?, vec![add])?)?;
-//! builder.invariant(Clause::new("never overfull", now.with(Op::LessOrEqual, full)?)?)?;
+//! builder.push(Stmt::when(now.with(Op::Lt, &full)?.with(Op::And, &part)?, vec![add])?)?;
+//! builder.invariant(Clause::new("never overfull", now.with(Op::Le, full)?)?)?;
 //! let controller = builder.build()?;
 //!
 //! assert!(Verifier::new(&controller, Solver::discover()?).verify(&Budget::unlimited()).holds());

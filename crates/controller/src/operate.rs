@@ -13,13 +13,13 @@ const MOST_BITS: u64 = 1 << 13;
 pub(crate) fn operate(op: Op, ty: &Type, operands: &[&Value]) -> Value {
     let (a, b) = (operands[0], operands[operands.len() - 1]);
     match (op, a, b, ty) {
-        (Op::Choose, ..) => if a.is_true() { operands[1] } else { b }.clone(),
-        (Op::Equal, ..) => (a == b).into(),
-        (Op::NotEqual, ..) => (a != b).into(),
-        (Op::Less, ..) => (a < b).into(),
-        (Op::LessOrEqual, ..) => (a <= b).into(),
-        (Op::Greater, ..) => (a > b).into(),
-        (Op::GreaterOrEqual, ..) => (a >= b).into(),
+        (Op::Ite, ..) => if a.is_true() { operands[1] } else { b }.clone(),
+        (Op::Eq, ..) => (a == b).into(),
+        (Op::Ne, ..) => (a != b).into(),
+        (Op::Lt, ..) => (a < b).into(),
+        (Op::Le, ..) => (a <= b).into(),
+        (Op::Gt, ..) => (a > b).into(),
+        (Op::Ge, ..) => (a >= b).into(),
         (Op::Min, ..) => a.min(b).clone(),
         (Op::Max, ..) => a.max(b).clone(),
         (_, &Value::Int(a), &Value::Int(b), Type::Int(int)) => {
@@ -40,27 +40,27 @@ fn on_integers(op: Op, a: i128, b: i128, bits: u32) -> i128 {
         Op::And => a & b,
         Op::Or => a | b,
         Op::Xor => a ^ b,
-        Op::Negate => -a,
+        Op::Neg => -a,
         Op::Abs => a.abs(),
         Op::Add => a + b,
-        Op::Subtract => a - b,
-        Op::Multiply => a.wrapping_mul(b),
-        Op::Divide => a.checked_div(b).unwrap_or(0),
-        Op::Remainder => a.checked_rem(b).unwrap_or(0),
-        Op::ShiftLeft if (0..bits.into()).contains(&b) => a << b,
-        Op::ShiftRight if (0..bits.into()).contains(&b) => a >> b,
+        Op::Sub => a - b,
+        Op::Mul => a.wrapping_mul(b),
+        Op::Div => a.checked_div(b).unwrap_or(0),
+        Op::Rem => a.checked_rem(b).unwrap_or(0),
+        Op::Shl if (0..bits.into()).contains(&b) => a << b,
+        Op::Shr if (0..bits.into()).contains(&b) => a >> b,
         _ => 0,
     }
 }
 
 fn on_reals(op: Op, a: &BigRational, b: &BigRational) -> BigRational {
     match op {
-        Op::Negate => -a,
+        Op::Neg => -a,
         Op::Abs => a.abs(),
         Op::Add => a + b,
-        Op::Subtract => a - b,
-        Op::Multiply => a * b,
-        Op::Divide if !b.is_zero() => a / b,
+        Op::Sub => a - b,
+        Op::Mul => a * b,
+        Op::Div if !b.is_zero() => a / b,
         _ => BigRational::zero(),
     }
 }

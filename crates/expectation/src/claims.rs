@@ -1,6 +1,6 @@
 //! A report as assurance claims.
 
-use certes_assurance::{Claim, Evidence, Outcome, Scope};
+use certes_assurance::{Claim, Evidence, Scope};
 use rustc_hash::FxHashMap;
 
 use crate::{Kind, Obligation, Premise, Proof, Report, Verdict};
@@ -39,7 +39,7 @@ impl Identifiers {
     }
 }
 
-fn outcome(verdict: &Verdict) -> Outcome {
+fn outcome(verdict: &Verdict) -> certes_assurance::Verdict {
     match verdict {
         Verdict::Proved(proof) if proof.runs().is_empty() => {
             Evidence::proved("Certes", "simplification").into()
@@ -48,9 +48,9 @@ fn outcome(verdict: &Verdict) -> Outcome {
             let solvers = Vec::from_iter(proof.runs().iter().map(ToString::to_string));
             Evidence::proved(solvers.join(" and "), "expectation transformer").into()
         }
-        Verdict::Refuted(_) => Outcome::refuted(verdict.to_string()),
+        Verdict::Refuted(_) => certes_assurance::Verdict::refuted(verdict.to_string()),
         Verdict::Unproved(_) | Verdict::Unsound(_) | Verdict::Unknown(_) => {
-            Outcome::unknown(verdict.to_string())
+            certes_assurance::Verdict::unknown(verdict.to_string())
         }
     }
 }

@@ -55,7 +55,7 @@ mod transform;
 mod value;
 
 pub use certes_base::{Budget, CancelToken, Span, StopReason};
-pub use certes_smt_bridge::{BigInt, BigRational, Limits, Pool, Query, Reason, Run, Solver};
+pub use certes_smt_bridge::{BigInt, BigRational, Pool, Query, QueryLimits, Reason, Solver, SolverRun};
 
 #[cfg(feature = "assurance")]
 pub use claims::Claims;

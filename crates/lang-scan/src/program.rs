@@ -52,7 +52,7 @@ impl Program {
         let text = match atom.kind() {
             AtomKind::Test(operand) => operand.text().to_owned(),
             AtomKind::Compare(left, comparison, right) => {
-                let symbol = if *comparison == Comparison::NotEqual { "<>" } else { comparison.symbol() };
+                let symbol = if *comparison == Comparison::Ne { "<>" } else { comparison.symbol() };
                 format!("{} {symbol} {}", bracketed(left), bracketed(right))
             }
             _ => {

@@ -2,7 +2,7 @@
 
 use certes_model_check::Quantifier;
 use certes_model_check::mtl::{Interval, Node as Connective};
-use certes_model_check::system::{Moment, Operator, Value};
+use certes_model_check::system::{Moment, Op, Value};
 use certes_syntax::Span;
 
 use crate::Kind;
@@ -40,7 +40,7 @@ pub(crate) enum Form {
     Not,
     Negate,
     Next,
-    Binary(Operator),
+    Binary(Op),
     In,
     Union,
     Range,

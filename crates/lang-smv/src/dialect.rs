@@ -1,7 +1,7 @@
 //! Formulas in the syntax of `LTLSPEC`.
 
 use certes_model_check::mtl::{Atom, AtomKind, Comparison, Formula, Operand};
-use certes_model_check::system::{Operator, Value};
+use certes_model_check::system::{Op, Value};
 use certes_syntax::{Diagnostic, Source, Span};
 
 use crate::ast::{Form, Id, Tree};
@@ -29,7 +29,7 @@ pub fn parse_ltl(source: &Source) -> Result<Formula<Atom>, Diagnostic> {
             _ if node.is_temporal => {
                 return Err(places.error(node.span, "a temporal operator cannot be used inside this"));
             }
-            Form::Constant(Value::Boolean(value)) => Some(Formula::constant(value)),
+            Form::Constant(Value::Bool(value)) => Some(Formula::constant(value)),
             _ => Some(Formula::atom(Atom::new(atom(&tree, source, id), node.span))),
         })
     })
@@ -40,7 +40,7 @@ fn atom(tree: &Tree, source: &Source, id: Id) -> AtomKind {
         let (node, text) = (&tree.nodes[id], source.slice(tree.span(id)).to_owned());
         let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.[]".contains(&byte));
         match node.form {
-            Form::Name(_) | Form::Member(_) | Form::Index | Form::Constant(Value::Boolean(_)) if is_plain => {
+            Form::Name(_) | Form::Member(_) | Form::Index | Form::Constant(Value::Bool(_)) if is_plain => {
                 Operand::Name(text)
             }
             Form::Constant(_) if is_plain => Operand::Number(text),
@@ -50,12 +50,12 @@ fn atom(tree: &Tree, source: &Source, id: Id) -> AtomKind {
     };
     let node = &tree.nodes[id];
     let comparison = match node.form {
-        Form::Binary(Operator::Equal) => Comparison::Equal,
-        Form::Binary(Operator::NotEqual) => Comparison::NotEqual,
-        Form::Binary(Operator::Less) => Comparison::Less,
-        Form::Binary(Operator::LessOrEqual) => Comparison::LessOrEqual,
-        Form::Binary(Operator::Greater) => Comparison::Greater,
-        Form::Binary(Operator::GreaterOrEqual) => Comparison::GreaterOrEqual,
+        Form::Binary(Op::Eq) => Comparison::Eq,
+        Form::Binary(Op::Ne) => Comparison::Ne,
+        Form::Binary(Op::Lt) => Comparison::Lt,
+        Form::Binary(Op::Le) => Comparison::Le,
+        Form::Binary(Op::Gt) => Comparison::Gt,
+        Form::Binary(Op::Ge) => Comparison::Ge,
         _ => return AtomKind::Test(operand(id)),
     };
     AtomKind::Compare(operand(node.operands[0]), comparison, operand(node.operands[1]))

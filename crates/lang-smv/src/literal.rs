@@ -20,7 +20,7 @@ pub(crate) fn value(token: Token<'_>) -> Result<Value, String> {
         Kind::Real => {
             real(text).map(Value::Real).ok_or_else(|| format!("`{text}` is not a number that can be held"))
         }
-        _ => text.parse().map(Value::Integer).map_err(|error| error.to_string()),
+        _ => text.parse().map(Value::Int).map_err(|error| error.to_string()),
     }
 }
 

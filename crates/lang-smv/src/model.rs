@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use certes_model_check::mtl::{Atom, AtomKind, Comparison, Operand};
-use certes_model_check::system::{EngineKind, Expr, Fault, Operator, SystemChecker, SystemError, SystemRun};
+use certes_model_check::system::{EngineKind, Expr, Fault, Op, SystemChecker, SystemError, SystemRun};
 use certes_model_check::{Budget, CheckError, Delay, Extremum, Verdict};
 use certes_syntax::{Diagnostic, Source, Span};
 
@@ -163,12 +163,12 @@ impl Model {
             AtomKind::Test(operand) => self.operand(operand, atom, source, false)?,
             AtomKind::Compare(left, comparison, right) => {
                 let operator = match comparison {
-                    Comparison::Equal => Operator::Equal,
-                    Comparison::NotEqual => Operator::NotEqual,
-                    Comparison::Less => Operator::Less,
-                    Comparison::LessOrEqual => Operator::LessOrEqual,
-                    Comparison::Greater => Operator::Greater,
-                    Comparison::GreaterOrEqual => Operator::GreaterOrEqual,
+                    Comparison::Eq => Op::Eq,
+                    Comparison::Ne => Op::Ne,
+                    Comparison::Lt => Op::Lt,
+                    Comparison::Le => Op::Le,
+                    Comparison::Gt => Op::Gt,
+                    Comparison::Ge => Op::Ge,
                 };
                 let operands =
                     vec![self.operand(left, atom, source, false)?, self.operand(right, atom, source, true)?];

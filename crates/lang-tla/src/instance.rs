@@ -155,7 +155,7 @@ impl Instance {
         let text = match atom.kind() {
             AtomKind::Test(operand) => self.operand(operand),
             AtomKind::Compare(left, comparison, right) => {
-                let symbol = if *comparison == Comparison::NotEqual { "#" } else { comparison.symbol() };
+                let symbol = if *comparison == Comparison::Ne { "#" } else { comparison.symbol() };
                 format!("{} {symbol} {}", self.operand(left), self.operand(right))
             }
             _ => atom.to_string(),

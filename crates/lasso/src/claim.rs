@@ -36,9 +36,9 @@ impl Outcome {
         let claim = Claim::new(id, context.fill(interval).to_string(), evidence).with_scope(scope);
         match self {
             Self::Holds | Self::Weakened(_) | Self::Unbounded(_) => claim,
-            Self::Impossible => claim.with_outcome(assurance::Outcome::refuted("a run that no bound saves")),
+            Self::Impossible => claim.with_verdict(assurance::Verdict::refuted("a run that no bound saves")),
             Self::Unknown { reason, .. } => {
-                claim.with_outcome(assurance::Outcome::unknown(reason.to_string()))
+                claim.with_verdict(assurance::Verdict::unknown(reason.to_string()))
             }
         }
     }
@@ -49,8 +49,8 @@ impl<A: Display> Marking<'_, A> {
     pub fn claim(&self, id: impl Into<String>, trace: &str) -> Claim {
         let outcome = match self.verdict() {
             Truth::True => Evidence::tested([trace]).into(),
-            Truth::False => assurance::Outcome::refuted(format!("it fails on {trace}")),
-            Truth::Unknown => assurance::Outcome::unknown(Reason::Unrecorded.to_string()),
+            Truth::False => assurance::Verdict::refuted(format!("it fails on {trace}")),
+            Truth::Unknown => assurance::Verdict::unknown(Reason::Unrecorded.to_string()),
         };
         Claim::new(id, self.formula().to_string(), outcome)
             .with_role(Role::Support)

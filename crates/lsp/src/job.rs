@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use certes_base::{Budget, CancelToken};
-use certes_smt_bridge::{Limits, Pool, Solver};
+use certes_smt_bridge::{Pool, QueryLimits, Solver};
 use certes_syntax::{Diagnostic, Source};
 
 use crate::check::{Standing, Verified};
@@ -39,7 +39,7 @@ impl Effort<'_> {
     }
 
     pub(crate) fn pool(&self) -> Result<Pool, Diagnostic> {
-        Ok(Pool::new(self.solver()?).with_limits(Limits::new().with_time(self.time_each())))
+        Ok(Pool::new(self.solver()?).with_limits(QueryLimits::new().with_time(self.time_each())))
     }
 
     /// The budget of a model checker, whose one search decides all properties.

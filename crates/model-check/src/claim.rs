@@ -1,6 +1,6 @@
 //! Verdicts as assurance claims.
 
-use certes_assurance::{Claim, Evidence, Outcome};
+use certes_assurance::{Claim, Evidence};
 
 use crate::Verdict;
 
@@ -25,9 +25,15 @@ impl<R> Verdict<R> {
         match self {
             Self::Holds(None) => claim,
             Self::Holds(Some(vacuity)) => claim.vacuous_because(vacuity.to_string()),
-            Self::Refuted(Some(_)) => claim.with_outcome(Outcome::refuted("a replayed run")),
-            Self::Refuted(None) => claim.with_outcome(Outcome::refuted("it fails in an initial state")),
-            Self::Unknown(reason) => claim.with_outcome(Outcome::unknown(reason.to_string())),
+            Self::Refuted(Some(_)) => {
+                claim.with_verdict(certes_assurance::Verdict::refuted("a replayed run"))
+            }
+            Self::Refuted(None) => {
+                claim.with_verdict(certes_assurance::Verdict::refuted("it fails in an initial state"))
+            }
+            Self::Unknown(reason) => {
+                claim.with_verdict(certes_assurance::Verdict::unknown(reason.to_string()))
+            }
         }
     }
 }

@@ -41,17 +41,17 @@ pub enum Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     /// `=`
-    Equal,
+    Eq,
     /// `!=`
-    NotEqual,
+    Ne,
     /// `<`
-    Less,
+    Lt,
     /// `<=`
-    LessOrEqual,
+    Le,
     /// `>`
-    Greater,
+    Gt,
     /// `>=`
-    GreaterOrEqual,
+    Ge,
 }
 
 impl Atom {
@@ -84,24 +84,24 @@ impl Comparison {
     /// How it is written.
     pub fn symbol(self) -> &'static str {
         match self {
-            Self::Equal => "=",
-            Self::NotEqual => "!=",
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterOrEqual => ">=",
+            Self::Eq => "=",
+            Self::Ne => "!=",
+            Self::Lt => "<",
+            Self::Le => "<=",
+            Self::Gt => ">",
+            Self::Ge => ">=",
         }
     }
 
     /// Whether two values that compare as `ordering` are so related.
     pub fn accepts(self, ordering: Ordering) -> bool {
         match self {
-            Self::Equal => ordering.is_eq(),
-            Self::NotEqual => ordering.is_ne(),
-            Self::Less => ordering.is_lt(),
-            Self::LessOrEqual => ordering.is_le(),
-            Self::Greater => ordering.is_gt(),
-            Self::GreaterOrEqual => ordering.is_ge(),
+            Self::Eq => ordering.is_eq(),
+            Self::Ne => ordering.is_ne(),
+            Self::Lt => ordering.is_lt(),
+            Self::Le => ordering.is_le(),
+            Self::Gt => ordering.is_gt(),
+            Self::Ge => ordering.is_ge(),
         }
     }
 }

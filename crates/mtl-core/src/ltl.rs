@@ -164,7 +164,7 @@ fn atom_text(atom: &Atom, syntax: Syntax) -> Result<String, ExportError> {
     Ok(match atom.kind() {
         AtomKind::Test(only) => operand(only)?,
         AtomKind::Compare(left, comparison, right) => {
-            let doubled = syntax == Syntax::Spin && *comparison == Comparison::Equal;
+            let doubled = syntax == Syntax::Spin && *comparison == Comparison::Eq;
             format!(
                 "({} {} {})",
                 operand(left)?,

@@ -45,10 +45,10 @@ pub use num_rational::BigRational;
 pub use error::{SolverError, SortError};
 pub use model::{Model, Undetermined};
 pub use pool::Pool;
-pub use query::{Answer, Outcome, Query};
+pub use query::{Answer, Query, Response};
 #[cfg(fuzzing)]
 pub use solver::read_as_every_reply;
-pub use solver::{Core, Limits, Profile, Reason, Run, Session, Solver, Status};
+pub use solver::{Core, Profile, QueryLimits, Reason, Session, Solver, SolverRun, Status};
 pub use sort::{Constructor, Datatype, DatatypeBuilder, FloatFormat, Sort};
 pub use term::{BitOp, FloatOp, Function, Op, Substitution, Term, View};
 pub use value::{ArrayValue, BitVector, DataValue, Float, Rounding, Value};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::term::Kind;
 use crate::term::script::Script;
-use crate::{Core, Limits, Model, Reason, Run, SortError, Term, deeper};
+use crate::{Core, Model, QueryLimits, Reason, SolverRun, SortError, Term, deeper};
 
 /// A self-contained question for a [`Pool`](crate::Pool): can these assertions all hold?
 ///
@@ -17,7 +17,7 @@ pub struct Query {
     pub(crate) last: Chain,
     name: Option<Arc<str>>,
     wanted: Option<Arc<[Term]>>,
-    pub(crate) limits: Limits,
+    pub(crate) limits: QueryLimits,
     pub(crate) single_attempt: bool,
 }
 
@@ -104,7 +104,7 @@ impl Query {
     }
 
     /// Lowers the pool's limits for this query, or gives it another seed.
-    pub fn with_limits(self, limits: Limits) -> Self {
+    pub fn with_limits(self, limits: QueryLimits) -> Self {
         Self { limits, ..self }
     }
 
@@ -176,14 +176,14 @@ pub enum Answer {
 /// An [`Answer`] with a record of who gave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct Response {
     /// The answer.
     pub answer: Answer,
     /// One run, or two for a cross-check, or none if no solver started.
-    pub runs: Vec<Run>,
+    pub runs: Vec<SolverRun>,
 }
 
-impl Outcome {
+impl Response {
     pub(crate) fn unknown(reason: Reason) -> Self {
         Self { answer: Answer::Unknown(reason), runs: Vec::new() }
     }

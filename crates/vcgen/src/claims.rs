@@ -1,6 +1,6 @@
 //! A report as assurance claims.
 
-use certes_assurance::{Claim, Evidence, Outcome, Scope};
+use certes_assurance::{Claim, Evidence, Scope};
 use rustc_hash::FxHashMap;
 
 use crate::{Obligation, Premise, PremiseKind, Proof, Report, Verdict};
@@ -31,9 +31,9 @@ impl Report {
         let claim = |(obligation, verdict): &(Obligation, Verdict)| {
             let outcome = match verdict {
                 Verdict::Proved(proof) => evidence(proof).into(),
-                Verdict::Refuted(_) => Outcome::refuted(verdict.to_string()),
-                Verdict::Unproved(_) => Outcome::unknown(verdict.to_string()),
-                Verdict::Unknown(why) => Outcome::unknown(why.to_string()),
+                Verdict::Refuted(_) => certes_assurance::Verdict::refuted(verdict.to_string()),
+                Verdict::Unproved(_) => certes_assurance::Verdict::unknown(verdict.to_string()),
+                Verdict::Unknown(why) => certes_assurance::Verdict::unknown(why.to_string()),
             };
             let claim = Claim::new(distinct(obligation.name()), obligation.name(), outcome);
             let Some(proof) = verdict.proof() else { return claim };

@@ -51,7 +51,7 @@ mod prove;
 mod value;
 
 pub use certes_base::{Budget, Span};
-pub use certes_smt_bridge::{BigInt, BigRational, Limits, Pool, Reason, Run, Solver};
+pub use certes_smt_bridge::{BigInt, BigRational, Pool, QueryLimits, Reason, Solver, SolverRun};
 
 #[cfg(feature = "assurance")]
 pub use claims::Claims;

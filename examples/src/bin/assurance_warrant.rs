@@ -3,15 +3,15 @@
 
 use std::error::Error;
 
-use certes_assurance::{Artifact, Case, Claim, ContentHash, Evidence, Outcome, Profile, Role};
+use certes_assurance::{Artifact, Case, Claim, ContentHash, Evidence, Profile, Role, Verdict};
 
 fn abs_sat(x: i16) -> i16 {
     x.checked_abs().unwrap_or(i16::MAX)
 }
 
-fn enumerate(holds: impl Fn(i16) -> bool) -> Outcome {
+fn enumerate(holds: impl Fn(i16) -> bool) -> Verdict {
     match (i16::MIN..=i16::MAX).find(|&x| !holds(x)) {
-        Some(x) => Outcome::refuted(format!("x = {x}")),
+        Some(x) => Verdict::refuted(format!("x = {x}")),
         None => Evidence::proved("Rust", "exhaustive enumeration").into(),
     }
 }

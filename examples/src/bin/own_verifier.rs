@@ -14,7 +14,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use certes_vcgen::{
-    BigInt, Budget, Expr, Limits, Loop, Op, Pool, Procedure, Program, Solver, Span, Stmt, Type, Var, Verdict,
+    BigInt, Budget, Expr, Loop, Op, Pool, Procedure, Program, QueryLimits, Solver, Span, Stmt, Type, Var,
+    Verdict,
 };
 
 /// A message and its place.
@@ -193,7 +194,7 @@ fn verify(text: &str) -> Result<(bool, Vec<String>), Fault> {
         .map_err(located)?;
 
     let solver = Solver::discover().map_err(|error| (error.to_string(), None))?;
-    let pool = Pool::new(solver).with_limits(Limits::new().with_time(Duration::from_secs(10)));
+    let pool = Pool::new(solver).with_limits(QueryLimits::new().with_time(Duration::from_secs(10)));
     let report = conditions.prove(&pool, &Budget::unlimited());
 
     let mut lines = Vec::new();

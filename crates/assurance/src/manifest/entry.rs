@@ -10,7 +10,7 @@ use super::TextFile;
 use super::junit::Results;
 use super::schema::{Entry, Report, Word};
 use crate::files::portable;
-use crate::{Artifact, Case, Claim, ContentHash, Evidence, Label, Outcome, ReadError, Role};
+use crate::{Artifact, Case, Claim, ContentHash, Evidence, Label, ReadError, Role, Verdict};
 
 /// Reads and hashes each file once.
 pub(super) struct Reader<'a> {
@@ -34,8 +34,8 @@ impl<'a> Reader<'a> {
     /// The claim of a table, without its premises and requirements. `implied` is the label of the table's kind.
     pub(super) fn claim(&mut self, entry: &mut Entry, implied: Option<Label>) -> Result<Claim, ReadError> {
         let label = self.label(entry, implied)?;
-        let outcome = self.outcome(entry, label)?;
-        let mut claim = Claim::new(entry.id.get_ref(), &entry.statement, outcome)
+        let verdict = self.verdict(entry, label)?;
+        let mut claim = Claim::new(entry.id.get_ref(), &entry.statement, verdict)
             .with_scope(std::mem::take(&mut entry.scope));
         // A test that fails is still no claim about the model.
         let role = entry.role.or((label == Label::Tested).then_some(Role::Support));
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the keys that the label needs out of the entry. Any that is left belongs to another label.
-    fn outcome(&mut self, entry: &mut Entry, label: Label) -> Result<Outcome, ReadError> {
+    fn verdict(&mut self, entry: &mut Entry, label: Label) -> Result<Verdict, ReadError> {
         let manifest = self.manifest;
         let id = entry.id.clone();
         let missing = |key| manifest.error(id.span(), format!("`{id}` is {label}, so it needs `{key}`"));
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
             word => word.ok_or_else(|| missing(key)),
         };
         let text = |key, value: &mut Option<Word>| take(key, value).map(Word::into_inner);
-        let outcome = match label {
+        let verdict = match label {
             Label::Proved => {
                 Evidence::proved(text("tool", &mut entry.tool)?, text("method", &mut entry.method)?).into()
             }
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
                     return Err(manifest.error(cases.span(), "a tested claim names at least one test case"));
                 }
                 let file = take("results", &mut entry.results)?;
-                self.results(&file)?.outcome(cases.get_ref(), file.get_ref())
+                self.results(&file)?.verdict(cases.get_ref(), file.get_ref())
             }
         };
         let Entry { tool, method, reference, slice, reviewer, conditions, reason, results, cases, .. } =
@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
                 Err(manifest
                     .error(span, format!("`{id}` is {label}, and this is evidence for another label")))
             }
-            None => Ok(outcome),
+            None => Ok(verdict),
         }
     }
 

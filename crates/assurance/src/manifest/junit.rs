@@ -6,7 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::TextFile;
-use crate::{Evidence, Outcome, ReadError, words};
+use crate::{Evidence, ReadError, Verdict, words};
 
 /// Ordered so that a name with several results gets the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,15 +113,15 @@ impl Results {
     }
 
     /// `tested` if every case passed, refuted if one failed, and otherwise unknown.
-    pub(super) fn outcome(&self, cases: &[String], file: &str) -> Outcome {
+    pub(super) fn verdict(&self, cases: &[String], file: &str) -> Verdict {
         let statuses = cases.iter().map(|case| (case, self.0.get(case).copied().unwrap_or(Status::Absent)));
         let faults: Vec<_> = statuses.filter(|&(_, status)| status != Status::Passed).collect();
         let listed =
             words::join(faults.iter().map(|(case, status)| format!("{case} {}", status.words())), ", ");
         match faults.iter().map(|&(_, status)| status).max() {
             None => Evidence::tested(cases).into(),
-            Some(Status::Failed) => Outcome::refuted(format!("{listed} ({file})")),
-            Some(_) => Outcome::unknown(format!("{listed} ({file})")),
+            Some(Status::Failed) => Verdict::refuted(format!("{listed} ({file})")),
+            Some(_) => Verdict::unknown(format!("{listed} ({file})")),
         }
     }
 }

@@ -15,7 +15,7 @@ impl Judgement<'_> {
             let (node, own) = (claim.index, claim.claim());
             let weakened = claim.weakest() != own.label().into();
             let beneath = if weakened { format!(" (at weakest {})", claim.weakest()) } else { String::new() };
-            let basis = format!("{}{beneath}{}", own.outcome().word(), claim.caveats());
+            let basis = format!("{}{beneath}{}", own.verdict().word(), claim.caveats());
             let label = label(&[claim.id(), &own.to_string(), &basis]);
             let border = if self.blocker(claim).is_some() { FAILING } else { "" };
             dot += &format!("  c{node} [label={label}, fillcolor=\"{}\"{border}];\n", fill(claim));

@@ -29,7 +29,7 @@ impl Judgement<'_> {
             claim.claim().scope().not_claimed().iter().map(move |what| [claim.id().to_owned(), what.clone()])
         });
         [
-            format!("# {title}\n\n**The case {}.**\n", escape(&self.verdict())),
+            format!("# {title}\n\n**The case {}.**\n", escape(&self.summary())),
             section("Findings", ["Severity", "Finding", "To do"], findings),
             assumptions(case),
             requirements(case),
@@ -47,7 +47,7 @@ impl Judgement<'_> {
         [
             join([own.id()].into_iter().chain(own.origin()), ", at "),
             own.to_string(),
-            own.outcome().to_string(),
+            own.verdict().to_string(),
             claim.strength(),
             if premises.is_empty() {
                 format!("no premises{}", claim.caveats())

@@ -50,7 +50,7 @@ fn claim_cells(row: Coverage<'_>, claim: Provenance<'_>) -> [String; 8] {
         claim.weakest().to_string(),
         claim.freshness().to_string(),
         own.scope().to_string(),
-        own.outcome().to_string(),
+        own.verdict().to_string(),
     ]
 }
 

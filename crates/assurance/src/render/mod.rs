@@ -11,7 +11,7 @@ use crate::{Coverage, Judgement, Provenance};
 
 impl Judgement<'_> {
     /// The result in words, such as ``fails the profile `pilot` (2 failures, 1 warning)``.
-    pub fn verdict(&self) -> String {
+    pub fn summary(&self) -> String {
         let failures = self.findings().iter().filter(|finding| finding.fails()).count();
         let counts = [(failures, "failure"), (self.findings().len() - failures, "warning")];
         let counts: Vec<_> = (counts.into_iter().filter(|&(count, _)| count > 0))

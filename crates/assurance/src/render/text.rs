@@ -50,6 +50,6 @@ impl fmt::Display for Judgement<'_> {
             let severity = if finding.fails() { "failure" } else { "warning" };
             writeln!(f, "  {severity}: {finding}\n    to do: {}", finding.remedy())?;
         }
-        writeln!(f, "\nThe case {}.", self.verdict())
+        writeln!(f, "\nThe case {}.", self.summary())
     }
 }

@@ -1,6 +1,6 @@
 //! Provenance chains, word for word.
 
-use certes_assurance::{Case, Claim, Evidence, Label, Outcome, Role, Scope};
+use certes_assurance::{Case, Claim, Evidence, Label, Role, Scope, Verdict};
 
 use crate::{about_itself, claim, refreshed};
 
@@ -77,7 +77,7 @@ fn a_proved_lemma_does_not_hide_what_is_beneath_it() {
 
 #[test]
 fn a_proof_from_a_refuted_premise_does_not_read_as_proved() {
-    let lines = chain([invariant("P").resting_on("lemma"), about_itself("lemma", Outcome::refuted("x = 3"))]);
+    let lines = chain([invariant("P").resting_on("lemma"), about_itself("lemma", Verdict::refuted("x = 3"))]);
     assert_eq!(
         lines,
         [

@@ -1,7 +1,7 @@
 //! Every way in which a case can get weaker.
 
 use certes_assurance::Label::{Assumed, Audited, Proved, Tested};
-use certes_assurance::{Case, Claim, Evidence, Outcome, Requirement, Scope};
+use certes_assurance::{Case, Claim, Evidence, Requirement, Scope, Verdict};
 
 use crate::{about_itself, claim, fresh, refreshed};
 
@@ -54,7 +54,7 @@ fn a_second_assumption_is_seen_though_no_label_changes() {
 fn gains_are_not_regressions() {
     let then = fresh([
         claim("a", Tested).with_scope(Scope::new().with_depth(5)),
-        about_itself("b", Outcome::unknown("?")),
+        about_itself("b", Verdict::unknown("?")),
     ]);
     let now = fresh([claim("a", Proved).resting_on("c"), claim("b", Proved), claim("c", Proved)]);
     assert_eq!(weaker(&then, &now), [""; 0]);
@@ -67,7 +67,7 @@ fn requirements_and_gates_regress_too() {
     };
     let then = case(&[claim("a", Proved).supporting("R")]);
     assert_eq!(
-        weaker(&then, &case(&[about_itself("a", Outcome::refuted("x = 1")).supporting("R")])),
+        weaker(&then, &case(&[about_itself("a", Verdict::refuted("x = 1")).supporting("R")])),
         [
             "claim `a` was proved, and is refuted",
             "requirement `R` is no longer supported",

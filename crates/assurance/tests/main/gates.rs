@@ -1,7 +1,7 @@
 //! What closes each gate, and what does not.
 
 use certes_assurance::Label::{Assumed, Audited, Experimental, Proved, Tested, Validated};
-use certes_assurance::{Case, Claim, Gate, Label, Outcome, Profile, Requirement, Role};
+use certes_assurance::{Case, Claim, Gate, Label, Profile, Requirement, Role, Verdict};
 
 use crate::{about_itself, claim, evidence, refreshed};
 
@@ -19,7 +19,7 @@ fn case(edit: impl Fn(Claim) -> Claim) -> Case {
 }
 
 fn relabelled(id: &str, label: Label) -> Case {
-    case(|claim| if claim.id() == id { claim.with_outcome(evidence(label)) } else { claim })
+    case(|claim| if claim.id() == id { claim.with_verdict(evidence(label)) } else { claim })
 }
 
 fn extended(add: impl FnOnce(certes_assurance::CaseBuilder) -> certes_assurance::CaseBuilder) -> Case {
@@ -43,7 +43,7 @@ fn all_four_can_close_and_say_why() {
 fn g1_needs_every_model_claim_proved() {
     assert_eq!(open(&relabelled("proof", Tested)), ["G1: `proof` is tested, where proved is needed"]);
     assert_eq!(open(&relabelled("sensor", Experimental)), ["G1: `proof` rests on something experimental"]);
-    let bounded = about_itself("bounded", Outcome::unknown("depth 20"));
+    let bounded = about_itself("bounded", Verdict::unknown("depth 20"));
     assert_eq!(open(&extended(|case| case.claim(bounded))), ["G1: `bounded` is unknown"]);
 }
 
@@ -69,7 +69,7 @@ fn an_audit_does_not_cover_what_was_added_after_it() {
 #[test]
 fn a_hole_that_a_tool_finds_keeps_g2_open() {
     let stuck =
-        about_itself("pump-runs", Outcome::refuted("it is off for ever")).with_role(Role::Specification);
+        about_itself("pump-runs", Verdict::refuted("it is off for ever")).with_role(Role::Specification);
     assert_eq!(open(&extended(|case| case.claim(stuck))), ["G2: `pump-runs` is refuted"]);
     let idle = claim("idle", Tested).vacuous_because("no trigger");
     assert_eq!(open(&extended(|case| case.claim(idle))), ["G2: `idle` is vacuous"]);

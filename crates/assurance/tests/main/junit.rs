@@ -4,11 +4,11 @@ use certes_assurance::{Gate, ReadError};
 
 use crate::manifest::read;
 
-fn outcome(xml: &str, cases: &[&str]) -> Result<String, ReadError> {
+fn verdict(xml: &str, cases: &[&str]) -> Result<String, ReadError> {
     let manifest = format!("[[test]]\nid = 't'\nstatement = 'P'\nresults = 'r.xml'\ncases = {cases:?}");
     let case = read(manifest, &[("r.xml", xml)])?.into_case();
     assert_eq!(case.gate(Gate::G1).reasons(), ["no claim is about the model"]);
-    Ok(case.get("t").unwrap().claim().outcome().to_string())
+    Ok(case.get("t").unwrap().claim().verdict().to_string())
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn each_way_of_not_passing_is_told_apart() {
         ("name='t' status='fail'/>", "refuted: t failed (r.xml)"),
     ] {
         assert_eq!(
-            outcome(&format!("<testsuite><testcase {testcase}</testsuite>"), &["t"]).unwrap(),
+            verdict(&format!("<testsuite><testcase {testcase}</testsuite>"), &["t"]).unwrap(),
             expected
         );
     }
@@ -40,9 +40,9 @@ fn a_name_with_several_results_gets_the_worst() {
     let xml = "<?xml version='1.0'?><testsuites><testsuite name='outer'><testsuite name='inner'>
         <testcase name='t'/><testcase classname='b' name='t'><failure/></testcase>
         <testcase classname='b' name='x &lt; 3'/></testsuite></testsuite></testsuites>";
-    assert_eq!(outcome(xml, &["inner.t", "b::x < 3"]).unwrap(), "tested: on inner.t, b::x < 3");
-    assert_eq!(outcome(xml, &["t"]).unwrap(), "refuted: t failed (r.xml)");
-    assert_eq!(outcome(xml, &["inner.t", "c.t"]).unwrap(), "unknown: c.t is not in the results (r.xml)");
+    assert_eq!(verdict(xml, &["inner.t", "b::x < 3"]).unwrap(), "tested: on inner.t, b::x < 3");
+    assert_eq!(verdict(xml, &["t"]).unwrap(), "refuted: t failed (r.xml)");
+    assert_eq!(verdict(xml, &["inner.t", "c.t"]).unwrap(), "unknown: c.t is not in the results (r.xml)");
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_broken_file_is_an_error_and_not_a_pass() {
         "<testsuite>\n<testcase name='t'/>",
         "<testsuite><testcase name='t'></testsuite>",
     ] {
-        let error = outcome(xml, &["t"]).unwrap_err();
+        let error = verdict(xml, &["t"]).unwrap_err();
         assert!(
             error.message().starts_with("not JUnit XML") && error.file().unwrap().ends_with("r.xml"),
             "{error}"
@@ -66,5 +66,5 @@ fn a_broken_file_is_an_error_and_not_a_pass() {
 fn deep_nesting_needs_no_deep_stack() {
     let xml =
         format!("{}<testcase name='t'/>{}", "<testsuite>".repeat(100_000), "</testsuite>".repeat(100_000));
-    assert_eq!(outcome(&xml, &["t"]).unwrap(), "tested: on t");
+    assert_eq!(verdict(&xml, &["t"]).unwrap(), "tested: on t");
 }

@@ -11,7 +11,7 @@ mod properties;
 mod reports;
 
 use certes_assurance::{
-    Artifact, Case, Claim, ContentHash, Evidence, Label, Outcome, Profile, Provenance, Rule,
+    Artifact, Case, Claim, ContentHash, Evidence, Label, Profile, Provenance, Rule, Verdict,
 };
 
 fn evidence(label: Label) -> Evidence {
@@ -27,8 +27,8 @@ fn evidence(label: Label) -> Evidence {
 }
 
 /// A claim about a file that has its identifier as name and as content.
-fn about_itself(id: &str, outcome: impl Into<Outcome>) -> Claim {
-    Claim::new(id, format!("{id} holds"), outcome).about(Artifact::new(id, ContentHash::of(id)))
+fn about_itself(id: &str, verdict: impl Into<Verdict>) -> Claim {
+    Claim::new(id, format!("{id} holds"), verdict).about(Artifact::new(id, ContentHash::of(id)))
 }
 
 fn claim(id: &str, label: Label) -> Claim {

@@ -1,7 +1,7 @@
 //! Each rule of each profile, from both sides.
 
 use certes_assurance::Label::{Assumed, Audited, Experimental, Proved, Tested, Unsupported};
-use certes_assurance::{Case, Claim, Label, Outcome, Profile, Requirement, Role, Rule, Scope};
+use certes_assurance::{Case, Claim, Label, Profile, Requirement, Role, Rule, Scope, Verdict};
 
 use crate::{about_itself, claim, evidence, failures, fresh, refreshed};
 
@@ -39,7 +39,7 @@ fn default_warns_of_stale_and_vacuous_evidence() {
     let judgement = case.judge(&Profile::default());
     let warnings: Vec<_> = judgement.findings().iter().map(ToString::to_string).collect();
     assert_eq!(warnings, ["claim `a` is vacuous: no call", "claim `a` is stale: a has changed"]);
-    assert_eq!(judgement.verdict(), "passes the profile `default` (2 warnings)");
+    assert_eq!(judgement.summary(), "passes the profile `default` (2 warnings)");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn float64_asks_for_the_step_to_doubles() {
     assert_eq!(float64(&[real(), step()]), [Rule::Representation]);
     assert_eq!(float64(&[real().resting_on("step"), step()]), []);
     assert_eq!(float64(&[real(), step().covering("real")]), []);
-    let failed = step().covering("real").with_outcome(Outcome::refuted("0.1 + 0.2"));
+    let failed = step().covering("real").with_verdict(Verdict::refuted("0.1 + 0.2"));
     assert_eq!(float64(&[real(), failed]), [Rule::Representation, Rule::Refuted]);
 }
 
@@ -82,7 +82,7 @@ fn a_requirement_needs_a_founded_claim_within_its_scope() {
     assert_eq!(findings(&[claim("other", Proved)]), [(Rule::Uncovered, true)]);
     assert_eq!(findings(std::slice::from_ref(&small)), [(Rule::OutOfScope, false), (Rule::Uncovered, true)]);
     assert_eq!(findings(&[small, large]), [(Rule::OutOfScope, false)]);
-    let open = about_itself("open", Outcome::unknown("time-out")).supporting("R");
+    let open = about_itself("open", Verdict::unknown("time-out")).supporting("R");
     assert_eq!(findings(&[open]), [(Rule::Unknown, true), (Rule::Uncovered, true)]);
 }
 

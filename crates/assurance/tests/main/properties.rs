@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use certes_assurance::{Case, CaseError, Claim, Freshness, Gate, Label, Outcome, Profile, Role, Scope};
+use certes_assurance::{Case, CaseError, Claim, Freshness, Gate, Label, Profile, Role, Scope, Verdict};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -11,7 +11,7 @@ use crate::{about_itself, claim, evidence, ids, refreshed};
 
 #[derive(Clone, Debug)]
 struct Node {
-    outcome: Outcome,
+    verdict: Verdict,
     role: Role,
     depth: Option<u64>,
     vacuous: bool,
@@ -21,23 +21,23 @@ struct Node {
 }
 
 fn nodes() -> impl Strategy<Value = Vec<Node>> {
-    let outcome = prop_oneof![
-        8 => Just(Outcome::from(evidence(Label::Proved))),
+    let verdict = prop_oneof![
+        8 => Just(Verdict::from(evidence(Label::Proved))),
         14 => select(&Label::ALL[..]).prop_map(|label| evidence(label).into()),
-        1 => Just(Outcome::refuted("x = 1")),
-        1 => Just(Outcome::unknown("time-out")),
+        1 => Just(Verdict::refuted("x = 1")),
+        1 => Just(Verdict::unknown("time-out")),
     ];
     let role = select(&[Role::Model, Role::Support, Role::Assumption, Role::Warrant, Role::Backend][..]);
     let rarely = || prop::bool::weighted(0.1);
     let premises = prop::collection::vec(any::<Index>(), 0..3);
-    let node = (outcome, role, prop::option::weighted(0.1, 0..3u64), rarely(), rarely(), premises);
+    let node = (verdict, role, prop::option::weighted(0.1, 0..3u64), rarely(), rarely(), premises);
     prop::collection::vec(node, 2..12).prop_map(|nodes| {
-        let node = |(number, (outcome, role, depth, vacuous, edited, picks)): (
+        let node = |(number, (verdict, role, depth, vacuous, edited, picks)): (
             usize,
             (_, _, _, _, _, Vec<Index>),
         )| {
             let premises = picks.iter().filter(|_| number > 0).map(|pick| pick.index(number)).collect();
-            Node { outcome, role, depth, vacuous, edited, premises }
+            Node { verdict, role, depth, vacuous, edited, premises }
         };
         nodes.into_iter().enumerate().map(node).collect()
     })
@@ -46,7 +46,7 @@ fn nodes() -> impl Strategy<Value = Vec<Node>> {
 fn build(nodes: &[Node]) -> Case {
     // Every claim has the slice that validation brings, so that only depths decide on scope.
     let claims = nodes.iter().enumerate().rev().map(|(number, node)| {
-        let claim = about_itself(&number.to_string(), node.outcome.clone())
+        let claim = about_itself(&number.to_string(), node.verdict.clone())
             .with_role(node.role)
             .with_scope(node.depth.into_iter().fold(Scope::new().with_slice("seed 1"), Scope::with_depth))
             .resting_on_all(node.premises.iter().map(usize::to_string));
@@ -62,7 +62,7 @@ fn at_or_beneath(nodes: &[Node], number: usize) -> BTreeSet<usize> {
 }
 
 fn label(node: &Node) -> Option<Label> {
-    if let Outcome::Evidence(evidence) = &node.outcome { Some(evidence.label()) } else { None }
+    if let Verdict::Evidence(evidence) = &node.verdict { Some(evidence.label()) } else { None }
 }
 
 fn weakest_by_definition(nodes: &[Node], number: usize) -> Vec<Label> {

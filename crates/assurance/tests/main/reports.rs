@@ -1,7 +1,7 @@
 //! The JSON, Markdown, Graphviz and CSV reports.
 
 use certes_assurance::{
-    Case, Claim, ContentHash, Evidence, Label, Outcome, Profile, Requirement, Role, Scope, write_atomically,
+    Case, Claim, ContentHash, Evidence, Label, Profile, Requirement, Role, Scope, Verdict, write_atomically,
 };
 use serde_json::{Value, json};
 
@@ -22,8 +22,8 @@ fn full_case() -> Case {
         .claim(
             top.resting_on("assumed").resting_on_at("tested", scope).supporting("R1").vacuous_because("idle"),
         )
-        .claim(about_itself("false", Outcome::refuted("x = 1")).with_role(Role::Backend).covering("rust"))
-        .claim(about_itself("open", Outcome::unknown("time-out")).with_role(Role::ErrorBound));
+        .claim(about_itself("false", Verdict::refuted("x = 1")).with_role(Role::Backend).covering("rust"))
+        .claim(about_itself("open", Verdict::unknown("time-out")).with_role(Role::ErrorBound));
     refreshed(case.build().unwrap(), &["tested"])
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use certes_assurance::{
-    Case, Judgement, Label, Manifest, Outcome, Provenance, ReadError, Regression, Weakest, write_atomically,
+    Case, Judgement, Label, Manifest, Provenance, ReadError, Regression, Weakest, write_atomically,
 };
 use certes_base::Budget;
 use certes_syntax::{Diagnostic, Source};
@@ -66,8 +66,8 @@ pub(crate) fn run(args: &Args, _: &Budget) -> Result<Report, Diagnostic> {
 
 fn shown(basis: Provenance<'_>, judgement: &Judgement<'_>) -> Claim {
     let claim = basis.claim();
-    let verdict = match claim.outcome() {
-        Outcome::Refuted(_) => Verdict::Refuted,
+    let verdict = match claim.verdict() {
+        certes_assurance::Verdict::Refuted(_) => Verdict::Refuted,
         _ if basis.weakest() == Weakest::UNFOUNDED => Verdict::Unknown,
         _ if basis.weakest().contains(Label::Unsupported) => Verdict::Unsupported,
         _ => Verdict::Holds,
@@ -96,7 +96,7 @@ fn explain(id: &str, judgement: &Judgement<'_>, report: &mut Report) -> Result<(
     report.say(format!("\nweakest labels: {}", claim.weakest()));
     report.say(format!("weakest dependencies: {}", listed(&weakest)));
     report.say(format!("claims that fall with it: {}", listed(&dependents)));
-    report.say(format!("\nThe case {}.", judgement.verdict()));
+    report.say(format!("\nThe case {}.", judgement.summary()));
     let explanation =
         json!({"id": id, "chain": chain, "weakest_dependencies": weakest, "dependents": dependents});
     report.set("explanation", explanation);

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use certes_assurance::{self as assurance, Evidence, Outcome};
+use certes_assurance::{self as assurance, Evidence};
 use certes_base::Budget;
 use certes_lang_scan::Program;
 use certes_lang_scan::controller::{self, BigRational, Checker, Conformance, Controller, Value};
@@ -260,7 +260,7 @@ impl<'a> ScanFile<'a> {
                     differences.join("; ")
                 );
                 shown.set("departure", json!({"row": row, "line": line, "differences": differences}));
-                (shown, Outcome::refuted(&details), details)
+                (shown, assurance::Verdict::refuted(&details), details)
             }
             unfinished => {
                 let reason = if let Conformance::Unknown(reason) = unfinished {
@@ -270,7 +270,7 @@ impl<'a> ScanFile<'a> {
                 };
                 let mut shown = heading.claim(Verdict::Unknown);
                 shown.set("reason", &*reason);
-                (shown, Outcome::unknown(&reason), reason)
+                (shown, assurance::Verdict::unknown(&reason), reason)
             }
         };
         let scope = controller

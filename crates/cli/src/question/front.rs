@@ -103,7 +103,7 @@ impl Asking<'_> {
         }
         let (verdict, outcome) = match point.holds {
             true => (Verdict::Holds, evidence.into()),
-            false => (Verdict::Unknown, certes_assurance::Outcome::unknown(Reason::Unrecorded.to_string())),
+            false => (Verdict::Unknown, certes_assurance::Verdict::unknown(Reason::Unrecorded.to_string())),
         };
         let claim =
             certes_assurance::Claim::new(&heading.name, &heading.statement, outcome).with_scope(basis.scope);

@@ -14,8 +14,8 @@ impl Asking<'_> {
         let ((found, run), (basis, evidence)) = (self.subject.check(formula)?, self.subject.basis());
         let (verdict, outcome) = match &found {
             Found::Holds(_) => (Verdict::Holds, evidence.into()),
-            Found::Refuted(_) => (Verdict::Refuted, assurance::Outcome::refuted("a run on which it fails")),
-            Found::Unknown(reason) => (Verdict::Unknown, assurance::Outcome::unknown(reason.to_string())),
+            Found::Refuted(_) => (Verdict::Refuted, assurance::Verdict::refuted("a run on which it fails")),
+            Found::Unknown(reason) => (Verdict::Unknown, assurance::Verdict::unknown(reason.to_string())),
         };
         let (heading, mut row) =
             (self.requirement.heading(formula.to_string()), Row::new(Some(self.requirement), verdict.word()));

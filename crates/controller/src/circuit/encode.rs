@@ -1,6 +1,6 @@
 //! Part of a circuit as a transition system, in which a step is a scan.
 
-use certes_model_check::system::{self, Domain, Moment, Operator, System, SystemError, SystemRun, Valuation};
+use certes_model_check::system::{self, Domain, Moment, System, SystemError, SystemRun, Valuation};
 use indexmap::IndexMap;
 use num_bigint::BigInt;
 use num_rational::BigRational;
@@ -31,7 +31,7 @@ impl Encoding {
     /// Has what `roots` depend on, with inputs as small as they can be without changing any run.
     pub(crate) fn new(circuit: &Circuit, roots: &[Wire]) -> Encoded<(Self, System)> {
         let (mut system, cone) = (System::new(), circuit.cone(roots.iter().copied(), true));
-        let scanning = system.input("", Domain::All(system::Type::Boolean))?;
+        let scanning = system.input("", Domain::All(system::Type::Bool))?;
         system.constrain(Moment::Next, scanning)?;
         let samples = samples(circuit, &cone, roots);
         let mut this = Self { exprs: FxHashMap::default(), leaves: IndexMap::new(), samples, scanning };
@@ -55,7 +55,7 @@ impl Encoding {
 
     /// A condition that is judged on each scan, even if it mentions no input.
     pub(crate) fn of_scans(&self, wire: Wire, system: &mut System) -> Encoded {
-        binary(system, Operator::Implies, self.scanning, self.expr(wire))
+        binary(system, system::Op::Implies, self.scanning, self.expr(wire))
     }
 
     fn row(&self, valuation: &Valuation) -> Row {
@@ -64,8 +64,8 @@ impl Encoding {
             Some((
                 wire,
                 match value {
-                    system::Value::Boolean(value) => Value::Bool(*value),
-                    system::Value::Integer(position) => {
+                    system::Value::Bool(value) => Value::Bool(*value),
+                    system::Value::Int(position) => {
                         self.samples.get(&wire)?.get(position.to_usize()?)?.clone()
                     }
                     system::Value::Real(value) => Value::Real(value.clone()),
@@ -195,11 +195,11 @@ fn among(system: &mut System, position: system::Expr, marks: &[bool]) -> Encoded
         if stretch[0] {
             let (low, high) = (system.terms().integer(first), system.terms().integer(end));
             let (from, to) = (
-                binary(system, Operator::GreaterOrEqual, position, low)?,
-                binary(system, Operator::Less, position, high)?,
+                binary(system, system::Op::Ge, position, low)?,
+                binary(system, system::Op::Lt, position, high)?,
             );
-            let within = binary(system, Operator::And, from, to)?;
-            any = binary(system, Operator::Or, any, within)?;
+            let within = binary(system, system::Op::And, from, to)?;
+            any = binary(system, system::Op::Or, any, within)?;
         }
         first = end;
     }
@@ -211,7 +211,7 @@ fn scalar_type(ty: &Type) -> system::Type {
         Type::Int(int) => system::Type::Word { width: int.bits, signed: int.signed },
         Type::Real => system::Type::Real,
         Type::Enum(_) => system::Type::Symbol,
-        Type::Bool | Type::Array(_) => system::Type::Boolean,
+        Type::Bool | Type::Array(_) => system::Type::Bool,
     }
 }
 
@@ -226,7 +226,7 @@ fn constant(system: &mut System, value: &Value, ty: &Type) -> Encoded {
     })
 }
 
-fn binary(system: &mut System, operator: Operator, left: system::Expr, right: system::Expr) -> Encoded {
+fn binary(system: &mut System, operator: system::Op, left: system::Expr, right: system::Expr) -> Encoded {
     system.terms().binary(operator, left, right, Span::default())
 }
 
@@ -236,49 +236,48 @@ fn apply(system: &mut System, op: Op, operands: &[system::Expr], types: [&Type; 
     let zero = constant(system, &types[0].default_value(), types[0])?;
     let operator = match op {
         Op::Not => return system.terms().not(a),
-        Op::Choose => return system.terms().if_then_else(a, operands[1], b),
-        Op::Negate => return binary(system, Operator::Subtract, zero, a),
+        Op::Ite => return system.terms().if_then_else(a, operands[1], b),
+        Op::Neg => return binary(system, system::Op::Sub, zero, a),
         Op::Abs => {
             let (is_negative, negated) =
-                (binary(system, Operator::Less, a, zero)?, binary(system, Operator::Subtract, zero, a)?);
+                (binary(system, system::Op::Lt, a, zero)?, binary(system, system::Op::Sub, zero, a)?);
             return system.terms().if_then_else(is_negative, negated, a);
         }
         Op::Min | Op::Max => {
             let takes_first =
-                binary(system, if op == Op::Min { Operator::Less } else { Operator::Greater }, a, b)?;
+                binary(system, if op == Op::Min { system::Op::Lt } else { system::Op::Gt }, a, b)?;
             return system.terms().if_then_else(takes_first, a, b);
         }
-        Op::Divide | Op::Remainder => {
-            let result =
-                binary(system, if op == Op::Divide { Operator::Divide } else { Operator::Remainder }, a, b)?;
-            let is_zero = binary(system, Operator::Equal, b, zero)?;
+        Op::Div | Op::Rem => {
+            let result = binary(system, if op == Op::Div { system::Op::Div } else { system::Op::Rem }, a, b)?;
+            let is_zero = binary(system, system::Op::Eq, b, zero)?;
             return system.terms().if_then_else(is_zero, zero, result);
         }
-        Op::ShiftLeft | Op::ShiftRight => {
+        Op::Shl | Op::Shr => {
             // Read as unsigned, a negative amount is more than any width.
             let [Type::Int(shifted), &Type::Int(by)] = types else { return Ok(zero) };
             let unsigned = Type::Int(crate::IntType { signed: false, ..by });
             let amount = system.terms().cast(b, scalar_type(&unsigned))?;
             let width = constant(system, &Value::Int(shifted.bits.into()), &unsigned)?;
-            let fits = binary(system, Operator::Less, amount, width)?;
-            let operator = if op == Op::ShiftLeft { Operator::ShiftLeft } else { Operator::ShiftRight };
+            let fits = binary(system, system::Op::Lt, amount, width)?;
+            let operator = if op == Op::Shl { system::Op::Shl } else { system::Op::Shr };
             let amount = system.terms().cast(amount, scalar_type(&Type::USINT))?;
             let result = binary(system, operator, a, amount)?;
             return system.terms().if_then_else(fits, result, zero);
         }
-        Op::And | Op::AndThen => Operator::And,
-        Op::Or | Op::OrElse => Operator::Or,
-        Op::Xor => Operator::Xor,
-        Op::Implies => Operator::Implies,
-        Op::Equal => Operator::Equal,
-        Op::NotEqual => Operator::NotEqual,
-        Op::Less => Operator::Less,
-        Op::LessOrEqual => Operator::LessOrEqual,
-        Op::Greater => Operator::Greater,
-        Op::GreaterOrEqual => Operator::GreaterOrEqual,
-        Op::Add => Operator::Add,
-        Op::Subtract => Operator::Subtract,
-        Op::Multiply => Operator::Multiply,
+        Op::And | Op::AndThen => system::Op::And,
+        Op::Or | Op::OrElse => system::Op::Or,
+        Op::Xor => system::Op::Xor,
+        Op::Implies => system::Op::Implies,
+        Op::Eq => system::Op::Eq,
+        Op::Ne => system::Op::Ne,
+        Op::Lt => system::Op::Lt,
+        Op::Le => system::Op::Le,
+        Op::Gt => system::Op::Gt,
+        Op::Ge => system::Op::Ge,
+        Op::Add => system::Op::Add,
+        Op::Sub => system::Op::Sub,
+        Op::Mul => system::Op::Mul,
     };
     binary(system, operator, a, b)
 }
@@ -295,7 +294,7 @@ fn convert(system: &mut System, value: system::Expr, from: &Type, to: &Type) -> 
     let size = apply(system, Op::Abs, &[within], [from; 2])?;
     let size = system.terms().cast(size, scalar_type(to))?;
     let (is_negative, negated) =
-        (binary(system, Operator::Less, within, zero)?, apply(system, Op::Negate, &[size], [to; 2])?);
+        (binary(system, system::Op::Lt, within, zero)?, apply(system, Op::Neg, &[size], [to; 2])?);
     system.terms().if_then_else(is_negative, negated, size)
 }
 
@@ -309,11 +308,11 @@ fn round(system: &mut System, exact: system::Expr, name: &str) -> Encoded {
     };
     let (relative, absolute, size) =
         (power(system, 53)?, power(system, 128)?, apply(system, Op::Abs, &[exact], REALS)?);
-    let allowed = binary(system, Operator::Multiply, relative, size)?;
-    let allowed = binary(system, Operator::Add, allowed, absolute)?;
+    let allowed = binary(system, system::Op::Mul, relative, size)?;
+    let allowed = binary(system, system::Op::Add, allowed, absolute)?;
     let allowed = apply(system, Op::Min, &[allowed, size], REALS)?;
-    let error = binary(system, Operator::Subtract, rounded, exact)?;
+    let error = binary(system, system::Op::Sub, rounded, exact)?;
     let error = apply(system, Op::Abs, &[error], REALS)?;
-    let is_near = binary(system, Operator::LessOrEqual, error, allowed)?;
+    let is_near = binary(system, system::Op::Le, error, allowed)?;
     system.constrain(Moment::Next, is_near).map(|()| rounded)
 }

@@ -99,14 +99,14 @@ impl Circuit {
                     a.min(b)
                 }
             }
-            Op::Choose if a == TRUE || operands[1] == b => operands[1],
-            Op::Choose if a == FALSE => b,
-            Op::Choose if (operands[1], b) == (TRUE, FALSE) => a,
+            Op::Ite if a == TRUE || operands[1] == b => operands[1],
+            Op::Ite if a == FALSE => b,
+            Op::Ite if (operands[1], b) == (TRUE, FALSE) => a,
             _ => {
                 let ty = if op.is_comparison() {
                     Type::Bool
                 } else {
-                    self.ty(if op == Op::Choose { b } else { a }).clone()
+                    self.ty(if op == Op::Ite { b } else { a }).clone()
                 };
                 self.add(Gate::Apply(op, operands.to_vec()), &ty)
             }

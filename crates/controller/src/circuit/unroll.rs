@@ -233,7 +233,7 @@ impl Unrolled {
             return wire;
         }
         let size = self.circuit.apply(Op::Abs, &[wire]);
-        let fits = self.circuit.against(size, Op::LessOrEqual, BigRational::from(BigInt::from(1) << 1023));
+        let fits = self.circuit.against(size, Op::Le, BigRational::from(BigInt::from(1) << 1023));
         let fits = self.circuit.implies(self.path, fits);
         self.is_finite = self.circuit.all([self.is_finite, fits]);
         self.circuit.add(Gate::Round(wire), &Type::Real)
@@ -283,7 +283,7 @@ impl Unrolled {
                     for (position, is_picked) in self.positions(place, frame) {
                         let wire = self
                             .circuit
-                            .apply(Op::Choose, &[is_picked, value[0], self.memory[start + position]]);
+                            .apply(Op::Ite, &[is_picked, value[0], self.memory[start + position]]);
                         self.write(start + position, wire);
                     }
                 } else {
@@ -336,7 +336,7 @@ impl Unrolled {
                 .into_iter()
                 .rev()
                 .fold(rest.unwrap_or(self.memory[cell]), |rest, (is_taken, wire)| {
-                    self.circuit.apply(Op::Choose, &[is_taken, wire, rest])
+                    self.circuit.apply(Op::Ite, &[is_taken, wire, rest])
                 });
             self.write(cell, merged);
         }
@@ -347,8 +347,7 @@ impl Unrolled {
         let (array, index) = (&element.form().operands()[0], &element.form().operands()[1]);
         let (first, length) = (array.ty().as_array().map_or(0, |array| array.first()), array.ty().length());
         let (index, last) = (self.scalar(index, frame), first + length as i128 - 1);
-        let bounds =
-            [self.compare(index, Op::GreaterOrEqual, first), self.compare(index, Op::LessOrEqual, last)];
+        let bounds = [self.compare(index, Op::Ge, first), self.compare(index, Op::Le, last)];
         let is_within = self.circuit.all(bounds);
         self.oblige(is_within, || element.site());
         match self.circuit.value(index).and_then(Value::as_int) {
@@ -356,11 +355,11 @@ impl Unrolled {
             None if length == 1 => vec![(0, TRUE)],
             None => Vec::from_iter((first..=last).enumerate().map(|(position, at)| {
                 let op = if at == first {
-                    Op::LessOrEqual
+                    Op::Le
                 } else if at == last {
-                    Op::GreaterOrEqual
+                    Op::Ge
                 } else {
-                    Op::Equal
+                    Op::Eq
                 };
                 (position, self.compare(index, op, at))
             })),
@@ -390,7 +389,7 @@ impl Unrolled {
                 elements
                     .into_iter()
                     .rev()
-                    .fold(last, |rest, (when, wire)| self.circuit.apply(Op::Choose, &[when, wire, rest]))
+                    .fold(last, |rest, (when, wire)| self.circuit.apply(Op::Ite, &[when, wire, rest]))
             }
             Form::Convert(operand) => {
                 let is_exact = !matches!(operand.ty(), Type::Int(int) if int.bits > 53);
@@ -429,15 +428,11 @@ impl Unrolled {
         wires.extend(operands[1..].iter().map(|operand| self.scalar(operand, frame)));
         self.path = outer;
         if op.divides() {
-            let is_defined = self.circuit.against(wires[1], Op::NotEqual, expr.ty().default_value());
+            let is_defined = self.circuit.against(wires[1], Op::Ne, expr.ty().default_value());
             self.oblige(is_defined, || expr.site());
         }
         let result = self.circuit.apply(op, &wires);
-        if matches!(op, Op::Add | Op::Subtract | Op::Multiply | Op::Divide) {
-            self.stored(result)
-        } else {
-            result
-        }
+        if matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div) { self.stored(result) } else { result }
     }
 
     fn call(&mut self, function: &Function, arguments: Vec<Vec<Wire>>, at: Span) -> Wire {

@@ -65,5 +65,5 @@ fn plain(expr: &Expr) -> String {
 }
 
 fn is_called(op: Op) -> bool {
-    matches!(op, Op::Min | Op::Max | Op::ShiftLeft | Op::ShiftRight)
+    matches!(op, Op::Min | Op::Max | Op::Shl | Op::Shr)
 }

@@ -301,14 +301,14 @@ impl Writer {
         let mut helper =
             |body: &str| self.helper(&format!("{op:?}").to_lowercase(), types, ty, body, operands);
         match (op, ty) {
-            (Op::Choose, _) => helper("IF _a THEN @ := _b; ELSE @ := _c; END_IF;"),
+            (Op::Ite, _) => helper("IF _a THEN @ := _b; ELSE @ := _c; END_IF;"),
             (Op::Min | Op::Max, _) => format!("{symbol}({a}, {b})"),
             (Op::Not, Type::Bool) => format!("(NOT {a})"),
             (Op::AndThen, _) => format!("({a} AND {b})"),
             (Op::OrElse, _) => format!("({a} OR {b})"),
             (Op::Implies, _) => format!("(NOT {a} OR {b})"),
-            (Op::Divide, Type::Real) => helper("IF _b = 0.0 THEN @ := 0.0; ELSE @ := _a / _b; END_IF;"),
-            (Op::Negate, Type::Real) => format!("(-({a}))"),
+            (Op::Div, Type::Real) => helper("IF _b = 0.0 THEN @ := 0.0; ELSE @ := _a / _b; END_IF;"),
+            (Op::Neg, Type::Real) => format!("(-({a}))"),
             (Op::Abs, Type::Real) => format!("ABS({a})"),
             (_, &Type::Int(int)) => {
                 let (bits, width) = (bit_string(int), int.bits);
@@ -322,16 +322,16 @@ impl Writer {
                     Op::And | Op::Or | Op::Xor => {
                         wrapped(format!("{ty}_TO_{bits}(_a) {symbol} {ty}_TO_{bits}(_b)"))
                     }
-                    Op::ShiftLeft | Op::ShiftRight => {
+                    Op::Shl | Op::Shr => {
                         let shifted = wrapped(format!("{symbol}({ty}_TO_{bits}(_a), _b)"));
                         format!("IF _b < 0 OR _b >= {width} THEN @ := 0; ELSE {shifted} END_IF;")
                     }
-                    Op::Negate => "@ := 0 - _a;".to_owned(),
+                    Op::Neg => "@ := 0 - _a;".to_owned(),
                     Op::Abs => "IF _a < 0 THEN @ := 0 - _a; ELSE @ := _a; END_IF;".to_owned(),
-                    Op::Divide => {
+                    Op::Div => {
                         format!("IF _b = 0 THEN @ := 0; {}ELSE @ := _a / _b; END_IF;", mirrored("0 - _a"))
                     }
-                    Op::Remainder => {
+                    Op::Rem => {
                         format!("IF _b = 0 THEN @ := 0; {}ELSE @ := _a MOD _b; END_IF;", mirrored("0"))
                     }
                     _ => format!("@ := _a {symbol} _b;"),

@@ -65,7 +65,7 @@ impl ControllerBuilder {
             .period()
             .ok_or_else(|| BuildError::new("times need a scan period, given before them"))?;
         let period = time(period.into())?;
-        Expr::from(elapsed).with(Op::Min, limit.with(Op::Subtract, &period)?)?.with(Op::Add, period)
+        Expr::from(elapsed).with(Op::Min, limit.with(Op::Sub, &period)?)?.with(Op::Add, period)
     }
 
     /// Declares a timer.
@@ -109,7 +109,7 @@ impl ControllerBuilder {
         let [input, preset, was_on, is_on] = [&input, &preset, memory, output].map(Expr::from);
         let (advance, restart) =
             (Stmt::set(elapsed, self.advanced(elapsed, &preset)?)?, Stmt::set(elapsed, time(0)?)?);
-        let is_due = Expr::from(elapsed).with(Op::GreaterOrEqual, &preset)?;
+        let is_due = Expr::from(elapsed).with(Op::Ge, &preset)?;
         let on_until_due = Stmt::set(output, is_due.not()?)?;
         let update = match kind {
             TimerKind::OnDelay => vec![

@@ -136,8 +136,7 @@ impl ControllerBuilder {
         }
         let (clock, longest) = &mut chart.clocks[&position];
         *longest = (*longest).max(milliseconds.into());
-        Expr::from(&step.active)
-            .with(Op::And, Expr::from(&*clock).with(Op::GreaterOrEqual, time(milliseconds.into())?)?)
+        Expr::from(&step.active).with(Op::And, Expr::from(&*clock).with(Op::Ge, time(milliseconds.into())?)?)
     }
 
     /// Runs a chart at this point of the body.

@@ -53,41 +53,41 @@ pub enum Op {
     /// The second operand is evaluated only if the first is true.
     Implies,
     /// `=`, on anything but arrays.
-    Equal,
+    Eq,
     /// `<>`.
-    NotEqual,
+    Ne,
     /// `<`.
-    Less,
+    Lt,
     /// `<=`.
-    LessOrEqual,
+    Le,
     /// `>`.
-    Greater,
+    Gt,
     /// `>=`.
-    GreaterOrEqual,
+    Ge,
     /// `-x`.
-    Negate,
+    Neg,
     /// The absolute value. That of the least integer wraps to itself.
     Abs,
     /// `+`.
     Add,
     /// `-`.
-    Subtract,
+    Sub,
     /// `*`.
-    Multiply,
+    Mul,
     /// Truncates towards zero on integers.
-    Divide,
+    Div,
     /// Has the sign of the dividend.
-    Remainder,
+    Rem,
     /// The lesser of two.
     Min,
     /// The greater of two.
     Max,
     /// Shifts an unsigned integer by any integer. A negative amount, or its width or more, gives zero.
-    ShiftLeft,
-    /// As [`ShiftLeft`](Self::ShiftLeft).
-    ShiftRight,
+    Shl,
+    /// As [`Shl`](Self::Shl).
+    Shr,
     /// Of three operands, the second if the first is true, and else the third. All are evaluated.
-    Choose,
+    Ite,
 }
 
 /// A typed expression. Clones share it, and operations on literals are folded.
@@ -189,17 +189,17 @@ impl Op {
         let is_bits = |ty: &Type| matches!(ty, Bool) || matches!(ty, Int(int) if !int.signed);
         let ty = match (self, types) {
             (Self::Not, [a]) if is_bits(a) => a,
-            (Self::Negate | Self::Abs, [a @ (Int(_) | Real)]) => a,
-            (Self::ShiftLeft | Self::ShiftRight, [a @ Int(int), Int(_)]) if !int.signed => a,
-            (Self::Choose, [Bool, a, b]) if a == b && a.as_array().is_none() => a,
+            (Self::Neg | Self::Abs, [a @ (Int(_) | Real)]) => a,
+            (Self::Shl | Self::Shr, [a @ Int(int), Int(_)]) if !int.signed => a,
+            (Self::Ite, [Bool, a, b]) if a == b && a.as_array().is_none() => a,
             (_, [a, b]) if a != b => return None,
             (Self::And | Self::Or | Self::Xor, [a, _]) if is_bits(a) => a,
             (Self::AndThen | Self::OrElse | Self::Implies, [Bool, _]) => &Bool,
-            (Self::Equal | Self::NotEqual, [a, _]) if a.as_array().is_none() => &Bool,
+            (Self::Eq | Self::Ne, [a, _]) if a.as_array().is_none() => &Bool,
             (_, [Int(_) | Real, _]) if self.is_comparison() => &Bool,
-            (Self::Remainder, [a @ Int(_), _]) => a,
+            (Self::Rem, [a @ Int(_), _]) => a,
             (
-                Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Min | Self::Max,
+                Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Min | Self::Max,
                 [a @ (Int(_) | Real), _],
             ) => a,
             _ => return None,
@@ -208,12 +208,12 @@ impl Op {
     }
 
     pub(crate) fn is_comparison(self) -> bool {
-        use Op::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+        use Op::{Eq, Ge, Gt, Le, Lt, Ne};
+        matches!(self, Eq | Ne | Lt | Le | Gt | Ge)
     }
 
     pub(crate) fn divides(self) -> bool {
-        matches!(self, Self::Divide | Self::Remainder)
+        matches!(self, Self::Div | Self::Rem)
     }
 
     /// The value of the first operand at which the second is evaluated, if it is not always.
@@ -231,23 +231,23 @@ impl Op {
             Self::AndThen => "AND_THEN",
             Self::OrElse => "OR_ELSE",
             Self::Implies => "=>",
-            Self::Equal => "=",
-            Self::NotEqual => "<>",
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterOrEqual => ">=",
-            Self::Negate | Self::Subtract => "-",
+            Self::Eq => "=",
+            Self::Ne => "<>",
+            Self::Lt => "<",
+            Self::Le => "<=",
+            Self::Gt => ">",
+            Self::Ge => ">=",
+            Self::Neg | Self::Sub => "-",
             Self::Abs => "ABS",
             Self::Add => "+",
-            Self::Multiply => "*",
-            Self::Divide => "/",
-            Self::Remainder => "MOD",
+            Self::Mul => "*",
+            Self::Div => "/",
+            Self::Rem => "MOD",
             Self::Min => "MIN",
             Self::Max => "MAX",
-            Self::ShiftLeft => "SHL",
-            Self::ShiftRight => "SHR",
-            Self::Choose => "SEL",
+            Self::Shl => "SHL",
+            Self::Shr => "SHR",
+            Self::Ite => "SEL",
         }
     }
 }

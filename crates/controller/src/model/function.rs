@@ -200,18 +200,18 @@ impl FunctionBuilder {
                 argument = argument.index(number(array.last())?)?;
             }
             if let Type::Enum(_) | Type::Real = argument.ty() {
-                let op = if *argument.ty() == Type::Real { Op::Less } else { Op::Equal };
+                let op = if *argument.ty() == Type::Real { Op::Lt } else { Op::Eq };
                 argument = argument.with(op, Expr::literal(argument.ty().default_value(), argument.ty())?)?;
             }
-            mixed = mixed.with(Op::Multiply, number(3)?)?.with(Op::Add, argument.convert(&Type::DINT)?)?;
+            mixed = mixed.with(Op::Mul, number(3)?)?.with(Op::Add, argument.convert(&Type::DINT)?)?;
         }
-        let is_even = mixed.with(Op::Remainder, number(2)?)?.with(Op::Equal, number(0)?)?;
+        let is_even = mixed.with(Op::Rem, number(2)?)?.with(Op::Eq, number(0)?)?;
         match self.result.ty() {
             ty @ Type::Int(_) => mixed.convert(ty),
             Type::Real => is_even.convert(&Type::Real),
             ty => {
                 let ends = [0, ty.count().unwrap_or(1) - 1].map(|at| Expr::literal(ty.nth(at), ty));
-                Expr::apply(Op::Choose, [Ok(is_even)].into_iter().chain(ends).collect::<Result<Vec<_>, _>>()?)
+                Expr::apply(Op::Ite, [Ok(is_even)].into_iter().chain(ends).collect::<Result<Vec<_>, _>>()?)
             }
         }
     }

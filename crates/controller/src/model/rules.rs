@@ -95,10 +95,10 @@ impl ControllerBuilder {
 fn agreement(var: &Var, first: &Write<'_>, second: &Write<'_>) -> Result<Stmt, BuildError> {
     let mut clash = Expr::from(&first.fires).with(Op::And, &second.fires)?;
     if let (Some(one), Some(other)) = (&first.index, &second.index) {
-        clash = clash.with(Op::And, one.with(Op::Equal, other)?)?;
+        clash = clash.with(Op::And, one.with(Op::Eq, other)?)?;
     }
     let name =
         format!("the rules `{}` and `{}` agree on `{}`", first.rule.name, second.rule.name, var.name());
-    let agree = clash.with(Op::Implies, Expr::from(&first.value).with(Op::Equal, &second.value)?)?;
+    let agree = clash.with(Op::Implies, Expr::from(&first.value).with(Op::Eq, &second.value)?)?;
     Stmt::check(Site::new(Kind::Conflict, name, second.rule.span), agree)
 }

@@ -71,7 +71,7 @@ fn suspicions(scans: &mut Scans<'_>, explored: &Explored) -> Vec<Suspicion> {
     {
         let stays = Vec::from_iter(unrolled.state[position].iter().map(|leaf| {
             let (first, next) = unrolled.circuit.registers[leaf].clone();
-            unrolled.circuit.against(next, Op::Equal, first)
+            unrolled.circuit.against(next, Op::Eq, first)
         }));
         let message = format!("the output `{}` never changes: it is {} for ever", var.name(), var.initial());
         found.push(Suspicion { goal: unrolled.circuit.all(stays), message, span: None, invariant: None });

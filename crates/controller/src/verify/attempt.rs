@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use certes_base::Budget;
 use certes_model_check::smt::Solver;
 use certes_model_check::system::{
-    EngineKind, Method, Moment, Proof, Prover, SystemChecker, SystemError, SystemRun,
+    EngineKind, InvariantVerdict, Method, Moment, Prover, SystemChecker, SystemError, SystemRun,
 };
 use certes_model_check::{Property, Verdict};
 
@@ -80,16 +80,16 @@ impl Attempt {
                 Prover::new(system, solver.clone())?.with_depth(effort.depth).with_effort(effort.queries);
             let found = |run| Found::new(circuit, &encoding, &run);
             Ok::<_, SystemError>(match prover.prove(conditions[0], &conditions[1..], budget) {
-                Ok(Proof::Proved { method, solver, used, .. }) => {
+                Ok(InvariantVerdict::Holds { method, solver, used, .. }) => {
                     let effort = match method {
                         Method::Induction(steps) => Effort { depth: steps as usize + 1, ..Effort::ONE_SCAN },
                         _ => effort,
                     };
                     Self::Proved { method: format!("{method}, {solver}"), effort, used }
                 }
-                Ok(Proof::Violated(run)) => Self::Violated(found(run)),
-                Ok(Proof::NotInductive { step, depth, .. }) => Self::NotInductive(found(step), depth),
-                Ok(Proof::Unknown(reason)) => Self::Unknown(reason.to_string()),
+                Ok(InvariantVerdict::Refuted(run)) => Self::Violated(found(run)),
+                Ok(InvariantVerdict::Unproved { step, depth, .. }) => Self::NotInductive(found(step), depth),
+                Ok(InvariantVerdict::Unknown(reason)) => Self::Unknown(reason.to_string()),
                 Ok(_) => Self::Unknown("the engine's answer is of a new kind".to_owned()),
                 Err(error) => Self::Unknown(error.to_string()),
             })

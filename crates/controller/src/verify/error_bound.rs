@@ -152,11 +152,11 @@ impl Twins {
     /// That a real is within `bound` of its ideal.
     fn near(&mut self, wire: Wire, bound: &BigRational) -> Wire {
         let error = match self.ideal.get(&wire) {
-            Some(&ideal) => self.circuit.apply(Op::Subtract, &[wire, ideal]),
+            Some(&ideal) => self.circuit.apply(Op::Sub, &[wire, ideal]),
             None => self.circuit.constant(BigRational::zero(), &Type::Real),
         };
         let size = self.circuit.apply(Op::Abs, &[error]);
-        self.circuit.against(size, Op::LessOrEqual, bound.clone())
+        self.circuit.against(size, Op::Le, bound.clone())
     }
 }
 

@@ -87,13 +87,13 @@ fn forms(
                 .map(|&column| BigRational::from_integer(u8::from(column == wire).into()))
                 .collect()]),
             (Some(Op::Add), [a, b]) => sums(of(a), of(b)),
-            (Some(Op::Subtract), [a, b]) => sums(of(a), &scaled(b, &minus)),
-            (Some(Op::Negate), [a]) => scaled(a, &minus),
+            (Some(Op::Sub), [a, b]) => sums(of(a), &scaled(b, &minus)),
+            (Some(Op::Neg), [a]) => scaled(a, &minus),
             (Some(Op::Abs), [a]) => of(a) | &scaled(a, &minus),
-            (Some(Op::Min | Op::Max | Op::Choose), [.., a, b]) => of(a) | of(b),
-            (Some(Op::Multiply), [a, b]) if let Some(by) = factor(b) => scaled(a, by),
-            (Some(Op::Multiply), [a, b]) if let Some(by) = factor(a) => scaled(b, by),
-            (Some(Op::Divide), [a, b]) if let Some(by) = factor(b).filter(|by| !by.is_zero()) => {
+            (Some(Op::Min | Op::Max | Op::Ite), [.., a, b]) => of(a) | of(b),
+            (Some(Op::Mul), [a, b]) if let Some(by) = factor(b) => scaled(a, by),
+            (Some(Op::Mul), [a, b]) if let Some(by) = factor(a) => scaled(b, by),
+            (Some(Op::Div), [a, b]) if let Some(by) = factor(b).filter(|by| !by.is_zero()) => {
                 scaled(a, &by.recip())
             }
             _ => return Err("the update is not linear in the measured values".to_owned()),

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use certes_smt_bridge::{Answer, Limits, Model, Pool, Query};
+use certes_smt_bridge::{Answer, Model, Pool, Query, QueryLimits};
 
 use crate::dag::Dag;
 use crate::encode::{Encoded, Unfolding, encode};
-use crate::{Counterexample, Expr, Options, Program, Reason, Run, Undecided};
+use crate::{Counterexample, Expr, Options, Program, Reason, SolverRun, Undecided};
 
 /// For an attempt that has others after it, and for a check that becomes a premise if it is not decided.
 const BRIEF: Duration = Duration::from_secs(1);
@@ -36,7 +36,7 @@ pub(super) struct Question {
 
 #[derive(Clone, Debug)]
 pub(super) enum Finding {
-    Valid(Vec<Run>),
+    Valid(Vec<SolverRun>),
     Invalid(Counterexample),
     Unknown(Undecided),
 }
@@ -138,9 +138,9 @@ pub(super) fn solve(
                 let is_hard_to_stop = encoded.assertions.iter().any(|assertion| assertion.has_quantifier());
                 queries.push(match time {
                     Some(time) if is_hard_to_stop => {
-                        query.with_limits(Limits::new().with_time(time)).without_retry()
+                        query.with_limits(QueryLimits::new().with_time(time)).without_retry()
                     }
-                    Some(time) => query.with_limits(Limits::new().with_time(time)),
+                    Some(time) => query.with_limits(QueryLimits::new().with_time(time)),
                     None => query,
                 });
                 asked.push((at, encoded, unfolding));

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Counterexample, Error, Obligation, Premise, Reason, Run, Unsoundness};
+use crate::{Counterexample, Error, Obligation, Premise, Reason, SolverRun, Unsoundness};
 
 /// What became of an [`Obligation`].
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl fmt::Display for Verdict {
 #[derive(Clone, Debug, Default)]
 pub struct Proof {
     pub(super) premises: Vec<Premise>,
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<SolverRun>,
     pub(super) vacuous: Option<&'static str>,
 }
 
@@ -57,7 +57,7 @@ impl Proof {
     }
 
     /// The solvers that found it. There is none if simplification did.
-    pub fn runs(&self) -> &[Run] {
+    pub fn runs(&self) -> &[SolverRun] {
         &self.runs
     }
 

@@ -5,9 +5,9 @@ mod exact;
 mod generate;
 mod random;
 
-use certes_expectation::{Limits, Pool, Solver};
+use certes_expectation::{Pool, QueryLimits, Solver};
 
 fn pool() -> Pool {
     Pool::new(Solver::discover().unwrap())
-        .with_limits(Limits::new().with_time(std::time::Duration::from_secs(2)))
+        .with_limits(QueryLimits::new().with_time(std::time::Duration::from_secs(2)))
 }

@@ -11,7 +11,7 @@ mod semantics;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use certes_expectation::{Budget, Kind, Limits, Pool, Report, Solver, Undecided, Verdict};
+use certes_expectation::{Budget, Kind, Pool, QueryLimits, Report, Solver, Undecided, Verdict};
 use certes_lang_heyvl::Script;
 use certes_syntax::Source;
 
@@ -21,7 +21,8 @@ fn script(text: &str) -> Script {
 
 fn pool() -> &'static Pool {
     static POOL: LazyLock<Pool> = LazyLock::new(|| {
-        Pool::new(Solver::discover().unwrap()).with_limits(Limits::new().with_time(Duration::from_secs(5)))
+        Pool::new(Solver::discover().unwrap())
+            .with_limits(QueryLimits::new().with_time(Duration::from_secs(5)))
     });
     &POOL
 }

@@ -8,7 +8,7 @@ mod semantics;
 use std::time::Duration;
 
 use certes_lang_logika::Script;
-use certes_lang_logika::vcgen::{Budget, Limits, Pool, Report, Solver, Undecided, Verdict};
+use certes_lang_logika::vcgen::{Budget, Pool, QueryLimits, Report, Solver, Undecided, Verdict};
 use certes_syntax::Source;
 
 /// Verifies a program. A line that ends in `// fails` must have a failing execution, one that ends in
@@ -19,7 +19,7 @@ fn verify(text: &str) -> Report {
     let source = Source::new("test.sc", text);
     let script = Script::parse(&source).unwrap_or_else(|diagnostic| panic!("{}", diagnostic.render(false)));
     let solver = Solver::discover().unwrap_or_else(|error| panic!("{error}"));
-    let pool = Pool::new(solver).with_limits(Limits::new().with_time(Duration::from_secs(10)));
+    let pool = Pool::new(solver).with_limits(QueryLimits::new().with_time(Duration::from_secs(10)));
     let report = script.conditions().unwrap().prove(&pool, &Budget::unlimited());
     assert!(!report.results().is_empty(), "nothing to prove");
 

@@ -23,13 +23,11 @@ fn fraction(top: i32, bottom: i32) -> Expr {
 fn convert(value: &Expr, to: &Type) -> Result<Expr, BuildError> {
     match (value.ty(), to) {
         (Type::Int(_) | Type::Real, Type::Bool) => {
-            value.with(Op::NotEqual, Expr::literal(value.ty().default_value(), value.ty())?)
+            value.with(Op::Ne, Expr::literal(value.ty().default_value(), value.ty())?)
         }
         (Type::Real, Type::Int(_)) => {
-            let half = Expr::apply(
-                Op::Choose,
-                [value.with(Op::Less, fraction(0, 1))?, fraction(-1, 2), fraction(1, 2)],
-            )?;
+            let half =
+                Expr::apply(Op::Ite, [value.with(Op::Lt, fraction(0, 1))?, fraction(-1, 2), fraction(1, 2)])?;
             value.with(Op::Add, half)?.convert(to)
         }
         _ => value.convert(to),
@@ -77,7 +75,7 @@ impl Parser<'_> {
                 return typed(
                     only(&Type::DINT)?
                         .convert(&Type::Real)
-                        .and_then(|time| time.with(Op::Divide, fraction(1000, 1))),
+                        .and_then(|time| time.with(Op::Div, fraction(1000, 1))),
                 );
             }
             _ if let Some((from, to)) = conversion(title) => {
@@ -105,10 +103,10 @@ impl Parser<'_> {
             }
             "SEL" => {
                 arguments.swap(1, 2);
-                Op::Choose
+                Op::Ite
             }
-            "SHL" => Op::ShiftLeft,
-            "SHR" => Op::ShiftRight,
+            "SHL" => Op::Shl,
+            "SHR" => Op::Shr,
             _ => Op::Abs,
         };
         self.operation(op, &arguments, span).map(|operand| operand.form)

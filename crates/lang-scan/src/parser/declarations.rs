@@ -196,8 +196,7 @@ impl<'a> Parser<'a> {
         if let Some([low, high]) = range {
             let mut add = || {
                 let compared = |op, end: &Value| Expr::from(&var).with(op, Expr::literal(end.clone(), ty)?);
-                let within =
-                    compared(Op::GreaterOrEqual, low)?.with(Op::And, compared(Op::LessOrEqual, high)?)?;
+                let within = compared(Op::Ge, low)?.with(Op::And, compared(Op::Le, high)?)?;
                 let clause = Clause::new(format!("{} is in {low}..{high}", name.text), within)?.at(name.span);
                 if section.is("VAR_INPUT") {
                     builder.assume(clause.because("its declared range"))

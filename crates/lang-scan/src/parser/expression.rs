@@ -15,10 +15,10 @@ const LEVELS: [&[(&str, Op)]; 8] = [
     &[("OR", Op::Or), ("OR_ELSE", Op::OrElse)],
     &[("XOR", Op::Xor)],
     &[("AND", Op::And), ("&", Op::And), ("AND_THEN", Op::AndThen)],
-    &[("=", Op::Equal), ("<>", Op::NotEqual)],
-    &[("<", Op::Less), ("<=", Op::LessOrEqual), (">", Op::Greater), (">=", Op::GreaterOrEqual)],
-    &[("+", Op::Add), ("-", Op::Subtract)],
-    &[("*", Op::Multiply), ("/", Op::Divide), ("MOD", Op::Remainder)],
+    &[("=", Op::Eq), ("<>", Op::Ne)],
+    &[("<", Op::Lt), ("<=", Op::Le), (">", Op::Gt), (">=", Op::Ge)],
+    &[("+", Op::Add), ("-", Op::Sub)],
+    &[("*", Op::Mul), ("/", Op::Div), ("MOD", Op::Rem)],
 ];
 
 impl<'a> Parser<'a> {
@@ -59,11 +59,9 @@ impl<'a> Parser<'a> {
         let (sign, operand) = (self.advance(), self.nested(Self::unary)?);
         match sign.text {
             "+" => Ok(operand),
-            _ => self.operation(
-                if sign.is("-") { Op::Negate } else { Op::Not },
-                &[operand],
-                start.to(self.last),
-            ),
+            _ => {
+                self.operation(if sign.is("-") { Op::Neg } else { Op::Not }, &[operand], start.to(self.last))
+            }
         }
     }
 

@@ -50,18 +50,18 @@ fn exact(op: Op, values: &[i128]) -> Option<Form> {
     let (a, b) = (values[0], values[values.len() - 1]);
     let truth = |value: bool| Some(Form::Typed(value.into()));
     match op {
-        Op::Negate => a.checked_neg(),
+        Op::Neg => a.checked_neg(),
         Op::Abs => a.checked_abs(),
         Op::Add => a.checked_add(b),
-        Op::Subtract => a.checked_sub(b),
-        Op::Multiply => a.checked_mul(b),
-        Op::Divide => a.checked_div(b),
-        Op::Remainder => a.checked_rem(b),
+        Op::Sub => a.checked_sub(b),
+        Op::Mul => a.checked_mul(b),
+        Op::Div => a.checked_div(b),
+        Op::Rem => a.checked_rem(b),
         Op::Min => Some(a.min(b)),
         Op::Max => Some(a.max(b)),
-        Op::Equal | Op::NotEqual => return truth((a == b) == (op == Op::Equal)),
-        Op::Less | Op::GreaterOrEqual => return truth((a < b) == (op == Op::Less)),
-        Op::Greater | Op::LessOrEqual => return truth((a > b) == (op == Op::Greater)),
+        Op::Eq | Op::Ne => return truth((a == b) == (op == Op::Eq)),
+        Op::Lt | Op::Ge => return truth((a < b) == (op == Op::Lt)),
+        Op::Gt | Op::Le => return truth((a > b) == (op == Op::Gt)),
         _ => None,
     }
     .map(Form::Integer)
@@ -121,10 +121,8 @@ impl Parser<'_> {
             return Ok(Operand { form, span });
         }
         let typed = match op {
-            Op::ShiftLeft | Op::ShiftRight => vec![self.settled(&operands[0])?, self.index(&operands[1])?],
-            Op::Choose => {
-                [vec![self.coerced(&operands[0], &Type::Bool)?], self.alike(&operands[1..])?].concat()
-            }
+            Op::Shl | Op::Shr => vec![self.settled(&operands[0])?, self.index(&operands[1])?],
+            Op::Ite => [vec![self.coerced(&operands[0], &Type::Bool)?], self.alike(&operands[1..])?].concat(),
             _ => self.alike(operands)?,
         };
         let expr = Expr::apply(op, typed).map_err(|error| self.error(span, error.to_string()))?;

@@ -99,10 +99,8 @@ impl Parser<'_> {
         let compared = |op, value| selector.with(op, Expr::literal(value, selector.ty())?);
         let any = ranges.into_iter().try_fold(None::<Expr>, |any, (first, last)| {
             let matches = match last {
-                Some(last) => {
-                    compared(Op::GreaterOrEqual, first)?.with(Op::And, compared(Op::LessOrEqual, last)?)?
-                }
-                None => compared(Op::Equal, first)?,
+                Some(last) => compared(Op::Ge, first)?.with(Op::And, compared(Op::Le, last)?)?,
+                None => compared(Op::Eq, first)?,
             };
             any.map_or(Ok(matches.clone()), |any| any.with(Op::Or, matches)).map(Some)
         });

@@ -13,8 +13,8 @@ impl Lowering<'_> {
         let (name, named) = self.names.table.get_index(index).expect("entries are never removed");
         let (name, span) = (name.clone(), named.span);
         let domain = match &ty.element {
-            Element::Boolean => Domain::All(system::Type::Boolean),
-            Element::Integer => Domain::All(system::Type::Integer),
+            Element::Boolean => Domain::All(system::Type::Bool),
+            Element::Integer => Domain::All(system::Type::Int),
             Element::Real => Domain::All(system::Type::Real),
             &Element::Word { width, signed } => {
                 Domain::All(system::Type::Word { width: self.width(width, scope)?, signed })

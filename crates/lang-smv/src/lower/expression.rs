@@ -1,6 +1,6 @@
 //! Lowers expressions that have no temporal operator.
 
-use certes_model_check::system::{Choice, Expr, Operator, Type, Value};
+use certes_model_check::system::{Choice, Expr, Op, Type, Value};
 use certes_syntax::{Span, with_stack};
 use num_bigint::BigInt;
 
@@ -75,13 +75,7 @@ impl Lowering<'_> {
         one.map(Meaning::One)
     }
 
-    pub(super) fn binary(
-        &mut self,
-        operator: Operator,
-        left: Expr,
-        right: Expr,
-        span: Span,
-    ) -> Lowered<Expr> {
+    pub(super) fn binary(&mut self, operator: Op, left: Expr, right: Expr, span: Span) -> Lowered<Expr> {
         self.build(span, |terms| terms.binary(operator, left, right, span))
     }
 
@@ -97,7 +91,7 @@ impl Lowering<'_> {
     pub(crate) fn condition(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
         let (value, span) = (self.single(id, scope)?, self.tree.span(id));
         match self.build(span, |terms| terms.type_of(value))? {
-            Type::Boolean => Ok(value),
+            Type::Bool => Ok(value),
             found => {
                 let error = self.places.error(span, format!("expected a boolean, but this is {found}"));
                 Err(if matches!(self.places.text(span), "0" | "1") {
@@ -233,7 +227,7 @@ impl Lowering<'_> {
             None => {
                 let case = |(position, item): (i64, &Meaning)| {
                     let position = self.terms().integer(position);
-                    Ok((self.binary(Operator::Equal, index, position, span)?, item.clone()))
+                    Ok((self.binary(Op::Eq, index, position, span)?, item.clone()))
                 };
                 (low..=high).zip(items.iter()).map(case).collect::<Lowered<_>>()?
             }
@@ -248,9 +242,7 @@ impl Lowering<'_> {
         }
         let (value, span) = (self.single(id, scope)?, self.tree.span(id));
         let index = match self.build(span, |terms| terms.type_of(value))? {
-            Type::Integer | Type::Word { .. } => {
-                self.build(span, |terms| terms.cast(value, Type::Integer))?
-            }
+            Type::Int | Type::Word { .. } => self.build(span, |terms| terms.cast(value, Type::Int))?,
             found => {
                 return Err(self
                     .places
@@ -263,7 +255,7 @@ impl Lowering<'_> {
 
     fn integer_value(&mut self, value: Expr) -> Option<BigInt> {
         match self.terms().value_of(value)? {
-            Value::Integer(value) | Value::Word { value, .. } => Some(value),
+            Value::Int(value) | Value::Word { value, .. } => Some(value),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! SMV's built-in functions and its operations on the bits of words.
 
-use certes_model_check::system::{Expr, Operator, Type, Value};
+use certes_model_check::system::{Expr, Op, Type, Value};
 use certes_syntax::Span;
 
 use super::names::Scope;
@@ -42,10 +42,9 @@ impl Lowering<'_> {
         if function == "count" {
             let zero = self.terms().integer(0);
             return arguments.iter().try_fold(zero, |sum, &argument| {
-                let one = self
-                    .condition(argument, scope)
-                    .and_then(|holds| self.cast(holds, Type::Integer, span))?;
-                self.binary(Operator::Add, sum, one, span)
+                let one =
+                    self.condition(argument, scope).and_then(|holds| self.cast(holds, Type::Int, span))?;
+                self.binary(Op::Add, sum, one, span)
             });
         }
         match FUNCTIONS.iter().find(|(name, _)| *name == function) {
@@ -76,15 +75,14 @@ impl Lowering<'_> {
             ("max", _) => self
                 .single(second, scope)
                 .and_then(|second| self.if_less(first, second, [second, first], span)),
-            ("bool", Type::Boolean) => Ok(first),
-            ("bool", Type::Integer | Type::Word { width: 1, signed: false }) => self
-                .zero_like(first, span)
-                .and_then(|zero| self.binary(Operator::NotEqual, first, zero, span)),
-            ("floor", Type::Integer | Type::Real)
-            | ("toint", Type::Boolean | Type::Integer | Type::Word { .. }) => {
-                self.cast(first, Type::Integer, span)
+            ("bool", Type::Bool) => Ok(first),
+            ("bool", Type::Int | Type::Word { width: 1, signed: false }) => {
+                self.zero_like(first, span).and_then(|zero| self.binary(Op::Ne, first, zero, span))
             }
-            ("word1", Type::Boolean) => self.cast(first, Type::Word { width: 1, signed: false }, span),
+            ("floor", Type::Int | Type::Real) | ("toint", Type::Bool | Type::Int | Type::Word { .. }) => {
+                self.cast(first, Type::Int, span)
+            }
+            ("word1", Type::Bool) => self.cast(first, Type::Word { width: 1, signed: false }, span),
             ("signed" | "unsigned", Type::Word { width, .. }) => {
                 self.cast(first, Type::Word { width, signed: function == "signed" }, span)
             }
@@ -99,20 +97,20 @@ impl Lowering<'_> {
                     if narrow > 1 {
                         kept = self
                             .bits(first, narrow - 2, 0, span)
-                            .and_then(|low| self.binary(Operator::Concatenate, kept, low, span))?;
+                            .and_then(|low| self.binary(Op::Concat, kept, low, span))?;
                     }
                     self.cast(kept, Type::Word { width: narrow, signed }, span)
                 }
                 width => self.cast(first, Type::Word { width, signed }, span),
             },
-            ("swconst" | "uwconst", Type::Integer) => {
+            ("swconst" | "uwconst", Type::Int) => {
                 let (value, width) = (self.large_constant(arguments[0], scope)?, self.width(second, scope)?);
                 let signed = function == "swconst";
                 // These are the values that NuSMV wraps. It rejects the others that do not fit.
                 let wraps = if signed { width == 1 } else { value.sign() == num_bigint::Sign::Minus };
                 self.build(span, |terms| match wraps {
                     true => terms
-                        .constant(Value::Integer(value))
+                        .constant(Value::Int(value))
                         .and_then(|whole| terms.cast(whole, Type::Word { width, signed })),
                     false => terms.constant(Value::Word { value, width, signed }),
                 })
@@ -132,7 +130,7 @@ impl Lowering<'_> {
         [then, otherwise]: [Expr; 2],
         span: Span,
     ) -> Lowered<Expr> {
-        let is_less = self.binary(Operator::Less, left, right, span)?;
+        let is_less = self.binary(Op::Lt, left, right, span)?;
         self.build(span, |terms| terms.if_then_else(is_less, then, otherwise))
     }
 
@@ -144,7 +142,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn negative(&mut self, value: Expr, span: Span) -> Lowered<Expr> {
-        self.zero_like(value, span).and_then(|zero| self.binary(Operator::Subtract, zero, value, span))
+        self.zero_like(value, span).and_then(|zero| self.binary(Op::Sub, zero, value, span))
     }
 
     pub(super) fn selected_bits(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
@@ -162,7 +160,7 @@ impl Lowering<'_> {
 
     fn bits(&mut self, word: Expr, high: u32, low: u32, span: Span) -> Lowered<Expr> {
         let by = self.terms().integer(low.into());
-        let shifted = if low == 0 { word } else { self.binary(Operator::ShiftRight, word, by, span)? };
+        let shifted = if low == 0 { word } else { self.binary(Op::Shr, word, by, span)? };
         self.cast(shifted, Type::Word { width: high - low + 1, signed: false }, span)
     }
 }

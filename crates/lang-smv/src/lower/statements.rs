@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use certes_model_check::Fairness;
-use certes_model_check::system::{Domain, Expr, Moment, Operator, System, SystemError, Value};
+use certes_model_check::system::{Domain, Expr, Moment, Op, System, SystemError, Value};
 use certes_syntax::{Span, with_stack};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -115,7 +115,7 @@ impl Lowering<'_> {
             self.change(span, |system| system.input(SELECTOR, Domain::Enumeration(labels.clone())))?;
         for (&scope, label) in processes.iter().zip(labels) {
             let running = self.build(span, |terms| terms.constant(label))?;
-            let running = self.binary(Operator::Equal, selector, running, span)?;
+            let running = self.binary(Op::Eq, selector, running, span)?;
             let name = join(&self.names.scopes[scope], "running");
             let declared_at = self.names.table.get(&name).map_or(span, |named| named.span);
             let index = self.enter(name, Entry::Running, declared_at)?;

@@ -1,7 +1,7 @@
 //! Lowers specifications.
 
 use certes_model_check::mtl::{Formula, Interval, MAX_EXPANSION, Node, Temporal};
-use certes_model_check::system::{Expr, Operator};
+use certes_model_check::system::{Expr, Op};
 use certes_model_check::{Ctl, Property};
 use certes_syntax::with_stack;
 
@@ -14,17 +14,17 @@ use crate::{Kind, Specification};
 
 /// LTL or CTL, as far as building a formula goes.
 pub(crate) trait Logic: Sized + std::ops::Not<Output = Self> {
-    fn connect(self, operator: Operator, right: Self) -> Self;
+    fn connect(self, operator: Op, right: Self) -> Self;
     fn temporal(form: &Form, operands: Vec<Self>) -> Result<Self, String>;
 }
 
 impl<A: Clone> Logic for Formula<A> {
-    fn connect(self, operator: Operator, right: Self) -> Self {
+    fn connect(self, operator: Op, right: Self) -> Self {
         match operator {
-            Operator::And => self.and(right),
-            Operator::Or => self.or(right),
-            Operator::Implies => self.implies(right),
-            Operator::Iff => self.iff(right),
+            Op::And => self.and(right),
+            Op::Or => self.or(right),
+            Op::Implies => self.implies(right),
+            Op::Iff => self.iff(right),
             _ => !self.iff(right),
         }
     }
@@ -55,12 +55,12 @@ impl<A: Clone> Logic for Formula<A> {
 }
 
 impl Logic for Ctl<Expr> {
-    fn connect(self, operator: Operator, right: Self) -> Self {
+    fn connect(self, operator: Op, right: Self) -> Self {
         match operator {
-            Operator::And => self.and(right),
-            Operator::Or => self.or(right),
-            Operator::Implies => self.implies(right),
-            Operator::Iff => self.iff(right),
+            Op::And => self.and(right),
+            Op::Or => self.or(right),
+            Op::Implies => self.implies(right),
+            Op::Iff => self.iff(right),
             _ => !self.iff(right),
         }
     }
@@ -84,7 +84,7 @@ pub(crate) fn formula<L: Logic>(
     id: Id,
     leaf: &mut impl FnMut(Id, bool) -> Lowered<Option<L>>,
 ) -> Lowered<L> {
-    use Operator::{And, Iff, Implies, Or, Xor};
+    use Op::{And, Iff, Implies, Or, Xor};
     let node = &tree.nodes[id];
     let is_boolean = matches!(node.form, Form::Not | Form::Binary(And | Or | Xor | Implies | Iff));
     let is_connective =
@@ -132,7 +132,7 @@ impl Lowering<'_> {
     fn triggered(&mut self, id: Id, scope: Scope) -> Lowered<(Option<Expr>, Expr)> {
         let (whole, node) = (self.condition(id, scope)?, &self.tree.nodes[id]);
         let trigger =
-            (node.form == Form::Binary(Operator::Implies)).then(|| self.condition(node.operands[0], scope));
+            (node.form == Form::Binary(Op::Implies)).then(|| self.condition(node.operands[0], scope));
         Ok((trigger.transpose()?, whole))
     }
 
@@ -160,7 +160,7 @@ impl Lowering<'_> {
             Ok(Some(
                 trigger
                     .into_iter()
-                    .fold(atom(whole), |whole, trigger| atom(trigger).connect(Operator::Implies, whole)),
+                    .fold(atom(whole), |whole, trigger| atom(trigger).connect(Op::Implies, whole)),
             ))
         })
     }

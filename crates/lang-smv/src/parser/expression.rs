@@ -1,6 +1,6 @@
 use certes_model_check::Quantifier;
 use certes_model_check::mtl::{Interval, Node, Temporal};
-use certes_model_check::system::Operator;
+use certes_model_check::system::Op;
 use certes_syntax::Span;
 
 use super::{Parsed, Parser};
@@ -42,26 +42,26 @@ fn infix(text: &str) -> Option<(Level, Form)> {
         "in" => return Some((Level::In, Form::In)),
         "union" => return Some((Level::Union, Form::Union)),
         ".." => return Some((Level::Range, Form::Range)),
-        "->" => (Level::Implies, Operator::Implies),
-        "<->" => (Level::Iff, Operator::Iff),
-        "|" => (Level::Or, Operator::Or),
-        "xor" => (Level::Or, Operator::Xor),
-        "xnor" => (Level::Or, Operator::Iff),
-        "&" => (Level::And, Operator::And),
-        "=" => (Level::Relation, Operator::Equal),
-        "!=" => (Level::Relation, Operator::NotEqual),
-        "<" => (Level::Relation, Operator::Less),
-        "<=" => (Level::Relation, Operator::LessOrEqual),
-        ">" => (Level::Relation, Operator::Greater),
-        ">=" => (Level::Relation, Operator::GreaterOrEqual),
-        "<<" => (Level::Shift, Operator::ShiftLeft),
-        ">>" => (Level::Shift, Operator::ShiftRight),
-        "+" => (Level::Sum, Operator::Add),
-        "-" => (Level::Sum, Operator::Subtract),
-        "*" => (Level::Product, Operator::Multiply),
-        "/" => (Level::Product, Operator::Divide),
-        "mod" => (Level::Product, Operator::Remainder),
-        "::" => (Level::Concatenation, Operator::Concatenate),
+        "->" => (Level::Implies, Op::Implies),
+        "<->" => (Level::Iff, Op::Iff),
+        "|" => (Level::Or, Op::Or),
+        "xor" => (Level::Or, Op::Xor),
+        "xnor" => (Level::Or, Op::Iff),
+        "&" => (Level::And, Op::And),
+        "=" => (Level::Relation, Op::Eq),
+        "!=" => (Level::Relation, Op::Ne),
+        "<" => (Level::Relation, Op::Lt),
+        "<=" => (Level::Relation, Op::Le),
+        ">" => (Level::Relation, Op::Gt),
+        ">=" => (Level::Relation, Op::Ge),
+        "<<" => (Level::Shift, Op::Shl),
+        ">>" => (Level::Shift, Op::Shr),
+        "+" => (Level::Sum, Op::Add),
+        "-" => (Level::Sum, Op::Sub),
+        "*" => (Level::Product, Op::Mul),
+        "/" => (Level::Product, Op::Div),
+        "mod" => (Level::Product, Op::Rem),
+        "::" => (Level::Concatenation, Op::Concat),
         _ => return None,
     };
     Some((level, Form::Binary(operator)))

@@ -172,9 +172,9 @@ impl Parser<'_> {
             return Ok(self.symbol()?.as_str().into());
         }
         match literal::value(self.token) {
-            Ok(Value::Integer(value)) => {
+            Ok(Value::Int(value)) => {
                 self.advance();
-                Ok(Value::Integer(if is_negative { -value } else { value }))
+                Ok(Value::Int(if is_negative { -value } else { value }))
             }
             _ => Err(self.expected("an integer")),
         }

@@ -126,12 +126,10 @@ impl<'t> Parser<'t> {
     }
 
     fn comparison(&mut self) -> Option<()> {
-        use Comparison::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        use Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
         self.sum(0)?;
-        let comparison = [LessOrEqual, GreaterOrEqual, NotEqual, Less, Greater, Equal]
-            .into_iter()
-            .find(|each| self.eat(each.symbol()))?;
-        let _doubled = comparison == Equal && self.eat("=");
+        let comparison = [Le, Ge, Ne, Lt, Gt, Eq].into_iter().find(|each| self.eat(each.symbol()))?;
+        let _doubled = comparison == Eq && self.eat("=");
         self.sum(0).map(|()| self.steps.push(Step::Compare(comparison)))
     }
 

@@ -141,7 +141,7 @@ impl Value<'_> {
             (Some(left), Some(right)) => return Ok(comparison.accepts(left.compare(right))),
             (left, right) => {
                 let text = if left.is_none() { self.text } else { other.text };
-                let is_ordering = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+                let is_ordering = !matches!(comparison, Comparison::Eq | Comparison::Ne);
                 // A column may mix numbers with names, but `.5 V` or `#DIV/0!` is a reading gone wrong.
                 let is_name = || text.is_empty() || text.starts_with(|c: char| c.is_alphabetic() || c == '_');
                 if is_ordering || (left.or(right).is_some() && !is_name()) {
@@ -163,7 +163,7 @@ impl Value<'_> {
                 }
             }
         };
-        Ok(equal == (comparison == Comparison::Equal))
+        Ok(equal == (comparison == Comparison::Eq))
     }
 }
 

@@ -75,7 +75,7 @@ fn operands(atom: &Atom) -> Vec<(&Operand, bool)> {
     match atom.kind() {
         AtomKind::Test(only) => vec![(only, true)],
         AtomKind::Compare(left, comparison, right) => {
-            let orders = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+            let orders = !matches!(comparison, Comparison::Eq | Comparison::Ne);
             let needed = orders || is_value(left) || matches!(right, Operand::Braced(_));
             vec![(left, !is_value(left)), (right, needed && !is_value(right))]
         }
@@ -318,7 +318,7 @@ impl Probe<'_> {
                 })?;
                 if let Some([matched, others]) = spellings.as_deref_mut() {
                     self.has_met_name |= left.is_named();
-                    let kept = match holds == (*comparison == Comparison::Equal) {
+                    let kept = match holds == (*comparison == Comparison::Eq) {
                         true => Some(matched),
                         false => matched.is_empty().then_some(others),
                     };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use certes_assurance::{Claim, Outcome};
+use certes_assurance::Claim;
 use certes_lang_logika::Script;
 use certes_syntax::{Diagnostic, Source, Span};
 use certes_vcgen::{Fact, Kind, Obligation, Place, PremiseKind, Proof, Verdict};
@@ -70,8 +70,11 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
             && reach.is_satisfiable() == Some(false);
         if reach.is_contradiction() && reach.place() == Place::Axioms {
             let name = "the axioms are consistent";
-            let claim =
-                Claim::new(format!("{name} {}", found.len()), name, Outcome::refuted(reach.to_string()));
+            let claim = Claim::new(
+                format!("{name} {}", found.len()),
+                name,
+                certes_assurance::Verdict::refuted(reach.to_string()),
+            );
             found.push((
                 Check::new(name, reach.span().unwrap_or_default()).decided(Standing::Refuted, reach),
                 claim,

@@ -1,7 +1,7 @@
 //! Interval arithmetic, for the static range of an expression and for constraint propagation.
 
 use super::Type;
-use super::terms::Op;
+use super::terms::Primitive;
 
 /// The values from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +28,7 @@ impl Bounds {
 
     pub(crate) fn of_type(ty: Type) -> Self {
         match ty {
-            Type::Boolean => Self::BOOLEAN,
+            Type::Bool => Self::BOOLEAN,
             Type::Word { width: width @ ..=MOST_BITS, signed } => {
                 let low = if signed { -(1 << (width - 1)) } else { 0 };
                 Self { low, high: low + (1 << width) - 1 }
@@ -61,32 +61,34 @@ impl Bounds {
     /// These values once they are wrapped into `ty`.
     pub(crate) fn wrapped(self, ty: Type) -> Self {
         let all = Self::of_type(ty);
-        if all.is_finite() && all.covers(self) || ty == Type::Integer { self } else { all }
+        if all.is_finite() && all.covers(self) || ty == Type::Int { self } else { all }
     }
 
     /// What `op` can give before it wraps. Dividing by zero gives zero.
-    pub(crate) fn of_operation(op: Op, ty: Type, a: Self, b: Self) -> Self {
+    pub(crate) fn of_operation(op: Primitive, ty: Type, a: Self, b: Self) -> Self {
         let truth = |surely: bool, possibly: bool| Self { low: surely.into(), high: possibly.into() };
         let magnitude = |bounds: Self| bounds.low.abs().max(bounds.high.abs());
         match op {
             _ if !a.is_finite() || !b.is_finite() => Self::of_type(ty),
-            Op::Equal => truth(a.value().is_some() && a == b, a.meet(b).is_some()),
-            Op::Less => truth(a.high < b.low, a.low < b.high),
-            Op::And if ty == Type::Boolean => Self { low: a.low & b.low, high: a.high & b.high },
-            Op::Or if ty == Type::Boolean => Self { low: a.low | b.low, high: a.high | b.high },
-            Op::Add => Self::new(a.low + b.low, a.high + b.high),
-            Op::Subtract => Self::new(a.low - b.high, a.high - b.low),
-            Op::Multiply => Self::corners(a, b, i128::checked_mul),
-            Op::Divide if b.low > 0 || b.high < 0 => Self::corners(a, b, i128::checked_div),
-            Op::Divide if a.low >= 0 && b.low >= 0 => Self::new(0, a.high),
-            Op::Divide => Self::new(-magnitude(a), magnitude(a)),
-            Op::Remainder => {
+            Primitive::Eq => truth(a.value().is_some() && a == b, a.meet(b).is_some()),
+            Primitive::Lt => truth(a.high < b.low, a.low < b.high),
+            Primitive::And if ty == Type::Bool => Self { low: a.low & b.low, high: a.high & b.high },
+            Primitive::Or if ty == Type::Bool => Self { low: a.low | b.low, high: a.high | b.high },
+            Primitive::Add => Self::new(a.low + b.low, a.high + b.high),
+            Primitive::Sub => Self::new(a.low - b.high, a.high - b.low),
+            Primitive::Mul => Self::corners(a, b, i128::checked_mul),
+            Primitive::Div if b.low > 0 || b.high < 0 => Self::corners(a, b, i128::checked_div),
+            Primitive::Div if a.low >= 0 && b.low >= 0 => Self::new(0, a.high),
+            Primitive::Div => Self::new(-magnitude(a), magnitude(a)),
+            Primitive::Rem => {
                 let largest = (magnitude(b) - 1).max(0);
                 Self::new(a.low.clamp(-largest, 0), a.high.clamp(0, largest))
             }
-            Op::ShiftRight if b.low >= 0 => Self::corners(a, b, |a, b| Some(a >> b.min(127))),
-            Op::And if a.low >= 0 && b.low >= 0 => Self::new(0, a.high.min(b.high)),
-            Op::And | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight => Self::of_type(ty),
+            Primitive::Shr if b.low >= 0 => Self::corners(a, b, |a, b| Some(a >> b.min(127))),
+            Primitive::And if a.low >= 0 && b.low >= 0 => Self::new(0, a.high.min(b.high)),
+            Primitive::And | Primitive::Or | Primitive::Xor | Primitive::Shl | Primitive::Shr => {
+                Self::of_type(ty)
+            }
         }
     }
 

@@ -3,14 +3,14 @@
 use certes_base::Span;
 
 use super::evaluate::cast;
-use super::terms::{FALSE, FIRST_SYMBOL, Id, Number, Op, TRUE};
+use super::terms::{FALSE, FIRST_SYMBOL, Id, Number, Primitive, TRUE};
 use super::{Expr, SystemError, Terms, Type, Value};
 
 /// An operator with two operands. Words must have the same type on both sides, except in shifts and
 /// concatenation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Operator {
+pub enum Op {
     /// On Booleans, or on each bit of words. A false operand decides it even if the other fails.
     And,
     /// On Booleans, or on each bit of words. A true operand decides it even if the other fails.
@@ -22,33 +22,33 @@ pub enum Operator {
     /// On Booleans, or on each bit of words.
     Iff,
     /// `=`.
-    Equal,
+    Eq,
     /// `!=`.
-    NotEqual,
+    Ne,
     /// `<`.
-    Less,
+    Lt,
     /// `<=`.
-    LessOrEqual,
+    Le,
     /// `>`.
-    Greater,
+    Gt,
     /// `>=`.
-    GreaterOrEqual,
+    Ge,
     /// `+`.
     Add,
     /// `-`.
-    Subtract,
+    Sub,
     /// `*`.
-    Multiply,
+    Mul,
     /// Truncates towards zero, except on reals. A zero divisor is a fault.
-    Divide,
+    Div,
     /// Has the sign of the dividend. A zero divisor is a fault.
-    Remainder,
+    Rem,
     /// Shifts a word by an integer or an unsigned word. More than its width is a fault.
-    ShiftLeft,
-    /// As [`ShiftLeft`](Self::ShiftLeft). A signed word keeps its sign.
-    ShiftRight,
+    Shl,
+    /// As [`ShiftLeft`](Self::Shl). A signed word keeps its sign.
+    Shr,
     /// The unsigned word with the left operand's bits above the right one's.
-    Concatenate,
+    Concat,
 }
 
 type Built = Result<Expr, SystemError>;
@@ -61,15 +61,15 @@ impl Terms {
 
     /// An integer.
     pub fn integer(&mut self, value: i64) -> Expr {
-        let id = self.small(value.into(), Type::Integer);
+        let id = self.small(value.into(), Type::Int);
         self.expr(id)
     }
 
     /// A constant of any type.
     pub fn constant(&mut self, value: impl Into<Value>) -> Built {
         let id = match value.into() {
-            Value::Boolean(value) => Id::from(value),
-            Value::Integer(value) => self.number(value.into(), Type::Integer),
+            Value::Bool(value) => Id::from(value),
+            Value::Int(value) => self.number(value.into(), Type::Int),
             Value::Real(value) => self.number(value, Type::Real),
             Value::Symbol(name) => {
                 let code = self.symbol(name);
@@ -117,30 +117,30 @@ impl Terms {
     }
 
     /// Applies an operator. `span` is where a fault, such as a zero divisor, is reported.
-    pub fn binary(&mut self, operator: Operator, left: Expr, right: Expr, span: Span) -> Built {
+    pub fn binary(&mut self, operator: Op, left: Expr, right: Expr, span: Span) -> Built {
         let (a, b) = (self.id(left)?, self.id(right)?);
         let id = match operator {
-            Operator::And => self.logic(Op::And, a, b)?,
-            Operator::Or => self.logic(Op::Or, a, b)?,
-            Operator::Xor => self.logic(Op::Xor, a, b)?,
-            Operator::Implies | Operator::Iff => {
+            Op::And => self.logic(Primitive::And, a, b)?,
+            Op::Or => self.logic(Primitive::Or, a, b)?,
+            Op::Xor => self.logic(Primitive::Xor, a, b)?,
+            Op::Implies | Op::Iff => {
                 let not_a = self.logical(a).map(|a| self.negated(a))?;
-                self.logic(if operator == Operator::Iff { Op::Xor } else { Op::Or }, not_a, b)?
+                self.logic(if operator == Op::Iff { Primitive::Xor } else { Primitive::Or }, not_a, b)?
             }
-            Operator::Equal => self.equality(a, b)?,
-            Operator::NotEqual => self.equality(a, b).map(|equal| self.negated(equal))?,
-            Operator::Less => self.arithmetic(Op::Less, a, b)?,
-            Operator::Greater => self.arithmetic(Op::Less, b, a)?,
-            Operator::LessOrEqual => self.arithmetic(Op::Less, b, a).map(|more| self.negated(more))?,
-            Operator::GreaterOrEqual => self.arithmetic(Op::Less, a, b).map(|less| self.negated(less))?,
-            Operator::Add => self.arithmetic(Op::Add, a, b)?,
-            Operator::Subtract => self.arithmetic(Op::Subtract, a, b)?,
-            Operator::Multiply => self.arithmetic(Op::Multiply, a, b)?,
-            Operator::Divide => self.division(Op::Divide, a, b, span)?,
-            Operator::Remainder => self.division(Op::Remainder, a, b, span)?,
-            Operator::ShiftLeft => self.shifting(Op::ShiftLeft, a, b, span)?,
-            Operator::ShiftRight => self.shifting(Op::ShiftRight, a, b, span)?,
-            Operator::Concatenate => self.concatenation(a, b)?,
+            Op::Eq => self.equality(a, b)?,
+            Op::Ne => self.equality(a, b).map(|equal| self.negated(equal))?,
+            Op::Lt => self.arithmetic(Primitive::Lt, a, b)?,
+            Op::Gt => self.arithmetic(Primitive::Lt, b, a)?,
+            Op::Le => self.arithmetic(Primitive::Lt, b, a).map(|more| self.negated(more))?,
+            Op::Ge => self.arithmetic(Primitive::Lt, a, b).map(|less| self.negated(less))?,
+            Op::Add => self.arithmetic(Primitive::Add, a, b)?,
+            Op::Sub => self.arithmetic(Primitive::Sub, a, b)?,
+            Op::Mul => self.arithmetic(Primitive::Mul, a, b)?,
+            Op::Div => self.division(Primitive::Div, a, b, span)?,
+            Op::Rem => self.division(Primitive::Rem, a, b, span)?,
+            Op::Shl => self.shifting(Primitive::Shl, a, b, span)?,
+            Op::Shr => self.shifting(Primitive::Shr, a, b, span)?,
+            Op::Concat => self.concatenation(a, b)?,
         };
         Ok(self.expr(id))
     }
@@ -157,12 +157,12 @@ impl Terms {
     /// rounded down, and a word keeps the low bits.
     pub fn cast(&mut self, expr: Expr, ty: Type) -> Built {
         let mut id = self.id(expr)?;
-        let is_number = |ty| matches!(ty, Type::Integer | Type::Real | Type::Word { .. });
-        if !is_number(ty.checked()?) || !(is_number(self.ty(id)) || self.ty(id) == Type::Boolean) {
+        let is_number = |ty| matches!(ty, Type::Int | Type::Real | Type::Word { .. });
+        if !is_number(ty.checked()?) || !(is_number(self.ty(id)) || self.ty(id) == Type::Bool) {
             return Err(SystemError::Mismatch(self.ty(id), ty));
         }
         if self.ty(id) != ty && (ty == Type::Real || self.ty(id) == Type::Real) {
-            id = self.converted(id, Type::Integer);
+            id = self.converted(id, Type::Int);
         }
         let id = self.converted(id, ty);
         Ok(self.expr(id))
@@ -179,7 +179,7 @@ impl Terms {
     }
 
     pub(crate) fn condition(&self, expr: Expr) -> Result<Id, SystemError> {
-        self.expect(self.id(expr)?, "a boolean", |ty| ty == Type::Boolean)
+        self.expect(self.id(expr)?, "a boolean", |ty| ty == Type::Bool)
     }
 
     pub(super) fn about_one_state(&self, id: Id) -> Result<Id, SystemError> {
@@ -191,13 +191,12 @@ impl Terms {
     }
 
     fn logical(&self, id: Id) -> Result<Id, SystemError> {
-        self.expect(id, "a boolean or a word", |ty| ty == Type::Boolean || ty.is_word())
+        self.expect(id, "a boolean or a word", |ty| ty == Type::Bool || ty.is_word())
     }
 
     /// The same value in a type that [joins](Type::join) its own with another.
     pub(super) fn widened(&mut self, id: Id, ty: Type) -> Result<Id, SystemError> {
-        if (self.ty(id), ty) == (Type::Integer, Type::IntegerOrSymbol) && self.bounds(id).high >= FIRST_SYMBOL
-        {
+        if (self.ty(id), ty) == (Type::Int, Type::IntOrSymbol) && self.bounds(id).high >= FIRST_SYMBOL {
             return Err(SystemError::LargeBesideSymbols);
         }
         Ok(self.converted(id, ty))
@@ -208,26 +207,26 @@ impl Terms {
         Ok((self.widened(a, ty)?, self.widened(b, ty)?))
     }
 
-    fn logic(&mut self, op: Op, a: Id, b: Id) -> Result<Id, SystemError> {
+    fn logic(&mut self, op: Primitive, a: Id, b: Id) -> Result<Id, SystemError> {
         let (a, b) = self.unified(self.logical(a)?, self.logical(b)?)?;
         Ok(self.operation(op, a, b))
     }
 
     fn equality(&mut self, a: Id, b: Id) -> Result<Id, SystemError> {
-        if let (Type::Integer, Type::Symbol) | (Type::Symbol, Type::Integer) = (self.ty(a), self.ty(b)) {
+        if let (Type::Int, Type::Symbol) | (Type::Symbol, Type::Int) = (self.ty(a), self.ty(b)) {
             return Err(SystemError::Mismatch(self.ty(a), self.ty(b)));
         }
-        self.unified(a, b).map(|(a, b)| self.operation(Op::Equal, a, b))
+        self.unified(a, b).map(|(a, b)| self.operation(Primitive::Eq, a, b))
     }
 
-    fn arithmetic(&mut self, op: Op, a: Id, b: Id) -> Result<Id, SystemError> {
-        let fits = |ty: Type| ty == Type::Integer || ty.is_word() || ty == Type::Real && op != Op::Remainder;
-        let expected = if op == Op::Remainder { "an integer or a word" } else { "a number or a word" };
+    fn arithmetic(&mut self, op: Primitive, a: Id, b: Id) -> Result<Id, SystemError> {
+        let fits = |ty: Type| ty == Type::Int || ty.is_word() || ty == Type::Real && op != Primitive::Rem;
+        let expected = if op == Primitive::Rem { "an integer or a word" } else { "a number or a word" };
         let (a, b) = self.unified(self.expect(a, expected, fits)?, self.expect(b, expected, fits)?)?;
         Ok(self.operation(op, a, b))
     }
 
-    fn division(&mut self, op: Op, a: Id, b: Id, span: Span) -> Result<Id, SystemError> {
+    fn division(&mut self, op: Primitive, a: Id, b: Id, span: Span) -> Result<Id, SystemError> {
         let result = self.arithmetic(op, a, b)?;
         let zero = self.small(0, self.ty(b));
         let ok = self.equality(b, zero).map(|is_zero| self.negated(is_zero))?;
@@ -241,10 +240,10 @@ impl Terms {
         }
     }
 
-    fn shifting(&mut self, op: Op, a: Id, by: Id, span: Span) -> Result<Id, SystemError> {
-        let fits = |ty| matches!(ty, Type::Integer | Type::Word { signed: false, .. });
+    fn shifting(&mut self, op: Primitive, a: Id, by: Id, span: Span) -> Result<Id, SystemError> {
+        let fits = |ty| matches!(ty, Type::Int | Type::Word { signed: false, .. });
         let (width, by) = (self.width(a)?, self.expect(by, "an integer or an unsigned word", fits)?);
-        let amount = self.converted(by, Type::Integer);
+        let amount = self.converted(by, Type::Int);
         let ok = self.lies_within(amount, super::bounds::Bounds::new(0, width.into()));
         let result = self.operation(op, a, by);
         Ok(self.guarded(ok, result, span, false, "a shift by more than the word's width, or by less than 0"))
@@ -255,8 +254,8 @@ impl Terms {
         let ty = Type::Word { width: self.width(high)? + width, signed: false }.checked()?;
         let low = self.converted(low, Type::Word { width, signed: false });
         let (high, low, by) =
-            (self.converted(high, ty), self.converted(low, ty), self.small(width.into(), Type::Integer));
-        let high = self.operation(Op::ShiftLeft, high, by);
-        Ok(self.operation(Op::Or, high, low))
+            (self.converted(high, ty), self.converted(low, ty), self.small(width.into(), Type::Int));
+        let high = self.operation(Primitive::Shl, high, by);
+        Ok(self.operation(Primitive::Or, high, low))
     }
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::bounds::Bounds;
-use super::terms::{FALSE, Id, Op, TRUE};
+use super::terms::{FALSE, Id, Primitive, TRUE};
 use super::{Expr, SystemError, Terms, Type};
 
 /// A set of values, which may depend on the state. An [`Expr`] converts into the set of its one value.
@@ -86,7 +86,7 @@ impl Terms {
             let mut suspects = vec![each.first];
             for member in whole.iter().filter(|_| each.first != each.last) {
                 let one = self.small(1, ty);
-                suspects.push(self.operation(Op::Add, member.last, one));
+                suspects.push(self.operation(Primitive::Add, member.last, one));
             }
             for suspect in suspects {
                 let inside = self.is_among(suspect, &whole);
@@ -102,7 +102,7 @@ impl Terms {
     pub(super) fn is_among(&mut self, value: Id, alternatives: &[Alternative]) -> Id {
         alternatives.iter().fold(FALSE, |any, each| {
             let matches = match each.first == each.last {
-                true => self.operation(Op::Equal, value, each.first),
+                true => self.operation(Primitive::Eq, value, each.first),
                 false if self.ty(value) == Type::Real => FALSE,
                 false => self.lies_within(value, self.range_of(each)),
             };

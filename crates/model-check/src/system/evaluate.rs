@@ -6,7 +6,7 @@ use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
-use super::terms::{Id, Node, Number, Op};
+use super::terms::{Id, Node, Number, Primitive};
 use super::{Fault, Terms, Type};
 
 fn truth(value: bool) -> Number {
@@ -26,31 +26,31 @@ pub(super) fn cast(number: &Number, ty: Type) -> Number {
 }
 
 pub(super) fn complement(number: &Number, ty: Type) -> Number {
-    if ty == Type::Boolean { truth(number.is_zero()) } else { cast(&(!number.numer()).into(), ty) }
+    if ty == Type::Bool { truth(number.is_zero()) } else { cast(&(!number.numer()).into(), ty) }
 }
 
 /// `ty` is the result's type.
-pub(super) fn operate(op: Op, ty: Type, left: &Number, right: &Number) -> Number {
+pub(super) fn operate(op: Primitive, ty: Type, left: &Number, right: &Number) -> Number {
     let (a, b, is_real) = (left.numer(), right.numer(), ty == Type::Real);
     let shift = || b.clone().clamp(BigInt::zero(), super::MAX_WORD_WIDTH.into()).to_u32().unwrap_or(0);
     let exact: Number = match op {
-        Op::Equal => truth(left == right),
-        Op::Less => truth(left < right),
-        Op::Divide | Op::Remainder if b.is_zero() => Number::zero(),
-        Op::Add if is_real => left + right,
-        Op::Subtract if is_real => left - right,
-        Op::Multiply if is_real => left * right,
-        Op::Divide if is_real => left / right,
-        Op::And => (a & b).into(),
-        Op::Or => (a | b).into(),
-        Op::Xor => (a ^ b).into(),
-        Op::Add => (a + b).into(),
-        Op::Subtract => (a - b).into(),
-        Op::Multiply => (a * b).into(),
-        Op::Divide => (a / b).into(),
-        Op::Remainder => (a % b).into(),
-        Op::ShiftLeft => (a << shift()).into(),
-        Op::ShiftRight => (a >> shift()).into(),
+        Primitive::Eq => truth(left == right),
+        Primitive::Lt => truth(left < right),
+        Primitive::Div | Primitive::Rem if b.is_zero() => Number::zero(),
+        Primitive::Add if is_real => left + right,
+        Primitive::Sub if is_real => left - right,
+        Primitive::Mul if is_real => left * right,
+        Primitive::Div if is_real => left / right,
+        Primitive::And => (a & b).into(),
+        Primitive::Or => (a | b).into(),
+        Primitive::Xor => (a ^ b).into(),
+        Primitive::Add => (a + b).into(),
+        Primitive::Sub => (a - b).into(),
+        Primitive::Mul => (a * b).into(),
+        Primitive::Div => (a / b).into(),
+        Primitive::Rem => (a % b).into(),
+        Primitive::Shl => (a << shift()).into(),
+        Primitive::Shr => (a >> shift()).into(),
     };
     if ty.is_word() { cast(&exact, ty) } else { exact }
 }
@@ -102,8 +102,10 @@ impl<'a> Evaluator<'a> {
             Node::Cast(a) => of(a)?.map(|a| cast(a, ty)),
             Node::Binary(op, a, b) => {
                 let decides = |side: &Result<&Number, Id>| {
-                    ty == Type::Boolean
-                        && side.is_ok_and(|side| op == if side.is_zero() { Op::And } else { Op::Or })
+                    ty == Type::Bool
+                        && side.is_ok_and(|side| {
+                            op == if side.is_zero() { Primitive::And } else { Primitive::Or }
+                        })
                 };
                 match of(a)? {
                     a if decides(&a) => a.cloned(),

@@ -7,7 +7,7 @@ use certes_base::Span;
 
 use super::bounds::Bounds;
 use super::evaluate::{cast, complement, operate};
-use super::terms::{FALSE, Id, Node, Op, Site, TRUE};
+use super::terms::{FALSE, Id, Node, Primitive, Site, TRUE};
 use super::{Terms, Type};
 
 impl Terms {
@@ -28,11 +28,11 @@ impl Terms {
     }
 
     pub(crate) fn both(&mut self, a: Id, b: Id) -> Id {
-        self.operation(Op::And, a, b)
+        self.operation(Primitive::And, a, b)
     }
 
     pub(crate) fn either(&mut self, a: Id, b: Id) -> Id {
-        self.operation(Op::Or, a, b)
+        self.operation(Primitive::Or, a, b)
     }
 
     pub(crate) fn any_of(&mut self, parts: impl IntoIterator<Item = Id>) -> Id {
@@ -43,27 +43,32 @@ impl Terms {
     pub(super) fn lies_within(&mut self, a: Id, bounds: Bounds) -> Id {
         let (low, high) = (self.small(bounds.low, self.ty(a)), self.small(bounds.high, self.ty(a)));
         if low == high {
-            return self.operation(Op::Equal, a, low);
+            return self.operation(Primitive::Eq, a, low);
         }
-        let outside = [self.operation(Op::Less, a, low), self.operation(Op::Less, high, a)];
+        let outside = [self.operation(Primitive::Lt, a, low), self.operation(Primitive::Lt, high, a)];
         let outside = self.any_of(outside);
         self.negated(outside)
     }
 
-    pub(crate) fn operation(&mut self, op: Op, a: Id, b: Id) -> Id {
-        let is_boolean = self.ty(a) == Type::Boolean;
-        let ty = if matches!(op, Op::Equal | Op::Less) { Type::Boolean } else { self.ty(a) };
-        let commutes = matches!(op, Op::And | Op::Or | Op::Xor | Op::Equal | Op::Add | Op::Multiply);
+    pub(crate) fn operation(&mut self, op: Primitive, a: Id, b: Id) -> Id {
+        let is_boolean = self.ty(a) == Type::Bool;
+        let ty = if matches!(op, Primitive::Eq | Primitive::Lt) { Type::Bool } else { self.ty(a) };
+        let commutes = matches!(
+            op,
+            Primitive::And | Primitive::Or | Primitive::Xor | Primitive::Eq | Primitive::Add | Primitive::Mul
+        );
         let (low, high) = (a.min(b), a.max(b));
         let is_safe = !self.uses(low).guard;
         match (op, low) {
-            (Op::And, FALSE) | (Op::Or, TRUE) => return low,
-            (Op::And | Op::Equal, TRUE) | (Op::Or | Op::Xor, FALSE) => return high,
-            (Op::Equal, FALSE) | (Op::Xor, TRUE) => return self.negated(high),
-            (Op::And | Op::Or, _) if a == b => return a,
-            (Op::Equal | Op::Less, _) if a == b && is_safe => return Id::from(op == Op::Equal),
-            (Op::And | Op::Or, _) if is_boolean && is_safe && self.node(high) == Node::Not(low) => {
-                return Id::from(op == Op::Or);
+            (Primitive::And, FALSE) | (Primitive::Or, TRUE) => return low,
+            (Primitive::And | Primitive::Eq, TRUE) | (Primitive::Or | Primitive::Xor, FALSE) => return high,
+            (Primitive::Eq, FALSE) | (Primitive::Xor, TRUE) => return self.negated(high),
+            (Primitive::And | Primitive::Or, _) if a == b => return a,
+            (Primitive::Eq | Primitive::Lt, _) if a == b && is_safe => return Id::from(op == Primitive::Eq),
+            (Primitive::And | Primitive::Or, _)
+                if is_boolean && is_safe && self.node(high) == Node::Not(low) =>
+            {
+                return Id::from(op == Primitive::Or);
             }
             _ => {}
         }
@@ -81,7 +86,7 @@ impl Terms {
 
     /// An integer's comparison with a real constant, as in `level < 2.5`, without the reals that most
     /// engines lack.
-    fn on_integers(&mut self, op: Op, a: Id, b: Id) -> Option<Id> {
+    fn on_integers(&mut self, op: Primitive, a: Id, b: Id) -> Option<Id> {
         let integer = |id| {
             if let (Node::Cast(inner), Type::Real) = (self.node(id), self.ty(id)) {
                 Some(inner)
@@ -93,14 +98,14 @@ impl Terms {
             (Some(left), _) => (left, self.as_number(b)?, true),
             (_, right) => (right?, self.as_number(a)?, false),
         };
-        let [floor, ceiling] = matches!(op, Op::Equal | Op::Less)
+        let [floor, ceiling] = matches!(op, Primitive::Eq | Primitive::Lt)
             .then(|| [number.floor(), number.ceil()])?
-            .map(|whole| self.number(whole, Type::Integer));
+            .map(|whole| self.number(whole, Type::Int));
         Some(match op {
-            Op::Less if is_left => self.operation(op, integer, ceiling),
-            Op::Less => self.operation(op, floor, integer),
+            Primitive::Lt if is_left => self.operation(op, integer, ceiling),
+            Primitive::Lt => self.operation(op, floor, integer),
             _ if floor == ceiling => self.operation(op, integer, floor),
-            _ => self.operation(Op::Less, integer, integer),
+            _ => self.operation(Primitive::Lt, integer, integer),
         })
     }
 
@@ -121,7 +126,7 @@ impl Terms {
         match (self.as_number(a), ty) {
             _ if self.ty(a) == ty => a,
             (Some(number), _) => self.number(cast(&number, ty), ty),
-            (_, Type::IntegerOrSymbol | Type::Symbol) => self.settle(Node::Cast(a), ty, self.bounds(a)),
+            (_, Type::IntOrSymbol | Type::Symbol) => self.settle(Node::Cast(a), ty, self.bounds(a)),
             _ => self.settle(Node::Cast(a), ty, self.bounds(a).wrapped(ty)),
         }
     }
@@ -162,9 +167,9 @@ impl Terms {
                 *fails = self.failures.get(&operand).copied().unwrap_or(FALSE);
             }
             let cases = match node {
-                Node::Binary(op @ (Op::And | Op::Or), a, b) if self.ty(id) == Type::Boolean => {
+                Node::Binary(op @ (Primitive::And | Primitive::Or), a, b) if self.ty(id) == Type::Bool => {
                     let [a_is_open, b_is_open] =
-                        [a, b].map(|side| if op == Op::Or { self.negated(side) } else { side });
+                        [a, b].map(|side| if op == Primitive::Or { self.negated(side) } else { side });
                     [
                         self.both(below[0], below[1]),
                         self.both(below[0], b_is_open),

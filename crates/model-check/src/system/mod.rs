@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use certes_model_check::mtl::{Context, Formula, Interval};
-//! use certes_model_check::system::{Domain, Moment, Operator, System, SystemChecker};
+//! use certes_model_check::system::{Domain, Moment, Op, System, SystemChecker};
 //! use certes_model_check::{Budget, Outcome, Span};
 //!
 //! // A tank that gains one or two units at each step, until it has at least nine.
@@ -11,8 +11,8 @@
 //! let inflow = system.input("inflow", Domain::Range(1, 2))?;
 //! let terms = system.terms();
 //! let (zero, nine) = (terms.integer(0), terms.integer(9));
-//! let full = terms.binary(Operator::GreaterOrEqual, level, nine, here)?;
-//! let risen = terms.binary(Operator::Add, level, inflow, here)?;
+//! let full = terms.binary(Op::Ge, level, nine, here)?;
+//! let risen = terms.binary(Op::Add, level, inflow, here)?;
 //! let later = terms.if_then_else(full, level, risen)?;
 //! system.assign(Moment::Initially, level, zero, here)?;
 //! system.assign(Moment::Next, level, later, here)?;
@@ -54,13 +54,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use self::bounds::Bounds;
-pub use self::build::Operator;
+pub use self::build::Op;
 pub use self::checker::{EngineKind, SystemChecker, SystemRun};
 use self::choice::Alternative;
 pub use self::choice::Choice;
 pub use self::error::{Fault, SystemError};
 #[cfg(feature = "smt")]
-pub use self::smt::{Method, Proof, Prover};
+pub use self::smt::{InvariantVerdict, Method, Prover};
 pub use self::terms::{Expr, Terms};
 use self::terms::{FALSE, Id, Node, Variable};
 use self::types::Members;
@@ -181,11 +181,11 @@ impl System {
 
     fn declare(&mut self, name: String, domain: Domain, is_input: bool) -> Result<Expr, SystemError> {
         let members = match domain {
-            Domain::All(Type::Symbol | Type::IntegerOrSymbol) => return Err(SystemError::Empty),
+            Domain::All(Type::Symbol | Type::IntOrSymbol) => return Err(SystemError::Empty),
             Domain::All(ty) => Members { ty, bounds: Bounds::of_type(ty.checked()?), list: None },
             Domain::Range(low, high) if low > high => return Err(SystemError::Empty),
             Domain::Range(low, high) => {
-                Members { ty: Type::Integer, bounds: Bounds::new(low.into(), high.into()), list: None }
+                Members { ty: Type::Int, bounds: Bounds::new(low.into(), high.into()), list: None }
             }
             Domain::Enumeration(values) => self.enumeration(values)?,
         };
@@ -205,7 +205,7 @@ impl System {
         let list: Option<Vec<i128>> =
             members.iter().map(|each| self.terms.bounds(each.first).value()).collect();
         let mut list = list
-            .filter(|_| matches!(ty, Type::Integer | Type::Symbol | Type::IntegerOrSymbol))
+            .filter(|_| matches!(ty, Type::Int | Type::Symbol | Type::IntOrSymbol))
             .ok_or(SystemError::Expected { expected: "symbols and integers below 2^100", found: ty })?;
         list.sort_unstable();
         let bounds = Bounds::new(list[0], list[list.len() - 1]);
@@ -223,7 +223,7 @@ impl System {
         let Variable { name, members, .. } = self.terms.variables[index].clone();
         let (terms, given) = (&mut self.terms, members.ty);
         let found = terms.ty(alternatives[0].first);
-        let ty = given.join(found).filter(|&ty| ty == given || found == Type::IntegerOrSymbol);
+        let ty = given.join(found).filter(|&ty| ty == given || found == Type::IntOrSymbol);
         terms.widen_all(alternatives, ty.ok_or(SystemError::Mismatch(given, found))?)?;
         let message = format!("`{name}` is assigned a value outside its type");
         for each in alternatives {

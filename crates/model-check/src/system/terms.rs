@@ -31,19 +31,19 @@ pub struct Expr {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
+pub(crate) enum Primitive {
     And,
     Or,
     Xor,
-    Equal,
-    Less,
+    Eq,
+    Lt,
     Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Shl,
+    Shr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,7 +55,7 @@ pub(crate) enum Node {
     Now(usize),
     Next(usize),
     Not(Id),
-    Binary(Op, Id, Id),
+    Binary(Primitive, Id, Id),
     Ite(Id, Id, Id),
     /// Wraps into a word, rounds down to an integer, or only changes the type.
     Cast(Id),
@@ -147,8 +147,8 @@ impl Terms {
             shifted: FxHashMap::default(),
             failures: FxHashMap::default(),
         };
-        terms.small(0, Type::Boolean);
-        terms.small(1, Type::Boolean);
+        terms.small(0, Type::Bool);
+        terms.small(1, Type::Bool);
         terms
     }
 
@@ -246,11 +246,11 @@ impl Terms {
         let symbol =
             number.numer().to_i128().and_then(|code| usize::try_from(code.checked_sub(FIRST_SYMBOL)?).ok());
         match (ty, symbol.and_then(|index| self.symbols.get_index(index))) {
-            (Type::Boolean, _) => Value::Boolean(!number.is_zero()),
+            (Type::Bool, _) => Value::Bool(!number.is_zero()),
             (Type::Real, _) => Value::Real(number.clone()),
             (Type::Word { width, signed }, _) => Value::Word { value: number.numer().clone(), width, signed },
-            (Type::Symbol | Type::IntegerOrSymbol, Some(name)) => Value::Symbol(name.clone()),
-            _ => Value::Integer(number.numer().clone()),
+            (Type::Symbol | Type::IntOrSymbol, Some(name)) => Value::Symbol(name.clone()),
+            _ => Value::Int(number.numer().clone()),
         }
     }
 
@@ -278,8 +278,8 @@ impl Terms {
         while let Some(id) = pending.pop() {
             match self.node(id) {
                 _ if id == TRUE || !seen.insert(id) => {}
-                Node::Binary(Op::And, a, b) => pending.extend([b, a]),
-                Node::Not(inner) if let Node::Binary(Op::Or, a, b) = self.node(inner) => {
+                Node::Binary(Primitive::And, a, b) => pending.extend([b, a]),
+                Node::Not(inner) if let Node::Binary(Primitive::Or, a, b) = self.node(inner) => {
                     pending.extend([self.negated(b), self.negated(a)]);
                 }
                 _ => found.push(id),

@@ -13,15 +13,15 @@ pub const MAX_WORD_WIDTH: u32 = 1024;
 #[non_exhaustive]
 pub enum Type {
     /// True or false.
-    Boolean,
+    Bool,
     /// A mathematical integer. Arithmetic never wraps.
-    Integer,
+    Int,
     /// A mathematical real.
     Real,
     /// A member of an enumeration.
     Symbol,
     /// A member of an enumeration that also lists integers. It can only be compared for equality.
-    IntegerOrSymbol,
+    IntOrSymbol,
     /// A machine integer in two's complement. Arithmetic wraps.
     Word {
         /// Its bits, from 1 to [`MAX_WORD_WIDTH`].
@@ -36,11 +36,10 @@ impl Type {
     pub fn join(self, other: Self) -> Option<Self> {
         match (self, other) {
             _ if self == other => Some(self),
-            (Self::Integer, Self::Real) | (Self::Real, Self::Integer) => Some(Self::Real),
-            (
-                Self::Integer | Self::Symbol | Self::IntegerOrSymbol,
-                Self::Integer | Self::Symbol | Self::IntegerOrSymbol,
-            ) => Some(Self::IntegerOrSymbol),
+            (Self::Int, Self::Real) | (Self::Real, Self::Int) => Some(Self::Real),
+            (Self::Int | Self::Symbol | Self::IntOrSymbol, Self::Int | Self::Symbol | Self::IntOrSymbol) => {
+                Some(Self::IntOrSymbol)
+            }
             _ => None,
         }
     }
@@ -62,11 +61,11 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Boolean => f.write_str("boolean"),
-            Self::Integer => f.write_str("integer"),
+            Self::Bool => f.write_str("boolean"),
+            Self::Int => f.write_str("integer"),
             Self::Real => f.write_str("real"),
             Self::Symbol => f.write_str("symbol"),
-            Self::IntegerOrSymbol => f.write_str("integer or symbol"),
+            Self::IntOrSymbol => f.write_str("integer or symbol"),
             Self::Word { width, signed: true } => write!(f, "signed word[{width}]"),
             Self::Word { width, signed: false } => write!(f, "unsigned word[{width}]"),
         }

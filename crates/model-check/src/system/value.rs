@@ -11,9 +11,9 @@ use num_traits::Signed;
 #[non_exhaustive]
 pub enum Value {
     /// True or false.
-    Boolean(bool),
+    Bool(bool),
     /// An integer.
-    Integer(BigInt),
+    Int(BigInt),
     /// A rational.
     Real(BigRational),
     /// A member of an enumeration.
@@ -31,13 +31,13 @@ pub enum Value {
 
 impl From<bool> for Value {
     fn from(value: bool) -> Self {
-        Self::Boolean(value)
+        Self::Bool(value)
     }
 }
 
 impl From<i64> for Value {
     fn from(value: i64) -> Self {
-        Self::Integer(value.into())
+        Self::Int(value.into())
     }
 }
 
@@ -50,8 +50,8 @@ impl From<&str> for Value {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Boolean(value) => f.write_str(if *value { "TRUE" } else { "FALSE" }),
-            Self::Integer(value) => value.fmt(f),
+            Self::Bool(value) => f.write_str(if *value { "TRUE" } else { "FALSE" }),
+            Self::Int(value) => value.fmt(f),
             Self::Real(value) => value.fmt(f),
             Self::Symbol(name) => f.write_str(name),
             Self::Word { value, width, signed } => {

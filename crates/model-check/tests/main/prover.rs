@@ -1,7 +1,7 @@
 //! What the SMT prover tells apart.
 
 use certes_model_check::smt::Solver;
-use certes_model_check::system::{Domain, Expr, Method, Moment, Operator, Proof, Prover, System, Type};
+use certes_model_check::system::{Domain, Expr, InvariantVerdict, Method, Moment, Op, Prover, System, Type};
 use certes_model_check::{Budget, Span};
 use certes_testkit::{ATOMS, seeds};
 
@@ -10,15 +10,15 @@ use crate::random_system::Plain;
 /// `x` and `y` count up together from 0, and `y` only while `go`. Gives `go`, and `x != top | y = top`.
 fn counters(top: i64) -> (Prover, Expr, Expr) {
     let (mut system, here) = (System::new(), Span::default());
-    let [x, y] = ["x", "y"].map(|name| system.state(name, Domain::All(Type::Integer)).unwrap());
-    let (go, terms) = (system.input("go", Domain::All(Type::Boolean)).unwrap(), system.terms());
+    let [x, y] = ["x", "y"].map(|name| system.state(name, Domain::All(Type::Int)).unwrap());
+    let (go, terms) = (system.input("go", Domain::All(Type::Bool)).unwrap(), system.terms());
     let [zero, one, top] = [0, 1, top].map(|number| terms.integer(number));
-    let [x_risen, y_risen] = [x, y].map(|counter| terms.binary(Operator::Add, counter, one, here).unwrap());
+    let [x_risen, y_risen] = [x, y].map(|counter| terms.binary(Op::Add, counter, one, here).unwrap());
     let [x_at_top, y_at_top, level] =
-        [(x, top), (y, top), (x, y)].map(|(a, b)| terms.binary(Operator::Equal, a, b, here).unwrap());
-    let invariant = terms.binary(Operator::Implies, x_at_top, y_at_top, here).unwrap();
+        [(x, top), (y, top), (x, y)].map(|(a, b)| terms.binary(Op::Eq, a, b, here).unwrap());
+    let invariant = terms.binary(Op::Implies, x_at_top, y_at_top, here).unwrap();
     let y_next = terms
-        .binary(Operator::And, go, level, here)
+        .binary(Op::And, go, level, here)
         .and_then(|moves| terms.if_then_else(moves, y_risen, y))
         .unwrap();
     for (counter, next) in [(x, x_risen), (y, y_next)] {
@@ -36,11 +36,11 @@ fn proved_violated_and_not_inductive() {
     let unused = prover.terms().boolean(true);
     let proof = prover.prove(invariant, &[unused, go], &budget).unwrap();
     assert!(
-        matches!(&proof, Proof::Proved { method: Method::Ic3(_), used, .. } if *used == [1]),
+        matches!(&proof, InvariantVerdict::Holds { method: Method::Ic3(_), used, .. } if *used == [1]),
         "{proof:?}"
     );
 
-    let Proof::NotInductive { step, depth: 6, .. } =
+    let InvariantVerdict::Unproved { step, depth: 6, .. } =
         prover.with_effort(0).with_depth(5).prove(invariant, &[go], &budget).unwrap()
     else {
         panic!("it is not inductive")
@@ -49,17 +49,17 @@ fn proved_violated_and_not_inductive() {
 
     let (mut prover, _, invariant) = counters(9);
     assert!(
-        matches!(prover.prove(invariant, &[], &budget).unwrap(), Proof::Violated(run) if run.states().len() == 10)
+        matches!(prover.prove(invariant, &[], &budget).unwrap(), InvariantVerdict::Refuted(run) if run.states().len() == 10)
     );
 }
 
 #[test]
 fn a_solver_that_dies_gives_no_verdict() {
     let mut system = System::new();
-    let flag = system.state("flag", Domain::All(Type::Boolean)).unwrap();
+    let flag = system.state("flag", Domain::All(Type::Bool)).unwrap();
     let proof =
         Prover::new(system, Solver::new("false", [""; 0])).unwrap().prove(flag, &[], &Budget::unlimited());
-    assert!(matches!(proof, Ok(Proof::Unknown(_))), "{proof:?}");
+    assert!(matches!(proof, Ok(InvariantVerdict::Unknown(_))), "{proof:?}");
 }
 
 /// With the bounded search cut to one step, IC3 has to do the work.
@@ -82,11 +82,11 @@ fn ic3_alone_agrees_with_enumeration() {
                     .prove(atoms[atom], &[], &budget)
                     .unwrap()
                 {
-                    Proof::Proved { method, .. } => {
+                    InvariantVerdict::Holds { method, .. } => {
                         assert_eq!(expected, certes_model_check::Verdict::Holds(None), "{plain:?}");
                         by_ic3 += usize::from(matches!(method, Method::Ic3(_)));
                     }
-                    Proof::Violated(run) => {
+                    InvariantVerdict::Refuted(run) => {
                         assert_eq!(
                             expected,
                             certes_model_check::Verdict::Refuted(Some(run.states().len())),
@@ -104,12 +104,12 @@ fn ic3_alone_agrees_with_enumeration() {
 
 #[test]
 fn the_first_case_that_the_solver_computes_differently_is_found() {
-    use certes_model_check::system::{Domain, Operator, Prover, System, Type};
+    use certes_model_check::system::{Domain, Op, Prover, System, Type};
     for wrong in [&[][..], &[0], &[6], &[3, 4], &[2, 6]] {
         let mut system = System::new();
-        let x = system.input("x", Domain::All(Type::Integer)).unwrap();
+        let x = system.input("x", Domain::All(Type::Int)).unwrap();
         let terms = system.terms();
-        let square = terms.binary(Operator::Multiply, x, x, Default::default()).unwrap();
+        let square = terms.binary(Op::Mul, x, x, Default::default()).unwrap();
         let case =
             |n: i64| vec![terms.integer(n), terms.integer(n * n + i64::from(wrong.contains(&(n as usize))))];
         let cases = Vec::from_iter((0..7).map(case));

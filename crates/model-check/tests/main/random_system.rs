@@ -1,6 +1,6 @@
 //! Random systems, each as a [`System`] and as a [`Model`] that tries every valuation with `i64`s.
 
-use certes_model_check::system::{Choice, Domain, Expr, Moment, Operator, System, Terms, Type, Value};
+use certes_model_check::system::{Choice, Domain, Expr, Moment, Op, System, Terms, Type, Value};
 use certes_model_check::{DeadEnds, Fairness, Model, Sink, Span, Step};
 use certes_testkit::{ATOMS, Rng};
 
@@ -13,7 +13,7 @@ enum Term {
     Now(usize),
     Next(usize),
     Not(Type, Box<Term>),
-    Binary(Operator, Type, Box<[Term; 2]>),
+    Binary(Op, Type, Box<[Term; 2]>),
     Choose(Box<[Term; 3]>),
     Cast(Type, Box<Term>),
 }
@@ -51,7 +51,7 @@ fn wrap(ty: Type, value: i64) -> i64 {
 
 fn value(ty: Type, number: i64) -> Value {
     match ty {
-        Type::Boolean => (number == 1).into(),
+        Type::Bool => (number == 1).into(),
         Type::Symbol => SYMBOLS[number as usize].into(),
         Type::Word { width, signed } => Value::Word { value: number.into(), width, signed },
         _ => number.into(),
@@ -60,35 +60,35 @@ fn value(ty: Type, number: i64) -> Value {
 
 impl Term {
     fn value(&self, now: &[i64], next: &[i64]) -> Result<i64, Failed> {
-        use Operator::*;
+        use Op::*;
         Ok(match self {
             Self::Constant(_, value) => *value,
             Self::Now(variable) => now[*variable],
             Self::Next(variable) => next[*variable],
-            Self::Not(Type::Boolean, a) => 1 - a.value(now, next)?,
+            Self::Not(Type::Bool, a) => 1 - a.value(now, next)?,
             Self::Not(ty, a) => wrap(*ty, !a.value(now, next)?),
             Self::Cast(ty, a) => wrap(*ty, a.value(now, next)?),
             Self::Choose(parts) => parts[2 - parts[0].value(now, next)? as usize].value(now, next)?,
             Self::Binary(operator, ty, sides) => {
                 let (a, b) = match (operator, ty, sides[0].value(now, next), sides[1].value(now, next)) {
-                    (And, Type::Boolean, Ok(0), _) | (And, Type::Boolean, _, Ok(0)) => return Ok(0),
-                    (Or, Type::Boolean, Ok(1), _) | (Or, Type::Boolean, _, Ok(1)) => return Ok(1),
+                    (And, Type::Bool, Ok(0), _) | (And, Type::Bool, _, Ok(0)) => return Ok(0),
+                    (Or, Type::Bool, Ok(1), _) | (Or, Type::Bool, _, Ok(1)) => return Ok(1),
                     (_, _, a, b) => (a?, b?),
                 };
                 let exact = match operator {
                     And => a & b,
                     Or => a | b,
                     Xor => a ^ b,
-                    Equal => (a == b).into(),
-                    Less => (a < b).into(),
-                    GreaterOrEqual => (a >= b).into(),
+                    Eq => (a == b).into(),
+                    Lt => (a < b).into(),
+                    Ge => (a >= b).into(),
                     Add => a + b,
-                    Subtract => a - b,
-                    Multiply => a * b,
-                    Divide => a.checked_div(b).ok_or(Failed)?,
-                    Remainder => a.checked_rem(b).ok_or(Failed)?,
+                    Sub => a - b,
+                    Mul => a * b,
+                    Div => a.checked_div(b).ok_or(Failed)?,
+                    Rem => a.checked_rem(b).ok_or(Failed)?,
                     _ if !(0..=WORD.into()).contains(&b) => return Err(Failed),
-                    ShiftLeft => a << b,
+                    Shl => a << b,
                     _ => a >> b,
                 };
                 wrap(*ty, exact)
@@ -139,9 +139,9 @@ impl Plain {
     pub(crate) fn random(rng: &mut Rng, step_atoms: bool) -> Self {
         let mut plain = Self::default();
         for index in 0..rng.usize(1..=4) {
-            let ty = if index < 2 { any_type(rng) } else { Type::Boolean };
+            let ty = if index < 2 { any_type(rng) } else { Type::Bool };
             let values = match ty {
-                Type::Boolean => vec![0, 1],
+                Type::Bool => vec![0, 1],
                 Type::Symbol => [vec![0, 1, 2], vec![0, 2]].into_iter().nth(rng.usize(0..2)).unwrap(),
                 Type::Word { .. } => (0..1 << WORD).map(|value| wrap(ty, value)).collect(),
                 _ if rng.u8(0..4) == 0 => vec![-2, 0, 1, 5],
@@ -168,13 +168,13 @@ impl Plain {
         }
         for (moment, scope) in [(Moment::Initially, state), (Moment::Always, state), (Moment::Next, step)] {
             if rng.u8(0..6) == 0 {
-                let constraint = plain.term(rng, Type::Boolean, 2, Scope { may_fail: false, ..scope });
+                let constraint = plain.term(rng, Type::Bool, 2, Scope { may_fail: false, ..scope });
                 plain.constraints.push((moment, constraint));
             }
         }
         for index in 0..ATOMS + 4 {
             let scope = if (step_atoms || index >= ATOMS) && rng.u8(0..4) == 0 { step } else { state };
-            let atom = plain.term(rng, Type::Boolean, 1, Scope { may_fail: false, ..scope });
+            let atom = plain.term(rng, Type::Bool, 1, Scope { may_fail: false, ..scope });
             plain.atoms.push(atom);
         }
         let fairness = [
@@ -192,23 +192,22 @@ impl Plain {
         let Variable { ty, values, .. } = &self.variables[index];
         let constant = |value: i64| Term::Constant(*ty, value);
         let mut term = self.term(rng, *ty, 2, scope);
-        if *ty == Type::Integer && scope.states > index && rng.bool() {
-            let risen = Term::Binary(Operator::Add, *ty, [Term::Now(index), constant(1)].into());
-            term = Term::Choose([self.term(rng, Type::Boolean, 1, scope), risen, term].into());
+        if *ty == Type::Int && scope.states > index && rng.bool() {
+            let risen = Term::Binary(Op::Add, *ty, [Term::Now(index), constant(1)].into());
+            term = Term::Choose([self.term(rng, Type::Bool, 1, scope), risen, term].into());
         }
-        if scope.may_fail || !matches!(ty, Type::Integer | Type::Symbol) {
+        if scope.may_fail || !matches!(ty, Type::Int | Type::Symbol) {
             return term;
         }
-        let matches = values.iter().map(|&value| {
-            Term::Binary(Operator::Equal, Type::Boolean, [term.clone(), constant(value)].into())
-        });
-        let is_member =
-            matches.reduce(|a, b| Term::Binary(Operator::Or, Type::Boolean, [a, b].into())).unwrap();
+        let matches = values
+            .iter()
+            .map(|&value| Term::Binary(Op::Eq, Type::Bool, [term.clone(), constant(value)].into()));
+        let is_member = matches.reduce(|a, b| Term::Binary(Op::Or, Type::Bool, [a, b].into())).unwrap();
         Term::Choose([is_member, term, constant(values[0])].into())
     }
 
     fn term(&self, rng: &mut Rng, ty: Type, depth: usize, scope: Scope) -> Term {
-        use Operator::*;
+        use Op::*;
         if depth == 0 || rng.u8(0..5) == 0 {
             let fitting = self.variables.iter().enumerate().filter(|(_, each)| each.ty == ty);
             let leaves = fitting.flat_map(|(index, each)| {
@@ -220,26 +219,26 @@ impl Plain {
             });
             let leaves = Vec::from_iter(leaves.flatten());
             let number = match ty {
-                Type::Boolean => rng.i64(0..2),
+                Type::Bool => rng.i64(0..2),
                 Type::Symbol => rng.i64(0..3),
                 _ => wrap(ty, rng.i64(-3..5)),
             };
             return rng.choice(leaves).filter(|_| rng.u8(0..4) > 0).unwrap_or(Term::Constant(ty, number));
         }
         let part = |rng: &mut Rng, ty| self.term(rng, ty, depth - 1, scope);
-        let binary = |rng: &mut Rng, operators: &[Operator], of| {
+        let binary = |rng: &mut Rng, operators: &[Op], of| {
             Term::Binary(*rng.choice(operators).unwrap(), ty, [part(rng, of), part(rng, of)].into())
         };
         let is_word = matches!(ty, Type::Word { .. });
         match (ty, rng.u8(0..8)) {
             (Type::Symbol, _) | (_, 0) => {
-                Term::Choose([part(rng, Type::Boolean), part(rng, ty), part(rng, ty)].into())
+                Term::Choose([part(rng, Type::Bool), part(rng, ty), part(rng, ty)].into())
             }
-            (_, 1) if ty != Type::Integer => Term::Not(ty, part(rng, ty).into()),
-            (_, 2) if ty != Type::Integer => binary(rng, &[And, Or, Xor], ty),
-            (Type::Boolean, _) => match rng.choice(&self.variables).unwrap().ty {
-                of @ (Type::Boolean | Type::Symbol) => binary(rng, &[Equal], of),
-                of => binary(rng, &[Equal, Less, GreaterOrEqual], of),
+            (_, 1) if ty != Type::Int => Term::Not(ty, part(rng, ty).into()),
+            (_, 2) if ty != Type::Int => binary(rng, &[And, Or, Xor], ty),
+            (Type::Bool, _) => match rng.choice(&self.variables).unwrap().ty {
+                of @ (Type::Bool | Type::Symbol) => binary(rng, &[Eq], of),
+                of => binary(rng, &[Eq, Lt, Ge], of),
             },
             (_, 3) => match any_type(rng) {
                 Type::Symbol => part(rng, ty),
@@ -247,21 +246,20 @@ impl Plain {
             },
             (_, 4) if is_word => {
                 let by = if scope.may_fail {
-                    part(rng, Type::Integer)
+                    part(rng, Type::Int)
                 } else {
-                    Term::Constant(Type::Integer, rng.i64(0..=3))
+                    Term::Constant(Type::Int, rng.i64(0..=3))
                 };
-                Term::Binary([ShiftLeft, ShiftRight][rng.usize(0..2)], ty, [part(rng, ty), by].into())
+                Term::Binary([Shl, Shr][rng.usize(0..2)], ty, [part(rng, ty), by].into())
             }
-            (_, 5) if scope.may_fail => binary(rng, &[Divide, Remainder], ty),
+            (_, 5) if scope.may_fail => binary(rng, &[Div, Rem], ty),
             (_, 5) => {
                 let (divisor, zero) = (part(rng, ty), Term::Constant(ty, 0));
-                let is_zero = Term::Binary(Equal, Type::Boolean, [divisor.clone(), zero.clone()].into());
-                let result =
-                    Term::Binary([Divide, Remainder][rng.usize(0..2)], ty, [part(rng, ty), divisor].into());
+                let is_zero = Term::Binary(Eq, Type::Bool, [divisor.clone(), zero.clone()].into());
+                let result = Term::Binary([Div, Rem][rng.usize(0..2)], ty, [part(rng, ty), divisor].into());
                 Term::Choose([is_zero, zero, result].into())
             }
-            _ => binary(rng, &[Add, Subtract, Multiply], ty),
+            _ => binary(rng, &[Add, Sub, Mul], ty),
         }
     }
 
@@ -270,7 +268,7 @@ impl Plain {
         let (mut system, mut variables) = (System::new(), Vec::new());
         for (index, Variable { ty, values, is_input }) in self.variables.iter().enumerate() {
             let domain = match ty {
-                Type::Integer | Type::Symbol => {
+                Type::Int | Type::Symbol => {
                     Domain::Enumeration(values.iter().map(|&number| value(*ty, number)).collect())
                 }
                 _ => Domain::All(*ty),
@@ -341,7 +339,7 @@ impl Plain {
 
 fn any_type(rng: &mut Rng) -> Type {
     let word = Type::Word { width: WORD, signed: rng.bool() };
-    [Type::Boolean, Type::Symbol, Type::Integer, Type::Integer, word][rng.usize(0..5)]
+    [Type::Bool, Type::Symbol, Type::Int, Type::Int, word][rng.usize(0..5)]
 }
 
 fn joined(state: &[i64], inputs: &[i64]) -> Vec<i64> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use certes_model_check::lasso::Tradeoff;
 use certes_model_check::mtl::{Context, Formula, Interval, Node};
-use certes_model_check::system::{Domain, EngineKind, Expr, Moment, Operator, System, SystemChecker, Type};
+use certes_model_check::system::{Domain, EngineKind, Expr, Moment, Op, System, SystemChecker, Type};
 use certes_model_check::{
     Budget, CheckError, Checker, Ctl, Extremum, Outcome, Property, Quantifier, Span, Verdict,
 };
@@ -176,12 +176,12 @@ fn auto_weakens_what_no_engine_could_count() {
     let terms = system.terms();
     let [zero, one, last] = [0, 1, 40].map(|number| terms.integer(number));
     let [word_zero, word_one] = [zero, one].map(|number| terms.cast(number, word).unwrap());
-    let done = terms.binary(Operator::Equal, timer, last, here).unwrap();
+    let done = terms.binary(Op::Eq, timer, last, here).unwrap();
     let later = terms
-        .binary(Operator::Add, timer, one, here)
+        .binary(Op::Add, timer, one, here)
         .and_then(|risen| terms.if_then_else(done, zero, risen))
         .unwrap();
-    let longer = terms.binary(Operator::Add, uptime, word_one, here).unwrap();
+    let longer = terms.binary(Op::Add, uptime, word_one, here).unwrap();
     for (variable, first, next) in [(timer, zero, later), (uptime, word_zero, longer)] {
         system
             .assign(Moment::Initially, variable, first, here)
@@ -255,7 +255,7 @@ fn the_smt_engine_agrees_wherever_it_answers() {
         let ((mut system, atoms), mut twin) = (plain.system(), Checker::new(plain.clone()));
         if rng.bool() {
             // This makes every integer the solver's own, and not a bit-vector.
-            system.input("spare", Domain::All(Type::Integer)).unwrap();
+            system.input("spare", Domain::All(Type::Int)).unwrap();
         }
         let mut checker = SystemChecker::new(system).unwrap().with_engine(EngineKind::Smt).with_depth(24);
         if twin.check_all(&[], &budget).is_err() {

@@ -9,7 +9,7 @@ use certes_base::Progress;
 use super::in_parallel;
 use crate::query::{self, Chain};
 use crate::{
-    Answer, Budget, CancelToken, Core, Limits, Model, Outcome, Profile, Query, Reason, Session, Solver,
+    Answer, Budget, CancelToken, Core, Model, Profile, Query, QueryLimits, Reason, Response, Session, Solver,
     SolverError, Status, StopReason, Term, Value,
 };
 
@@ -21,7 +21,7 @@ const TIME_IN_BATCH: Duration = Duration::from_millis(500);
 
 pub(super) struct Job<'a> {
     pub(super) queries: &'a [Query],
-    pub(super) limits: Limits,
+    pub(super) limits: QueryLimits,
     pub(super) budget: &'a Budget,
     /// In a race, a token for each query that its winner sets.
     pub(super) settled: Option<&'a [CancelToken]>,
@@ -38,7 +38,7 @@ impl Lane {
         Self { solver, idle: Mutex::default() }
     }
 
-    pub(super) fn solve_all(&self, job: &Job<'_>) -> Vec<Outcome> {
+    pub(super) fn solve_all(&self, job: &Job<'_>) -> Vec<Response> {
         let (total, jobs) = (job.queries.len(), job.budget.jobs().get());
         let positions: Vec<_> = (0..total).collect();
         let batches: Vec<_> = positions.chunks(LEAST_BATCH.max(total.div_ceil(MOST_BATCHES))).collect();
@@ -50,7 +50,7 @@ impl Lane {
                     let query = &job.queries[at];
                     let mut limits = job.limits.tightened(query.limits);
                     if !query.single_attempt {
-                        limits = limits.tightened(Limits::new().with_time(TIME_IN_BATCH));
+                        limits = limits.tightened(QueryLimits::new().with_time(TIME_IN_BATCH));
                     }
                     let done = done.fetch_add(1, Ordering::Relaxed);
                     job.budget.report(Progress::new("solver queries", done).of(total as u64));
@@ -62,28 +62,28 @@ impl Lane {
                 batch.iter().map(solve).collect::<Vec<_>>()
             })
         };
-        let mut outcomes: Vec<_> = in_parallel(&batches, jobs, solve_batch).into_iter().flatten().collect();
+        let mut responses: Vec<_> = in_parallel(&batches, jobs, solve_batch).into_iter().flatten().collect();
 
         let mut open = positions.clone();
-        open.retain(|&at| !job.queries[at].single_attempt && deserves_retry(&outcomes[at]));
-        for (at, outcome) in open.iter().zip(in_parallel(&open, jobs, |&at| self.solve_alone(job, at))) {
-            outcomes[*at] = outcome;
+        open.retain(|&at| !job.queries[at].single_attempt && deserves_retry(&responses[at]));
+        for (at, response) in open.iter().zip(in_parallel(&open, jobs, |&at| self.solve_alone(job, at))) {
+            responses[*at] = response;
         }
-        outcomes
+        responses
     }
 
     /// Without scopes and names Z3 runs its preprocessing and its complete procedures, but some queries
     /// yield only to its incremental engine. Each gets half of the time.
-    fn solve_alone(&self, job: &Job<'_>, at: usize) -> Outcome {
+    fn solve_alone(&self, job: &Job<'_>, at: usize) -> Response {
         let query = &job.queries[at];
         let whole = job.limits.tightened(query.limits);
         let half = whole.time().map_or(whole, |time| whole.with_time(time / 2));
-        let mut outcome = self.with_session(job, |session| {
+        let mut response = self.with_session(job, |session| {
             job.attempt(at, session, half, |session| {
                 query.assertions().try_for_each(|term| session.assert(term)).map(|()| false)
             })
         });
-        if deserves_retry(&outcome) {
+        if deserves_retry(&response) {
             let incrementally = |session: &mut Session| {
                 job.attempt(at, session, half, |session| {
                     Stack::default().load(session, &query.last, &None).map(|()| true)
@@ -91,7 +91,7 @@ impl Lane {
             };
             // cvc5 gives up on quantifiers early unless told to enumerate instances, which may never end.
             let enumerates = self.solver.profile() == Profile::Cvc5 && half.time().is_some();
-            outcome = match self.solver.clone().with_option("enum-inst", "true") {
+            response = match self.solver.clone().with_option("enum-inst", "true") {
                 Ok(solver) if enumerates && query.assertions().any(Term::has_quantifier) => {
                     let mut session = Session::new(&solver);
                     session.set_budget(job.budget);
@@ -100,11 +100,11 @@ impl Lane {
                 _ => self.with_session(job, incrementally),
             };
         }
-        if let (Answer::Unknown(Reason::Timeout(limit)), Some(time)) = (&mut outcome.answer, whole.time()) {
+        if let (Answer::Unknown(Reason::Timeout(limit)), Some(time)) = (&mut response.answer, whole.time()) {
             *limit = time;
         }
-        outcome.runs.iter_mut().for_each(|run| run.limits = whole);
-        outcome
+        response.runs.iter_mut().for_each(|run| run.limits = whole);
+        response
     }
 
     fn with_session<T>(&self, job: &Job<'_>, work: impl FnOnce(&mut Session) -> T) -> T {
@@ -119,8 +119,8 @@ impl Lane {
     }
 }
 
-fn deserves_retry(outcome: &Outcome) -> bool {
-    match &outcome.answer {
+fn deserves_retry(response: &Response) -> bool {
+    match &response.answer {
         Answer::Unknown(Reason::Failed(error)) => matches!(**error, SolverError::Died(_)),
         Answer::Unknown(reason) => !matches!(reason, Reason::Stopped(_)),
         _ => false,
@@ -133,14 +133,14 @@ impl Job<'_> {
         &self,
         at: usize,
         session: &mut Session,
-        limits: Limits,
+        limits: QueryLimits,
         load: impl FnOnce(&mut Session) -> Result<bool, SolverError>,
-    ) -> Outcome {
+    ) -> Response {
         let settled = self.settled.map_or_else(CancelToken::new, |tokens| tokens[at].clone());
         if let Err(reason) =
             if settled.is_cancelled() { Err(StopReason::Cancelled) } else { self.budget.check() }
         {
-            return Outcome::unknown(Reason::Stopped(reason));
+            return Response::unknown(Reason::Stopped(reason));
         }
         session.abandon = settled.clone();
         session.set_limits(limits);
@@ -149,11 +149,11 @@ impl Job<'_> {
             Err(SolverError::Stopped(reason)) => Answer::Unknown(reason),
             Err(error) => Answer::Unknown(Reason::Failed(Box::new(error))),
         };
-        let outcome = Outcome { answer, runs: session.run().cloned().into_iter().collect() };
-        if outcome.is_decided() {
+        let response = Response { answer, runs: session.run().cloned().into_iter().collect() };
+        if response.is_decided() {
             settled.cancel();
         }
-        outcome
+        response
     }
 }
 

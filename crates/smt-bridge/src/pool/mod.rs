@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use lane::{Job, Lane};
 
-use crate::{Answer, Budget, CancelToken, Limits, Outcome, Query, Reason, Solver, SolverError};
+use crate::{Answer, Budget, CancelToken, Query, QueryLimits, Reason, Response, Solver, SolverError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mode {
@@ -29,16 +29,16 @@ enum Mode {
 /// let queries = [3, 7].map(|n| Ok(facts.clone().assert(x.equals(&Term::int(n))?)));
 /// let queries = queries.into_iter().collect::<Result<Vec<_>, certes_smt_bridge::SortError>>()?;
 ///
-/// let outcomes = Pool::new(Solver::discover()?).solve_all(&queries, &Budget::unlimited());
-/// assert!(matches!(&outcomes[0].answer, Answer::Unsat(core) if core.tracked().contains(&0)));
-/// assert!(matches!(outcomes[1].answer, Answer::Sat { .. }));
+/// let responses = Pool::new(Solver::discover()?).solve_all(&queries, &Budget::unlimited());
+/// assert!(matches!(&responses[0].answer, Answer::Unsat(core) if core.tracked().contains(&0)));
+/// assert!(matches!(responses[1].answer, Answer::Sat { .. }));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
 pub struct Pool {
     lanes: Vec<Lane>,
     mode: Mode,
-    limits: Limits,
+    limits: QueryLimits,
     folder: Option<PathBuf>,
     saved: AtomicUsize,
 }
@@ -56,7 +56,7 @@ impl Pool {
         Self {
             lanes,
             mode: Mode::FirstAnswer,
-            limits: Limits::new(),
+            limits: QueryLimits::new(),
             folder: None,
             saved: AtomicUsize::new(0),
         }
@@ -69,7 +69,7 @@ impl Pool {
 
     /// Sets the limits and seed of each query.
     #[must_use]
-    pub fn with_limits(self, limits: Limits) -> Self {
+    pub fn with_limits(self, limits: QueryLimits) -> Self {
         Self { limits, ..self }
     }
 
@@ -80,13 +80,13 @@ impl Pool {
     }
 
     /// Answers one query from a reset solver. For a long run of related ones, a session is faster.
-    pub fn solve(&self, query: &Query, budget: &Budget) -> Outcome {
+    pub fn solve(&self, query: &Query, budget: &Budget) -> Response {
         self.solve_all(std::slice::from_ref(query), budget).remove(0)
     }
 
     /// Answers the queries, in their order. A solver's failure is that query's [`Reason::Failed`].
-    pub fn solve_all(&self, queries: &[Query], budget: &Budget) -> Vec<Outcome> {
-        let failed = |error| vec![Outcome::unknown(Reason::Failed(Box::new(error))); queries.len()];
+    pub fn solve_all(&self, queries: &[Query], budget: &Budget) -> Vec<Response> {
+        let failed = |error| vec![Response::unknown(Reason::Failed(Box::new(error))); queries.len()];
         if let Err(error) = queries.iter().try_for_each(|query| self.save(query)) {
             return failed(error);
         }
@@ -99,7 +99,7 @@ impl Pool {
             .unwrap_or_else(|| failed(SolverError::NotFound))
     }
 
-    fn combine(&self, mut first: Outcome, second: Outcome) -> Outcome {
+    fn combine(&self, mut first: Response, second: Response) -> Response {
         let agreement = self.mode == Mode::Agreement;
         match (&mut first.answer, &second.answer) {
             (Answer::Sat { .. }, Answer::Unsat(_)) | (Answer::Unsat(_), Answer::Sat { .. }) => {

@@ -8,7 +8,7 @@ use smtlib_lowlevel::lexicon::{Numeral, Symbol};
 
 use super::process::{Process, Watch, excerpt};
 use super::reply;
-use crate::{Limits, Profile, Solver, SolverError};
+use crate::{Profile, QueryLimits, Solver, SolverError};
 
 #[derive(Debug)]
 pub(super) struct Connection {
@@ -17,7 +17,7 @@ pub(super) struct Connection {
     /// The name and version that the solver reports.
     pub(super) identity: Arc<(String, String)>,
     /// What the process has been told.
-    pub(super) limits: Limits,
+    pub(super) limits: QueryLimits,
     pub(super) has_cores: bool,
     /// Whether acknowledgements are off. Each costs Z3 a write, and it reports a command that it drops
     /// without them, ahead of the verdict. Other solvers are not trusted to.
@@ -30,7 +30,7 @@ impl Connection {
             process: Process::start(solver)?,
             profile: solver.profile,
             identity: Arc::default(),
-            limits: Limits::new(),
+            limits: QueryLimits::new(),
             has_cores: false,
             is_quiet: false,
         };
@@ -49,7 +49,7 @@ impl Connection {
         if std::mem::take(&mut self.is_quiet) {
             let _ = writeln!(commands, "{}", Command::SetOption(Setting::PrintSuccess(true)));
         }
-        commands += &self.limit_commands(Limits::new());
+        commands += &self.limit_commands(QueryLimits::new());
         // cvc5 does not acknowledge a reset, so it shares a line, and a reply, with the next command.
         let separator = if self.profile == Profile::Cvc5 { ' ' } else { '\n' };
         let _ = writeln!(
@@ -92,7 +92,7 @@ impl Connection {
     }
 
     /// The commands that bring the process's limits to `wanted`. The seed stays.
-    pub(super) fn limit_commands(&mut self, wanted: Limits) -> String {
+    pub(super) fn limit_commands(&mut self, wanted: QueryLimits) -> String {
         let mut commands = String::new();
         if wanted.time() != self.limits.time() {
             let millis = wanted.time().map(|time| time.as_millis().clamp(1, i32::MAX as u128));

@@ -14,4 +14,4 @@ pub use command::{Profile, Solver};
 #[cfg(fuzzing)]
 pub use reply::read_as_every_reply;
 pub use session::Session;
-pub use status::{Core, Limits, Reason, Run, Status};
+pub use status::{Core, QueryLimits, Reason, SolverRun, Status};

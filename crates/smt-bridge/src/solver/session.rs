@@ -10,8 +10,8 @@ use super::process::excerpt;
 use super::reply;
 use crate::term::script::{Mark, Script};
 use crate::{
-    Budget, CancelToken, Core, Limits, Op, Profile, Reason, Run, Solver, SolverError, Sort, Status,
-    StopReason, Term, Value, View,
+    Budget, CancelToken, Core, Op, Profile, QueryLimits, Reason, Solver, SolverError, SolverRun, Sort,
+    Status, StopReason, Term, Value, View,
 };
 
 /// How long past a quarter over its limit a solver has to give up by itself.
@@ -27,7 +27,7 @@ const ERRAND_TIME: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub struct Session {
     solver: Solver,
-    limits: Limits,
+    limits: QueryLimits,
     budget: Budget,
     /// Set when another solver has won a race.
     pub(crate) abandon: CancelToken,
@@ -43,7 +43,7 @@ pub struct Session {
     /// Whether the latest check said `sat`, while its model or core can still be read.
     verdict: Option<bool>,
     assumed: Vec<Term>,
-    run: Option<Run>,
+    run: Option<SolverRun>,
 }
 
 impl Session {
@@ -51,7 +51,7 @@ impl Session {
     pub fn new(solver: &Solver) -> Self {
         Self {
             solver: solver.clone(),
-            limits: Limits::new(),
+            limits: QueryLimits::new(),
             budget: Budget::unlimited(),
             abandon: CancelToken::new(),
             connection: None,
@@ -68,7 +68,7 @@ impl Session {
     }
 
     /// Sets the limits and seed of each check from now on.
-    pub fn set_limits(&mut self, limits: Limits) {
+    pub fn set_limits(&mut self, limits: QueryLimits) {
         self.limits = limits;
     }
 
@@ -218,7 +218,7 @@ impl Session {
     }
 
     /// Who answered the latest check, and under which limits.
-    pub fn run(&self) -> Option<&Run> {
+    pub fn run(&self) -> Option<&SolverRun> {
         self.run.as_ref()
     }
 
@@ -282,7 +282,7 @@ impl Session {
     fn decide(&mut self, question: &str) -> Result<Status, SolverError> {
         self.budget.check().map_err(|reason| SolverError::Stopped(Reason::Stopped(reason)))?;
         let mut connection = self.connect()?;
-        self.run = Some(Run { identity: connection.identity.clone(), limits: self.limits });
+        self.run = Some(SolverRun { identity: connection.identity.clone(), limits: self.limits });
         let mut commands = String::new();
         if self.pops_owed > 0 {
             let _ = writeln!(commands, "{}", Command::Pop(Numeral::from_usize(self.pops_owed)));

@@ -6,13 +6,13 @@ use crate::{SolverError, StopReason};
 
 /// What one query may spend, and its seed. The default is no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limits {
+pub struct QueryLimits {
     time: Option<Duration>,
     resources: Option<u32>,
     seed: Option<u32>,
 }
 
-impl Limits {
+impl QueryLimits {
     /// No limits, and the solver's default seed.
     pub fn new() -> Self {
         Self::default()
@@ -127,12 +127,12 @@ impl Core {
 
 /// What is needed to repeat a query: who answered it, and under which limits and seed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Run {
+pub struct SolverRun {
     pub(crate) identity: Arc<(String, String)>,
-    pub(crate) limits: Limits,
+    pub(crate) limits: QueryLimits,
 }
 
-impl Run {
+impl SolverRun {
     /// The solver's name, as it reports it.
     pub fn solver(&self) -> &str {
         &self.identity.0
@@ -144,12 +144,12 @@ impl Run {
     }
 
     /// The limits and seed in force.
-    pub fn limits(&self) -> Limits {
+    pub fn limits(&self) -> QueryLimits {
         self.limits
     }
 }
 
-impl fmt::Display for Run {
+impl fmt::Display for SolverRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.solver(), self.version())?;
         self.limits.resources.iter().try_for_each(|units| write!(f, ", resource limit {units}"))?;

@@ -9,7 +9,7 @@ mod terms;
 
 use certes_smt_bridge::{Solver, SolverError, Sort, Term};
 
-type Outcome = Result<(), Box<dyn std::error::Error>>;
+type Response = Result<(), Box<dyn std::error::Error>>;
 
 fn solvers() -> Vec<Solver> {
     let installed = Solver::installed();

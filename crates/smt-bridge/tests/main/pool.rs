@@ -3,7 +3,7 @@ use std::process::Command;
 
 use certes_smt_bridge::*;
 
-use crate::{Outcome, int, solvers};
+use crate::{Response, int, solvers};
 
 /// A tree of queries with shared prefixes, and whether each is satisfiable.
 fn tree_of_queries() -> Result<Vec<(Query, bool)>, SortError> {
@@ -21,13 +21,13 @@ fn tree_of_queries() -> Result<Vec<(Query, bool)>, SortError> {
 }
 
 #[test]
-fn answers_are_right_and_the_same_for_any_number_of_jobs() -> Outcome {
+fn answers_are_right_and_the_same_for_any_number_of_jobs() -> Response {
     let (queries, satisfiable): (Vec<_>, Vec<_>) = tree_of_queries()?.into_iter().unzip();
     for solver in solvers() {
         let pool = Pool::new(solver);
         let alone = pool.solve_all(&queries, &Budget::unlimited());
-        for (outcome, &satisfiable) in alone.iter().zip(&satisfiable) {
-            match &outcome.answer {
+        for (response, &satisfiable) in alone.iter().zip(&satisfiable) {
+            match &response.answer {
                 Answer::Sat { checked, .. } => assert!(satisfiable && *checked),
                 Answer::Unsat(core) => assert!(!satisfiable && !core.tracked().is_empty()),
                 Answer::Unknown(reason) => panic!("{reason}"),
@@ -42,21 +42,21 @@ fn answers_are_right_and_the_same_for_any_number_of_jobs() -> Outcome {
 }
 
 #[test]
-fn a_cross_check_records_both_solvers() -> Outcome {
+fn a_cross_check_records_both_solvers() -> Response {
     let solvers = solvers();
     let pool = Pool::cross_check(solvers[0].clone(), solvers[solvers.len() - 1].clone());
     let f = Function::new("f", [Sort::Int], Sort::Int).apply([int("x")])?;
-    let outcome =
+    let response =
         pool.solve(&Query::new().assert(f.equals(&Term::int(4))?).with_model([]), &Budget::unlimited());
     assert!(
-        matches!(&outcome.answer, Answer::Sat { model, checked: true, .. } if model.eval(&f) == Ok(Value::Int(4.into())))
+        matches!(&response.answer, Answer::Sat { model, checked: true, .. } if model.eval(&f) == Ok(Value::Int(4.into())))
     );
-    assert_eq!(outcome.runs.len(), 2);
+    assert_eq!(response.runs.len(), 2);
     Ok(())
 }
 
 #[test]
-fn saved_queries_stand_alone() -> Outcome {
+fn saved_queries_stand_alone() -> Response {
     let folder = tempfile::tempdir()?;
     let query = Query::new().assert_tracked(int("x").lt(&int("y"))?).assert(int("y").lt(&int("x"))?);
     let pool = Pool::new(Solver::discover()?).saving_to(folder.path());

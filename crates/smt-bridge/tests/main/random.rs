@@ -3,7 +3,7 @@
 use certes_smt_bridge::*;
 use fastrand::Rng;
 
-use crate::{Outcome, solvers};
+use crate::{Response, solvers};
 
 struct Generator {
     rng: Rng,
@@ -109,7 +109,7 @@ impl Generator {
 }
 
 #[test]
-fn the_evaluator_and_folding_agree_with_the_solvers() -> Outcome {
+fn the_evaluator_and_folding_agree_with_the_solvers() -> Response {
     for solver in solvers() {
         let mut session = Session::new(&solver);
         for seed in 0..25 {
@@ -140,7 +140,7 @@ fn the_evaluator_and_folding_agree_with_the_solvers() -> Outcome {
 
 #[cfg(feature = "rsmt2")]
 #[test]
-fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Outcome {
+fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Response {
     let mut configuration = rsmt2::SmtConf::default_z3();
     configuration.check_success();
     let (mut theirs, mut ours) = (configuration.spawn(())?, Session::new(&Solver::z3()));

@@ -2,14 +2,14 @@ use std::time::Duration;
 
 use certes_smt_bridge::*;
 
-use crate::{Outcome, int, pigeonhole, solvers};
+use crate::{Response, int, pigeonhole, solvers};
 
-fn on_each_solver(test: impl Fn(&mut Session) -> Outcome) -> Outcome {
+fn on_each_solver(test: impl Fn(&mut Session) -> Response) -> Response {
     solvers().iter().try_for_each(|solver| test(&mut Session::new(solver)))
 }
 
 #[test]
-fn any_name_is_safe_and_distinct() -> Outcome {
+fn any_name_is_safe_and_distinct() -> Response {
     let names = [
         "",
         "$",
@@ -39,7 +39,7 @@ fn any_name_is_safe_and_distinct() -> Outcome {
 }
 
 #[test]
-fn values_are_exact() -> Outcome {
+fn values_are_exact() -> Response {
     let tree = Datatype::builder("a tree")
         .constructor("leaf")
         .constructor("node")
@@ -80,7 +80,7 @@ fn values_are_exact() -> Outcome {
 }
 
 #[test]
-fn cores_name_tracked_assertions_and_assumptions() -> Outcome {
+fn cores_name_tracked_assertions_and_assumptions() -> Response {
     let (x, p) = (int("x"), Term::var("p", Sort::Bool));
     on_each_solver(|session| {
         session.assert_tracked(&int("y").gt(&Term::int(0))?)?;
@@ -99,7 +99,7 @@ fn cores_name_tracked_assertions_and_assumptions() -> Outcome {
 }
 
 #[test]
-fn quantifiers_declared_sorts_and_builtin_operators() -> Outcome {
+fn quantifiers_declared_sorts_and_builtin_operators() -> Response {
     let sort = Sort::declared("my sort");
     let (a, x) = (Term::var("a", sort.clone()), [Term::var("x", sort.clone())]);
     let f = Function::new("f", [sort.clone()], sort);
@@ -119,16 +119,16 @@ fn quantifiers_declared_sorts_and_builtin_operators() -> Outcome {
 }
 
 #[test]
-fn limits_give_unknown_and_leave_the_session_usable() -> Outcome {
+fn limits_give_unknown_and_leave_the_session_usable() -> Response {
     let time = Duration::from_millis(100);
     on_each_solver(|session| {
         session.push();
         session.assert(&pigeonhole())?;
-        session.set_limits(Limits::new().with_time(time));
+        session.set_limits(QueryLimits::new().with_time(time));
         assert_eq!(session.check()?, Status::Unknown(Reason::Timeout(time)));
         assert!(matches!(session.value(&Term::int(1)), Err(SolverError::Misuse(_))));
 
-        let repeatable = Limits::new().with_resources(2_000).with_seed(7);
+        let repeatable = QueryLimits::new().with_resources(2_000).with_seed(7);
         session.set_limits(repeatable);
         assert_eq!(session.check()?, Status::Unknown(Reason::Resources(2_000)));
         let run = session.run().unwrap();
@@ -141,7 +141,7 @@ fn limits_give_unknown_and_leave_the_session_usable() -> Outcome {
 }
 
 #[test]
-fn a_refused_assertion_is_an_error_until_it_is_popped() -> Outcome {
+fn a_refused_assertion_is_an_error_until_it_is_popped() -> Response {
     let unknown = Function::builtin("no.such", &[], [Sort::Int], Sort::Bool)?.apply([int("x")])?;
     on_each_solver(|session| {
         session.assert(&int("x").equals(&Term::int(3))?)?;
@@ -162,7 +162,7 @@ fn a_refused_assertion_is_an_error_until_it_is_popped() -> Outcome {
 }
 
 #[test]
-fn a_command_line_gets_its_solvers_profile() -> Outcome {
+fn a_command_line_gets_its_solvers_profile() -> Response {
     let remote = Solver::from_command_line("ssh 'a host' /opt/z3")?;
     assert_eq!((remote.profile(), remote.to_string().as_str()), (Profile::Z3, "ssh a host /opt/z3 -in"));
     assert_eq!(Solver::from_command_line("yices-smt2 --incremental")?.profile(), Profile::Standard);

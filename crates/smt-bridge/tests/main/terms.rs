@@ -1,9 +1,9 @@
 use certes_smt_bridge::*;
 
-use crate::{Outcome, int, solvers};
+use crate::{Response, int, solvers};
 
 #[test]
-fn ill_sorted_terms_are_errors() -> Outcome {
+fn ill_sorted_terms_are_errors() -> Response {
     let (x, p, byte) = (int("x"), Term::var("p", Sort::Bool), Term::bits(8, 1)?);
     assert_eq!(x.plus(&p).unwrap_err().to_string(), "`Add` does not apply to (Int, Bool)");
     assert!(x.lt(&Term::real(BigInt::from(1))).is_err());
@@ -18,7 +18,7 @@ fn ill_sorted_terms_are_errors() -> Outcome {
 }
 
 #[test]
-fn constants_fold_as_terms_are_built_and_substituted() -> Outcome {
+fn constants_fold_as_terms_are_built_and_substituted() -> Response {
     let (x, one) = (int("x"), Term::int(1));
     assert_eq!(x.minus(&one)?.minus(&one)?, x.minus(&Term::int(2))?);
     let term = x.gt(&one)?.ite(&x.times(&x)?, &int("y"))?;
@@ -29,7 +29,7 @@ fn constants_fold_as_terms_are_built_and_substituted() -> Outcome {
 }
 
 #[test]
-fn substitution_captures_nothing() -> Outcome {
+fn substitution_captures_nothing() -> Response {
     let (x, y, z) = (int("x"), int("y"), int("z"));
     let larger = Term::exists(std::slice::from_ref(&x), &x.gt(&y)?, &[])?;
     let renamed = Term::exists(std::slice::from_ref(&z), &z.gt(&x)?, &[])?;
@@ -40,7 +40,7 @@ fn substitution_captures_nothing() -> Outcome {
 }
 
 #[test]
-fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Outcome {
+fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Response {
     let (x, p) = ([int("x")], Term::var("p", Sort::Bool));
     let large = (1..8).try_fold(x[0].clone(), |sum, _| Term::apply(Op::Add, [sum, x[0].clone()]))?;
     let positive = large.gt(&Term::int(0))?;
@@ -56,7 +56,7 @@ fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Outcom
 }
 
 #[test]
-fn text_is_linear_in_the_graph() -> Outcome {
+fn text_is_linear_in_the_graph() -> Response {
     let x = [int("x")];
     let tower = |height| (0..height).try_fold(x[0].clone(), |term, _| term.times(&term));
     let quantified = |height| Term::forall(&x, &tower(height)?.ge(&Term::int(0))?, &[]);
@@ -73,7 +73,7 @@ fn text_is_linear_in_the_graph() -> Outcome {
 }
 
 #[test]
-fn deep_terms_need_no_deep_stack() -> Outcome {
+fn deep_terms_need_no_deep_stack() -> Response {
     let (x, y) = (int("x"), int("y"));
     let deep = (0..100_000).try_fold(x.clone(), |term, _| term.minus(&y))?;
     let mut model = Model::new();
@@ -86,7 +86,7 @@ fn deep_terms_need_no_deep_stack() -> Outcome {
 }
 
 #[test]
-fn the_evaluator_admits_what_it_cannot_know() -> Outcome {
+fn the_evaluator_admits_what_it_cannot_know() -> Response {
     let (x, model) = (int("x"), Model::new());
     assert!(matches!(model.eval(&x), Err(Undetermined::Missing(_))));
     assert_eq!(
@@ -105,7 +105,7 @@ fn the_evaluator_admits_what_it_cannot_know() -> Outcome {
 }
 
 #[test]
-fn floats_agree_with_the_hardware() -> Outcome {
+fn floats_agree_with_the_hardware() -> Response {
     let mut rng = fastrand::Rng::with_seed(1);
     let special =
         [0.0, -0.0, 1.0, f32::MAX, f32::MIN_POSITIVE, 1e-45, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];

@@ -13,7 +13,7 @@ mod verdict;
 use std::sync::Arc;
 use std::time::Duration;
 
-use certes_smt_bridge::{Answer, Outcome, Query, Run};
+use certes_smt_bridge::{Answer, Query, Response, SolverRun};
 
 pub use provenance::{Premise, PremiseKind};
 pub use reach::Reach;
@@ -21,7 +21,7 @@ pub use report::Report;
 pub use verdict::{Doubt, Gap, Proof, Undecided, Verdict, Witness};
 
 use crate::conditions::ledger::{Ledger, Question};
-use crate::{Budget, Conditions, Kind, Limits, Obligation, Pool};
+use crate::{Budget, Conditions, Kind, Obligation, Pool, QueryLimits};
 
 /// How long an obligation may hold up the first pass.
 const FIRST_PASS: Duration = Duration::from_millis(500);
@@ -65,14 +65,14 @@ impl Options {
 struct Used {
     ledger: Arc<Ledger>,
     entries: Vec<usize>,
-    runs: Vec<Run>,
+    runs: Vec<SolverRun>,
 }
 
 impl Used {
-    fn new(ledger: &Arc<Ledger>, question: &Question, outcome: &Outcome) -> Option<Self> {
-        let Answer::Unsat(core) = &outcome.answer else { return None };
+    fn new(ledger: &Arc<Ledger>, question: &Question, response: &Response) -> Option<Self> {
+        let Answer::Unsat(core) = &response.answer else { return None };
         let entries = ledger.entries_of(question, core.tracked());
-        Some(Self { ledger: ledger.clone(), entries, runs: outcome.runs.clone() })
+        Some(Self { ledger: ledger.clone(), entries, runs: response.runs.clone() })
     }
 }
 
@@ -98,9 +98,9 @@ impl Standing {
     }
 
     /// Takes in the answer to an obligation's query in a ledger unfolded to a depth.
-    fn record(&mut self, ledger: &Arc<Ledger>, position: usize, outcome: &Outcome) {
-        self.proof = Used::new(ledger, &ledger.goals[position].question, outcome);
-        match &outcome.answer {
+    fn record(&mut self, ledger: &Arc<Ledger>, position: usize, response: &Response) {
+        self.proof = Used::new(ledger, &ledger.goals[position].question, response);
+        match &response.answer {
             Answer::Unknown(reason) => {
                 self.stuck.push(ledger.clone());
                 self.undecided = Some(Undecided::Solver(reason.clone()));
@@ -132,11 +132,11 @@ enum Asked<'a> {
 }
 
 fn within(query: Query, time: Duration) -> Query {
-    query.with_limits(Limits::new().with_time(time)).without_retry()
+    query.with_limits(QueryLimits::new().with_time(time)).without_retry()
 }
 
 fn aside(query: Query) -> Query {
-    query.with_limits(Limits::new().with_time(FIRST_PASS).with_resources(ASIDE_WORK)).without_retry()
+    query.with_limits(QueryLimits::new().with_time(FIRST_PASS).with_resources(ASIDE_WORK)).without_retry()
 }
 
 impl Conditions {
@@ -163,7 +163,7 @@ impl Conditions {
 }
 
 impl Prover<'_> {
-    fn ask<T>(&self, questions: Vec<(T, Query)>) -> Vec<(T, Outcome)> {
+    fn ask<T>(&self, questions: Vec<(T, Query)>) -> Vec<(T, Response)> {
         let (subjects, queries): (Vec<_>, Vec<_>) = questions.into_iter().unzip();
         subjects.into_iter().zip(self.pool.solve_all(&queries, self.budget)).collect()
     }
@@ -196,17 +196,17 @@ impl Prover<'_> {
                 questions.push((Asked::Guess(ledger, guess), aside(query)));
             }
         }
-        for (asked, outcome) in self.ask(questions) {
+        for (asked, response) in self.ask(questions) {
             match asked {
                 Asked::Goal(index) => {
                     let obligation = &self.obligations[index];
-                    self.standings[index].record(&obligation.ledger, obligation.position, &outcome);
+                    self.standings[index].record(&obligation.ledger, obligation.position, &response);
                 }
-                Asked::Probe(ledger, at) => self.probed.push(reach::Probed::new(ledger, at, &outcome)),
+                Asked::Probe(ledger, at) => self.probed.push(reach::Probed::new(ledger, at, &response)),
                 Asked::Guess(ledger, guess) => {
                     if let Some(crate::program::Item::Function(at)) = ledger.owner {
                         self.guessed[at] =
-                            self.guessed[at].take().or_else(|| Used::new(ledger, guess, &outcome));
+                            self.guessed[at].take().or_else(|| Used::new(ledger, guess, &response));
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use certes_smt_bridge::{Answer, Outcome, Query};
+use certes_smt_bridge::{Answer, Query, Response};
 
 use super::Used;
 use crate::conditions::ledger::{Ledger, Support};
@@ -86,12 +86,12 @@ pub(super) struct Probed {
 }
 
 impl Probed {
-    pub(super) fn new(ledger: &Arc<Ledger>, position: usize, outcome: &Outcome) -> Self {
+    pub(super) fn new(ledger: &Arc<Ledger>, position: usize, response: &Response) -> Self {
         let question = &ledger.probes[position].question;
-        let (satisfiable, refutation) = match &outcome.answer {
+        let (satisfiable, refutation) = match &response.answer {
             Answer::Sat { .. } => (Some(true), None),
             Answer::Unsat(core) if !core.tracked().contains(&question.length) => {
-                (Some(false), Used::new(ledger, question, outcome))
+                (Some(false), Used::new(ledger, question, response))
             }
             _ => (None, None),
         };

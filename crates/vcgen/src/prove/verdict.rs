@@ -1,6 +1,6 @@
 use std::fmt;
 
-use certes_smt_bridge::{Reason, Run};
+use certes_smt_bridge::{Reason, SolverRun};
 
 use super::Used;
 use crate::conditions::sequent::View;
@@ -86,7 +86,7 @@ impl Proof {
     }
 
     /// The solvers that found it, with their limits and seeds. None if constants folded to true.
-    pub fn runs(&self) -> &[Run] {
+    pub fn runs(&self) -> &[SolverRun] {
         &self.used.runs
     }
 }

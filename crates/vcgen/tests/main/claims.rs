@@ -13,7 +13,7 @@ fn a_report_is_a_case_whose_claims_rest_on_what_their_proofs_used() {
         Stmt::if_else(y.gt(0), [Stmt::assert(y.differs(7))], [Stmt::assert(y.differs(7))]),
     ];
     let claims = prove(&program(&[&x, &y], statements)).claims();
-    let labels: Vec<_> = claims.obligations.iter().map(|claim| claim.outcome().word()).collect();
+    let labels: Vec<_> = claims.obligations.iter().map(|claim| claim.verdict().word()).collect();
     assert_eq!(labels, ["proved", "refuted", "proved"]);
     assert!(claims.obligations[0].scope().not_claimed()[0].contains("partial correctness"));
 

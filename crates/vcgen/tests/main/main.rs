@@ -14,12 +14,12 @@ mod types;
 use std::time::Duration;
 
 use certes_vcgen::{
-    Budget, Limits, Pool, Procedure, Program, Report, Solver, Span, Stmt, Type, Var, Verdict,
+    Budget, Pool, Procedure, Program, QueryLimits, Report, Solver, Span, Stmt, Type, Var, Verdict,
 };
 
 fn pool() -> Pool {
     let solver = Solver::discover().unwrap_or_else(|error| panic!("{error}"));
-    Pool::new(solver).with_limits(Limits::new().with_time(Duration::from_secs(10)))
+    Pool::new(solver).with_limits(QueryLimits::new().with_time(Duration::from_secs(10)))
 }
 
 fn ints<const N: usize>(names: [&str; N]) -> [Var; N] {

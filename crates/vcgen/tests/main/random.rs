@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use certes_testkit::{Rng, seeds};
 use certes_vcgen::{
-    Budget, Definition, Expr, Function, Halt, Limits, Loop, Op, Procedure, Program, Stmt, Type, Value, Var,
-    Verdict,
+    Budget, Definition, Expr, Function, Halt, Loop, Op, Procedure, Program, QueryLimits, Stmt, Type, Value,
+    Var, Verdict,
 };
 
 struct Generator<'a> {
@@ -204,8 +204,10 @@ fn value(rng: &mut Rng, ty: &Type) -> Value {
 
 #[test]
 fn proofs_and_failures_agree_with_the_interpreter() {
-    let (pool, budget) =
-        (crate::pool().with_limits(Limits::new().with_time(Duration::from_millis(300))), Budget::unlimited());
+    let (pool, budget) = (
+        crate::pool().with_limits(QueryLimits::new().with_time(Duration::from_millis(300))),
+        Budget::unlimited(),
+    );
     let (mut proved, mut replayed, mut met, mut missed) = (0, 0, 0, 0);
     for (seed, mut rng) in seeds(40).enumerate() {
         let (program, inputs) = generate(&mut rng);

@@ -1,6 +1,6 @@
 //! `check --trace`: whether a log is a behaviour of the model.
 
-use certes_assurance::{self as assurance, Evidence, Outcome};
+use certes_assurance::{self as assurance, Evidence};
 use certes_base::Budget;
 use certes_lang_tla::{Failure, Instance, Nearest, Pace, Restriction};
 use certes_model_check::Conformance;
@@ -51,7 +51,11 @@ pub(super) fn check(
         Conformance::Unknown(reason) => {
             let mut shown = heading.claim(Verdict::Unknown);
             shown.set("reason", reason.to_string());
-            (shown, claim.with_outcome(Outcome::unknown(reason.to_string())), format!("         {reason}\n"))
+            (
+                shown,
+                claim.with_verdict(assurance::Verdict::unknown(reason.to_string())),
+                format!("         {reason}\n"),
+            )
         }
         Conformance::Departs { row, run } => {
             let (mut shown, line) = (heading.claim(Verdict::Refuted), log.line(*row));
@@ -67,7 +71,7 @@ pub(super) fn check(
             let action = followed.nearest.as_ref().and_then(|nearest| nearest.action.as_ref());
             shown.set("departure", json!({"row": row, "line": line, "nearest_action": action, "differences": Vec::from_iter(differences)}));
             shown.set("witness", json!(witness(run)));
-            (shown, claim.with_outcome(Outcome::refuted(format!("row {row} {what}"))), details)
+            (shown, claim.with_verdict(assurance::Verdict::refuted(format!("row {row} {what}"))), details)
         }
     };
     session.findings.report.text += &format!("{}\n{details}", heading.summary(shown.verdict));

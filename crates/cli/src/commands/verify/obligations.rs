@@ -166,7 +166,7 @@ impl Run<'_> {
             // An assumption may be meant to cut off a path, but no function satisfies such axioms.
             let name = "the axioms are consistent";
             self.report.say(format!("{}: refuted: {name}", place(source, reach.span())));
-            let basis = assurance::Claim::new(name, name, assurance::Outcome::refuted(reach.to_string()));
+            let basis = assurance::Claim::new(name, name, assurance::Verdict::refuted(reach.to_string()));
             self.dossier.add(
                 &mut self.report,
                 Claim::new(name, "consistency", line, Verdict::Refuted),

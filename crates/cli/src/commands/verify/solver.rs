@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use certes_smt_bridge::{Limits, Pool, Solver, SolverError};
+use certes_smt_bridge::{Pool, QueryLimits, Solver, SolverError};
 use certes_syntax::Diagnostic;
 
 #[derive(Debug, clap::Args)]
@@ -61,9 +61,9 @@ impl SolverArgs {
                 return Err(error.with_help("install both z3 and cvc5, or give --solver twice"));
             }
         };
-        let limits = Limits::new().with_time(self.query_timeout);
-        let limits = self.resource_limit.into_iter().fold(limits, Limits::with_resources);
-        let pool = pool.with_limits(self.seed.into_iter().fold(limits, Limits::with_seed));
+        let limits = QueryLimits::new().with_time(self.query_timeout);
+        let limits = self.resource_limit.into_iter().fold(limits, QueryLimits::with_resources);
+        let pool = pool.with_limits(self.seed.into_iter().fold(limits, QueryLimits::with_seed));
         Ok(self.save_queries.iter().fold(pool, Pool::saving_to))
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn assumptions(results: &Results<'_>) -> Markup {
             p { "These are taken for granted. If one is false, so may be every claim that rests on it." }
             ul { @for assumption in case.assumptions().map(|each| each.claim()) { li {
                 (prose(assumption.statement()))
-                div.quiet { (assumption.outcome()) @if let Some(origin) = assumption.origin() { " · " (origin) } }
+                div.quiet { (assumption.verdict()) @if let Some(origin) = assumption.origin() { " · " (origin) } }
             } } }
         }
         @if !instances.is_empty() {
@@ -33,7 +33,7 @@ pub(super) fn assumptions(results: &Results<'_>) -> Markup {
 pub(super) fn findings(results: &Results<'_>) -> Markup {
     let Some(judgement) = results.judgement() else { return html! {} };
     html! {
-        p { "The case " (prose(&judgement.verdict())) "." }
+        p { "The case " (prose(&judgement.summary())) "." }
         @if !judgement.findings().is_empty() {
             div.wide { table {
                 thead { tr { th {} th { "Subject" } th { "Problem" } th { "Remedy" } } }

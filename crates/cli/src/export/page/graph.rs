@@ -107,7 +107,7 @@ impl<'a> Graph<'a> {
         let rests_on =
             claim.premises().into_iter().filter_map(|each| self.add_claim(each, judgement)).collect();
         let own = claim.claim();
-        let (mut word, mut tone) = (own.outcome().word().to_owned(), Tone::of_word(own.outcome().word()));
+        let (mut word, mut tone) = (own.verdict().word().to_owned(), Tone::of_word(own.verdict().word()));
         for (applies, caveat, least) in [
             (claim.freshness() == Freshness::Stale, ", stale", Tone::Doubtful),
             (own.vacuous().is_some(), ", vacuous", Tone::Doubtful),

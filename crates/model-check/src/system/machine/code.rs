@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::system::bounds::Bounds;
-use crate::system::terms::{Id, Node, Op};
+use crate::system::terms::{Id, Node, Primitive};
 use crate::system::{Terms, Type};
 
 /// The system has a value that the explicit engine cannot hold.
@@ -14,7 +14,7 @@ pub(super) type Slot = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    Binary(Op),
+    Binary(Primitive),
     /// Negates a Boolean.
     Not,
     /// Flips each bit of a word.
@@ -37,18 +37,18 @@ impl Instruction {
         let exact = match self.kind {
             Kind::Not => return a ^ 1,
             Kind::Ite => return if a != 0 { b } else { c() },
-            Kind::Binary(Op::And) => return a & b,
-            Kind::Binary(Op::Or) => return a | b,
-            Kind::Binary(Op::Xor) => return a ^ b,
-            Kind::Binary(Op::Equal) => return (a == b).into(),
-            Kind::Binary(Op::Less) => return (a < b).into(),
-            Kind::Binary(Op::Add) => a + b,
-            Kind::Binary(Op::Subtract) => a - b,
-            Kind::Binary(Op::Multiply) => a.wrapping_mul(b),
-            Kind::Binary(Op::Divide) => a.checked_div(b).unwrap_or(0),
-            Kind::Binary(Op::Remainder) => a.checked_rem(b).unwrap_or(0),
-            Kind::Binary(Op::ShiftLeft) => a << b.clamp(0, 127),
-            Kind::Binary(Op::ShiftRight) => a >> b.clamp(0, 127),
+            Kind::Binary(Primitive::And) => return a & b,
+            Kind::Binary(Primitive::Or) => return a | b,
+            Kind::Binary(Primitive::Xor) => return a ^ b,
+            Kind::Binary(Primitive::Eq) => return (a == b).into(),
+            Kind::Binary(Primitive::Lt) => return (a < b).into(),
+            Kind::Binary(Primitive::Add) => a + b,
+            Kind::Binary(Primitive::Sub) => a - b,
+            Kind::Binary(Primitive::Mul) => a.wrapping_mul(b),
+            Kind::Binary(Primitive::Div) => a.checked_div(b).unwrap_or(0),
+            Kind::Binary(Primitive::Rem) => a.checked_rem(b).unwrap_or(0),
+            Kind::Binary(Primitive::Shl) => a << b.clamp(0, 127),
+            Kind::Binary(Primitive::Shr) => a >> b.clamp(0, 127),
             Kind::Complement => !a,
             Kind::Wrap => a,
         };

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::plan::Target;
 use crate::system::Type;
 use crate::system::bounds::Bounds;
-use crate::system::terms::Op;
+use crate::system::terms::Primitive;
 
 /// Propagation can creep, as in `x < y & y < x`, and splitting is then faster.
 const MOST_ROUNDS: usize = 8;
@@ -135,8 +135,8 @@ fn upward(instruction: &Instruction, [a, b, c]: [Bounds; 3]) -> Bounds {
 /// What the operands must lie in for the result to lie in `result`.
 fn downward(instruction: &Instruction, result: Bounds, [a, b, c]: [Bounds; 3]) -> [Bounds; 3] {
     const ANY: Bounds = Bounds::ANY;
-    let (ty, truth) = (instruction.ty, result.value().filter(|_| instruction.ty == Type::Boolean));
-    let exact = |op, a, b| Bounds::of_operation(op, Type::Integer, a, b);
+    let (ty, truth) = (instruction.ty, result.value().filter(|_| instruction.ty == Type::Bool));
+    let exact = |op, a, b| Bounds::of_operation(op, Type::Int, a, b);
     let never_wraps = |op| exact(op, a, b).wrapped(ty) == exact(op, a, b);
     let when = |applies: bool, bounds| if applies { bounds } else { ANY };
     let without = |bounds: Bounds, other: Bounds| match other.value() {
@@ -155,20 +155,22 @@ fn downward(instruction: &Instruction, result: Bounds, [a, b, c]: [Bounds; 3]) -
             ];
         }
         (Kind::Not, Some(value)) => [Bounds::point(value ^ 1), ANY],
-        (Kind::Binary(Op::And), Some(1)) | (Kind::Binary(Op::Or), Some(0)) => [result; 2],
-        (Kind::Binary(Op::And), Some(_)) => [when(b == TRUE, FALSE), when(a == TRUE, FALSE)],
-        (Kind::Binary(Op::Or), Some(_)) => [when(b == FALSE, TRUE), when(a == FALSE, TRUE)],
-        (Kind::Binary(Op::Equal), Some(1)) | (Kind::Binary(Op::Xor), Some(0)) => [b, a],
-        (Kind::Binary(Op::Equal | Op::Xor), Some(_)) => [without(a, b), without(b, a)],
-        (Kind::Binary(Op::Less), Some(1)) => {
+        (Kind::Binary(Primitive::And), Some(1)) | (Kind::Binary(Primitive::Or), Some(0)) => [result; 2],
+        (Kind::Binary(Primitive::And), Some(_)) => [when(b == TRUE, FALSE), when(a == TRUE, FALSE)],
+        (Kind::Binary(Primitive::Or), Some(_)) => [when(b == FALSE, TRUE), when(a == FALSE, TRUE)],
+        (Kind::Binary(Primitive::Eq), Some(1)) | (Kind::Binary(Primitive::Xor), Some(0)) => [b, a],
+        (Kind::Binary(Primitive::Eq | Primitive::Xor), Some(_)) => [without(a, b), without(b, a)],
+        (Kind::Binary(Primitive::Lt), Some(1)) => {
             [Bounds { high: b.high - 1, ..ANY }, Bounds { low: a.low + 1, ..ANY }]
         }
-        (Kind::Binary(Op::Less), Some(_)) => [Bounds { low: b.low, ..ANY }, Bounds { high: a.high, ..ANY }],
-        (Kind::Binary(Op::Add), _) if never_wraps(Op::Add) => {
-            [exact(Op::Subtract, result, b), exact(Op::Subtract, result, a)]
+        (Kind::Binary(Primitive::Lt), Some(_)) => {
+            [Bounds { low: b.low, ..ANY }, Bounds { high: a.high, ..ANY }]
         }
-        (Kind::Binary(Op::Subtract), _) if never_wraps(Op::Subtract) => {
-            [exact(Op::Add, result, b), exact(Op::Subtract, a, result)]
+        (Kind::Binary(Primitive::Add), _) if never_wraps(Primitive::Add) => {
+            [exact(Primitive::Sub, result, b), exact(Primitive::Sub, result, a)]
+        }
+        (Kind::Binary(Primitive::Sub), _) if never_wraps(Primitive::Sub) => {
+            [exact(Primitive::Add, result, b), exact(Primitive::Sub, a, result)]
         }
         (Kind::Wrap, _) => [when(a.wrapped(ty) == a, result), ANY],
         _ => [ANY; 2],

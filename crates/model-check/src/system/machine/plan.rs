@@ -11,7 +11,7 @@ use super::code::{Compiler, Instruction, Slot, TooWide};
 use super::narrow::Solver;
 use crate::system::Terms;
 use crate::system::relation::Relation;
-use crate::system::terms::{FALSE, Id, Node, Op, TRUE};
+use crate::system::terms::{FALSE, Id, Node, Primitive, TRUE};
 
 /// Up to this many valuations are tried in turn, which costs less than propagating.
 const MOST_ENUMERATED: u128 = 32;
@@ -120,7 +120,7 @@ impl Plan {
 impl Planner<'_> {
     fn add_constraint(&mut self, holds: Id) {
         let sides = match self.terms.node(holds) {
-            Node::Binary(Op::Equal, a, b) => [(a, b), (b, a)],
+            Node::Binary(Primitive::Eq, a, b) => [(a, b), (b, a)],
             Node::Not(a) => [(a, FALSE); 2],
             _ => [(holds, TRUE); 2],
         };

@@ -6,10 +6,10 @@ use certes_mtl_core::{Context, Formula, Interval, Node, Temporal};
 use certes_smt_bridge::Solver;
 
 use super::link::{GaveUp, Goal};
-use super::prover::{Proof, Settings, prove};
+use super::prover::{InvariantVerdict, Settings, prove};
 use crate::system::backend::{Backend, Refusal, Reply};
 use crate::system::replay::{Error, Problem};
-use crate::system::terms::{FALSE, Op};
+use crate::system::terms::{FALSE, Primitive};
 use crate::system::{Expr, SystemRun, Terms, Valuation};
 use crate::{CheckError, Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
 
@@ -37,12 +37,11 @@ impl Solving {
             Err(reason) => return Ok(Verdict::Unknown(reason.clone())),
         };
         Ok(match prove(problem, (solver, self.settings), invariant, &[], budget)? {
-            Proof::Proved { .. } => Verdict::Holds(None),
-            Proof::Violated(run) => Verdict::Refuted(Some(run)),
-            Proof::NotInductive { reason: reason @ Reason::Stopped(_), .. } | Proof::Unknown(reason) => {
-                Verdict::Unknown(reason)
-            }
-            Proof::NotInductive { step, depth, .. } => {
+            InvariantVerdict::Holds { .. } => Verdict::Holds(None),
+            InvariantVerdict::Refuted(run) => Verdict::Refuted(Some(run)),
+            InvariantVerdict::Unproved { reason: reason @ Reason::Stopped(_), .. }
+            | InvariantVerdict::Unknown(reason) => Verdict::Unknown(reason),
+            InvariantVerdict::Unproved { step, depth, .. } => {
                 let state = |state: &Valuation| {
                     Vec::from_iter(state.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
                 };
@@ -138,7 +137,7 @@ fn always(terms: &mut Terms, formula: &Formula<Expr>) -> Option<Expr> {
             (Node::And, &[p, q]) => terms.both(p, q),
             (Node::Or, &[p, q]) => terms.either(p, q),
             (Node::Implies, &[p, q]) => Some(terms.negated(p)).map(|not_p| terms.either(not_p, q))?,
-            (Node::Iff, &[p, q]) => terms.operation(Op::Equal, p, q),
+            (Node::Iff, &[p, q]) => terms.operation(Primitive::Eq, p, q),
             _ => return None,
         };
         stack.push(id);

@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use crate::system::relation::Relation;
-use crate::system::terms::{FIRST_SYMBOL, Id, Node, Number, Op};
+use crate::system::terms::{FIRST_SYMBOL, Id, Node, Number, Primitive};
 use crate::system::{Terms, Type};
 
 pub(super) type Encoded<T = Term> = Result<T, SortError>;
@@ -63,7 +63,7 @@ impl<'a> Encoder<'a> {
 
     fn sort(&self, ty: Type, bounds: crate::system::bounds::Bounds) -> Encoded<Sort> {
         match ty {
-            Type::Boolean => Ok(Sort::Bool),
+            Type::Bool => Ok(Sort::Bool),
             Type::Real => Ok(Sort::Real),
             Type::Word { width, .. } => Sort::bit_vec(width),
             _ if self.uses_bits => {
@@ -141,9 +141,7 @@ impl<'a> Encoder<'a> {
                 Some(list) => parts.push(Term::any(
                     list.iter().map(|&member| term.equals(&literal(member)?)).collect::<Encoded<Vec<_>>>()?,
                 )?),
-                None if members.ty == Type::Boolean
-                    || members.ty.is_word()
-                    || !members.bounds.is_finite() => {}
+                None if members.ty == Type::Bool || members.ty.is_word() || !members.bounds.is_finite() => {}
                 None => parts.extend([
                     Self::is_less(&term, &literal(members.bounds.low)?, members.ty)?.not()?,
                     Self::is_less(&literal(members.bounds.high)?, &term, members.ty)?.not()?,
@@ -181,44 +179,46 @@ impl<'a> Encoder<'a> {
             }
             Node::Now(variable) => self.variable(variable, position),
             Node::Next(variable) => self.variable(variable, position + 1),
-            Node::Not(a) if ty == Type::Boolean => of(a).not(),
+            Node::Not(a) if ty == Type::Bool => of(a).not(),
             Node::Not(a) => bits(BitOp::Not, &[of(a)]),
             Node::Cast(a) | Node::Guard { value: a, .. } => fitted(a),
             Node::Ite(condition, a, b) => of(condition).ite(&fitted(a)?, &fitted(b)?),
-            Node::Binary(Op::Less, a, b) => Self::is_less(of(a), of(b), terms.ty(a)),
-            Node::Binary(op @ (Op::ShiftLeft | Op::ShiftRight), a, by) => {
+            Node::Binary(Primitive::Lt, a, b) => Self::is_less(of(a), of(b), terms.ty(a)),
+            Node::Binary(op @ (Primitive::Shl | Primitive::Shr), a, by) => {
                 let right = if is_signed(ty) { BitOp::AShr } else { BitOp::LShr };
-                bits(if op == Op::ShiftLeft { BitOp::Shl } else { right }, &[of(a), &fitted(by)?])
+                bits(if op == Primitive::Shl { BitOp::Shl } else { right }, &[of(a), &fitted(by)?])
             }
             Node::Binary(op, a, b) if width(of(a)) == 0 => unbounded(op, of(a), of(b)),
             Node::Binary(op, a, b) => {
                 let own = if let Sort::BitVec { width: own, .. } = &sort { *own } else { 0 };
                 // The quotient of the least integer and -1 needs one more bit.
-                let both =
-                    own.max(width(of(a)).max(width(of(b))) + u32::from(op == Op::Divide && !ty.is_word()));
+                let both = own
+                    .max(width(of(a)).max(width(of(b))) + u32::from(op == Primitive::Div && !ty.is_word()));
                 let (a, b) = (resized(of(a), true, both)?, resized(of(b), true, both)?);
                 let op = match (op, is_signed(ty)) {
-                    (Op::And, _) => BitOp::And,
-                    (Op::Or, _) => BitOp::Or,
-                    (Op::Xor, _) => BitOp::Xor,
-                    (Op::Add, _) => BitOp::Add,
-                    (Op::Subtract, _) => BitOp::Sub,
-                    (Op::Multiply, _) => BitOp::Mul,
-                    (Op::Divide, signed) => {
+                    (Primitive::And, _) => BitOp::And,
+                    (Primitive::Or, _) => BitOp::Or,
+                    (Primitive::Xor, _) => BitOp::Xor,
+                    (Primitive::Add, _) => BitOp::Add,
+                    (Primitive::Sub, _) => BitOp::Sub,
+                    (Primitive::Mul, _) => BitOp::Mul,
+                    (Primitive::Div, signed) => {
                         if signed {
                             BitOp::SDiv
                         } else {
                             BitOp::UDiv
                         }
                     }
-                    (Op::Remainder, signed) => {
+                    (Primitive::Rem, signed) => {
                         if signed {
                             BitOp::SRem
                         } else {
                             BitOp::URem
                         }
                     }
-                    (Op::Equal | Op::Less | Op::ShiftLeft | Op::ShiftRight, _) => return a.equals(&b),
+                    (Primitive::Eq | Primitive::Lt | Primitive::Shl | Primitive::Shr, _) => {
+                        return a.equals(&b);
+                    }
                 };
                 resized(&bits(op, &[&a, &b])?, true, own)
             }
@@ -227,29 +227,29 @@ impl<'a> Encoder<'a> {
 }
 
 /// An operation on Booleans, integers or reals.
-fn unbounded(op: Op, a: &Term, b: &Term) -> Encoded {
+fn unbounded(op: Primitive, a: &Term, b: &Term) -> Encoded {
     let op = match op {
-        Op::And => Smt::And,
-        Op::Or => Smt::Or,
-        Op::Xor => Smt::Xor,
-        Op::Add => Smt::Add,
-        Op::Subtract => Smt::Sub,
-        Op::Multiply => Smt::Mul,
-        Op::Divide if *a.sort() == Sort::Real => Smt::Div,
+        Primitive::And => Smt::And,
+        Primitive::Or => Smt::Or,
+        Primitive::Xor => Smt::Xor,
+        Primitive::Add => Smt::Add,
+        Primitive::Sub => Smt::Sub,
+        Primitive::Mul => Smt::Mul,
+        Primitive::Div if *a.sort() == Sort::Real => Smt::Div,
         // The solver's division is Euclidean, which is ours where the dividend is not negative.
-        Op::Divide | Op::Remainder => {
-            let op = if op == Op::Divide { Smt::IntDiv } else { Smt::Mod };
+        Primitive::Div | Primitive::Rem => {
+            let op = if op == Primitive::Div { Smt::IntDiv } else { Smt::Mod };
             let mirrored = apply(Smt::Neg, &[&apply(op.clone(), &[&apply(Smt::Neg, &[a])?, b])?])?;
             return apply(Smt::Lt, &[a, &Term::int(0)])?.ite(&mirrored, &apply(op, &[a, b])?);
         }
-        Op::Equal | Op::Less | Op::ShiftLeft | Op::ShiftRight => Smt::Eq,
+        Primitive::Eq | Primitive::Lt | Primitive::Shl | Primitive::Shr => Smt::Eq,
     };
     apply(op, &[a, b])
 }
 
 /// The same value in another type and sort: wrapped into a bit-vector, or rounded down from a real.
 fn converted(term: &Term, from: Type, to: Type, sort: &Sort) -> Encoded {
-    let literal = |value: i128| Encoder::literal(&BigInt::from(value).into(), Type::Integer, sort);
+    let literal = |value: i128| Encoder::literal(&BigInt::from(value).into(), Type::Int, sort);
     let moved = match (term.sort(), sort) {
         (own, _) if own == sort => term.clone(),
         (Sort::Bool, _) => term.ite(&literal(1)?, &literal(0)?)?,

@@ -12,7 +12,7 @@ use super::link::{Goal, Link, Solved, switch};
 use crate::system::Type;
 use crate::system::evaluate::Evaluator;
 use crate::system::replay::Row;
-use crate::system::terms::{Id, Node, Number, Op};
+use crate::system::terms::{Id, Node, Number, Primitive};
 
 /// More comparisons than this slow every query more than they help.
 const MOST_PREDICATES: usize = 64;
@@ -51,7 +51,7 @@ impl<'a> Frames<'a> {
     pub(super) fn new(goal: Goal<'a>) -> Solved<Self> {
         let (mut link, terms) = (Link::new(goal, &[])?, &goal.problem.system.terms);
         let is_predicate = |&id: &Id| {
-            matches!(terms.node(id), Node::Binary(Op::Equal | Op::Less, a, _) if !matches!(terms.ty(a), Type::Boolean | Type::Symbol))
+            matches!(terms.node(id), Node::Binary(Primitive::Eq | Primitive::Lt, a, _) if !matches!(terms.ty(a), Type::Bool | Type::Symbol))
                 && !terms.uses(id).step()
                 && !terms.uses(id).guard
         };
@@ -116,15 +116,13 @@ impl<'a> Frames<'a> {
         for variable in self.link.encoder.variables(false) {
             let value = &row[variable];
             match terms.variables[variable].members.ty {
-                Type::Boolean => {
+                Type::Bool => {
                     literals.push((Fact::Is(variable, Number::default()), *value == Number::default()))
                 }
-                Type::Symbol | Type::IntegerOrSymbol => {
-                    literals.push((Fact::Is(variable, value.clone()), true))
-                }
+                Type::Symbol | Type::IntOrSymbol => literals.push((Fact::Is(variable, value.clone()), true)),
                 Type::Word { width, .. } => literals
                     .extend((0..width).map(|bit| (Fact::Bit(variable, bit), value.numer().bit(bit.into())))),
-                Type::Integer | Type::Real => {
+                Type::Int | Type::Real => {
                     literals.extend(
                         [Fact::Below, Fact::Above].map(|fact| (fact(variable, value.clone()), false)),
                     );

@@ -10,4 +10,4 @@ mod prover;
 
 pub(super) use backend::Solving;
 pub(super) use prover::Settings;
-pub use prover::{Method, Proof, Prover};
+pub use prover::{InvariantVerdict, Method, Prover};

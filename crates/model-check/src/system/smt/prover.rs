@@ -21,22 +21,22 @@ use crate::{CheckError, Run};
 ///
 /// ```
 /// use certes_model_check::smt::Solver;
-/// use certes_model_check::system::{Domain, Moment, Operator, Proof, Prover, System, Type};
+/// use certes_model_check::system::{Domain, Moment, Op, InvariantVerdict, Prover, System, Type};
 /// use certes_model_check::{Budget, Span};
 ///
 /// let (mut system, here) = (System::new(), Span::default());
-/// let total = system.state("total", Domain::All(Type::Integer))?;
-/// let flow = system.input("flow", Domain::All(Type::Integer))?;
+/// let total = system.state("total", Domain::All(Type::Int))?;
+/// let flow = system.input("flow", Domain::All(Type::Int))?;
 /// let terms = system.terms();
-/// let (zero, sum) = (terms.integer(0), terms.binary(Operator::Add, total, flow, here)?);
-/// let is_solvent = terms.binary(Operator::GreaterOrEqual, total, zero, here)?;
-/// let only_gains = terms.binary(Operator::GreaterOrEqual, flow, zero, here)?;
+/// let (zero, sum) = (terms.integer(0), terms.binary(Op::Add, total, flow, here)?);
+/// let is_solvent = terms.binary(Op::Ge, total, zero, here)?;
+/// let only_gains = terms.binary(Op::Ge, flow, zero, here)?;
 /// system.assign(Moment::Initially, total, zero, here)?;
 /// system.assign(Moment::Next, total, sum, here)?;
 ///
 /// let (mut prover, budget) = (Prover::new(system, Solver::discover()?)?, Budget::unlimited());
-/// assert!(matches!(prover.prove(is_solvent, &[], &budget)?, Proof::Violated(run) if run.states().len() == 2));
-/// assert!(matches!(prover.prove(is_solvent, &[only_gains], &budget)?, Proof::Proved { used, .. } if used == [0]));
+/// assert!(matches!(prover.prove(is_solvent, &[], &budget)?, InvariantVerdict::Refuted(run) if run.states().len() == 2));
+/// assert!(matches!(prover.prove(is_solvent, &[only_gains], &budget)?, InvariantVerdict::Holds { used, .. } if used == [0]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
@@ -56,10 +56,10 @@ pub(crate) struct Settings {
 /// What a [`Prover`] found out about an invariant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Proof {
+pub enum InvariantVerdict {
     /// It holds in every reachable state, or of every step, and no evaluation fails there.
     #[non_exhaustive]
-    Proved {
+    Holds {
         /// How that was shown.
         method: Method,
         /// The solver's name and version.
@@ -68,10 +68,10 @@ pub enum Proof {
         used: Vec<usize>,
     },
     /// A shortest run from an initial state breaks it. The run was replayed.
-    Violated(SystemRun),
+    Refuted(SystemRun),
     /// No proof was found, though it may be true.
     #[non_exhaustive]
-    NotInductive {
+    Unproved {
         /// A replayed step that breaks it, from a state that meets it and may be unreachable.
         step: SystemRun,
         /// No run of fewer steps than this breaks it.
@@ -138,7 +138,7 @@ impl Prover {
         invariant: Expr,
         assumptions: &[Expr],
         budget: &Budget,
-    ) -> Result<Proof, CheckError<SystemRun, Fault>> {
+    ) -> Result<InvariantVerdict, CheckError<SystemRun, Fault>> {
         prove(&mut self.problem, (&self.solver, self.settings), invariant, assumptions, budget)
     }
 
@@ -205,7 +205,7 @@ pub(super) fn prove(
     invariant: Expr,
     assumptions: &[Expr],
     budget: &Budget,
-) -> Result<Proof, Error> {
+) -> Result<InvariantVerdict, Error> {
     let Problem { system: System { terms, .. }, relations } = problem;
     let conditions = [invariant]
         .into_iter()
@@ -234,17 +234,19 @@ pub(super) fn prove(
     };
     let rows = |rows| Rows { rows, ..Rows::default() };
     match (ending, unrolling) {
-        (Ok(Ending::Proved(method, link)), _) => {
-            Ok(Proof::Proved { method, solver: link.solver(), used: link.used.into_iter().collect() })
-        }
+        (Ok(Ending::Proved(method, link)), _) => Ok(InvariantVerdict::Holds {
+            method,
+            solver: link.solver(),
+            used: link.used.into_iter().collect(),
+        }),
         (Ok(Ending::Reached(found)), _) => violated(problem, &rows(found), &evaluated),
         (Err(GaveUp(reason)), Some(Unrolling { offending: Some(found), depth, .. })) => {
             Ok(match problem.steps(&rows(found)) {
-                Ok(step) => Proof::NotInductive { step, depth: depth as u64, reason },
-                Err(_) => Proof::Unknown(reason),
+                Ok(step) => InvariantVerdict::Unproved { step, depth: depth as u64, reason },
+                Err(_) => InvariantVerdict::Unknown(reason),
             })
         }
-        (Err(GaveUp(reason)), _) => Ok(Proof::Unknown(reason)),
+        (Err(GaveUp(reason)), _) => Ok(InvariantVerdict::Unknown(reason)),
     }
 }
 
@@ -305,7 +307,7 @@ fn search<'a>(
 }
 
 /// Replays a run whose end is bad. The first of `evaluated` is the invariant, and the rest are assumed.
-fn violated(problem: &Problem, found: &Rows, evaluated: &[Id]) -> Result<Proof, Error> {
+fn violated(problem: &Problem, found: &Rows, evaluated: &[Id]) -> Result<InvariantVerdict, Error> {
     let terms = &problem.system.terms;
     for (position, now) in found.rows.iter().enumerate() {
         let next = found.rows.get(position + 1);
@@ -320,7 +322,7 @@ fn violated(problem: &Problem, found: &Rows, evaluated: &[Id]) -> Result<Proof, 
             return Err(CheckError::Replay("it does not meet an assumption".into()));
         }
     }
-    problem.breaking(found, terms.expr(evaluated[0])).map(Proof::Violated)
+    problem.breaking(found, terms.expr(evaluated[0])).map(InvariantVerdict::Refuted)
 }
 
 impl fmt::Display for Method {

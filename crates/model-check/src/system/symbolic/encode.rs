@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::layout::Layout;
 use super::manager::{Done, Manager};
 use super::vector::Vector;
-use crate::system::terms::{Id, Node, Op};
+use crate::system::terms::{Id, Node, Primitive};
 use crate::system::{Terms, Type};
 
 /// The diagrams of one system, in one order.
@@ -64,18 +64,18 @@ impl Encoder {
                     _ => shape.map_or(a.width() + b.width(), |(width, _)| width.max(1)),
                 };
                 match op {
-                    Op::And => a.zip(b, |a, b| manager.and(a, b))?,
-                    Op::Or => a.zip(b, |a, b| manager.or(a, b))?,
-                    Op::Xor => a.zip(b, |a, b| manager.xor(a, b))?,
-                    Op::Equal => Vector::unsigned([manager.equal(a, b)?]),
-                    Op::Less => Vector::unsigned([manager.less(a, b)?]),
-                    Op::Add => manager.add(a, b, width)?,
-                    Op::Subtract => manager.subtract(a, b, width)?,
-                    Op::Multiply => manager.multiply(a, b, width)?,
-                    Op::Divide | Op::Remainder => {
-                        manager.divide(a, b)?[usize::from(op == Op::Remainder)].clone()
+                    Primitive::And => a.zip(b, |a, b| manager.and(a, b))?,
+                    Primitive::Or => a.zip(b, |a, b| manager.or(a, b))?,
+                    Primitive::Xor => a.zip(b, |a, b| manager.xor(a, b))?,
+                    Primitive::Eq => Vector::unsigned([manager.equal(a, b)?]),
+                    Primitive::Lt => Vector::unsigned([manager.less(a, b)?]),
+                    Primitive::Add => manager.add(a, b, width)?,
+                    Primitive::Sub => manager.subtract(a, b, width)?,
+                    Primitive::Mul => manager.multiply(a, b, width)?,
+                    Primitive::Div | Primitive::Rem => {
+                        manager.divide(a, b)?[usize::from(op == Primitive::Rem)].clone()
                     }
-                    Op::ShiftLeft | Op::ShiftRight => manager.shift(a, b, op == Op::ShiftLeft, width)?,
+                    Primitive::Shl | Primitive::Shr => manager.shift(a, b, op == Primitive::Shl, width)?,
                 }
             }
         };

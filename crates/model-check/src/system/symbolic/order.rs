@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::system::Type;
 use crate::system::replay::Problem;
-use crate::system::terms::{Node, Op};
+use crate::system::terms::{Node, Primitive};
 
 /// Comparing two variables whose bits lie apart takes 2^bits nodes, which matters from this width on.
 const FEWEST_INTERLEAVED_BITS: u32 = 4;
@@ -43,14 +43,14 @@ fn data_paths(problem: &Problem, bits: &[u32]) -> Vec<Vec<usize>> {
             }
             Node::Constant(_) | Node::Large(_) => (None, None),
             Node::Not(a) | Node::Cast(a) | Node::Guard { value: a, .. } => (sources[a], None),
-            Node::Binary(Op::ShiftLeft | Op::ShiftRight, a, _) => (sources[a], None),
+            Node::Binary(Primitive::Shl | Primitive::Shr, a, _) => (sources[a], None),
             Node::Binary(_, a, b) | Node::Ite(_, a, b) => (sources[a], sources[b]),
         };
         if let Some((a, b)) = a.zip(b) {
             let (a, b) = (find(&mut leaders, a), find(&mut leaders, b));
             leaders[a.max(b)] = a.min(b);
         }
-        sources.push(a.or(b).filter(|_| terms.ty(id) != Type::Boolean));
+        sources.push(a.or(b).filter(|_| terms.ty(id) != Type::Bool));
     }
     let mut groups = IndexMap::<usize, Vec<usize>>::new();
     (0..bits.len())

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-const LIFT: &str = include_str!("../../../examples/models/lift.smv");
+const LIFT: &str = include_str!("../../../../examples/models/lift.smv");
 const DEADLINE: &str = "G(call -> F[0,8] served)";
 
 /// Runs in a folder that has these files. The exit code must be the verdict's.

@@ -1,7 +1,5 @@
 //! Runs each `console` block of the README and the manual. In expected output, `...` stands for any lines.
 
-#![cfg(unix)]
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;

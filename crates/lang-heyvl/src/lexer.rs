@@ -1,3 +1,4 @@
+use certes_syntax::lex::{self, run};
 use certes_syntax::{Diagnostic, Source, Span};
 
 use crate::{Result, error};
@@ -12,11 +13,7 @@ pub(crate) enum Kind {
     End,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Token {
-    pub(crate) kind: Kind,
-    pub(crate) span: Span,
-}
+pub(crate) type Token<'a> = lex::Token<'a, Kind>;
 
 /// A symbol comes before those that it starts with.
 const SYMBOLS: [&str; 36] = [
@@ -34,32 +31,15 @@ const OTHER_SPELLINGS: [(&str, &str); 7] = [
     ("\\infty", "∞"),
 ];
 
-fn length_while(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !belongs(c)).unwrap_or(text.len())
-}
-
-/// The length of the comment that starts a text, unless it is never closed. Comments nest.
-fn block_comment(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (0usize, 0);
-    loop {
-        (depth, at) = match text.as_bytes().get(at..at + 2)? {
-            b"/*" => (depth + 1, at + 2),
-            b"*/" if depth == 1 => return Some(at + 2),
-            b"*/" => (depth - 1, at + 2),
-            _ => (depth, at + 1),
-        };
-    }
-}
-
-pub(crate) fn tokens(source: &Source) -> Result<Vec<Token>> {
+pub(crate) fn tokens(source: &Source) -> Result<Vec<Token<'_>>> {
     let (text, mut tokens, mut at) = (source.text(), Vec::new(), 0);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let here = Span::new(at, at + first.len_utf8());
         let (kind, length) = match first {
-            _ if first.is_whitespace() || first == '\u{feff}' => (None, first.len_utf8()),
-            '/' if rest.starts_with("//") => (None, length_while(rest, |c| c != '\n')),
-            '/' if rest.starts_with("/*") => match block_comment(rest) {
+            _ if lex::is_blank(first) => (None, first.len_utf8()),
+            '/' if rest.starts_with("//") => (None, run(rest, |c| c != '\n')),
+            '/' if rest.starts_with("/*") => match lex::nested_comment(rest, "/*", "*/") {
                 Some(length) => (None, length),
                 None => return error(source, Span::new(at, at + 2), "this comment is never closed"),
             },
@@ -68,15 +48,14 @@ pub(crate) fn tokens(source: &Source) -> Result<Vec<Token>> {
                 None => return error(source, here, "this string is never closed"),
             },
             '0'..='9' => {
-                let digits = |text: &str| length_while(text, |c| c.is_ascii_digit());
+                let digits = |text: &str| run(text, |c| c.is_ascii_digit());
                 let whole = digits(rest);
                 let fraction = rest[whole..].strip_prefix('.').map(digits).filter(|&length| length > 0);
                 (Some(Kind::Number), whole + fraction.map_or(0, |length| length + 1))
             }
-            'a'..='z' | 'A'..='Z' | '_' => (
-                Some(Kind::Word),
-                length_while(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '\'')),
-            ),
+            'a'..='z' | 'A'..='Z' | '_' => {
+                (Some(Kind::Word), run(rest, |c| c.is_ascii_alphanumeric() || matches!(c, '_' | '\'')))
+            }
             _ => {
                 let mut spellings = SYMBOLS.iter().map(|&symbol| (symbol, symbol)).chain(OTHER_SPELLINGS);
                 let (spelling, symbol) = spellings
@@ -85,11 +64,15 @@ pub(crate) fn tokens(source: &Source) -> Result<Vec<Token>> {
                 (Some(Kind::Symbol(symbol)), spelling.len())
             }
         };
-        tokens.extend(kind.map(|kind| Token { kind, span: Span::new(at, at + length) }));
+        tokens.extend(kind.map(|kind| Token {
+            kind,
+            text: &rest[..length],
+            span: Span::new(at, at + length),
+        }));
         at += length;
     }
     let end = tokens.last().map_or(0, |last| last.span.end());
-    tokens.push(Token { kind: Kind::End, span: Span::new(end, end) });
+    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(end, end) });
     Ok(tokens)
 }
 

@@ -1,5 +1,6 @@
 //! Scala's tokens, with brackets matched and the line ends that can end a statement marked.
 
+use certes_syntax::lex::{self, run};
 use certes_syntax::{Source, Span};
 
 use crate::{Result, error, unsupported};
@@ -40,29 +41,12 @@ fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
 
-fn run(text: &str, test: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !test(c)).unwrap_or(text.len())
-}
-
 /// The length of the symbols at the start, up to any comment.
 fn symbols(text: &str) -> usize {
     let ends = |&(at, c): &(usize, char)| {
         !is_symbol(c) || text[at..].starts_with("//") || text[at..].starts_with("/*")
     };
     text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
-}
-
-/// The length of the comment at the start. They nest.
-fn block_comment(text: &str) -> Option<usize> {
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 2, 1);
-    while depth > 0 {
-        match bytes.get(at..at + 2)? {
-            b"/*" => (at, depth) = (at + 2, depth + 1),
-            b"*/" => (at, depth) = (at + 2, depth - 1),
-            _ => at += 1,
-        }
-    }
-    Some(at)
 }
 
 /// The length of the string at the start.
@@ -131,9 +115,9 @@ pub(crate) fn tokens(source: &Source) -> Result<Vec<Token<'_>>> {
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let skipped = match first {
-            _ if first.is_whitespace() || first == '\u{feff}' => first.len_utf8(),
+            _ if lex::is_blank(first) => first.len_utf8(),
             _ if rest.starts_with("//") || (at == 0 && rest.starts_with("#!")) => run(rest, |c| c != '\n'),
-            _ if rest.starts_with("/*") => match block_comment(rest) {
+            _ if rest.starts_with("/*") => match lex::nested_comment(rest, "/*", "*/") {
                 Some(length) => length,
                 None => return error(source, Span::new(at, at + 2), "this comment is never closed"),
             },

@@ -74,8 +74,7 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
         let template = Template::parse(&text, &bindings)
             .map_err(|cause| Diagnostic::error(cause.to_string()).at(source, cause.span().shifted(start)))?;
         let is_overridden = template.names().into_iter().any(|name| overridden.contains(name));
-        let (line, formula) =
-            (source.position(span.start()).line, Ok((template.shifted(start), source.clone())));
+        let (line, formula) = (source.line(span), Ok((template.shifted(start), source.clone())));
         document.requirements.push(Requirement {
             id: id.to_owned(),
             text: words.to_owned(),

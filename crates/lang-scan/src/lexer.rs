@@ -1,6 +1,7 @@
 //! Cuts text into tokens. What it cannot read becomes a token for the parser to report.
 
 use certes_syntax::Span;
+use certes_syntax::lex::{self, run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -14,22 +15,17 @@ pub(crate) enum Kind {
     End,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Token<'a> {
-    pub(crate) kind: Kind,
-    pub(crate) text: &'a str,
-    pub(crate) span: Span,
+pub(crate) type Token<'a> = lex::Token<'a, Kind>;
+
+/// Whether a token is this keyword, in any case, or this symbol.
+pub(crate) trait Spelt {
+    fn is(&self, text: &str) -> bool;
 }
 
-impl Token<'_> {
-    /// Whether it is this keyword, in any case, or this symbol.
-    pub(crate) fn is(&self, text: &str) -> bool {
+impl Spelt for Token<'_> {
+    fn is(&self, text: &str) -> bool {
         self.text.eq_ignore_ascii_case(text)
     }
-}
-
-fn run(text: &str, accepts: impl Fn(char) -> bool) -> usize {
-    text.find(|character| !accepts(character)).unwrap_or(text.len())
 }
 
 fn word(text: &str) -> usize {
@@ -59,22 +55,13 @@ fn comment(text: &str) -> Option<usize> {
     } else if let Some(body) = text.strip_prefix("/*") {
         return body.find("*/").map(|end| end + 4);
     }
-    let (mut depth, mut at) = (0, 0);
-    while let Some(pair) = text.as_bytes().get(at..at + 2) {
-        match pair {
-            b"(*" => (depth, at) = (depth + 1, at + 2),
-            b"*)" if depth == 1 => return Some(at + 2),
-            b"*)" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
-    None
+    lex::nested_comment(text, "(*", "*)")
 }
 
 /// The token that starts at or after `offset`.
 pub(crate) fn token(text: &str, mut offset: usize) -> Token<'_> {
     loop {
-        offset += run(&text[offset..], |character| character.is_whitespace() || character == '\u{feff}');
+        offset += run(&text[offset..], lex::is_blank);
         let rest = &text[offset..];
         let (kind, length) = match rest.chars().next() {
             None => (Kind::End, 0),

@@ -1,6 +1,7 @@
 //! Cuts SMV text into tokens. It never fails: what it cannot read is the parser's to report or to skip.
 
 use certes_syntax::Span;
+use certes_syntax::lex::{self, run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -14,12 +15,7 @@ pub(crate) enum Kind {
     End,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Token<'a> {
-    pub(crate) kind: Kind,
-    pub(crate) text: &'a str,
-    pub(crate) span: Span,
-}
+pub(crate) type Token<'a> = lex::Token<'a, Kind>;
 
 pub(crate) struct Lexer<'a> {
     rest: &'a str,
@@ -45,12 +41,8 @@ fn is_keyword(word: &str) -> bool {
         | "AX" | "AF" | "AG" | "EX" | "EF" | "EG" | "ABF" | "ABG" | "EBF" | "EBG" | "BU")
 }
 
-fn run(text: &str, accepts: impl Fn(u8) -> bool) -> usize {
-    text.bytes().position(|byte| !accepts(byte)).unwrap_or(text.len())
-}
-
 fn digits(text: &str) -> usize {
-    run(text, |byte| byte.is_ascii_digit())
+    run(text, |character| character.is_ascii_digit())
 }
 
 /// The length of `marker` and the digits after it, or 0 without both.
@@ -64,7 +56,7 @@ fn number(text: &str) -> (Kind, usize) {
     let whole = digits(text);
     let after_sign = text[whole..].trim_start_matches(['u', 's']);
     if &text[..whole] == "0" && after_sign.starts_with(['b', 'B', 'o', 'O', 'd', 'D', 'h', 'H']) {
-        return (Kind::Word, run(text, |byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+        return (Kind::Word, run(text, |character| character.is_ascii_alphanumeric() || character == '_'));
     }
     let decimal = whole + marked_digits(&text[whole..], &["."]);
     let end = decimal + marked_digits(&text[decimal..], &["e", "E", "e-", "E-", "e+", "E+"]);
@@ -85,7 +77,7 @@ impl<'a> Lexer<'a> {
 
     fn skip_blanks(&mut self) {
         loop {
-            self.take(self.rest.len() - self.rest.trim_start().len());
+            self.take(run(self.rest, lex::is_blank));
             let comment = match self.rest {
                 rest if rest.starts_with("--") => Some(rest.find('\n').unwrap_or(rest.len())),
                 rest => rest.strip_prefix("/--").and_then(|body| body.find("--/")).map(|end| end + 6),
@@ -105,7 +97,8 @@ impl<'a> Lexer<'a> {
                 (Kind::Real, top + marked_digits(&rest[top..], &["/"]))
             }
             Some('a'..='z' | 'A'..='Z' | '_') => {
-                let length = run(rest, |byte| byte.is_ascii_alphanumeric() || b"_$#-\\".contains(&byte));
+                let length =
+                    run(rest, |character| character.is_ascii_alphanumeric() || "_$#-\\".contains(character));
                 // NuSMV reads `a->b` as `a- > b`, which nobody means.
                 let length = length - usize::from(rest[length - 1..].starts_with("->"));
                 (if is_keyword(&rest[..length]) { Kind::Keyword } else { Kind::Name }, length)

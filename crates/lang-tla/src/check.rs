@@ -12,7 +12,7 @@ use certes_syntax::Diagnostic;
 use crate::compile::{Behaviour, Part};
 use crate::plan::Goal;
 use crate::value::Value;
-use crate::{Action, Atom, Failure, Fault, Finding, Instance, Kind, Location, Model, Outcome, State, Trace};
+use crate::{Action, Atom, Failure, Fault, Finding, Instance, Kind, Model, Outcome, State, Trace};
 
 type Error = CheckError<Run<State, Action>, Fault>;
 
@@ -219,8 +219,7 @@ impl<'a> Check<'a> {
                 .iter()
                 .zip(&checker.model().fired)
                 .filter(|(label, fired)| label.is_leaf && !fired.load(Relaxed));
-            let idle =
-                idle.map(|(label, _)| (label.name.text.clone(), Location::new(resolved, label.name.place)));
+            let idle = idle.map(|(label, _)| (label.name.text.clone(), resolved.locate(label.name.place)));
             self.outcome.idle_actions = idle.collect();
         }
         (self.outcome.stats, self.outcome.collision_odds) = (Some(stats), checker.collision_odds());
@@ -334,7 +333,7 @@ impl<'a> Check<'a> {
         Finding {
             name: goal.name.clone(),
             kind: goal.kind,
-            location: Location::new(resolved, goal.place),
+            location: resolved.locate(goal.place),
             statement: match goal.kind {
                 Kind::Deadlock => "every reachable state has a successor".into(),
                 Kind::Assertion => goal.name.clone(),

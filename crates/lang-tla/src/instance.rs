@@ -129,7 +129,7 @@ impl Instance {
     /// What narrows the search, and what is assumed of the behaviours.
     pub fn restrictions(&self) -> Vec<Restriction> {
         let names = |section| self.config.all(section).map(|name| name.text.clone());
-        let locate = |place: &Place| Location::new(&self.resolved, *place);
+        let locate = |place: &Place| self.resolved.locate(*place);
         let liveness = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.liveness);
         let left_out = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.left_out);
         (names(Section::Constraint).chain(names(Section::ActionConstraint)).map(Restriction::Constraint))

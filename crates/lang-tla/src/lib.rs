@@ -48,7 +48,7 @@ mod trace;
 mod value;
 
 pub use certes_model_check::{self as model_check, Budget, Vacuity, Verdict};
-pub use certes_syntax::{Diagnostic, Outline, Source, Span};
+pub use certes_syntax::{Diagnostic, Location, Outline, Source, Span};
 pub use check::Options;
 pub use conformance::{Followed, Nearest, Pace};
 pub use fault::Fault;
@@ -56,6 +56,6 @@ pub use instance::{Instance, Restriction};
 pub use model::{Action, Atom, Model};
 pub use outcome::{Failure, Finding, Kind, Outcome};
 pub use settings::Config;
-pub use specification::{Location, Specification};
+pub use specification::Specification;
 pub use state::State;
 pub use trace::{Reading, Trace};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use certes_syntax::{Diagnostic, Outline, Severity, Source, Span, SymbolKind};
+use certes_syntax::{Diagnostic, Location, Outline, Severity, Source, SymbolKind};
 
 use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
 use crate::syntax::ast::{DefinitionForm, Name, Place};
@@ -26,29 +26,9 @@ pub struct Specification {
     diagnostics: Vec<Diagnostic>,
 }
 
-/// A piece of a source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Location {
-    /// The module or the configuration.
-    pub source: Source,
-    /// The piece.
-    pub span: Span,
-}
-
-impl Location {
-    pub(crate) fn new(resolved: &Resolved, place: Place) -> Self {
-        Self { source: resolved.source(place).clone(), span: place.span() }
-    }
-
-    /// The line where it starts, counted from 1.
-    pub fn line(&self) -> usize {
-        self.source.position(self.span.start()).line
-    }
-
-    /// Its text, on one line.
-    pub fn text(&self) -> String {
-        self.source.slice(self.span).split_whitespace().collect::<Vec<_>>().join(" ")
+impl Resolved {
+    pub(crate) fn locate(&self, place: Place) -> Location {
+        Location { source: self.source(place).clone(), span: place.span() }
     }
 }
 
@@ -120,7 +100,7 @@ impl Specification {
         let is_there =
             |used: &Place| used.file == 0 && (used.start as usize..=used.end as usize).contains(&offset);
         let &(_, defined) = self.resolved.uses.iter().find(|(used, _)| is_there(used))?;
-        (defined.end > 0).then(|| Location::new(&self.resolved, defined))
+        (defined.end > 0).then(|| self.resolved.locate(defined))
     }
 }
 

@@ -48,6 +48,21 @@ impl Diagnostic {
         Self::new(Severity::Warning, message)
     }
 
+    /// The error when `what` should come next, but `found` does, or with `None` the text ends.
+    pub fn expected(what: &str, found: Option<&str>) -> Self {
+        const LONGEST_SHOWN: usize = 40;
+        Self::error(match found {
+            None => format!("expected {what}, but the text ends"),
+            Some(found) => {
+                let shown = found.chars().take(LONGEST_SHOWN).map(|character| match character.is_control() {
+                    true => character.escape_debug().to_string(),
+                    false => character.to_string(),
+                });
+                format!("expected {what}, found `{}`", String::from_iter(shown))
+            }
+        })
+    }
+
     /// Points the message at a span of a source.
     #[must_use]
     pub fn at(self, source: &Source, span: Span) -> Self {

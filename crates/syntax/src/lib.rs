@@ -1,4 +1,5 @@
-//! What the Certes front ends share: source files, diagnostics and nesting limits.
+//! What the Certes front ends share: source files, diagnostics, outlines, and the common steps of lexers and
+//! parsers.
 //!
 //! ```
 //! use certes_syntax::{Diagnostic, Source, Span};
@@ -12,13 +13,18 @@
 //! assert_eq!(error.help(), Some("did you mean `level`?"));
 //! ```
 
+mod cursor;
 mod diagnostic;
+pub mod lex;
+mod location;
 mod nesting;
 mod outline;
 mod source;
 
 pub use certes_base::Span;
+pub use cursor::Cursor;
 pub use diagnostic::{Diagnostic, Severity};
+pub use location::Location;
 pub use nesting::{MAX_NESTING, Nesting, with_stack};
 pub use outline::{Outline, Symbol, SymbolKind};
 pub use source::{MAX_SOURCE_BYTES, Position, Source};

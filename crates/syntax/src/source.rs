@@ -77,6 +77,16 @@ impl Source {
         Position { line, column: self.text()[self.0.line_starts[line - 1]..offset].chars().count() + 1 }
     }
 
+    /// The line on which a span starts, counted from 1.
+    pub fn line(&self, span: Span) -> usize {
+        self.0.line_starts.partition_point(|&start| start <= span.start())
+    }
+
+    /// The text that `span` covers, with one space for each run of blanks and line ends.
+    pub fn one_line(&self, span: Span) -> String {
+        Vec::from_iter(self.slice(span).split_whitespace()).join(" ")
+    }
+
     /// The span of a line, counted from 1, without its line end.
     pub fn line_span(&self, line: usize) -> Option<Span> {
         let start = *self.0.line_starts.get(line.checked_sub(1)?)?;

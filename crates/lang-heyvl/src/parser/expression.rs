@@ -1,5 +1,5 @@
 use certes_expectation::{self as expectation, BigInt, BigRational, Op, Quantifier};
-use certes_syntax::Span;
+use certes_syntax::{Cursor, Span};
 
 use super::Parser;
 use crate::ast::{Expr, ExprKind};
@@ -117,7 +117,7 @@ impl Parser<'_> {
     }
 
     fn quantified(&mut self, quantifier: Quantifier) -> Result<ExprKind> {
-        let (vars, mut triggers) = (self.separated(Self::parameter)?, Vec::new());
+        let (vars, mut triggers) = (self.items(Self::parameter)?, Vec::new());
         while self.eat("@") {
             self.expect("trigger")?;
             triggers.push(self.parenthesised(Self::expr)?);

@@ -4,7 +4,7 @@ mod expression;
 mod statement;
 
 use certes_expectation::Direction;
-use certes_syntax::{Diagnostic, Nesting, Source, Span, with_stack};
+use certes_syntax::{Cursor, Diagnostic, Nesting, Source, Span};
 
 use crate::ast::{Annotation, Item, Member, MemberKind, Parameter, Procedure, Type};
 use crate::lexer::{Kind, Token, tokens};
@@ -18,7 +18,7 @@ const RESERVED: [&str; 18] = [
 
 struct Parser<'a> {
     source: &'a Source,
-    tokens: Vec<Token>,
+    tokens: Vec<Token<'a>>,
     next: usize,
     nesting: Nesting,
 }
@@ -33,8 +33,31 @@ pub(crate) fn file(source: &Source) -> Result<Vec<Item>> {
     Ok(items)
 }
 
+impl Cursor for Parser<'_> {
+    fn is(&self, spelling: &str) -> bool {
+        self.spelling(0) == spelling
+    }
+
+    fn skip(&mut self) {
+        self.advance();
+    }
+
+    fn point(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(self.source, self.peek(0).span)
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let Token { kind, text, .. } = self.peek(0);
+        self.point(Diagnostic::expected(what, (kind != Kind::End).then_some(text)))
+    }
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+}
+
 impl<'a> Parser<'a> {
-    fn peek(&self, ahead: usize) -> Token {
+    fn peek(&self, ahead: usize) -> Token<'a> {
         self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
     }
 
@@ -42,7 +65,7 @@ impl<'a> Parser<'a> {
     fn spelling(&self, ahead: usize) -> &'a str {
         match self.peek(ahead) {
             Token { kind: Kind::Symbol(symbol), .. } => symbol,
-            Token { kind: Kind::Word, span } => self.source.slice(span),
+            Token { kind: Kind::Word, text, .. } => text,
             _ => "",
         }
     }
@@ -57,29 +80,6 @@ impl<'a> Parser<'a> {
         start.to(self.tokens[self.next - 1].span)
     }
 
-    fn is(&self, spelling: &str) -> bool {
-        self.spelling(0) == spelling
-    }
-
-    fn eat(&mut self, spelling: &str) -> bool {
-        let is_next = self.is(spelling);
-        self.next += usize::from(is_next);
-        is_next
-    }
-
-    fn expected(&self, what: &str) -> Diagnostic {
-        let Token { kind, span } = self.peek(0);
-        let found = match kind {
-            Kind::End => "the end of the file".to_owned(),
-            _ => format!("`{}`", String::from_iter(self.source.slice(span).chars().take(40))),
-        };
-        Diagnostic::error(format!("expected {what}, found {found}")).at(self.source, span)
-    }
-
-    fn expect(&mut self, spelling: &str) -> Result<()> {
-        if self.eat(spelling) { Ok(()) } else { Err(self.expected(&format!("`{spelling}`"))) }
-    }
-
     fn is_name(&self) -> bool {
         self.peek(0).kind == Kind::Word && !RESERVED.contains(&self.spelling(0))
     }
@@ -88,16 +88,8 @@ impl<'a> Parser<'a> {
         if self.is_name() { Ok(self.advance()) } else { Err(self.expected("a name")) }
     }
 
-    fn nested<T>(&mut self, level: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let span = self.peek(0).span;
-        self.nesting.enter().map_err(|error| error.at(self.source, span))?;
-        let result = with_stack(|| level(self));
-        self.nesting.leave();
-        result
-    }
-
-    /// One or more, with commas between.
-    fn separated<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    /// One or more, with commas between, and perhaps one before a `)`.
+    fn items<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(",") && !self.is(")") {
             items.push(item(self)?);
@@ -107,7 +99,7 @@ impl<'a> Parser<'a> {
 
     fn parenthesised<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.expect("(")?;
-        let items = if self.is(")") { Vec::new() } else { self.separated(item)? };
+        let items = if self.is(")") { Vec::new() } else { self.items(item)? };
         if self.eat(")") { Ok(items) } else { Err(self.expected("`,` or `)`")) }
     }
 

@@ -1,5 +1,6 @@
 use certes_expectation::Direction::{Lower, Upper};
 use certes_expectation::{self as expectation, Choice};
+use certes_syntax::Cursor;
 
 use super::Parser;
 use crate::Result;
@@ -43,7 +44,7 @@ impl Parser<'_> {
             return self.block().map(StmtKind::Block);
         }
         if self.is_name() && matches!(self.spelling(1), "=" | ",") {
-            let targets = self.separated(Self::name)?;
+            let targets = self.items(Self::name)?;
             self.expect("=")?;
             return Ok(StmtKind::Assign(targets, self.expr()?));
         }
@@ -52,7 +53,7 @@ impl Parser<'_> {
         Ok(match (keyword, unary(keyword)) {
             (_, Some(make)) => StmtKind::Unary(make, self.expr()?),
             ("var", _) => StmtKind::Var(self.parameter()?, self.eat("=").then(|| self.expr()).transpose()?),
-            ("havoc" | "cohavoc", _) => StmtKind::Havoc(direction, self.separated(Self::name)?),
+            ("havoc" | "cohavoc", _) => StmtKind::Havoc(direction, self.items(Self::name)?),
             ("validate" | "covalidate", _) => StmtKind::Plain(expectation::Stmt::validate(direction)),
             ("negate" | "conegate", _) => StmtKind::Plain(expectation::Stmt::negate(direction)),
             ("label", _) if !self.is("(") => self.name().map(|_| StmtKind::Block(Vec::new()))?,

@@ -65,7 +65,7 @@ fn faults_among_declarations() {
     for (text, message, place) in [
         ("proc p() -> (x: UInt) pre x", "can read only the inputs", "x"),
         ("proc p() {}", "ends in `-> ()`", "{"),
-        ("proc p() -> () {", "expected `}`, found the end of the file", ""),
+        ("proc p() -> () {", "expected `}`, but the text ends", ""),
         ("proc p() -> () domain D { func p(): Bool }", "`p` is already declared", "p"),
         ("domain D { axiom a 1 < 2 }", "mentions no function or domain", "a"),
         ("@wp proc p() -> () { q() } proc q() -> () { p() }", "recursion proves no lower bound on wp", "p"),

@@ -1,5 +1,6 @@
 //! Expressions, with Scala's precedence: an operator's first character decides it.
 
+use certes_syntax::Cursor;
 use certes_vcgen::BigInt;
 
 use super::Parser;
@@ -176,7 +177,7 @@ impl<'a> Parser<'a> {
                 Form::Deduce(self.steps()?)
             }
             _ if self.is_name() => Form::Name(self.next().text),
-            _ => return self.expected("an expression"),
+            _ => return Err(self.expected("an expression")),
         };
         Ok(Node::new(form, self.since(token.span)))
     }

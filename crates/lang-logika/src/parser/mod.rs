@@ -3,11 +3,11 @@
 mod expression;
 mod proof;
 
-use certes_syntax::{Diagnostic, Nesting, Source, Span, with_stack};
+use certes_syntax::{Cursor, Diagnostic, Nesting, Source, Span};
 
 use crate::ast::{Def, Form, Name, Node, Parameter, TypeName};
 use crate::lexer::{Class, Token, tokens};
-use crate::{Result, error, unsupported};
+use crate::{Result, unsupported};
 
 const KEYWORDS: [&str; 8] = ["def", "else", "if", "import", "return", "val", "var", "while"];
 const OTHER_KEYWORDS: [&str; 16] = [
@@ -30,6 +30,34 @@ struct Parser<'a> {
     imports: bool,
 }
 
+impl Cursor for Parser<'_> {
+    fn is(&self, text: &str) -> bool {
+        self.is_at(0, text)
+    }
+
+    fn skip(&mut self) {
+        self.next();
+    }
+
+    fn point(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(self.source, self.peek().span)
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let Token { class, text, .. } = self.peek();
+        self.point(match class {
+            Class::Word if OTHER_KEYWORDS.contains(&text) => {
+                Diagnostic::unsupported(format!("`{text}` is not supported"))
+            }
+            _ => Diagnostic::expected(what, (class != Class::End).then_some(text)),
+        })
+    }
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+}
+
 impl<'a> Parser<'a> {
     fn ahead(&self, by: usize) -> Token<'a> {
         self.tokens[(self.at + by).min(self.tokens.len() - 1)]
@@ -49,35 +77,6 @@ impl<'a> Parser<'a> {
         self.ahead(by).text == text && self.ahead(by).class != Class::Quoted
     }
 
-    fn is(&self, text: &str) -> bool {
-        self.is_at(0, text)
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        let found = self.is(text);
-        self.at += usize::from(found);
-        found
-    }
-
-    fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
-    }
-
-    fn expected<T>(&self, what: &str) -> Result<T> {
-        let Token { class, text, span, .. } = self.peek();
-        match class {
-            Class::Word if OTHER_KEYWORDS.contains(&text) => {
-                unsupported(self.source, span, format!("`{text}`"))
-            }
-            Class::End => error(self.source, span, format!("expected {what}, found the end of the file")),
-            _ => error(
-                self.source,
-                span,
-                format!("expected {what}, found `{}`", &text[..text.floor_char_boundary(40)]),
-            ),
-        }
-    }
-
     /// From `start` to the end of the latest token.
     fn since(&self, start: Span) -> Span {
         start.to(self.tokens[self.at.saturating_sub(1)].span)
@@ -90,15 +89,7 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Result<Name<'a>> {
-        if self.is_name() { Ok(self.next()) } else { self.expected("a name") }
-    }
-
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let span = self.peek().span;
-        self.nesting.enter().map_err(|too_deep: Diagnostic| too_deep.at(self.source, span))?;
-        let parsed = with_stack(|| parse(self));
-        self.nesting.leave();
-        parsed
+        if self.is_name() { Ok(self.next()) } else { Err(self.expected("a name")) }
     }
 
     /// Items between brackets, with commas between them and perhaps one after the last.
@@ -132,7 +123,7 @@ impl<'a> Parser<'a> {
                 format!("the infix operator `{}`", self.peek().text),
             );
         }
-        self.expected(what)
+        Err(self.expected(what))
     }
 
     fn ends_statement(&self) -> bool {
@@ -186,7 +177,7 @@ impl<'a> Parser<'a> {
         } else if annotations.is_empty() {
             return self.expression().map(Some);
         } else {
-            return self.expected("`def`, `val` or `var`");
+            return Err(self.expected("`def`, `val` or `var`"));
         };
         Ok(Some(Node::new(form, self.since(start))))
     }

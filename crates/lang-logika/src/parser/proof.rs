@@ -4,6 +4,7 @@ use super::Parser;
 use crate::Result;
 use crate::ast::{Form, Justification, Node, Step};
 use crate::lexer::Class;
+use certes_syntax::Cursor;
 
 const STRUCTURED: [&str; 4] = ["SubProof", "Let", "Assume", "Assert"];
 
@@ -52,7 +53,7 @@ impl<'a> Parser<'a> {
         if self.eat("Let") || self.eat("SubProof") {
             let close = if self.eat("(") { ")" } else { self.expect("{").map(|()| "}")? };
             let Some(parameters) = self.lambda_head(true)? else {
-                return self.expected("variables and `=>`");
+                return Err(self.expected("variables and `=>`"));
             };
             self.eat("SubProof");
             let steps = self.steps_in(true)?;

@@ -74,7 +74,7 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
         document.requirements.push(Requirement {
             id,
             text,
-            line: source.position(span.start()).line,
+            line: source.line(span),
             is_overridden: false,
             formula,
         });

@@ -1,6 +1,7 @@
 //! The standard functions.
 
 use certes_controller::{BigRational, BuildError, Expr, Op, Type};
+use certes_syntax::Cursor;
 
 use super::operand::{Form, Operand};
 use super::{Parsed, Parser};

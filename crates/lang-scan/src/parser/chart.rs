@@ -1,10 +1,10 @@
 //! Charts: steps, transitions and liveness.
 
 use certes_controller::{BuildError, Chart, ControllerBuilder, Expr, Op, Step, Type};
-use certes_syntax::{Span, SymbolKind};
+use certes_syntax::{Cursor, Span, SymbolKind};
 
 use super::{Parsed, Parser};
-use crate::lexer::{Kind, token};
+use crate::lexer::{Kind, Spelt, token};
 use crate::names::Meaning;
 
 impl Parser<'_> {

@@ -1,10 +1,10 @@
 //! The top level of a file.
 
 use certes_controller::{Controller, ControllerBuilder, Rule, Target, Type, Var};
-use certes_syntax::{Diagnostic, Source, Span, SymbolKind};
+use certes_syntax::{Cursor, Diagnostic, Source, Span, SymbolKind};
 
 use super::{Parsed, Parser, diagnostic};
-use crate::lexer::Kind;
+use crate::lexer::{Kind, Spelt};
 use crate::names::{Meaning, Names};
 use crate::{Program, literal};
 

@@ -3,10 +3,10 @@
 use certes_controller::{
     Clause, ControllerBuilder, Expr, Function, FunctionBuilder, MAX_ARRAY_LENGTH, Op, TimerKind, Type, Value,
 };
-use certes_syntax::{Source, SymbolKind};
+use certes_syntax::{Cursor, Source, SymbolKind};
 
 use super::{Parsed, Parser};
-use crate::lexer::Token;
+use crate::lexer::{Spelt, Token};
 use crate::names::{Meaning, elementary};
 
 /// `a, b : INT (0..9) := 1`.

@@ -1,11 +1,11 @@
 //! Expressions, with the precedence of IEC 61131-3 and `=>` below all.
 
 use certes_controller::{Expr, Op, Type, Var};
-use certes_syntax::Span;
+use certes_syntax::{Cursor, Span};
 
 use super::operand::{Form, Operand};
 use super::{Parsed, Parser};
-use crate::lexer::{Kind, Token};
+use crate::lexer::{Kind, Spelt, Token};
 use crate::literal;
 use crate::names::{Meaning, elementary, is_keyword};
 

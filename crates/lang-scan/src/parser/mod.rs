@@ -9,10 +9,10 @@ mod operand;
 mod statements;
 
 use certes_controller::{BuildError, Chart, ControllerBuilder, Expr, Type};
-use certes_syntax::{Diagnostic, Nesting, Outline, Source, Span, SymbolKind, with_stack};
+use certes_syntax::{Cursor, Diagnostic, Nesting, Outline, Source, Span, SymbolKind};
 
 pub(crate) use self::controller::program;
-use crate::lexer::{Kind, Token, token};
+use crate::lexer::{Kind, Spelt, Token, token};
 use crate::names::{Entry, Meaning, Names, is_keyword};
 
 type Parsed<T> = Result<T, Diagnostic>;
@@ -32,6 +32,38 @@ pub(crate) struct Parser<'a> {
 
 pub(crate) fn diagnostic(source: &Source, error: &BuildError, span: Span) -> Diagnostic {
     Diagnostic::error(error.to_string()).at(source, error.span().unwrap_or(span))
+}
+
+impl Cursor for Parser<'_> {
+    fn is(&self, text: &str) -> bool {
+        self.next.is(text)
+    }
+
+    fn skip(&mut self) {
+        self.advance();
+    }
+
+    fn point(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(self.source, self.next.span)
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let error = self.point(match self.next.kind {
+            Kind::Unclosed => Diagnostic::error("this comment or text does not end"),
+            kind => Diagnostic::expected(what, (kind != Kind::End).then_some(self.next.text)),
+        });
+        match self.next.text {
+            "==" => error.with_help("equality is `=`"),
+            "!=" => error.with_help("inequality is `<>`"),
+            "->" => error.with_help("implication is `=>`"),
+            "=" if what == "`:=`" => error.with_help("assignment is `:=`"),
+            _ => error,
+        }
+    }
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -69,14 +101,6 @@ impl<'a> Parser<'a> {
         texts.iter().any(|text| self.next.is(text))
     }
 
-    fn eat(&mut self, text: &str) -> bool {
-        self.next.is(text).then(|| self.advance()).is_some()
-    }
-
-    fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
-    }
-
     /// A closing keyword, after which a `;` may stand.
     fn close(&mut self, keyword: &str) -> Parsed<()> {
         self.expect(keyword).map(|()| _ = self.eat(";"))
@@ -90,42 +114,9 @@ impl<'a> Parser<'a> {
         Diagnostic::unsupported(format!("{what} not supported")).at(self.source, self.next.span)
     }
 
-    fn expected(&self, what: &str) -> Diagnostic {
-        let error = self.error(
-            self.next.span,
-            match self.next.kind {
-                Kind::Unclosed => "this comment or text does not end".to_owned(),
-                Kind::End => format!("expected {what}, but the text ends"),
-                _ => format!("expected {what}, but found `{}`", self.next.text.escape_debug()),
-            },
-        );
-        match self.next.text {
-            "==" => error.with_help("equality is `=`"),
-            "!=" => error.with_help("inequality is `<>`"),
-            "->" => error.with_help("implication is `=>`"),
-            "=" if what == "`:=`" => error.with_help("assignment is `:=`"),
-            _ => error,
-        }
-    }
-
     /// Blames an error of the builder on what was read from `start` on.
     fn built<T>(&self, start: Span, result: Result<T, BuildError>) -> Parsed<T> {
         result.map_err(|error| diagnostic(self.source, &error, start.to(self.last)))
-    }
-
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.nesting.enter().map_err(|error| error.at(self.source, self.next.span))?;
-        let parsed = with_stack(|| parse(self));
-        self.nesting.leave();
-        parsed
-    }
-
-    fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.eat(",") {
-            items.push(item(self)?);
-        }
-        Ok(items)
     }
 
     fn name(&mut self) -> Parsed<Token<'a>> {
@@ -159,7 +150,7 @@ impl<'a> Parser<'a> {
         {
             None => Ok(()),
             Some(earlier) => {
-                let line = self.source.position(earlier.span.start()).line;
+                let line = self.source.line(earlier.span);
                 Err(self
                     .error(name.span, format!("`{}` is declared twice", name.text))
                     .with_help(format!("`{}` is on line {line}", earlier.name)))

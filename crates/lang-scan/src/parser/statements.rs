@@ -1,9 +1,10 @@
 //! Assignments, `IF`, `CASE` and `FOR`.
 
 use certes_controller::{Expr, Op, Stmt, Type, Var};
+use certes_syntax::Cursor;
 
 use super::{Parsed, Parser};
-use crate::lexer::{Kind, token};
+use crate::lexer::{Kind, Spelt, token};
 use crate::names::{Entry, Meaning};
 
 impl Parser<'_> {

@@ -1,7 +1,7 @@
 use certes_model_check::Quantifier;
 use certes_model_check::mtl::{Interval, Node, Temporal};
 use certes_model_check::system::Op;
-use certes_syntax::Span;
+use certes_syntax::{Cursor, Span};
 
 use super::{Parsed, Parser};
 use crate::ast::{Form, Id};
@@ -230,7 +230,7 @@ impl Parser<'_> {
             Kind::Name => {
                 let name = self.name()?.text;
                 if self.eat("(") {
-                    (Form::Call(name), self.list(")", Self::expression)?)
+                    (Form::Call(name), self.listed(")", Self::expression)?)
                 } else {
                     (Form::Name(name), vec![])
                 }
@@ -240,8 +240,8 @@ impl Parser<'_> {
             }
             _ if self.eat("self") => (Form::This, vec![]),
             _ if self.eat("next") => (Form::Next, vec![self.bracketed("(", ")")?]),
-            _ if self.eat("{") => (Form::Union, self.list("}", Self::expression)?),
-            _ if self.eat("[") => (Form::Array, self.list("]", Self::expression)?),
+            _ if self.eat("{") => (Form::Union, self.listed("}", Self::expression)?),
+            _ if self.eat("[") => (Form::Array, self.listed("]", Self::expression)?),
             _ if self.eat("case") => (Form::Case, self.cases()?),
             _ if self.eat("signed") || self.eat("unsigned") => match self.eat("word") {
                 true => (

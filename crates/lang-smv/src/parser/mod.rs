@@ -3,7 +3,7 @@
 mod expression;
 mod module;
 
-use certes_syntax::{Diagnostic, Nesting, Span, with_stack};
+use certes_syntax::{Cursor, Diagnostic, Nesting, Span};
 
 use crate::ast::{Id, Module, Name, Tree};
 use crate::lexer::{Kind, Lexer, Token, opens_section};
@@ -20,6 +20,40 @@ pub(crate) struct Parser<'a> {
     nesting: Nesting,
     /// In CTL a `U` belongs to the brackets around it.
     is_branching: bool,
+}
+
+impl Cursor for Parser<'_> {
+    fn is(&self, text: &str) -> bool {
+        self.token.text == text
+    }
+
+    fn skip(&mut self) {
+        self.advance();
+    }
+
+    fn point(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.places.point(diagnostic, self.token.span)
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let Token { kind, text, span } = self.token;
+        let (error, upper) = (self.point(Diagnostic::expected(what, Some(text))), text.to_uppercase());
+        match kind {
+            Kind::End => {
+                self.places.point(Diagnostic::expected(&format!("{what} after this"), None), self.previous)
+            }
+            Kind::UnclosedComment => self.places.error(span, "this comment is never closed by `--/`"),
+            Kind::Keyword => {
+                self.places.error(span, format!("expected {what}, found the reserved word `{text}`"))
+            }
+            _ if opens_section(&upper) => error.with_help(format!("write `{upper}` in capitals")),
+            _ => error,
+        }
+    }
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -49,40 +83,6 @@ impl<'a> Parser<'a> {
         std::mem::replace(&mut self.token, self.lexer.token())
     }
 
-    fn eat(&mut self, text: &str) -> bool {
-        let is_here = self.token.text == text;
-        if is_here {
-            self.advance();
-        }
-        is_here
-    }
-
-    fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
-    }
-
-    fn expected(&self, wanted: &str) -> Diagnostic {
-        let Token { kind, text, span } = self.token;
-        match kind {
-            Kind::End => {
-                self.places.error(self.previous, format!("expected {wanted} after this, but the text ends"))
-            }
-            Kind::UnclosedComment => self.places.error(span, "this comment is never closed by `--/`"),
-            Kind::Keyword => {
-                self.places.error(span, format!("expected {wanted}, but found the reserved word `{text}`"))
-            }
-            _ => {
-                let error = self.places.error(span, format!("expected {wanted}, but found `{text}`"));
-                let upper = text.to_uppercase();
-                if opens_section(&upper) {
-                    error.with_help(format!("write `{upper}` in capitals"))
-                } else {
-                    error
-                }
-            }
-        }
-    }
-
     fn name(&mut self) -> Parsed<Name> {
         if self.token.kind != Kind::Name {
             return Err(self.expected("a name"));
@@ -93,24 +93,5 @@ impl<'a> Parser<'a> {
 
     fn is_at_section(&self) -> bool {
         self.token.kind == Kind::End || opens_section(self.token.text)
-    }
-
-    /// Items between commas, up to `closing`.
-    fn list<T>(&mut self, closing: &str, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = Vec::new();
-        while !self.eat(closing) {
-            if !items.is_empty() && !self.eat(",") {
-                return Err(self.expected(&format!("`,` or `{closing}`")));
-            }
-            items.push(item(self)?);
-        }
-        Ok(items)
-    }
-
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.nesting.enter().map_err(|error| self.places.point(error, self.token.span))?;
-        let parsed = with_stack(|| parse(self));
-        self.nesting.leave();
-        parsed
     }
 }

@@ -1,4 +1,5 @@
 use certes_model_check::system::{Moment, Value};
+use certes_syntax::Cursor;
 
 use super::{Parsed, Parser};
 use crate::ast::{Element, Form, Id, Item, Module, Name, Role, Specification, Type};
@@ -9,7 +10,7 @@ impl Parser<'_> {
     pub(super) fn module(&mut self) -> Parsed<Module> {
         let start = self.token.span;
         let name = self.expect("MODULE").and_then(|()| self.name())?;
-        let parameters = if self.eat("(") { self.list(")", Self::name)? } else { Vec::new() };
+        let parameters = if self.eat("(") { self.listed(")", Self::name)? } else { Vec::new() };
         let mut items = Vec::new();
         while self.token.kind != TokenKind::End && self.token.text != "MODULE" {
             if !self.is_at_section() {
@@ -28,7 +29,7 @@ impl Parser<'_> {
             "FROZENVAR" => return self.entries(items, |parser| parser.declaration(Role::Frozen)),
             "DEFINE" | "MDEFINE" => return self.entries(items, Self::define),
             "ASSIGN" => return self.entries(items, Self::assignment),
-            "CONSTANTS" => Item::Constants(self.list(";", Self::symbol)?),
+            "CONSTANTS" => Item::Constants(self.listed(";", Self::symbol)?),
             "ISA" => Item::Isa(self.name()?),
             "INIT" => Item::Constraint(Moment::Initially, self.expression()?),
             "INVAR" => Item::Constraint(Moment::Always, self.expression()?),
@@ -128,7 +129,7 @@ impl Parser<'_> {
                     .places
                     .unsupported(self.token.span, "an array that is not indexed by a range"));
             }
-            self.nesting.enter().map_err(|error| self.places.point(error, self.previous))?;
+            self.deepen()?;
             dimensions.push(self.closed_by("of")?);
         }
         dimensions.iter().for_each(|_| self.nesting.leave());
@@ -137,7 +138,7 @@ impl Parser<'_> {
             _ if self.eat("boolean") => Element::Boolean,
             _ if self.eat("integer") => Element::Integer,
             _ if self.eat("real") => Element::Real,
-            _ if self.eat("{") => Element::Enumeration(self.list("}", Self::enumerated)?),
+            _ if self.eat("{") => Element::Enumeration(self.listed("}", Self::enumerated)?),
             "word" | "signed" | "unsigned" => {
                 self.eat(if first == "word" { "unsigned" } else { first });
                 self.expect("word")?;

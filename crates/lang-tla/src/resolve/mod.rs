@@ -162,7 +162,7 @@ impl Resolved {
 
     /// The text at a place, on one line.
     pub(crate) fn quote(&self, place: Place) -> String {
-        self.source(place).slice(place.span()).split_whitespace().collect::<Vec<_>>().join(" ")
+        self.source(place).one_line(place.span())
     }
 
     pub(crate) fn is_built_in(&self, place: Place) -> bool {

@@ -1,6 +1,6 @@
 //! The `.cfg` file, which says what model of a specification to check.
 
-use certes_syntax::Source;
+use certes_syntax::{Cursor, Source};
 
 use super::ast::{Name, Place};
 use super::lexer::Kind;
@@ -181,7 +181,7 @@ impl Parser<'_> {
             let items = if self.symbol() == "}" {
                 Vec::new()
             } else {
-                self.nested(|parser| parser.list(Self::literal))?
+                self.nested(|parser| parser.separated(Self::literal))?
             };
             self.expect("}")?;
             return Ok(Literal::Set(items, self.since(start)));

@@ -4,6 +4,7 @@ use super::ast::{Binder, Bound, Definition, DefinitionForm, Expr, ExprKind, Form
 use super::lexer::Kind;
 use super::operators::{Precedence, infix, is_postfix, prefix};
 use super::parser::{Parse, Parser};
+use certes_syntax::Cursor;
 
 /// The operator whose right operand is being parsed.
 type Pending = Option<(&'static str, Precedence)>;
@@ -107,7 +108,7 @@ impl Parser<'_> {
             return self.field();
         }
         self.expect("[")?;
-        let mut keys = self.list(Self::expression)?;
+        let mut keys = self.separated(Self::expression)?;
         self.expect("]")?;
         Ok(if keys.len() == 1 {
             keys.remove(0)
@@ -211,7 +212,7 @@ impl Parser<'_> {
         if !self.eat("(") {
             return Ok(Vec::new());
         }
-        let arguments = self.list(Self::argument)?;
+        let arguments = self.separated(Self::argument)?;
         self.expect(")")?;
         Ok(arguments)
     }
@@ -221,7 +222,7 @@ impl Parser<'_> {
         let (start, symbol) = (self.place(), self.symbol());
         if self.symbol() == "LAMBDA" {
             let name = self.named("LAMBDA");
-            let parameters = self.list(|parser| Ok(Parameter { name: parser.name()?, arity: 0 }))?;
+            let parameters = self.separated(|parser| Ok(Parameter { name: parser.name()?, arity: 0 }))?;
             self.expect(":")?;
             let (body, form) = (self.expression()?, DefinitionForm::Operator);
             let lambda = Definition { name, parameters, body, form, is_local: true };
@@ -279,9 +280,9 @@ impl Parser<'_> {
 
     pub(super) fn bounds(&mut self) -> Parse<Vec<Bound>> {
         let mut bounds = Vec::new();
-        self.list(|parser| {
+        self.separated(|parser| {
             let is_tuple = parser.eat("<<");
-            let names = parser.list(Self::name)?;
+            let names = parser.separated(Self::name)?;
             if is_tuple {
                 parser.expect(">>")?;
             }
@@ -296,7 +297,7 @@ impl Parser<'_> {
     }
 
     fn angles(&mut self) -> Parse<ExprKind> {
-        let mut items = if self.symbol() == ">>" { Vec::new() } else { self.list(Self::expression)? };
+        let mut items = if self.symbol() == ">>" { Vec::new() } else { self.separated(Self::expression)? };
         if items.len() == 1 && self.eat(">>_") {
             items.push(self.subscript()?);
             return Ok(ExprKind::Form(Form::MustChange, items));
@@ -322,7 +323,7 @@ impl Parser<'_> {
             return Ok(ExprKind::Form(Form::Set, Vec::new()));
         }
         let may_filter = self.names_before_in().is_some();
-        let mut items = self.list(Self::expression)?;
+        let mut items = self.separated(Self::expression)?;
         let kind = if items.len() == 1 && self.eat(":") {
             let first = items.remove(0);
             match as_bound(&first).filter(|_| may_filter) {
@@ -339,7 +340,7 @@ impl Parser<'_> {
     fn brackets(&mut self) -> Parse<ExprKind> {
         let kind = match self.symbol_at(1) {
             separator @ ("|->" | ":") => {
-                let fields = self.list(|parser| {
+                let fields = self.separated(|parser| {
                     let name = parser.field()?;
                     parser.expect(separator)?;
                     Ok([name, parser.expression()?])
@@ -359,7 +360,7 @@ impl Parser<'_> {
                 } else if self.eat("->") {
                     ExprKind::Form(Form::FunctionSet, vec![first, self.expression()?])
                 } else if self.eat("EXCEPT") {
-                    ExprKind::Except(Box::new(first), self.list(Self::update)?)
+                    ExprKind::Except(Box::new(first), self.separated(Self::update)?)
                 } else {
                     return Err(self.expected("`->`, `EXCEPT` or `]_`"));
                 }

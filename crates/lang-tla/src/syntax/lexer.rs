@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use certes_syntax::{Diagnostic, Source, Span};
+use certes_syntax::{Diagnostic, Source, Span, lex};
 use rustc_hash::FxHashMap;
 
 use super::ast::Place;
@@ -82,7 +82,7 @@ fn is_word_character(character: char) -> bool {
 }
 
 fn leading(text: &str, accepts: impl Fn(char) -> bool) -> &str {
-    &text[..text.find(|character| !accepts(character)).unwrap_or(text.len())]
+    &text[..lex::run(text, accepts)]
 }
 
 impl<'a> Lexer<'a> {
@@ -101,22 +101,13 @@ impl<'a> Lexer<'a> {
 
     fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
         loop {
-            self.at +=
-                leading(self.rest(), |character| character.is_whitespace() || character == '\u{feff}').len();
+            self.at += lex::run(self.rest(), lex::is_blank);
             let rest = self.rest();
             if rest.starts_with("\\*") {
                 self.at += rest.find('\n').unwrap_or(rest.len());
             } else if rest.starts_with("(*") {
-                let (mut depth, mut length) = (1, 2);
-                while depth > 0 {
-                    match rest.as_bytes().get(length..length + 2) {
-                        Some(b"(*") => (depth, length) = (depth + 1, length + 2),
-                        Some(b"*)") => (depth, length) = (depth - 1, length + 2),
-                        Some(_) => length += 1,
-                        None => return Err(self.error(2, "this comment is never closed")),
-                    }
-                }
-                self.at += length;
+                self.at += lex::nested_comment(rest, "(*", "*)")
+                    .ok_or_else(|| self.error(2, "this comment is never closed"))?;
             } else {
                 return Ok(());
             }

@@ -1,6 +1,6 @@
 //! The parser's cursor over tokens, and its entry points.
 
-use certes_syntax::{Diagnostic, Nesting, Source, Span, with_stack};
+use certes_syntax::{Cursor, Diagnostic, Nesting, Source, Span};
 
 use super::ast::{Expr, Module, Name, Place};
 use super::lexer::{Kind, Token, tokens};
@@ -54,7 +54,36 @@ pub(super) struct Parser<'a> {
     pub(super) at: usize,
     /// The column of the innermost open bullet. A token at or left of it ends the bullet's item.
     pub(super) fence: Option<u32>,
-    pub(super) nesting: Nesting,
+    nesting: Nesting,
+}
+
+impl Cursor for Parser<'_> {
+    fn is(&self, symbol: &str) -> bool {
+        self.symbol() == symbol
+    }
+
+    fn skip(&mut self) {
+        self.advance();
+    }
+
+    fn point(&self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at(self.source, self.place().span())
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let found = (self.token(0).kind != Kind::End).then(|| self.source.slice(self.place().span()));
+        let error = self.point(Diagnostic::expected(what, found));
+        match (found, self.peek()) {
+            (Some(_), Kind::End) => {
+                error.with_help("an item of a bullet list must stay to the right of its bullet")
+            }
+            _ => error,
+        }
+    }
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -126,16 +155,6 @@ impl<'a> Parser<'a> {
         place
     }
 
-    pub(super) fn eat(&mut self, symbol: &str) -> bool {
-        let found = self.symbol() == symbol;
-        self.at += usize::from(found);
-        found
-    }
-
-    pub(super) fn expect(&mut self, symbol: &str) -> Parse<()> {
-        if self.eat(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
-    }
-
     pub(super) fn name(&mut self) -> Parse<Name> {
         match self.peek() {
             Kind::Word(word) => Ok(Name { text: word.clone(), place: self.advance() }),
@@ -148,41 +167,7 @@ impl<'a> Parser<'a> {
         Name { text: text.into(), place: self.advance() }
     }
 
-    /// One or more items, separated by commas.
-    pub(super) fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parse<T>) -> Parse<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.eat(",") {
-            items.push(item(self)?);
-        }
-        Ok(items)
-    }
-
-    pub(super) fn deepen(&mut self) -> Parse<()> {
-        self.nesting.enter().map_err(|error| error.at(self.source, self.place().span()))
-    }
-
-    pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<T> {
-        let outer = self.nesting.clone();
-        self.deepen()?;
-        let parsed = with_stack(|| parse(self));
-        self.nesting = outer;
-        parsed
-    }
-
     pub(super) fn error(&self, place: Place, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.source, place.span())
-    }
-
-    pub(super) fn expected(&self, wanted: &str) -> Diagnostic {
-        let token = self.token(0);
-        if token.kind == Kind::End {
-            return self.error(token.place, format!("expected {wanted}, but the text ends"));
-        }
-        let found: String = self.source.slice(token.place.span()).chars().take(40).collect();
-        let error = self.error(token.place, format!("expected {wanted}, found `{found}`"));
-        match self.peek() {
-            Kind::End => error.with_help("an item of a bullet list must stay to the right of its bullet"),
-            _ => error,
-        }
     }
 }

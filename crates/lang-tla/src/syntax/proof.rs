@@ -3,6 +3,7 @@
 use super::ast::{Expr, ExprKind};
 use super::lexer::Kind;
 use super::parser::{Parse, Parser};
+use certes_syntax::Cursor;
 
 impl Parser<'_> {
     /// An expression, or `ASSUME ... PROVE ...`.
@@ -14,7 +15,7 @@ impl Parser<'_> {
         if !self.eat("ASSUME") {
             return self.expression();
         }
-        self.nested(|parser| parser.list(Self::hypothesis))?;
+        self.nested(|parser| parser.separated(Self::hypothesis))?;
         self.expect("PROVE")?;
         self.expression()?;
         Ok(Expr { kind: ExprKind::Opaque("ASSUME ... PROVE"), place: self.since(start) })
@@ -56,7 +57,7 @@ impl Parser<'_> {
             "USE" | "HIDE" => self.citation()?,
             "HAVE" | "CASE" | "WITNESS" | "SUFFICES" => {
                 self.advance();
-                self.list(Self::statement)?;
+                self.separated(Self::statement)?;
             }
             "TAKE" | "PICK" => {
                 self.advance();
@@ -101,10 +102,10 @@ impl Parser<'_> {
             _ => parser.argument().map(drop),
         };
         if !matches!(self.symbol(), "DEF" | "DEFS") {
-            self.list(cited)?;
+            self.separated(cited)?;
         }
         if self.eat("DEF") || self.eat("DEFS") {
-            self.list(|parser| match parser.symbol() {
+            self.separated(|parser| match parser.symbol() {
                 "" | "MODULE" => cited(parser),
                 symbol => parser.expect(symbol),
             })?;

@@ -6,6 +6,7 @@ use super::ast::{
 use super::lexer::Kind;
 use super::operators::{infix, is_postfix, prefix};
 use super::parser::{Parse, Parser};
+use certes_syntax::Cursor;
 
 impl Parser<'_> {
     pub(super) fn module(&mut self) -> Parse<Module> {
@@ -13,7 +14,7 @@ impl Parser<'_> {
         self.expect("MODULE")?;
         let name = self.name()?;
         self.expect("----")?;
-        let extends = if self.eat("EXTENDS") { self.list(Self::name)? } else { Vec::new() };
+        let extends = if self.eat("EXTENDS") { self.separated(Self::name)? } else { Vec::new() };
         let mut units = Vec::new();
         while !self.eat("====") {
             self.unit(&mut units)?;
@@ -27,11 +28,11 @@ impl Parser<'_> {
             "----" => drop(self.advance()),
             "CONSTANT" | "CONSTANTS" => {
                 self.advance();
-                units.extend(self.list(Self::parameter)?.into_iter().map(Unit::Constant));
+                units.extend(self.separated(Self::parameter)?.into_iter().map(Unit::Constant));
             }
             "VARIABLE" | "VARIABLES" => {
                 self.advance();
-                units.extend(self.list(Self::name)?.into_iter().map(Unit::Variable));
+                units.extend(self.separated(Self::name)?.into_iter().map(Unit::Variable));
             }
             "ASSUME" | "ASSUMPTION" | "AXIOM" => {
                 let is_checked = self.symbol() != "AXIOM";
@@ -65,7 +66,7 @@ impl Parser<'_> {
     /// A unit of the kinds that `LET` also allows.
     pub(super) fn local_unit(&mut self, units: &mut Vec<Unit>) -> Parse<()> {
         if self.eat("RECURSIVE") {
-            units.extend(self.list(Self::parameter)?.into_iter().map(Unit::Recursive));
+            units.extend(self.separated(Self::parameter)?.into_iter().map(Unit::Recursive));
             return Ok(());
         }
         let is_local = self.eat("LOCAL");
@@ -115,7 +116,7 @@ impl Parser<'_> {
         if !self.eat("(") {
             return Ok((first.name, Vec::new()));
         }
-        let parameters = self.list(Self::parameter)?;
+        let parameters = self.separated(Self::parameter)?;
         self.expect(")")?;
         Ok((first.name, parameters))
     }
@@ -141,7 +142,7 @@ impl Parser<'_> {
         if !self.eat("(") {
             return Ok(Parameter { name, arity: 0 });
         }
-        let arity = self.list(|parser| parser.expect("_"))?.len();
+        let arity = self.separated(|parser| parser.expect("_"))?.len();
         self.expect(")")?;
         Ok(Parameter { name, arity })
     }
@@ -157,7 +158,7 @@ impl Parser<'_> {
             parser.expect("<-")?;
             Ok((name, parser.argument()?))
         };
-        let substitutions = if self.eat("WITH") { self.list(substitution)? } else { Vec::new() };
+        let substitutions = if self.eat("WITH") { self.separated(substitution)? } else { Vec::new() };
         Ok(Unit::Instance(Instance { name, parameters, module, substitutions, is_local }))
     }
 }

@@ -21,7 +21,7 @@ pub(crate) fn lenses(uri: &str, document: &Document) -> Vec<Value> {
         let own = Some(check.span).filter(|&own| check.has_lens && check.procedure != Some(own));
         own.into_iter().chain(check.procedure).for_each(|span| groups.entry(span).or_default().push(check));
     }
-    let (line, mut sharing) = (|span: Span| source.position(span.start()).line, HashMap::new());
+    let (line, mut sharing) = (|span: Span| source.line(span), HashMap::new());
     groups.keys().for_each(|&span| *sharing.entry(line(span)).or_insert(0) += 1);
     let lens = |(&span, checks): (&Span, &Vec<&Check>)| {
         let mut title = verdict(checks, is_running);

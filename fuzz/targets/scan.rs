@@ -2,11 +2,11 @@
 
 #![no_main]
 
-use certes_lang_scan::{Program, Source};
+use certes_lang_scan::{Script, Source};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (text, log) = text.split_once('\u{c}').unwrap_or((text, ""));
-    if let Ok(program) = Program::parse(&Source::new("fuzz.scan", text)).map_err(|error| error.render(false))
+    if let Ok(program) = Script::parse(&Source::new("fuzz.scan", text)).map_err(|error| error.render(false))
     {
         let controller = program.controller();
         let _ = (

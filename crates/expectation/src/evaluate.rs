@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
         {
             (value, self.has_guessed) = (Ok(guess), true);
         }
-        if matches!(&value, Ok(Value::Number(n)) if n.numer().bits().max(n.denom().bits()) > MOST_BITS) {
+        if matches!(&value, Ok(Value::Real(n)) if n.numer().bits().max(n.denom().bits()) > MOST_BITS) {
             value = undefined(format!("a number has more than the limit of {MOST_BITS} bits"));
         }
         if !expr.operands().is_empty() {
@@ -164,13 +164,13 @@ impl<'a> Evaluator<'a> {
 
 /// The definition of each operation. `ty` is the type of its result.
 pub(crate) fn operate(op: Op, ty: &Type, operands: &[Value]) -> Result<Value> {
-    use Value::{List, Number};
+    use Value::{List, Real};
     let extreme = |top: bool| match ty {
         Type::Bool => top.into(),
         _ if top => Value::Infinity,
         _ => Value::zero(),
     };
-    let position = |index: &Value| index.as_number().and_then(ToPrimitive::to_usize).unwrap_or(usize::MAX);
+    let position = |index: &Value| index.as_real().and_then(ToPrimitive::to_usize).unwrap_or(usize::MAX);
     Ok(match (op, operands) {
         (Op::Not, [a]) => extreme(a.is_bottom()),
         (Op::CoNot, [a]) => extreme(!a.is_top()),
@@ -189,11 +189,11 @@ pub(crate) fn operate(op: Op, ty: &Type, operands: &[Value]) -> Result<Value> {
         (Op::Le, [a, b]) | (Op::Ge, [b, a]) => (a <= b).into(),
         (Op::Add, [a, b]) => a.plus(b),
         (Op::Sub, [a, b]) if ty.is_unsigned() => a.monus(b),
-        (Op::Sub, [Number(a), Number(b)]) => Number(a - b),
+        (Op::Sub, [Real(a), Real(b)]) => Real(a - b),
         (Op::Mul, [a, b]) => a.times(b),
-        (Op::Div | Op::Mod, [_, Number(b)]) if b.is_zero() => return undefined("a divisor is zero"),
-        (Op::Div, [Number(a), Number(b)]) => Number(a / b),
-        (Op::Mod, [Number(a), Number(b)]) => a.numer().mod_floor(&b.numer().abs()).into(),
+        (Op::Div | Op::Mod, [_, Real(b)]) if b.is_zero() => return undefined("a divisor is zero"),
+        (Op::Div, [Real(a), Real(b)]) => Real(a / b),
+        (Op::Mod, [Real(a), Real(b)]) => a.numer().mod_floor(&b.numer().abs()).into(),
         (Op::Len, [List(items)]) => crate::BigInt::from(items.len()).into(),
         (Op::Select, [List(items), index]) if position(index) < items.len() => items[position(index)].clone(),
         (Op::Store, [List(items), index, item]) if position(index) < items.len() => {

@@ -64,7 +64,7 @@ impl Import {
         let (op, operands) = match (expr.as_var(), expr.as_literal(), expr.as_operation()) {
             (Some(var), ..) => return Ok(self.var(var)?.expr()),
             (_, Some(vcgen::Value::Bool(truth)), _) => return Ok((*truth).into()),
-            (_, Some(vcgen::Value::Int(number)), _) => return Ok(Expr::integer(number.clone())),
+            (_, Some(vcgen::Value::Int(number)), _) => return Ok(Expr::int(number.clone())),
             (_, Some(vcgen::Value::Real(number)), _) => return Ok(Expr::real(number.clone())),
             (.., Some(operation)) => operation,
             _ => return Err(differs(expr)),

@@ -13,8 +13,8 @@ use crate::{BigInt, BigRational, Type, rational};
 pub enum Value {
     /// A truth value.
     Bool(bool),
-    /// A finite number.
-    Number(BigRational),
+    /// A finite number of any type, integers too.
+    Real(BigRational),
     /// The greatest expectation.
     Infinity,
     /// A list.
@@ -30,8 +30,8 @@ impl Value {
     }
 
     /// The number, if it is a finite one.
-    pub fn as_number(&self) -> Option<&BigRational> {
-        if let Self::Number(value) = self { Some(value) } else { None }
+    pub fn as_real(&self) -> Option<&BigRational> {
+        if let Self::Real(value) = self { Some(value) } else { None }
     }
 
     pub(crate) fn zero() -> Self {
@@ -40,7 +40,7 @@ impl Value {
 
     /// Whether it is the least expectation or truth value.
     pub(crate) fn is_bottom(&self) -> bool {
-        *self == Self::Bool(false) || self.as_number().is_some_and(Zero::is_zero)
+        *self == Self::Bool(false) || self.as_real().is_some_and(Zero::is_zero)
     }
 
     /// Whether it is the greatest expectation or truth value.
@@ -50,7 +50,7 @@ impl Value {
 
     pub(crate) fn has_type(&self, ty: &Type) -> bool {
         match (self, ty) {
-            (Self::Number(number), _) => Type::of_number(number).fits(ty),
+            (Self::Real(number), _) => Type::of_number(number).fits(ty),
             (Self::List(items), Type::List(element)) => items.iter().all(|item| item.has_type(element)),
             (Self::Bool(_), Type::Bool) | (Self::Infinity, Type::EUReal) => true,
             (Self::Element(_), Type::Domain(_)) => true,
@@ -61,7 +61,7 @@ impl Value {
     /// The sum of two numbers.
     pub(crate) fn plus(&self, other: &Self) -> Self {
         match (self, other) {
-            (Self::Number(a), Self::Number(b)) => Self::Number(rational::plus(a, b)),
+            (Self::Real(a), Self::Real(b)) => Self::Real(rational::plus(a, b)),
             _ => Self::Infinity,
         }
     }
@@ -69,7 +69,7 @@ impl Value {
     /// The product of two numbers, in which zero beats infinity.
     pub(crate) fn times(&self, other: &Self) -> Self {
         match (self, other) {
-            (Self::Number(a), Self::Number(b)) => Self::Number(rational::times(a, b)),
+            (Self::Real(a), Self::Real(b)) => Self::Real(rational::times(a, b)),
             _ if self.is_bottom() || other.is_bottom() => Self::zero(),
             _ => Self::Infinity,
         }
@@ -79,7 +79,7 @@ impl Value {
     pub(crate) fn monus(&self, other: &Self) -> Self {
         match (self, other) {
             _ if self <= other => Self::zero(),
-            (Self::Number(a), Self::Number(b)) => Self::Number(a - b),
+            (Self::Real(a), Self::Real(b)) => Self::Real(a - b),
             _ => Self::Infinity,
         }
     }
@@ -89,9 +89,9 @@ impl PartialOrd for Value {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => Some(a.cmp(b)),
-            (Self::Number(a), Self::Number(b)) => Some(a.cmp(b)),
-            (Self::Number(_), Self::Infinity) => Some(Ordering::Less),
-            (Self::Infinity, Self::Number(_)) => Some(Ordering::Greater),
+            (Self::Real(a), Self::Real(b)) => Some(a.cmp(b)),
+            (Self::Real(_), Self::Infinity) => Some(Ordering::Less),
+            (Self::Infinity, Self::Real(_)) => Some(Ordering::Greater),
             _ => (self == other).then_some(Ordering::Equal),
         }
     }
@@ -101,7 +101,7 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Bool(value) => value.hash(state),
-            Self::Number(value) => (value.numer(), value.denom()).hash(state),
+            Self::Real(value) => (value.numer(), value.denom()).hash(state),
             Self::Infinity => {}
             Self::List(items) => items.hash(state),
             Self::Element(name) => name.hash(state),
@@ -123,13 +123,13 @@ impl From<i32> for Value {
 
 impl From<BigInt> for Value {
     fn from(value: BigInt) -> Self {
-        Self::Number(value.into())
+        Self::Real(value.into())
     }
 }
 
 impl From<BigRational> for Value {
     fn from(value: BigRational) -> Self {
-        Self::Number(value)
+        Self::Real(value)
     }
 }
 
@@ -151,7 +151,7 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool(value) => value.fmt(f),
-            Self::Number(number) => f.write_str(&decimal(number).unwrap_or_else(|| number.to_string())),
+            Self::Real(number) => f.write_str(&decimal(number).unwrap_or_else(|| number.to_string())),
             Self::Infinity => f.write_str("∞"),
             Self::List(items) => {
                 write!(f, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", "))

@@ -4,9 +4,9 @@
 //! ```
 //! use certes_lang_scan::controller::smt::Solver;
 //! use certes_lang_scan::controller::{Budget, Verifier};
-//! use certes_lang_scan::{Program, Source};
+//! use certes_lang_scan::{Script, Source};
 //!
-//! let program = Program::parse(&Source::new("heater.scan", "
+//! let program = Script::parse(&Source::new("heater.scan", "
 //!     CONTROLLER Heater
 //!     VAR_INPUT degrees : INT; END_VAR
 //!     VAR_OUTPUT heat : BOOL; END_VAR
@@ -23,10 +23,10 @@ mod literal;
 mod log;
 mod names;
 mod parser;
-mod program;
+mod script;
 
 pub use certes_controller as controller;
 pub use certes_syntax::{Diagnostic, Outline, Source, Span};
 pub use literal::real as number;
 pub use log::RecordedScans;
-pub use program::Program;
+pub use script::Script;

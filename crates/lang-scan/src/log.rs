@@ -6,7 +6,7 @@ use certes_syntax::{Diagnostic, Source};
 use indexmap::IndexMap;
 use serde_json::Value as Cell;
 
-use crate::{Program, literal};
+use crate::{Script, literal};
 
 /// A log with a row for each scan, ready for [`Controller::follow`](certes_controller::Controller::follow).
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct RecordedScans {
     pub ignored: Vec<String>,
 }
 
-impl Program {
+impl Script {
     /// Reads CSV or JSON Lines whose columns name inputs, outputs and registers, or their elements.
     pub fn read_log(&self, source: &Source) -> Result<RecordedScans, Diagnostic> {
         let vars = self.controller.inputs().iter().chain(self.controller.state());

@@ -4,7 +4,7 @@
 use certes_controller::assurance::{Artifact, Case, Label};
 use certes_controller::smt::Solver;
 use certes_controller::{Budget, Value, Verifier};
-use certes_lang_scan::{Program, Source};
+use certes_lang_scan::{Script, Source};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -15,7 +15,7 @@ fn abs_sat_i16(x: i16) -> i16 {
 
 /// The evidence, and the weakest label of the invariant without and with it.
 fn warranted() -> Outcome<(Case, [String; 2])> {
-    let program = Program::parse(&Source::new("governor.scan", include_str!("../../models/governor.scan")))?;
+    let program = Script::parse(&Source::new("governor.scan", include_str!("../../models/governor.scan")))?;
     let (controller, budget) = (program.controller(), Budget::unlimited());
     let code =
         |arguments: &[Value]| Value::Int(abs_sat_i16(arguments[0].as_int().unwrap_or(0) as i16).into());

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use certes_assurance::{self as assurance, Evidence};
 use certes_base::Budget;
-use certes_lang_scan::Program;
+use certes_lang_scan::Script;
 use certes_lang_scan::controller::{self, BigRational, Checker, Conformance, Controller, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::{Atom, Context, Formula};
@@ -101,7 +101,7 @@ pub(super) fn check(
     let log = log.map(|(path, tolerance)| Source::read(path).map(|log| (log, tolerance))).transpose()?;
     for constants in sweep.instances() {
         file.findings.begin_instance(&constants, sweep.instances().len() > 1);
-        let program = Program::with_constants(&file.source, constants.iter().copied())?;
+        let program = Script::with_constants(&file.source, constants.iter().copied())?;
         if let Some((log, tolerance)) = &log {
             file.follow(&program, log, tolerance, budget)?;
         } else if let Err(failure) = file.check_invariants(program.controller(), budget) {
@@ -125,7 +125,7 @@ impl Origin for ScanFile<'_> {
         work: &mut Work<'_>,
     ) -> Asked<()> {
         let (program, mut conditions) =
-            (Program::with_constants(&self.source, constants.iter().copied())?, Vec::new());
+            (Script::with_constants(&self.source, constants.iter().copied())?, Vec::new());
         let positions = requirements.lowered(|atom, source| {
             conditions.push(program.atom(atom, source)?);
             Ok(conditions.len() - 1)
@@ -217,7 +217,7 @@ impl<'a> ScanFile<'a> {
 
     fn follow(
         &mut self,
-        program: &Program,
+        program: &Script,
         log: &Source,
         tolerance: &BigRational,
         budget: &Budget,
@@ -337,8 +337,8 @@ pub(super) fn setting(text: &str) -> Result<(String, String), String> {
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
-pub(super) fn program(source: &Source, constants: &[(String, String)]) -> Result<Program, Diagnostic> {
-    Program::with_constants(source, constants.iter().map(|(name, value)| (&**name, &**value)))
+pub(super) fn program(source: &Source, constants: &[(String, String)]) -> Result<Script, Diagnostic> {
+    Script::with_constants(source, constants.iter().map(|(name, value)| (&**name, &**value)))
 }
 
 pub(super) fn tolerance(text: &str) -> Result<BigRational, String> {

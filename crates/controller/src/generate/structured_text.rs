@@ -91,6 +91,21 @@ pub(crate) fn literal(value: &Value, ty: &Type) -> String {
     }
 }
 
+/// What the function that computes an operation is named after.
+fn helper_title(op: Op) -> String {
+    match op {
+        Op::Ite => "choose".to_owned(),
+        Op::Neg => "negate".to_owned(),
+        Op::Sub => "subtract".to_owned(),
+        Op::Mul => "multiply".to_owned(),
+        Op::Div => "divide".to_owned(),
+        Op::Rem => "remainder".to_owned(),
+        Op::Shl => "shiftleft".to_owned(),
+        Op::Shr => "shiftright".to_owned(),
+        _ => format!("{op:?}").to_lowercase(),
+    }
+}
+
 /// Bit operations are defined on bit strings alone.
 fn bit_string(int: IntType) -> &'static str {
     ["BYTE", "WORD", "DWORD", "LWORD"][int.bits.ilog2() as usize - 3]
@@ -298,8 +313,7 @@ impl Writer {
 
     fn apply(&mut self, op: Op, operands: &[String], types: &[&Type], ty: &Type) -> String {
         let (a, b, symbol) = (&operands[0], &operands[operands.len() - 1], op.symbol());
-        let mut helper =
-            |body: &str| self.helper(&format!("{op:?}").to_lowercase(), types, ty, body, operands);
+        let mut helper = |body: &str| self.helper(&helper_title(op), types, ty, body, operands);
         match (op, ty) {
             (Op::Ite, _) => helper("IF _a THEN @ := _b; ELSE @ := _c; END_IF;"),
             (Op::Min | Op::Max, _) => format!("{symbol}({a}, {b})"),

@@ -28,7 +28,7 @@ impl Sum {
         let mut sum = Self { constant, ..Self::default() };
         for (weight, operand) in operands.into_iter().filter(|(weight, _)| !weight.is_zero()) {
             match operand.kind() {
-                Kind::Literal(Value::Number(number)) => {
+                Kind::Literal(Value::Real(number)) => {
                     sum.constant = plus(&sum.constant, &times(weight, number))
                 }
                 Kind::Literal(_) => sum.is_infinite = true,
@@ -166,7 +166,7 @@ impl Dag<'_> {
 
     pub(super) fn product(&mut self, a: &Expr, b: &Expr) -> Expr {
         for (factor, other) in [(a, b), (b, a)] {
-            if let Some(weight) = factor.as_number() {
+            if let Some(weight) = factor.as_real() {
                 // A weight of zero drops its operand, even an infinite one.
                 return self.sum([(weight, other)], BigRational::zero());
             }
@@ -201,7 +201,7 @@ impl Dag<'_> {
 
     /// `Div` or `Mod`.
     pub(super) fn division(&mut self, op: Op, a: &Expr, b: &Expr) -> Expr {
-        match (a.as_number(), b.as_number().filter(|divisor| !divisor.is_zero())) {
+        match (a.as_real(), b.as_real().filter(|divisor| !divisor.is_zero())) {
             (_, Some(divisor)) if op == Op::Div => self.sum([(&divisor.recip(), a)], BigRational::zero()),
             (Some(dividend), Some(divisor)) => {
                 self.literal(dividend - (dividend / divisor.abs()).floor() * divisor.abs())

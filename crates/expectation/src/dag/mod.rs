@@ -130,7 +130,7 @@ impl<'a> Dag<'a> {
     pub(crate) fn literal(&mut self, value: impl Into<Value>) -> Expr {
         let value = value.into();
         let ty = match &value {
-            Value::Number(number) => Type::of_number(number),
+            Value::Real(number) => Type::of_number(number),
             Value::Bool(_) => Type::Bool,
             _ => Type::EUReal,
         };

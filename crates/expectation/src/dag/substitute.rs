@@ -21,7 +21,7 @@ const MOST_BITS: u64 = 1 << 17;
 fn check_size(expr: &Expr) -> Result<()> {
     let is_huge = |number: &BigRational| number.numer().bits().max(number.denom().bits()) > MOST_BITS;
     match expr.kind() {
-        Kind::Literal(Value::Number(number)) if is_huge(number) => {}
+        Kind::Literal(Value::Real(number)) if is_huge(number) => {}
         Kind::Linear(weights) if weights.iter().any(|weight| is_huge(&weight.0)) => {}
         _ => return Ok(()),
     }

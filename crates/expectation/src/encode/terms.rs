@@ -153,8 +153,8 @@ impl Encoder {
         let (operands, ty) = (expr.operands(), expr.sort());
         Ok(match expr.kind() {
             Kind::Literal(Value::Bool(truth)) => vec![Term::bool(*truth)],
-            Kind::Literal(Value::Number(number)) if ty.is_integer() => vec![Term::int(number.to_integer())],
-            Kind::Literal(Value::Number(number)) => vec![Term::real(number.clone())],
+            Kind::Literal(Value::Real(number)) if ty.is_integer() => vec![Term::int(number.to_integer())],
+            Kind::Literal(Value::Real(number)) => vec![Term::real(number.clone())],
             Kind::Literal(Value::Infinity) => Extended::embed(Term::bool(true)).into(),
             Kind::Var(var) => self.var(var)?,
             Kind::Mark(_) => self.widened(&operands[0], ty)?,

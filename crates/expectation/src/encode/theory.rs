@@ -96,7 +96,7 @@ fn add_instances(eliminator: &mut Eliminator<'_, '_>, claim: &Expr, depth: usize
                 continue;
             }
             let value = match call.free().is_empty().then(|| evaluator.value(call)) {
-                Some(Ok(value @ (Value::Bool(_) | Value::Number(_) | Value::Infinity))) => {
+                Some(Ok(value @ (Value::Bool(_) | Value::Real(_) | Value::Infinity))) => {
                     eliminator.dag.literal(value)
                 }
                 _ if level < depth => eliminator.dag.unfold(function, call.operands())?,

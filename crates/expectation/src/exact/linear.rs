@@ -28,7 +28,7 @@ pub(super) fn least_solution(mut rows: Vec<Row>, budget: &Budget) -> Result<Vec<
             // x = c + p·x gives c · (1 + p + p² + …). If p is 1, there is no other term.
             let leaves = Value::from(1).monus(&returns);
             let visits = leaves
-                .as_number()
+                .as_real()
                 .filter(|_| !leaves.is_bottom())
                 .map_or(Value::Infinity, |n| n.recip().into());
             terms.values_mut().chain([&mut *constant]).for_each(|value| *value = value.times(&visits));

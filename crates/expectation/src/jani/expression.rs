@@ -78,7 +78,7 @@ impl Names {
             expr.operands().iter().map(|operand| self.part(operand, depth)).collect::<Result<_>>()?;
         Ok(match (expr.kind(), &operands[..]) {
             (Kind::Literal(Value::Bool(truth)), _) => json!(truth),
-            (Kind::Literal(Value::Number(value)), _) => number(value)?,
+            (Kind::Literal(Value::Real(value)), _) => number(value)?,
             (Kind::Var(var), _) => self.of(var).into(),
             (Kind::Linear(weights), _) => {
                 let constant = Some(&weights[operands.len()].0).filter(|constant| !constant.is_zero());

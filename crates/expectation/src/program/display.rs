@@ -42,7 +42,7 @@ impl Printer {
         }
         let operands = expr.operands();
         deeper(|| match expr.kind() {
-            Kind::Literal(Value::Number(number)) => self.number(number, room),
+            Kind::Literal(Value::Real(number)) => self.number(number, room),
             Kind::Literal(value) => self.text += &value.to_string(),
             Kind::Var(var) => self.text += var.name(),
             Kind::Apply(op) => self.operation(*op, operands, room),
@@ -92,7 +92,7 @@ impl Printer {
         match (op, op.notation(), operands) {
             (Op::Iverson, _, [condition]) => self.iverson(condition),
             (Op::Ite, _, [condition, then, zero]) if zero.is_zero() && zero.sort().is_number() => {
-                if then.as_number().is_some_and(One::is_one) {
+                if then.as_real().is_some_and(One::is_one) {
                     return self.iverson(condition);
                 }
                 self.at_level(PRODUCT, room, |this| {

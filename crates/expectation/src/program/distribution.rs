@@ -37,7 +37,7 @@ impl Distribution {
         Self::weighted(|| {
             ensure!(least <= greatest, "the range of a uniform distribution is empty: {least} > {greatest}");
             at_most(greatest - least, MOST_OUTCOMES - 1, "steps between its ends")?;
-            Ok((least..=greatest).map(|value| (BigInt::one(), Expr::integer(value))).collect())
+            Ok((least..=greatest).map(|value| (BigInt::one(), Expr::int(value))).collect())
         })
     }
 
@@ -48,7 +48,7 @@ impl Distribution {
             ensure!(yes > 0 || no > 0, "the odds of a binomial distribution are 0 : 0");
             let power = |base: u64, exponent: u64| BigInt::from(base).pow(exponent as u32);
             let weight =
-                |(k, ways): (u64, BigInt)| (ways * power(yes, k) * power(no, trials - k), Expr::integer(k));
+                |(k, ways): (u64, BigInt)| (ways * power(yes, k) * power(no, trials - k), Expr::int(k));
             Ok((0..).zip(ways_to_choose(trials, trials)).map(weight).collect())
         })
     }
@@ -60,7 +60,7 @@ impl Distribution {
             ensure!(marked.max(draws) <= population, "a population of {population} has too few items");
             let others = ways_to_choose(population - marked, draws).into_iter().rev();
             let weights = ways_to_choose(marked, draws).into_iter().zip(others).map(|(a, b)| a * b);
-            Ok(weights.zip((0u64..).map(Expr::integer)).collect())
+            Ok(weights.zip((0u64..).map(Expr::int)).collect())
         })
     }
 

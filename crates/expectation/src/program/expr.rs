@@ -138,7 +138,7 @@ impl Expr {
     }
 
     /// A `UInt`, or an `Int` if it is negative.
-    pub fn integer(value: impl Into<BigInt>) -> Self {
+    pub fn int(value: impl Into<BigInt>) -> Self {
         let value = BigRational::from(value.into());
         let ty = Type::of_number(&value);
         Self::leaf(Kind::Literal(value.into()), ty)
@@ -249,8 +249,8 @@ impl Expr {
         &self.0.ty
     }
 
-    pub(crate) fn as_number(&self) -> Option<&BigRational> {
-        self.as_literal()?.as_number()
+    pub(crate) fn as_real(&self) -> Option<&BigRational> {
+        self.as_literal()?.as_real()
     }
 
     pub(crate) fn as_bool(&self) -> Option<bool> {
@@ -343,6 +343,6 @@ impl From<bool> for Expr {
 
 impl From<i32> for Expr {
     fn from(value: i32) -> Self {
-        Self::integer(value)
+        Self::int(value)
     }
 }

@@ -137,5 +137,5 @@ fn check_depth(depth: u32) -> Result<()> {
 
 fn constant<'a>(expr: &'a Expr, what: &str) -> Result<&'a BigRational> {
     expr.expect(&Type::UReal, what)?;
-    expr.as_number().ok_or_else(|| Error::invalid(format!("{what} must be a literal")))
+    expr.as_real().ok_or_else(|| Error::invalid(format!("{what} must be a literal")))
 }

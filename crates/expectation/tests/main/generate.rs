@@ -30,8 +30,8 @@ pub(crate) fn states() -> impl Iterator<Item = [Value; 2]> {
 pub(crate) fn literal(value: &Value) -> Expr {
     match value {
         Value::Bool(truth) => (*truth).into(),
-        Value::Number(number) if number.is_integer() => Expr::integer(number.to_integer()),
-        Value::Number(number) => Expr::real(number.clone()),
+        Value::Real(number) if number.is_integer() => Expr::int(number.to_integer()),
+        Value::Real(number) => Expr::real(number.clone()),
         _ => Expr::infinity(),
     }
 }

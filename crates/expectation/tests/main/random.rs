@@ -64,7 +64,7 @@ impl Subject {
 /// A bound just beyond the value, if there is one.
 fn beyond(value: &Value, direction: Direction) -> Option<Value> {
     let step = BigRational::new(1.into(), 1000.into());
-    match (value.as_number(), direction) {
+    match (value.as_real(), direction) {
         (Some(number), Lower) => Some((number + step).into()),
         (Some(number), Upper) => (*number >= step).then(|| (number - step).into()),
         (None, Lower) => None,

@@ -109,7 +109,7 @@ impl Parser<'_> {
             );
         };
         Ok(match text.split_once('.') {
-            None => expectation::Expr::integer(digits),
+            None => expectation::Expr::int(digits),
             Some((_, places)) => {
                 expectation::Expr::real(BigRational::new(digits, BigInt::from(10).pow(places.len() as u32)))
             }

@@ -27,7 +27,7 @@ fn storm(script: &Script, property: &str, n: i32) -> Result<f64, String> {
 
 fn approximately(value: &Value) -> f64 {
     let float = |number: &certes_expectation::BigInt| number.to_string().parse::<f64>().unwrap();
-    value.as_number().map_or(f64::INFINITY, |number| float(number.numer()) / float(number.denom()))
+    value.as_real().map_or(f64::INFINITY, |number| float(number.numer()) / float(number.denom()))
 }
 
 const BET: &str = "var won: Bool = flip(1 / 3); if won { x = x + 1 } else { x = x - 1 }";

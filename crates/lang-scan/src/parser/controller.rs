@@ -6,9 +6,9 @@ use certes_syntax::{Cursor, Diagnostic, Source, Span, SymbolKind};
 use super::{Parsed, Parser, diagnostic};
 use crate::lexer::{Kind, Spelt};
 use crate::names::{Meaning, Names};
-use crate::{Program, literal};
+use crate::{Script, literal};
 
-pub(crate) fn program(source: &Source, mut overrides: Vec<(&str, &str)>) -> Parsed<Program> {
+pub(crate) fn program(source: &Source, mut overrides: Vec<(&str, &str)>) -> Parsed<Script> {
     let mut parser = Parser::new(source, Names::default());
     parser.expect("CONTROLLER")?;
     let name = parser.name()?;
@@ -30,7 +30,7 @@ pub(crate) fn program(source: &Source, mut overrides: Vec<(&str, &str)>) -> Pars
         let error = Diagnostic::error(format!("{} has no constant `{unknown}`", source.name()));
         return Err(error.suggest(unknown, controller.constants().iter().map(|(name, _)| name)));
     }
-    Ok(Program { controller, names: parser.names, outline: parser.outline })
+    Ok(Script { controller, names: parser.names, outline: parser.outline })
 }
 
 impl Parser<'_> {

@@ -11,10 +11,10 @@ mod reals;
 
 use certes_lang_scan::controller::smt::Solver;
 use certes_lang_scan::controller::{Budget, Controller, Finding, Kind, Verification, Verifier};
-use certes_lang_scan::{Diagnostic, Program, Source};
+use certes_lang_scan::{Diagnostic, Script, Source};
 
-fn parse(body: &str) -> Result<Program, Diagnostic> {
-    Program::parse(&Source::new("test.scan", format!("CONTROLLER Test {body}\nEND_CONTROLLER")))
+fn parse(body: &str) -> Result<Script, Diagnostic> {
+    Script::parse(&Source::new("test.scan", format!("CONTROLLER Test {body}\nEND_CONTROLLER")))
 }
 
 fn controller(body: &str) -> Controller {

@@ -1,7 +1,7 @@
 //! What the language's constructs compute.
 
 use certes_lang_scan::controller::Simulator;
-use certes_lang_scan::{Program, Source};
+use certes_lang_scan::{Script, Source};
 
 use crate::controller;
 
@@ -92,7 +92,7 @@ fn case_comments_and_line_ends_do_not_matter() {
     let typed = "\u{feff}(* a (* nested *) title *)\r\ncontroller Test // why\r\ntype Mode : (Off, On); end_type;\r\n\r\n\
         var_output m : MODE := mode#on; end_var\r\nif M = ON then /* so */ m := off;; end_if\r\nend_controller";
     let [clean, typed] =
-        [clean, typed].map(|text| Program::parse(&Source::new("t", text)).unwrap().controller().to_rust());
+        [clean, typed].map(|text| Script::parse(&Source::new("t", text)).unwrap().controller().to_rust());
     assert_eq!(clean, typed);
 }
 
@@ -100,7 +100,7 @@ fn case_comments_and_line_ends_do_not_matter() {
 fn constants_can_be_given_other_values() {
     let source =
         Source::new("t", "CONTROLLER T1 VAR CONSTANT N : INT := 2; M : INT := N * 2; END_VAR END_CONTROLLER");
-    let program = Program::with_constants(&source, [("n", "5")]).unwrap();
+    let program = Script::with_constants(&source, [("n", "5")]).unwrap();
     assert_eq!(program.controller().constants(), [("N".to_owned(), 5.into()), ("M".to_owned(), 10.into())]);
     for (setting, message) in [
         (("K", "1"), "no constant `K`"),
@@ -108,7 +108,7 @@ fn constants_can_be_given_other_values() {
         (("N", "1 2"), "expected the end"),
     ] {
         assert!(
-            Program::with_constants(&source, [setting]).unwrap_err().to_string().contains(message),
+            Script::with_constants(&source, [setting]).unwrap_err().to_string().contains(message),
             "{setting:?}"
         );
     }

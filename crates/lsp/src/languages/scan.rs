@@ -1,7 +1,7 @@
 //! Controllers.
 
 use certes_controller::{Finding, Kind, Outcome, Verifier};
-use certes_lang_scan::Program;
+use certes_lang_scan::Script;
 use certes_syntax::{Diagnostic, Severity, Source};
 
 use super::{Language, Reading, pointing};
@@ -22,14 +22,14 @@ pub(super) static LANGUAGE: Language = Language {
 };
 
 fn read(source: &Source, _: &Settings) -> Result<Reading, Diagnostic> {
-    let program = Program::parse(source)?;
+    let program = Script::parse(source)?;
     let checks =
         program.controller().invariants().iter().map(|clause| Check::new(clause.name(), clause.span()));
     Ok(Reading { outline: program.outline().clone(), checks: checks.collect(), ..Reading::default() })
 }
 
 fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> {
-    let program = Program::parse(source)?;
+    let program = Script::parse(source)?;
     let controller = program.controller();
     let found =
         Verifier::new(controller, effort.solver()?).with_time_each(effort.time_each()).verify(effort.budget);

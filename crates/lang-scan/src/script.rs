@@ -7,13 +7,13 @@ use crate::parser::{self, Parser};
 
 /// A `.scan` file that is parsed and checked.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct Script {
     pub(crate) controller: Controller,
     pub(crate) names: Names,
     pub(crate) outline: Outline,
 }
 
-impl Program {
+impl Script {
     /// Reads a controller, or gives the first error in it.
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
         Self::with_constants(source, [])

@@ -1,15 +1,43 @@
 //! A controller as a model for `certes-model-check`.
 
-use certes_model_check::system::{self, Moment, SystemChecker, SystemError, SystemRun};
+use certes_model_check::lasso::{Answer, Counterexample, Oracle};
+use certes_model_check::mtl::{Context, Formula, Interval};
+use certes_model_check::system::{self, EngineKind, Moment, SystemChecker, SystemError, SystemRun};
+use certes_model_check::{Property, Stats, Vacuity, Verdict};
 
 use crate::circuit::{Circuit, Encoding, Style, TRUE, Unrolled, Wire};
-use crate::model::Site;
-use crate::{BuildError, Controller, Expr, Kind, Premise, Trace};
+use crate::model::known;
+use crate::{Budget, BuildError, Controller, Expr, Kind, Obligation, Premise, Run, Span};
+
+type EngineError = certes_model_check::CheckError<SystemRun, system::Fault>;
+
+/// Why a [`Checker`] gives no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CheckError {
+    /// A reachable scan has a zero divisor, a bad index, an unmet precondition or a conflict of rules.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Fault {
+        /// Which obligation it breaks.
+        message: String,
+        /// The place of that, if it was given one.
+        span: Option<Span>,
+        /// The scans that lead there.
+        run: Box<Run>,
+    },
+    /// The assumptions allow no input in a reachable state, so no temporal property is known to hold.
+    #[error("the scans that lead to a dead end of the assumptions were not checked")]
+    DeadEnd,
+    /// The engine failed, as told.
+    #[error("{0}")]
+    Engine(String),
+}
 
 /// A controller in the form that the explicit, BDD and SMT engines check.
 ///
-/// Only scans that meet the assumptions and the external functions' contracts are taken. A reachable zero
-/// divisor, bad index, unmet precondition or conflict of rules is a [`Fault`](system::Fault).
+/// Only scans that meet the assumptions and the external functions' contracts are taken.
+/// It is an [`Oracle`] for formulas over its atoms, so a [`Weakener`](certes_model_check::lasso::Weakener) can use it.
 #[derive(Debug)]
 pub struct Checker {
     system: SystemChecker,
@@ -29,9 +57,9 @@ impl Controller {
             self.admit(condition)?;
             let (value, defined) = unrolled.at_end(condition);
             let name = format!("the divisors, indices and calls in atom {} are defined", number + 1);
-            unrolled.sites.insert(Site::new(Kind::Index, name, Default::default()), defined);
+            unrolled.sites.insert(Obligation::new(Kind::Index, name, Default::default()), defined);
             atoms.push((value, false));
-            // An atom is built on what the scan computes, but a trace should show the outputs that it names.
+            // An atom is built on what the scan computes, but a run should show the outputs that it names.
             let named = unrolled.before(condition);
             kept.extend(
                 unrolled
@@ -45,7 +73,7 @@ impl Controller {
     }
 
     /// A checker with an atom for each of the [invariants](Self::invariants), to be checked as
-    /// [`Property::Invariant`](certes_model_check::Property::Invariant). Its states are the values of
+    /// [`Property::Invariant`]. Its states are the values of
     /// all outputs and registers. Inputs are no part of them.
     pub fn invariant_checker(&self) -> Result<Checker, BuildError> {
         let mut unrolled = Unrolled::scan(self, Style::Exact);
@@ -81,7 +109,7 @@ impl Checker {
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
         for (site, &holds) in sites {
             let (message, anything) =
-                (format!("a scan breaks this obligation: {}", site.name), system.terms().boolean(true));
+                (format!("a scan breaks this obligation: {}", site.statement), system.terms().boolean(true));
             let guard = system.terms().require(encoding.expr(holds), anything, &message, site.span)?;
             system.constrain(Moment::Next, guard)?;
         }
@@ -94,7 +122,7 @@ impl Checker {
 
     /// Changes the engine or its settings.
     #[must_use]
-    pub fn configured(self, configure: impl FnOnce(SystemChecker) -> SystemChecker) -> Self {
+    pub fn with_system(self, configure: impl FnOnce(SystemChecker) -> SystemChecker) -> Self {
         Self { system: configure(self.system), ..self }
     }
 
@@ -103,23 +131,118 @@ impl Checker {
         &self.atoms
     }
 
-    /// What checks and weakens formulas over the atoms.
-    pub fn system(&mut self) -> &mut SystemChecker {
-        &mut self.system
+    /// Checks properties over the atoms with one exploration. Given none, it only counts the states.
+    pub fn check_all(
+        &mut self,
+        properties: &[Property<system::Expr>],
+        budget: &Budget,
+    ) -> Result<Vec<Verdict<Run>>, CheckError> {
+        let verdicts = self.system.check_all(properties, budget).map_err(|error| self.explain(error))?;
+        for (property, verdict) in properties.iter().zip(&verdicts) {
+            match (property, verdict) {
+                (Property::Invariant(_) | Property::NoDeadlock, _) | (_, Verdict::Unknown(_)) => {}
+                // Unlike a lasso, the lack of a path may be due to the runs that were ignored.
+                (Property::Ctl(_), _) | (_, Verdict::Holds(_)) => self.confirm()?,
+                _ => {}
+            }
+        }
+        Ok(verdicts.into_iter().map(|verdict| verdict.map(|run| self.run(&run))).collect())
+    }
+
+    /// Why a formula that holds may say nothing.
+    pub fn vacuity(
+        &mut self,
+        formula: &Formula<system::Expr>,
+        budget: &Budget,
+    ) -> Result<Option<Vacuity>, CheckError> {
+        self.system.vacuity(formula, budget).map_err(|error| self.explain(error))
+    }
+
+    /// What the latest exploration found.
+    pub fn stats(&self) -> Stats {
+        self.system.stats()
     }
 
     /// The engine that gave the latest answer.
-    pub fn engine(&self) -> system::EngineKind {
+    pub fn engine(&self) -> EngineKind {
         self.system.engine()
     }
 
-    /// One of its runs, in the controller's own names and values.
-    pub fn trace(&self, run: &SystemRun) -> Trace {
-        self.encoding.trace(&self.circuit, run)
+    /// The engine that gave each verdict of the latest [`check_all`](Self::check_all).
+    pub fn engines(&self) -> &[EngineKind] {
+        self.system.engines()
     }
 
     /// What its results rest on.
     pub fn premises(&self) -> &[Premise] {
         &self.premises
+    }
+
+    fn run(&self, run: &SystemRun) -> Run {
+        self.encoding.run(&self.circuit, run)
+    }
+
+    /// The engines ignore runs that end, but a controller does make the scans that lead to a dead end.
+    fn confirm(&self) -> Result<(), CheckError> {
+        if self.stats().has_dead_end { Err(CheckError::DeadEnd) } else { Ok(()) }
+    }
+
+    fn explain(&self, error: EngineError) -> CheckError {
+        match error {
+            EngineError::Model { error, run, .. } => CheckError::Fault {
+                message: error.to_string(),
+                span: known(error.span()),
+                run: Box::new(self.run(&run)),
+            },
+            other => CheckError::Engine(other.to_string()),
+        }
+    }
+
+    fn answer(
+        &self,
+        answer: Result<Answer<system::Expr, SystemRun>, EngineError>,
+    ) -> Result<Answer<system::Expr, Run>, CheckError> {
+        Ok(match answer.map_err(|error| self.explain(error))? {
+            Answer::Holds => self.confirm().map(|()| Answer::Holds)?,
+            Answer::NoneWithin(depth) => Answer::NoneWithin(depth),
+            Answer::Refuted(found) => {
+                Answer::Refuted(Counterexample::new(found.trace().clone(), self.run(found.witness())))
+            }
+            Answer::Unknown(reason) => Answer::Unknown(reason),
+            _ => return Err(CheckError::Engine("the engine's answer is of a new kind".to_owned())),
+        })
+    }
+}
+
+impl Oracle<system::Expr> for Checker {
+    type Witness = Run;
+    type Error = CheckError;
+
+    fn check(
+        &mut self,
+        formula: &Formula<system::Expr>,
+        budget: &Budget,
+    ) -> Result<Answer<system::Expr, Run>, CheckError> {
+        let answer = Oracle::check(&mut self.system, formula, budget);
+        self.answer(answer)
+    }
+
+    fn check_hole(
+        &mut self,
+        context: &Context<system::Expr>,
+        interval: Interval,
+        budget: &Budget,
+    ) -> Result<Answer<system::Expr, Run>, CheckError> {
+        let answer = self.system.check_hole(context, interval, budget);
+        self.answer(answer)
+    }
+
+    fn has_finite_bound(
+        &mut self,
+        context: &Context<system::Expr>,
+        budget: &Budget,
+    ) -> Result<Option<bool>, CheckError> {
+        let exists = self.system.has_finite_bound(context, budget).map_err(|error| self.explain(error))?;
+        self.confirm().map(|()| exists)
     }
 }

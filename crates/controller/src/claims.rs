@@ -1,18 +1,39 @@
 //! Results as assurance claims.
 
 use certes_assurance::{self as assurance, Claim, Evidence, Role, Scope};
-use indexmap::IndexSet;
 
-use crate::{Advice, Controller, Finding, Kind, Outcome, Premise, PremiseKind, Verification, Warrant};
+use crate::{Advice, Controller, Finding, Kind, Premise, PremiseKind, Proof, Report, Verdict, Warrant};
+
+/// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
+/// Together they make a [`Case`](certes_assurance::Case).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Claims {
+    /// One for each of [`Report::findings`], in order. A proof that fails is `unknown`.
+    pub findings: Vec<Claim>,
+    /// One for each of [`Report::premises`], in order.
+    pub premises: Vec<Claim>,
+    /// One for each piece of [advice](Report::advice) that is certain. Each is vacuous, and so keeps G2 open.
+    pub advice: Vec<Claim>,
+}
+
+impl IntoIterator for Claims {
+    type Item = Claim;
+    type IntoIter = std::vec::IntoIter<Claim>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        [self.premises, self.findings, self.advice].concat().into_iter()
+    }
+}
+
+fn scope(settings: &[(String, String)]) -> Scope {
+    settings.iter().fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value))
+}
 
 impl Controller {
     /// The constants and the period that its claims are limited to.
     pub fn scope(&self) -> Scope {
-        let scope =
-            self.constants.iter().fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value));
-        self.period()
-            .into_iter()
-            .fold(scope, |scope, period| scope.with_constant("PERIOD", format!("{period} ms")))
+        scope(&self.settings())
     }
 }
 
@@ -49,35 +70,33 @@ impl Warrant {
     }
 }
 
-impl Verification {
-    /// The premises that any proof used, each once.
-    pub fn premises(&self) -> Vec<&Premise> {
-        let all = self
-            .findings
-            .iter()
-            .flat_map(|finding| &finding.premises)
-            .chain(self.advice.iter().flat_map(|advice| &advice.premises));
-        IndexSet::<_>::from_iter(all).into_iter().collect()
+impl Report {
+    /// Each finding as a claim that rests on the premises of its proof, which are all assumed.
+    pub fn claims(&self) -> Claims {
+        self.claims_with(&[])
     }
 
-    /// A claim for each finding, in order. They rest on the claims of the [premises](Self::premises).
-    pub fn finding_claims(&self, controller: &Controller) -> Vec<Claim> {
+    /// [`claims`](Self::claims) with evidence for the contracts of external functions. See [`Premise::claim`].
+    pub fn claims_with(&self, warrants: &[Claim]) -> Claims {
+        let premises = self.premises().into_iter().map(|premise| premise.claim(warrants)).collect();
+        Claims { findings: self.finding_claims(), premises, advice: self.advice_claims() }
+    }
+
+    fn finding_claims(&self) -> Vec<Claim> {
         let mut counts = rustc_hash::FxHashMap::default();
         let ids = Vec::from_iter(self.findings.iter().map(|finding| {
-            let count = counts.entry(finding.kind).and_modify(|count| *count += 1).or_insert(1);
-            format!("{}-{count}", finding.kind)
+            let count = counts.entry(finding.obligation.kind).and_modify(|count| *count += 1).or_insert(1);
+            format!("{}-{count}", finding.obligation.kind)
         }));
         let claim = |(finding, id): (&Finding, &String)| {
-            finding
-                .carries
-                .into_iter()
-                .fold(claim(finding, id, controller), |claim, carried| claim.covering(&ids[carried]))
+            finding.carries.into_iter().fold(claim(finding, id, scope(&self.settings)), |claim, carried| {
+                claim.covering(&ids[carried])
+            })
         };
         self.findings.iter().zip(&ids).map(claim).collect()
     }
 
-    /// A claim for each piece of advice that is certain. Each is vacuous, and so keeps G2 open.
-    pub fn advice_claims(&self, controller: &Controller) -> Vec<Claim> {
+    fn advice_claims(&self) -> Vec<Claim> {
         let claim = |(number, advice): (usize, &Advice)| {
             Claim::new(
                 format!("specification-{}", number + 1),
@@ -85,58 +104,52 @@ impl Verification {
                 Evidence::proved("Certes", "a search of all runs"),
             )
             .with_role(Role::Specification)
-            .with_scope(controller.scope())
+            .with_scope(scope(&self.settings))
             .resting_on_all(advice.premises.iter().map(|premise| &premise.id))
             .vacuous_because("the specification is met by a controller that does less than it seems to")
         };
         self.advice.iter().filter(|advice| advice.is_certain).enumerate().map(claim).collect()
     }
-
-    /// All three kinds of claim, which together make a case. See [`Premise::claim`] for `warrants`.
-    pub fn claims(&self, controller: &Controller, warrants: &[Claim]) -> Vec<Claim> {
-        let premises = Vec::from_iter(self.premises().into_iter().map(|premise| premise.claim(warrants)));
-        [premises, self.finding_claims(controller), self.advice_claims(controller)].concat()
-    }
 }
 
-fn claim(finding: &Finding, id: &str, controller: &Controller) -> Claim {
-    let outcome = match &finding.outcome {
-        Outcome::Proved(method) => Evidence::proved("Certes", method).into(),
-        Outcome::Assumed(reason) => Evidence::assumed(reason).into(),
-        Outcome::Violated(trace) => assurance::Verdict::refuted(trace.note().unwrap_or("a replayed run")),
-        Outcome::NotProved(trace) => assurance::Verdict::unknown(trace.note().unwrap_or("the proof fails")),
-        Outcome::Unknown(reason) => assurance::Verdict::unknown(reason),
+fn claim(finding: &Finding, id: &str, scope: Scope) -> Claim {
+    let verdict = match &finding.verdict {
+        Verdict::Holds(proof) => Evidence::proved("Certes", proof.method()).into(),
+        Verdict::Assumed(reason) => Evidence::assumed(reason).into(),
+        Verdict::Refuted(run) => assurance::Verdict::refuted(run.note().unwrap_or("a replayed run")),
+        Verdict::Unproved(run) => assurance::Verdict::unknown(run.note().unwrap_or("the proof fails")),
+        Verdict::Unknown(reason) => assurance::Verdict::unknown(reason.to_string()),
     };
-    let role = match finding.kind {
+    let role = match finding.obligation.kind {
         Kind::ErrorBound => Role::ErrorBound,
         Kind::Representation => Role::Representation,
         _ => Role::Model,
     };
-    let scope = finding.not_claimed.iter().fold(controller.scope(), Scope::not_claiming);
-    let mut claim = Claim::new(id, finding.title(), outcome)
+    let scope = finding.not_claimed.iter().fold(scope, Scope::not_claiming);
+    let mut claim = Claim::new(id, finding.obligation.name(), verdict)
         .with_role(role)
         .with_scope(if finding.is_over_reals { scope.over_reals() } else { scope })
-        .resting_on_all(finding.premises.iter().map(|premise| &premise.id));
-    if matches!(finding.kind, Kind::Initial | Kind::Step) {
+        .resting_on_all(finding.premises().iter().map(|premise| &premise.id));
+    if matches!(finding.obligation.kind, Kind::Initial | Kind::Step) {
         claim = claim.with_kind("INVARIANT");
     }
-    finding.vacuous.iter().fold(claim, Claim::vacuous_because)
+    finding.verdict.proof().and_then(Proof::vacuity).into_iter().fold(claim, Claim::vacuous_because)
 }
 
 #[cfg(feature = "validate")]
 impl crate::Comparison {
     /// A claim for gate G3, whose identifier is the backend's name. It is validated only if the backend ran
     /// and agreed.
-    pub fn claim(&self, controller: &Controller) -> Claim {
+    pub fn claim(&self) -> Claim {
         use crate::Agreement;
-        let outcome = match &self.agreement {
+        let verdict = match &self.agreement {
             Agreement::Agrees => Evidence::validated(&self.reference, &self.slice).into(),
             Agreement::Differs(how) => assurance::Verdict::refuted(how),
-            Agreement::NotRun(why) => assurance::Verdict::unknown(why),
+            Agreement::NotRun(why) => assurance::Verdict::unknown(why.to_string()),
         };
-        Claim::new(self.backend, &self.statement, outcome)
+        Claim::new(self.backend, &self.statement, verdict)
             .with_role(Role::Backend)
-            .with_scope(controller.scope())
+            .with_scope(scope(&self.settings))
             .covering(self.backend)
     }
 }

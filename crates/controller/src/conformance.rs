@@ -7,10 +7,10 @@ use num_traits::Signed;
 
 use crate::interpret::{Scanned, Simulated, scan};
 use crate::operate::rounded;
-use crate::{Controller, Function, SimulationError, Type, Value, Var};
+use crate::{Controller, Function, Reason, SimulationError, Type, Value, Var};
 
 /// The most scans that are tried for one row, to fill in what it leaves out.
-const MOST_GUESSES: usize = 1 << 18;
+const MAX_GUESSES: usize = 1 << 18;
 
 /// What a log records of one input, output or register in one scan.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub enum Conformance {
         differences: Vec<String>,
     },
     /// The log could not be followed to its end, for this reason.
-    Unknown(String),
+    Unknown(Reason),
 }
 
 impl Observation {
@@ -92,7 +92,7 @@ impl Controller {
         budget: &Budget,
     ) -> Conformance {
         let Some(power_on) = self.power_on().iter().map(rounded).collect() else {
-            return Conformance::Unknown(SimulationError::Overflow.to_string());
+            return Conformance::Unknown(Reason::Limit(SimulationError::Overflow.to_string()));
         };
         let mut states = IndexSet::<Vec<Value>>::from([power_on]);
         for (row, observations) in rows.into_iter().enumerate() {
@@ -103,18 +103,18 @@ impl Controller {
                     tried += 1;
                     let (inputs, scanned) =
                         match (budget.check(), self.guessed(&state, &observations, &mut guesses)) {
-                            (Err(reason), _) => return Conformance::Unknown(reason.to_string()),
-                            _ if tried > MOST_GUESSES => {
-                                return Conformance::Unknown(format!(
-                                    "row {row} leaves more than the limit of {MOST_GUESSES} scans to try"
-                                ));
+                            (Err(reason), _) => return Conformance::Unknown(Reason::Stopped(reason)),
+                            _ if tried > MAX_GUESSES => {
+                                return Conformance::Unknown(Reason::Limit(format!(
+                                    "row {row} leaves more than the limit of {MAX_GUESSES} scans to try"
+                                )));
                             }
                             (_, Err(SimulationError::WrongValue(name))) => {
-                                return Conformance::Unknown(format!(
+                                return Conformance::Unknown(Reason::Inconclusive(format!(
                                     "row {row} does not record the REAL `{name}`"
-                                ));
+                                )));
                             }
-                            (_, Err(error)) => return Conformance::Unknown(error.to_string()),
+                            (_, Err(error)) => return Conformance::Unknown(Reason::Limit(error.to_string())),
                             (_, Ok(found)) => found,
                         };
                     let differences = self.differences(&observations, &inputs, &scanned, tolerance);

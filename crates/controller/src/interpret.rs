@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Action, Body, Form, Site, deeper};
+use crate::model::{Action, Body, Form, deeper};
 use crate::operate::{convert, is_too_precise, operate, rounded};
-use crate::{Clause, Controller, Expr, Function, Kind, Op, SimulationError, Stmt, Type, Value, Var};
+use crate::{
+    Clause, Controller, Expr, Function, Kind, Obligation, Op, SimulationError, Stmt, Type, Value, Var,
+};
 
 pub(crate) type Frame = FxHashMap<Var, Value>;
 pub(crate) type Simulated<T> = Result<T, SimulationError>;
@@ -15,7 +17,7 @@ pub(crate) struct Interpreter<'a> {
     on_doubles: bool,
     externals: &'a mut Externals<'a>,
     previous: Frame,
-    pub(crate) faults: Vec<Site>,
+    pub(crate) faults: Vec<Obligation>,
     /// An external function was called within its precondition, and broke its contract.
     pub(crate) broken_warrant: Option<Function>,
 }
@@ -24,7 +26,7 @@ pub(crate) struct Interpreter<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Scanned {
     pub(crate) state: Vec<Value>,
-    pub(crate) faults: Vec<Site>,
+    pub(crate) faults: Vec<Obligation>,
     pub(crate) broken_assumptions: Vec<usize>,
     pub(crate) broken_invariants: Vec<usize>,
     pub(crate) broken_warrant: Option<Function>,
@@ -106,7 +108,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// A condition's truth over ℝ, and what is undefined in it.
-    fn specified(&mut self, condition: &Expr, frame: &Frame) -> Simulated<(bool, Vec<Site>)> {
+    fn specified(&mut self, condition: &Expr, frame: &Frame) -> Simulated<(bool, Vec<Obligation>)> {
         let (known, on_doubles) = (self.faults.len(), std::mem::take(&mut self.on_doubles));
         let value = self.value(condition, frame);
         self.on_doubles = on_doubles;
@@ -249,6 +251,6 @@ impl<'a> Interpreter<'a> {
 }
 
 /// The obligation that a function's body meets one of its postconditions.
-pub(crate) fn contract_site(function: &Function, ensure: &Clause) -> Site {
-    Site::new(Kind::Contract, format!("{} ensures {}", function.name(), ensure.name), ensure.span)
+pub(crate) fn contract_site(function: &Function, ensure: &Clause) -> Obligation {
+    Obligation::new(Kind::Contract, format!("{} ensures {}", function.name(), ensure.name), ensure.span)
 }

@@ -2,8 +2,7 @@
 //! compared with both.
 //!
 //! ```
-//! use certes_controller::smt::Solver;
-//! use certes_controller::{Budget, Clause, Controller, Expr, Op, Simulator, Stmt, Type, Verifier};
+//! use certes_controller::{Budget, Clause, Controller, Expr, Op, Simulator, Solver, Stmt, Type};
 //!
 //! // A counter of parts that stops at 200.
 //! let mut builder = Controller::builder("Counter")?;
@@ -15,7 +14,7 @@
 //! builder.invariant(Clause::new("never overfull", now.with(Op::Le, full)?)?)?;
 //! let controller = builder.build()?;
 //!
-//! assert!(Verifier::new(&controller, Solver::discover()?).verify(&Budget::unlimited()).holds());
+//! assert!(controller.prove(&Solver::discover()?, &Budget::unlimited()).holds());
 //!
 //! let mut simulator = Simulator::new(&controller);
 //! assert_eq!(simulator.scan(&[true.into()])?, []);
@@ -26,7 +25,7 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | prove invariants, contracts, divisors, indices, rules, charts and error bounds | [`Verifier`] |
+//! | prove invariants, contracts, divisors, indices, rules, charts and error bounds | [`Controller::prove`] |
 //! | check or weaken a timing requirement, a scan being a tick | [`Controller::checker`] |
 //! | run it, or follow a log with it | [`Simulator`], [`Controller::follow`] |
 //! | prove external code's contract on all its inputs | [`Function::enumerate`] |
@@ -44,30 +43,43 @@ mod conformance;
 mod generate;
 mod interpret;
 mod model;
+mod obligation;
 mod operate;
+mod premise;
+mod reason;
+mod run;
 mod sample;
 mod simulator;
-mod trace;
 #[cfg(feature = "validate")]
 mod validate;
 mod verify;
 mod warrant;
 
 #[cfg(feature = "assurance")]
+#[doc(no_inline)]
 pub use certes_assurance as assurance;
-pub use certes_base::{Budget, CancelToken, Span, StopReason};
-pub use certes_model_check::{self as model_check, smt};
-pub use checker::Checker;
+#[doc(no_inline)]
+pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
+#[doc(no_inline)]
+pub use certes_model_check::{self as model_check, smt, smt::Solver};
+#[doc(no_inline)]
+pub use num_rational::BigRational;
+
+pub use checker::{CheckError, Checker};
+#[cfg(feature = "assurance")]
+pub use claims::Claims;
 pub use conformance::{Conformance, Observation};
 pub use model::{
     ArrayType, BuildError, Chart, Clause, Controller, ControllerBuilder, Edge, Enumeration, Expr, Function,
     FunctionBuilder, IntType, MAX_ARRAY_LENGTH, MAX_DEPTH, MAX_OPERATIONS, Op, Rule, Step, Stmt, Target,
     Timer, TimerKind, Type, Value, Var,
 };
-pub use num_rational::BigRational;
+pub use obligation::{Kind, Obligation};
+pub use premise::{Premise, PremiseKind};
+pub use reason::Reason;
+pub use run::Run;
 pub use simulator::{Breach, SimulationError, Simulator};
-pub use trace::Trace;
 #[cfg(feature = "validate")]
 pub use validate::{Agreement, Comparison, Validation};
-pub use verify::{Advice, Finding, Kind, Outcome, Premise, PremiseKind, Verification, Verifier};
+pub use verify::{Advice, Finding, Options, Proof, Report, Verdict};
 pub use warrant::{Warrant, WarrantError};

@@ -7,7 +7,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 use crate::{Op, Type, Value};
 
 /// Exact reals can double their digits in each scan, so work on them stops here.
-const MOST_BITS: u64 = 1 << 13;
+const MAX_BITS: u64 = 1 << 13;
 
 /// The operands fit the operation, whose result has the type `ty`.
 pub(crate) fn operate(op: Op, ty: &Type, operands: &[&Value]) -> Value {
@@ -87,5 +87,5 @@ pub(crate) fn rounded(value: &Value) -> Option<Value> {
 }
 
 pub(crate) fn is_too_precise(value: &Value) -> bool {
-    value.as_real().is_some_and(|real| real.numer().bits().max(real.denom().bits()) > MOST_BITS)
+    value.as_real().is_some_and(|real| real.numer().bits().max(real.denom().bits()) > MAX_BITS)
 }

@@ -25,8 +25,8 @@ pub struct Breach {
     pub kind: Option<Kind>,
     /// What should have held.
     pub name: String,
-    /// Its place.
-    pub span: Span,
+    /// Its place, if it was given one.
+    pub span: Option<Span>,
 }
 
 /// Why a scan cannot be run. The simulator's state is left as it was.
@@ -108,7 +108,8 @@ impl<'a> Simulator<'a> {
         };
         let scanned = scan(controller, (state, &inputs), *on_doubles, &mut externals)?;
         *state = scanned.state;
-        let of_clause = |kind, clause: &Clause| Breach { kind, name: clause.name.clone(), span: clause.span };
+        let of_clause =
+            |kind, clause: &Clause| Breach { kind, name: clause.name.clone(), span: clause.span() };
         let assumptions =
             scanned.broken_assumptions.iter().map(|&number| of_clause(None, &controller.assumptions[number]));
         let warrant = scanned.broken_warrant.map(|function| Breach {
@@ -118,8 +119,8 @@ impl<'a> Simulator<'a> {
         });
         let faults = scanned.faults.into_iter().map(|site| Breach {
             kind: Some(site.kind),
-            name: site.name,
-            span: site.span,
+            span: site.span(),
+            name: site.statement,
         });
         let invariants = scanned
             .broken_invariants

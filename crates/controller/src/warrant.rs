@@ -5,7 +5,7 @@ use certes_base::{Budget, Progress, StopReason};
 use crate::interpret::{all_hold, frame};
 use crate::{Function, SimulationError, Value};
 
-const MOST_CALLS: u128 = 1 << 32;
+const MAX_CALLS: u128 = 1 << 32;
 
 /// That some code met a function's contract on every input that the precondition allows.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub struct Warrant {
 pub enum WarrantError {
     /// The code breaks the contract, or gives a value of another type.
     #[error("for ({}) it gives {result}, which breaks the contract", Vec::from_iter(arguments.iter().map(Value::to_string)).join(", "))]
+    #[non_exhaustive]
     Broken {
         /// What it was given.
         arguments: Vec<Value>,
@@ -38,6 +39,13 @@ pub enum WarrantError {
     /// The budget ran out.
     #[error("{0}")]
     Stopped(StopReason),
+}
+
+impl WarrantError {
+    /// The limit of the budget, or the cancellation, that ended the work, if one did.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        if let Self::Stopped(reason) = self { Some(*reason) } else { None }
+    }
 }
 
 impl Warrant {
@@ -64,7 +72,7 @@ impl Function {
         let mut scalars =
             parameters.iter().flat_map(|var| std::iter::repeat_n(var.ty().scalar(), var.ty().length()));
         let total = scalars.try_fold(1, |total: u128, ty| {
-            total.checked_mul(ty.count()?).filter(|&total| total <= MOST_CALLS)
+            total.checked_mul(ty.count()?).filter(|&total| total <= MAX_CALLS)
         });
         let (total, mut calls) = (total.ok_or(WarrantError::TooManyInputs)?, 0);
         for number in 0..total {

@@ -3,16 +3,26 @@
 use certes_assurance::{Claim, Evidence, Scope};
 use rustc_hash::FxHashMap;
 
-use crate::{Kind, Obligation, Premise, Proof, Report, Verdict};
+use crate::{Finding, Kind, Premise, Proof, Report, Verdict};
 
 /// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
+/// Together they make a [`Case`](certes_assurance::Case).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Claims {
-    /// One for each of [`Report::results`], in order. A proof that fails is `unknown`.
-    pub obligations: Vec<Claim>,
+    /// One for each of [`Report::findings`], in order. A proof that fails is `unknown`.
+    pub findings: Vec<Claim>,
     /// One assumed claim for each of [`Report::premises`], in order.
     pub premises: Vec<Claim>,
+}
+
+impl IntoIterator for Claims {
+    type Item = Claim;
+    type IntoIter = std::vec::IntoIter<Claim>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        [self.premises, self.findings].concat().into_iter()
+    }
 }
 
 #[derive(Default)]
@@ -41,10 +51,10 @@ impl Identifiers {
 
 fn outcome(verdict: &Verdict) -> certes_assurance::Verdict {
     match verdict {
-        Verdict::Proved(proof) if proof.runs().is_empty() => {
+        Verdict::Holds(proof) if proof.runs().is_empty() => {
             Evidence::proved("Certes", "simplification").into()
         }
-        Verdict::Proved(proof) => {
+        Verdict::Holds(proof) => {
             let solvers = Vec::from_iter(proof.runs().iter().map(ToString::to_string));
             Evidence::proved(solvers.join(" and "), "expectation transformer").into()
         }
@@ -61,14 +71,15 @@ impl Report {
         let mut identifiers = Identifiers::default();
         let assumed: indexmap::IndexMap<_, _> =
             self.premises().into_iter().map(|premise| (premise, identifiers.assumed(premise))).collect();
-        let claim = |(obligation, verdict): &(Obligation, Verdict)| {
+        let claim = |finding: &Finding| {
+            let (obligation, verdict) = (finding.obligation(), finding.verdict());
             let claim = Claim::new(identifiers.next(obligation.name()), obligation.name(), outcome(verdict));
             let premises =
                 verdict.proof().into_iter().flat_map(Proof::premises).map(|premise| assumed[premise].id());
             let claim = claim.with_scope(Scope::new().over_reals()).resting_on_all(premises);
-            verdict.proof().and_then(Proof::vacuous).into_iter().fold(claim, Claim::vacuous_because)
+            verdict.proof().and_then(Proof::vacuity).into_iter().fold(claim, Claim::vacuous_because)
         };
-        let obligations = self.results().iter().map(claim).collect();
-        Claims { obligations, premises: assumed.into_values().collect() }
+        let findings = self.findings().iter().map(claim).collect();
+        Claims { findings, premises: assumed.into_values().collect() }
     }
 }

@@ -8,9 +8,9 @@ use crate::error::Result;
 use crate::program::expr::{Binder, Kind};
 use crate::{Error, Expr, Function, Op, Program, Type, Value, Var, deeper};
 
-const MOST_STEPS: u32 = 1_000_000;
-const DEEPEST_CALL: usize = 2_000;
-const MOST_BITS: u64 = 1 << 16;
+const MAX_STEPS: u32 = 1_000_000;
+const MAX_CALL_DEPTH: usize = 2_000;
+const MAX_BITS: u64 = 1 << 16;
 
 /// Gives the value of a free variable, or a guess at that of a part which cannot be evaluated.
 pub(crate) type Oracle<'a> = &'a dyn Fn(&Expr) -> Option<Value>;
@@ -49,8 +49,8 @@ impl<'a> Evaluator<'a> {
             return known.clone();
         }
         self.steps += u32::from(depth > 0);
-        if depth > 0 && (self.steps > MOST_STEPS || depth > DEEPEST_CALL) {
-            self.steps = self.steps.min(MOST_STEPS);
+        if depth > 0 && (self.steps > MAX_STEPS || depth > MAX_CALL_DEPTH) {
+            self.steps = self.steps.min(MAX_STEPS);
             return undefined("a function takes too long to evaluate");
         }
         let mut value = deeper(|| self.compute(expr));
@@ -63,8 +63,8 @@ impl<'a> Evaluator<'a> {
         {
             (value, self.has_guessed) = (Ok(guess), true);
         }
-        if matches!(&value, Ok(Value::Real(n)) if n.numer().bits().max(n.denom().bits()) > MOST_BITS) {
-            value = undefined(format!("a number has more than the limit of {MOST_BITS} bits"));
+        if matches!(&value, Ok(Value::Real(n)) if n.numer().bits().max(n.denom().bits()) > MAX_BITS) {
+            value = undefined(format!("a number has more than the limit of {MAX_BITS} bits"));
         }
         if !expr.operands().is_empty() {
             self.frames[depth].known.insert(expr.clone(), value.clone());

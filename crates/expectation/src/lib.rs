@@ -51,11 +51,21 @@ mod program;
 mod prove;
 mod rational;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod transform;
 mod value;
 
-pub use certes_base::{Budget, CancelToken, Span, StopReason};
-pub use certes_smt_bridge::{BigInt, BigRational, Pool, Query, QueryLimits, Reason, Solver, SolverRun};
+#[cfg(feature = "assurance")]
+#[doc(no_inline)]
+pub use certes_assurance as assurance;
+#[doc(no_inline)]
+pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
+#[doc(no_inline)]
+pub use certes_smt_bridge::{self as smt, BigInt, BigRational, Pool, QueryLimits, Solver};
+#[cfg(feature = "vcgen")]
+#[doc(no_inline)]
+pub use certes_vcgen as vcgen;
 
 #[cfg(feature = "assurance")]
 pub use claims::Claims;
@@ -67,7 +77,7 @@ pub use program::{
     Program, ProgramBuilder, Quantifier, Stmt, Type, Var,
 };
 pub use prove::{
-    Blame, Counterexample, Kind, Obligation, Options, Premise, Proof, Report, Side, Undecided, Verdict,
+    Blame, Counterexample, Finding, Kind, Obligation, Options, Premise, Proof, Reason, Report, Side, Verdict,
 };
 pub use rules::Rule;
 pub use transform::Step;

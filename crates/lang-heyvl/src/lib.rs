@@ -10,7 +10,7 @@
 //!
 //! // The budget can carry a token that cancels the work.
 //! let (pool, budget) = (Pool::new(Solver::discover()?), Budget::unlimited());
-//! let report = script.program().prove_with(&Options::new().only("coin"), &pool, &budget);
+//! let report = script.program().prove_with(&Options::new().with_only("coin"), &pool, &budget);
 //! assert!(matches!(report.verdict("coin"), Some(Verdict::Refuted(_))));
 //!
 //! let steps = script.program().explain("coin", &budget)?;
@@ -18,6 +18,8 @@
 //! assert_eq!(steps[0].expectation.to_string(), "0.5");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The features `assurance` and `jani` turn on those of [`expectation`].
 
 mod ast;
 mod lexer;
@@ -25,8 +27,10 @@ mod lower;
 mod parser;
 mod script;
 
+#[doc(no_inline)]
 pub use certes_expectation as expectation;
-pub use certes_syntax::{Diagnostic, Outline, Source, Span};
+#[doc(no_inline)]
+pub use certes_syntax::{self as syntax, Diagnostic, Outline, Source, Span};
 pub use script::Script;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

@@ -9,13 +9,15 @@
 //! let conditions = Script::parse(&source)?.conditions()?;
 //! let report = conditions.prove(&Pool::new(Solver::discover()?), &Budget::unlimited());
 //!
-//! let (obligation, verdict) = report.results().last().expect("there is an assertion");
-//! assert_eq!(obligation.statement(), "the assertion `n / 2 <= n` holds");
-//! assert!(matches!(verdict, Verdict::Refuted(_)));
+//! let finding = report.findings().last().expect("there is an assertion");
+//! assert_eq!(finding.obligation().statement(), "the assertion `n / 2 <= n` holds");
+//! assert!(matches!(finding.verdict(), Verdict::Refuted(_)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! A construct outside the supported subset gives a diagnostic of severity `Unsupported`, with its place.
+//!
+//! The feature `assurance` turns on that of [`vcgen`].
 
 mod ast;
 mod contract;
@@ -28,7 +30,9 @@ mod parser;
 mod script;
 mod types;
 
-pub use certes_syntax::{Diagnostic, Outline, Source, Span};
+#[doc(no_inline)]
+pub use certes_syntax::{self as syntax, Diagnostic, Outline, Source, Span};
+#[doc(no_inline)]
 pub use certes_vcgen as vcgen;
 pub use script::Script;
 

@@ -6,13 +6,13 @@ use certes_vcgen::{Conditions, Kind, Obligation, Program};
 pub struct Script {
     pub(crate) source: Source,
     pub(crate) program: Program,
-    pub(crate) findings: Findings,
+    pub(crate) remarks: Remarks,
 }
 
 /// What lowering learns besides the program.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Findings {
-    pub(crate) notes: Vec<Diagnostic>,
+pub(crate) struct Remarks {
+    pub(crate) warnings: Vec<Diagnostic>,
     /// Each with the procedure that it concerns, or none for all.
     pub(crate) shortfalls: Vec<(Option<String>, Diagnostic)>,
     pub(crate) outline: Outline,
@@ -38,21 +38,21 @@ impl Script {
     }
 
     /// What a reader of the verdicts should know, such as that justifications are not checked.
-    pub fn notes(&self) -> &[Diagnostic] {
-        &self.findings.notes
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.remarks.warnings
     }
 
     /// An unsupported construct that gives Logika facts for this obligation which we lack. If there is
     /// one, a proof that fails says nothing. A proof, or an execution that fails, still stands.
     pub fn shortfall(&self, obligation: &Obligation) -> Option<&Diagnostic> {
         let applies = |owner: &Option<String>| owner.as_ref().is_none_or(|owner| owner == obligation.owner());
-        let found = self.findings.shortfalls.iter().find(|(owner, _)| applies(owner));
+        let found = self.remarks.shortfalls.iter().find(|(owner, _)| applies(owner));
         found.filter(|_| obligation.kind() != Kind::Modifies).map(|(_, shortfall)| shortfall)
     }
 
     /// The declarations at the top level, and what each name refers to.
     pub fn outline(&self) -> &Outline {
-        &self.findings.outline
+        &self.remarks.outline
     }
 }
 

@@ -2,11 +2,10 @@
 //! Structured Text. It is a language of its own, and compatible with no other.
 //!
 //! ```
-//! use certes_lang_scan::controller::smt::Solver;
-//! use certes_lang_scan::controller::{Budget, Verifier};
+//! use certes_lang_scan::controller::{Budget, Solver};
 //! use certes_lang_scan::{Script, Source};
 //!
-//! let program = Script::parse(&Source::new("heater.scan", "
+//! let script = Script::parse(&Source::new("heater.scan", "
 //!     CONTROLLER Heater
 //!     VAR_INPUT degrees : INT; END_VAR
 //!     VAR_OUTPUT heat : BOOL; END_VAR
@@ -14,9 +13,11 @@
 //!     INVARIANT degrees > 22 => NOT heat;
 //!     END_CONTROLLER"))?;
 //!
-//! assert!(Verifier::new(program.controller(), Solver::discover()?).verify(&Budget::unlimited()).holds());
+//! assert!(script.controller().prove(&Solver::discover()?, &Budget::unlimited()).holds());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The features `assurance` and `validate` turn on those of [`controller`].
 
 mod lexer;
 mod literal;
@@ -25,8 +26,10 @@ mod names;
 mod parser;
 mod script;
 
+#[doc(no_inline)]
 pub use certes_controller as controller;
-pub use certes_syntax::{Diagnostic, Outline, Source, Span};
-pub use literal::real as number;
+#[doc(no_inline)]
+pub use certes_syntax::{self as syntax, Diagnostic, Outline, Source, Span};
+
 pub use log::RecordedScans;
 pub use script::Script;

@@ -4,8 +4,8 @@ use certes_controller::BigRational;
 use num_bigint::BigInt;
 
 /// Enough for any double, written out in full.
-const LONGEST: usize = 1_100;
-const LARGEST_EXPONENT: u32 = 400;
+const MAX_LENGTH: usize = 1_100;
+const MAX_EXPONENT: u32 = 400;
 
 /// `12`, `1_000`, `16#FF`.
 pub(crate) fn integer(text: &str) -> Option<i128> {
@@ -15,12 +15,11 @@ pub(crate) fn integer(text: &str) -> Option<i128> {
 }
 
 /// The exact value of a number such as `12`, `-0.5` or `1.5E-3`.
-pub fn real(text: &str) -> Option<BigRational> {
-    let text = Some(text).filter(|text| text.len() <= LONGEST)?.replace('_', "");
+pub(crate) fn real(text: &str) -> Option<BigRational> {
+    let text = Some(text).filter(|text| text.len() <= MAX_LENGTH)?.replace('_', "");
     let (decimal, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let (whole, part) = decimal.split_once('.').unwrap_or((decimal, ""));
-    let exponent =
-        exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= LARGEST_EXPONENT)?;
+    let exponent = exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= MAX_EXPONENT)?;
     let digits: BigInt =
         part.bytes().all(|byte| byte.is_ascii_digit()).then(|| [whole, part].concat())?.parse().ok()?;
     Some(BigRational::from(BigInt::from(10)).pow(exponent - part.len() as i32) * digits)
@@ -28,7 +27,7 @@ pub fn real(text: &str) -> Option<BigRational> {
 
 /// `T#1m30s` or `TIME#0.5s`, in milliseconds.
 pub(crate) fn time(text: &str) -> Option<BigRational> {
-    let text = text.split_once('#').filter(|_| text.len() <= LONGEST)?.1.replace('_', "").to_lowercase();
+    let text = text.split_once('#').filter(|_| text.len() <= MAX_LENGTH)?.1.replace('_', "").to_lowercase();
     let (mut rest, mut total) = (Some(&text[..]).filter(|text| !text.is_empty())?, BigRational::default());
     while !rest.is_empty() {
         let (amount, tail) = rest.split_at(rest.find(char::is_alphabetic)?);

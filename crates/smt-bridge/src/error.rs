@@ -17,6 +17,7 @@ pub enum SolverError {
     NotFound,
     /// The command could not be run.
     #[error("cannot start the solver `{command}`: {cause}")]
+    #[non_exhaustive]
     Start {
         /// The command line.
         command: String,

@@ -25,23 +25,27 @@
 //!
 //! A solver that hangs, dies or answers nonsense gives an error or an unknown, never a verdict.
 //!
-//! With the feature `rsmt2`, terms, sorts and functions implement that crate's printing traits.
+//! Terms and sorts display as SMT-LIB, so another driver such as `rsmt2` takes them as text.
 
+mod datatype;
 mod error;
 mod model;
 mod pool;
 mod query;
-#[cfg(feature = "rsmt2")]
-mod rsmt2_traits;
+
 mod solver;
 mod sort;
 mod term;
 mod value;
 
-pub use certes_base::{Budget, CancelToken, StopReason};
-pub use num_bigint::{BigInt, BigUint};
+#[doc(no_inline)]
+pub use certes_base::{Budget, CancelToken, Progress, StopReason};
+#[doc(no_inline)]
+pub use num_bigint::BigInt;
+#[doc(no_inline)]
 pub use num_rational::BigRational;
 
+pub use datatype::{Constructor, Datatype, DatatypeBuilder};
 pub use error::{SolverError, SortError};
 pub use model::{Model, Undetermined};
 pub use pool::Pool;
@@ -49,7 +53,7 @@ pub use query::{Answer, Query, Response};
 #[cfg(fuzzing)]
 pub use solver::read_as_every_reply;
 pub use solver::{Core, Profile, QueryLimits, Reason, Session, Solver, SolverRun, Status};
-pub use sort::{Constructor, Datatype, DatatypeBuilder, FloatFormat, Sort};
+pub use sort::{FloatFormat, Sort};
 pub use term::{BitOp, FloatOp, Function, Op, Substitution, Term, View};
 pub use value::{ArrayValue, BitVector, DataValue, Float, Rounding, Value};
 

@@ -93,7 +93,7 @@ impl Query {
     }
 
     /// Names the query, for the file that it is saved in.
-    pub fn named(self, name: &str) -> Self {
+    pub fn with_name(self, name: &str) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
@@ -108,9 +108,9 @@ impl Query {
         Self { limits, ..self }
     }
 
-    /// Accepts the first `unknown`, for a question that is not worth a fresh process.
-    pub fn without_retry(self) -> Self {
-        Self { single_attempt: true, ..self }
+    /// Whether an `unknown` is asked again alone, as it is by default. Some questions are not worth that.
+    pub fn with_retry(self, retry: bool) -> Self {
+        Self { single_attempt: !retry, ..self }
     }
 
     /// How many tracked assertions there are.

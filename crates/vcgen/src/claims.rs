@@ -3,16 +3,28 @@
 use certes_assurance::{Claim, Evidence, Scope};
 use rustc_hash::FxHashMap;
 
-use crate::{Obligation, Premise, PremiseKind, Proof, Report, Verdict};
+use crate::{Finding, Premise, PremiseKind, Proof, Report, Verdict};
 
 /// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
+/// Together they make a [`Case`](certes_assurance::Case).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Claims {
-    /// One for each of [`Report::results`], in order. A proof that fails is `unknown`.
-    pub obligations: Vec<Claim>,
+    /// One for each of [`Report::findings`], in order. A proof that fails is `unknown`.
+    pub findings: Vec<Claim>,
     /// One assumed claim for each of [`Report::premises`], in order.
     pub premises: Vec<Claim>,
+    /// A refuted claim that the axioms are consistent, if there is an [inconsistency](Report::inconsistency).
+    pub consistency: Option<Claim>,
+}
+
+impl IntoIterator for Claims {
+    type Item = Claim;
+    type IntoIter = std::vec::IntoIter<Claim>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from_iter(self.premises.into_iter().chain(self.findings).chain(self.consistency)).into_iter()
+    }
 }
 
 impl Report {
@@ -24,13 +36,15 @@ impl Report {
                 1 => name,
                 count => format!("{name} #{count}"),
             };
-        let has_reals = self.results().first().is_some_and(|(first, _)| first.ledger.program.has_reals());
+        let has_reals =
+            self.findings().first().is_some_and(|first| first.obligation().ledger.program.has_reals());
         let premises = self.premises();
         let assumed: Vec<_> = premises.iter().map(|premise| assumed(premise, &mut distinct)).collect();
         let ids: FxHashMap<_, _> = premises.into_iter().zip(assumed.iter().map(Claim::id)).collect();
-        let claim = |(obligation, verdict): &(Obligation, Verdict)| {
+        let claim = |finding: &Finding| {
+            let (obligation, verdict) = (finding.obligation(), finding.verdict());
             let outcome = match verdict {
-                Verdict::Proved(proof) => evidence(proof).into(),
+                Verdict::Holds(proof) => evidence(proof).into(),
                 Verdict::Refuted(_) => certes_assurance::Verdict::refuted(verdict.to_string()),
                 Verdict::Unproved(_) => certes_assurance::Verdict::unknown(verdict.to_string()),
                 Verdict::Unknown(why) => certes_assurance::Verdict::unknown(why.to_string()),
@@ -43,9 +57,14 @@ impl Report {
             }
             let claim =
                 claim.with_scope(scope).resting_on_all(proof.premises().iter().map(|premise| ids[premise]));
-            proof.vacuous().map(ToString::to_string).into_iter().fold(claim, Claim::vacuous_because)
+            proof.vacuity().map(ToString::to_string).into_iter().fold(claim, Claim::vacuous_because)
         };
-        Claims { obligations: self.results().iter().map(claim).collect(), premises: assumed }
+        let findings = self.findings().iter().map(claim).collect();
+        let consistency = self.inconsistency().map(|reach| {
+            let name = "the axioms are consistent";
+            Claim::new(distinct(name.to_owned()), name, certes_assurance::Verdict::refuted(reach.to_string()))
+        });
+        Claims { findings, premises: assumed, consistency }
     }
 }
 

@@ -50,8 +50,13 @@ mod program;
 mod prove;
 mod value;
 
-pub use certes_base::{Budget, Span};
-pub use certes_smt_bridge::{BigInt, BigRational, Pool, QueryLimits, Reason, Solver, SolverRun};
+#[cfg(feature = "assurance")]
+#[doc(no_inline)]
+pub use certes_assurance as assurance;
+#[doc(no_inline)]
+pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
+#[doc(no_inline)]
+pub use certes_smt_bridge::{self as smt, BigInt, BigRational, Pool, QueryLimits, Solver};
 
 #[cfg(feature = "assurance")]
 pub use claims::Claims;
@@ -64,7 +69,7 @@ pub use program::{
     Program, ProgramBuilder, Stmt, Type, Var,
 };
 pub use prove::{
-    Doubt, Gap, Options, Premise, PremiseKind, Proof, Reach, Report, Undecided, Verdict, Witness,
+    Counterexample, Doubt, Finding, Gap, Options, Premise, PremiseKind, Proof, Reach, Reason, Report, Verdict,
 };
 pub use value::Value;
 

@@ -37,14 +37,14 @@ impl Value {
 
     /// Whether its structs and enums nest little enough to be compared and dropped on any stack.
     pub(crate) fn is_small_tree(&self) -> bool {
-        const MOST_PARTS: usize = 1_000;
+        const MAX_PARTS: usize = 1_000;
         let mut pending = vec![self];
         let parts = std::iter::from_fn(|| {
             let Self::Data(_, fields) = pending.pop()? else { return Some(()) };
             pending.extend(fields.iter().filter(|field| matches!(field, Self::Data(..))));
             Some(())
         });
-        parts.take(MOST_PARTS).count() < MOST_PARTS
+        parts.take(MAX_PARTS).count() < MAX_PARTS
     }
 
     /// Whether it is a value of the type.

@@ -33,7 +33,8 @@ fn draining(factor: Expr) -> Result<Program, certes_expectation::Error> {
 fn main() -> Result<(), Box<dyn Error>> {
     let pool = Pool::new(Solver::discover()?);
     for factor in [Expr::from(2), Expr::ratio(19, 10)] {
-        for (obligation, verdict) in draining(factor)?.prove(&pool, &Budget::unlimited()).results() {
+        for finding in draining(factor)?.prove(&pool, &Budget::unlimited()).findings() {
+            let (obligation, verdict) = (finding.obligation(), finding.verdict());
             println!("{}\n    {verdict}", obligation.name());
         }
     }

@@ -2,11 +2,10 @@
 //! that does for a claim which rests on it. Given a path, it saves the evidence for `certes verify --warrants`.
 
 use certes_controller::assurance::{Artifact, Case, Label};
-use certes_controller::smt::Solver;
-use certes_controller::{Budget, Value, Verifier};
+use certes_controller::{Budget, Solver, Value};
 use certes_lang_scan::{Script, Source};
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// The code that is deployed.
 fn abs_sat_i16(x: i16) -> i16 {
@@ -14,16 +13,16 @@ fn abs_sat_i16(x: i16) -> i16 {
 }
 
 /// The evidence, and the weakest label of the invariant without and with it.
-fn warranted() -> Outcome<(Case, [String; 2])> {
-    let program = Script::parse(&Source::new("governor.scan", include_str!("../../models/governor.scan")))?;
-    let (controller, budget) = (program.controller(), Budget::unlimited());
+fn warranted() -> Fallible<(Case, [String; 2])> {
+    let script = Script::parse(&Source::new("governor.scan", include_str!("../../models/governor.scan")))?;
+    let (controller, budget) = (script.controller(), Budget::unlimited());
     let code =
         |arguments: &[Value]| Value::Int(abs_sat_i16(arguments[0].as_int().unwrap_or(0) as i16).into());
     let warrant = controller.functions()[0].enumerate(code, &budget)?.claim();
 
-    let verification = Verifier::new(controller, Solver::discover()?).verify(&budget);
-    let weakest = |warrants: &[_]| -> Outcome<String> {
-        let case = Case::new(verification.claims(controller, warrants))?;
+    let report = controller.prove(&Solver::discover()?, &budget);
+    let weakest = |warrants: &[_]| -> Fallible<String> {
+        let case = Case::new(report.claims_with(warrants))?;
         let invariant = case.get("invariant-1").ok_or("the controller has an invariant")?;
         println!("{}\n", invariant.chain());
         Ok(invariant.weakest().to_string())
@@ -34,7 +33,7 @@ fn warranted() -> Outcome<(Case, [String; 2])> {
     Ok((Case::new([warrant.about(about)])?, labels))
 }
 
-fn main() -> Outcome<()> {
+fn main() -> Fallible<()> {
     let (evidence, [_, label]) = warranted()?;
     println!("the invariant is {label}{}", if label == Label::Proved.as_str() { " outright" } else { "" });
     if let Some(path) = std::env::args_os().nth(1) {

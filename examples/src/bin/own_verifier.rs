@@ -198,7 +198,8 @@ fn verify(text: &str) -> Result<(bool, Vec<String>), Fault> {
     let report = conditions.prove(&pool, &Budget::unlimited());
 
     let mut lines = Vec::new();
-    for (obligation, verdict) in report.results() {
+    for finding in report.findings() {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         lines.push(format!("{}{}: {verdict}", line(text, obligation.span()), obligation.statement()));
         if let Verdict::Unproved(_) = verdict {
             lines.push(obligation.sequent().to_string());

@@ -1,6 +1,7 @@
 //! `certes verify`: the loops, contracts and assertions of programs.
 
 mod controller;
+mod expectations;
 mod explain;
 mod floor;
 pub(crate) mod heyvl;

@@ -1,6 +1,8 @@
 //! A scan with its loops and calls unrolled: one shared graph over the inputs and the registers.
 
 mod encode;
+mod operations;
+mod samples;
 mod unroll;
 
 use indexmap::{IndexMap, IndexSet};

@@ -45,7 +45,13 @@ impl ControllerBuilder {
     }
 
     /// Sets the scan period, and how far a scan may start from its due time, both in milliseconds.
-    pub fn period(&mut self, period: u32, jitter: BigRational, span: Span) -> Result<(), BuildError> {
+    pub fn period(
+        &mut self,
+        period: u32,
+        jitter: BigRational,
+        span: impl Into<Option<Span>>,
+    ) -> Result<(), BuildError> {
+        let span = span.into().unwrap_or_default();
         if self.controller.period().is_some() {
             return Err(BuildError::new("the period is given twice"));
         }
@@ -167,8 +173,9 @@ impl ControllerBuilder {
         input: &Var,
         error: BigRational,
         slew: Option<BigRational>,
-        span: Span,
+        span: impl Into<Option<Span>>,
     ) -> Result<(), BuildError> {
+        let span = span.into().unwrap_or_default();
         let Controller { inputs, sensors, .. } = &mut self.controller;
         if !inputs.contains(input)
             || *input.ty() != Type::Real
@@ -188,8 +195,9 @@ impl ControllerBuilder {
         &mut self,
         var: &Var,
         limit: Option<BigRational>,
-        span: Span,
+        span: impl Into<Option<Span>>,
     ) -> Result<(), BuildError> {
+        let span = span.into().unwrap_or_default();
         if !self.controller.state.contains(var) || *var.ty() != Type::Real {
             return Err(BuildError::new("an error bound is for a REAL output or register"));
         }
@@ -198,7 +206,8 @@ impl ControllerBuilder {
     }
 
     /// Assumes that what holds over ℝ holds on doubles too, wherever that cannot be proved.
-    pub fn assume_doubles(&mut self, reason: impl Into<String>, span: Span) {
+    pub fn assume_doubles(&mut self, reason: impl Into<String>, span: impl Into<Option<Span>>) {
+        let span = span.into().unwrap_or_default();
         self.controller.float_premise = Some((reason.into(), span));
     }
 
@@ -243,7 +252,7 @@ impl ControllerBuilder {
             units
                 .claim(function.name())
                 .and(names.claim(function.name()))
-                .map_err(|error| error.at(function.span()))?;
+                .map_err(|error| error.at(function.place()))?;
         }
         Ok(controller)
     }

@@ -74,8 +74,9 @@ impl Chart {
         from: &[Step],
         to: &[Step],
         guard: impl Into<Expr>,
-        span: Span,
+        span: impl Into<Option<Span>>,
     ) -> Result<(), BuildError> {
+        let span = span.into().unwrap_or_default();
         let positions = |steps: &[Step]| {
             let positions = steps
                 .iter()
@@ -98,7 +99,13 @@ impl Chart {
     }
 
     /// Promises that whenever `from` is active, `to` can still become active.
-    pub fn liveness(&mut self, from: &Step, to: &Step, span: Span) -> Result<(), BuildError> {
+    pub fn liveness(
+        &mut self,
+        from: &Step,
+        to: &Step,
+        span: impl Into<Option<Span>>,
+    ) -> Result<(), BuildError> {
+        let span = span.into().unwrap_or_default();
         self.net.liveness.push((self.net.position(from)?, self.net.position(to)?, span));
         Ok(())
     }
@@ -106,7 +113,8 @@ impl Chart {
 
 impl ControllerBuilder {
     /// Starts a chart, which does nothing until it is [run](Self::run_chart).
-    pub fn chart(&mut self, name: &str, span: Span) -> Result<Chart, BuildError> {
+    pub fn chart(&mut self, name: &str, span: impl Into<Option<Span>>) -> Result<Chart, BuildError> {
+        let span = span.into().unwrap_or_default();
         let net =
             Net { name: self.names.claim(name)?, span, steps: vec![], transitions: vec![], liveness: vec![] };
         Ok(Chart { net, guards: Vec::new(), actions: Vec::new(), clocks: IndexMap::new() })

@@ -16,7 +16,7 @@ impl BuildError {
     }
 
     pub(crate) fn at(self, span: Span) -> Self {
-        Self { span: self.span.or(Some(span).filter(|&span| span != Span::default())), ..self }
+        Self { span: self.span.or(super::known(span)), ..self }
     }
 
     /// The place to blame, where that is not the part that was being built.

@@ -1,94 +1,12 @@
-use std::hash::{Hash, Hasher};
+use crate::Obligation;
 use std::sync::Arc;
 
 use certes_base::Span;
 use num_rational::BigRational;
 
 use super::error::Size;
-use super::{BuildError, Function, Site, Type, Value};
+use super::{BuildError, Function, Op, Role, Type, Value, Var};
 use crate::operate::{convert, is_too_precise, operate};
-
-/// A variable of a controller or of a function. Two are equal only if they are one.
-#[derive(Clone, Debug)]
-pub struct Var(Arc<Variable>);
-
-#[derive(Debug)]
-struct Variable {
-    /// A user's name, or for a part of a timer, rule or chart, `owner.part`.
-    name: String,
-    ty: Type,
-    role: Role,
-    initial: Value,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Input,
-    Output,
-    Register,
-    Temporary,
-    Parameter,
-    Counter,
-}
-
-/// An operation. Operands have one type, unless it says otherwise.
-///
-/// Every operation has a value, so that generated code never traps: dividing by zero gives zero, and an
-/// index outside its array is moved to the nearer end. The obligations show that neither happens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Op {
-    /// On a `BOOL`, or on each bit of an unsigned integer.
-    Not,
-    /// As [`Not`](Self::Not). Both operands are evaluated.
-    And,
-    /// As [`Not`](Self::Not). Both operands are evaluated.
-    Or,
-    /// As [`Not`](Self::Not).
-    Xor,
-    /// The second operand is evaluated only if the first is true.
-    AndThen,
-    /// The second operand is evaluated only if the first is false.
-    OrElse,
-    /// The second operand is evaluated only if the first is true.
-    Implies,
-    /// `=`, on anything but arrays.
-    Eq,
-    /// `<>`.
-    Ne,
-    /// `<`.
-    Lt,
-    /// `<=`.
-    Le,
-    /// `>`.
-    Gt,
-    /// `>=`.
-    Ge,
-    /// `-x`.
-    Neg,
-    /// The absolute value. That of the least integer wraps to itself.
-    Abs,
-    /// `+`.
-    Add,
-    /// `-`.
-    Sub,
-    /// `*`.
-    Mul,
-    /// Truncates towards zero on integers.
-    Div,
-    /// Has the sign of the dividend.
-    Rem,
-    /// The lesser of two.
-    Min,
-    /// The greater of two.
-    Max,
-    /// Shifts an unsigned integer by any integer. A negative amount, or its width or more, gives zero.
-    Shl,
-    /// As [`Shl`](Self::Shl).
-    Shr,
-    /// Of three operands, the second if the first is true, and else the third. All are evaluated.
-    Ite,
-}
 
 /// A typed expression. Clones share it, and operations on literals are folded.
 #[derive(Clone, Debug)]
@@ -116,140 +34,6 @@ pub(crate) enum Form {
     Convert(Expr),
     Apply(Op, Vec<Expr>),
     Call(Function, Vec<Expr>),
-}
-
-impl Var {
-    pub(crate) fn new(
-        name: String,
-        ty: Type,
-        role: Role,
-        initial: Option<Value>,
-    ) -> Result<Self, BuildError> {
-        let initial = initial.map_or_else(|| Ok(ty.default_value()), |value| ty.check(value))?;
-        Ok(Self(Arc::new(Variable { name, ty, role, initial })))
-    }
-
-    /// The counter of one [loop](super::Stmt::repeat), which lives only there.
-    pub fn counter(name: &str, ty: Type) -> Result<Self, BuildError> {
-        Self::new(format!("{}.counter", super::error::identifier(name)?), ty, Role::Counter, None)
-    }
-
-    /// Its name.
-    pub fn name(&self) -> &str {
-        &self.0.name
-    }
-
-    /// Its type.
-    pub fn ty(&self) -> &Type {
-        &self.0.ty
-    }
-
-    /// Its value at power-on, or for a temporary, at the start of each scan or call.
-    pub fn initial(&self) -> &Value {
-        &self.0.initial
-    }
-
-    /// Whether it is an output of its controller.
-    pub fn is_output(&self) -> bool {
-        self.role() == Role::Output
-    }
-
-    pub(crate) fn role(&self) -> Role {
-        self.0.role
-    }
-
-    /// The name of each scalar in it.
-    pub(crate) fn scalar_names(&self) -> Vec<String> {
-        match self.ty().as_array() {
-            Some(array) => {
-                (array.first()..=array.last()).map(|at| format!("{}[{at}]", self.name())).collect()
-            }
-            None => vec![self.name().to_owned()],
-        }
-    }
-}
-
-impl PartialEq for Var {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for Var {}
-
-impl Hash for Var {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
-    }
-}
-
-impl Op {
-    fn result(self, types: &[&Type]) -> Option<Type> {
-        use Type::{Bool, Int, Real};
-        let is_bits = |ty: &Type| matches!(ty, Bool) || matches!(ty, Int(int) if !int.signed);
-        let ty = match (self, types) {
-            (Self::Not, [a]) if is_bits(a) => a,
-            (Self::Neg | Self::Abs, [a @ (Int(_) | Real)]) => a,
-            (Self::Shl | Self::Shr, [a @ Int(int), Int(_)]) if !int.signed => a,
-            (Self::Ite, [Bool, a, b]) if a == b && a.as_array().is_none() => a,
-            (_, [a, b]) if a != b => return None,
-            (Self::And | Self::Or | Self::Xor, [a, _]) if is_bits(a) => a,
-            (Self::AndThen | Self::OrElse | Self::Implies, [Bool, _]) => &Bool,
-            (Self::Eq | Self::Ne, [a, _]) if a.as_array().is_none() => &Bool,
-            (_, [Int(_) | Real, _]) if self.is_comparison() => &Bool,
-            (Self::Rem, [a @ Int(_), _]) => a,
-            (
-                Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Min | Self::Max,
-                [a @ (Int(_) | Real), _],
-            ) => a,
-            _ => return None,
-        };
-        Some(Type::clone(ty))
-    }
-
-    pub(crate) fn is_comparison(self) -> bool {
-        use Op::{Eq, Ge, Gt, Le, Lt, Ne};
-        matches!(self, Eq | Ne | Lt | Le | Gt | Ge)
-    }
-
-    pub(crate) fn divides(self) -> bool {
-        matches!(self, Self::Div | Self::Rem)
-    }
-
-    /// The value of the first operand at which the second is evaluated, if it is not always.
-    pub(crate) fn goes_on_at(self) -> Option<bool> {
-        matches!(self, Self::AndThen | Self::Implies | Self::OrElse).then_some(self != Self::OrElse)
-    }
-
-    /// How Structured Text writes it.
-    pub(crate) fn symbol(self) -> &'static str {
-        match self {
-            Self::Not => "NOT",
-            Self::And => "AND",
-            Self::Or => "OR",
-            Self::Xor => "XOR",
-            Self::AndThen => "AND_THEN",
-            Self::OrElse => "OR_ELSE",
-            Self::Implies => "=>",
-            Self::Eq => "=",
-            Self::Ne => "<>",
-            Self::Lt => "<",
-            Self::Le => "<=",
-            Self::Gt => ">",
-            Self::Ge => ">=",
-            Self::Neg | Self::Sub => "-",
-            Self::Abs => "ABS",
-            Self::Add => "+",
-            Self::Mul => "*",
-            Self::Div => "/",
-            Self::Rem => "MOD",
-            Self::Min => "MIN",
-            Self::Max => "MAX",
-            Self::Shl => "SHL",
-            Self::Shr => "SHR",
-            Self::Ite => "SEL",
-        }
-    }
 }
 
 impl Form {
@@ -431,16 +215,16 @@ impl Expr {
     }
 
     /// The obligation of a division or of an element.
-    pub(crate) fn site(&self) -> Site {
+    pub(crate) fn site(&self) -> Obligation {
         match self.form() {
             Form::Index([array, _]) => {
                 let name = match array.form() {
                     Form::Var(var) | Form::Previous(var) => format!("`{}`", var.name()),
                     _ => "the table".to_owned(),
                 };
-                Site::new(crate::Kind::Index, format!("the index is within {name}"), self.span)
+                Obligation::new(crate::Kind::Index, format!("the index is within {name}"), self.span)
             }
-            _ => Site::new(crate::Kind::Divisor, "the divisor is not zero", self.span),
+            _ => Obligation::new(crate::Kind::Divisor, "the divisor is not zero", self.span),
         }
     }
 }

@@ -46,7 +46,12 @@ pub struct FunctionBuilder {
 
 impl Function {
     /// Starts a function whose result has this type, which cannot be an array.
-    pub fn builder(name: &str, result: Type, span: Span) -> Result<FunctionBuilder, BuildError> {
+    pub fn builder(
+        name: &str,
+        result: Type,
+        span: impl Into<Option<Span>>,
+    ) -> Result<FunctionBuilder, BuildError> {
+        let span = span.into().unwrap_or_default();
         if result.as_array().is_some() {
             return Err(BuildError::new("a function cannot return an array"));
         }
@@ -83,8 +88,12 @@ impl Function {
         matches!(self.body(), Body::External { .. })
     }
 
-    /// Its place.
-    pub fn span(&self) -> Span {
+    /// Its place, if it was given one.
+    pub fn span(&self) -> Option<Span> {
+        super::known(self.place())
+    }
+
+    pub(crate) fn place(&self) -> Span {
         self.0.header.span
     }
 
@@ -125,8 +134,8 @@ impl Function {
     }
 
     /// The obligation to meet one of its preconditions at a call.
-    pub(crate) fn site(&self, require: &Clause, call: Span) -> super::Site {
-        super::Site::new(
+    pub(crate) fn site(&self, require: &Clause, call: Span) -> crate::Obligation {
+        crate::Obligation::new(
             crate::Kind::Precondition,
             format!("{} requires {}", self.name(), require.name),
             call,

@@ -6,11 +6,13 @@ mod chart;
 mod error;
 mod expr;
 mod function;
+mod op;
 mod rules;
 mod scope;
 mod stmt;
 mod types;
 mod value;
+mod var;
 
 use certes_base::Span;
 use num_rational::BigRational;
@@ -20,15 +22,18 @@ pub use self::builder::ControllerBuilder;
 pub(crate) use self::chart::Net;
 pub use self::chart::{Chart, Step};
 pub use self::error::BuildError;
-pub use self::expr::{Expr, Op, Var};
-pub(crate) use self::expr::{Form, Role};
+pub use self::expr::Expr;
+pub(crate) use self::expr::Form;
 pub(crate) use self::function::Body;
 pub use self::function::{Function, FunctionBuilder};
+pub use self::op::Op;
 pub use self::rules::Rule;
+pub(crate) use self::stmt::Action;
 pub use self::stmt::Stmt;
-pub(crate) use self::stmt::{Action, Site};
 pub use self::types::{ArrayType, Enumeration, IntType, MAX_ARRAY_LENGTH, Type};
 pub use self::value::Value;
+pub(crate) use self::var::Role;
+pub use self::var::Var;
 
 /// How deeply expressions, statements and calls may nest.
 pub const MAX_DEPTH: usize = 1_000;
@@ -155,6 +160,12 @@ impl Controller {
         self.has_reals
     }
 
+    /// The constants and the period that its results are limited to, as text.
+    pub(crate) fn settings(&self) -> Vec<(String, String)> {
+        let constants = self.constants.iter().map(|(name, value)| (name.clone(), value.to_string()));
+        constants.chain(self.period().map(|period| ("PERIOD".to_owned(), format!("{period} ms")))).collect()
+    }
+
     pub(crate) fn power_on(&self) -> Vec<Value> {
         self.state.iter().map(|var| var.initial().clone()).collect()
     }
@@ -191,9 +202,9 @@ impl Clause {
         &self.name
     }
 
-    /// Its place.
-    pub fn span(&self) -> Span {
-        self.span
+    /// Its place, if it was given one.
+    pub fn span(&self) -> Option<Span> {
+        known(self.span)
     }
 
     /// Whether it speaks of outputs and registers alone, and so of power-on too.
@@ -223,4 +234,9 @@ impl Target {
 /// Runs one level of a recursion, on a fresh stack segment if little stack is left.
 pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, level)
+}
+
+/// Inside this crate, a part without a place has the default span.
+pub(crate) fn known(span: Span) -> Option<Span> {
+    Some(span).filter(|&span| span != Span::default())
 }

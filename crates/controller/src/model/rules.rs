@@ -1,10 +1,11 @@
 //! Rules with priorities, as statements: all read one snapshot, and then all write.
 
+use crate::Obligation;
 use certes_base::Span;
 use indexmap::IndexMap;
 
 use super::stmt::assignable;
-use super::{BuildError, ControllerBuilder, Expr, Form, Op, Site, Stmt, Type, Var};
+use super::{BuildError, ControllerBuilder, Expr, Form, Op, Stmt, Type, Var};
 use crate::Kind;
 
 /// Assignments that are made when a condition holds, unless a rule with a lower priority number makes others.
@@ -31,8 +32,9 @@ impl Rule {
         name: &str,
         priority: u32,
         condition: impl Into<Expr>,
-        span: Span,
+        span: impl Into<Option<Span>>,
     ) -> Result<Self, BuildError> {
+        let span = span.into().unwrap_or_default();
         let condition = condition.into().expecting(&Type::Bool)?;
         Ok(Self { name: name.to_owned(), priority, condition, assignments: Vec::new(), span })
     }
@@ -100,5 +102,5 @@ fn agreement(var: &Var, first: &Write<'_>, second: &Write<'_>) -> Result<Stmt, B
     let name =
         format!("the rules `{}` and `{}` agree on `{}`", first.rule.name, second.rule.name, var.name());
     let agree = clash.with(Op::Implies, Expr::from(&first.value).with(Op::Eq, &second.value)?)?;
-    Stmt::check(Site::new(Kind::Conflict, name, second.rule.span), agree)
+    Stmt::check(Obligation::new(Kind::Conflict, name, second.rule.span), agree)
 }

@@ -1,10 +1,8 @@
 use std::sync::Arc;
 
-use certes_base::Span;
-
 use super::error::Size;
 use super::{BuildError, Expr, Form, Role, Type, Var};
-use crate::Kind;
+use crate::Obligation;
 
 /// A statement of a controller's or a function's body. Clones share it.
 #[derive(Clone, Debug)]
@@ -33,21 +31,7 @@ pub(crate) enum Action {
         body: Vec<Stmt>,
     },
     /// An obligation, which does nothing at run time.
-    Check(Site, Expr),
-}
-
-/// An obligation at a point of the program.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Site {
-    pub(crate) kind: Kind,
-    pub(crate) name: String,
-    pub(crate) span: Span,
-}
-
-impl Site {
-    pub(crate) fn new(kind: Kind, name: impl Into<String>, span: Span) -> Self {
-        Self { kind, name: name.into(), span }
-    }
+    Check(Obligation, Expr),
 }
 
 impl Stmt {
@@ -105,7 +89,7 @@ impl Stmt {
         Ok(Self { action: Action::For { counter: counter.clone(), first, step, count, body }.into(), size })
     }
 
-    pub(super) fn check(site: Site, condition: Expr) -> Result<Self, BuildError> {
+    pub(super) fn check(site: Obligation, condition: Expr) -> Result<Self, BuildError> {
         Ok(Self { size: Size::above(1, [condition.size()])?, action: Action::Check(site, condition).into() })
     }
 

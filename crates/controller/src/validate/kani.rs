@@ -5,7 +5,7 @@ use std::process::Command;
 use certes_base::Budget;
 
 use super::process::run;
-use super::{Agreement, Comparison, Validation};
+use super::{Comparison, Fault, Validation};
 
 impl Validation<'_> {
     /// Runs `kani`, with a file that holds `code` added to its arguments. Only its own count of verified
@@ -23,8 +23,8 @@ impl Validation<'_> {
                 Some(line) if finished.has_succeeded && line == format!("Complete - {count} successfully verified harnesses, 0 failures, {count} total.") => {
                     Ok("its harnesses, run by Kani".to_owned())
                 }
-                Some(line) => Err(Agreement::Differs(format!("Kani says: {line}"))),
-                None => Err(Agreement::NotRun(format!("Kani gave no summary: {}", finished.complaint))),
+                Some(line) => Err(Fault::Differs(format!("Kani says: {line}"))),
+                None => Err(Fault::not_run(format!("Kani gave no summary: {}", finished.complaint))),
             }
         });
         let slice = harnesses.join(", and ");

@@ -1,5 +1,6 @@
 //! Compares the simulator, the model that the solver sees, and generated code on one seeded slice of inputs.
 
+mod comparison;
 mod kani;
 mod model;
 mod process;
@@ -8,11 +9,13 @@ mod structured_text;
 
 use std::fmt;
 
+use self::comparison::Fault;
+pub use self::comparison::{Agreement, Comparison};
 use crate::circuit::{Style, Unrolled};
 use crate::interpret::{scan, stand_ins};
 use crate::operate::rounded;
 use crate::sample::Sampler;
-use crate::{Controller, Value};
+use crate::{Budget, Controller, Reason, StopReason, Value};
 
 const RUNS: usize = 16;
 const SCANS_IN_RUN: usize = 32;
@@ -31,59 +34,34 @@ const SCANS_IN_RUN: usize = 32;
 /// builder.push(Stmt::assign(&total, Expr::from(&total).with(Op::Add, &flow)?)?)?;
 /// let controller = builder.build()?;
 ///
-/// let (validation, code) = (Validation::new(&controller, 1), controller.to_rust());
-/// assert_eq!(validation.rust(&code, &Budget::unlimited()).agreement, Agreement::Agrees);
+/// let budget = Budget::unlimited();
+/// let (validation, code) = (Validation::new(&controller, 1, &budget), controller.to_rust());
+/// assert_eq!(validation.rust(&code, &budget).agreement(), &Agreement::Agrees);
 /// let faulty = code.replace("wrapping_add", "saturating_add");
-/// assert!(matches!(validation.rust(&faulty, &Budget::unlimited()).agreement, Agreement::Differs(_)));
+/// assert!(matches!(validation.rust(&faulty, &budget).agreement(), Agreement::Differs(_)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Validation<'a> {
     controller: &'a Controller,
     seed: u64,
-    runs: Vec<Run>,
+    runs: Vec<Sample>,
+    /// Why the slice was left unfinished.
+    stopped: Option<StopReason>,
 }
 
 /// As the simulator runs it on doubles.
 #[derive(Clone, Debug)]
-struct Run {
+struct Sample {
     is_from_power_on: bool,
     start: Vec<Value>,
     /// Each scan's inputs, and the state that it leaves.
     scans: Vec<(Vec<Value>, Vec<Value>)>,
 }
 
-/// What one backend was compared with, on what, and how that went.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Comparison {
-    /// The backend: `smt-model`, `rust`, `structured-text` or `kani`.
-    pub backend: &'static str,
-    /// What is claimed of it.
-    pub statement: String,
-    /// What ran it, and what it was compared with.
-    pub reference: String,
-    /// The inputs that were covered.
-    pub slice: String,
-    /// How it went.
-    pub agreement: Agreement,
-}
-
-/// How a [`Comparison`] went.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Agreement {
-    /// On the whole slice.
-    Agrees,
-    /// It differs, as told.
-    Differs(String),
-    /// It could not be run, for this reason.
-    NotRun(String),
-}
-
 impl<'a> Validation<'a> {
-    /// Makes the slice. One seed always gives the same.
-    pub fn new(controller: &'a Controller, seed: u64) -> Self {
+    /// Makes the slice. One seed always gives the same. If the budget ends first, no comparison is run.
+    pub fn new(controller: &'a Controller, seed: u64, budget: &Budget) -> Self {
         let mut sampler = Sampler::new(&Unrolled::scan(controller, Style::StandIns).circuit, seed);
         let run = |number: usize| {
             let is_from_power_on = number.is_multiple_of(2);
@@ -94,18 +72,20 @@ impl<'a> Validation<'a> {
                 (sampler.values(&controller.inputs), start.clone(), Vec::new());
             // A run ends where a double overflows, since no claim covers what follows.
             while scans.len() < SCANS_IN_RUN
+                && budget.check().is_ok()
                 && let Ok(scanned) = scan(controller, (&state, &inputs), true, &mut stand_ins)
             {
                 state = scanned.state;
                 let later = sampler.vary(&controller.inputs, &inputs, 1 + number / 2);
                 scans.push((std::mem::replace(&mut inputs, later), state.clone()));
             }
-            Some(Run { is_from_power_on, start, scans })
+            Some(Sample { is_from_power_on, start, scans })
         };
         Self {
             controller,
             seed,
             runs: (0..RUNS).filter_map(run).filter(|run| !run.scans.is_empty()).collect(),
+            stopped: budget.check().err(),
         }
     }
 
@@ -113,26 +93,32 @@ impl<'a> Validation<'a> {
         &self,
         backend: &'static str,
         what: &str,
-        compare: impl FnOnce() -> Result<String, Agreement>,
+        compare: impl FnOnce() -> Result<String, Fault>,
     ) -> Comparison {
-        let found = if self.runs.is_empty() {
-            Err(Agreement::NotRun("a double overflows in every first scan".to_owned()))
-        } else {
-            compare()
+        let found = match self.stopped {
+            Some(reason) => Err(Fault::NotRun(Reason::Stopped(reason))),
+            None if self.runs.is_empty() => {
+                Err(Fault::NotRun(Reason::inconclusive("a double overflows in every first scan")))
+            }
+            None => compare(),
         };
-        let (reference, agreement) = found
-            .map_or_else(|agreement| (String::new(), agreement), |reference| (reference, Agreement::Agrees));
+        let (reference, agreement) = match found {
+            Ok(reference) => (reference, Agreement::Agrees),
+            Err(Fault::Differs(how)) => (String::new(), Agreement::Differs(how)),
+            Err(Fault::NotRun(reason)) => (String::new(), Agreement::NotRun(reason)),
+        };
         Comparison {
             backend,
             statement: format!("{what} computes what the simulator does"),
             reference,
             slice: self.to_string(),
             agreement,
+            settings: self.controller.settings(),
         }
     }
 }
 
-impl Run {
+impl Sample {
     /// Each scan with the state before it, its inputs, and the state after it.
     fn steps(&self) -> impl Iterator<Item = [&[Value]; 3]> {
         let before = [&self.start].into_iter().chain(self.scans.iter().map(|(_, state)| state));
@@ -149,11 +135,5 @@ impl fmt::Display for Validation<'_> {
         } else {
             Ok(())
         }
-    }
-}
-
-impl From<std::io::Error> for Agreement {
-    fn from(error: std::io::Error) -> Self {
-        Self::NotRun(error.to_string())
     }
 }

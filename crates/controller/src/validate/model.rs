@@ -2,12 +2,12 @@
 
 use certes_base::Budget;
 use certes_model_check::smt::Solver;
-use certes_model_check::system::{Prover, SystemError};
+use certes_model_check::system::Prover;
 
-use super::{Agreement, Comparison, Validation};
-use crate::Value;
+use super::{Comparison, Fault, Validation};
 use crate::circuit::{Encoding, Style, Unrolled, Wire};
 use crate::interpret::{scan, stand_ins};
+use crate::{Reason, Value};
 
 impl Validation<'_> {
     /// Has the solver confirm that, from each scan's state and inputs, its model gives the simulator's next
@@ -21,25 +21,25 @@ impl Validation<'_> {
             let columns = [&leaves[..], &next].concat();
             for [before, inputs, _] in self.runs.iter().flat_map(|run| run.steps()) {
                 let scanned = scan(self.controller, (before, inputs), false, &mut stand_ins);
-                let after = scanned.map_err(|error| Agreement::NotRun(error.to_string()))?.state;
+                let after = scanned.map_err(Fault::not_run)?.state;
                 let values = inputs.iter().chain(before).chain(&after).flat_map(Value::scalars);
                 let constant = |(&wire, value): (&Wire, &Value)| {
                     circuit.constant(value.clone(), &circuit.ty(wire).clone())
                 };
                 cases.push(columns.iter().zip(values).map(constant).collect());
             }
-            let unbuilt = |error: SystemError| Agreement::NotRun(error.to_string());
+
             let (encoding, system) =
-                Encoding::new(&circuit, &[columns, cases.concat()].concat()).map_err(unbuilt)?;
+                Encoding::new(&circuit, &[columns, cases.concat()].concat()).map_err(Fault::not_run)?;
             let exprs = |wires: &Vec<Wire>| Vec::from_iter(wires.iter().map(|&wire| encoding.expr(wire)));
             let (prover, cases) = (
-                Prover::new(system, solver.clone()).map_err(unbuilt)?,
+                Prover::new(system, solver.clone()).map_err(Fault::not_run)?,
                 Vec::from_iter(cases.iter().map(exprs)),
             );
             match prover.first_difference(&exprs(&leaves), &exprs(&next), &cases, budget) {
                 Ok(None) => Ok(format!("the simulator, asked of {solver}")),
-                Ok(Some(scan)) => Err(Agreement::Differs(format!("it differs in scan {scan} of the slice"))),
-                Err(reason) => Err(Agreement::NotRun(reason.to_string())),
+                Ok(Some(scan)) => Err(Fault::Differs(format!("it differs in scan {scan} of the slice"))),
+                Err(reason) => Err(Fault::NotRun(Reason::of_engine(reason))),
             }
         })
     }

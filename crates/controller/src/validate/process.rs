@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use certes_base::Budget;
 
-use super::Agreement;
+use super::Fault;
+use crate::Reason;
 
 pub(super) struct Finished {
     pub(super) has_succeeded: bool,
@@ -17,12 +18,12 @@ pub(super) struct Finished {
 }
 
 /// Its output goes to files in `folder`, so that no full pipe can block it.
-pub(super) fn run(command: &mut Command, folder: &Path, budget: &Budget) -> Result<Finished, Agreement> {
+pub(super) fn run(command: &mut Command, folder: &Path, budget: &Budget) -> Result<Finished, Fault> {
     let (output, errors) = (folder.join("output"), folder.join("errors"));
     let child =
         command.stdin(Stdio::null()).stdout(File::create(&output)?).stderr(File::create(&errors)?).spawn();
     let mut child = child.map_err(|error| {
-        Agreement::NotRun(format!("cannot run {}: {error}", command.get_program().display()))
+        Fault::not_run(format!("cannot run {}: {error}", command.get_program().display()))
     })?;
     let status = loop {
         if let Some(status) = child.try_wait()? {
@@ -30,7 +31,7 @@ pub(super) fn run(command: &mut Command, folder: &Path, budget: &Budget) -> Resu
         }
         if let Err(reason) = budget.check() {
             child.kill().and(child.wait())?;
-            return Err(Agreement::NotRun(reason.to_string()));
+            return Err(Fault::NotRun(Reason::Stopped(reason)));
         }
         std::thread::sleep(Duration::from_millis(2));
     };

@@ -5,11 +5,11 @@ use std::process::Command;
 use certes_base::Budget;
 
 use super::process::run;
-use super::{Agreement, Comparison, Validation};
+use super::{Comparison, Fault, Validation};
 use crate::generate::rust::{Writer, externals_argument, filled, name, signature, type_name};
 use crate::generate::{double, list};
 use crate::model::Body;
-use crate::trace::named;
+use crate::run::named;
 use crate::{Controller, Type, Value, Var};
 
 fn numbers<'a>(vars: &'a [Var], values: &'a [Value]) -> impl Iterator<Item = i128> + 'a {
@@ -99,7 +99,7 @@ impl Validation<'_> {
             )?;
             let succeed = |command: &mut Command, what: &str| match run(command, folder.path(), budget)? {
                 finished if finished.has_succeeded => Ok(finished.output),
-                finished => Err(Agreement::Differs(format!("{what}: {}", finished.complaint))),
+                finished => Err(Fault::Differs(format!("{what}: {}", finished.complaint))),
             };
             let rustc = |file: &str| {
                 let mut command = Command::new("rustc");
@@ -113,7 +113,7 @@ impl Validation<'_> {
             };
             let version = run(Command::new("rustc").arg("--version"), folder.path(), budget)?;
             if !version.has_succeeded {
-                return Err(Agreement::NotRun(version.complaint));
+                return Err(Fault::not_run(version.complaint));
             }
             succeed(rustc("generated.rs").arg("--crate-type=lib"), "it does not compile")?;
             succeed(rustc("harness.rs").args(["--extern", "generated"]), "its harness does not compile")?;
@@ -122,7 +122,7 @@ impl Validation<'_> {
             for (given, state) in expected {
                 let mut got = lines
                     .next()
-                    .ok_or_else(|| Agreement::Differs("it stopped early".to_owned()))?
+                    .ok_or_else(|| Fault::Differs("it stopped early".to_owned()))?
                     .split_whitespace();
                 for (var, value) in controller.state.iter().zip(state) {
                     let (one, value) = (std::slice::from_ref(var), std::slice::from_ref(value));
@@ -137,10 +137,7 @@ impl Validation<'_> {
                                 shown(&controller.state[..], before)
                             )
                         });
-                        return Err(Agreement::Differs(format!(
-                            "it does not give {} {when}",
-                            shown(one, value)
-                        )));
+                        return Err(Fault::Differs(format!("it does not give {} {when}", shown(one, value))));
                     }
                 }
             }

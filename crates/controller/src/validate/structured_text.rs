@@ -5,7 +5,7 @@ use std::process::Command;
 use certes_base::Budget;
 
 use super::process::run;
-use super::{Agreement, Comparison, Run, Validation};
+use super::{Comparison, Fault, Sample, Validation};
 use crate::generate::structured_text::{generate, literal, name, type_name};
 use crate::generate::{Code, list};
 use crate::{Value, Var};
@@ -20,7 +20,7 @@ fn scalars<'a>(whole: String, var: &'a Var, value: &'a Value) -> impl Iterator<I
 
 impl Validation<'_> {
     /// Only these can be run from outside a function block.
-    fn runs_from_power_on(&self) -> impl Iterator<Item = &Run> {
+    fn runs_from_power_on(&self) -> impl Iterator<Item = &Sample> {
         self.runs.iter().filter(|run| run.is_from_power_on)
     }
 
@@ -74,7 +74,7 @@ impl Validation<'_> {
         let scans: usize = self.runs_from_power_on().map(|run| run.scans.len()).sum();
         let comparison = self.comparison("structured-text", "the executed Structured Text", || {
             if scans == 0 || !self.controller.state.iter().any(Var::is_output) {
-                return Err(Agreement::NotRun("there is no output to compare".to_owned()));
+                return Err(Fault::not_run("there is no output to compare"));
             }
             let folder = tempfile::tempdir()?;
             let file = folder.path().join("validation.st");
@@ -90,8 +90,8 @@ impl Validation<'_> {
                 Some(agreed) if agreed == scans => {
                     Ok(format!("the simulator on doubles, executed by {}", runner.get_program().display()))
                 }
-                Some(agreed) => Err(Agreement::Differs(format!("it agrees on {agreed} of {scans} scans"))),
-                None => Err(Agreement::NotRun(format!("the runner gave no count: {}", finished.complaint))),
+                Some(agreed) => Err(Fault::Differs(format!("it agrees on {agreed} of {scans} scans"))),
+                None => Err(Fault::not_run(format!("the runner gave no count: {}", finished.complaint))),
             }
         });
         Comparison {

@@ -1,7 +1,7 @@
 //! Signs that a specification says too little: what never changes, never fires or cannot happen at all.
 
 use certes_model_check::system::{Moment, SystemChecker};
-use certes_model_check::{Property, Verdict};
+use certes_model_check::{Property, Verdict as Checked};
 
 use super::attempt::{Attempt, Effort};
 use super::explore::Explored;
@@ -10,7 +10,7 @@ use super::{Advice, Finding, Kind};
 use crate::circuit::{Encoding, FALSE, Wire};
 use crate::{Op, Span};
 
-const MOST_STATES: u64 = 1 << 20;
+const MAX_STATES: u64 = 1 << 20;
 
 /// What simulation never saw happen, as the wire that says it does not.
 struct Suspicion {
@@ -31,10 +31,10 @@ pub(super) fn add(
     {
         let (premises, message) =
             (scans.premises_of(&used), "the assumptions contradict each other, so no scan is allowed");
-        let resting = findings.iter_mut().filter(|finding| {
-            finding.outcome.holds() && (finding.kind == Kind::Step || !finding.premises.is_empty())
-        });
-        resting.for_each(|finding| finding.vacuous = Some(message.to_owned()));
+        let resting = findings
+            .iter_mut()
+            .filter(|finding| finding.obligation.kind == Kind::Step || !finding.premises().is_empty());
+        resting.for_each(|finding| finding.verdict.set_vacuity(Some(message)));
         let span = premises.last().map(|premise| premise.span);
         return advice.push(Advice { message: message.to_owned(), span, is_certain: true, premises });
     }
@@ -43,12 +43,13 @@ pub(super) fn add(
     let attempts = scans.job.each(&suspicions, |suspicion| scans.ask(suspicion.goal, Effort::LIGHT, None));
     for (Suspicion { message, span, invariant, .. }, attempt) in suspicions.into_iter().zip(attempts) {
         match (attempt, invariant) {
-            (Attempt::Violated(_), _) => {}
+            (Attempt::Refuted(_), _) => {}
             (Attempt::Proved { .. }, Some(number)) => {
-                let finding = findings.iter_mut().filter(|finding| finding.kind == Kind::Step).nth(number);
+                let finding =
+                    findings.iter_mut().filter(|finding| finding.obligation.kind == Kind::Step).nth(number);
                 finding
                     .into_iter()
-                    .for_each(|finding| finding.vacuous = Some("its left side never holds".to_owned()));
+                    .for_each(|finding| finding.verdict.set_vacuity(Some("its left side never holds")));
             }
             (Attempt::Proved { used, .. }, None) => {
                 advice.push(Advice { message, span, is_certain: true, premises: scans.premises_of(&used) })
@@ -113,12 +114,12 @@ fn dead_end(scans: &Scans<'_>) -> Option<Advice> {
         let roots = Vec::from_iter(premises.iter().map(|(_, wire)| *wire));
         let (encoding, mut system) = Encoding::new(circuit, &roots).ok()?;
         roots.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire))).ok()?;
-        let mut checker = SystemChecker::new(system).ok()?.with_solver(scans.job.verifier.solver.clone());
-        checker.check(&Property::NoDeadlock, &scans.job.share().with_states(MOST_STATES)).ok()
+        let mut checker = SystemChecker::new(system).ok()?.with_solver(scans.job.solver.clone());
+        checker.check(&Property::NoDeadlock, &scans.job.share().with_states(MAX_STATES)).ok()
     };
     let (message, is_certain) = match search() {
-        Some(Verdict::Holds(_)) => return None,
-        Some(Verdict::Refuted(run)) => {
+        Some(Checked::Holds(_)) => return None,
+        Some(Checked::Refuted(run)) => {
             let scans = run.map_or(0, |run| run.states().len().saturating_sub(1));
             (format!("the assumptions can allow {scans} scans and then no input at all"), true)
         }

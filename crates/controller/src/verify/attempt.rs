@@ -7,11 +7,11 @@ use certes_model_check::smt::Solver;
 use certes_model_check::system::{
     EngineKind, InvariantVerdict, Method, Moment, Prover, SystemChecker, SystemError, SystemRun,
 };
-use certes_model_check::{Property, Verdict};
+use certes_model_check::{Property, Verdict as Checked};
 
 use super::Job;
 use crate::circuit::{Circuit, Encoding, Row, TRUE, Wire};
-use crate::{Outcome, Trace};
+use crate::{Reason, Run, Verdict};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effort {
@@ -30,10 +30,10 @@ pub(super) enum Attempt {
         effort: Effort,
         used: Vec<usize>,
     },
-    Violated(Found),
+    Refuted(Found),
     /// With the number of scans within which nothing breaks it.
     NotInductive(Found, u64),
-    Unknown(String),
+    Unknown(Reason),
 }
 
 /// A run that the engine has replayed on its own terms.
@@ -41,13 +41,13 @@ pub(super) enum Attempt {
 pub(super) struct Found {
     pub(super) start: Row,
     pub(super) scans: Vec<Row>,
-    pub(super) trace: Trace,
+    pub(super) run: Run,
 }
 
 impl Found {
     fn new(circuit: &Circuit, encoding: &Encoding, run: &SystemRun) -> Self {
         let (start, scans) = encoding.rows(run);
-        Self { start, scans, trace: encoding.trace(circuit, run) }
+        Self { start, scans, run: encoding.run(circuit, run) }
     }
 }
 
@@ -87,16 +87,16 @@ impl Attempt {
                     };
                     Self::Proved { method: format!("{method}, {solver}"), effort, used }
                 }
-                Ok(InvariantVerdict::Refuted(run)) => Self::Violated(found(run)),
+                Ok(InvariantVerdict::Refuted(run)) => Self::Refuted(found(run)),
                 Ok(InvariantVerdict::Unproved { step, depth, .. }) => Self::NotInductive(found(step), depth),
-                Ok(InvariantVerdict::Unknown(reason)) => Self::Unknown(reason.to_string()),
-                Ok(_) => Self::Unknown("the engine's answer is of a new kind".to_owned()),
-                Err(error) => Self::Unknown(error.to_string()),
+                Ok(InvariantVerdict::Unknown(reason)) => Self::Unknown(Reason::of_engine(reason)),
+                Ok(_) => Self::Unknown(Reason::failed("the engine's answer is of a new kind")),
+                Err(error) => Self::Unknown(Reason::failed(error)),
             })
         };
         budget.check().map_or_else(
-            |reason| Self::Unknown(reason.to_string()),
-            |()| ask().unwrap_or_else(|error| Self::Unknown(error.to_string())),
+            |reason| Self::Unknown(Reason::Stopped(reason)),
+            |()| ask().unwrap_or_else(|error| Self::Unknown(Reason::failed(error))),
         )
     }
 
@@ -113,13 +113,13 @@ impl Attempt {
         let mut checker =
             SystemChecker::new(system).ok().filter(|checker| checker.engine() != EngineKind::Smt)?;
         match checker.check(&invariant, budget).ok()? {
-            Verdict::Holds(_) => Some(Self::Proved {
+            Checked::Holds(_) => Some(Self::Proved {
                 method: checker.engine().method().to_owned(),
                 effort: Effort { states: effort.states, ..Effort::ONE_SCAN },
                 used: (0..given.len()).collect(),
             }),
-            Verdict::Refuted(run) => Some(Self::Violated(Found::new(circuit, &encoding, &run?))),
-            Verdict::Unknown(_) => None,
+            Checked::Refuted(run) => Some(Self::Refuted(Found::new(circuit, &encoding, &run?))),
+            Checked::Unknown(_) => None,
         }
     }
 
@@ -128,17 +128,18 @@ impl Attempt {
     }
 
     /// `replay` runs what was found through the simulator, and is told whether it starts at power-on.
-    pub(super) fn outcome(self, replay: impl FnOnce(Found, bool) -> Option<Trace>) -> Outcome {
-        let failed = || Outcome::Unknown("a counterexample failed its replay in the simulator".to_owned());
+    pub(super) fn verdict(self, replay: impl FnOnce(Found, bool) -> Option<Run>) -> Verdict {
+        let failed =
+            || Verdict::Unknown(Reason::failed("a counterexample failed its replay in the simulator"));
         match self {
-            Self::Proved { method, .. } => Outcome::Proved(method),
-            Self::Violated(found) => replay(found, true).map_or_else(failed, Outcome::Violated),
-            Self::NotInductive(found, depth) => replay(found, false).map_or_else(failed, |trace| {
-                Outcome::NotProved(trace.noting(format!(
+            Self::Proved { method, .. } => Verdict::proved(method),
+            Self::Refuted(found) => replay(found, true).map_or_else(failed, Verdict::Refuted),
+            Self::NotInductive(found, depth) => replay(found, false).map_or_else(failed, |run| {
+                Verdict::Unproved(run.noting(format!(
                     "it is not inductive: this start may be unreachable, and no run of up to {depth} scans breaks it"
                 )))
             }),
-            Self::Unknown(reason) => Outcome::Unknown(reason),
+            Self::Unknown(reason) => Verdict::Unknown(reason),
         }
     }
 }
@@ -146,7 +147,7 @@ impl Attempt {
 impl Job<'_> {
     /// Tries short inductions, then an exhaustive search, and then the solver at length.
     pub(super) fn attempt(&self, circuit: &Circuit, goal: Wire, given: &[Wire], effort: Effort) -> Attempt {
-        let (question, solver, share) = ((goal, given), &self.verifier.solver, self.share());
+        let (question, solver, share) = ((goal, given), self.solver, self.share());
         let brief = Effort { depth: effort.depth.min(3), queries: 0, states: 0 };
         let mut attempt = Attempt::by_solver(circuit, question, brief, solver, &share);
         if matches!(attempt, Attempt::NotInductive(..)) && effort.states > 0 {
@@ -163,7 +164,8 @@ impl Job<'_> {
             };
         }
         match (attempt, self.budget.check()) {
-            (Attempt::NotInductive(..), Err(reason)) => Attempt::Unknown(reason.to_string()),
+            (Attempt::NotInductive(..), Err(reason)) => Attempt::Unknown(Reason::Stopped(reason)),
+            (Attempt::Unknown(reason), _) => Attempt::Unknown(self.attribute(reason)),
             (attempt, _) => attempt,
         }
     }

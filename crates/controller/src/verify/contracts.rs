@@ -2,8 +2,8 @@
 
 use super::attempt::{Attempt, Effort};
 use super::{Finding, Job, Premise, replay};
-use crate::Function;
 use crate::circuit::{FALSE, Style, TRUE, Unrolled, Wire};
+use crate::{Function, Reason};
 
 pub(super) fn prove(job: Job<'_>, style: Style) -> Vec<Finding> {
     let defined = Vec::from_iter(job.controller.functions.iter().filter(|function| !function.is_external()));
@@ -27,7 +27,7 @@ fn of_function(job: Job<'_>, function: &Function, style: Style) -> Vec<Finding> 
         let mut attempt = if is_finite.used().is_some() {
             ask(wire)
         } else {
-            Attempt::Unknown("a double may overflow".to_owned())
+            Attempt::Unknown(Reason::inconclusive("a double may overflow"))
         };
         if let Attempt::Proved { used, method, .. } = &mut attempt {
             used.extend(is_finite.used().unwrap_or(&[]));
@@ -35,11 +35,11 @@ fn of_function(job: Job<'_>, function: &Function, style: Style) -> Vec<Finding> 
         }
         let used =
             (0..premises.len()).filter(|position| attempt.used().is_some_and(|used| used.contains(position)));
-        let premises = used.map(|position| premises[position].clone()).collect();
-        let outcome = attempt.outcome(|found, _| replay::call(function, &unrolled, &found, site));
-        let vacuous =
-            (is_vacuous && outcome.holds()).then(|| format!("no call of {} is allowed", function.name()));
-        Finding { premises, is_over_reals, vacuous, ..Finding::new(site.clone(), outcome) }
+        let premises = Vec::from_iter(used.map(|position| premises[position].clone()));
+        let mut verdict =
+            attempt.verdict(|found, _| replay::call(function, &unrolled, &found, site)).given(premises);
+        verdict.set_vacuity(is_vacuous.then(|| format!("no call of {} is allowed", function.name())));
+        Finding { is_over_reals, ..Finding::new(site.clone(), verdict) }
     });
     findings.collect()
 }

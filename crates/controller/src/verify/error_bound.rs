@@ -8,10 +8,10 @@ use num_traits::Zero;
 use rustc_hash::FxHashMap;
 
 use super::attempt::{Attempt, Effort};
-use super::{Finding, Job, Kind, Outcome, Premise, PremiseKind, gains};
+use super::{Finding, Job, Kind, Premise, PremiseKind, Verdict, gains};
 use crate::circuit::{Circuit, Gate, Unrolled, Wire};
-use crate::model::{Sampling, Sensor, Site};
-use crate::{Op, Span, Type, Value, Var};
+use crate::model::{Sampling, Sensor};
+use crate::{Obligation, Op, Span, Type, Value, Var};
 
 struct Twins {
     circuit: Circuit,
@@ -53,8 +53,8 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
     let mut twins = Twins::new(circuit.clone(), &affected);
     let mut given = Vec::from_iter(errors.iter().map(|(&leaf, error)| twins.near(leaf, error)));
     let mut assumptions = Vec::new();
-    let (mut outcome, mut bound) =
-        (Outcome::not_proved(derived.as_ref().err().cloned().unwrap_or_default()), None);
+    let (mut verdict, mut bound) =
+        (Verdict::unproved(derived.as_ref().err().cloned().unwrap_or_default()), None);
     if let Ok(bounds) = &derived {
         let before = Vec::from_iter(bounds.iter().map(|(&register, bound)| twins.near(register, bound)));
         let after = Vec::from_iter(
@@ -63,15 +63,15 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
         // The twins start equal, so the bounds hold at power-on.
         given.push(twins.circuit.all(before));
         let goal = twins.circuit.all(after);
-        outcome =
-            job.attempt(&twins.circuit, goal, &given, Effort::ONE_SCAN).outcome(|found, _| Some(found.trace));
-        bound = outcome.holds().then(|| bounds.get(&target).cloned().unwrap_or_default());
-        given.truncate(sensors.len() + usize::from(outcome.holds()));
+        verdict =
+            job.attempt(&twins.circuit, goal, &given, Effort::ONE_SCAN).verdict(|found, _| Some(found.run));
+        bound = verdict.holds().then(|| bounds.get(&target).cloned().unwrap_or_default());
+        given.truncate(sensors.len() + usize::from(verdict.holds()));
     }
     if let Some(limit) = limit.filter(|&limit| bound.as_ref().is_none_or(|bound| bound > limit)) {
         let goal = twins.near(circuit.registers[&target].1, limit);
         let (premises, wires): (Vec<_>, Vec<_>) = Premise::all(controller, unrolled).into_iter().unzip();
-        let attempt = job.attempt(&twins.circuit, goal, &[&wires[..], &given].concat(), job.verifier.effort);
+        let attempt = job.attempt(&twins.circuit, goal, &[&wires[..], &given].concat(), job.options.effort);
         assumptions.extend(
             attempt.used().unwrap_or(&[]).iter().filter_map(|&position| premises.get(position).cloned()),
         );
@@ -81,10 +81,10 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
         let why = bound.as_ref().map_or(derived.err().unwrap_or_default(), |bound| {
             format!("the bound that can be proved is {}", rounded_up(bound))
         });
-        outcome = match attempt {
-            Attempt::Violated(found) if is_loose => Outcome::NotProved(found.trace.noting(why)),
-            Attempt::NotInductive(..) => Outcome::not_proved(why),
-            attempt => attempt.outcome(|found, _| Some(found.trace)),
+        verdict = match attempt {
+            Attempt::Refuted(found) if is_loose => Verdict::Unproved(found.run.noting(why)),
+            Attempt::NotInductive(..) => Verdict::unproved(why),
+            attempt => attempt.verdict(|found, _| Some(found.run)),
         };
     }
     let name = match (limit, &bound) {
@@ -98,13 +98,13 @@ fn one(job: Job<'_>, unrolled: &Unrolled, var: &Var, limit: Option<&BigRational>
         .iter()
         .map(|(sensor, _)| sensor_premise(sensor))
         .chain(sampling_premise(&controller.sampling));
+    verdict = verdict.given(premises.chain(assumptions));
+    verdict.set_vacuity(sensors.is_empty().then_some("no declared sensor reaches it"));
     Finding {
-        premises: premises.chain(assumptions).filter(|_| outcome.holds()).collect(),
         is_over_reals: true,
-        vacuous: (sensors.is_empty() && outcome.holds()).then(|| "no declared sensor reaches it".to_owned()),
         not_claimed,
         bound,
-        ..Finding::new(Site::new(Kind::ErrorBound, name, span), outcome)
+        ..Finding::new(Obligation::new(Kind::ErrorBound, name, span), verdict)
     }
 }
 

@@ -6,24 +6,23 @@ use rustc_hash::FxHashMap;
 
 use crate::circuit::Circuit;
 use crate::interpret::{Scanned, all_hold, frame, scan};
-use crate::model::Site;
+use crate::run::named;
 use crate::sample::Sampler;
-use crate::trace::named;
-use crate::{Controller, Function, Trace, Value};
+use crate::{Controller, Function, Obligation, Run, Value};
 
 /// Each run's length, and for how many scans an input stays on average.
 const RUNS: [(usize, usize); 7] =
     [(40, 1), (40, 1), (80, 2), (200, 5), (400, 20), (1_200, 120), (2_400, 700)];
-const MOST_OPERATIONS: usize = 4_000_000;
+const MAX_SIMULATED_OPERATIONS: usize = 4_000_000;
 /// How often values are drawn again, to meet an assumption or a contract.
-const MOST_DRAWS: usize = 24;
+const MAX_DRAWS: usize = 24;
 /// A filter's exact value gains digits in every scan, so runs with reals end here.
-const MOST_BITS: u64 = 400;
+const MAX_BITS: u64 = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Broken {
     Invariant(usize),
-    Site(Site),
+    Site(Obligation),
 }
 
 pub(super) struct Explored {
@@ -31,7 +30,7 @@ pub(super) struct Explored {
     pub(super) changed: Vec<bool>,
     pub(super) fired: Vec<bool>,
     pub(super) triggered: Vec<bool>,
-    pub(super) traces: FxHashMap<Broken, Trace>,
+    pub(super) runs: FxHashMap<Broken, Run>,
 }
 
 impl Broken {
@@ -48,9 +47,9 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budge
         changed: vec![false; power_on.len()],
         fired: vec![false; controller.firings.len()],
         triggered: vec![false; controller.invariants.len()],
-        traces: FxHashMap::default(),
+        runs: FxHashMap::default(),
     };
-    let mut scans_left = MOST_OPERATIONS / controller.cost.max(1);
+    let mut scans_left = MAX_SIMULATED_OPERATIONS / controller.cost.max(1);
     for (length, steadiness) in RUNS {
         let (mut state, mut inputs, mut rows) =
             (power_on.clone(), sampler.values(&controller.inputs), Vec::new());
@@ -58,7 +57,7 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budge
             && budget.check().is_ok()
             && !state.iter().flat_map(Value::scalars).any(is_long)
         {
-            let mut draws = (0..MOST_DRAWS).map_while(|draw| {
+            let mut draws = (0..MAX_DRAWS).map_while(|draw| {
                 scans_left = scans_left.checked_sub(1)?;
                 let drawn = sampler.vary(&controller.inputs, &inputs, if draw == 0 { steadiness } else { 2 });
                 let mut externals =
@@ -73,7 +72,7 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budge
             note(&mut explored.fired, scanned.fired.iter().copied());
             note(&mut explored.triggered, scanned.triggered.iter().copied());
             for broken in Broken::all(&scanned) {
-                explored.traces.entry(broken).or_insert_with(|| Trace {
+                explored.runs.entry(broken).or_insert_with(|| Run {
                     start: named(&controller.state, &power_on),
                     scans: rows
                         .iter()
@@ -89,7 +88,7 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budge
 }
 
 fn is_long(value: &Value) -> bool {
-    value.as_real().is_some_and(|real| real.denom().bits().max(real.numer().bits()) > MOST_BITS)
+    value.as_real().is_some_and(|real| real.denom().bits().max(real.numer().bits()) > MAX_BITS)
 }
 
 fn note(marks: &mut [bool], seen: impl Iterator<Item = bool>) {
@@ -99,7 +98,7 @@ fn note(marks: &mut [bool], seen: impl Iterator<Item = bool>) {
 /// A result that meets the contract, if one is hit upon. Many contracts tie it to an argument.
 fn result(sampler: &mut Sampler, function: &Function, arguments: &[Value]) -> Value {
     let (ty, mut own) = (function.result().ty(), frame(function.parameters(), arguments));
-    let drawn = Vec::from_iter((0..MOST_DRAWS).map(|_| sampler.value(ty)));
+    let drawn = Vec::from_iter((0..MAX_DRAWS).map(|_| sampler.value(ty)));
     let mirrored = arguments.iter().filter_map(|argument| Some(Value::Int(-argument.as_int()?)));
     let mut candidates =
         drawn.into_iter().chain(arguments.iter().cloned()).chain(mirrored).filter(|value| ty.contains(value));

@@ -6,15 +6,14 @@
 use indexmap::IndexSet;
 
 use super::attempt::Effort;
-use super::{Finding, Job, Kind, Outcome};
+use super::{Finding, Job, Kind, Verdict};
 use crate::circuit::{Circuit, Unrolled};
-use crate::model::Site;
 use crate::sample::Sampler;
-use crate::{Function, Trace, Type, Value};
+use crate::{Function, Obligation, Run, Type, Value};
 
-const MOST_SAMPLES: usize = 48;
+const MAX_SAMPLES: usize = 48;
 /// A large contract gets fewer samples.
-const MOST_OPERATIONS: usize = 20_000;
+const MAX_SAMPLED_OPERATIONS: usize = 20_000;
 
 /// The constants of `scan` guide the samples.
 pub(super) fn refute(job: Job<'_>, scan: &Circuit) -> Vec<Finding> {
@@ -26,7 +25,7 @@ fn impossible(job: Job<'_>, function: &Function, scan: &Circuit) -> Option<Findi
     let (parameters, mut sampler) = (function.parameters(), Sampler::new(scan, 0));
     let ends = [0, i128::MIN, i128::MAX]
         .map(|target| Vec::from_iter(parameters.iter().map(|var| nearest(var.ty(), target))));
-    let drawn = (0..MOST_SAMPLES.min(MOST_OPERATIONS / function.size().cost.max(1)))
+    let drawn = (0..MAX_SAMPLES.min(MAX_SAMPLED_OPERATIONS / function.size().cost.max(1)))
         .map(|_| sampler.values(parameters));
     let samples = IndexSet::<Vec<Value>>::from_iter(ends.into_iter().chain(drawn));
     let (mut circuit, kept) = Unrolled::contract_at(function, &samples);
@@ -42,8 +41,9 @@ fn impossible(job: Job<'_>, function: &Function, scan: &Circuit) -> Option<Findi
     let (name, arguments) = (function.name(), Vec::from_iter(arguments.iter().map(Value::to_string)));
     let note =
         format!("no result of {name}({}) meets it: add a REQUIRE, or ensure less", arguments.join(", "));
-    let site = Site::new(Kind::Contract, format!("the contract of {name} can be met"), function.span());
-    Some(Finding::new(site, Outcome::Violated(Trace::default().noting(note))))
+    let site =
+        Obligation::new(Kind::Contract, format!("the contract of {name} can be met"), function.place());
+    Some(Finding::new(site, Verdict::Refuted(Run::empty().noting(note))))
 }
 
 fn nearest(ty: &Type, target: i128) -> Value {

@@ -11,9 +11,9 @@ use num_traits::{One, Signed, Zero};
 use crate::circuit::{Circuit, Gate, Wire};
 use crate::{Op, Type, Value};
 
-const MOST_FORMS: usize = 256;
-const MOST_REGISTERS: usize = 64;
-const MOST_ROUNDS: usize = 1_000;
+const MAX_FORMS: usize = 256;
+const MAX_REGISTERS: usize = 64;
+const MAX_ROUNDS: usize = 1_000;
 
 type Form = Vec<BigRational>;
 
@@ -25,8 +25,8 @@ pub(super) fn derive(
 ) -> Result<IndexMap<Wire, BigRational>, String> {
     let registers =
         Vec::from_iter(affected.iter().copied().filter(|wire| circuit.registers.contains_key(wire)));
-    if registers.len() > MOST_REGISTERS {
-        return Err(format!("more than the limit of {MOST_REGISTERS} registers carry the error"));
+    if registers.len() > MAX_REGISTERS {
+        return Err(format!("more than the limit of {MAX_REGISTERS} registers carry the error"));
     }
     let columns = IndexSet::from_iter(registers.iter().chain(sensors.keys()).copied());
     let forms = forms(circuit, affected, &columns)?;
@@ -37,7 +37,7 @@ pub(super) fn derive(
     }));
     let (mut bounds, mut chosen) =
         (vec![BigRational::zero(); registers.len()], vec![&zero[0]; registers.len()]);
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let worth = |form: &Form| {
             form.iter().zip(bounds.iter().chain(sensors.values())).map(|(a, b)| a * b).sum::<BigRational>()
         };
@@ -98,8 +98,8 @@ fn forms(
             }
             _ => return Err("the update is not linear in the measured values".to_owned()),
         };
-        if own.len() > MOST_FORMS {
-            return Err(format!("the update has more than the limit of {MOST_FORMS} linear cases"));
+        if own.len() > MAX_FORMS {
+            return Err(format!("the update has more than the limit of {MAX_FORMS} linear cases"));
         }
         known.insert(wire, own);
     }

@@ -2,12 +2,12 @@
 
 use certes_model_check::mtl::Interval;
 use certes_model_check::system::{Moment, SystemChecker};
-use certes_model_check::{Ctl, Property, Quantifier, Verdict};
+use certes_model_check::{Ctl, Property, Quantifier, Verdict as Checked};
 
-use super::{Finding, Job, Kind, Outcome, Premise};
-use crate::Span;
+use super::{Finding, Job, Kind, Premise, Verdict};
 use crate::circuit::{Encoding, Unrolled, Wire};
-use crate::model::{Net, Site};
+use crate::model::Net;
+use crate::{Obligation, Reason, Run, Span};
 
 pub(super) fn prove(job: Job<'_>, unrolled: &Unrolled) -> Vec<Finding> {
     let claims =
@@ -20,11 +20,11 @@ fn one(job: Job<'_>, unrolled: &Unrolled, net: &Net, (from, to, span): (usize, u
     let ends = [from, to].map(|step| unrolled.leaf(net.steps[step].active()));
     let (premises, given): (Vec<_>, Vec<_>) = bearing(job, unrolled, ends).into_iter().unzip();
     let roots = [&ends[..], &given].concat();
-    let (cone, mut vacuous) = (circuit.cone(roots.iter().copied(), true), None);
-    let mut check = || -> Result<Outcome, Box<dyn std::error::Error>> {
+    let cone = circuit.cone(roots.iter().copied(), true);
+    let check = || -> Result<Verdict, Box<dyn std::error::Error>> {
         // A path that needs a lucky result from external code may not exist.
         if unrolled.calls.iter().any(|(_, result)| cone.binary_search(result).is_ok()) {
-            return Err("the chart depends on an external function".into());
+            return Ok(Verdict::Unknown(Reason::inconclusive("the chart depends on an external function")));
         }
         let (encoding, mut system) = Encoding::new(circuit, &roots)?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
@@ -32,35 +32,36 @@ fn one(job: Job<'_>, unrolled: &Unrolled, net: &Net, (from, to, span): (usize, u
         let formula = source
             .implies(target.eventually(Quantifier::Exists, Interval::ALL))
             .always(Quantifier::All, Interval::ALL);
-        let mut checker = SystemChecker::new(system)?.with_solver(job.verifier.solver.clone());
+        let mut checker = SystemChecker::new(system)?.with_solver(job.solver.clone());
         let verdicts = checker
             .check_all(&[Property::Ctl(formula), Property::NoDeadlock], &job.share())
             .map_err(|error| error.to_string())?;
         Ok(match &verdicts[..] {
-            [Verdict::Unknown(reason), _] | [_, Verdict::Unknown(reason)] => {
-                Outcome::Unknown(reason.to_string())
+            [Checked::Unknown(reason), _] | [_, Checked::Unknown(reason)] => {
+                Verdict::Unknown(job.attribute(Reason::of_engine(reason.clone())))
             }
-            [Verdict::Holds(vacuity), Verdict::Holds(_)] => {
-                vacuous = vacuity.as_ref().map(ToString::to_string);
-                Outcome::Proved(checker.engine().method().to_owned())
+            [Checked::Holds(vacuity), Checked::Holds(_)] => {
+                let mut verdict = Verdict::proved(checker.engine().method());
+                verdict.set_vacuity(vacuity.as_ref().map(ToString::to_string));
+                verdict
             }
-            [Verdict::Refuted(run), Verdict::Holds(_)] => {
-                let trace = run.as_ref().map(|run| encoding.trace(circuit, run)).unwrap_or_default();
+            [Checked::Refuted(run), Checked::Holds(_)] => {
+                let run = run.as_ref().map_or_else(Run::empty, |run| encoding.run(circuit, run));
                 let [source, target] = [from, to].map(|step| net.steps[step].name());
-                Outcome::Violated(
-                    trace.noting(format!("{source} can be active where no inputs lead to {target}")),
+                Verdict::Refuted(
+                    run.noting(format!("{source} can be active where no inputs lead to {target}")),
                 )
             }
-            _ => Outcome::Unknown("the assumptions allow no input in a reachable state".to_owned()),
+            _ => {
+                Verdict::Unknown(Reason::inconclusive("the assumptions allow no input in a reachable state"))
+            }
         })
     };
-    let outcome = check().unwrap_or_else(|error| Outcome::Unknown(error.to_string()));
+    let verdict = check().unwrap_or_else(|error| Verdict::Unknown(Reason::failed(error))).given(premises);
     Finding {
-        premises: if outcome.holds() { premises } else { Vec::new() },
         is_over_reals: job.controller.has_reals,
-        vacuous,
         not_claimed: vec!["that the inputs which lead there do come".to_owned()],
-        ..Finding::new(Site::new(Kind::Liveness, net.liveness_name(from, to), span), outcome)
+        ..Finding::new(Obligation::new(Kind::Liveness, net.liveness_name(from, to), span), verdict)
     }
 }
 

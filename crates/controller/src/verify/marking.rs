@@ -3,13 +3,13 @@
 use certes_base::Budget;
 use indexmap::IndexMap;
 
-use super::{Finding, Kind, Outcome};
-use crate::model::{Net, Site};
-use crate::{Controller, Trace};
+use super::{Finding, Kind, Verdict};
+use crate::model::Net;
+use crate::{Controller, Obligation, Reason, Run};
 
 /// The most cells that the markings of one chart may take: their number times that of its steps.
-const MOST_CELLS: usize = 1 << 27;
-const MOST_HINTED: usize = 512;
+const MAX_CELLS: usize = 1 << 27;
+const MAX_HINTED: usize = 512;
 const METHOD: &str = "the exact marking graph";
 
 /// The tokens on each step.
@@ -33,19 +33,19 @@ pub(super) fn prove<'a>(controller: &'a Controller, budget: &Budget) -> (Vec<Fin
         let safety = graph.search(budget);
         let is_safe = safety.holds();
         findings.push(Finding::new(
-            Site::new(Kind::ChartSafety, format!("the chart `{}` is safe", net.name), net.span),
+            Obligation::new(Kind::ChartSafety, format!("the chart `{}` is safe", net.name), net.span),
             safety,
         ));
         for &(from, to, span) in &net.liveness {
-            let (outcome, vacuous) = match is_safe {
+            let verdict = match is_safe {
                 true => graph.liveness(from, to),
-                false => (Outcome::Unknown("the chart is not known to be safe".to_owned()), None),
+                false => Verdict::Unknown(Reason::inconclusive("the chart is not known to be safe")),
             };
-            let site = Site::new(Kind::StructuralLiveness, net.liveness_name(from, to), span);
+            let site = Obligation::new(Kind::StructuralLiveness, net.liveness_name(from, to), span);
             let not_claimed = vec!["that the guards allow it".to_owned()];
-            findings.push(Finding { vacuous, not_claimed, ..Finding::new(site, outcome) });
+            findings.push(Finding { not_claimed, ..Finding::new(site, verdict) });
         }
-        if is_safe && graph.markings.len() <= MOST_HINTED {
+        if is_safe && graph.markings.len() <= MAX_HINTED {
             hints.push((net, graph.markings.into_keys().collect()));
         }
     }
@@ -68,7 +68,7 @@ impl Graph<'_> {
         std::iter::successors(self.markings[number], |&(earlier, _)| self.markings[earlier])
     }
 
-    fn witness(&self, number: usize, what: &str) -> Outcome {
+    fn witness(&self, number: usize, what: &str) -> Verdict {
         let mut path =
             Vec::from_iter(self.ancestors(number).map(|(_, transition)| self.net.describe(transition)));
         path.reverse();
@@ -77,11 +77,11 @@ impl Graph<'_> {
         } else {
             format!("after {}", path.join(", then "))
         };
-        Outcome::Violated(Trace::default().noting(format!("{what} {when}")))
+        Verdict::Refuted(Run::empty().noting(format!("{what} {when}")))
     }
 
     /// Goes on past a second token, to tell whether tokens pile up without end.
-    fn search(&mut self, budget: &Budget) -> Outcome {
+    fn search(&mut self, budget: &Budget) -> Verdict {
         let (net, mut first_unsafe, mut number) = (self.net, None, 0);
         self.markings
             .insert(net.steps.iter().map(|step| step.active().initial().is_true().into()).collect(), None);
@@ -90,12 +90,12 @@ impl Graph<'_> {
                 .check()
                 .and(budget.check_states(self.markings.len() as u64))
                 .err()
-                .map(|reason| reason.to_string());
-            let is_full = self.markings.len() * (net.steps.len() + 128) > MOST_CELLS;
-            if let Some(reason) = stop
-                .or_else(|| is_full.then(|| "the markings take more than the limit of 128 MiB".to_owned()))
-            {
-                return first_unsafe.unwrap_or(Outcome::Unknown(reason));
+                .map(Reason::Stopped);
+            let is_full = self.markings.len() * (net.steps.len() + 128) > MAX_CELLS;
+            if let Some(reason) = stop.or_else(|| {
+                is_full.then(|| Reason::Limit("the markings take more than the limit of 128 MiB".to_owned()))
+            }) {
+                return first_unsafe.unwrap_or(Verdict::Unknown(reason));
             }
             for (transition, (from, to, _)) in net.transitions.iter().enumerate() {
                 if from.iter().any(|&step| self.marking(number)[step] == 0) {
@@ -126,10 +126,10 @@ impl Graph<'_> {
             number += 1;
         }
         first_unsafe
-            .unwrap_or_else(|| Outcome::Proved(format!("{METHOD}, of {} markings", self.markings.len())))
+            .unwrap_or_else(|| Verdict::proved(format!("{METHOD}, of {} markings", self.markings.len())))
     }
 
-    fn liveness(&self, from: usize, to: usize) -> (Outcome, Option<String>) {
+    fn liveness(&self, from: usize, to: usize) -> Verdict {
         let holding =
             |step: usize| (0..self.markings.len()).filter(move |&number| self.marking(number)[step] > 0);
         let (mut can_reach, mut pending) = (vec![false; self.markings.len()], Vec::from_iter(holding(to)));
@@ -140,13 +140,13 @@ impl Graph<'_> {
         }
         let [source, target] = [from, to].map(|step| self.net.steps[step].name());
         match holding(from).find(|&number| !can_reach[number]) {
-            Some(stuck) => {
-                (self.witness(stuck, &format!("{source} is active and {target} is out of reach")), None)
+            Some(stuck) => self.witness(stuck, &format!("{source} is active and {target} is out of reach")),
+            None => {
+                let mut verdict = Verdict::proved(METHOD);
+                verdict
+                    .set_vacuity(holding(from).next().is_none().then(|| format!("{source} is never active")));
+                verdict
             }
-            None => (
-                Outcome::Proved(METHOD.to_owned()),
-                holding(from).next().is_none().then(|| format!("{source} is never active")),
-            ),
         }
     }
 }

@@ -7,70 +7,81 @@ mod doubles;
 mod error_bound;
 mod explore;
 mod externals;
-mod finding;
 mod gains;
 mod liveness;
 mod marking;
 mod replay;
+mod report;
 mod scans;
+mod verdict;
 
 use std::time::Duration;
 
-use certes_base::Budget;
-use certes_model_check::smt::Solver;
-
 use self::attempt::Effort;
-pub use self::finding::{Advice, Finding, Kind, Outcome, Premise, PremiseKind, Verification};
+pub use self::report::{Advice, Finding, Report};
 use self::scans::Scans;
-use crate::Controller;
+pub use self::verdict::{Proof, Verdict};
 use crate::circuit::Style;
+use crate::{Budget, Controller, Kind, Premise, PremiseKind, Progress, Reason, Solver, StopReason};
 
-/// Proves a [`Controller`] for every scan. The [crate](crate)'s example uses one.
+/// How far [`Controller::prove_with`] looks.
 #[derive(Clone, Debug)]
-pub struct Verifier<'a> {
-    controller: &'a Controller,
-    solver: Solver,
+#[must_use]
+pub struct Options {
     effort: Effort,
     time: Duration,
     on_doubles: bool,
 }
 
-/// A verifier at work.
-#[derive(Clone, Copy)]
-struct Job<'a> {
-    verifier: &'a Verifier<'a>,
-    controller: &'a Controller,
-    budget: &'a Budget,
+impl Default for Options {
+    fn default() -> Self {
+        Self { effort: Effort::FULL, time: Duration::from_secs(10), on_doubles: false }
+    }
 }
 
-impl<'a> Verifier<'a> {
-    /// With the default settings.
-    pub fn new(controller: &'a Controller, solver: Solver) -> Self {
-        Self { controller, solver, effort: Effort::FULL, time: Duration::from_secs(10), on_doubles: false }
+impl Options {
+    /// Searches 100 scans, gives each obligation 10 seconds, and takes `REAL` to mean ℝ.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    /// How many scans the search for a shortest trace takes. The default is 100.
-    #[must_use]
+    /// Sets how many scans the search for a shortest run takes.
     pub fn with_depth(self, depth: usize) -> Self {
         Self { effort: Effort { depth, ..self.effort }, ..self }
     }
 
-    /// How long one obligation may take. The default is 10 seconds.
-    #[must_use]
+    /// Sets how long one obligation may take.
     pub fn with_time_each(self, time: Duration) -> Self {
         Self { time, ..self }
     }
 
     /// Adds, for each claim over ℝ, the obligation that it holds on doubles too.
-    #[must_use]
-    pub fn with_doubles(self) -> Self {
-        Self { on_doubles: true, ..self }
+    pub fn with_doubles(self, on_doubles: bool) -> Self {
+        Self { on_doubles, ..self }
+    }
+}
+
+/// What the parts of one proof share.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    controller: &'a Controller,
+    options: &'a Options,
+    solver: &'a Solver,
+    budget: &'a Budget,
+}
+
+impl Controller {
+    /// Decides every obligation for every scan, and looks for signs that the specification says too little.
+    ///
+    /// It takes a solver where other engines take a pool, because each proof is one long conversation.
+    pub fn prove(&self, solver: &Solver, budget: &Budget) -> Report {
+        self.prove_with(&Options::new(), solver, budget)
     }
 
-    /// Decides every obligation, and looks for signs that the specification says too little.
-    pub fn verify(&self, budget: &Budget) -> Verification {
-        let (controller, mut advice) = (self.controller, Vec::new());
-        let job = Job { verifier: self, controller, budget };
+    /// [`prove`](Self::prove) with other options.
+    pub fn prove_with(&self, options: &Options, solver: &Solver, budget: &Budget) -> Report {
+        let (controller, mut advice) = (self, Vec::new());
+        let job = Job { controller, options, solver, budget };
         let mut scans = Scans::new(job, Style::Exact);
         let explored = explore::explore(controller, &scans.unrolled.circuit, budget);
         let (structural, markings) = marking::prove(controller, budget);
@@ -81,18 +92,27 @@ impl<'a> Verifier<'a> {
         findings.extend(liveness::prove(job, &scans.unrolled));
         findings.extend(error_bound::prove(job, &scans.unrolled));
         advice::add(&mut scans, &explored, &mut findings, &mut advice);
-        if self.on_doubles {
+        if options.on_doubles {
             findings.extend(doubles::prove(job, &findings, &markings));
         }
-        Verification { findings, advice }
+        Report { findings, advice, settings: self.settings() }
     }
 }
 
 impl Job<'_> {
     /// The budget of one obligation.
     fn share(&self) -> Budget {
-        let time = self.verifier.time;
+        let time = self.options.time;
         self.budget.clone().with_time(self.budget.remaining_time().map_or(time, |left| left.min(time)))
+    }
+
+    /// Tells the end of the caller's budget from that of one obligation's [share](Self::share).
+    fn attribute(&self, reason: Reason) -> Reason {
+        match (reason, self.budget.check()) {
+            (Reason::Stopped(_) | Reason::Engine(_), Err(own)) => Reason::Stopped(own),
+            (Reason::Stopped(StopReason::Time(share)), Ok(())) => Reason::Timeout(share),
+            (reason, _) => reason,
+        }
     }
 
     /// Works on as many items at once as the budget allows, and keeps their order.
@@ -103,7 +123,12 @@ impl Job<'_> {
                 std::iter::repeat_with(|| next.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
             for position in positions.take_while(|&position| position < items.len()) {
                 let result = work(&items[position]);
-                done.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push((position, result));
+                let count = {
+                    let mut done = done.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+                    done.push((position, result));
+                    done.len()
+                };
+                self.budget.report(Progress::new("questions answered", count as u64).of(items.len() as u64));
             }
         };
         std::thread::scope(|scope| {

@@ -4,9 +4,8 @@ use super::attempt::Found;
 use super::explore::Broken;
 use crate::circuit::{Row, Unrolled, Wire};
 use crate::interpret::{Interpreter, all_hold, contract_site, frame, holds, no_externals, scan};
-use crate::model::Site;
-use crate::trace::{Named, named};
-use crate::{Controller, Function, Trace, Value, Var};
+use crate::run::{Named, named};
+use crate::{Controller, Function, Obligation, Run, Value, Var};
 
 /// What the run leaves out plays no part in it, and takes its initial value.
 fn values(vars: &[Var], leaves: &[Vec<Wire>], row: &Row) -> Vec<Value> {
@@ -49,17 +48,17 @@ pub(super) fn scans(
     found: &Found,
     broken: &Broken,
     from_power_on: bool,
-) -> Option<Trace> {
+) -> Option<Run> {
     let mut state = if from_power_on {
         controller.power_on()
     } else {
         values(&controller.state, &unrolled.state, &found.start)
     };
-    let (mut trace, mut is_broken) = (Trace::default(), false);
+    let (mut run, mut is_broken) = (Run::empty(), false);
     let leaves = [unrolled.inputs.clone(), unrolled.state.clone()].concat();
     for row in &found.scans {
-        if trace.scans.is_empty() || !from_power_on {
-            trace = Trace { start: named(&controller.state, &state), ..Trace::default() };
+        if run.scans.is_empty() || !from_power_on {
+            run = Run { start: named(&controller.state, &state), ..Run::empty() };
         }
         let inputs = values(&controller.inputs, &unrolled.inputs, row);
         let results = results(unrolled, &leaves, &[inputs.clone(), state.clone()].concat(), row);
@@ -68,21 +67,25 @@ pub(super) fn scans(
             .filter(|scanned| scanned.is_allowed())?;
         is_broken = Broken::all(&scanned).any(|each| each == *broken);
         state = scanned.state;
-        trace
-            .scans
+        run.scans
             .push([named(&controller.inputs, &inputs), results, named(&controller.state, &state)].concat());
     }
-    is_broken.then_some(trace)
+    is_broken.then_some(run)
 }
 
 /// `None` unless the call is allowed and breaks the obligation.
-pub(super) fn call(function: &Function, unrolled: &Unrolled, found: &Found, site: &Site) -> Option<Trace> {
+pub(super) fn call(
+    function: &Function,
+    unrolled: &Unrolled,
+    found: &Found,
+    site: &Obligation,
+) -> Option<Run> {
     let row = found.scans.last()?;
     let arguments = values(function.parameters(), &unrolled.inputs, row);
     let results = results(unrolled, &unrolled.inputs, &arguments, row);
     let mut externals = scripted(&results);
     let mut interpreter = Interpreter::new(false, &mut externals);
-    let result = interpreter.call(function, &arguments, function.span()).ok()?;
+    let result = interpreter.call(function, &arguments, function.place()).ok()?;
     let vars = || function.parameters().iter().chain([function.result()]);
     let own = frame(vars(), arguments.iter().chain([&result]));
     let mut ensures = function.ensures().iter().filter(|ensure| contract_site(function, ensure) == *site);
@@ -90,5 +93,5 @@ pub(super) fn call(function: &Function, unrolled: &Unrolled, found: &Found, site
         || ensures.any(|ensure| holds(&ensure.condition, &own) == Ok(false));
     let shown = [named(vars(), arguments.iter().chain([&result])), results.clone()].concat();
     (is_broken && interpreter.broken_warrant.is_none() && all_hold(function.requires(), &own) == Ok(true))
-        .then(|| Trace { start: shown, ..Trace::default() })
+        .then(|| Run { start: shown, ..Run::empty() })
 }

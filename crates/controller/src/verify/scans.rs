@@ -3,22 +3,26 @@
 //! The invariants about the state are proved together: each may assume all at the start of a scan. One that
 //! fails is withdrawn, and whatever leant on it is tried again.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
 
 use super::attempt::{Attempt, Effort};
 use super::explore::{Broken, Explored};
 use super::marking::Markings;
-use super::{Finding, Job, Kind, Outcome, Premise, replay};
+use super::{Finding, Job, Kind, Premise, Verdict, replay};
 use crate::circuit::{FALSE, Gate, Style, Unrolled, Wire};
 use crate::interpret::{frame, holds};
-use crate::model::Site;
-use crate::trace::named;
-use crate::{Op, Trace};
+use crate::run::named;
+use crate::{Obligation, Op, Reason, Run};
 
 pub(super) struct Scans<'a> {
     pub(super) job: Job<'a>,
     pub(super) unrolled: Unrolled,
     pub(super) premises: Vec<(Premise, Wire)>,
+    /// What the premises depend on, which bears on every goal.
+    under_premises: IndexSet<Wire>,
     style: Style,
     /// The invariants that may be assumed.
     lemmas: Vec<Option<Lemma>>,
@@ -27,7 +31,9 @@ pub(super) struct Scans<'a> {
 #[derive(Clone)]
 struct Lemma {
     wire: Wire,
-    leaves: indexmap::IndexSet<Wire>,
+    leaves: IndexSet<Wire>,
+    /// Whether it shares a leaf with what the premises depend on.
+    is_near_premises: bool,
     /// What its own proof used, numbered as in [`Scans::ask`].
     used: Vec<usize>,
 }
@@ -37,7 +43,8 @@ impl<'a> Scans<'a> {
         let unrolled = Unrolled::scan(job.controller, style);
         let (premises, lemmas) =
             (Premise::all(job.controller, &unrolled), vec![None; job.controller.invariants.len()]);
-        Self { job, unrolled, premises, style, lemmas }
+        let under_premises = unrolled.circuit.leaves(premises.iter().map(|(_, wire)| *wire), true);
+        Self { job, unrolled, premises, under_premises, style, lemmas }
     }
 
     /// A rounding error is free in every scan, so a longer search seldom helps with one.
@@ -45,22 +52,28 @@ impl<'a> Scans<'a> {
         if self.is_rounded(goal, &[]) {
             Effort { depth: 3, ..Effort::ONE_SCAN }
         } else {
-            self.job.verifier.effort
+            self.job.options.effort
         }
     }
 
     fn lemma(&self, wire: Wire, used: &[usize]) -> Option<Lemma> {
-        Some(Lemma { wire, leaves: self.unrolled.circuit.leaves([wire], false), used: used.to_vec() })
+        let leaves = self.unrolled.circuit.leaves([wire], false);
+        Some(Lemma {
+            wire,
+            is_near_premises: !leaves.is_disjoint(&self.under_premises),
+            leaves,
+            used: used.to_vec(),
+        })
     }
 
     /// A proof's `used` counts the premises first, and then the invariants. `own` is the goal's invariant.
     pub(super) fn ask(&self, goal: Wire, effort: Effort, own: Option<usize>) -> Attempt {
         let (circuit, count) = (&self.unrolled.circuit, self.premises.len());
-        let near = circuit.leaves(self.premises.iter().map(|(_, wire)| *wire).chain([goal]), true);
+        let near = LazyCell::new(|| circuit.leaves([goal], true));
         let lemmas = self.lemmas.iter().enumerate().filter_map(|(number, lemma)| {
             lemma
                 .as_ref()
-                .filter(|lemma| !lemma.leaves.is_disjoint(&near))
+                .filter(|lemma| lemma.is_near_premises || !lemma.leaves.is_disjoint(&near))
                 .map(|lemma| (count + number, lemma.wire))
         });
         let (numbers, given): (Vec<_>, Vec<_>) =
@@ -121,30 +134,28 @@ impl<'a> Scans<'a> {
         let sites = Vec::from_iter(self.unrolled.obligations());
         let at_sites = self.job.each(&sites, |(_, wire)| self.ask(**wire, self.effort(**wire), None));
         let is_finite = self.ask(self.unrolled.is_finite, self.effort(self.unrolled.is_finite), None);
-        let finding = |site: Site, broken: Broken, goal: Wire, mut attempt: Attempt| {
+        let finding = |site: Obligation, broken: Broken, goal: Wire, mut attempt: Attempt| {
             if let Attempt::Proved { used, .. } = &mut attempt
                 && self.is_rounded(goal, used)
             {
                 match is_finite.used() {
                     Some(more) => used.extend(more),
-                    None => attempt = Attempt::Unknown("a double may overflow".to_owned()),
+                    None => attempt = Attempt::Unknown(Reason::inconclusive("a double may overflow")),
                 }
             }
             let premises = self.premises_of(attempt.used().unwrap_or(&[]));
-            let outcome = match (&attempt, explored.and_then(|explored| explored.traces.get(&broken))) {
-                (Attempt::NotInductive(..) | Attempt::Unknown(_), Some(trace)) => {
-                    Outcome::Violated(trace.clone())
-                }
-                _ if explored.is_none() => attempt.outcome(|found, _| Some(found.trace)),
-                _ => attempt.outcome(|found, is_whole| {
+            let verdict = match (&attempt, explored.and_then(|explored| explored.runs.get(&broken))) {
+                (Attempt::NotInductive(..) | Attempt::Unknown(_), Some(run)) => Verdict::Refuted(run.clone()),
+                _ if explored.is_none() => attempt.verdict(|found, _| Some(found.run)),
+                _ => attempt.verdict(|found, is_whole| {
                     replay::scans(controller, &self.unrolled, &found, &broken, is_whole)
                 }),
             };
-            Finding { premises, ..Finding::new(site, outcome) }
+            Finding::new(site, verdict.given(premises))
         };
         for (number, (initial, attempt)) in initial.into_iter().zip(attempts).enumerate() {
             let invariant = &controller.invariants[number];
-            let site = Site::new(Kind::Step, &invariant.name, invariant.span);
+            let site = Obligation::new(Kind::Step, &invariant.name, invariant.span);
             findings.extend(initial.into_iter().chain([finding(
                 site,
                 Broken::Invariant(number),
@@ -187,23 +198,21 @@ impl<'a> Scans<'a> {
         let invariant =
             Some(&controller.invariants[number]).filter(|invariant| invariant.is_about_state())?;
         let state = Vec::from_iter(controller.power_on().iter().map(|value| self.style.stored(value)));
-        let outcome = match holds(&invariant.condition, &frame(&controller.state, &state)) {
+        let verdict = match holds(&invariant.condition, &frame(&controller.state, &state)) {
             Ok(true) => {
                 let wire = self.unrolled.before(&invariant.condition);
                 self.lemmas[number] = self.lemma(wire, &[]);
-                Outcome::Proved("evaluation".to_owned())
+                Verdict::proved("evaluation")
             }
-            Ok(false) => {
-                Outcome::Violated(Trace { start: named(&controller.state, &state), ..Trace::default() })
-            }
-            Err(error) => Outcome::Unknown(error.to_string()),
+            Ok(false) => Verdict::Refuted(Run { start: named(&controller.state, &state), ..Run::empty() }),
+            Err(error) => Verdict::Unknown(Reason::Limit(error.to_string())),
         };
-        Some(Finding::new(Site::new(Kind::Initial, &invariant.name, invariant.span), outcome))
+        Some(Finding::new(Obligation::new(Kind::Initial, &invariant.name, invariant.span), verdict))
     }
 
     fn invariants(&mut self, goals: &[Wire]) -> Vec<Attempt> {
         let (count, mut open) = (self.premises.len(), Vec::from_iter(0..goals.len()));
-        let mut attempts = vec![Attempt::Unknown(String::new()); goals.len()];
+        let mut attempts = vec![Attempt::Unknown(Reason::inconclusive("it was not asked")); goals.len()];
         while !open.is_empty() {
             let found = self
                 .job
@@ -217,8 +226,8 @@ impl<'a> Scans<'a> {
                 Attempt::Proved { used, .. } => {
                     withdrawn.iter().any(|failed| used.contains(&(count + failed)))
                 }
-                // A shorter trace may break one of the others first.
-                Attempt::Violated(found) => {
+                // A shorter run may break one of the others first.
+                Attempt::Refuted(found) => {
                     found.scans.len() > 1 && withdrawn.iter().any(|&failed| failed != number)
                 }
                 Attempt::NotInductive(..) | Attempt::Unknown(_) => false,

@@ -9,7 +9,7 @@ use crate::rational::{Fraction, plus, times};
 use crate::{BigRational, Expr, Op, Type, Value};
 
 /// A step function of at most this size is multiplied out, which keeps the product linear.
-const LARGEST_STEP_FUNCTION: u32 = 200;
+const MAX_STEP_FUNCTION_SIZE: u32 = 200;
 
 /// A constant plus weighted terms, none of which is a sum or a literal.
 #[derive(Default)]
@@ -78,7 +78,7 @@ impl Sum {
 
 /// Whether the number is built from literals by conditions and sums alone.
 fn is_step_function(expr: &Expr) -> bool {
-    expr.size() <= LARGEST_STEP_FUNCTION
+    expr.size() <= MAX_STEP_FUNCTION_SIZE
         && match expr.kind() {
             Kind::Literal(_) => true,
             Kind::Apply(Op::Ite) => expr.operands()[1..].iter().all(is_step_function),

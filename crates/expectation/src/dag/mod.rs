@@ -18,7 +18,7 @@ use crate::program::expr::{Kind, Stamp};
 use crate::program::var::serial;
 use crate::{BigRational, Budget, Error, Expr, Function, Op, Program, Type, Value, Var};
 
-const MOST_NODES: usize = 4_000_000;
+const MAX_NODES: usize = 4_000_000;
 /// A node with its operands, numbers and entries in tables, roughly.
 const NODE_BYTES: usize = 400;
 /// Dead nodes are not looked for in a table smaller than this.
@@ -44,7 +44,7 @@ pub(crate) struct Dag<'a> {
 impl<'a> Dag<'a> {
     pub(crate) fn new(program: &'a Program, budget: &'a Budget) -> Self {
         let (nodes, memory, inlined, renamed) = Default::default();
-        let (next_sweep, limit) = (FIRST_SWEEP, MOST_NODES);
+        let (next_sweep, limit) = (FIRST_SWEEP, MAX_NODES);
         Self {
             program,
             budget,

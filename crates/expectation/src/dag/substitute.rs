@@ -16,16 +16,16 @@ type Values = Vec<(Var, Expr)>;
 pub(super) type Memory = IndexMap<Values, FxHashMap<Expr, Expr>, FxBuildHasher>;
 
 /// Repeated squaring would otherwise fill the memory within one step.
-const MOST_BITS: u64 = 1 << 17;
+const MAX_BITS: u64 = 1 << 17;
 
 fn check_size(expr: &Expr) -> Result<()> {
-    let is_huge = |number: &BigRational| number.numer().bits().max(number.denom().bits()) > MOST_BITS;
+    let is_huge = |number: &BigRational| number.numer().bits().max(number.denom().bits()) > MAX_BITS;
     match expr.kind() {
         Kind::Literal(Value::Real(number)) if is_huge(number) => {}
         Kind::Linear(weights) if weights.iter().any(|weight| is_huge(&weight.0)) => {}
         _ => return Ok(()),
     }
-    Err(Error::limitation(format!("a number has more than the limit of {MOST_BITS} bits")))
+    Err(Error::limitation(format!("a number has more than the limit of {MAX_BITS} bits")))
 }
 
 fn lookup<'a>(values: &'a Values, var: &Var) -> Option<&'a Expr> {

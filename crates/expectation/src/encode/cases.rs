@@ -15,9 +15,9 @@ use crate::error::Result;
 use crate::rational::{Fraction, plus, times};
 use crate::{BigInt, BigRational, Budget, deeper};
 
-const MOST_QUANTITIES: usize = 12;
+const MAX_QUANTITIES: usize = 12;
 const STEPS_PER_PART: usize = 400;
-const MOST_STEPS: usize = 8_000_000;
+const MAX_STEPS: usize = 8_000_000;
 
 type Id = u32;
 const FALSE: Id = 0;
@@ -71,7 +71,7 @@ struct Diagrams {
 /// An equivalent formula in which the arithmetic is done, unless that takes too long.
 pub(super) fn split(formula: &Term, budget: &Budget) -> Result<Option<Term>> {
     let parts = formula.node_count();
-    let allowance = (parts * STEPS_PER_PART).min(MOST_STEPS);
+    let allowance = (parts * STEPS_PER_PART).min(MAX_STEPS);
     let mut diagrams = Diagrams { allowance, budget: budget.clone(), ..Diagrams::default() };
     diagrams.nodes.extend([false, true].map(Node::Truth));
     let root = diagrams.diagram(formula);
@@ -193,7 +193,7 @@ impl Diagrams {
     ) -> Option<Id> {
         let quantity = self.quantities.insert_full(weights).0;
         let test = self.tests.insert_full(Test { quantity, bound: Fraction(bound), is_inclusive }).0;
-        (quantity < MOST_QUANTITIES).then(|| self.node(Node::Branch { test, then, otherwise }))
+        (quantity < MAX_QUANTITIES).then(|| self.node(Node::Branch { test, then, otherwise }))
     }
 
     fn is_integral(&self, weights: &Weights) -> bool {

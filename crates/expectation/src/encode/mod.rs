@@ -65,6 +65,6 @@ pub(crate) fn encode(
 impl Encoded {
     pub(crate) fn query(&self, name: &str) -> Query {
         let query = self.assertions.iter().cloned().fold(Query::new(), Query::assert);
-        query.named(name).with_model(self.encoder.terms_of(self.claim.free()))
+        query.with_name(name).with_model(self.encoder.terms_of(self.claim.free()))
     }
 }

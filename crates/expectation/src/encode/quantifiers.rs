@@ -15,7 +15,7 @@ use crate::transform::Noted;
 use crate::{Expr, Function, Op, Quantifier, Type, Var, deeper};
 
 /// A quantifier over at most this many truth values is written out.
-const MOST_EXPANDED: usize = 6;
+const MAX_EXPANDED: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Want {
@@ -117,7 +117,7 @@ impl<'d, 'a> Eliminator<'d, 'a> {
             let instance = self.dag.substitute(body, binder.vars.iter().cloned().zip(values))?;
             return self.part(&instance, want, is_open);
         }
-        if is_finite && binder.vars.len() <= MOST_EXPANDED {
+        if is_finite && binder.vars.len() <= MAX_EXPANDED {
             let op = if binder.quantifier.is_least() { Op::Min } else { Op::Max };
             let both =
                 |body: Expr, var| Expr::apply(op, [true, false].map(|truth| Expr::let_in(var, truth, &body)));

@@ -15,7 +15,7 @@ use crate::rational::Fraction;
 use crate::{Error, Expr, Function, Op, Quantifier, Type, Value, Var, deeper};
 
 /// A longer list in a model is not read.
-const LONGEST_LIST: usize = 200;
+const MAX_LIST_LENGTH: usize = 200;
 
 type Terms = Vec<Term>;
 
@@ -334,7 +334,7 @@ fn decode(model: &Model, ty: &Type, terms: &[Term]) -> Option<Value> {
         (Type::EUReal, smt::Value::Bool(true)) => Value::Infinity,
         (Type::EUReal, _) => decode(model, &Type::Real, &terms[1..])?,
         (Type::List(ty), length) => {
-            let length = length.as_int()?.to_usize().filter(|&length| length <= LONGEST_LIST)?;
+            let length = length.as_int()?.to_usize().filter(|&length| length <= MAX_LIST_LENGTH)?;
             let item = |index| decode(model, ty, &element(ty, terms, &Term::int(index)).ok()?);
             Value::List((0..length).map(item).collect::<Option<_>>()?)
         }

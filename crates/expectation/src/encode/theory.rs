@@ -11,7 +11,7 @@ use crate::{Expr, Function, Quantifier, Value, deeper};
 
 /// How many calls deep the solver may unfold a recursive function by itself.
 const FUEL: usize = 2;
-const MOST_INSTANCES: usize = 500;
+const MAX_INSTANCES: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unfolding {
@@ -92,7 +92,7 @@ fn add_instances(eliminator: &mut Eliminator<'_, '_>, claim: &Expr, depth: usize
         for call in parts(&fresh) {
             let Kind::Call(function) = call.kind() else { continue };
             let is_ground = program.definition(function).is_some() && eliminator.enclosing(call).is_empty();
-            if !is_ground || seen.len() >= MOST_INSTANCES || !seen.insert(call.clone()) {
+            if !is_ground || seen.len() >= MAX_INSTANCES || !seen.insert(call.clone()) {
                 continue;
             }
             let value = match call.free().is_empty().then(|| evaluator.value(call)) {

@@ -14,13 +14,15 @@ use crate::evaluate::Evaluator;
 use crate::program::calculus::Fixpoint;
 use crate::program::expr::Kind;
 use crate::program::stmt::{Action, Call};
-use crate::{Budget, Choice, Direction, Error, Expr, Op, Procedure, Program, Stmt, Type, Value, Var};
+use crate::{
+    Budget, Choice, Direction, Error, Expr, Op, Procedure, Program, Progress, Stmt, Type, Value, Var,
+};
 use equations::{Equation, System};
 use flow::Flow;
 
-const MOST_STATES: usize = 1_000_000;
-const DEEPEST_CALL: usize = 100;
-const MOST_HAVOCKED: usize = 16;
+const MAX_STATES: usize = 1_000_000;
+const MAX_CALL_DEPTH: usize = 100;
+const MAX_HAVOCKED: usize = 16;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Frame {
@@ -93,10 +95,13 @@ impl Program {
             };
             explorer.system.equations[unknown] = equation?;
             done += 1;
+            if done % 1024 == 0 {
+                budget.report(Progress::new("states explored", done as u64));
+            }
             budget.check().and_then(|()| budget.check_states(explorer.states.len() as u64))?;
-            if explorer.states.len() > MOST_STATES {
+            if explorer.states.len() > MAX_STATES {
                 return Err(Error::limitation(format!(
-                    "there are more than the limit of {MOST_STATES} states"
+                    "there are more than the limit of {MAX_STATES} states"
                 )));
             }
         }
@@ -173,7 +178,7 @@ impl<'a> Explorer<'a> {
                 Equation::Sum(Value::zero(), terms)
             }
             Action::Havoc(direction, vars) => {
-                if vars.len() > MOST_HAVOCKED || vars.iter().any(|var| *var.ty() != Type::Bool) {
+                if vars.len() > MAX_HAVOCKED || vars.iter().any(|var| *var.ty() != Type::Bool) {
                     return Err(Error::limitation("this choice is among too many values"));
                 }
                 let values =
@@ -251,9 +256,9 @@ impl<'a> Explorer<'a> {
     }
 
     fn call(&mut self, state: &State, call: &Call) -> Result<Equation> {
-        if state.callers.len() == DEEPEST_CALL {
+        if state.callers.len() == MAX_CALL_DEPTH {
             return Err(Error::limitation(format!(
-                "calls nest more deeply than the limit of {DEEPEST_CALL}"
+                "calls nest more deeply than the limit of {MAX_CALL_DEPTH}"
             )));
         }
         let arguments =

@@ -10,8 +10,8 @@ use crate::program::expr::Kind;
 use crate::{BigInt, BigRational, Error, Expr, Op, Type, Value, Var};
 
 /// JANI has no sharing, and JSON is written by recursion.
-const LARGEST: u32 = 100_000;
-const DEEPEST: usize = 200;
+const MAX_PARTS: u32 = 100_000;
+const MAX_DEPTH: usize = 200;
 
 pub(super) fn beyond(what: impl std::fmt::Display) -> Error {
     Error::limitation(format!("{what} cannot be exported to JANI"))
@@ -63,16 +63,16 @@ impl Names {
     }
 
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Json> {
-        if expr.size() > LARGEST {
-            return Err(beyond(format_args!("an expression of more than {LARGEST} parts")));
+        if expr.size() > MAX_PARTS {
+            return Err(beyond(format_args!("an expression of more than {MAX_PARTS} parts")));
         }
         self.part(expr, 0)
     }
 
     fn part(&mut self, expr: &Expr, depth: usize) -> Result<Json> {
         let depth = depth + expr.operands().len();
-        if depth > 2 * DEEPEST {
-            return Err(beyond(format_args!("an expression nested more than {DEEPEST} deep")));
+        if depth > 2 * MAX_DEPTH {
+            return Err(beyond(format_args!("an expression nested more than {MAX_DEPTH} deep")));
         }
         let operands: Vec<_> =
             expr.operands().iter().map(|operand| self.part(operand, depth)).collect::<Result<_>>()?;

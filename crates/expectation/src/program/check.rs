@@ -10,7 +10,7 @@ use crate::error::{Result, ensure};
 use crate::evaluate::Evaluator;
 use crate::{Axiom, Clause, Definition, Error, Expr, Procedure, Program, Stmt, Type, Value, Var, deeper};
 
-const MOST_NESTED_LISTS: usize = 16;
+const MAX_NESTED_LISTS: usize = 16;
 
 pub(super) fn program(program: &Program) -> Result<()> {
     for definition in program.0.definitions.values() {
@@ -87,9 +87,9 @@ impl Scope {
 }
 
 fn check_type(ty: &Type) -> Result<()> {
-    if ty.innermost().1 > MOST_NESTED_LISTS {
+    if ty.innermost().1 > MAX_NESTED_LISTS {
         return Err(Error::limitation(format!(
-            "lists nest more deeply than the limit of {MOST_NESTED_LISTS}"
+            "lists nest more deeply than the limit of {MAX_NESTED_LISTS}"
         )));
     }
     Ok(())

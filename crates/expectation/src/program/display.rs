@@ -10,9 +10,9 @@ use crate::value::decimal;
 use crate::{BigRational, Expr, Op, Value, deeper};
 
 /// A graph can be exponentially longer as text.
-const LONGEST: usize = 4_000;
+const MAX_TEXT_BYTES: usize = 4_000;
 /// For an expression inside a sentence.
-const LONGEST_QUOTE: usize = 60;
+const MAX_QUOTE_BYTES: usize = 60;
 
 const ATOM: u8 = 0;
 const PRODUCT: u8 = 1;
@@ -144,13 +144,13 @@ impl Printer {
 impl Expr {
     /// The expression in backquotes, short enough for a sentence.
     pub(crate) fn quoted(&self) -> String {
-        format!("`{}`", Printer::print(self, LONGEST_QUOTE))
+        format!("`{}`", Printer::print(self, MAX_QUOTE_BYTES))
     }
 }
 
 impl fmt::Display for Expr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Printer::print(self, LONGEST))
+        f.write_str(&Printer::print(self, MAX_TEXT_BYTES))
     }
 }
 

@@ -3,9 +3,9 @@ use num_traits::{One, Zero};
 use crate::error::{Result, ensure};
 use crate::{BigInt, BigRational, Error, Expr, Type};
 
-const MOST_OUTCOMES: u64 = 10_000;
+const MAX_OUTCOMES: u64 = 10_000;
 /// For distributions whose weights grow with the number of trials.
-const MOST_TRIALS: u64 = 1_000;
+const MAX_TRIALS: u64 = 1_000;
 
 /// A distribution over finitely many values. A fault in it is reported when the program is built.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ impl Distribution {
     pub fn uniform(least: u64, greatest: u64) -> Self {
         Self::weighted(|| {
             ensure!(least <= greatest, "the range of a uniform distribution is empty: {least} > {greatest}");
-            at_most(greatest - least, MOST_OUTCOMES - 1, "steps between its ends")?;
+            at_most(greatest - least, MAX_OUTCOMES - 1, "steps between its ends")?;
             Ok((least..=greatest).map(|value| (BigInt::one(), Expr::int(value))).collect())
         })
     }
@@ -44,7 +44,7 @@ impl Distribution {
     /// The number of successes in `trials`, each of which succeeds at the odds `yes : no`.
     pub fn binomial(trials: u64, yes: u64, no: u64) -> Self {
         Self::weighted(|| {
-            at_most(trials, MOST_TRIALS, "trials")?;
+            at_most(trials, MAX_TRIALS, "trials")?;
             ensure!(yes > 0 || no > 0, "the odds of a binomial distribution are 0 : 0");
             let power = |base: u64, exponent: u64| BigInt::from(base).pow(exponent as u32);
             let weight =
@@ -56,7 +56,7 @@ impl Distribution {
     /// The number of marked items among `draws` from a `population` of which `marked` are marked.
     pub fn hypergeometric(population: u64, marked: u64, draws: u64) -> Self {
         Self::weighted(|| {
-            at_most(draws, MOST_TRIALS, "draws")?;
+            at_most(draws, MAX_TRIALS, "draws")?;
             ensure!(marked.max(draws) <= population, "a population of {population} has too few items");
             let others = ways_to_choose(population - marked, draws).into_iter().rev();
             let weights = ways_to_choose(marked, draws).into_iter().zip(others).map(|(a, b)| a * b);

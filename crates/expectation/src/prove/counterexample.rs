@@ -14,7 +14,7 @@ use crate::transform::Noted;
 use crate::{Direction, Expr, Op, Program, Span, Value, Var};
 
 /// A state in which an inequality fails. It displays as its sides and the state.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Counterexample {
     state: Vec<(Var, Value)>,
     choices: Vec<(Var, Value)>,
@@ -88,7 +88,8 @@ impl Counterexample {
             return None;
         }
         let is_replayed = truth == Some(false) && !evaluator.has_guessed && !encoded.has_limits;
-        let mut found = Self { is_replayed, ..Self::default() };
+        let (state, choices, blame) = Default::default();
+        let mut found = Self { state, choices, sides: None, blame, is_replayed };
 
         let is_wanted = |mark: &&Expr| match noted(mark) {
             Some(Noted::Inequality { side: own, .. }) => {

@@ -2,12 +2,12 @@
 //!
 //! The condition is generated again with marks, which keep parts from merging and so are left out of proofs.
 
-use super::solve::{Effort, Finding, Question};
+use super::solve::{Decision, Effort, Question};
 use super::task::Task;
 use crate::dag::Dag;
 use crate::error::Result;
 use crate::transform::{self, Purpose, Side};
-use crate::{Counterexample, Expr, Undecided, Value};
+use crate::{Counterexample, Expr, Reason, Value};
 
 /// A marked condition may have this many more nodes. A failure is reported without blame if that is too few.
 const ROOM_FOR_MARKS: usize = 600_000;
@@ -35,9 +35,9 @@ fn pinned(dag: &mut Dag<'_>, claim: &Expr, found: &Counterexample) -> Result<Exp
 
 impl<'a> Task<'a> {
     pub(super) fn follow_up(&self, dag: &mut Dag<'a>) -> Vec<(Target, Question)> {
-        let has_failed = |finding: &Finding| matches!(finding, Finding::Invalid(_));
+        let has_failed = |decision: &Decision| matches!(decision, Decision::Invalid(_));
         if !has_failed(&self.bound)
-            && !self.sides.iter().filter_map(|side| side.finding.as_ref()).any(has_failed)
+            && !self.sides.iter().filter_map(|side| side.decision.as_ref()).any(has_failed)
         {
             return Vec::new();
         }
@@ -60,12 +60,12 @@ impl<'a> Task<'a> {
             questions.push((target, Question { side, ..Question::new(name, claim, effort) }));
         };
         for (at, side) in self.sides.iter().enumerate() {
-            if let Some(Finding::Invalid(found)) = &side.finding {
+            if let Some(Decision::Invalid(found)) = &side.decision {
                 let claim = switched(dag, &marked.sides[at].everywhere, &|_| true)?;
                 ask(Target::Again(Some(at)), Some(at), pinned(dag, &claim, found)?, Effort::Full);
             }
         }
-        let Finding::Invalid(found) = &self.bound else { return Ok(questions) };
+        let Decision::Invalid(found) = &self.bound else { return Ok(questions) };
         let contextual =
             Vec::from_iter((0..self.sides.len()).filter(|&at| marked.sides[at].switch.is_some()));
         // Only in a sound proof does taking a side condition for granted make the bound easier.
@@ -92,25 +92,25 @@ impl<'a> Task<'a> {
         Ok(questions)
     }
 
-    pub(super) fn take_follow_up(&mut self, answers: Vec<(Target, Finding)>) {
+    pub(super) fn take_follow_up(&mut self, answers: Vec<(Target, Decision)>) {
         let mut alone = None;
-        for (target, finding) in answers {
-            match (target, finding) {
-                (Target::Again(side), Finding::Invalid(found)) => {
-                    let earlier = side.map_or(Some(&mut self.bound), |at| self.sides[at].finding.as_mut());
-                    if let Some(Finding::Invalid(earlier)) = earlier
+        for (target, decision) in answers {
+            match (target, decision) {
+                (Target::Again(side), Decision::Invalid(found)) => {
+                    let earlier = side.map_or(Some(&mut self.bound), |at| self.sides[at].decision.as_mut());
+                    if let Some(Decision::Invalid(earlier)) = earlier
                         && (found.is_replayed() || !earlier.is_replayed())
                     {
                         *earlier = found;
                     }
                 }
-                (Target::BoundAlone, finding) => alone = Some(finding),
+                (Target::BoundAlone, decision) => alone = Some(decision),
                 // If the bound fails by itself, it fails with any side condition too.
-                (Target::InContext(at), finding) if matches!(alone, Some(Finding::Valid(_))) => {
-                    self.sides[at].finding = Some(finding);
+                (Target::InContext(at), decision) if matches!(alone, Some(Decision::Valid(_))) => {
+                    self.sides[at].decision = Some(decision);
                 }
-                (Target::Everywhere(at), finding @ Finding::Valid(_)) => {
-                    self.sides[at].finding = Some(finding)
+                (Target::Everywhere(at), decision @ Decision::Valid(_)) => {
+                    self.sides[at].decision = Some(decision)
                 }
                 _ => {}
             }
@@ -118,10 +118,10 @@ impl<'a> Task<'a> {
         let failed = self
             .sides
             .iter()
-            .find(|side| side.is_contextual && matches!(side.finding, Some(Finding::Invalid(_))));
+            .find(|side| side.is_contextual && matches!(side.decision, Some(Decision::Invalid(_))));
         match (alone, failed) {
-            (Some(Finding::Invalid(found)), _) => self.bound = Finding::Invalid(found),
-            (_, Some(side)) => self.bound = Finding::Unknown(Undecided::RestsOn(side.obligation.clone())),
+            (Some(Decision::Invalid(found)), _) => self.bound = Decision::Invalid(found),
+            (_, Some(side)) => self.bound = Decision::Unknown(Reason::RestsOn(side.obligation.clone())),
             _ => {}
         }
     }

@@ -3,6 +3,7 @@
 mod counterexample;
 mod diagnose;
 mod obligation;
+mod report;
 mod solve;
 mod task;
 mod verdict;
@@ -13,13 +14,14 @@ use rustc_hash::FxHashSet;
 
 pub use counterexample::{Blame, Counterexample, Side};
 pub use obligation::{Kind, Obligation, Premise};
-pub use verdict::{Proof, Report, Undecided, Verdict};
+pub use report::{Finding, Report};
+pub use verdict::{Proof, Reason, Verdict};
 
 use crate::dag::Dag;
 use crate::error::Result;
 use crate::transform::soundness::obstacle;
-use crate::{Budget, Program};
-use solve::{Effort, Finding, Question, solve};
+use crate::{Budget, Error, Program, Progress};
+use solve::{Decision, Effort, Question, solve};
 use task::{Task, contract};
 
 /// How [`Program::prove_with`] works.
@@ -43,14 +45,14 @@ impl Options {
     }
 
     /// Adds a procedure to the only ones that are verified. The contracts of the others become premises.
-    pub fn only(mut self, procedure: impl Into<String>) -> Self {
+    pub fn with_only(mut self, procedure: impl Into<String>) -> Self {
         self.only.get_or_insert_default().push(procedure.into());
         self
     }
 
-    /// Splits a condition of at least this many parts into cases before the solver gets it. The default is 300,
-    /// and `usize::MAX` leaves all arithmetic to the solver.
-    pub fn with_cases_from(self, parts: usize) -> Self {
+    /// Splits a condition of at least this many parts into cases before the solver gets it.
+    #[cfg(test)]
+    pub(crate) fn with_cases_from(self, parts: usize) -> Self {
         Self { cases_from: parts, ..self }
     }
 }
@@ -71,64 +73,79 @@ impl Program {
         for procedure in
             self.procedures().filter(|procedure| procedure.has_body() && is_wanted(&procedure.name))
         {
+            budget.report(Progress::new("procedures transformed", tasks.len() as u64));
             let (task, questions) = Task::new(dag, procedure);
             tasks.insert(procedure.name(), task);
             asked.push(questions);
         }
         for (task, answers) in tasks.values_mut().zip(answer(dag, asked, options, pool)) {
-            answers.into_iter().for_each(|(slot, finding)| task.take(slot, finding));
+            answers.into_iter().for_each(|(slot, decision)| task.take(slot, decision));
         }
         let asked = tasks.values().map(|task| task.follow_up(dag)).collect();
         for (task, answers) in tasks.values_mut().zip(answer(dag, asked, options, pool)) {
             task.take_follow_up(answers);
         }
 
-        let (mut results, mut listed) = (Vec::new(), FxHashSet::default());
+        let (mut findings, mut listed) = (Vec::new(), FxHashSet::default());
         for task in tasks.values() {
-            results.push((task.obligation.clone(), self.bound_verdict(task, &tasks)));
-            let first = results.len();
+            let mut bound = Finding::new(&task.obligation, self.bound_verdict(task, &tasks));
+            bound.unsoundness.clone_from(&task.unsoundness);
+            findings.push(bound);
+            let first = findings.len();
             for side in &task.sides {
-                let verdict = match (&side.finding, &task.bound) {
+                let verdict = match (&side.decision, &task.bound) {
                     _ if side.is_contextual && task.unsoundness.is_some() => continue,
-                    (Some(finding), _)
-                    | (None, finding @ (Finding::Valid(_) | Finding::Unknown(Undecided::Solver(_)))) => {
-                        self.verdict(finding, task, &tasks)
+                    (Some(decision), _)
+                    | (None, decision @ (Decision::Valid(_) | Decision::Unknown(Reason::Solver(_)))) => {
+                        self.verdict(decision, task, &tasks)
                     }
-                    (None, _) => Verdict::Unknown(Undecided::RestsOn(task.obligation.clone())),
+                    (None, _) => Verdict::Unknown(Reason::RestsOn(task.obligation.clone())),
                 };
-                results.push((side.obligation.clone(), verdict));
+                findings.push(Finding::new(&side.obligation, verdict));
             }
-            for (obligation, finding) in &task.checks {
+            for (obligation, decision) in &task.checks {
                 // Several procedures may use one function.
-                if let Some(finding @ Finding::Valid(runs)) = finding
+                if let Some(decision @ Decision::Valid(runs)) = decision
                     && listed.insert(obligation)
                 {
                     let verdict = match obligation.kind() {
                         Kind::Termination => {
-                            Verdict::Proved(Proof { runs: runs.clone(), ..Proof::default() })
+                            Verdict::Holds(Proof { runs: runs.clone(), premises: Vec::new(), vacuity: None })
                         }
-                        _ => self.verdict(finding, task, &tasks),
+                        _ => self.verdict(decision, task, &tasks),
                     };
-                    results.push((obligation.clone(), verdict));
+                    findings.push(Finding::new(obligation, verdict));
                 }
             }
             for (obligation, found) in
                 task.failed_checks().filter(|(obligation, _)| listed.insert(obligation))
             {
-                results.push((obligation.clone(), Verdict::Unknown(Undecided::FailedCheck(found.clone()))));
+                findings.push(Finding::new(obligation, Verdict::Unknown(Reason::FailedCheck(found.clone()))));
             }
-            results[first..].sort_by_key(|(obligation, _)| obligation.span().map(|span| span.start()));
+            findings[first..].sort_by_key(|finding| finding.obligation().span().map(|span| span.start()));
         }
-        Report { results }
+        // A misspelt name would otherwise leave nothing to prove, and so a report that holds.
+        for name in options.only.iter().flatten().filter(|name| !tasks.contains_key(name.as_str())) {
+            let obligation = Obligation::new(name, Kind::Bound, "its bound holds".to_owned(), None);
+            findings.push(Finding::new(&obligation, Verdict::Unknown(Reason::NoBody)));
+        }
+        Report { findings }
     }
 
     /// A query for each bound, with the side conditions that depend on its context, and one for each other
-    /// side condition. Each is unsatisfiable if its condition is valid. Soundness and premises are not in them.
+    /// side condition. Each is unsatisfiable if its condition is valid. Premises are not in them.
+    /// It fails if a procedure's rules are unsound for its bound, since no query would then prove that.
     pub fn queries(&self, budget: &Budget) -> Result<Vec<Query>> {
+        for procedure in self.procedures() {
+            if let Some(why) = obstacle(procedure, procedure.direction) {
+                let message = format!("no query would prove the bound of `{}`: {why}", procedure.name);
+                return Err(Error::invalid(message).at(why.span()));
+            }
+        }
         let (dag, mut queries) = (&mut Dag::new(self, budget), Vec::new());
         for procedure in self.procedures().filter(|procedure| procedure.has_body()) {
             let (task, questions) = Task::new(dag, procedure);
-            if let (true, Finding::Unknown(Undecided::Limit(error))) = (questions.is_empty(), task.bound) {
+            if let (true, Decision::Unknown(Reason::Limit(error))) = (questions.is_empty(), task.bound) {
                 return Err(error.at(procedure.span));
             }
             for (_, question) in
@@ -140,11 +157,11 @@ impl Program {
         Ok(queries)
     }
 
-    fn verdict(&self, finding: &Finding, task: &Task<'_>, tasks: &Tasks<'_>) -> Verdict {
-        let runs = match finding {
-            Finding::Valid(runs) => runs.clone(),
-            Finding::Invalid(found) => return Verdict::Unproved(found.clone()),
-            Finding::Unknown(why) => return Verdict::Unknown(why.clone()),
+    fn verdict(&self, decision: &Decision, task: &Task<'_>, tasks: &Tasks<'_>) -> Verdict {
+        let runs = match decision {
+            Decision::Valid(runs) => runs.clone(),
+            Decision::Invalid(found) => return Verdict::Unproved(found.clone()),
+            Decision::Unknown(why) => return Verdict::Unknown(why.clone()),
         };
         let (mut premises, mut used) = (IndexSet::new(), IndexSet::from([task.procedure.name()]));
         let mut next = 0;
@@ -159,22 +176,22 @@ impl Program {
             };
             let failed = own.failed_checks().map(|(obligation, _)| obligation).next();
             if let Some(gap) = own.gap().filter(|_| next > 1).or(failed) {
-                return Verdict::Unknown(Undecided::RestsOn(gap.clone()));
+                return Verdict::Unknown(Reason::RestsOn(gap.clone()));
             }
             premises.extend(own.doubts().chain(own.axioms.iter().cloned()));
             used.extend(&own.callees);
         }
-        Verdict::Proved(Proof { premises: premises.into_iter().collect(), runs, vacuous: task.vacuous })
+        Verdict::Holds(Proof { premises: premises.into_iter().collect(), runs, vacuity: task.vacuity })
     }
 
     fn bound_verdict(&self, task: &Task<'_>, tasks: &Tasks<'_>) -> Verdict {
         match (&task.bound, &task.unsoundness, task.gap()) {
-            (Finding::Valid(_), Some(why), _) => Verdict::Unsound(why.clone()),
-            (Finding::Valid(_), _, Some(gap)) => Verdict::Unknown(Undecided::RestsOn(gap.clone())),
-            (Finding::Invalid(found), ..) if found.is_replayed() && refutes(task) => {
+            (Decision::Valid(_), Some(why), _) => Verdict::Unsound(why.clone()),
+            (Decision::Valid(_), _, Some(gap)) => Verdict::Unknown(Reason::RestsOn(gap.clone())),
+            (Decision::Invalid(found), ..) if found.is_replayed() && refutes(task) => {
                 Verdict::Refuted(found.clone())
             }
-            (finding, ..) => self.verdict(finding, task, tasks),
+            (decision, ..) => self.verdict(decision, task, tasks),
         }
     }
 }
@@ -186,7 +203,10 @@ fn refutes(task: &Task<'_>) -> bool {
         |premise: Premise| matches!(premise.obligation.kind(), Kind::Divisor | Kind::Termination);
     let has_rules = !task.sides.is_empty();
     obstacle(task.procedure, task.procedure.direction.dual()).is_none()
-        && task.sides.iter().all(|side| side.is_contextual || matches!(side.finding, Some(Finding::Valid(_))))
+        && task
+            .sides
+            .iter()
+            .all(|side| side.is_contextual || matches!(side.decision, Some(Decision::Valid(_))))
         && task.doubts().all(|premise| !has_rules && is_harmless(premise))
 }
 
@@ -196,8 +216,8 @@ fn answer<T>(
     asked: Vec<Vec<(T, Question)>>,
     options: &Options,
     pool: &Pool,
-) -> Vec<Vec<(T, Finding)>> {
+) -> Vec<Vec<(T, Decision)>> {
     let questions = Vec::from_iter(asked.iter().flatten().map(|(_, question)| question.clone()));
-    let mut findings = solve(dag, &questions, options, pool).into_iter();
-    asked.into_iter().map(|own| own.into_iter().map(|(key, _)| key).zip(&mut findings).collect()).collect()
+    let mut decisions = solve(dag, &questions, options, pool).into_iter();
+    asked.into_iter().map(|own| own.into_iter().map(|(key, _)| key).zip(&mut decisions).collect()).collect()
 }

@@ -6,7 +6,8 @@ use certes_smt_bridge::{Answer, Model, Pool, Query, QueryLimits};
 
 use crate::dag::Dag;
 use crate::encode::{Encoded, Unfolding, encode};
-use crate::{Counterexample, Expr, Options, Program, Reason, SolverRun, Undecided};
+use crate::smt::{self, SolverRun};
+use crate::{Counterexample, Expr, Options, Program, Reason};
 
 /// For an attempt that has others after it, and for a check that becomes a premise if it is not decided.
 const BRIEF: Duration = Duration::from_secs(1);
@@ -35,10 +36,10 @@ pub(super) struct Question {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Finding {
+pub(super) enum Decision {
     Valid(Vec<SolverRun>),
     Invalid(Counterexample),
-    Unknown(Undecided),
+    Unknown(Reason),
 }
 
 type Attempt = (Unfolding, Option<Duration>);
@@ -87,16 +88,16 @@ impl Question {
         encoded: &Encoded,
         model: &Model,
         unfolding: Unfolding,
-    ) -> Option<Finding> {
+    ) -> Option<Decision> {
         match (Counterexample::read(program, encoded, model, self.side), unfolding) {
             (Some(found), Unfolding::Instances(_))
                 if !found.is_replayed() && matches!(self.effort, Effort::Full) =>
             {
                 None
             }
-            (Some(found), _) => Some(Finding::Invalid(found)),
+            (Some(found), _) => Some(Decision::Invalid(found)),
             (None, Unfolding::Instances(_)) => None,
-            (None, _) => Some(Finding::Unknown(Undecided::Solver(Reason::WrongModel))),
+            (None, _) => Some(Decision::Unknown(Reason::Solver(smt::Reason::WrongModel))),
         }
     }
 }
@@ -106,39 +107,39 @@ pub(super) fn solve(
     questions: &[Question],
     options: &Options,
     pool: &Pool,
-) -> Vec<Finding> {
+) -> Vec<Decision> {
     let program = dag.program;
     let unasked =
-        Finding::Unknown(Undecided::Solver(Reason::Incomplete("no attempt gave a verdict".to_owned())));
-    let mut findings = vec![unasked; questions.len()];
+        Decision::Unknown(Reason::Solver(smt::Reason::Incomplete("no attempt gave a verdict".to_owned())));
+    let mut decisions = vec![unasked; questions.len()];
     let mut attempts =
         Vec::from_iter(questions.iter().map(|question| question.attempts(program).into_iter()));
     loop {
         let (mut asked, mut queries) = (Vec::new(), Vec::new());
         for (at, question) in questions.iter().enumerate() {
-            let is_open = matches!(findings[at], Finding::Unknown(Undecided::Solver(_)));
+            let is_open = matches!(decisions[at], Decision::Unknown(Reason::Solver(_)));
             let Some((unfolding, time)) = attempts[at].next().filter(|_| is_open) else { continue };
             let encoded = match encode(dag, &question.claim, question.about(), unfolding, options.cases_from)
             {
                 Ok(encoded) => encoded,
                 Err(error) => {
-                    findings[at] = Finding::Unknown(Undecided::Limit(error));
+                    decisions[at] = Decision::Unknown(Reason::Limit(error));
                     continue;
                 }
             };
             if encoded.assertions.iter().any(|assertion| assertion.as_bool() == Some(false)) {
-                findings[at] = Finding::Valid(Vec::new());
+                decisions[at] = Decision::Valid(Vec::new());
             } else if encoded.assertions.is_empty()
                 && encoded.claim.free().is_empty()
-                && let Some(finding) = question.judge(program, &encoded, &Model::new(), unfolding)
+                && let Some(decision) = question.judge(program, &encoded, &Model::new(), unfolding)
             {
-                findings[at] = finding;
+                decisions[at] = decision;
             } else {
                 let query = encoded.query(&question.name);
                 let is_hard_to_stop = encoded.assertions.iter().any(|assertion| assertion.has_quantifier());
                 queries.push(match time {
                     Some(time) if is_hard_to_stop => {
-                        query.with_limits(QueryLimits::new().with_time(time)).without_retry()
+                        query.with_limits(QueryLimits::new().with_time(time)).with_retry(false)
                     }
                     Some(time) => query.with_limits(QueryLimits::new().with_time(time)),
                     None => query,
@@ -147,17 +148,17 @@ pub(super) fn solve(
             }
         }
         if asked.is_empty() {
-            return findings;
+            return decisions;
         }
         for ((at, encoded, unfolding), outcome) in asked.into_iter().zip(pool.solve_all(&queries, dag.budget))
         {
-            let finding = match outcome.answer {
-                Answer::Unsat(_) => Some(Finding::Valid(outcome.runs)),
+            let decision = match outcome.answer {
+                Answer::Unsat(_) => Some(Decision::Valid(outcome.runs)),
                 Answer::Sat { model, .. } => questions[at].judge(program, &encoded, &model, unfolding),
-                Answer::Unknown(reason) => Some(Finding::Unknown(Undecided::Solver(reason))),
+                Answer::Unknown(reason) => Some(Decision::Unknown(Reason::Solver(reason))),
             };
-            if let Some(finding) = finding {
-                findings[at] = finding;
+            if let Some(decision) = decision {
+                decisions[at] = decision;
             }
         }
     }

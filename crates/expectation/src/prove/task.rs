@@ -1,6 +1,6 @@
 //! The questions of one procedure, and what is known of each.
 
-use super::solve::{Effort, Finding, Question};
+use super::solve::{Decision, Effort, Question};
 use crate::dag::Dag;
 use crate::error::Result;
 use crate::program::callees;
@@ -8,18 +8,18 @@ use crate::transform::premises::{self, Check};
 use crate::transform::soundness::obstacle;
 use crate::transform::{self, Purpose};
 use crate::{
-    Counterexample, Error, Expr, Function, Kind, Obligation, Premise, Procedure, Undecided, Unsoundness,
+    Counterexample, Error, Expr, Function, Kind, Obligation, Premise, Procedure, Reason, Unsoundness,
 };
 
 pub(super) struct Task<'a> {
     pub(super) procedure: &'a Procedure,
     pub(super) obligation: Obligation,
     pub(super) unsoundness: Option<Unsoundness>,
-    pub(super) bound: Finding,
+    pub(super) bound: Decision,
     pub(super) sides: Vec<SideTask>,
     /// Its own, and those of the functions that it uses.
-    pub(super) checks: Vec<(Obligation, Option<Finding>)>,
-    pub(super) vacuous: Option<&'static str>,
+    pub(super) checks: Vec<(Obligation, Option<Decision>)>,
+    pub(super) vacuity: Option<&'static str>,
     pub(super) axioms: Vec<Premise>,
     pub(super) callees: Vec<&'a str>,
 }
@@ -28,7 +28,7 @@ pub(super) struct SideTask {
     pub(super) obligation: Obligation,
     /// Whether it is part of the bound's own question.
     pub(super) is_contextual: bool,
-    pub(super) finding: Option<Finding>,
+    pub(super) decision: Option<Decision>,
 }
 
 /// Where the answer to a question goes.
@@ -58,16 +58,16 @@ impl<'a> Task<'a> {
             procedure,
             obligation: contract(procedure, Kind::Bound),
             unsoundness: obstacle(procedure, procedure.direction),
-            bound: Finding::Unknown(Undecided::Limit(Error::limitation("it was not asked"))),
+            bound: Decision::Unknown(Reason::Limit(Error::limitation("it was not asked"))),
             sides: Vec::new(),
             checks: Vec::new(),
-            vacuous: None,
+            vacuity: None,
             axioms: Vec::new(),
             callees: callees(procedure).collect(),
         };
         let questions = task.questions(dag).unwrap_or_else(|error| {
             (task.bound, task.sides, task.checks) =
-                (Finding::Unknown(Undecided::Limit(error)), Vec::new(), Vec::new());
+                (Decision::Unknown(Reason::Limit(error)), Vec::new(), Vec::new());
             Vec::new()
         });
         (task, questions)
@@ -83,7 +83,7 @@ impl<'a> Task<'a> {
             let is_contextual = side.switch.is_some();
             let question = Question::new(side.obligation.name(), side.everywhere, Effort::Full);
             questions.extend((!is_contextual).then_some((Slot::Side(at), question)));
-            self.sides.push(SideTask { obligation: side.obligation, is_contextual, finding: None });
+            self.sides.push(SideTask { obligation: side.obligation, is_contextual, decision: None });
         }
 
         let relevant = program.relevant_to(procedure);
@@ -126,29 +126,29 @@ impl<'a> Task<'a> {
         Ok(questions)
     }
 
-    pub(super) fn take(&mut self, slot: Slot, finding: Finding) {
-        match (slot, finding) {
-            (Slot::Bound, finding) => self.bound = finding,
-            (Slot::Side(at), finding) => self.sides[at].finding = Some(finding),
-            (Slot::Check(at), finding) => self.checks[at].1 = Some(finding),
-            (Slot::Vacuity(reason), Finding::Valid(_)) => self.vacuous = Some(reason),
+    pub(super) fn take(&mut self, slot: Slot, decision: Decision) {
+        match (slot, decision) {
+            (Slot::Bound, decision) => self.bound = decision,
+            (Slot::Side(at), decision) => self.sides[at].decision = Some(decision),
+            (Slot::Check(at), decision) => self.checks[at].1 = Some(decision),
+            (Slot::Vacuity(reason), Decision::Valid(_)) => self.vacuity = Some(reason),
             (Slot::Vacuity(_), _) => {}
         }
     }
 
     /// The checks that did not succeed.
     pub(super) fn doubts(&self) -> impl Iterator<Item = Premise> {
-        self.checks.iter().filter_map(|(obligation, finding)| {
-            let doubt = match finding {
-                Some(Finding::Valid(_)) => return None,
-                Some(Finding::Unknown(why)) => why.to_string(),
-                Some(Finding::Invalid(_)) if obligation.kind() == Kind::Termination => {
+        self.checks.iter().filter_map(|(obligation, decision)| {
+            let doubt = match decision {
+                Some(Decision::Valid(_)) => return None,
+                Some(Decision::Unknown(why)) => why.to_string(),
+                Some(Decision::Invalid(_)) if obligation.kind() == Kind::Termination => {
                     "no parameter, or gap between two, falls at each call".to_owned()
                 }
-                Some(Finding::Invalid(_)) if obligation.kind() == Kind::Terminator => {
+                Some(Decision::Invalid(_)) if obligation.kind() == Kind::Terminator => {
                     "it is not the default".to_owned()
                 }
-                Some(Finding::Invalid(found)) => found.to_string(),
+                Some(Decision::Invalid(found)) => found.to_string(),
                 None => "it cannot be checked".to_owned(),
             };
             Some(Premise { obligation: obligation.clone(), doubt: Some(doubt) })
@@ -157,8 +157,8 @@ impl<'a> Task<'a> {
 
     /// The premises that are false in a state that was replayed. A recursion without a measure may still end.
     pub(super) fn failed_checks(&self) -> impl Iterator<Item = (&Obligation, &Counterexample)> {
-        self.checks.iter().filter_map(|(obligation, finding)| match finding {
-            Some(Finding::Invalid(found))
+        self.checks.iter().filter_map(|(obligation, decision)| match decision {
+            Some(Decision::Invalid(found))
                 if found.is_replayed() && obligation.kind() != Kind::Termination =>
             {
                 Some((obligation, found))
@@ -170,8 +170,8 @@ impl<'a> Task<'a> {
     /// An obligation of its own that has no proof.
     pub(super) fn gap(&self) -> Option<&Obligation> {
         let is_open =
-            |side: &&SideTask| !side.is_contextual && !matches!(side.finding, Some(Finding::Valid(_)));
-        let is_proved = matches!(self.bound, Finding::Valid(_)) && self.unsoundness.is_none();
+            |side: &&SideTask| !side.is_contextual && !matches!(side.decision, Some(Decision::Valid(_)));
+        let is_proved = matches!(self.bound, Decision::Valid(_)) && self.unsoundness.is_none();
         if is_proved {
             self.sides.iter().find(is_open).map(|side| &side.obligation)
         } else {

@@ -1,13 +1,14 @@
 use std::fmt;
 
-use crate::{Counterexample, Error, Obligation, Premise, Reason, SolverRun, Unsoundness};
+use crate::smt::{self, SolverRun};
+use crate::{Counterexample, Error, Obligation, Premise, StopReason, Unsoundness};
 
 /// What became of an [`Obligation`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Verdict {
     /// It holds, given the premises.
-    Proved(Proof),
+    Holds(Proof),
     /// The procedure's bound is false in this initial state.
     Refuted(Counterexample),
     /// This proof fails, though the bound may be true.
@@ -15,13 +16,18 @@ pub enum Verdict {
     /// The condition is valid, but the bound does not follow from it.
     Unsound(Unsoundness),
     /// There is no verdict.
-    Unknown(Undecided),
+    Unknown(Reason),
 }
 
 impl Verdict {
+    /// Whether it is [`Holds`](Self::Holds).
+    pub fn holds(&self) -> bool {
+        self.proof().is_some()
+    }
+
     /// The proof, if there is one.
     pub fn proof(&self) -> Option<&Proof> {
-        if let Self::Proved(proof) = self { Some(proof) } else { None }
+        if let Self::Holds(proof) = self { Some(proof) } else { None }
     }
 
     /// The counterexample to the bound or to its proof, if there is one.
@@ -33,7 +39,7 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Proved(_) => f.write_str("proved"),
+            Self::Holds(_) => f.write_str("proved"),
             Self::Refuted(found) => write!(f, "the bound is false: {found}"),
             Self::Unproved(found) => write!(f, "this proof fails: {found}"),
             Self::Unsound(why) => write!(f, "the proof is unsound: {why}"),
@@ -43,11 +49,11 @@ impl fmt::Display for Verdict {
 }
 
 /// What a proof rests on.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Proof {
     pub(super) premises: Vec<Premise>,
     pub(super) runs: Vec<SolverRun>,
-    pub(super) vacuous: Option<&'static str>,
+    pub(super) vacuity: Option<&'static str>,
 }
 
 impl Proof {
@@ -62,62 +68,46 @@ impl Proof {
     }
 
     /// Why it says nothing, if that was noticed.
-    pub fn vacuous(&self) -> Option<&str> {
-        self.vacuous
+    pub fn vacuity(&self) -> Option<&str> {
+        self.vacuity
     }
 }
 
 /// Why there is no verdict.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Undecided {
+pub enum Reason {
     /// The solver gave none.
-    Solver(Reason),
+    Solver(smt::Reason),
     /// A limit was reached before the solver could be asked.
     Limit(Error),
     /// It depends on this obligation, which has no proof.
     RestsOn(Obligation),
     /// The check of a premise fails in this state, which may be unreachable. No proof may assume that premise.
     FailedCheck(Counterexample),
+    /// [`Options::with_only`](crate::Options::with_only) names no procedure that has a body.
+    NoBody,
 }
 
-impl fmt::Display for Undecided {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Reason {
+    /// The limit of the budget, or the cancellation, that ended the work, if one did.
+    pub fn stop_reason(&self) -> Option<StopReason> {
         match self {
-            Self::Solver(reason) => reason.fmt(f),
-            Self::Limit(error) => error.fmt(f),
-            Self::RestsOn(other) => write!(f, "it depends on what has no proof: {}", other.name()),
-            Self::FailedCheck(found) => write!(f, "it fails its check, so no proof may assume it: {found}"),
+            Self::Solver(reason) => reason.stop_reason(),
+            Self::Limit(error) => error.stop_reason(),
+            Self::NoBody | Self::RestsOn(_) | Self::FailedCheck(_) => None,
         }
     }
 }
 
-/// A verdict for each obligation.
-#[derive(Clone, Debug)]
-pub struct Report {
-    pub(super) results: Vec<(Obligation, Verdict)>,
-}
-
-impl Report {
-    /// For each procedure its bound, then its side conditions and the checks that were decided.
-    pub fn results(&self) -> &[(Obligation, Verdict)] {
-        &self.results
-    }
-
-    /// The verdict on the bound of a procedure.
-    pub fn verdict(&self, procedure: &str) -> Option<&Verdict> {
-        let is_bound = |own: &Obligation| own.kind() == crate::Kind::Bound && own.owner() == procedure;
-        self.results.iter().find(|(obligation, _)| is_bound(obligation)).map(|(_, verdict)| verdict)
-    }
-
-    /// Whether every obligation is proved, given the [premises](Report::premises).
-    pub fn holds(&self) -> bool {
-        self.results.iter().all(|(_, verdict)| verdict.proof().is_some())
-    }
-
-    /// What any of the proofs takes on trust, each once.
-    pub fn premises(&self) -> Vec<&Premise> {
-        let all = self.results.iter().filter_map(|(_, verdict)| verdict.proof()).flat_map(Proof::premises);
-        indexmap::IndexSet::<_>::from_iter(all).into_iter().collect()
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Solver(reason) => reason.fmt(f),
+            Self::Limit(error) => error.fmt(f),
+            Self::NoBody => f.write_str("no procedure of this name has a body"),
+            Self::RestsOn(other) => write!(f, "it depends on what has no proof: {}", other.name()),
+            Self::FailedCheck(found) => write!(f, "it fails its check, so no proof may assume it: {found}"),
+        }
     }
 }

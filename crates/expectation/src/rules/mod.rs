@@ -19,7 +19,7 @@ use crate::program::check::Scope;
 use crate::transform::Site;
 use crate::{BigRational, Calculus, Direction, Error, Expr, Procedure, Span, Stmt, Type};
 
-const DEEPEST_UNROLLING: u32 = 10_000;
+const MAX_UNROLLING_DEPTH: u32 = 10_000;
 
 /// How the value of a loop is bounded. Each side condition of a rule is an obligation of its own.
 ///
@@ -127,9 +127,9 @@ impl Rule {
 }
 
 fn check_depth(depth: u32) -> Result<()> {
-    if depth > DEEPEST_UNROLLING {
+    if depth > MAX_UNROLLING_DEPTH {
         return Err(Error::limitation(format!(
-            "{depth} iterations are more than the limit of {DEEPEST_UNROLLING}"
+            "{depth} iterations are more than the limit of {MAX_UNROLLING_DEPTH}"
         )));
     }
     Ok(())

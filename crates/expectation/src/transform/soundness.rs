@@ -54,11 +54,6 @@ impl Program {
             [false, false] => Approximation::Unknown,
         })
     }
-
-    /// Why a procedure can prove nothing, if that is so. It may still refute its bound.
-    pub fn unsoundness(&self, procedure: &str) -> Result<Option<Unsoundness>> {
-        self.procedure(procedure).map(|procedure| obstacle(procedure, procedure.direction))
-    }
 }
 
 /// The first reason why the value computed for the body may not be such a bound on its true value.

@@ -8,7 +8,7 @@ use crate::program::expr::Kind;
 use crate::{Expr, Function, Op, Quantifier, Type, Var, deeper};
 
 /// Only this many parameters are tried in measures.
-const MOST_PARAMETERS: usize = 8;
+const MAX_PARAMETERS: usize = 8;
 
 /// A size of the arguments, by their positions.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ pub(super) fn claim(dag: &mut Dag<'_>, function: &Function) -> Result<Expr> {
     let on_cycle =
         |other: &&Function| items.function_cycles.get(*other) == items.function_cycles.get(function);
     let cycle = Vec::from_iter(items.definitions.keys().filter(on_cycle));
-    let positions = 0..function.parameters().len().min(MOST_PARAMETERS);
+    let positions = 0..function.parameters().len().min(MAX_PARAMETERS);
     let pairs =
         positions.clone().flat_map(|a| positions.clone().filter(move |&b| a != b).map(move |b| (a, b)));
     let pairs = pairs.flat_map(|(a, b)| [Measure::Gap(a, b), Measure::Lexicographic(a, b)]);

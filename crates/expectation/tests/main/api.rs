@@ -43,14 +43,46 @@ fn deep_programs_do_not_overflow_the_stack() {
     assert_eq!(program.evaluate("p", &[4.into()], &Budget::unlimited()), Ok(5.into()));
 }
 
-#[test]
-fn cancelled_work_is_unknown() {
+/// A budget that is cancelled when it first hears of progress.
+fn impatient() -> Budget {
     let cancel = CancelToken::new();
-    cancel.cancel();
+    Budget::unlimited().with_cancel(cancel.clone()).with_progress(move |_| cancel.cancel())
+}
+
+#[test]
+fn a_proof_reports_progress_and_stops_when_cancelled() {
     let program = program(Procedure::new("p", Lower).body([])).unwrap();
-    let report = program.prove(&crate::pool(), &Budget::unlimited().with_cancel(cancel));
-    let Some(Verdict::Unknown(Undecided::Limit(error))) = report.verdict("p") else { panic!("{report:?}") };
-    assert_eq!(error.stop_reason(), Some(StopReason::Cancelled));
+    let report = program.prove(&crate::pool(), &impatient());
+    let Some(Verdict::Unknown(reason)) = report.verdict("p") else { panic!("{report:?}") };
+    assert_eq!(reason.stop_reason(), Some(StopReason::Cancelled));
+}
+
+#[test]
+fn so_does_the_exact_evaluator() {
+    let x = Var::new("x", Type::UInt);
+    let counting = Stmt::while_loop(true, Rule::unroll(0), [Stmt::assign(&x, &x + 1)]);
+    let program =
+        program(Procedure::new("p", Lower).output(&x).body([Stmt::assign(&x, 0), counting])).unwrap();
+    assert_eq!(
+        program.evaluate("p", &[], &impatient()).unwrap_err().stop_reason(),
+        Some(StopReason::Cancelled)
+    );
+}
+
+#[test]
+fn a_misspelt_procedure_does_not_hold() {
+    let program = program(Procedure::new("false", Lower).pre(1).post(0).body([])).unwrap();
+    let report = program.prove_with(&Options::new().with_only("flase"), &crate::pool(), &Budget::unlimited());
+    assert!(matches!(report.verdict("flase"), Some(Verdict::Unknown(Reason::NoBody))) && !report.holds());
+}
+
+#[test]
+fn an_unsound_proof_has_no_queries() {
+    // The invariant is inductive, but the loop never ends, so its `wp` is 0.
+    let endless = Stmt::while_loop(true, Rule::invariant(1), []);
+    let program =
+        program(Procedure::new("p", Lower).calculus(Calculus::Wp).pre(1).post(1).body([endless])).unwrap();
+    assert!(program.queries(&Budget::unlimited()).unwrap_err().to_string().contains("no query would prove"));
 }
 
 #[cfg(feature = "assurance")]
@@ -61,7 +93,7 @@ fn a_claim_rests_on_the_contracts_that_it_trusts() {
     let program = Program::builder().procedure(trusted).procedure(caller).build().unwrap();
     let claims = program.prove(&crate::pool(), &Budget::unlimited()).claims();
     assert_eq!(claims.premises[0].statement(), "`trusted` keeps its contract");
-    assert_eq!(claims.obligations[0].premises()[0].id(), claims.premises[0].id());
+    assert_eq!(claims.findings[0].premises()[0].id(), claims.premises[0].id());
 }
 
 #[cfg(feature = "vcgen")]

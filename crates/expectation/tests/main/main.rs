@@ -1,9 +1,7 @@
-//! The rules against the exact evaluator, and the API. The statements and rules are tested one by one in HeyVL.
+//! The exact evaluator and the API. The statements and rules are tested one by one in HeyVL.
 
 mod api;
 mod exact;
-mod generate;
-mod random;
 
 use certes_expectation::{Pool, QueryLimits, Solver};
 

@@ -11,7 +11,7 @@ mod semantics;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use certes_expectation::{Budget, Kind, Pool, QueryLimits, Report, Solver, Undecided, Verdict};
+use certes_expectation::{Budget, Kind, Pool, QueryLimits, Reason, Report, Solver, Verdict};
 use certes_lang_heyvl::Script;
 use certes_syntax::Source;
 
@@ -34,16 +34,15 @@ fn prove(text: &str) -> Report {
 /// `holds`, or the obligations that fail and what the proofs assume. None if a solver other than Z3 gives up.
 fn outcome(text: &str) -> Option<String> {
     let (report, mut words) = (prove(text), Vec::new());
-    for (obligation, verdict) in report.results() {
+    for finding in report.findings() {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         match verdict {
-            Verdict::Proved(_) | Verdict::Unknown(Undecided::RestsOn(_)) => {}
+            Verdict::Holds(_) | Verdict::Unknown(Reason::RestsOn(_)) => {}
             Verdict::Refuted(_) => words.push("false".to_owned()),
             Verdict::Unproved(_) => words.push(format!("{} fails", obligation.kind())),
-            Verdict::Unknown(Undecided::FailedCheck(_)) => {
-                words.push(format!("{} in doubt", obligation.kind()))
-            }
+            Verdict::Unknown(Reason::FailedCheck(_)) => words.push(format!("{} in doubt", obligation.kind())),
             Verdict::Unsound(_) => words.push("unsound".to_owned()),
-            Verdict::Unknown(Undecided::Solver(_))
+            Verdict::Unknown(Reason::Solver(_))
                 if !Solver::discover().unwrap().to_string().contains("z3") =>
             {
                 return None;

@@ -74,14 +74,15 @@ fn a_callee_without_a_calculus_may_mean_another_fixed_point() {
 #[test]
 fn a_procedure_alone_trusts_its_callees_and_with_them_needs_their_proofs() {
     let text = "proc wrong() -> () post 0 {} proc p() -> () post 0 { wrong() }";
-    let alone = script(text).program().prove_with(&Options::new().only("p"), pool(), &Budget::unlimited());
+    let alone =
+        script(text).program().prove_with(&Options::new().with_only("p"), pool(), &Budget::unlimited());
     assert_eq!(alone.premises()[0].obligation().statement(), "`wrong` keeps its contract");
     assert!(alone.holds() && prove(text).verdict("p").unwrap().proof().is_none());
 }
 
 #[test]
-fn vacuous_proofs_say_so() {
-    let vacuous = |text| prove(text).verdict("p").unwrap().proof().unwrap().vacuous().map(str::to_owned);
+fn vacuity_proofs_say_so() {
+    let vacuous = |text| prove(text).verdict("p").unwrap().proof().unwrap().vacuity().map(str::to_owned);
     assert_eq!(
         vacuous("proc p(n: UInt) -> () pre [n < 1 && n > 1] post 0 {}").unwrap(),
         "the bound is trivial in every state"

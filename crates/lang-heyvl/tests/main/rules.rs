@@ -54,7 +54,7 @@ fn induction_is_sound_on_one_side_only() {
 #[test]
 fn a_weak_bound_is_told_apart_from_its_invariant() {
     let report = crate::prove("coproc p() -> (b: Bool) pre 1 post 2 { @invariant(2) while b { b = false } }");
-    let verdicts = Vec::from_iter(report.results().iter().map(|(_, verdict)| verdict.to_string()));
+    let verdicts = Vec::from_iter(report.findings().iter().map(|finding| finding.verdict().to_string()));
     assert_eq!(verdicts, ["this proof fails: the bound (1) is below the body (2)", "proved"]);
 }
 

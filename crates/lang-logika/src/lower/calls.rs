@@ -141,7 +141,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         span: Span,
     ) -> Result<Typed> {
         let (name, types) = callee.unspecialised();
-        self.findings.outline.refer(name.span, def.name.span);
+        self.remarks.outline.refer(name.span, def.name.span);
         match (def.role(), self.frame.in_specification) {
             (Role::Invariant | Role::Fact | Role::Theorem, _) => {
                 return self.unsupported(span, "using a named claim as a value");

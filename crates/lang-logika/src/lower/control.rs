@@ -16,9 +16,9 @@ type Arm = (Vec<Stmt>, Typed);
 impl<'a> Lowerer<'_, 'a> {
     /// A variable for an intermediate value, named after its text.
     pub(super) fn temporary(&self, span: Span, ty: &Ty) -> Var {
-        const LONGEST_NAME: usize = 40;
+        const MAX_NAME_LENGTH: usize = 40;
         let text = self.source.slice(span);
-        let name = text[..text.floor_char_boundary(LONGEST_NAME)].lines().next().unwrap_or_default();
+        let name = text[..text.floor_char_boundary(MAX_NAME_LENGTH)].lines().next().unwrap_or_default();
         Var::new(format!("‹{name}{}›", if name.len() < text.len() { "…" } else { "" }), ty.lowered())
     }
 

@@ -14,7 +14,7 @@ use crate::contract::{Case, Contract, clauses};
 use crate::types::{Ty, listed};
 
 /// Beyond one for each definition.
-const MOST_INSTANCES: usize = 1_000;
+const MAX_INSTANCES: usize = 1_000;
 
 #[derive(Clone)]
 pub(super) struct Instance<'t, 'a> {
@@ -50,9 +50,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         if let Some(at) = self.instances.get_index_of(&key) {
             return Ok(at);
         }
-        if self.instances.len() >= self.outline.defs.len() + MOST_INSTANCES {
+        if self.instances.len() >= self.outline.defs.len() + MAX_INSTANCES {
             return self
-                .unsupported(span, format!("using generic definitions at more than {MOST_INSTANCES} types"));
+                .unsupported(span, format!("using generic definitions at more than {MAX_INSTANCES} types"));
         }
         let types = key.1.clone();
         let (parameters, result) = self.inside(def, &types, |this| -> Result<_> {

@@ -31,7 +31,7 @@ use crate::ast::{Form, Name, Node, Role};
 use crate::mentions::{Mentions, Recalled};
 use crate::notation::Slang;
 use crate::options::Options;
-use crate::script::{Findings, diagnose};
+use crate::script::{Remarks, diagnose};
 use crate::types::Ty;
 use crate::{Result, Script};
 
@@ -47,18 +47,18 @@ pub(crate) fn script(source: &Source) -> Result<Script> {
         instances: IndexMap::new(),
         helpers: HashMap::new(),
         program: Program::builder().notation(Slang),
-        findings: Findings::default(),
+        remarks: Remarks::default(),
         frame: Frame::default(),
     };
     if let Some(span) = lowerer.options.interprocedural {
         let shortfall =
             lowerer.lacks(span, "unrolling and inlining beyond the loop bound, or of recursive methods,");
-        lowerer.findings.shortfalls.push((None, shortfall));
+        lowerer.remarks.shortfalls.push((None, shortfall));
     }
     let top_level = lowerer.top_level(&statements)?;
     lowerer.definitions()?;
     let program = lowerer.program.procedure(top_level).build().map_err(|error| diagnose(source, &error))?;
-    Ok(Script { source: source.clone(), program, findings: lowerer.findings })
+    Ok(Script { source: source.clone(), program, remarks: lowerer.remarks })
 }
 
 struct Lowerer<'t, 'a> {
@@ -74,7 +74,7 @@ struct Lowerer<'t, 'a> {
     /// Uninterpreted functions of our own, by name.
     helpers: HashMap<String, Function>,
     program: ProgramBuilder,
-    findings: Findings,
+    remarks: Remarks,
     frame: Frame<'a>,
 }
 
@@ -164,7 +164,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     }
 
     fn outline_symbol(&mut self, name: Name<'a>, kind: SymbolKind, span: Span) {
-        self.findings.outline.declare_with_extent(name.text, kind, name.span, span);
+        self.remarks.outline.declare_with_extent(name.text, kind, name.span, span);
     }
 
     /// An invariant must hold once it and its variables are declared, and again when the script ends.

@@ -51,17 +51,17 @@ impl<'t, 'a> Lowerer<'t, 'a> {
 
     fn fall_short(&mut self, span: Span, what: &str) {
         let shortfall = self.lacks(span, what);
-        self.findings.shortfalls.push((Some(self.frame.owner.clone()), shortfall));
+        self.remarks.shortfalls.push((Some(self.frame.owner.clone()), shortfall));
     }
 
     /// Makes the lemma or the fact that a justification names known.
     fn justify(&mut self, justification: &Justification<'a>) -> Result<()> {
         let name = justification.name;
-        if self.findings.notes.is_empty() {
-            self.findings.notes.push(Diagnostic::new(Severity::Note, UNCHECKED).at(self.source, name.span));
+        if self.remarks.warnings.is_empty() {
+            self.remarks.warnings.push(Diagnostic::new(Severity::Note, UNCHECKED).at(self.source, name.span));
         }
         let Some(&(def, _)) = self.outline.defs.get(name.text) else { return Ok(()) };
-        self.findings.outline.refer(name.span, def.name.span);
+        self.remarks.outline.refer(name.span, def.name.span);
         match def.role() {
             Role::Fact if !justification.types.is_empty() => {
                 self.instance(def, self.type_arguments(def, &justification.types, name.span)?, name.span)?;

@@ -11,7 +11,7 @@ use crate::ast::{Name, Parameter, TypeName};
 use crate::types::Ty;
 
 /// Generic recursion and inference can double a type at each step.
-const LARGEST_TYPE: usize = 50;
+const MAX_TYPE_SIZE: usize = 50;
 
 /// Names from Sireum's library that start like a user's own.
 const LIBRARY: [&str; 7] = ["ops", "conversions", "extension", "org", "_", "$", "seqIndexValidSize"];
@@ -91,7 +91,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(super) fn lookup(&mut self, name: Name<'a>) -> Result<Binding> {
         let binding = self.find(name.text).ok_or_else(|| self.unknown(name))?;
-        self.findings.outline.refer(name.span, binding.declared);
+        self.remarks.outline.refer(name.span, binding.declared);
         Ok(binding)
     }
 
@@ -127,8 +127,8 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn storable(&self, ty: Ty, span: Span) -> Result<Ty> {
         match ty {
             _ if !ty.has_values() => self.unsupported(span, format!("a value of type {ty}")),
-            _ if ty.size() > LARGEST_TYPE => {
-                self.unsupported(span, format!("a type of more than {LARGEST_TYPE} parts"))
+            _ if ty.size() > MAX_TYPE_SIZE => {
+                self.unsupported(span, format!("a type of more than {MAX_TYPE_SIZE} parts"))
             }
             _ => Ok(ty),
         }

@@ -8,7 +8,7 @@ mod semantics;
 use std::time::Duration;
 
 use certes_lang_logika::Script;
-use certes_lang_logika::vcgen::{Budget, Pool, QueryLimits, Report, Solver, Undecided, Verdict};
+use certes_lang_logika::vcgen::{Budget, Pool, QueryLimits, Reason, Report, Solver, Verdict};
 use certes_syntax::Source;
 
 /// Verifies a program. A line that ends in `// fails` must have a failing execution, one that ends in
@@ -21,16 +21,17 @@ fn verify(text: &str) -> Report {
     let solver = Solver::discover().unwrap_or_else(|error| panic!("{error}"));
     let pool = Pool::new(solver).with_limits(QueryLimits::new().with_time(Duration::from_secs(10)));
     let report = script.conditions().unwrap().prove(&pool, &Budget::unlimited());
-    assert!(!report.results().is_empty(), "nothing to prove");
+    assert!(!report.findings().is_empty(), "nothing to prove");
 
     let (mut found, mut details) = (Vec::new(), Vec::new());
-    for (obligation, verdict) in report.results() {
+    for finding in report.findings() {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         let word = match verdict {
-            Verdict::Proved(_) | Verdict::Unknown(Undecided::RestsOn(_)) => continue,
+            Verdict::Holds(_) | Verdict::Unknown(Reason::RestsOn(_)) => continue,
             Verdict::Refuted(_) => "fails",
             Verdict::Unproved(_) if script.shortfall(obligation).is_some() => "unsupported",
             Verdict::Unproved(_) => "unproved",
-            Verdict::Unknown(_) => "unknown",
+            _ => "unknown",
         };
         found.push((source.position(obligation.span().unwrap().start()).line, word));
         details.push(format!("{}: {verdict}", obligation.name()));

@@ -17,7 +17,7 @@ fn each_form_of_claim_is_checked_and_then_known() {
         )"#;
     verify(text);
     assert!(
-        Script::parse(&Source::new("test.sc", text)).unwrap().notes()[0].message().contains("not checked")
+        Script::parse(&Source::new("test.sc", text)).unwrap().warnings()[0].message().contains("not checked")
     );
 }
 

@@ -20,8 +20,8 @@ const AWKWARD: &str = "PERIOD 10; TYPE Inputs : (None, match, Self); END_TYPE
 #[test]
 fn a_planted_fault_keeps_g3_open() {
     let (controller, budget) = (controller(AWKWARD), Budget::unlimited());
-    let (validation, code) = (Validation::new(&controller, 7), controller.to_rust());
-    let model = validation.model(&solver(), &budget).claim(&controller);
+    let (validation, code) = (Validation::new(&controller, 7, &Budget::unlimited()), controller.to_rust());
+    let model = validation.model(&solver(), &budget).claim();
     for (from, to) in [
         ("", ""),
         ("wrapping_add(1i16)", "saturating_add(1i16)"),
@@ -30,7 +30,7 @@ fn a_planted_fault_keeps_g3_open() {
         ("pub fn scan", "fn scan"),
     ] {
         assert!(code.contains(from), "{from} in {code}");
-        let claim = validation.rust(&code.replace(from, to), &budget).claim(&controller);
+        let claim = validation.rust(&code.replace(from, to), &budget).claim();
         let case = Case::builder().generates("rust").claims([model.clone(), claim]).build().unwrap();
         assert_eq!(case.gate(Gate::G3).is_closed(), from.is_empty(), "{from}: {:?}", case.gate(Gate::G3));
     }
@@ -39,20 +39,20 @@ fn a_planted_fault_keeps_g3_open() {
 #[test]
 fn other_tools_are_believed_only_when_they_count_right() {
     let (controller, budget) = (controller(AWKWARD), Budget::unlimited());
-    let validation = Validation::new(&controller, 7);
+    let validation = Validation::new(&controller, 7, &Budget::unlimited());
     let script = |text: &str| {
         let mut command = Command::new("sh");
         command.args(["-c", text, "tool"]);
         command
     };
-    let word = |agreement: Agreement| format!("{agreement:?}").split('(').next().unwrap().to_owned();
+    let word = |agreement: &Agreement| format!("{agreement:?}").split('(').next().unwrap().to_owned();
     for (text, expected) in [
         ("grep -c 'agreed + 1' \"$1\"", "Agrees"),
         ("echo 255", "Differs"),
         ("true", "NotRun"),
         ("echo 256; false", "NotRun"),
     ] {
-        assert_eq!(word(validation.structured_text(script(text), &budget).agreement), expected, "{text}");
+        assert_eq!(word(validation.structured_text(script(text), &budget).agreement()), expected, "{text}");
     }
     let summary = |good, bad| {
         format!(
@@ -67,12 +67,12 @@ fn other_tools_are_believed_only_when_they_count_right() {
         ("true".to_owned(), "NotRun"),
     ] {
         assert_eq!(
-            word(validation.kani(&controller.to_rust(), script(&text), &budget).agreement),
+            word(validation.kani(&controller.to_rust(), script(&text), &budget).agreement()),
             expected,
             "{text}"
         );
     }
-    assert_eq!(word(validation.kani("", Command::new("no-such-program"), &budget).agreement), "NotRun");
+    assert_eq!(word(validation.kani("", Command::new("no-such-program"), &budget).agreement()), "NotRun");
 }
 
 /// Kani is not needed to see that the harnesses are Rust: a crate with its two functions stands in.

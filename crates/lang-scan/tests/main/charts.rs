@@ -1,10 +1,10 @@
 //! Safety and liveness of charts.
 
-use certes_lang_scan::controller::{Kind, Outcome, Verification};
+use certes_lang_scan::controller::{Kind, Report, Verdict};
 
 use crate::{failures, of_kind, premises, verify};
 
-fn chart(before: &str, transitions: &str) -> Verification {
+fn chart(before: &str, transitions: &str) -> Report {
     verify(&format!(
         "VAR_INPUT go, other : BOOL; level : REAL; END_VAR {before}
          CHART c INITIAL_STEP A: END_STEP STEP B: END_STEP STEP D: END_STEP STEP E: END_STEP
@@ -13,10 +13,8 @@ fn chart(before: &str, transitions: &str) -> Verification {
     ))
 }
 
-fn note(verification: &Verification, kind: Kind) -> &str {
-    let Outcome::Violated(trace) = &of_kind(verification, kind)[0].outcome else {
-        panic!("{verification:?}")
-    };
+fn note(report: &Report, kind: Kind) -> &str {
+    let Verdict::Refuted(trace) = of_kind(report, kind)[0].verdict() else { panic!("{report:?}") };
     trace.note().unwrap()
 }
 
@@ -24,7 +22,7 @@ fn note(verification: &Verification, kind: Kind) -> &str {
 fn unsafe_and_unbounded_charts_are_told_apart() {
     let merged = chart("", "FROM A TO (B, D) := go; FROM B TO E := go; FROM D TO E := go;");
     assert!(note(&merged, Kind::ChartSafety).starts_with("it is unsafe: E has two tokens"));
-    assert!(!of_kind(&merged, Kind::StructuralLiveness)[0].outcome.holds());
+    assert!(!of_kind(&merged, Kind::StructuralLiveness)[0].verdict().holds());
     assert!(
         note(&chart("", "FROM A TO (B, D) := go; FROM B TO A := go;"), Kind::ChartSafety)
             .starts_with("it is unbounded")
@@ -62,6 +60,6 @@ fn liveness_never_counts_on_external_code_or_ignores_a_dead_end() {
         "FROM A TO B := go; FROM B TO A := go;",
     );
     for found in [external, stopped] {
-        assert!(matches!(of_kind(&found, Kind::Liveness)[0].outcome, Outcome::Unknown(_)));
+        assert!(matches!(of_kind(&found, Kind::Liveness)[0].verdict(), Verdict::Unknown(_)));
     }
 }

@@ -1,7 +1,7 @@
 //! Following logs.
 
 use certes_lang_scan::controller::{Budget, Conformance};
-use certes_lang_scan::{Diagnostic, Source, number};
+use certes_lang_scan::{Diagnostic, Source};
 
 use crate::parse;
 
@@ -12,7 +12,7 @@ fn follow(log: &str) -> Result<Conformance, Diagnostic> {
          m := SEL(go, Idle, Busy); total := total + n; half := u / 2.0; last[2] := last[1]; last[1] := n;",
     )?;
     let rows = program.read_log(&Source::new("log", log))?.rows;
-    Ok(program.controller().follow(rows, &number("0.001").unwrap(), &Budget::unlimited()))
+    Ok(program.controller().follow(rows, &"1/1000".parse().unwrap(), &Budget::unlimited()))
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn the_first_row_that_no_scan_gives_is_shown() {
 
 #[test]
 fn what_cannot_be_read_or_guessed_gives_no_verdict() {
-    assert!(matches!(follow("go,n\n1,2"), Ok(Conformance::Unknown(why)) if why.contains("`u`")));
+    assert!(matches!(follow("go,n\n1,2"), Ok(Conformance::Unknown(why)) if why.to_string().contains("`u`")));
     for (log, message) in [
         ("n;u\n300;0", "not a SINT"),
         ("n;u\n1;1,250", "decimals or thousands"),

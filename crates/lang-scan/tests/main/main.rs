@@ -8,9 +8,10 @@ mod meaning;
 mod obligations;
 mod random;
 mod reals;
+mod stopping;
 
 use certes_lang_scan::controller::smt::Solver;
-use certes_lang_scan::controller::{Budget, Controller, Finding, Kind, Verification, Verifier};
+use certes_lang_scan::controller::{Budget, Controller, Finding, Kind, Premise, Proof, Report};
 use certes_lang_scan::{Diagnostic, Script, Source};
 
 fn parse(body: &str) -> Result<Script, Diagnostic> {
@@ -25,18 +26,23 @@ fn solver() -> Solver {
     Solver::discover().unwrap()
 }
 
-fn verify(body: &str) -> Verification {
-    Verifier::new(&controller(body), solver()).verify(&Budget::unlimited())
+fn verify(body: &str) -> Report {
+    controller(body).prove(&solver(), &Budget::unlimited())
 }
 
-fn of_kind(verification: &Verification, kind: Kind) -> Vec<&Finding> {
-    verification.findings.iter().filter(|finding| finding.kind == kind).collect()
+fn of_kind(report: &Report, kind: Kind) -> Vec<&Finding> {
+    report.findings().iter().filter(|finding| finding.obligation().kind() == kind).collect()
 }
 
-fn failures(verification: &Verification) -> Vec<String> {
-    verification.findings.iter().filter(|finding| !finding.outcome.holds()).map(Finding::title).collect()
+fn failures(report: &Report) -> Vec<String> {
+    report
+        .findings()
+        .iter()
+        .filter(|finding| !finding.verdict().holds())
+        .map(|finding| finding.obligation().name())
+        .collect()
 }
 
 fn premises(finding: &Finding) -> Vec<&str> {
-    finding.premises.iter().map(|premise| &*premise.id).collect()
+    finding.verdict().proof().into_iter().flat_map(Proof::premises).map(Premise::id).collect()
 }

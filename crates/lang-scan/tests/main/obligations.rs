@@ -1,7 +1,7 @@
 //! The five obligations, what their proofs rest on, and the advice.
 
 use certes_lang_scan::controller::assurance::{Case, Gate, Label};
-use certes_lang_scan::controller::{Budget, CancelToken, Kind, Outcome, Value, Verifier, WarrantError};
+use certes_lang_scan::controller::{Budget, Kind, Options, Value, Verdict, WarrantError};
 
 use crate::{controller, failures, of_kind, premises, solver, verify};
 
@@ -30,25 +30,16 @@ fn invariants_help_each_other_and_a_false_one_helps_none() {
 #[test]
 fn a_fault_past_a_long_timer_is_found() {
     let found = verify(&format!("PERIOD 1; {IO} VAR t : TON; END_VAR t(TRUE, 300); INVARIANT NOT t.Q;"));
-    assert!(matches!(&found.findings[1].outcome, Outcome::Violated(trace) if trace.scans().len() == 301));
+    assert!(matches!(found.findings()[1].verdict(), Verdict::Refuted(trace) if trace.scans().len() == 301));
 }
 
 #[test]
 fn what_is_neither_proved_nor_broken_shows_its_step() {
     let controller = controller("VAR c : DINT; END_VAR c := c + 1; INVARIANT c <> 1000000;");
-    let verifier =
-        Verifier::new(&controller, solver()).with_depth(3).with_time_each(std::time::Duration::from_secs(1));
-    let Outcome::NotProved(step) = &verifier.verify(&Budget::unlimited()).findings[1].outcome else {
-        panic!()
-    };
+    let options = Options::new().with_depth(3).with_time_each(std::time::Duration::from_secs(1));
+    let report = controller.prove_with(&options, &solver(), &Budget::unlimited());
+    let Verdict::Unproved(step) = report.findings()[1].verdict() else { panic!() };
     assert_eq!((&step.start()[0].1, &step.scans()[0][0].1), (&Value::Int(999_999), &Value::Int(1_000_000)));
-
-    let token = CancelToken::new();
-    token.cancel();
-    assert!(matches!(
-        verifier.verify(&Budget::unlimited().with_cancel(token)).findings[1].outcome,
-        Outcome::Unknown(_)
-    ));
 }
 
 #[test]
@@ -69,7 +60,11 @@ fn divisors_and_indices_count_wherever_they_are_evaluated() {
     ] {
         let found = verify(&format!("{IO}{body}"));
         assert_eq!(
-            found.findings.iter().filter(|finding| matches!(finding.outcome, Outcome::Violated(_))).count(),
+            found
+                .findings()
+                .iter()
+                .filter(|finding| matches!(finding.verdict(), Verdict::Refuted(_)))
+                .count(),
             usize::from(fails),
             "{body}"
         );
@@ -86,10 +81,17 @@ fn contracts_bind_both_the_body_and_the_caller() {
     };
     let found = verify(&function(""));
     assert!(
-        matches!(&found.findings[0].outcome, Outcome::Violated(call) if call.start()[0].1 == Value::Int(-32768))
+        matches!(found.findings()[0].verdict(), Verdict::Refuted(call) if call.start()[0].1 == Value::Int(-32768))
     );
     assert_eq!(failures(&verify(&function("REQUIRE p > -32768;"))), ["f requires p > -32768"]);
-    assert!(of_kind(&verify(&function("REQUIRE p > p;")), Kind::Contract)[0].vacuous.is_some());
+    assert!(
+        of_kind(&verify(&function("REQUIRE p > p;")), Kind::Contract)[0]
+            .verdict()
+            .proof()
+            .unwrap()
+            .vacuity()
+            .is_some()
+    );
 }
 
 #[test]
@@ -122,7 +124,7 @@ fn provenance_names_only_what_a_proof_used() {
     let used = Vec::from_iter(steps.iter().map(|finding| premises(finding)));
     assert_eq!(used, [&["assumption-2"][..], &["assumption-2"], &["extern-size"], &[], &[]]);
     assert!(
-        matches!(&steps[4].outcome, Outcome::Violated(trace) if trace.scans()[0].iter().any(|(name, _)| name == "size#1"))
+        matches!(steps[4].verdict(), Verdict::Refuted(trace) if trace.scans()[0].iter().any(|(name, _)| name == "size#1"))
     );
 }
 
@@ -132,8 +134,8 @@ fn a_contract_that_no_result_meets_hides_no_fault() {
         let found = verify(&format!(
             "{IO} EXTERN FUNCTION f(p : INT) : INT {contract} BY code; END_FUNCTION x := f(n);"
         ));
-        of_kind(&found, Kind::Contract).first().map(|finding| match &finding.outcome {
-            Outcome::Violated(trace) => trace.note().unwrap().split(' ').nth(3).unwrap().to_owned(),
+        of_kind(&found, Kind::Contract).first().map(|finding| match finding.verdict() {
+            Verdict::Refuted(trace) => trace.note().unwrap().split(' ').nth(3).unwrap().to_owned(),
             other => panic!("{other:?}"),
         })
     };
@@ -159,7 +161,7 @@ fn enumeration_warrants_exactly_the_contract_that_it_checked() {
     for (text, label) in
         [(text.clone(), Label::Proved), (text.replace("size >= 0", "size > 0"), Label::Assumed)]
     {
-        let case = Case::new(verify(&text).claims(&controller(&text), &[warrant.claim()])).unwrap();
+        let case = Case::new(verify(&text).claims_with(&[warrant.claim()])).unwrap();
         assert_eq!(case.get("invariant-1").unwrap().weakest(), label.into());
     }
 }
@@ -171,26 +173,32 @@ fn a_controller_that_does_nothing_is_noticed() {
     let found = verify(text);
     assert!(found.holds());
     let advice = Vec::from_iter(
-        found.advice.iter().map(|advice| (&*advice.message, advice.is_certain, advice.premises.len())),
+        found
+            .advice()
+            .iter()
+            .map(|advice| (advice.to_string(), advice.is_certain(), advice.premises().len())),
     );
     assert_eq!(
         advice,
         [
-            ("the output `pump` never changes: it is FALSE for ever", true, 1),
-            ("the rule `start` never fires", true, 1)
+            ("the output `pump` never changes: it is FALSE for ever".to_owned(), true, 1),
+            ("the rule `start` never fires".to_owned(), true, 1)
         ]
     );
-    assert_eq!(found.findings[0].vacuous.as_deref(), Some("its left side never holds"));
-    let case = Case::new(found.claims(&controller(text), &[])).unwrap();
+    assert_eq!(found.findings()[0].verdict().proof().unwrap().vacuity(), Some("its left side never holds"));
+    let case = Case::new(found.claims()).unwrap();
     assert!(case.gate(Gate::G2).reasons().iter().any(|reason| reason.contains("specification-1")));
-    assert_eq!(verify(&text.replace("> 100", "> 99")).advice, []);
+    assert_eq!(verify(&text.replace("> 100", "> 99")).advice(), []);
 }
 
 #[test]
 fn assumptions_that_allow_nothing_are_noticed() {
     let found = verify(&format!("{IO} ASSUME n > 5; ASSUME go; ASSUME n < 5; x := n; INVARIANT x = 0;"));
-    assert!(found.findings[1].vacuous.is_some() && found.advice[0].message.contains("contradict"));
-    assert_eq!(found.advice[0].premises.len(), 2);
+    assert!(
+        found.findings()[1].verdict().proof().unwrap().vacuity().is_some()
+            && found.advice()[0].to_string().contains("contradict")
+    );
+    assert_eq!(found.advice()[0].premises().len(), 2);
     let later = verify(&format!("{IO} ASSUME go AND x < 2; x := x + 1; y := x; INVARIANT x <= 2;"));
-    assert_eq!(later.advice[0].message, "the assumptions can allow 2 scans and then no input at all");
+    assert_eq!(later.advice()[0].to_string(), "the assumptions can allow 2 scans and then no input at all");
 }

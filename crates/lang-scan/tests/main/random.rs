@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use certes_lang_scan::controller::model_check::system::EngineKind;
-use certes_lang_scan::controller::model_check::{CheckError, Property, Verdict};
+use certes_lang_scan::controller::model_check::{Property, Verdict as Checked};
 use certes_lang_scan::controller::{
-    Agreement, Budget, Controller, Kind, Outcome, Simulator, Validation, Value, Verifier,
+    Agreement, Budget, CheckError, Controller, Kind, Simulator, Validation, Value, Verdict,
 };
 use certes_testkit::seeds;
 use fastrand::Rng;
@@ -161,7 +161,7 @@ fn search(controller: &Controller) -> (usize, HashMap<(Kind, usize), usize>) {
             let (state, breaches) = run(&inputs);
             if breaches.iter().all(|breach| breach.kind.is_some()) {
                 for breach in breaches {
-                    broken.entry((breach.kind.unwrap(), breach.span.end())).or_insert(inputs.len());
+                    broken.entry((breach.kind.unwrap(), breach.span.unwrap().end())).or_insert(inputs.len());
                 }
                 runs.extend(seen.insert(state).then_some(inputs));
             }
@@ -177,55 +177,60 @@ fn the_solver_the_explicit_engine_and_the_simulator_agree() {
         let text = writer(rng, false).controller();
         let controller = controller(&text);
         let (states, broken) = search(&controller);
-        let verification = Verifier::new(&controller, solver()).verify(&budget);
+        let report = controller.prove(&solver(), &budget);
         let is_broken = |kind, end| broken.get(&(kind, end)).copied();
-        for finding in verification
-            .findings
+        for finding in report
+            .findings()
             .iter()
-            .filter(|finding| !matches!(finding.kind, Kind::Initial | Kind::Conflict))
+            .filter(|finding| !matches!(finding.obligation().kind(), Kind::Initial | Kind::Conflict))
         {
-            let shortest = match &finding.outcome {
-                Outcome::Proved(_) => None,
-                Outcome::Violated(trace) => Some(trace.scans().len()),
-                other => panic!("{other:?} for {} in {text}", finding.name),
+            let shortest = match finding.verdict() {
+                Verdict::Holds(_) => None,
+                Verdict::Refuted(trace) => Some(trace.scans().len()),
+                other => panic!("{other:?} for {} in {text}", finding.obligation().name()),
             };
-            assert_eq!(shortest, is_broken(finding.kind, finding.span.end()), "{} in {text}", finding.name);
-            seen.insert((finding.kind, shortest.is_some()));
+            assert_eq!(
+                shortest,
+                is_broken(finding.obligation().kind(), finding.obligation().span().unwrap().end()),
+                "{} in {text}",
+                finding.obligation().name()
+            );
+            seen.insert((finding.obligation().kind(), shortest.is_some()));
         }
         for &(kind, end) in broken.keys() {
-            let mut same = verification
-                .findings
-                .iter()
-                .filter(|finding| (finding.kind, finding.span.end()) == (kind, end));
-            assert!(same.any(|finding| !finding.outcome.holds()), "a {kind} is missed in {text}");
+            let mut same = report.findings().iter().filter(|finding| {
+                (finding.obligation().kind(), finding.obligation().span().unwrap().end()) == (kind, end)
+            });
+            assert!(same.any(|finding| !finding.verdict().holds()), "a {kind} is missed in {text}");
         }
 
         let mut checker = controller
             .invariant_checker()
             .unwrap()
-            .configured(|system| system.with_engine(EngineKind::Explicit));
+            .with_system(|system| system.with_engine(EngineKind::Explicit));
         let properties = Vec::from_iter(checker.atoms().iter().copied().map(Property::Invariant));
-        match checker.system().check_all(&[], &budget) {
-            Err(CheckError::Model { .. }) => {
+        match checker.check_all(&[], &budget) {
+            Err(CheckError::Fault { .. }) => {
                 assert!(broken.keys().any(|(kind, _)| *kind != Kind::Step), "{text}")
             }
             counted => {
                 counted.unwrap();
                 assert!(broken.keys().all(|(kind, _)| *kind == Kind::Step), "{text}");
-                assert_eq!(checker.system().stats().states, states.into(), "{text}");
-                for (verdict, step) in checker
-                    .system()
-                    .check_all(&properties, &budget)
-                    .unwrap()
-                    .iter()
-                    .zip(of_kind(&verification, Kind::Step))
+                assert_eq!(checker.stats().states, states.into(), "{text}");
+                for (verdict, step) in
+                    checker.check_all(&properties, &budget).unwrap().iter().zip(of_kind(&report, Kind::Step))
                 {
-                    let holds = verification
-                        .findings
+                    let holds = report
+                        .findings()
                         .iter()
-                        .filter(|each| each.span == step.span)
-                        .all(|each| each.outcome.holds());
-                    assert_eq!(matches!(verdict, Verdict::Holds(_)), holds, "{} in {text}", step.name);
+                        .filter(|each| each.obligation().span() == step.obligation().span())
+                        .all(|each| each.verdict().holds());
+                    assert_eq!(
+                        matches!(verdict, Checked::Holds(_)),
+                        holds,
+                        "{} in {text}",
+                        step.obligation().name()
+                    );
                     seen.insert((Kind::Initial, holds));
                 }
             }
@@ -240,8 +245,8 @@ fn the_compiled_rust_and_the_model_agree_with_the_simulator() {
     for (number, rng) in seeds(3).enumerate() {
         let text = writer(rng, number > 0).controller();
         let (controller, budget) = (controller(&text), Budget::unlimited());
-        let validation = Validation::new(&controller, number as u64);
-        assert_eq!(validation.rust(&controller.to_rust(), &budget).agreement, Agreement::Agrees, "{text}");
-        assert_eq!(validation.model(&solver(), &budget).agreement, Agreement::Agrees, "{text}");
+        let validation = Validation::new(&controller, number as u64, &Budget::unlimited());
+        assert_eq!(validation.rust(&controller.to_rust(), &budget).agreement(), &Agreement::Agrees, "{text}");
+        assert_eq!(validation.model(&solver(), &budget).agreement(), &Agreement::Agrees, "{text}");
     }
 }

@@ -1,7 +1,7 @@
 //! Error bounds, and the step to doubles.
 
 use certes_lang_scan::controller::assurance::{Case, Profile};
-use certes_lang_scan::controller::{Budget, Kind, Outcome, Verifier};
+use certes_lang_scan::controller::{Budget, Kind, Options, Verdict};
 
 use crate::{controller, of_kind, premises, solver, verify};
 
@@ -23,9 +23,9 @@ fn the_steady_error_is_derived_and_proved() {
         let found = verify(&format!(
             "PERIOD T#10ms JITTER T#500us; {IO} SENSOR u ERROR 0.01 SLEW 40.0; {update} ERROR_BOUND s;"
         ));
-        let finding = &found.findings[0];
-        assert_eq!(finding.bound.as_ref().map(ToString::to_string).as_deref(), bound, "{update}");
-        assert_eq!((finding.outcome.holds(), finding.is_over_reals), (bound.is_some(), true), "{update}");
+        let finding = &found.findings()[0];
+        assert_eq!(finding.bound().map(ToString::to_string).as_deref(), bound, "{update}");
+        assert_eq!((finding.verdict().holds(), finding.is_over_reals()), (bound.is_some(), true), "{update}");
         assert_eq!(premises(finding).len(), if bound.is_some() { 2 } else { 0 });
     }
 }
@@ -33,37 +33,35 @@ fn the_steady_error_is_derived_and_proved() {
 #[test]
 fn a_limit_below_the_steady_error_is_broken_by_a_run() {
     let outcome = |limit| {
-        verify(&format!("{IO} SENSOR u ERROR 0.1; s := 0.5 * s + u; ERROR_BOUND s <= {limit};"))
-            .findings
-            .remove(0)
-            .outcome
+        verify(&format!("{IO} SENSOR u ERROR 0.1; s := 0.5 * s + u; ERROR_BOUND s <= {limit};")).findings()[0]
+            .verdict()
+            .clone()
     };
     assert!(outcome("0.2").holds());
-    assert!(matches!(outcome("0.18"), Outcome::Violated(trace) if trace.scans().len() == 4));
+    assert!(matches!(outcome("0.18"), Verdict::Refuted(trace) if trace.scans().len() == 4));
 }
 
 #[test]
 fn what_holds_over_the_reals_needs_its_step_to_doubles() {
     let filter = "ASSUME u >= 0.0 AND u <= 1.0; s := 0.9 * s + 0.1 * u; t := u;";
     for (body, word) in [
-        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.001;"), "Proved"),
-        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0;"), "NotProved"),
+        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.001;"), "Holds"),
+        (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0;"), "Unproved"),
         (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0; ASSUME FLOAT64 'margins are wide';"), "Assumed"),
-        ("s := 0.1; t := s * 3.0; INVARIANT go => t = 0.3;".to_owned(), "NotProved"),
-        ("s := u * 2.0; t := u; INVARIANT u >= 0.0 => s >= 0.0;".to_owned(), "NotProved"),
+        ("s := 0.1; t := s * 3.0; INVARIANT go => t = 0.3;".to_owned(), "Unproved"),
+        ("s := u * 2.0; t := u; INVARIANT u >= 0.0 => s >= 0.0;".to_owned(), "Unproved"),
     ] {
         let controller = controller(&format!("{IO}{body}"));
-        let verifier = Verifier::new(&controller, solver());
-        let [exact, rounded] =
-            [verifier.clone(), verifier.with_doubles()].map(|verifier| verifier.verify(&Budget::unlimited()));
+        let [exact, rounded] = [false, true].map(|on_doubles| {
+            controller.prove_with(&Options::new().with_doubles(on_doubles), &solver(), &Budget::unlimited())
+        });
         assert!(exact.holds(), "{body}");
         let finding = of_kind(&rounded, Kind::Representation).pop().unwrap();
-        assert!(finding.not_claimed[0].contains("NaN"));
-        let step = &finding.outcome;
+        assert!(finding.not_claimed()[0].contains("NaN"));
+        let step = finding.verdict();
         assert!(format!("{step:?}").starts_with(word), "{body}: {step:?}");
-        let passes = [exact, rounded].map(|found| {
-            Case::new(found.claims(&controller, &[])).unwrap().judge(&Profile::float64()).passes()
-        });
-        assert_eq!(passes, [false, word != "NotProved"], "{body}");
+        let passes = [exact, rounded]
+            .map(|found| Case::new(found.claims_with(&[])).unwrap().judge(&Profile::float64()).passes());
+        assert_eq!(passes, [false, word != "Unproved"], "{body}");
     }
 }

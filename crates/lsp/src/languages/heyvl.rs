@@ -80,11 +80,12 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
     let script = Script::parse(source)?;
     let report = script.program().prove(&effort.pool()?, effort.budget);
     let (claims, names, mut diagnostics) = (report.claims(), procedures(script.outline()), Vec::new());
-    let checks = report.results().iter().map(|(obligation, verdict)| {
+    let checks = report.findings().iter().map(|finding| {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         let (procedure, kind) = (names.get(obligation.owner()).copied(), obligation.kind());
         let span = procedure.filter(|_| kind == Kind::Bound).or(obligation.span()).unwrap_or_default();
         let standing = match verdict {
-            Verdict::Proved(_) => Standing::Holds,
+            Verdict::Holds(_) => Standing::Holds,
             Verdict::Refuted(_) => Standing::Refuted,
             Verdict::Unproved(_) | Verdict::Unsound(_) => Standing::Unproved,
             _ => Standing::Unknown,
@@ -109,7 +110,7 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
             ..Check::new(obligation.statement(), span).decided(standing, reason)
         }
     });
-    let found = checks.zip(claims.obligations).collect();
+    let found = checks.zip(claims.findings).collect();
     for premise in report.premises() {
         let (assumed, Some(doubt)) = (premise.obligation(), premise.doubt()) else { continue };
         let warning = Diagnostic::warning(format!("the proof assumes that {}", assumed.statement()));

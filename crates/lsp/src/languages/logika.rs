@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use certes_assurance::Claim;
 use certes_lang_logika::Script;
 use certes_syntax::{Diagnostic, Source, Span};
-use certes_vcgen::{Fact, Kind, Obligation, Place, PremiseKind, Proof, Verdict};
+use certes_vcgen::{Fact, Kind, Obligation, Proof, Verdict};
 use indexmap::IndexMap;
 
 use super::{Language, Reading, pointing, procedures};
@@ -32,7 +31,7 @@ fn read(source: &Source, _: &Settings) -> Result<Reading, Diagnostic> {
         ))
     };
     Ok(Reading {
-        diagnostics: script.notes().to_vec(),
+        diagnostics: script.warnings().to_vec(),
         outline: script.outline().clone(),
         procedures,
         checks,
@@ -45,12 +44,13 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
     let script = Script::parse(source)?;
     let report = script.conditions()?.prove(&effort.pool()?, &effort.rounds());
     let (claims, owners) = (report.claims(), procedures(script.outline()));
-    let checks = report.results().iter().map(|(obligation, verdict)| {
+    let checks = report.findings().iter().map(|finding| {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         let check = check(source, &owners, obligation, verdict.proof().cloned());
         match (verdict, script.shortfall(obligation)) {
-            (Verdict::Proved(_), _) => check.decided(Standing::Holds, ""),
-            (Verdict::Refuted(witness), _) => {
-                let inputs = witness.inputs().iter().filter(|input| !witness.values().contains(input));
+            (Verdict::Holds(_), _) => check.decided(Standing::Holds, ""),
+            (Verdict::Refuted(counterexample), _) => {
+                let inputs = counterexample.changed_inputs();
                 let trace =
                     inputs.map(|(var, value)| format!("it starts with {} = {value}\n", var.name())).collect();
                 Check { trace, ..check.decided(Standing::Refuted, verdict) }
@@ -62,29 +62,18 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
                 Check { trace: trace.to_owned(), ..check.decided(Standing::Unproved, verdict) }
             }
             (Verdict::Unknown(why), _) => check.decided(Standing::Unknown, why),
+            _ => check.decided(Standing::Unknown, verdict),
         }
     });
-    let (mut found, mut warnings) = (Vec::from_iter(checks.zip(claims.obligations)), Vec::new());
-    for reach in report.reachability() {
-        let is_dead_loop = matches!(reach.place(), Place::LoopBody | Place::LoopExit)
-            && reach.is_satisfiable() == Some(false);
-        if reach.is_contradiction() && reach.place() == Place::Axioms {
-            let name = "the axioms are consistent";
-            let claim = Claim::new(
-                format!("{name} {}", found.len()),
-                name,
-                certes_assurance::Verdict::refuted(reach.to_string()),
-            );
-            found.push((
-                Check::new(name, reach.span().unwrap_or_default()).decided(Standing::Refuted, reach),
-                claim,
-            ));
-        } else if reach.is_contradiction() || is_dead_loop {
-            warnings.push(pointing(Diagnostic::warning(reach.to_string()), source, reach.span()));
-        }
+    let (mut found, mut warnings) = (Vec::from_iter(checks.zip(claims.findings)), Vec::new());
+    if let Some((reach, claim)) = report.inconsistency().zip(claims.consistency) {
+        let check = Check::new(claim.statement(), reach.span().unwrap_or_default());
+        found.push((check.decided(Standing::Refuted, reach), claim));
     }
-    for premise in report.premises().into_iter().filter(|premise| premise.kind() == PremiseKind::Termination)
-    {
+    for reach in report.reachability().iter().filter(|reach| reach.is_suspect()) {
+        warnings.push(pointing(Diagnostic::warning(reach.to_string()), source, reach.span()));
+    }
+    for premise in report.premises().into_iter().filter(|premise| premise.is_suspect()) {
         let warning = Diagnostic::warning(format!("proofs assume that {premise}, which was not shown"));
         warnings.push(pointing(warning, source, premise.span()));
     }

@@ -14,8 +14,8 @@ use crate::{
 };
 
 /// A reset costs as much as some dozens of small queries, so batches are at least this long.
-const LEAST_BATCH: usize = 64;
-const MOST_BATCHES: usize = 32;
+const MIN_BATCH: usize = 64;
+const MAX_BATCHES: usize = 32;
 /// How long a query may hold up its batch.
 const TIME_IN_BATCH: Duration = Duration::from_millis(500);
 
@@ -41,7 +41,7 @@ impl Lane {
     pub(super) fn solve_all(&self, job: &Job<'_>) -> Vec<Response> {
         let (total, jobs) = (job.queries.len(), job.budget.jobs().get());
         let positions: Vec<_> = (0..total).collect();
-        let batches: Vec<_> = positions.chunks(LEAST_BATCH.max(total.div_ceil(MOST_BATCHES))).collect();
+        let batches: Vec<_> = positions.chunks(MIN_BATCH.max(total.div_ceil(MAX_BATCHES))).collect();
         let done = AtomicU64::new(0);
         let solve_batch = |batch: &&[usize]| {
             self.with_session(job, |session| {
@@ -164,7 +164,7 @@ fn answer(session: &mut Session, query: &Query, tracked: bool) -> Result<Answer,
         (Status::Unknown(reason), _) => Answer::Unknown(reason),
         (Status::Unsat, _) if tracked => Answer::Unsat(session.core()?),
         (Status::Unsat, _) => {
-            Answer::Unsat(Core { tracked: (0..query.tracked()).collect(), ..Core::default() })
+            Answer::Unsat(Core { tracked: (0..query.tracked()).collect(), assumptions: Vec::new() })
         }
         (Status::Sat, None) => Answer::Sat { model: Model::new(), checked: false },
         (Status::Sat, Some(terms)) => {

@@ -75,7 +75,7 @@ impl Pool {
 
     /// Saves each query as a numbered `.smt2` file in a folder, which is created if need be.
     #[must_use]
-    pub fn saving_to(self, folder: impl Into<PathBuf>) -> Self {
+    pub fn with_save_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
     }
 

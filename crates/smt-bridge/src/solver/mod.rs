@@ -2,6 +2,7 @@
 
 mod command;
 mod connection;
+mod frame;
 #[cfg_attr(unix, path = "pipes_unix.rs")]
 #[cfg_attr(not(unix), path = "pipes_threads.rs")]
 mod pipes;

@@ -199,7 +199,7 @@ impl Session {
             }
         }
         let positions: FxHashMap<_, _> = self.assumed.iter().map(Term::to_string).zip(0..).collect();
-        let mut core = Core::default();
+        let mut core = Core { tracked: Vec::new(), assumptions: Vec::new() };
         for name in names {
             match (name.strip_prefix("!n").and_then(|number| number.parse().ok()), positions.get(&name)) {
                 (Some(number), _) if number < self.tracked => core.tracked.push(number),

@@ -92,6 +92,21 @@ pub enum Reason {
     Disagreement,
 }
 
+impl Reason {
+    /// The limit of the budget, or the cancellation, that ended the work. A query's own limits are none.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        if let Self::Stopped(reason) = self { Some(*reason) } else { None }
+    }
+
+    /// The error, if it lies in how the pool was set up and so would meet any query: a solver that cannot be
+    /// started, or a folder that cannot be written.
+    pub fn setup_error(&self) -> Option<&SolverError> {
+        let Self::Failed(error) = self else { return None };
+        matches!(**error, SolverError::NotFound | SolverError::Start { .. } | SolverError::Save(_))
+            .then_some(error)
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -107,7 +122,7 @@ impl fmt::Display for Reason {
 }
 
 /// A part of a query that is already unsatisfiable, with its untracked assertions. It need not be minimal.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Core {
     pub(crate) tracked: Vec<usize>,
     pub(crate) assumptions: Vec<usize>,

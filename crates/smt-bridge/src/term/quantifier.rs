@@ -8,7 +8,7 @@ use super::{Binder, Kind, Substitution, op, subterms};
 use crate::{Op, Sort, SortError, Term};
 
 /// Patterns are printed as trees, so a huge one is dropped.
-const LARGEST_PATTERN: u32 = 1_000;
+const MAX_PATTERN_SIZE: u32 = 1_000;
 
 impl Term {
     /// `body` holds for all values of `vars`, which come from [`Term::var`].
@@ -84,7 +84,7 @@ impl Binder {
         let fits = |term: &Term| {
             !term.arguments().is_empty()
                 && term.loose().contains(&self.level)
-                && term.size() <= LARGEST_PATTERN
+                && term.size() <= MAX_PATTERN_SIZE
         };
         if !pattern.iter().all(fits) {
             return false;

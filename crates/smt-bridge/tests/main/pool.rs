@@ -59,8 +59,8 @@ fn a_cross_check_records_both_solvers() -> Response {
 fn saved_queries_stand_alone() -> Response {
     let folder = tempfile::tempdir()?;
     let query = Query::new().assert_tracked(int("x").lt(&int("y"))?).assert(int("y").lt(&int("x"))?);
-    let pool = Pool::new(Solver::discover()?).saving_to(folder.path());
-    pool.solve(&query.named("../odd\n(assert name"), &Budget::unlimited());
+    let pool = Pool::new(Solver::discover()?).with_save_folder(folder.path());
+    pool.solve(&query.with_name("../odd\n(assert name"), &Budget::unlimited());
     for solver in solvers() {
         let program = solver.to_string().split(' ').next().unwrap().to_owned();
         let output = Command::new(program).arg(folder.path().join("0001-odd-assert-name.smt2")).output()?;

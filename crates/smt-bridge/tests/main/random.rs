@@ -138,7 +138,6 @@ fn the_evaluator_and_folding_agree_with_the_solvers() -> Response {
     Ok(())
 }
 
-#[cfg(feature = "rsmt2")]
 #[test]
 fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Response {
     let mut configuration = rsmt2::SmtConf::default_z3();
@@ -152,13 +151,13 @@ fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Response {
         ours.push();
         theirs.push(1)?;
         for (var, value) in &generator.leaves {
-            theirs.declare_const(var, var.sort())?;
-            theirs.assert(var.equals(value)?)?;
+            theirs.declare_const(var.to_string(), var.sort().to_string())?;
+            theirs.assert(var.equals(value)?.to_string())?;
             ours.assert(&var.equals(value)?)?;
         }
         for (claim, truth) in claims {
             theirs.push(1)?;
-            theirs.assert(&claim)?;
+            theirs.assert(claim.to_string())?;
             let satisfiable = theirs.check_sat()?;
             theirs.pop(1)?;
             assert_eq!(ours.check_assuming(&[claim])?, if satisfiable { Status::Sat } else { Status::Unsat });

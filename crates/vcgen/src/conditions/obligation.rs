@@ -8,7 +8,7 @@ use super::sequent::View;
 use crate::{Sequent, Span};
 
 /// How many characters of an expression a name quotes.
-const LONGEST_QUOTED: usize = 100;
+const MAX_QUOTED_LENGTH: usize = 100;
 
 /// What an obligation is for. It displays as a word such as `invariant-entry`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -173,7 +173,7 @@ impl Obligation {
     /// What it says, in words.
     pub fn statement(&self) -> String {
         let mut text = self.ledger.program.show(&self.goal().subject);
-        if let Some((end, _)) = text.char_indices().nth(LONGEST_QUOTED) {
+        if let Some((end, _)) = text.char_indices().nth(MAX_QUOTED_LENGTH) {
             text.replace_range(end.., "…");
         }
         let says = match self.kind() {
@@ -206,7 +206,7 @@ impl Obligation {
     /// A query that is unsatisfiable only if the obligation holds. Recursive functions are unfolded
     /// to a small depth in it, so [`Conditions::prove`](crate::Conditions::prove) can prove more.
     pub fn query(&self) -> Query {
-        self.goal().question.query.clone().named(&self.name())
+        self.goal().question.query.clone().with_name(&self.name())
     }
 }
 

@@ -16,7 +16,7 @@ use crate::program::items::Meaning;
 use crate::{Clause, Expr, Program};
 
 /// How many instances one expression may get.
-const MOST_INSTANCES: usize = 1_000;
+const MAX_INSTANCES: usize = 1_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Application {
@@ -149,7 +149,7 @@ impl Encoder<'_> {
             level.retain(|application| {
                 application.guard.as_bool() != Some(false) && !done.contains(&application.term)
             });
-            let exhausted = remaining < depth && done.len() + level.len() > MOST_INSTANCES;
+            let exhausted = remaining < depth && done.len() + level.len() > MAX_INSTANCES;
             if remaining == 0 || exhausted || level.is_empty() {
                 break;
             }

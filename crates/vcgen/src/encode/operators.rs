@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::{Error, Op, Type};
 
 /// A sequence of a literal length up to this is written out element by element.
-const LONGEST_WRITTEN_OUT: usize = 32;
+const MAX_WRITTEN_OUT_LENGTH: usize = 32;
 
 fn bits(op: BitOp, operands: &[Term]) -> Result<Term> {
     Ok(Term::apply(Smt::Bits(op), operands.iter().cloned())?)
@@ -176,7 +176,7 @@ impl Encoder<'_> {
 }
 
 fn short(length: &Term) -> Option<usize> {
-    usize::try_from(length.as_literal()?.as_int()?).ok().filter(|&length| length <= LONGEST_WRITTEN_OUT)
+    usize::try_from(length.as_literal()?.as_int()?).ok().filter(|&length| length <= MAX_WRITTEN_OUT_LENGTH)
 }
 
 fn append(sequence: &Term, elements: &[Term]) -> Result<Term> {

@@ -9,7 +9,7 @@ use crate::program::Item;
 use crate::{Expr, Kind, Span, Type, Var};
 
 /// Each guess is a query, and there is one for every pair of parameters.
-const MOST_GUESSES: usize = 40;
+const MAX_GUESSES: usize = 40;
 
 /// A measure, with what its variables stand for.
 type Reading<'a> = (&'a [Expr], &'a Scope);
@@ -57,14 +57,14 @@ impl Executor<'_> {
             Type::Seq(_) => Some(var.length()),
             ty => ty.is_integer().then(|| var.cast(Type::Int)),
         };
-        let quantities: Vec<_> = parameters.iter().filter_map(quantity).take(MOST_GUESSES).collect();
+        let quantities: Vec<_> = parameters.iter().filter_map(quantity).take(MAX_GUESSES).collect();
         let pairs = quantities.iter().flat_map(|high| quantities.iter().map(move |low| (high, low)));
         let gaps = pairs.filter(|(high, low)| high.address() != low.address()).map(|(high, low)| high - low);
         self.guesses = quantities
             .iter()
             .cloned()
             .chain(gaps)
-            .take(MOST_GUESSES)
+            .take(MAX_GUESSES)
             .map(|guess| (guess, Vec::new()))
             .collect();
     }

@@ -29,7 +29,7 @@ use crate::program::stmt::{Action, Block, Target};
 use crate::{Clause, Error, Expr, Kind, Origin, Place, Program, Span, Stmt, Var, deeper};
 
 /// Inlining and unrolling multiply when they nest.
-const MOST_COPIES: usize = 2_000;
+const MAX_COPIES: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Settings {
@@ -114,8 +114,8 @@ impl<'p> Executor<'p> {
 
     fn count_copy(&mut self) -> Result<()> {
         self.copies += 1;
-        if self.copies > MOST_COPIES {
-            let message = format!("inlining and unrolling would repeat more than {MOST_COPIES} bodies");
+        if self.copies > MAX_COPIES {
+            let message = format!("inlining and unrolling would repeat more than {MAX_COPIES} bodies");
             return Err(Error::limitation(message).or_at(self.span));
         }
         Ok(())

@@ -1,5 +1,5 @@
 use super::operators::{Fault, operate, weight};
-use super::{Machine, Step, undecided};
+use super::{Machine, Step, unknown};
 use crate::program::Item;
 use crate::program::expr::Kind as Shape;
 use crate::program::items::Meaning;
@@ -21,7 +21,7 @@ impl Machine<'_> {
             (Shape::Var(var), _) => {
                 let store = if self.frame.old { &self.frame.entry } else { &self.frame.now };
                 let value = self.frame.bound.get(var).or_else(|| store.get(var)).cloned();
-                value.map_or_else(|| undecided(format!("`{}` has no value", var.name())), Ok)
+                value.map_or_else(|| unknown(format!("`{}` has no value", var.name())), Ok)
             }
             (Shape::Old, [operand]) => {
                 let outer = std::mem::replace(&mut self.frame.old, true);
@@ -38,7 +38,7 @@ impl Machine<'_> {
             }
             (Shape::Quantifier { universal, .. }, [body, ..]) => match expr.guarded_range() {
                 Some((var, start, end)) => self.instances(*universal, var, [&start, &end, body]),
-                None => undecided("an unbounded quantifier cannot be evaluated"),
+                None => unknown("an unbounded quantifier cannot be evaluated"),
             },
             (Shape::Apply(Op::And), [left, right]) => Ok((self.holds(left)? && self.holds(right)?).into()),
             (Shape::Apply(Op::Or), [left, right]) => Ok((self.holds(left)? || self.holds(right)?).into()),
@@ -55,22 +55,22 @@ impl Machine<'_> {
                     Ok(value) if *op == Op::Index => Ok(value),
                     Ok(value) => self.tick(weight(&value)).map(|()| value),
                     Err(Fault::Check(kind)) => self.fail(kind, Some(expr), None, None),
-                    Err(Fault::TooLarge) => undecided("a value is too large for the interpreter"),
+                    Err(Fault::TooLarge) => unknown("a value is too large for the interpreter"),
                 }
             }
             (Shape::Call(function), operands) => {
                 let arguments = self.eval_all(operands)?;
                 self.apply(expr, function, arguments)
             }
-            (Shape::Undefined, _) => undecided("a function is called where it is undefined"),
-            (Shape::Invalid(error), _) => undecided(error.to_string()),
-            _ => undecided("an expression has the wrong operands"),
+            (Shape::Undefined, _) => unknown("a function is called where it is undefined"),
+            (Shape::Invalid(error), _) => unknown(error.to_string()),
+            _ => unknown("an expression has the wrong operands"),
         }
     }
 
     fn instances(&mut self, universal: bool, var: &Var, [start, end, body]: [&Expr; 3]) -> Step<Value> {
         let (Value::Int(mut at), Value::Int(end)) = (self.eval(start)?, self.eval(end)?) else {
-            return undecided("a range has no integer bounds");
+            return unknown("a range has no integer bounds");
         };
         // Every instance must be defined, so none is skipped.
         let mut decided = false;
@@ -96,7 +96,7 @@ impl Machine<'_> {
         let Some((at, _, definition)) =
             parts.functions.get_full(function.name()).filter(|found| found.2.function == *function)
         else {
-            return undecided(format!("the function `{}` is not in the program", function.name()));
+            return unknown(format!("the function `{}` is not in the program", function.name()));
         };
         let callee = match &definition.meaning {
             Meaning::Procedure(_) => parts.callees(Item::Function(at))[0],
@@ -116,10 +116,10 @@ impl Machine<'_> {
                 if procedure.results.is_empty() {
                     return Ok(Value::Bool(true));
                 }
-                let Some(body) = &procedure.body else { return undecided(format!("`{name}` has no body")) };
+                let Some(body) = &procedure.body else { return unknown(format!("`{name}` has no body")) };
                 self.pure_procedure(procedure, body)
             }
-            _ => undecided(format!("the function `{}` is uninterpreted", definition.function.name())),
+            _ => unknown(format!("the function `{}` is uninterpreted", definition.function.name())),
         }
     }
 }

@@ -1,80 +1,23 @@
 //! The interpreter: the meaning of programs, written without terms or solvers.
 
 mod expr;
+mod halt;
 mod operators;
 mod stmt;
 
-use std::fmt;
-
 use indexmap::IndexMap;
+
+pub use halt::{Failure, Halt};
 
 use crate::conditions::{Context, Site};
 use crate::program::{Item, address};
-use crate::{Budget, Clause, Expr, Kind, Obligation, Program, Span, Value, Var};
+use crate::{Budget, Clause, Expr, Kind, Program, Progress, Span, Value, Var};
 
 const MAX_STEPS: u64 = 5_000_000;
 const MAX_CALL_DEPTH: usize = 5_000;
 
 type Store = IndexMap<Var, Value>;
 type Step<T> = Result<T, Halt>;
-
-/// Why an execution or an evaluation has no result.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Halt {
-    /// A check failed.
-    Failed(Box<Failure>),
-    /// A precondition of the procedure that was run, or an assumption, is false.
-    Blocked,
-    /// A [`Stmt::stop`](crate::Stmt::stop) was reached.
-    Stopped,
-    /// The interpreter cannot say, for this reason: an unbounded quantifier, an uninterpreted function,
-    /// a missing input, or a limit.
-    Undecided(String),
-}
-
-impl fmt::Display for Halt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Failed(failure) => write!(f, "a check of kind `{}` fails", failure.kind()),
-            Self::Blocked => f.write_str("an assumption is false"),
-            Self::Stopped => f.write_str("the program stops"),
-            Self::Undecided(reason) => f.write_str(reason),
-        }
-    }
-}
-
-impl std::error::Error for Halt {}
-
-/// A check that failed in the interpreter.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    site: Site,
-    span: Option<Span>,
-    values: Vec<(Var, Value)>,
-}
-
-impl Failure {
-    /// What was checked.
-    pub fn kind(&self) -> Kind {
-        self.site.kind
-    }
-
-    /// Where.
-    pub fn span(&self) -> Option<Span> {
-        self.span
-    }
-
-    /// The variables in scope there.
-    pub fn values(&self) -> &[(Var, Value)] {
-        &self.values
-    }
-
-    /// Whether this is the check that an obligation of the same program stands for.
-    pub fn violates(&self, obligation: &Obligation) -> bool {
-        self.site == obligation.goal().site
-    }
-}
 
 impl Program {
     /// Runs a procedure, checking every contract, invariant, measure and partial operation on the way.
@@ -101,7 +44,7 @@ impl Program {
         budget: &Budget,
     ) -> Result<Vec<(Var, Value)>, Halt> {
         let at = self.parts().procedures.get_index_of(procedure);
-        let at = at.ok_or_else(|| Halt::Undecided(format!("there is no procedure `{procedure}`")))?;
+        let at = at.ok_or_else(|| Halt::Unknown(format!("there is no procedure `{procedure}`")))?;
         self.run_item(Item::Procedure(at), inputs, &mut choose, budget)
     }
 
@@ -158,8 +101,8 @@ struct Machine<'a> {
     pure: bool,
 }
 
-fn undecided<T>(reason: impl Into<String>) -> Step<T> {
-    Err(Halt::Undecided(reason.into()))
+fn unknown<T>(reason: impl Into<String>) -> Step<T> {
+    Err(Halt::Unknown(reason.into()))
 }
 
 impl<'a> Machine<'a> {
@@ -170,7 +113,7 @@ impl<'a> Machine<'a> {
         budget: &'a Budget,
     ) -> Step<Self> {
         if let Some((var, value)) = values.iter().find(|(var, value)| !value.has_type(var.ty())) {
-            return undecided(format!("{value} is not a value for {var:?}"));
+            return unknown(format!("{value} is not a value for {var:?}"));
         }
         let frame = Frame::new(None, values.iter().cloned().collect());
         Ok(Self { program, choose, budget, frame, steps: 0, depth: 0, exhausted: false, pure: false })
@@ -180,12 +123,17 @@ impl<'a> Machine<'a> {
         let before = self.steps;
         self.steps += steps as u64;
         let stop = match self.steps {
-            MAX_STEPS.. => Some(format!("the interpreter's limit of {MAX_STEPS} steps was reached")),
-            now if now >> 12 != before >> 12 => self.budget.check().err().map(|reason| reason.to_string()),
+            MAX_STEPS.. => {
+                Some(Halt::Unknown(format!("the interpreter's limit of {MAX_STEPS} steps was reached")))
+            }
+            now if now >> 12 != before >> 12 => {
+                self.budget.report(Progress::new("steps interpreted", now));
+                self.budget.check().err().map(Halt::Stopped)
+            }
             _ => None,
         };
         self.exhausted |= stop.is_some();
-        stop.map_or(Ok(()), undecided)
+        stop.map_or(Ok(()), Err)
     }
 
     fn fail<T>(
@@ -215,7 +163,7 @@ impl<'a> Machine<'a> {
     fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<(T, Frame)> {
         if self.depth == MAX_CALL_DEPTH {
             self.exhausted = true;
-            return undecided(format!("calls nest beyond the interpreter's limit of {MAX_CALL_DEPTH}"));
+            return unknown(format!("calls nest beyond the interpreter's limit of {MAX_CALL_DEPTH}"));
         }
         let outer = std::mem::replace(&mut self.frame, frame);
         self.depth += 1;
@@ -233,7 +181,7 @@ impl<'a> Machine<'a> {
     /// it does not steer the execution, and a later failure is a failure either way.
     fn is_violated(&mut self, clause: &Clause) -> Step<bool> {
         match self.holds(&clause.condition) {
-            Err(Halt::Undecided(_)) if !self.exhausted => Ok(false),
+            Err(Halt::Unknown(_)) if !self.exhausted => Ok(false),
             result => result.map(|holds| !holds),
         }
     }

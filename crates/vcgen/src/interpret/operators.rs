@@ -8,7 +8,7 @@ use num_traits::{Euclid, ToPrimitive, Zero};
 use crate::{BigInt, BigRational, Kind, Op, Type, Value};
 
 /// The most elements of a sequence, and the most bits of a number.
-const LARGEST: usize = 1 << 20;
+const MAX_VALUE_SIZE: usize = 1 << 20;
 
 pub(super) enum Fault {
     Check(Kind),
@@ -58,14 +58,17 @@ pub(super) fn operate(
         (Op::Xor, [Bool(a), Bool(b)]) => Bool(a ^ b),
         (Op::Seq(_), items) => sequence(items.to_vec()),
         (Op::Repeat, [Int(length), _]) if *length < BigInt::zero() => return Err(Fault::Check(Kind::Range)),
-        (Op::Repeat, [Int(length), item]) => {
-            sequence(vec![
-                item.clone();
-                length.to_usize().filter(|&length| length <= LARGEST).ok_or(Fault::TooLarge)?
-            ])
-        }
+        (Op::Repeat, [Int(length), item]) => sequence(vec![
+            item.clone();
+            length
+                .to_usize()
+                .filter(|&length| length <= MAX_VALUE_SIZE)
+                .ok_or(Fault::TooLarge)?
+        ]),
         (Op::Len, [Seq(items)]) => Int(items.len().into()),
-        (Op::Concat, [Seq(a), Seq(b)]) if a.len() + b.len() <= LARGEST => sequence([&a[..], &b[..]].concat()),
+        (Op::Concat, [Seq(a), Seq(b)]) if a.len() + b.len() <= MAX_VALUE_SIZE => {
+            sequence([&a[..], &b[..]].concat())
+        }
         (Op::Index, [Seq(items), Int(index)]) => items[position(items, index)?].clone(),
         (Op::Update, [Seq(items), Int(index), item]) => {
             let mut copy = items.to_vec();
@@ -107,7 +110,7 @@ pub(super) fn operate(
 
 fn fit(exact: BigInt, ty: &Type) -> Result<Value, Fault> {
     match ty.wrap(exact) {
-        value if value.bits() > LARGEST as u64 => Err(Fault::TooLarge),
+        value if value.bits() > MAX_VALUE_SIZE as u64 => Err(Fault::TooLarge),
         value if ty.admits(&value) => Ok(Value::Int(value)),
         _ => Err(Fault::Check(Kind::Range)),
     }
@@ -115,7 +118,10 @@ fn fit(exact: BigInt, ty: &Type) -> Result<Value, Fault> {
 
 fn real(op: &Op, a: &BigRational, b: &BigRational) -> Result<BigRational, Fault> {
     Ok(match op {
-        _ if [a, b].iter().any(|value| value.numer().bits() + value.denom().bits() > LARGEST as u64 / 16) => {
+        _ if [a, b]
+            .iter()
+            .any(|value| value.numer().bits() + value.denom().bits() > MAX_VALUE_SIZE as u64 / 16) =>
+        {
             return Err(Fault::TooLarge);
         }
         Op::Add => a + b,

@@ -1,4 +1,4 @@
-use super::{Halt, Machine, Step, Store, lowered, undecided};
+use super::{Halt, Machine, Step, Store, lowered, unknown};
 use crate::conditions::Context;
 use crate::program::Item;
 use crate::program::items::Passing;
@@ -38,7 +38,7 @@ impl Machine<'_> {
     fn contract_alone(&mut self, at: usize) -> Step<()> {
         let procedure = &self.program.parts().procedures[at];
         if self.pure {
-            return undecided(format!("`{}` has no body", procedure.name));
+            return unknown(format!("`{}` has no body", procedure.name));
         }
         let writes = &self.program.analysis()[Item::Procedure(at)].writes;
         writes.iter().chain(&procedure.results).try_for_each(|var| self.havoc(var))?;
@@ -59,7 +59,7 @@ impl Machine<'_> {
             // The placeholder is never read.
             _ if self.pure => self.frame.now.insert(var.clone(), Value::Bool(false)),
             Some(value) if value.has_type(var.ty()) => self.frame.now.insert(var.clone(), value),
-            _ => return undecided(format!("no value was chosen for {var:?}")),
+            _ => return unknown(format!("no value was chosen for {var:?}")),
         };
         Ok(())
     }
@@ -128,8 +128,8 @@ impl Machine<'_> {
             Action::Call(call) => self.call(call)?,
             Action::Block(block) => return self.block(block),
             Action::Jump(target) => return Ok(Some(target.clone())),
-            Action::Stop => return Err(Halt::Stopped),
-            Action::Invalid(error) => return undecided(error.to_string()),
+            Action::Stop => return Err(Halt::Ended),
+            Action::Invalid(error) => return unknown(error.to_string()),
             Action::Mark(_) => {}
         }
         if !self.frame.unset.is_empty() {

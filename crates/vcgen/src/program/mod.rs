@@ -2,29 +2,36 @@
 
 mod analysis;
 mod bounds;
+mod calls;
 mod check;
 pub(crate) mod expr;
 mod graph;
 pub(crate) mod items;
+mod looping;
 pub(crate) mod notation;
 mod op;
 mod operators;
 pub(crate) mod stmt;
 mod types;
+mod unset;
+mod var;
 
 use std::fmt;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-pub(crate) use analysis::{Analysis, Item};
-pub use expr::{Expr, Var};
+pub(crate) use analysis::Analysis;
+pub(crate) use calls::Item;
+pub use expr::Expr;
 pub use graph::{BlockId, Graph};
 pub use items::{Definition, Function, Procedure};
+pub use looping::Loop;
 pub use notation::Notation;
 pub use op::Op;
-pub use stmt::{Clause, Label, Loop, Stmt};
+pub use stmt::{Clause, Label, Stmt};
 pub use types::{DataType, Type};
+pub use var::Var;
 
 use crate::Error;
 use crate::error::ensure;

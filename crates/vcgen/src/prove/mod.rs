@@ -17,8 +17,8 @@ use certes_smt_bridge::{Answer, Query, Response, SolverRun};
 
 pub use provenance::{Premise, PremiseKind};
 pub use reach::Reach;
-pub use report::Report;
-pub use verdict::{Doubt, Gap, Proof, Undecided, Verdict, Witness};
+pub use report::{Finding, Report};
+pub use verdict::{Counterexample, Doubt, Gap, Proof, Reason, Verdict};
 
 use crate::conditions::ledger::{Ledger, Question};
 use crate::{Budget, Conditions, Kind, Obligation, Pool, QueryLimits};
@@ -81,20 +81,20 @@ impl Used {
 struct Standing {
     proof: Option<Used>,
     gap: Option<Gap>,
-    witness: Option<Witness>,
+    counterexample: Option<Counterexample>,
     /// What the search for a failing execution has shown.
     doubt: Option<Doubt>,
     /// Whether a longer search would be of no use.
     searched_out: bool,
     /// The ledgers, unfolded ever deeper, on whose query the solver gave up.
     stuck: Vec<Arc<Ledger>>,
-    undecided: Option<Undecided>,
+    undecided: Option<Reason>,
 }
 
 impl Standing {
     /// Whether it may yet be proved.
     fn is_open(&self) -> bool {
-        self.proof.is_none() && self.gap.is_none() && self.witness.is_none()
+        self.proof.is_none() && self.gap.is_none() && self.counterexample.is_none()
     }
 
     /// Takes in the answer to an obligation's query in a ledger unfolded to a depth.
@@ -103,10 +103,10 @@ impl Standing {
         match &response.answer {
             Answer::Unknown(reason) => {
                 self.stuck.push(ledger.clone());
-                self.undecided = Some(Undecided::Solver(reason.clone()));
+                self.undecided = Some(Reason::Solver(reason.clone()));
             }
             _ if ledger.goals[position].question.fenced => {
-                self.undecided = Some(Undecided::Unfolding(ledger.depth));
+                self.undecided = Some(Reason::Unfolding(ledger.depth));
             }
             _ => {}
         }
@@ -132,11 +132,11 @@ enum Asked<'a> {
 }
 
 fn within(query: Query, time: Duration) -> Query {
-    query.with_limits(QueryLimits::new().with_time(time)).without_retry()
+    query.with_limits(QueryLimits::new().with_time(time)).with_retry(false)
 }
 
 fn aside(query: Query) -> Query {
-    query.with_limits(QueryLimits::new().with_time(FIRST_PASS).with_resources(ASIDE_WORK)).without_retry()
+    query.with_limits(QueryLimits::new().with_time(FIRST_PASS).with_resources(ASIDE_WORK)).with_retry(false)
 }
 
 impl Conditions {
@@ -181,7 +181,8 @@ impl Prover<'_> {
                 let Some(goal) = ledger.goals.get(position) else { break };
                 let standing = &mut self.standings[index];
                 if goal.site.kind == Kind::Modifies {
-                    (standing.gap, standing.doubt) = (Some(Gap::default()), Some(Doubt::Unlisted));
+                    (standing.gap, standing.doubt) =
+                        (Some(Gap::new(Vec::new(), true)), Some(Doubt::Unlisted));
                     standing.searched_out = true;
                 } else if goal.trivial {
                     standing.proof =
@@ -192,7 +193,8 @@ impl Prover<'_> {
                 index += 1;
             }
             for guess in &ledger.guesses {
-                let query = guess.query.clone().named(&format!("{}: a guessed measure falls", ledger.name()));
+                let query =
+                    guess.query.clone().with_name(&format!("{}: a guessed measure falls", ledger.name()));
                 questions.push((Asked::Guess(ledger, guess), aside(query)));
             }
         }

@@ -50,6 +50,11 @@ impl Premise {
         self.label.as_deref()
     }
 
+    /// Whether a proof of it was tried and failed, so that it deserves a warning. The others are meant to be assumed.
+    pub fn is_suspect(&self) -> bool {
+        self.kind == PremiseKind::Termination
+    }
+
     /// Where it is written.
     pub fn span(&self) -> Option<Span> {
         self.span

@@ -45,6 +45,13 @@ impl Reach {
         self.contradiction
     }
 
+    /// Whether it deserves a warning: it is a contradiction, or a loop that is never entered or never left.
+    /// Axioms that contradict each other are worse: see [`Report::inconsistency`](crate::Report::inconsistency).
+    pub fn is_suspect(&self) -> bool {
+        let is_loop = matches!(self.place(), Place::LoopBody | Place::LoopExit);
+        (self.contradiction && self.place() != Place::Axioms) || (is_loop && self.satisfiable == Some(false))
+    }
+
     /// Whether this contradiction is among the facts of an obligation whose proof has these premises.
     pub(super) fn empties(&self, obligation: &Obligation, premises: &[Premise]) -> bool {
         let probe = &self.ledger.probes[self.position];
@@ -75,7 +82,7 @@ impl fmt::Display for Reach {
 pub(super) fn query(ledger: &Ledger, position: usize) -> Query {
     let probe = &ledger.probes[position];
     let query =
-        probe.question.query.clone().named(&format!("{}: {} is satisfiable", ledger.name(), probe.place));
+        probe.question.query.clone().with_name(&format!("{}: {} is satisfiable", ledger.name(), probe.place));
     if probe.question.fenced { query.assert_tracked(fence()) } else { query }
 }
 

@@ -1,27 +1,59 @@
-use certes_smt_bridge::Reason;
 use indexmap::IndexSet;
 
 use super::provenance::Provenance;
-use super::{Doubt, Gap, Proof, Prover, Reach, Undecided, Verdict};
-use crate::{Conditions, Kind, Obligation, Premise};
+use super::{Doubt, Gap, Proof, Prover, Reach, Reason, Verdict};
+use crate::{Conditions, Kind, Obligation, Place, Premise, smt};
+
+/// An obligation with its verdict.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    obligation: Obligation,
+    verdict: Verdict,
+}
+
+impl Finding {
+    /// What was to be proved.
+    pub fn obligation(&self) -> &Obligation {
+        &self.obligation
+    }
+
+    /// What became of it.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+}
 
 /// The verdicts on a program's obligations.
 #[derive(Clone, Debug)]
 pub struct Report {
-    results: Vec<(Obligation, Verdict)>,
+    findings: Vec<Finding>,
     reachability: Vec<Reach>,
 }
 
 impl Report {
-    /// Whether every obligation is proved. See also [`premises`](Self::premises) and
-    /// [`contradictions`](Self::contradictions).
+    /// Whether every obligation holds, given the [premises](Self::premises), and no
+    /// [inconsistency](Self::inconsistency) was found. See also [`contradictions`](Self::contradictions).
     pub fn holds(&self) -> bool {
-        self.results.iter().all(|(_, verdict)| verdict.proof().is_some())
+        self.findings.iter().all(|finding| finding.verdict.holds()) && self.inconsistency().is_none()
     }
 
     /// Each obligation with its verdict, in the order of [`Conditions::obligations`].
-    pub fn results(&self) -> &[(Obligation, Verdict)] {
-        &self.results
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The contradiction among the axioms, if one was found. An assumption may be meant to cut off a path, but
+    /// no function satisfies such axioms.
+    pub fn inconsistency(&self) -> Option<&Reach> {
+        self.contradictions().find(|reach| reach.place() == Place::Axioms)
+    }
+
+    /// Why no solver could be asked at all, if that is what left obligations without a verdict.
+    pub fn setup_error(&self) -> Option<&smt::SolverError> {
+        self.findings.iter().find_map(|finding| match &finding.verdict {
+            Verdict::Unknown(Reason::Solver(reason)) => reason.setup_error(),
+            _ => None,
+        })
     }
 
     /// Whether the guard of each loop, its negation, and each assumption can hold.
@@ -36,7 +68,7 @@ impl Report {
 
     /// Everything that some proof takes on trust.
     pub fn premises(&self) -> Vec<&Premise> {
-        let proofs = self.results.iter().filter_map(|(_, verdict)| verdict.proof());
+        let proofs = self.findings.iter().filter_map(|finding| finding.verdict.proof());
         proofs.flat_map(Proof::premises).collect::<IndexSet<_>>().into_iter().collect()
     }
 }
@@ -50,43 +82,44 @@ impl Prover<'_> {
         let mut obligations = self.obligations.iter().zip(&provenance.lacking);
         let a_measure_fails = obligations
             .any(|(obligation, lacking)| obligation.kind() == Kind::Termination && lacking.is_some());
-        let stopped = self.budget.check().err().map(Reason::Stopped);
-        let unasked =
-            || stopped.clone().unwrap_or_else(|| Reason::Incomplete("it has no model to show".to_owned()));
+        let stopped = self.budget.check().err().map(smt::Reason::Stopped);
+        let unasked = || {
+            stopped.clone().unwrap_or_else(|| smt::Reason::Incomplete("it has no model to show".to_owned()))
+        };
 
         let standings = self.standings.into_iter().zip(provenance.premises()).zip(&provenance.lacking);
-        let results =
+        let findings =
             self.obligations.iter().zip(standings).map(|(obligation, ((standing, premises), lacking))| {
-                let verdict = match (standing.witness, standing.gap, standing.proof, lacking) {
-                    (Some(witness), ..) => Verdict::Refuted(witness),
+                let verdict = match (standing.counterexample, standing.gap, standing.proof, lacking) {
+                    (Some(counterexample), ..) => Verdict::Refuted(counterexample),
                     (_, Some(gap), ..) => {
                         let doubt =
                             standing.doubt.unwrap_or_else(|| Doubt::NotSearched(unasked().to_string()));
                         Verdict::Unproved(Gap { doubt, ..gap })
                     }
                     (_, _, Some(_), Some(other)) => {
-                        Verdict::Unknown(Undecided::RestsOn(self.obligations[*other].clone()))
+                        Verdict::Unknown(Reason::RestsOn(self.obligations[*other].clone()))
                     }
                     (_, _, Some(used), None) => {
                         let unmeasured = obligation
                             .ledger
                             .owner
                             .is_some_and(|owner| conditions.program.analysis()[owner].unmeasured);
-                        let vacuous = contradictions
+                        let vacuity = contradictions
                             .iter()
                             .find(|reach| reach.empties(obligation, &premises))
                             .copied()
                             .cloned();
                         let (position, partial) = (obligation.position, unmeasured || a_measure_fails);
-                        Verdict::Proved(Proof { used, position, premises, partial, vacuous })
+                        Verdict::Holds(Proof { used, position, premises, partial, vacuity })
                     }
                     _ => Verdict::Unknown(match standing.undecided {
                         Some(why) if stopped.is_none() => why,
-                        _ => Undecided::Solver(unasked()),
+                        _ => Reason::Solver(unasked()),
                     }),
                 };
-                (obligation.clone(), verdict)
+                Finding { obligation: obligation.clone(), verdict }
             });
-        Report { results: results.collect(), reachability }
+        Report { findings: findings.collect(), reachability }
     }
 }

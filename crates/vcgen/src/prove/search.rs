@@ -11,7 +11,7 @@ use certes_smt_bridge::{Answer, Model, Query, Term};
 use rustc_hash::FxHashMap;
 
 use super::values::{read, wanted};
-use super::{Doubt, Gap, Prover, Undecided, Witness, within};
+use super::{Counterexample, Doubt, Gap, Prover, Reason, within};
 use crate::conditions::ledger::{Ledger, Version};
 use crate::execute::{Settings, Unrolling, fence, generate, unroll};
 use crate::program::Item;
@@ -26,7 +26,7 @@ const ROUNDS: [Settings; 3] = [
 /// How long one query of a round may take.
 const IN_ROUND: Duration = Duration::from_secs(1);
 /// After the solver has given up at this many depths, deeper unfolding only adds to its burden.
-const MOST_STUCK: usize = 2;
+const MAX_STUCK: usize = 2;
 
 /// The ledgers of one setting, generated when first needed. There is none where it would be too large.
 struct Ledgers(Settings, FxHashMap<Option<Item>, Option<Arc<Ledger>>>);
@@ -71,12 +71,13 @@ impl Prover<'_> {
         let may_help = |index: usize| {
             let standing = &self.standings[index];
             standing.is_open()
-                && standing.stuck.len() < MOST_STUCK
+                && standing.stuck.len() < MAX_STUCK
                 && self.obligations[index].goal().question.fenced
         };
         let questions = self.those(may_help).filter_map(|(index, obligation)| {
             let ledger = ledgers.of(obligation)?;
-            let query = ledger.goals[obligation.position].question.query.clone().named(&obligation.name());
+            let query =
+                ledger.goals[obligation.position].question.query.clone().with_name(&obligation.name());
             Some(((index, ledger), within(query, IN_ROUND)))
         });
         for ((index, ledger), outcome) in self.ask(questions.collect()) {
@@ -97,7 +98,7 @@ impl Prover<'_> {
             settings.size.map_or(self.options.iterations, |size| size.min(self.options.iterations));
         let unsettled = |index: usize| {
             let standing = &self.standings[index];
-            standing.proof.is_none() && standing.witness.is_none() && !standing.searched_out
+            standing.proof.is_none() && standing.counterexample.is_none() && !standing.searched_out
         };
         let mut too_large = Vec::new();
         for (index, obligation) in self.those(unsettled) {
@@ -118,7 +119,7 @@ impl Prover<'_> {
                 (Sought::State(ledger), answer) => self.record_state(index, &ledger, &answer),
                 (Sought::Execution(unrolling), Answer::Sat { model, .. }) => {
                     match self.replay(&self.obligations[index], &unrolling, &model) {
-                        Ok(witness) => self.standings[index].witness = Some(witness),
+                        Ok(counterexample) => self.standings[index].counterexample = Some(counterexample),
                         Err(why) => self.standings[index].doubt = Some(Doubt::NotReplayed(why)),
                     }
                 }
@@ -145,11 +146,10 @@ impl Prover<'_> {
                     scope.now.values().chain(scope.bound.values()).filter(is_set).filter_map(|version| {
                         Some((version.name.to_string(), read(model, &version.ty, &version.term)?))
                     });
-                self.standings[index].gap =
-                    Some(Gap { values: values.collect(), checked: *checked, ..Gap::default() });
+                self.standings[index].gap = Some(Gap::new(values.collect(), *checked));
             }
             Answer::Unknown(reason) => {
-                self.standings[index].undecided.get_or_insert(Undecided::Solver(reason.clone()));
+                self.standings[index].undecided.get_or_insert(Reason::Solver(reason.clone()));
             }
             Answer::Unsat(_) => {}
         }
@@ -162,7 +162,7 @@ impl Prover<'_> {
                 let fenced = obligation.goal().question.fenced;
                 let ledger = if fenced { self.standings[index].stuck.first()? } else { &obligation.ledger };
                 let query =
-                    ledger.goals[obligation.position].question.query.clone().named(&obligation.name());
+                    ledger.goals[obligation.position].question.query.clone().with_name(&obligation.name());
                 Some((
                     (index, ledger.clone()),
                     if fenced { query } else { with_state(query, ledger, obligation) },
@@ -181,7 +181,7 @@ impl Prover<'_> {
         obligation: &Obligation,
         unrolling: &Unrolling,
         model: &Model,
-    ) -> Result<Witness, String> {
+    ) -> Result<Counterexample, String> {
         let unreadable = || "the solver's values have no exact, small form".to_owned();
         let input = |(var, term): &(Var, Term)| Some((var.clone(), read(model, var.ty(), term)?));
         let inputs: Vec<_> =
@@ -199,12 +199,12 @@ impl Prover<'_> {
             };
             match program.run_item(owner, &inputs, &mut choose, self.budget) {
                 Err(Halt::Failed(failure)) if failure.violates(obligation) => {
-                    Ok(Witness { inputs, choices, failure: *failure })
+                    Ok(Counterexample { inputs, choices, failure: *failure })
                 }
                 Err(Halt::Failed(failure)) => {
                     Err(format!("a check of kind `{}` fails first", failure.kind()))
                 }
-                Err(Halt::Undecided(why)) => Err(why),
+                Err(halt @ (Halt::Unknown(_) | Halt::Stopped(_))) => Err(halt.to_string()),
                 _ => Err("the interpreter cannot evaluate the condition, or finds it true".to_owned()),
             }
         };
@@ -233,7 +233,7 @@ fn unset_on_entry(ledger: &Ledger) -> Vec<&Var> {
 fn state_query(ledger: &Ledger, obligation: &Obligation) -> Query {
     let query = ledger.goals[obligation.position].question.query.clone().assert(fence());
     with_state(query, ledger, obligation)
-        .named(&format!("a state in which it fails that {}", obligation.name()))
+        .with_name(&format!("a state in which it fails that {}", obligation.name()))
 }
 
 fn with_state(query: Query, ledger: &Ledger, obligation: &Obligation) -> Query {
@@ -251,5 +251,5 @@ fn execution_query(unrolling: &Unrolling, obligation: &Obligation) -> crate::err
         .iter()
         .flat_map(|(made, version)| wanted(&version.ty, &version.term).into_iter().chain([made.clone()]));
     let query = unrolling.query.clone().assert(Term::any(failures)?).with_model(inputs.chain(choices));
-    Ok(query.named(&format!("an execution in which it fails that {}", obligation.name())))
+    Ok(query.with_name(&format!("an execution in which it fails that {}", obligation.name())))
 }

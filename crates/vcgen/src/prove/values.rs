@@ -9,7 +9,7 @@ use crate::{Type, Value};
 
 /// How many elements are asked for one by one, in case the solver's array has no readable form.
 const ASKED_ELEMENTS: usize = 8;
-const LONGEST_READ: usize = 10_000;
+const MAX_READ_LENGTH: usize = 10_000;
 
 /// The terms that a model must cover for [`read`].
 pub(super) fn wanted(ty: &Type, term: &Term) -> Vec<Term> {
@@ -34,7 +34,7 @@ pub(super) fn read(model: &Model, ty: &Type, term: &Term) -> Option<Value> {
     Some(match ty {
         Type::Seq(element) => {
             let length = usize::try_from(model.eval(&extent(term).ok()?).ok()?.as_int()?).ok();
-            let (length, items) = (length.filter(|&length| length <= LONGEST_READ)?, contents(term).ok()?);
+            let (length, items) = (length.filter(|&length| length <= MAX_READ_LENGTH)?, contents(term).ok()?);
             let item = |at| read(model, element, &items.select(&Term::int(at)).ok()?);
             Value::Seq(Arc::new((0..length).map(item).collect::<Option<_>>()?))
         }

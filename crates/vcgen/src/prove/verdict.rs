@@ -1,28 +1,34 @@
 use std::fmt;
 
-use certes_smt_bridge::{Reason, SolverRun};
+use certes_smt_bridge::SolverRun;
 
 use super::Used;
 use crate::conditions::sequent::View;
-use crate::{Failure, Obligation, Premise, Reach, Sequent, Value, Var};
+use crate::{Failure, Obligation, Premise, Reach, Sequent, StopReason, Value, Var, smt};
 
 /// What became of an obligation.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Verdict {
     /// It holds in every execution that meets the proof's premises.
-    Proved(Proof),
+    Holds(Proof),
     /// A real execution fails it, as the interpreter has confirmed.
-    Refuted(Witness),
+    Refuted(Counterexample),
     /// It does not follow from its facts, though the program may be right.
     Unproved(Gap),
     /// There is no verdict.
-    Unknown(Undecided),
+    Unknown(Reason),
 }
 
 impl Verdict {
+    /// Whether it is [`Holds`](Self::Holds).
+    pub fn holds(&self) -> bool {
+        self.proof().is_some()
+    }
+
     /// The proof, if there is one.
     pub fn proof(&self) -> Option<&Proof> {
-        if let Self::Proved(proof) = self { Some(proof) } else { None }
+        if let Self::Holds(proof) = self { Some(proof) } else { None }
     }
 }
 
@@ -35,13 +41,13 @@ fn listed<'a>(values: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (says, values) = match self {
-            Self::Proved(proof) if proof.partial => return f.write_str("proved (partial correctness)"),
-            Self::Proved(_) => return f.write_str("proved"),
+            Self::Holds(proof) if proof.partial => return f.write_str("proved (partial correctness)"),
+            Self::Holds(_) => return f.write_str("proved"),
             Self::Unproved(gap) if gap.doubt == Doubt::Unlisted => return gap.doubt.fmt(f),
             Self::Unknown(why) => return write!(f, "unknown: {why}"),
-            Self::Refuted(witness) => (
+            Self::Refuted(counterexample) => (
                 "an execution fails",
-                listed(witness.values().iter().map(|(var, value)| (var.name(), value))),
+                listed(counterexample.values().iter().map(|(var, value)| (var.name(), value))),
             ),
             Self::Unproved(gap) => {
                 ("the proof fails", listed(gap.values.iter().map(|(name, value)| (&**name, value))))
@@ -59,7 +65,7 @@ pub struct Proof {
     pub(super) position: usize,
     pub(super) premises: Vec<Premise>,
     pub(super) partial: bool,
-    pub(super) vacuous: Option<Reach>,
+    pub(super) vacuity: Option<Reach>,
 }
 
 impl Proof {
@@ -81,8 +87,8 @@ impl Proof {
     }
 
     /// The contradiction that makes it hold for an empty reason, if there is one.
-    pub fn vacuous(&self) -> Option<&Reach> {
-        self.vacuous.as_ref()
+    pub fn vacuity(&self) -> Option<&Reach> {
+        self.vacuity.as_ref()
     }
 
     /// The solvers that found it, with their limits and seeds. None if constants folded to true.
@@ -93,16 +99,21 @@ impl Proof {
 
 /// An execution of the obligation's owner that fails it. [`Program::run`](crate::Program::run) repeats it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Witness {
+pub struct Counterexample {
     pub(super) inputs: Vec<(Var, Value)>,
     pub(super) choices: Vec<(Var, Value)>,
     pub(super) failure: Failure,
 }
 
-impl Witness {
+impl Counterexample {
     /// The parameters and globals on entry, without globals that are declared before they are read.
     pub fn inputs(&self) -> &[(Var, Value)] {
         &self.inputs
+    }
+
+    /// The inputs that no longer have their value where it fails.
+    pub fn changed_inputs(&self) -> impl Iterator<Item = &(Var, Value)> {
+        self.inputs.iter().filter(|input| !self.values().contains(input))
     }
 
     /// Each value that was free to choose, in the order of execution.
@@ -124,13 +135,12 @@ pub struct Gap {
     pub(super) doubt: Doubt,
 }
 
-impl Default for Gap {
-    fn default() -> Self {
-        Self { values: Vec::new(), checked: true, doubt: Doubt::Unlisted }
-    }
-}
-
 impl Gap {
+    /// Its doubt is set once the search is over.
+    pub(super) fn new(values: Vec<(String, Value)>, checked: bool) -> Self {
+        Self { values, checked, doubt: Doubt::Unlisted }
+    }
+
     /// The variables in scope, by name. One whose value has no exact form is left out.
     pub fn values(&self) -> &[(String, Value)] {
         &self.values
@@ -152,6 +162,7 @@ impl Gap {
 #[non_exhaustive]
 pub enum Doubt {
     /// The search found none, so an invariant or a contract is probably too weak.
+    #[non_exhaustive]
     NoFailure {
         /// How many iterations of each loop were followed.
         iterations: usize,
@@ -181,16 +192,26 @@ impl fmt::Display for Doubt {
 /// Why an obligation has no verdict.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Undecided {
+pub enum Reason {
     /// The solver gave up or failed, or the budget ran out.
-    Solver(Reason),
+    Solver(smt::Reason),
     /// Unfolding functions this many calls deep gave neither a proof nor a failure. It may need induction.
     Unfolding(usize),
     /// It has a proof, but that rests on this obligation, which has none.
     RestsOn(Obligation),
 }
 
-impl fmt::Display for Undecided {
+impl Reason {
+    /// The limit of the budget, or the cancellation, that ended the work, if one did.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self {
+            Self::Solver(reason) => reason.stop_reason(),
+            Self::Unfolding(_) | Self::RestsOn(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Solver(reason) => reason.fmt(f),

@@ -13,11 +13,11 @@ fn a_report_is_a_case_whose_claims_rest_on_what_their_proofs_used() {
         Stmt::if_else(y.gt(0), [Stmt::assert(y.differs(7))], [Stmt::assert(y.differs(7))]),
     ];
     let claims = prove(&program(&[&x, &y], statements)).claims();
-    let labels: Vec<_> = claims.obligations.iter().map(|claim| claim.verdict().word()).collect();
+    let labels: Vec<_> = claims.findings.iter().map(|claim| claim.verdict().word()).collect();
     assert_eq!(labels, ["proved", "refuted", "proved"]);
-    assert!(claims.obligations[0].scope().not_claimed()[0].contains("partial correctness"));
+    assert!(claims.findings[0].scope().not_claimed()[0].contains("partial correctness"));
 
-    let case = Case::new(claims.premises.into_iter().chain(claims.obligations)).unwrap();
+    let case = Case::new(claims).unwrap();
     assert_eq!(case.get("sensor range").unwrap().claim().label(), Some(Label::Assumed));
     assert_eq!(case.get("main: the assertion `x >= 0` holds").unwrap().summary(), "proved given (x > 0)");
     assert!(case.get("main: the assertion `y != 7` holds #2").unwrap().claim().premises().is_empty());

@@ -1,5 +1,5 @@
 use certes_vcgen::{
-    Definition, Expr, Function, Place, PremiseKind, Procedure, Program, Stmt, Type, Undecided, Var, Verdict,
+    Definition, Expr, Function, Place, PremiseKind, Procedure, Program, Reason, Stmt, Type, Var, Verdict,
 };
 
 use crate::{assert_open, ints, last, main_of, premises};
@@ -34,7 +34,7 @@ fn recursion_is_unfolded_as_deep_as_a_proof_or_a_failure_needs() {
 fn a_truth_that_needs_induction_is_unknown_and_not_refuted() {
     let identity = |f: &Function, n: &Var| Definition::new(f, n.le(0).ite(0, f.call([n - 1])));
     let report = assert_open(&about(identity, |f, x| f.call([x]).equals(0)), &["assertion unknown"]);
-    assert!(matches!(last(&report), Verdict::Unknown(Undecided::Unfolding(_) | Undecided::Solver(_))));
+    assert!(matches!(last(&report), Verdict::Unknown(Reason::Unfolding(_) | Reason::Solver(_))));
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_function_that_is_not_shown_to_terminate_is_a_premise() {
     let report = assert_open(&about(endless, |f, x| f.call([x]).equals(42)), &[]);
     assert_eq!(premises(&report), ["`f` always returns"]);
     assert_eq!(report.contradictions().map(|reach| reach.place()).collect::<Vec<_>>(), [Place::Definitions]);
-    assert!(last(&report).proof().unwrap().vacuous().is_some());
+    assert!(last(&report).proof().unwrap().vacuity().is_some());
 
     let measured = |f: &Function, n: &Var| endless(f, n).decreases(n);
     assert_open(
@@ -75,7 +75,8 @@ fn axioms_about_an_abstract_type_are_premises_of_the_proofs_that_use_them() {
     assert_eq!(report.premises()[0].kind(), PremiseKind::Axiom);
     assert_open(&build(true.into(), twice(&b)), &["assertion unproved"]);
     let report = assert_open(&build(false.into(), twice(&b)), &[]);
-    assert_eq!(last(&report).proof().unwrap().vacuous().unwrap().place(), Place::Axioms);
+    assert_eq!(last(&report).proof().unwrap().vacuity().unwrap().place(), Place::Axioms);
+    assert!(report.inconsistency().is_some() && !report.holds());
 }
 
 #[test]
@@ -132,7 +133,7 @@ fn an_axiom_does_not_let_two_functions_prove_that_each_other_terminates() {
     let builder = Program::builder().function(endless(&f)).function(endless(&g));
     let report = crate::prove(&builder.axiom(f.call([0]).le(g.call([0]))).build().unwrap());
     assert_eq!(
-        report.results().iter().map(|(_, verdict)| verdict.proof().is_some()).collect::<Vec<_>>(),
+        report.findings().iter().map(|finding| finding.verdict().holds()).collect::<Vec<_>>(),
         [false; 2]
     );
 }

@@ -1,5 +1,5 @@
 use certes_vcgen::{
-    Budget, Doubt, Expr, Fact, Kind, Label, Loop, Options, Origin, Place, Program, Stmt, Undecided, Value,
+    Budget, Doubt, Expr, Fact, Kind, Label, Loop, Options, Origin, Place, Program, Reason, Stmt, Value,
     Verdict,
 };
 
@@ -86,9 +86,10 @@ fn a_weak_invariant_is_told_from_a_real_failure() {
     assert!(matches!(gap.doubt(), Doubt::NoFailure { .. }));
 
     let report = crate::prove(&multiply(true, 2));
-    let mut refuted = report.results().iter().filter(|(_, verdict)| matches!(verdict, Verdict::Refuted(_)));
-    assert_eq!(refuted.next().unwrap().0.span(), Some(line(6)));
-    assert!(matches!(last(&report), Verdict::Unknown(Undecided::RestsOn(_))), "{}", last(&report));
+    let mut refuted =
+        report.findings().iter().filter(|finding| matches!(finding.verdict(), Verdict::Refuted(_)));
+    assert_eq!(refuted.next().unwrap().obligation().span(), Some(line(6)));
+    assert!(matches!(last(&report), Verdict::Unknown(Reason::RestsOn(_))), "{}", last(&report));
 }
 
 #[test]
@@ -99,8 +100,8 @@ fn a_failure_after_many_iterations_on_constants_is_found() {
         &program(&[], [Stmt::declare(&i, 0), Loop::new(i.lt(1000)).body(body)]),
         &["assertion refuted"],
     );
-    let Verdict::Refuted(witness) = last(&report) else { unreachable!() };
-    assert_eq!(witness.values(), [(i, Value::from(500))]);
+    let Verdict::Refuted(counterexample) = last(&report) else { unreachable!() };
+    assert_eq!(counterexample.values(), [(i, Value::from(500))]);
 }
 
 #[test]
@@ -120,7 +121,7 @@ fn an_unlisted_write_is_reported_and_never_trusted() {
     };
     let report =
         assert_open(&build(Loop::new(i.lt(2)).modifies([&i])), &["modifies unproved", "assertion refuted"]);
-    assert_eq!(report.results()[0].0.span(), Some(line(3)));
+    assert_eq!(report.findings()[0].obligation().span(), Some(line(3)));
     assert_open(&build(Loop::new(i.lt(2))), &["assertion refuted"]);
 }
 

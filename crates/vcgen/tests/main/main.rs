@@ -9,6 +9,7 @@ mod loops;
 mod procedures;
 mod random;
 mod size;
+mod stopping;
 mod types;
 
 use std::time::Duration;
@@ -46,15 +47,15 @@ fn prove(program: &Program) -> Report {
 /// Each obligation that is not proved, as its kind and what became of it.
 fn open(report: &Report) -> Vec<String> {
     let word = |verdict: &Verdict| match verdict {
-        Verdict::Proved(_) => None,
+        Verdict::Holds(_) => None,
         Verdict::Refuted(_) => Some("refuted"),
         Verdict::Unproved(_) => Some("unproved"),
-        Verdict::Unknown(_) => Some("unknown"),
+        _ => Some("unknown"),
     };
     report
-        .results()
+        .findings()
         .iter()
-        .filter_map(|(obligation, verdict)| Some(format!("{} {}", obligation.kind(), word(verdict)?)))
+        .filter_map(|finding| Some(format!("{} {}", finding.obligation().kind(), word(finding.verdict())?)))
         .collect()
 }
 
@@ -62,16 +63,16 @@ fn open(report: &Report) -> Vec<String> {
 fn assert_open(program: &Program, expected: &[&str]) -> Report {
     let report = prove(program);
     let details: Vec<_> = report
-        .results()
+        .findings()
         .iter()
-        .map(|(obligation, verdict)| format!("{}: {verdict}", obligation.name()))
+        .map(|finding| format!("{}: {}", finding.obligation().name(), finding.verdict()))
         .collect();
     assert_eq!(open(&report), expected, "{details:#?}");
     report
 }
 
 fn last(report: &Report) -> &Verdict {
-    &report.results().last().unwrap().1
+    report.findings().last().unwrap().verdict()
 }
 
 fn premises(report: &Report) -> Vec<String> {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use certes_vcgen::{
-    Budget, Expr, Pool, PremiseKind, Procedure, Program, Solver, Stmt, Type, Undecided, Var, Verdict,
+    Budget, Expr, Pool, PremiseKind, Procedure, Program, Reason, Solver, Stmt, Type, Var, Verdict,
 };
 
 use crate::{assert_open, ints, last, line, main_of, open, pool, premises, program};
@@ -92,13 +92,16 @@ fn contradictory_assumptions_are_flagged_where_they_apply() {
     let branch = [Stmt::assume(x.lt(0)).at(line(2)), Stmt::assert(x.equals(77))];
     let report = assert_open(&program(&[&x], [Stmt::if_then(x.gt(5), branch), Stmt::assert(x.le(5))]), &[]);
     assert_eq!(report.contradictions().map(|reach| reach.span()).collect::<Vec<_>>(), [Some(line(2))]);
-    let vacuous: Vec<_> =
-        report.results().iter().map(|(_, verdict)| verdict.proof().unwrap().vacuous().is_some()).collect();
-    assert_eq!(vacuous, [true, false]);
+    let vacuity: Vec<_> = report
+        .findings()
+        .iter()
+        .map(|finding| finding.verdict().proof().unwrap().vacuity().is_some())
+        .collect();
+    assert_eq!(vacuity, [true, false]);
 
     let impossible = main_of(&[&x], [Stmt::assert(false)]).requires(x.gt(0)).requires(x.lt(0));
     let report = assert_open(&Program::builder().procedure(impossible).build().unwrap(), &[]);
-    assert!(last(&report).proof().unwrap().vacuous().is_some());
+    assert!(last(&report).proof().unwrap().vacuity().is_some());
 }
 
 #[test]
@@ -126,7 +129,7 @@ fn a_solver_that_always_says_sat_refutes_nothing() {
     let conditions = program(&[&x], [Stmt::assert((&x * &x).ge(0))]).conditions().unwrap();
     let report = conditions.prove(&Pool::new(Solver::new("sh", ["-c", script])), &Budget::unlimited());
     assert_eq!(open(&report), ["assertion unknown"]);
-    assert!(matches!(last(&report), Verdict::Unknown(Undecided::Solver(_))));
+    assert!(matches!(last(&report), Verdict::Unknown(Reason::Solver(_))));
 }
 
 #[test]

@@ -221,31 +221,34 @@ fn proofs_and_failures_agree_with_the_interpreter() {
                 failures.push(failure);
             }
         }
-        for (obligation, verdict) in report.results() {
+        for finding in report.findings() {
+            let (obligation, verdict) = (finding.obligation(), finding.verdict());
             // A repeated body has several obligations for one check, which is safe only if all are proved.
             let failure = failures.iter().find(|failure| failure.violates(obligation));
             let copies = || {
                 report
-                    .results()
+                    .findings()
                     .iter()
-                    .filter(|(copy, _)| failure.is_some_and(|failure| failure.violates(copy)))
+                    .filter(|copy| failure.is_some_and(|failure| failure.violates(copy.obligation())))
             };
             met += usize::from(failure.is_some());
             missed += usize::from(
-                failure.is_some() && copies().all(|(_, verdict)| !matches!(verdict, Verdict::Refuted(_))),
+                failure.is_some()
+                    && copies().all(|finding| !matches!(finding.verdict(), Verdict::Refuted(_))),
             );
             match verdict {
-                Verdict::Proved(_) => {
+                Verdict::Holds(_) => {
                     proved += 1;
                     assert!(
-                        failure.is_none() || copies().any(|(_, copy)| copy.proof().is_none()),
+                        failure.is_none() || copies().any(|copy| !copy.verdict().holds()),
                         "seed {seed}: {obligation:?}, {failure:?}"
                     );
                 }
-                Verdict::Refuted(witness) => {
+                Verdict::Refuted(counterexample) => {
                     replayed += 1;
-                    let mut choices = witness.choices().iter().map(|(_, value)| value.clone());
-                    let run = program.run(obligation.owner(), witness.inputs(), |_| choices.next(), &budget);
+                    let mut choices = counterexample.choices().iter().map(|(_, value)| value.clone());
+                    let run =
+                        program.run(obligation.owner(), counterexample.inputs(), |_| choices.next(), &budget);
                     assert!(
                         matches!(&run, Err(Halt::Failed(failure)) if failure.violates(obligation)),
                         "seed {seed}: {run:?}"

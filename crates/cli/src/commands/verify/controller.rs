@@ -5,7 +5,7 @@ use std::process::Command;
 
 use certes_assurance::{self as assurance, Case, Freshness, Role};
 use certes_lang_scan::controller::{
-    Agreement, Comparison, Controller, Finding, Outcome, Target, Validation, Verifier,
+    self, Agreement, Comparison, Controller, Finding, Options, Target, Validation,
 };
 use certes_smt_bridge::Solver;
 use certes_syntax::{Diagnostic, Severity, Source, Span};
@@ -51,41 +51,41 @@ fn command(line: &str) -> Result<Command, Diagnostic> {
     Ok(command)
 }
 
-fn line(source: &Source, span: Span) -> usize {
-    source.position(span.start()).line
+fn line(source: &Source, span: Option<Span>) -> usize {
+    source.position(span.unwrap_or_default().start()).line
 }
 
 pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {
-    let program = scan::program(source, &run.args.controller.constants)?;
+    let script = scan::program(source, &run.args.controller.constants)?;
     let (controller, (solver, time), warrants) =
-        (program.controller(), run.args.solver.single()?, run.warrants()?);
-    let verifier =
-        Verifier::new(controller, solver.clone()).with_depth(run.args.controller.depth).with_time_each(time);
-    let is_on_doubles = run.profile.as_ref().is_some_and(assurance::Profile::requires_float64);
-    let verification = if is_on_doubles { verifier.with_doubles() } else { verifier }.verify(run.budget);
-
-    let first = run.report.claims.len();
-    for premise in verification.premises() {
-        run.dossier.add_premise(premise.claim(&warrants).with_origin(format!(
+        (script.controller(), run.args.solver.single()?, run.warrants()?);
+    let options = Options::new()
+        .with_depth(run.args.controller.depth)
+        .with_time_each(time)
+        .with_doubles(run.profile.as_ref().is_some_and(assurance::Profile::requires_float64));
+    let found = controller.prove_with(&options, &solver, run.budget);
+    let (claims, first) = (found.claims_with(&warrants), run.report.claims.len());
+    for (premise, claim) in found.premises().into_iter().zip(claims.premises) {
+        run.dossier.add_premise(claim.with_origin(format!(
             "{}:{}",
             source.name(),
-            line(source, premise.span)
+            line(source, premise.span())
         )));
     }
-    for (finding, basis) in verification.findings.iter().zip(verification.finding_claims(controller)) {
+    for (finding, basis) in found.findings().iter().zip(claims.findings) {
         run.add_finding(source, finding, basis);
     }
-    verification.advice_claims(controller).into_iter().for_each(|claim| run.dossier.add_premise(claim));
-    for advice in &verification.advice {
+    claims.advice.into_iter().for_each(|claim| run.dossier.add_premise(claim));
+    for advice in found.advice() {
         let diagnostic = Diagnostic::new(
-            if advice.is_certain { Severity::Warning } else { Severity::Note },
-            &advice.message,
+            if advice.is_certain() { Severity::Warning } else { Severity::Note },
+            advice.to_string(),
         );
         run.report.add_diagnostic(
-            advice.span.into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source, span)),
+            advice.span().into_iter().fold(diagnostic, |diagnostic, span| diagnostic.at(source, span)),
         );
     }
-    if verification.findings.is_empty() {
+    if found.findings().is_empty() {
         run.report.add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
     }
     run.validate(controller, &solver)?;
@@ -128,22 +128,25 @@ impl Run<'_> {
     }
 
     fn add_finding(&mut self, source: &Source, finding: &Finding, basis: assurance::Claim) {
-        let (verdict, detail, trace) = match &finding.outcome {
-            Outcome::Proved(method) => (Verdict::Holds, format!("proved by {method}"), None),
-            Outcome::Assumed(reason) => (Verdict::Holds, format!("assumed: {reason}"), None),
-            Outcome::Violated(trace) => (Verdict::Refuted, "it is false".to_owned(), Some((trace, true))),
-            Outcome::NotProved(trace) => {
-                (Verdict::Refuted, "the proof fails, though it may be true".to_owned(), Some((trace, false)))
-            }
-            Outcome::Unknown(reason) => (Verdict::Unknown, reason.clone(), None),
-            _ => (Verdict::Unknown, "the answer is of a new kind".to_owned(), None),
+        let (obligation, detail, proof) =
+            (finding.obligation(), finding.verdict().to_string(), finding.verdict().proof());
+        let (verdict, trace) = match finding.verdict() {
+            controller::Verdict::Refuted(run) => (Verdict::Refuted, Some((run, true))),
+            controller::Verdict::Unproved(run) => (Verdict::Refuted, Some((run, false))),
+            other if other.holds() => (Verdict::Holds, None),
+            _ => (Verdict::Unknown, None),
         };
-        let mut claim =
-            Claim::new(finding.title(), finding.kind.as_str(), Some(line(source, finding.span)), verdict);
+        let mut claim = Claim::new(
+            obligation.name(),
+            obligation.kind().as_str(),
+            Some(line(source, obligation.span())),
+            verdict,
+        );
         claim.set("file", source.name());
         claim.set("detail", &*detail);
-        finding.bound.iter().for_each(|bound| claim.set("bound", bound.to_string()));
-        let head = format!("{:<8} line {}: {}", verdict.word(), line(source, finding.span), finding.title());
+        finding.bound().iter().for_each(|bound| claim.set("bound", bound.to_string()));
+        let head =
+            format!("{:<8} line {}: {}", verdict.word(), line(source, obligation.span()), obligation.name());
         if let Some((trace, is_real)) = trace {
             claim.set("failure", json!({"real": is_real, "note": trace.note()}));
             if !trace.start().is_empty() || !trace.scans().is_empty() {
@@ -159,16 +162,16 @@ impl Run<'_> {
                 .is_some_and(|explain| explain.line().ok().is_none_or(|at| Some(at) == claim.line))
         {
             self.report.say(format!("{head}\n         {detail}"));
-            finding
-                .premises
-                .iter()
-                .for_each(|premise| self.report.say(format!("         given {}", premise.statement)));
-        } else if finding.bound.is_some() {
+            for premise in proof.into_iter().flat_map(controller::Proof::premises) {
+                self.report.say(format!("         given {premise}"));
+            }
+        } else if finding.bound().is_some() {
             self.report.say(head);
         }
-        if let Some(why) = &finding.vacuous {
+        if let Some(why) = proof.and_then(controller::Proof::vacuity) {
             self.report.add_diagnostic(
-                Diagnostic::warning(format!("this holds vacuously: {why}")).at(source, finding.span),
+                Diagnostic::warning(format!("this holds vacuously: {why}"))
+                    .at(source, obligation.span().unwrap_or_default()),
             );
         }
         self.dossier.add(&mut self.report, claim, basis);
@@ -181,7 +184,7 @@ impl Run<'_> {
         if !has_rust && !has(Target::StructuredText) && args.st_runner.is_none() {
             return Ok(());
         }
-        let (validation, code) = (Validation::new(controller, args.slice_seed), controller.to_rust());
+        let (validation, code) = (Validation::new(controller, args.slice_seed, budget), controller.to_rust());
         let mut comparisons = vec![validation.model(solver, budget)];
         comparisons.extend(has_rust.then(|| validation.rust(&code, budget)));
         comparisons.extend(
@@ -198,20 +201,20 @@ impl Run<'_> {
             }
             None => {}
         }
-        comparisons.iter().for_each(|comparison| self.add_comparison(controller, comparison));
+        comparisons.iter().for_each(|comparison| self.add_comparison(comparison));
         Ok(())
     }
 
-    fn add_comparison(&mut self, controller: &Controller, comparison: &Comparison) {
-        let (verdict, detail) = match &comparison.agreement {
-            Agreement::Agrees => (Verdict::Holds, format!("validated on {}", comparison.slice)),
+    fn add_comparison(&mut self, comparison: &Comparison) {
+        let (verdict, detail) = match comparison.agreement() {
+            Agreement::Agrees => (Verdict::Holds, format!("validated on {}", comparison.slice())),
             Agreement::Differs(how) => (Verdict::Refuted, how.clone()),
-            Agreement::NotRun(why) => (Verdict::Unknown, why.clone()),
+            Agreement::NotRun(why) => (Verdict::Unknown, why.to_string()),
             _ => (Verdict::Unknown, "the answer is of a new kind".to_owned()),
         };
-        self.report.say(format!("{:<8} {}\n         {detail}", verdict.word(), comparison.statement));
-        let mut claim = Claim::new(&comparison.statement, "backend", None, verdict);
+        self.report.say(format!("{:<8} {}\n         {detail}", verdict.word(), comparison.statement()));
+        let mut claim = Claim::new(comparison.statement(), "backend", None, verdict);
         claim.set("detail", detail);
-        self.dossier.add(&mut self.report, claim, comparison.claim(controller));
+        self.dossier.add(&mut self.report, claim, comparison.claim());
     }
 }

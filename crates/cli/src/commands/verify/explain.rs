@@ -20,7 +20,7 @@ pub(super) fn explain(
     source: &Source,
     span: Span,
     conditions: &Conditions,
-    outcome: &vcgen::Report,
+    found: &vcgen::Report,
 ) {
     let (line, length) = (line_of(source, Some(span)), report.text.len());
     let heading = |text: &str| format!("line {}: {text}", line.unwrap_or(0));
@@ -32,13 +32,14 @@ pub(super) fn explain(
         }));
         list(report, source, &facts, None)
     });
-    for reach in outcome.reachability().iter().filter(|reach| line_of(source, reach.span()) == line) {
+    for reach in found.reachability().iter().filter(|reach| line_of(source, reach.span()) == line) {
         report.say(heading(&reach.to_string()));
     }
     let mut obligations = Vec::new();
-    for (obligation, verdict) in
-        outcome.results().iter().filter(|(obligation, _)| line_of(source, obligation.span()) == line)
+    for finding in
+        found.findings().iter().filter(|finding| line_of(source, finding.obligation().span()) == line)
     {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         let (sequent, used) = (obligation.sequent(), verdict.proof().map(vcgen::Proof::sequent));
         report.say(heading(&obligation.statement()));
         let facts = list(report, source, sequent.facts(), used.as_ref().map(|used| used.facts()));

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use certes_assurance as assurance;
 use certes_base::Budget;
-use certes_expectation::{self as expectation, Counterexample, Obligation, Reason, Undecided, Var};
+use certes_expectation::{self as expectation, Counterexample, Finding, Obligation, Reason, Var};
 use certes_lang_heyvl::Script;
-use certes_smt_bridge::{Query, SolverError};
-use certes_syntax::{Diagnostic, Source, Span};
+use certes_smt_bridge::Query;
+use certes_syntax::{Diagnostic, Source};
 use serde_json::{Map, Value, json};
 
 use super::obligations::{line_of, place, warning};
@@ -17,7 +17,7 @@ use crate::export::{Fact, Sequent};
 use crate::report::{Claim, Verdict};
 
 /// Further parts to blame are left to `--json`.
-const MOST_BLAMED: usize = 5;
+const MAX_BLAMED: usize = 5;
 /// A page goes without an expectation that takes longer.
 const TIME_TO_EXPLAIN: Duration = Duration::from_millis(500);
 
@@ -31,17 +31,13 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
         };
         run.explain_expectations(source, &script, line)?;
     }
-    let outcome = script.program().prove(run.pool()?, run.budget);
-    for (_, verdict) in outcome.results() {
-        if let expectation::Verdict::Unknown(Undecided::Solver(Reason::Failed(error))) = verdict
-            && let SolverError::Start { .. } | SolverError::Save(_) = **error
-        {
-            return Err(Diagnostic::error(error.to_string()));
-        }
+    let proved = script.program().prove(run.pool()?, run.budget);
+    if let Some(error) = proved.setup_error() {
+        return Err(Diagnostic::error(error.to_string()));
     }
 
-    let (claims, first) = (outcome.claims(), run.report.claims.len());
-    for (premise, claim) in outcome.premises().into_iter().zip(claims.premises) {
+    let (claims, first) = (proved.claims(), run.report.claims.len());
+    for (premise, claim) in proved.premises().into_iter().zip(claims.premises) {
         let (span, statement) = (premise.obligation().span(), premise.obligation().statement());
         run.dossier.add_premise(claim.with_origin(place(source, span)));
         if let Some(doubt) = premise.doubt() {
@@ -51,22 +47,16 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
             );
         }
     }
-    for ((obligation, verdict), basis) in outcome.results().iter().zip(claims.obligations) {
-        run.add_bound(source, &script, (obligation, verdict), basis);
+    for (finding, basis) in proved.findings().iter().zip(claims.findings) {
+        run.add_bound(source, &script, finding, basis);
     }
-    run.summarise_bounds(source, &outcome, first);
+    run.summarise_bounds(source, &proved, first);
     Ok(())
 }
 
 pub(super) fn queries(source: &Source) -> Result<Vec<Query>, Diagnostic> {
     let script = Script::parse(source)?;
-    for procedure in script.program().procedures() {
-        if let Ok(Some(why)) = script.program().unsoundness(procedure.name()) {
-            let error =
-                Diagnostic::error(format!("no query would prove the bound of `{}`: {why}", procedure.name()));
-            return Err(error.at(source, why.span().unwrap_or_default()));
-        }
-    }
+
     script.program().queries(&Budget::unlimited()).map_err(|error| script.diagnostic(&error))
 }
 
@@ -120,7 +110,7 @@ fn failure(source: &Source, found: &Counterexample, is_real: bool) -> Value {
 fn details(source: &Source, found: &Counterexample) -> Vec<String> {
     let choices =
         Vec::from_iter(found.choices().iter().map(|(var, value)| format!("{var} = {value}"))).join(", ");
-    let blame = found.blame().iter().take(MOST_BLAMED).map(|blame| {
+    let blame = found.blame().iter().take(MAX_BLAMED).map(|blame| {
         format!("line {}: it runs into {}", line_of(source, blame.span).unwrap_or(0), blame.description)
     });
     let unchecked = "these values are the solver's, and could not be checked by evaluation";
@@ -150,23 +140,17 @@ fn sequent(
 }
 
 impl Run<'_> {
-    fn add_bound(
-        &mut self,
-        source: &Source,
-        script: &Script,
-        (obligation, verdict): (&Obligation, &expectation::Verdict),
-        basis: assurance::Claim,
-    ) {
-        use expectation::Verdict::{Proved, Refuted, Unknown, Unproved, Unsound};
+    fn add_bound(&mut self, source: &Source, script: &Script, finding: &Finding, basis: assurance::Claim) {
+        use expectation::Verdict::{Holds, Refuted, Unknown, Unproved, Unsound};
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         let span = obligation.span();
         let word = match verdict {
-            Proved(_) => Verdict::Holds,
+            Holds(_) => Verdict::Holds,
             Refuted(_) | Unproved(_) => Verdict::Refuted,
             Unsound(_) => Verdict::Rejected,
             _ => Verdict::Unknown,
         };
-        if obligation.kind() == expectation::Kind::Bound
-            && let Ok(Some(why)) = script.program().unsoundness(obligation.owner())
+        if let Some(why) = finding.unsoundness()
             && !matches!(verdict, Refuted(_))
         {
             let message = format!("this cannot prove the bound of `{}`: {why}", obligation.owner());
@@ -177,7 +161,7 @@ impl Run<'_> {
             };
             self.report.add_diagnostic(diagnostic.at(source, why.span().or(span).unwrap_or_default()));
         }
-        if let Some(reason) = verdict.proof().and_then(expectation::Proof::vacuous)
+        if let Some(reason) = verdict.proof().and_then(expectation::Proof::vacuity)
             && obligation.kind() == expectation::Kind::Bound
         {
             self.report.add_diagnostic(warning(
@@ -199,7 +183,7 @@ impl Run<'_> {
             (script.program().clone(), obligation.clone(), verdict.proof().cloned());
         self.report.show_sequent(move || sequent(&program, &shown, proof.as_ref()));
 
-        if self.args.all || !matches!(verdict, Proved(_) | Unknown(Undecided::RestsOn(_))) {
+        if self.args.all || !matches!(verdict, Holds(_) | Unknown(Reason::RestsOn(_))) {
             self.report.say(format!("{}: {}: {}", place(source, span), word.word(), obligation.name()));
             let reason = (word != Verdict::Holds).then(|| verdict.to_string());
             for line in reason
@@ -212,12 +196,13 @@ impl Run<'_> {
     }
 
     /// `first` is the position of the file's first claim.
-    fn summarise_bounds(&mut self, source: &Source, outcome: &expectation::Report, first: usize) {
+    fn summarise_bounds(&mut self, source: &Source, proved: &expectation::Report, first: usize) {
         let claims = &self.report.claims[first..];
         let count = |verdict| claims.iter().filter(|claim| claim.verdict == verdict).count();
-        let is_dependent =
-            |(_, verdict): &&(_, _)| matches!(verdict, expectation::Verdict::Unknown(Undecided::RestsOn(_)));
-        let dependent = outcome.results().iter().filter(is_dependent).count();
+        let is_dependent = |finding: &&Finding| {
+            matches!(finding.verdict(), expectation::Verdict::Unknown(Reason::RestsOn(_)))
+        };
+        let dependent = proved.findings().iter().filter(is_dependent).count();
         let plural = if claims.len() == 1 { "" } else { "s" };
         let mut parts =
             vec![format!("{} of {} obligation{plural} proved", count(Verdict::Holds), claims.len())];
@@ -232,7 +217,7 @@ impl Run<'_> {
                 .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
         }
         self.report.say(format!("{}: {}: {}", source.name(), self.report.verdict.word(), parts.join(", ")));
-        for premise in outcome.premises().into_iter().map(expectation::Premise::obligation) {
+        for premise in proved.premises().into_iter().map(expectation::Premise::obligation) {
             self.report.say(format!(
                 "    given that {} (line {})",
                 premise.statement(),
@@ -240,52 +225,5 @@ impl Run<'_> {
             ));
         }
         self.report.set_stat("obligations", self.report.claims.len());
-    }
-
-    /// The expectation before each statement, or before those that start in a line.
-    fn explain_expectations(
-        &mut self,
-        source: &Source,
-        script: &Script,
-        line: Option<Span>,
-    ) -> Result<(), Diagnostic> {
-        let mut entries = Vec::new();
-        for procedure in script.program().procedures() {
-            let mut steps = match script.program().explain(procedure.name(), self.budget) {
-                Ok(steps) => steps,
-                // The proof meets the same limit, and reports it.
-                Err(error) if error.is_limitation() => continue,
-                Err(error) => return Err(script.diagnostic(&error)),
-            };
-            steps.retain(|step| line.is_none_or(|line| line.range().contains(&step.span.start())));
-            if !steps.is_empty() {
-                self.report.say(format!("{}:", procedure.name()));
-            }
-            for step in steps {
-                let (position, expectation) =
-                    (source.position(step.span.start()), step.expectation.to_string());
-                let statement = source.slice(step.span).lines().next().unwrap_or_default().trim_end();
-                let indent = " ".repeat((position.column - 1).min(40));
-                self.report.say(format!(
-                    "     | {indent}// {expectation}\n{:>4} | {indent}{statement}",
-                    position.line
-                ));
-                entries.push(json!({
-                    "procedure": procedure.name(),
-                    "line": position.line,
-                    "column": position.column,
-                    "expectation": expectation,
-                }));
-            }
-        }
-        if let (true, Some(line)) = (entries.is_empty(), line) {
-            self.report.add_diagnostic(warning(
-                source,
-                Some(line),
-                "no statement starts in this line".to_owned(),
-            ));
-        }
-        self.report.set("expectations", entries);
-        Ok(())
     }
 }

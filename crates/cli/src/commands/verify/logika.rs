@@ -10,7 +10,7 @@ use super::Run;
 pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {
     let script = Script::parse(source)?;
     let conditions = script.conditions()?;
-    script.notes().iter().for_each(|note| run.report.add_diagnostic(note.clone()));
+    script.warnings().iter().for_each(|note| run.report.add_diagnostic(note.clone()));
     run.prove(source, &conditions, &|obligation| script.shortfall(obligation).cloned())
 }
 

@@ -2,9 +2,7 @@
 
 use certes_assurance as assurance;
 use certes_syntax::{Diagnostic, Source, Span};
-use certes_vcgen::{
-    self as vcgen, Conditions, Doubt, Obligation, Options, Place, PremiseKind, Reach, Reason, Undecided, Var,
-};
+use certes_vcgen::{self as vcgen, Conditions, Doubt, Finding, Obligation, Options, Reach, Reason, Var};
 use serde_json::{Map, Value, json};
 
 use super::{Run, explain};
@@ -40,47 +38,54 @@ impl Run<'_> {
             .map(|wanted| explain::line_span(source, wanted.line()?))
             .transpose()?;
         let options = Options::new().with_iterations(self.args.unroll).with_branches(explained.is_some());
-        let outcome = conditions.prove_with(&options, self.pool()?, self.budget);
-        if let Some(error) = outcome.results().iter().find_map(|(_, verdict)| failure_to_start(verdict)) {
-            return Err(error);
+        let found = conditions.prove_with(&options, self.pool()?, self.budget);
+        if let Some(error) = found.setup_error() {
+            return Err(Diagnostic::error(error.to_string()));
         }
 
-        if outcome.results().is_empty() {
+        if found.findings().is_empty() {
             self.report
                 .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
         }
-        let (claims, first) = (outcome.claims(), self.report.claims.len());
-        for (premise, claim) in outcome.premises().into_iter().zip(claims.premises) {
+        let (claims, first) = (found.claims(), self.report.claims.len());
+        for (premise, claim) in found.premises().into_iter().zip(claims.premises) {
             self.dossier.add_premise(claim.with_origin(place(source, premise.span())));
-            if premise.kind() == PremiseKind::Termination {
+            if premise.is_suspect() {
                 let message = format!("proofs assume that {premise}, which was not shown");
                 self.report.add_diagnostic(warning(source, premise.span(), message));
             }
         }
-        for ((obligation, verdict), basis) in outcome.results().iter().zip(claims.obligations) {
-            self.add_obligation(source, (obligation, verdict), basis, shortfall);
+        for (finding, basis) in found.findings().iter().zip(claims.findings) {
+            self.add_obligation(source, finding, basis, shortfall);
         }
-        outcome.reachability().iter().for_each(|reach| self.add_reach(source, reach));
+        if let Some((reach, basis)) = found.inconsistency().zip(claims.consistency) {
+            self.report.say(format!("{}: refuted: {}", place(source, reach.span()), basis.statement()));
+            let claim =
+                Claim::new(basis.statement(), "consistency", line_of(source, reach.span()), Verdict::Refuted);
+            self.dossier.add(&mut self.report, claim, basis);
+        }
+        found.reachability().iter().for_each(|reach| self.add_reach(source, reach));
         if let Some(span) = explained {
-            explain::explain(&mut self.report, source, span, conditions, &outcome);
+            explain::explain(&mut self.report, source, span, conditions, &found);
         }
-        self.summarise(source, &outcome, first);
+        self.summarise(source, &found, first);
         Ok(())
     }
 
     fn add_obligation(
         &mut self,
         source: &Source,
-        (obligation, verdict): (&Obligation, &vcgen::Verdict),
+        finding: &Finding,
         basis: assurance::Claim,
         shortfall: Shortfall<'_>,
     ) {
+        let (obligation, verdict) = (finding.obligation(), finding.verdict());
         let lacking = if let vcgen::Verdict::Unproved(_) = verdict { shortfall(obligation) } else { None };
         let word = match verdict {
-            vcgen::Verdict::Proved(_) => Verdict::Holds,
-            vcgen::Verdict::Unknown(_) => Verdict::Unknown,
+            vcgen::Verdict::Holds(_) => Verdict::Holds,
             _ if lacking.is_some() => Verdict::Unsupported,
-            _ => Verdict::Refuted,
+            vcgen::Verdict::Refuted(_) | vcgen::Verdict::Unproved(_) => Verdict::Refuted,
+            _ => Verdict::Unknown,
         };
         let mut claim = Claim::new(
             obligation.name(),
@@ -94,18 +99,21 @@ impl Run<'_> {
         claim.set("detail", &*detail);
         let mut details = vec![detail];
         match verdict {
-            vcgen::Verdict::Refuted(witness) => {
-                let choices =
-                    witness.choices().iter().map(|(var, value)| json!([var.name(), value.to_string()]));
-                let (inputs, values) = (named(witness.inputs()), named(witness.values()));
+            vcgen::Verdict::Refuted(counterexample) => {
+                let choices = counterexample
+                    .choices()
+                    .iter()
+                    .map(|(var, value)| json!([var.name(), value.to_string()]));
+                let (inputs, values) = (named(counterexample.inputs()), named(counterexample.values()));
                 let choices: Vec<_> = choices.collect();
                 claim.set(
                     "failure",
                     json!({"real": true, "values": values, "inputs": inputs, "choices": choices}),
                 );
-                let changed = witness.inputs().iter().filter(|input| !witness.values().contains(input));
-                let changed: Vec<_> =
-                    changed.map(|(var, value)| format!("{} = {value}", var.name())).collect();
+                let changed: Vec<_> = counterexample
+                    .changed_inputs()
+                    .map(|(var, value)| format!("{} = {value}", var.name()))
+                    .collect();
                 details
                     .extend((!changed.is_empty()).then(|| format!("it starts with {}", changed.join(", "))));
             }
@@ -115,8 +123,11 @@ impl Run<'_> {
                     .iter()
                     .map(|(name, value)| (name.clone(), value.to_string().into()))
                     .collect();
-                let iterations =
-                    if let Doubt::NoFailure { iterations } = gap.doubt() { Some(iterations) } else { None };
+                let iterations = if let Doubt::NoFailure { iterations, .. } = gap.doubt() {
+                    Some(iterations)
+                } else {
+                    None
+                };
                 claim.set("failure", json!({"real": false, "values": values, "checked": gap.is_checked(), "iterations": iterations}));
                 if !gap.is_checked() {
                     details.push(
@@ -131,7 +142,7 @@ impl Run<'_> {
         }
         // One failure can leave many proofs without a foundation, and they would bury it.
         let is_routine =
-            matches!(verdict, vcgen::Verdict::Proved(_) | vcgen::Verdict::Unknown(Undecided::RestsOn(_)));
+            matches!(verdict, vcgen::Verdict::Holds(_) | vcgen::Verdict::Unknown(Reason::RestsOn(_)));
         if self.args.all || !is_routine {
             self.report.say(format!(
                 "{}: {}: {}",
@@ -160,40 +171,28 @@ impl Run<'_> {
         if let Value::Array(entries) = self.report.fields.entry("reachability").or_insert_with(|| json!([])) {
             entries.push(entry);
         }
-        let is_dead_loop = matches!(reach.place(), Place::LoopBody | Place::LoopExit)
-            && reach.is_satisfiable() == Some(false);
-        if reach.is_contradiction() && reach.place() == Place::Axioms {
-            // An assumption may be meant to cut off a path, but no function satisfies such axioms.
-            let name = "the axioms are consistent";
-            self.report.say(format!("{}: refuted: {name}", place(source, reach.span())));
-            let basis = assurance::Claim::new(name, name, assurance::Verdict::refuted(reach.to_string()));
-            self.dossier.add(
-                &mut self.report,
-                Claim::new(name, "consistency", line, Verdict::Refuted),
-                basis,
-            );
-        } else if reach.is_contradiction() || is_dead_loop {
+        if reach.is_suspect() {
             self.report.add_diagnostic(warning(source, reach.span(), reach.to_string()));
         }
     }
 
     /// `first` is the position of the file's first claim.
-    fn summarise(&mut self, source: &Source, outcome: &vcgen::Report, first: usize) {
+    fn summarise(&mut self, source: &Source, found: &vcgen::Report, first: usize) {
         let count =
             |verdict| self.report.claims[first..].iter().filter(|claim| claim.verdict == verdict).count();
-        let verdicts = || outcome.results().iter().map(|(_, verdict)| verdict);
+        let verdicts = || found.findings().iter().map(Finding::verdict);
         let proofs = || verdicts().filter_map(vcgen::Verdict::proof);
         let dependent = verdicts()
-            .filter(|verdict| matches!(verdict, vcgen::Verdict::Unknown(Undecided::RestsOn(_))))
+            .filter(|verdict| matches!(verdict, vcgen::Verdict::Unknown(Reason::RestsOn(_))))
             .count();
         let others = [
-            (proofs().filter(|proof| proof.vacuous().is_some()).count(), "of them vacuously"),
+            (proofs().filter(|proof| proof.vacuity().is_some()).count(), "of them vacuously"),
             (count(Verdict::Refuted), "refuted"),
             (count(Verdict::Unknown) - dependent, "unknown"),
             (count(Verdict::Unsupported), "unsupported"),
             (dependent, "resting on those"),
         ];
-        let total = outcome.results().len();
+        let total = found.findings().len();
         let mut text = format!(
             "{} of {total} obligation{} proved",
             count(Verdict::Holds),
@@ -207,7 +206,7 @@ impl Run<'_> {
             text += " (partial correctness)";
         }
         self.report.say(format!("{}: {}: {text}", source.name(), self.report.verdict.word()));
-        for premise in outcome.premises() {
+        for premise in found.premises() {
             let origin = line_of(source, premise.span()).map(|line| format!("line {line}"));
             let origin = origin.as_deref().or(premise.label()).map(|origin| format!(" ({origin})"));
             self.report.say(format!("    given {premise}{}", origin.unwrap_or_default()));
@@ -218,11 +217,4 @@ impl Run<'_> {
 
 fn named(values: &[(Var, vcgen::Value)]) -> Map<String, Value> {
     values.iter().map(|(var, value)| (var.name().to_owned(), value.to_string().into())).collect()
-}
-
-/// A solver that cannot be started, or a query that cannot be saved, is a fault of the usage.
-fn failure_to_start(verdict: &vcgen::Verdict) -> Option<Diagnostic> {
-    use certes_smt_bridge::SolverError::{Save, Start};
-    let vcgen::Verdict::Unknown(Undecided::Solver(Reason::Failed(error))) = verdict else { return None };
-    matches!(**error, Start { .. } | Save(_)).then(|| Diagnostic::error(error.to_string()))
 }

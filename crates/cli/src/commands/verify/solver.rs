@@ -64,6 +64,6 @@ impl SolverArgs {
         let limits = QueryLimits::new().with_time(self.query_timeout);
         let limits = self.resource_limit.into_iter().fold(limits, QueryLimits::with_resources);
         let pool = pool.with_limits(self.seed.into_iter().fold(limits, QueryLimits::with_seed));
-        Ok(self.save_queries.iter().fold(pool, Pool::saving_to))
+        Ok(self.save_queries.iter().fold(pool, Pool::with_save_folder))
     }
 }

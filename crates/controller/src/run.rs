@@ -8,8 +8,8 @@ const SHOWN_AT_EACH_END: usize = 20;
 pub(crate) type Named = Vec<(String, Value)>;
 
 /// Some scans of a controller, or one call of a function. It prints what changed in each.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Trace {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
     pub(crate) start: Named,
     pub(crate) scans: Vec<Named>,
     pub(crate) loop_start: Option<usize>,
@@ -23,7 +23,7 @@ pub(crate) fn named<'a>(
     vars.into_iter().map(|var| var.name().to_owned()).zip(values.into_iter().cloned()).collect()
 }
 
-impl Trace {
+impl Run {
     /// The outputs and registers before the first scan. Those that play no part may be left out.
     pub fn start(&self) -> &[(String, Value)] {
         &self.start
@@ -44,6 +44,10 @@ impl Trace {
         self.note.as_deref()
     }
 
+    pub(crate) fn empty() -> Self {
+        Self { start: Vec::new(), scans: Vec::new(), loop_start: None, note: None }
+    }
+
     pub(crate) fn noting(self, note: impl Into<String>) -> Self {
         Self { note: Some(note.into()), ..self }
     }
@@ -57,7 +61,7 @@ fn shown(value: &Value) -> String {
     }
 }
 
-impl fmt::Display for Trace {
+impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut known = rustc_hash::FxHashMap::default();
         let labels = (0..self.scans.len()).map(|scan| format!("scan {scan}"));

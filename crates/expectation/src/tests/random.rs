@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use certes_expectation::Calculus::{Ert, Uwlp, Wlp, Wp};
-use certes_expectation::Direction::{Lower, Upper};
-use certes_expectation::*;
+use crate::Calculus::{Ert, Uwlp, Wlp, Wp};
+use crate::Direction::{Lower, Upper};
+use crate::*;
 
-use crate::generate::{Dialect, Generator, literal, states, table};
+use super::generate::{Dialect, Generator, literal, states, table};
 
 fn trivial(direction: Direction) -> Expr {
     if direction == Lower { 0.into() } else { Expr::infinity() }
@@ -86,7 +86,7 @@ fn options(generator: &mut Generator) -> Options {
 
 #[test]
 fn without_loops_the_exact_value_is_the_strongest_bound() {
-    let (pool, mut undecided, mut total) = (crate::pool(), 0, 0);
+    let (pool, mut undecided, mut total) = (super::pool(), 0, 0);
     for rng in certes_testkit::seeds(8) {
         let mut generator = Generator::new(rng);
         let (mut builder, mut truths) = (Program::builder(), Vec::new());
@@ -111,10 +111,11 @@ fn without_loops_the_exact_value_is_the_strongest_bound() {
         for (procedure, is_true) in program.procedures().zip(truths) {
             total += 1;
             match (report.verdict(procedure.name()).unwrap(), is_true) {
-                (Verdict::Proved(_), true) | (Verdict::Refuted(_), false) => {}
-                (Verdict::Unknown(Undecided::Solver(Reason::Timeout(_) | Reason::Incomplete(_))), _) => {
-                    undecided += 1
-                }
+                (Verdict::Holds(_), true) | (Verdict::Refuted(_), false) => {}
+                (
+                    Verdict::Unknown(Reason::Solver(smt::Reason::Timeout(_) | smt::Reason::Incomplete(_))),
+                    _,
+                ) => undecided += 1,
                 (verdict, _) => panic!("the bound is {is_true}, but: {verdict}\n{procedure:#?}"),
             }
         }
@@ -300,7 +301,7 @@ fn subject(generator: &mut Generator, rule: &str, direction: Direction, name: &s
 
 #[test]
 fn no_rule_contradicts_the_exact_value() {
-    let (pool, mut tally) = (crate::pool(), BTreeMap::<_, u32>::new());
+    let (pool, mut tally) = (super::pool(), BTreeMap::<_, u32>::new());
     for (seed, rng) in certes_testkit::seeds(24).enumerate() {
         let mut generator = Generator::new(rng);
         let (mut builder, mut cases) = (Program::builder(), Vec::new());
@@ -336,10 +337,10 @@ fn no_rule_contradicts_the_exact_value() {
         for (rule, procedure, is_true, counts) in cases {
             let verdict = report.verdict(procedure.name()).unwrap();
             let (word, is_wrong) = match verdict {
-                Verdict::Proved(proof) if proof.premises().is_empty() => ("proved", !is_true),
+                Verdict::Holds(proof) if proof.premises().is_empty() => ("proved", !is_true),
                 Verdict::Refuted(_) => ("false", is_true),
                 Verdict::Unknown(
-                    Undecided::Solver(Reason::WrongModel | Reason::Failed(_)) | Undecided::Limit(_),
+                    Reason::Solver(smt::Reason::WrongModel | smt::Reason::Failed(_)) | Reason::Limit(_),
                 ) => ("broken", true),
                 _ => ("other", false),
             };

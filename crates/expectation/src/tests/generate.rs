@@ -1,7 +1,7 @@
 //! Random programs over `x` in 0..3 and a truth value `b`.
 
-use certes_expectation::Direction::{Lower, Upper};
-use certes_expectation::*;
+use crate::Direction::{Lower, Upper};
+use crate::*;
 use certes_testkit::Rng;
 
 /// Which statements a body may have.

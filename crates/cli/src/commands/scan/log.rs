@@ -1,0 +1,94 @@
+//! `check --trace` on a controller: whether a log is one of its runs.
+
+use certes_assurance::{self as assurance, Evidence};
+use certes_base::Budget;
+use certes_lang_scan::Script;
+use certes_lang_scan::controller::{BigRational, Conformance, Value};
+use certes_syntax::{Diagnostic, Source};
+use serde_json::json;
+
+use super::ScanFile;
+use crate::findings::Heading;
+use crate::report::Verdict;
+
+impl ScanFile<'_> {
+    pub(super) fn follow(
+        &mut self,
+        script: &Script,
+        log: &Source,
+        tolerance: &BigRational,
+        budget: &Budget,
+    ) -> Result<(), Diagnostic> {
+        let (recorded, controller) = (script.read_log(log)?, script.controller());
+        for column in &recorded.ignored {
+            let warning = Diagnostic::warning(format!(
+                "the column `{column}` names no input, output or register, so it is ignored"
+            ));
+            self.findings.warn(
+                warning.suggest(
+                    column,
+                    controller.inputs().iter().chain(controller.state()).map(|var| var.name()),
+                ),
+            );
+        }
+        let statement = format!("{} is a run of the controller", log.name());
+        let heading = Heading {
+            name: self.findings.at_instance(&statement),
+            kind: "conformance",
+            line: None,
+            statement,
+        };
+        let within = if controller.has_reals() {
+            format!(", with reals within {}", Value::Real(tolerance.clone()))
+        } else {
+            String::new()
+        };
+        let slice = format!("{} rows of {}{within}", recorded.rows.len(), recorded.observed.join(", "));
+        let (shown, outcome, details) = match controller.follow(recorded.rows, tolerance, budget) {
+            Conformance::Conforms => (
+                heading.claim(Verdict::Holds),
+                Evidence::validated("the controller", &slice).into(),
+                format!("on {slice}"),
+            ),
+            Conformance::Departs { row, differences, .. } => {
+                let (mut shown, line) = (heading.claim(Verdict::Refuted), recorded.lines[row]);
+                let details = format!(
+                    "row {row}, on line {line}, is no scan of the controller: {}",
+                    differences.join("; ")
+                );
+                shown.set("departure", json!({"row": row, "line": line, "differences": differences}));
+                (shown, assurance::Verdict::refuted(&details), details)
+            }
+            unfinished => {
+                let reason = if let Conformance::Unknown(reason) = unfinished {
+                    reason.to_string()
+                } else {
+                    "the answer is of a new kind".to_owned()
+                };
+                let mut shown = heading.claim(Verdict::Unknown);
+                shown.set("reason", &*reason);
+                (shown, assurance::Verdict::unknown(&reason), reason)
+            }
+        };
+        let scope = controller
+            .scope()
+            .with_log(log.name())
+            .not_claiming("other runs of the implementation, or what the log does not record");
+        self.findings.limits = scope.not_claimed().to_vec();
+        self.findings.report.say(format!("{}\n         {details}", heading.summary(shown.verdict)));
+        self.findings
+            .add(shown, assurance::Claim::new(&heading.name, &heading.statement, outcome).with_scope(scope));
+        Ok(())
+    }
+}
+
+/// The number as it was written in decimals, and not the double that is nearest to it.
+pub(crate) fn tolerance(text: &str) -> Result<BigRational, String> {
+    let number = text.replace('_', "").parse::<f64>().ok().filter(|number| *number >= 0.0);
+    let exact = number.and_then(|number| {
+        let decimal = number.to_string();
+        let (whole, part) = decimal.split_once('.').unwrap_or((&decimal, ""));
+        format!("{whole}{part}/1{}", "0".repeat(part.len())).parse().ok()
+    });
+    exact.ok_or_else(|| "give a number that is not negative".to_owned())
+}

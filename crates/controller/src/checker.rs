@@ -37,7 +37,8 @@ pub enum CheckError {
 /// A controller in the form that the explicit, BDD and SMT engines check.
 ///
 /// Only scans that meet the assumptions and the external functions' contracts are taken.
-/// It is an [`Oracle`] for formulas over its atoms, so a [`Weakener`](certes_model_check::lasso::Weakener) can use it.
+/// It is an [`Oracle`] for formulas over its atoms, so a
+/// [`Weakener`](certes_model_check::lasso::Weakener) can use it.
 #[derive(Debug)]
 pub struct Checker {
     system: SystemChecker,

@@ -32,8 +32,8 @@
 //!   [`Stmt`]s, or a [`Graph`] of basic blocks. Every part can carry a [`Span`] of your own source.
 //! - Its [`Conditions`] need no solver. They list each [`Obligation`] with its [`Sequent`], and the
 //!   [`Fact`]s known at any statement.
-//! - A [`Report`] has a [`Verdict`] for each obligation: a [`Proof`] with what it rests on, an execution
-//!   that fails, or a state in which only the proof fails.
+//! - A [`Report`] has a [`Finding`] for each obligation, with its [`Verdict`]:
+//!   a [`Proof`] with what it rests on, a [`Counterexample`], or a state in which only the proof fails.
 //! - [`Program::run`] is the interpreter that replays failures, and [`Program::translate`] gives
 //!   expressions to engines that build their own queries.
 //!

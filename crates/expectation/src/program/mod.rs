@@ -72,7 +72,7 @@ impl ProgramBuilder {
     }
 
     /// Defines a function.
-    pub fn definition(mut self, definition: Definition) -> Self {
+    pub fn function(mut self, definition: Definition) -> Self {
         self.definitions.push(definition);
         self
     }

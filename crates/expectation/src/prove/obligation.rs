@@ -119,7 +119,7 @@ impl Obligation {
     }
 }
 
-/// An obligation that proofs take on trust.
+/// An obligation that proofs take on trust. It displays as its statement.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Premise {
     pub(super) obligation: Obligation,
@@ -132,8 +132,19 @@ impl Premise {
         &self.obligation
     }
 
+    /// Where it is written.
+    pub fn span(&self) -> Option<Span> {
+        self.obligation.span()
+    }
+
     /// Why it is not proved, unless it is an axiom or a contract, which are meant to be assumed.
     pub fn doubt(&self) -> Option<&str> {
         self.doubt.as_deref()
+    }
+}
+
+impl fmt::Display for Premise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.obligation.statement())
     }
 }

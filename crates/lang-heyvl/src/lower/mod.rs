@@ -119,7 +119,7 @@ impl<'a> Lowering<'a> {
                         .try_for_each(|(own, var)| this.bind(own.name, var))?;
                     this.expr(body)
                 })?;
-                builder.definition(Definition::new(&function, body).at(*name))
+                builder.function(Definition::new(&function, body).at(*name))
             }
             (MemberKind::Function { .. }, _) => builder,
         })

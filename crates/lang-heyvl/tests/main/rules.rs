@@ -174,3 +174,10 @@ fn a_deep_unrolling_stays_small() {
     };
     check(&format!("holds: {}\nbound fails: {}", walk("0.9999999"), walk("0.99999999")));
 }
+
+#[test]
+fn the_example_of_the_manual_holds() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/heyvl.md")).unwrap();
+    let report = crate::prove(page.split("```heyvl").nth(1).unwrap().split("```").next().unwrap());
+    assert!(report.holds() && report.findings().len() == 2, "{report:?}");
+}

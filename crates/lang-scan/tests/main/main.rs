@@ -4,6 +4,7 @@ mod backends;
 mod charts;
 mod errors;
 mod logs;
+mod manual;
 mod meaning;
 mod obligations;
 mod random;

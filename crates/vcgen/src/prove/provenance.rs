@@ -50,7 +50,7 @@ impl Premise {
         self.label.as_deref()
     }
 
-    /// Whether a proof of it was tried and failed, so that it deserves a warning. The others are meant to be assumed.
+    /// Whether it deserves a warning, because no proof of it was found. The others are meant to be assumed.
     pub fn is_suspect(&self) -> bool {
         self.kind == PremiseKind::Termination
     }

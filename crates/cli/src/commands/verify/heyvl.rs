@@ -38,10 +38,10 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
 
     let (claims, first) = (proved.claims(), run.report.claims.len());
     for (premise, claim) in proved.premises().into_iter().zip(claims.premises) {
-        let (span, statement) = (premise.obligation().span(), premise.obligation().statement());
+        let span = premise.span();
         run.dossier.add_premise(claim.with_origin(place(source, span)));
         if let Some(doubt) = premise.doubt() {
-            let message = format!("the proof assumes that {statement}");
+            let message = format!("the proof assumes that {premise}");
             run.report.add_diagnostic(
                 warning(source, span, message).with_help(format!("this was not shown: {doubt}")),
             );
@@ -126,8 +126,7 @@ fn sequent(
 ) -> Sequent {
     let fact = |text: String, origin: &str| Fact { text, origin: origin.to_owned(), is_used: None };
     let premises = proof.into_iter().flat_map(expectation::Proof::premises);
-    let mut facts =
-        Vec::from_iter(premises.map(|each| fact(each.obligation().statement().to_owned(), "premise")));
+    let mut facts = Vec::from_iter(premises.map(|each| fact(each.to_string(), "premise")));
     if obligation.kind() == expectation::Kind::Bound
         && let Ok(steps) =
             program.explain(obligation.owner(), &Budget::unlimited().with_time(TIME_TO_EXPLAIN))
@@ -217,10 +216,9 @@ impl Run<'_> {
                 .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
         }
         self.report.say(format!("{}: {}: {}", source.name(), self.report.verdict.word(), parts.join(", ")));
-        for premise in proved.premises().into_iter().map(expectation::Premise::obligation) {
+        for premise in proved.premises() {
             self.report.say(format!(
-                "    given that {} (line {})",
-                premise.statement(),
+                "    given that {premise} (line {})",
                 line_of(source, premise.span()).unwrap_or(0)
             ));
         }

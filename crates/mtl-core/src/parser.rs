@@ -10,6 +10,9 @@ use crate::{Atom, AtomKind, Bindings, Formula, Interval, Node, Operand, Span, Te
 /// How deeply [`parse`] lets operators and parentheses nest.
 pub const MAX_DEPTH: usize = 10_000;
 
+/// How many binary operators a text may have. A chain of them is deep with no nesting in its text.
+const MOST_BINARY: usize = 100_000;
+
 /// What is wrong with a formula's text, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -54,10 +57,16 @@ pub(crate) fn parse_with(
 ) -> Result<(Formula<Atom>, Vec<Vec<Mention>>), ParseError> {
     let mut parser =
         Parser { tokens: lexer::tokens(text, bindings)?, at: 0, pending: Vec::new(), mentions: Vec::new() };
-    let mut operand = parser.operand()?;
+    let (mut operand, mut binary) = (parser.operand()?, 0);
     loop {
         let (token, span) = parser.advance();
         if let Some(node) = parser.infix(&token) {
+            binary += 1;
+            if binary > MOST_BINARY {
+                let message =
+                    format!("the formula has more than the limit of {MOST_BINARY} binary operators");
+                return Err(ParseError::new(message, span));
+            }
             let left = parser.reduce_before(operand, &node, span)?;
             parser.push(Pending::Infix(left, node), span)?;
             operand = parser.operand()?;

@@ -1,4 +1,4 @@
-use crate::{Diagnostic, Nesting, with_stack};
+use crate::{Diagnostic, MAX_CHAIN, Nesting, with_stack};
 
 /// A recursive-descent parser's place among its tokens. From five methods it gives the steps that every such
 /// parser takes, and keeps its recursion within the stack and [`MAX_NESTING`](crate::MAX_NESTING).
@@ -82,6 +82,16 @@ pub trait Cursor: Sized {
     /// [`nested`](Self::nested) ends.
     fn deepen(&mut self) -> Result<(), Diagnostic> {
         self.nesting().enter().map_err(|error| self.point(error))
+    }
+
+    /// Refuses one more link of a chain that has `links` already, if that is [`MAX_CHAIN`]. It is for chains that
+    /// later passes can follow to any depth, where [`deepen`](Self::deepen) would be too strict.
+    fn may_chain(&self, links: usize) -> Result<(), Diagnostic> {
+        if links < MAX_CHAIN {
+            return Ok(());
+        }
+        Err(self
+            .point(Diagnostic::error(format!("this chain is longer than the limit of {MAX_CHAIN} links"))))
     }
 
     /// Parses one level further down.

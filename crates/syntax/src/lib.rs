@@ -25,6 +25,6 @@ pub use certes_base::Span;
 pub use cursor::Cursor;
 pub use diagnostic::{Diagnostic, Severity};
 pub use location::Location;
-pub use nesting::{MAX_NESTING, Nesting, with_stack};
+pub use nesting::{MAX_CHAIN, MAX_NESTING, Nesting, with_stack};
 pub use outline::{Outline, Symbol, SymbolKind};
 pub use source::{MAX_SOURCE_BYTES, Position, Source};

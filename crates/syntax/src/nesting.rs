@@ -3,6 +3,9 @@ use crate::Diagnostic;
 /// How deeply the constructs of an input may nest.
 pub const MAX_NESTING: usize = 1_000;
 
+/// How many operators may stand in a row, as in `a + b + c`, which is a deep tree with no nesting in its text.
+pub const MAX_CHAIN: usize = 100_000;
+
 /// Counts a recursive parser's depth, and refuses input past [`MAX_NESTING`].
 #[derive(Clone, Debug, Default)]
 pub struct Nesting {

@@ -112,7 +112,14 @@ impl Lowering<'_> {
             _ if !text.bytes().all(|byte| byte.is_ascii_digit()) => {
                 error(self.source, argument.span, "expected an integer literal")
             }
-            _ => text.parse().or_else(|_| error(self.source, argument.span, "this number is too large here")),
+            _ => text.parse().or_else(|_| {
+                let bits = 8 * size_of::<N>();
+                error(
+                    self.source,
+                    argument.span,
+                    format!("this number is too large: the limit here is {bits} bits"),
+                )
+            }),
         }
     }
 }

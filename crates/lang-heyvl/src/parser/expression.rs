@@ -47,6 +47,7 @@ impl Parser<'_> {
     fn up_to(&mut self, loosest: u8) -> Result<Expr> {
         let (first, mut rest, mut previous) = (self.primary()?, Vec::new(), None);
         while let Some((op, level)) = infix(self.spelling(0)).filter(|&(_, level)| level <= loosest) {
+            self.may_chain(rest.len())?;
             let symbol = self.advance();
             if previous.replace(level) == Some(level) && matches!(level, COMPARISON | EQUALITY) {
                 return error(

@@ -78,8 +78,10 @@ impl<'a> Parser<'a> {
     /// Operators of at least a precedence. `previous` is the one that this is the right operand of.
     fn infix(&mut self, least: u8, mut previous: Option<&'a str>) -> Result<Node<'a>> {
         let start = self.peek().span;
-        let mut left = self.prefix()?;
+        let (mut left, mut links) = (self.prefix()?, 0);
         while let Some(text) = self.operator().filter(|text| precedence(text) >= least) {
+            self.may_chain(links)?;
+            links += 1;
             let (operator, level) = (self.next(), precedence(text));
             let clashes =
                 |other: &&str| precedence(other) == level && groups_right(other) != groups_right(text);
@@ -127,6 +129,7 @@ impl<'a> Parser<'a> {
             } else {
                 return Ok(node);
             };
+            self.deepen()?;
             node = Node::new(form, self.since(start));
         }
     }

@@ -3,6 +3,7 @@
 //! `LAST` is false: a model's runs never end, and a log is the start of a run that goes on.
 
 use std::collections::{BTreeMap, HashMap};
+use std::num::IntErrorKind;
 
 use certes_syntax::with_stack;
 
@@ -234,7 +235,12 @@ impl<'a> Translator<'a> {
         };
         let inside = written[1..written.len() - 1].trim();
         let sum = |text: &str| {
-            text.split('+').try_fold(0_u64, |sum, term| sum.checked_add(term.trim().parse().ok()?))
+            // What is too large stays so, and the formula's parser names the limit.
+            let term = |text: &str| match text.trim().parse::<u64>() {
+                Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(u64::MAX),
+                parsed => parsed.ok(),
+            };
+            text.split('+').try_fold(0_u64, |sum, text| Some(sum.saturating_add(term(text)?)))
         };
         let ends = match inside.split_once(',') {
             Some((lower, upper)) => sum(lower).zip(sum(upper)),

@@ -154,7 +154,12 @@ impl Parser<'_> {
         let operand = self.expression()?;
         let value =
             operand.integer().ok_or_else(|| self.error(operand.span, "this must be a constant integer"))?;
-        T::try_from(value).map_err(|_| self.error(operand.span, format!("{value} is out of range here")))
+        let why = match T::try_from(-1) {
+            Err(_) if value < 0 => "where nothing is negative".to_owned(),
+            _ => format!("where the limit is {} bits", 8 * size_of::<T>()),
+        };
+        T::try_from(value)
+            .map_err(|_| self.error(operand.span, format!("{value} is out of range here, {why}")))
     }
 
     pub(super) fn real(&mut self) -> Parsed<BigRational> {

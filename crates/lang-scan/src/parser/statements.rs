@@ -41,6 +41,7 @@ impl Parser<'_> {
         } else if self.eat("IF") {
             let mut arms = Vec::new();
             while arms.is_empty() || self.eat("ELSIF") {
+                self.may_chain(arms.len())?;
                 let condition = self.value(&Type::Bool)?;
                 self.expect("THEN")?;
                 arms.push((condition, self.statements()?));
@@ -52,6 +53,7 @@ impl Parser<'_> {
             let selector = self.repeatable(self.settled(&selector)?, selector.span)?;
             self.expect("OF")?;
             while !self.at(&["ELSE", "END_CASE"]) {
+                self.may_chain(arms.len())?;
                 arms.push((self.labels(&selector)?, self.statements()?));
             }
             let otherwise = self.otherwise("END_CASE")?;

@@ -78,11 +78,13 @@ impl Parser<'_> {
 
     fn tighter_than(&mut self, floor: Level) -> Parsed<Id> {
         let start = self.token.span;
-        let mut left = self.unary()?;
+        let (mut left, mut links) = (self.unary()?, 0);
         while let Some((level, form)) = infix(self.token.text)
             && level > floor
             && !(level == Level::Until && self.is_branching)
         {
+            self.may_chain(links)?;
+            links += 1;
             let symbol = self.advance().text;
             let form = match symbol {
                 "U" if self.token.text == "[" => {
@@ -195,8 +197,12 @@ impl Parser<'_> {
 
     /// A name with its members and indices, or any other primary expression with those.
     pub(super) fn postfix(&mut self) -> Parsed<Id> {
+        self.nested(Self::selections)
+    }
+
+    fn selections(&mut self) -> Parsed<Id> {
         let start = self.token.span;
-        let mut base = self.nested(Self::primary)?;
+        let mut base = self.primary()?;
         loop {
             let (form, operands) = if self.eat(".") {
                 let is_number = matches!(self.token.kind, Kind::Integer | Kind::Real);
@@ -214,6 +220,7 @@ impl Parser<'_> {
             } else {
                 return Ok(base);
             };
+            self.deepen()?;
             base = self.node(form, operands, start);
         }
     }

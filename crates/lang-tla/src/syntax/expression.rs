@@ -50,6 +50,12 @@ impl Parser<'_> {
             if let (ExprKind::Form(_, operands), true) =
                 (&mut left.kind, form.is_some() && previous == symbol)
             {
+                // Each factor of a product costs as much as a level.
+                if symbol == "\\X" {
+                    self.deepen()?
+                } else {
+                    self.may_chain(operands.len() - 1)?
+                }
                 operands.push(right);
                 left.place = self.since(start);
                 continue;

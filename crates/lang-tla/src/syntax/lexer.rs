@@ -165,8 +165,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn number(&mut self, digits: &str, radix: u32, length: usize) -> Result<Kind, Diagnostic> {
-        let number =
-            i64::from_str_radix(digits, radix).map_err(|_| self.error(length, "this number is too large"))?;
+        let number = i64::from_str_radix(digits, radix)
+            .map_err(|_| self.error(length, "this number is too large: the limit is 32 bits"))?;
         self.take(length, Kind::Number(number))
     }
 

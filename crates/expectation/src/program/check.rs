@@ -6,11 +6,10 @@ use super::effects::statements;
 use super::expr::{Kind, parts};
 use super::function::check_arguments;
 use super::stmt::{Action, Call};
+use super::types::MAX_NESTED_LISTS;
 use crate::error::{Result, ensure};
 use crate::evaluate::Evaluator;
 use crate::{Axiom, Clause, Definition, Error, Expr, Procedure, Program, Stmt, Type, Value, Var, deeper};
-
-const MAX_NESTED_LISTS: usize = 16;
 
 pub(super) fn program(program: &Program) -> Result<()> {
     for definition in program.0.definitions.values() {

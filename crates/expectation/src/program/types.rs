@@ -5,6 +5,8 @@ use num_traits::Signed;
 
 use crate::BigRational;
 
+pub(super) const MAX_NESTED_LISTS: usize = 16;
+
 /// The type of a variable or an expression.
 ///
 /// A number may stand where a wider type is wanted: `UInt` < `Int` < `Real`, `UInt` < `UReal` < `Real`,
@@ -33,7 +35,8 @@ pub enum Type {
 impl Type {
     /// Lists of an element type.
     pub fn list(element: Type) -> Self {
-        Self::List(element.into())
+        // One past the limit is refused as any deeper one would be, and can still be compared and dropped.
+        if element.innermost().1 > MAX_NESTED_LISTS { element } else { Self::List(element.into()) }
     }
 
     /// Whether a value of this type may stand where the other is wanted.

@@ -97,12 +97,18 @@ pub(crate) struct Call {
 }
 
 /// Statements that are cloned and dropped safely however deeply they nest.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Block(pub(crate) Vec<Stmt>);
 
 impl Clone for Block {
     fn clone(&self) -> Self {
         deeper(|| Self(self.0.clone()))
+    }
+}
+
+impl std::fmt::Debug for Block {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        deeper(|| self.0.fmt(f))
     }
 }
 

@@ -105,12 +105,12 @@ impl Type {
 
     /// Sequences of an element type.
     pub fn seq(element: Type) -> Self {
-        Self::Seq(element.into())
+        Self::Seq(element.into()).bounded()
     }
 
     /// Partial maps from keys to values.
     pub fn map(key: Type, value: Type) -> Self {
-        Self::Map(key.into(), value.into())
+        Self::Map(key.into(), value.into()).bounded()
     }
 
     /// A struct: an enum with one variant of the same name.
@@ -128,6 +128,35 @@ impl Type {
             fields: fields.into_iter().map(|(name, ty)| (name.to_owned(), ty)).collect(),
         };
         Self::Data(DataType(Arc::new((name.to_owned(), variants.into_iter().map(variant).collect()))))
+            .bounded()
+    }
+
+    /// A type past the limit is refused wherever it is used. So the first one stands for all that hold it, and
+    /// no type is too deep to be compared or dropped.
+    fn bounded(self) -> Self {
+        let too_large = |part: &&Self| {
+            let mut pending = vec![*part];
+            let compounds = std::iter::from_fn(|| {
+                pending.pop().inspect(|ty| pending.extend(ty.parts().filter(|part| part.is_compound())))
+            });
+            compounds.take(MAX_TYPE_PARTS + 1).count() > MAX_TYPE_PARTS
+        };
+        let first = self.parts().find(too_large).cloned();
+        first.unwrap_or(self)
+    }
+
+    fn is_compound(&self) -> bool {
+        matches!(self, Self::Seq(_) | Self::Map(..) | Self::Data(_))
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (own, data) = match self {
+            Self::Seq(element) => ([Some(&**element), None], None),
+            Self::Map(key, value) => ([Some(&**key), Some(&**value)], None),
+            Self::Data(data) => ([None; 2], Some(data)),
+            _ => ([None; 2], None),
+        };
+        own.into_iter().flatten().chain(data.into_iter().flat_map(DataType::fields).map(|(_, ty)| ty))
     }
 
     /// Whether it is one of the three kinds of integer.
@@ -159,13 +188,7 @@ impl Type {
 
     /// Whether it, or a type inside it, passes the test.
     pub(crate) fn contains(&self, test: fn(&Type) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::Seq(element) => element.contains(test),
-                Self::Map(key, value) => key.contains(test) || value.contains(test),
-                Self::Data(data) => data.fields().any(|(_, ty)| ty.contains(test)),
-                _ => false,
-            }
+        test(self) || self.parts().any(|part| part.contains(test))
     }
 
     pub(crate) fn has_container(&self) -> bool {
@@ -177,7 +200,7 @@ impl Type {
     }
 
     fn validate_within(&self, parts: &mut usize) -> Result<()> {
-        if matches!(self, Self::Seq(_) | Self::Map(..) | Self::Data(_)) {
+        if self.is_compound() {
             ensure!(*parts > 0, "a type has more than the limit of {MAX_TYPE_PARTS} compound parts");
             *parts -= 1;
         }

@@ -5,7 +5,11 @@ use std::time::Duration;
 
 use certes_base::{Budget, CancelToken};
 
-use crate::output;
+use crate::{address_space, output};
+
+/// After a second interrupt, the engines have this long to end their child processes. `timeout` and some
+/// supervisors send two signals at once.
+const LAST_CHANCE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -33,8 +37,9 @@ impl LimitArgs {
     /// Starts the clock.
     pub(crate) fn start(&self) -> Budget {
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
+        let room = address_space::for_tables().unwrap_or(usize::MAX);
         let mut budget = Budget::unlimited()
-            .with_memory(self.max_memory.saturating_mul(1 << 20))
+            .with_memory(self.max_memory.saturating_mul(1 << 20).min(room))
             .with_jobs(jobs.unwrap_or(NonZeroUsize::MIN))
             .with_cancel(cancel_on_interrupt());
         if let Some(timeout) = self.timeout {
@@ -57,6 +62,7 @@ fn cancel_on_interrupt() -> CancelToken {
     // Without a handler an interrupt still ends the process, only with no report.
     let _ = ctrlc::set_handler(move || {
         if shared.is_cancelled() {
+            std::thread::sleep(LAST_CHANCE);
             std::process::exit(130);
         }
         shared.cancel();

@@ -4,6 +4,7 @@
 //! certes weaken --model examples/models/lift.smv --mtl 'G(call -> F[0,8] served)'
 //! ```
 
+mod address_space;
 mod commands;
 mod evidence;
 mod export;
@@ -49,6 +50,7 @@ enum Mode {
 }
 
 fn main() -> ExitCode {
+    address_space::restart_if_capped();
     let matches = export::with_flags(Cli::command()).try_get_matches();
     let (cli, matches) = match matches.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
         Ok(parsed) => parsed,

@@ -58,6 +58,15 @@ struct Branch {
     flag: Flag,
 }
 
+impl Branch {
+    /// What it takes once it is finished, with the state and the move that it becomes.
+    fn bytes(&self) -> usize {
+        let entries =
+            self.next.obligations.capacity() + self.next.memory.capacity() + self.postponed.capacity();
+        4 * size_of::<Self>() + entries * size_of::<(usize, u64)>()
+    }
+}
+
 pub(crate) struct Automaton<'g, A> {
     gates: &'g Gates<A>,
     used: Vec<bool>,
@@ -290,16 +299,20 @@ impl<A> Position<'_, '_, A> {
         budget: &Budget,
     ) -> Result<(), StopReason> {
         let mut open = Vec::from_iter(start);
+        let mut bytes = finished.iter().map(Branch::bytes).sum();
         for turn in 0_u64.. {
             if turn.is_multiple_of(256) {
-                budget.check().and(budget.check_memory(finished.len() * 4 * size_of::<Branch>()))?;
+                budget.check().and(budget.check_memory(bytes))?;
             }
             let Some(mut branch) = open.pop() else { break };
             match branch.pending.pop_last() {
                 Some((index, counter)) => {
                     open.extend(self.ways(branch, index, counter).into_iter().flatten())
                 }
-                None => finished.push(branch),
+                None => {
+                    bytes += branch.bytes();
+                    finished.push(branch);
+                }
             }
         }
         Ok(())

@@ -15,6 +15,7 @@ use oxidd::{
 };
 use rustc_hash::FxBuildHasher;
 
+use super::room::with_room;
 use crate::tableau::Logic;
 
 /// A node, its share of the unique table, and its share of the cache.
@@ -123,8 +124,9 @@ impl Manager {
         let own = (own, StopReason::Memory(own as usize * BYTES_PER_NODE));
         let (capacity, full) =
             [by_memory, by_states].into_iter().flatten().fold(own, |a, b| if b.0 <= a.0 { b } else { a });
-        let inner =
-            oxidd::bcdd::new_manager(capacity as usize, (capacity as usize / 8).clamp(1 << 8, 1 << 23), 1);
+        let inner = with_room(capacity as usize * BYTES_PER_NODE / 2, || {
+            oxidd::bcdd::new_manager(capacity as usize, (capacity as usize / 8).clamp(1 << 8, 1 << 23), 1)
+        })?;
         let (constants, bits) = inner.with_manager_exclusive(|manager| {
             let bits: AllocResult<Vec<_>> =
                 manager.add_vars(levels).map(|level| BCDDFunction::var(manager, level)).collect();

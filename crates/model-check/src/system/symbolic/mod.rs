@@ -9,6 +9,7 @@ mod graph;
 mod layout;
 mod manager;
 mod order;
+mod room;
 mod safety;
 mod space;
 mod vector;

@@ -27,7 +27,7 @@ fn print(report: &Report, json: bool) -> io::Result<()> {
     let mut errors = io::stderr().lock();
     let terminal = errors.is_terminal();
     if terminal {
-        errors.write_all(CLEAR_LINE.as_bytes())?;
+        let _ = errors.write_all(CLEAR_LINE.as_bytes());
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if json {
@@ -36,7 +36,8 @@ fn print(report: &Report, json: bool) -> io::Result<()> {
     } else {
         let colour = terminal && std::env::var_os("NO_COLOR").is_none();
         for diagnostic in &report.diagnostics {
-            writeln!(errors, "{}", diagnostic.render(colour))?;
+            // The report is still wanted where the diagnostics have no reader.
+            let _ = writeln!(errors, "{}", diagnostic.render(colour));
         }
         out.write_all(report.text.as_bytes())?;
     }

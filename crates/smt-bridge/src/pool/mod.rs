@@ -129,6 +129,8 @@ impl Pool {
         let text = query.to_smtlib()?;
         std::fs::create_dir_all(folder)
             .and_then(|()| std::fs::write(&path, text))
+            // A query that is cut short may still be read as another.
+            .inspect_err(|_| drop(std::fs::remove_file(&path)))
             .map_err(|error| SolverError::Save(format!("{}: {error}", path.display())))
     }
 }

@@ -224,7 +224,8 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, ReadError> {
         let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        ReadError::new(message).at(text, offset..offset + 1)
+        let cause = if error.is_data() { "" } else { "this is not JSON: " };
+        ReadError::new(format!("{cause}{message}")).at(text, offset..offset + 1)
     })
 }
 

@@ -75,7 +75,7 @@ fn observe(var: &Var, index: Option<i128>, cell: &Cell, into: &mut Vec<Observati
         (Cell::String(text), ..) => text.trim().to_owned(),
         _ => cell.to_string(),
     };
-    if !["nan", "null", ""].contains(&text.to_lowercase().as_str())
+    if !["nan", "-nan", "na", "n/a", "#n/a", "null", ""].contains(&text.to_lowercase().as_str())
         || matches!(ty, Type::Enum(_)) && value(&text, ty).is_some()
     {
         let value =

@@ -8,6 +8,7 @@ mod junit;
 mod manifest;
 mod profiles;
 mod properties;
+mod remedies;
 mod reports;
 
 use certes_assurance::{

@@ -75,7 +75,8 @@ fn traces(criterion: &mut Criterion) {
     });
     group.throughput(Throughput::Elements(rows as u64)).bench_function("read and judge a log", |bench| {
         in_cpu_time(bench, || {
-            let reading = read::csv(&file[..], &Request::new(formula.atoms())).expect("it is a table");
+            let reading = read::csv(&file[..], &Request::new(formula.atoms()), &Default::default())
+                .expect("it is a table");
             reading.trace.mark(&formula).map(|marking| marking.verdict())
         });
     });
@@ -91,7 +92,7 @@ fn models(criterion: &mut Criterion) {
     for engine in [EngineKind::Explicit, EngineKind::Bdd, EngineKind::Auto] {
         group.bench_function(engine.to_string(), |bench| {
             in_cpu_time(bench, || {
-                let mut model = Model::new(&file).expect("it is a model").with_engine(engine);
+                let mut model = Model::parse(&file).expect("it is a model").with_engine(engine);
                 let formula =
                     parse(text.text()).expect("it is a formula").try_map(|atom| model.atom(atom, &text));
                 let context =

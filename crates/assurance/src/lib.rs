@@ -64,6 +64,9 @@ mod words;
 
 pub use artifact::{Artifact, ContentHash, Freshness};
 pub use case::{Case, CaseBuilder, CaseError};
+#[cfg(feature = "serde")]
+#[doc(no_inline)]
+pub use certes_base::Span;
 pub use claim::{Claim, Premise, Role};
 pub use compare::Regression;
 pub use evidence::{Evidence, Verdict};
@@ -81,4 +84,4 @@ pub use requirement::{Coverage, Requirement};
 pub use scope::Scope;
 pub use words::ParseError;
 #[cfg(feature = "serde")]
-pub use {certes_base::Span, json::FORMAT_VERSION, read_error::ReadError};
+pub use {json::FORMAT_VERSION, read_error::ReadError};

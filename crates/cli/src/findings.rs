@@ -18,7 +18,7 @@ pub(crate) struct Findings {
     /// What the claims do not cover, for people.
     pub(crate) limits: Vec<String>,
     /// In a sweep, the constants that tell the present instance from the others.
-    swept: Option<String>,
+    pub(crate) swept: Option<String>,
 }
 
 /// What a claim is called, and where it stands.
@@ -38,8 +38,16 @@ pub(crate) struct Basis {
     pub(crate) scope: Scope,
     /// Identifiers given to [`Dossier::add_premise`].
     pub(crate) premises: Vec<String>,
-    /// The file that the heading's line is in, unless that is the model's first.
-    pub(crate) origin: Option<String>,
+}
+
+impl<R> From<&Found<R>> for Verdict {
+    fn from(found: &Found<R>) -> Self {
+        match found {
+            Found::Holds(_) => Self::Holds,
+            Found::Refuted(_) => Self::Refuted,
+            Found::Unknown(_) => Self::Unknown,
+        }
+    }
 }
 
 impl Heading {
@@ -71,13 +79,16 @@ impl Findings {
     }
 
     pub(crate) fn add_verdict(&mut self, heading: &Heading, found: &Found<Witness>, basis: &Basis) {
-        let verdict = match found {
-            Found::Holds(_) => Verdict::Holds,
-            Found::Refuted(_) => Verdict::Refuted,
-            Found::Unknown(_) => Verdict::Unknown,
-        };
+        let shown = self.show_verdict(heading, found, &basis.engine);
+        let claim = found.claim(&heading.name, &heading.statement, &basis.method);
+        self.add(shown, claim.with_scope(basis.scope.clone()).resting_on_all(&basis.premises));
+    }
+
+    /// Tells people of a verdict, and gives its entry for the JSON.
+    pub(crate) fn show_verdict(&mut self, heading: &Heading, found: &Found<Witness>, engine: &str) -> Claim {
+        let verdict = Verdict::from(found);
         let mut shown = heading.claim(verdict);
-        shown.set("engine", basis.engine.as_str());
+        shown.set("engine", engine);
         self.report.say(heading.summary(verdict));
         match found {
             Found::Holds(Some(vacuity)) => self.say_vacuous(vacuity),
@@ -91,12 +102,27 @@ impl Findings {
             }
             Found::Holds(None) | Found::Refuted(None) => {}
         }
-        let mut claim = found.claim(&heading.name, &heading.statement, &basis.method);
-        if let (Some(file), Some(line)) = (&basis.origin, heading.line) {
-            shown.set("file", file.as_str());
-            claim = claim.with_origin(format!("{file}:{line}"));
+        shown
+    }
+
+    pub(crate) fn show_unsupported(&mut self, heading: &Heading, why: Diagnostic) -> Claim {
+        self.warn(why);
+        self.report.say(heading.summary(Verdict::Unsupported));
+        heading.claim(Verdict::Unsupported)
+    }
+
+    /// Records premises, and gives their identifiers.
+    pub(crate) fn share(&mut self, premises: Vec<assurance::Claim>) -> Vec<String> {
+        let ids = premises.iter().map(|premise| premise.id().to_owned()).collect();
+        premises.into_iter().for_each(|premise| self.dossier.share_premise(premise));
+        ids
+    }
+
+    /// Notes for people what a claim does not cover.
+    pub(crate) fn note_limits(&mut self, scope: &Scope) {
+        for limit in scope.not_claimed() {
+            self.limits.extend((!self.limits.contains(limit)).then(|| limit.clone()));
         }
-        self.add(shown, claim.with_scope(basis.scope.clone()).resting_on_all(&basis.premises));
     }
 
     fn say_vacuous(&mut self, vacuity: &Vacuity) {

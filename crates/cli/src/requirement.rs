@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use certes_lang_requirements::{Document, Options};
-use certes_lasso::mtl::{self, Atom, Bindings, Formula, Template};
+use certes_lasso::mtl::{self, Atom, Bindings, Formula, Missing, Template};
 use certes_syntax::{Diagnostic, Source};
 
 use crate::findings::{Findings, Heading};
@@ -115,11 +115,9 @@ impl FormulaArgs {
         let template = match self.dialect {
             Dialect::Mtl => Template::parse(source.text(), &self.bindings()?).map_err(|error| {
                 let diagnostic = Diagnostic::error(error.to_string()).at(&source, error.span());
-                match error.to_string() {
-                    message if message.ends_with("has no value") => {
-                        diagnostic.with_help("give it with --bound")
-                    }
-                    message if message.contains("no tick") => diagnostic.with_help("give one with --tick"),
+                match error.missing() {
+                    Some(Missing::Value) => diagnostic.with_help("give it with --bound"),
+                    Some(Missing::Tick) => diagnostic.with_help("give one with --tick"),
                     _ => diagnostic,
                 }
             })?,

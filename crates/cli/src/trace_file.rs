@@ -62,14 +62,13 @@ impl TraceOptions {
             .time
             .as_ref()
             .zip(requirements.tick)
-            .map(|(column, tick)| Clock::new(column, tick).unit(self.time_unit).gap(self.gap));
+            .map(|(column, tick)| Clock::new(column, tick).with_unit(self.time_unit).with_gap(self.gap));
         let request = Request::new(requirements.atoms().map(|(atom, _)| atom))
-            .loop_start(self.loop_start)
-            .trace_number(self.trace_number)
-            .clock(clock)
-            .row_length(requirements.tick)
-            .skip_missing(requirements.only().is_none())
-            .budget(budget.clone());
+            .with_loop_start(self.loop_start)
+            .with_trace_number(self.trace_number)
+            .with_clock(clock)
+            .with_row_length(requirements.tick)
+            .with_missing_skipped(requirements.only().is_none());
         let mut logs = Logs {
             files: self.trace.iter().map(|path| path.display().to_string()).collect(),
             ..Logs::default()
@@ -77,7 +76,7 @@ impl TraceOptions {
         let mut longest = Duration::ZERO;
         for files in self.trace.chunks(if self.merge { self.trace.len().max(1) } else { 1 }) {
             let name = Vec::from_iter(files.iter().map(|path| path.display().to_string())).join(" + ");
-            let Reading { trace, warnings, timing, .. } = match read_files(files, &request) {
+            let Reading { trace, warnings, timing, .. } = match read_files(files, &request, budget) {
                 Ok(reading) => reading,
                 Err(ReadError::Stopped(reason)) => {
                     logs.stopped = Some(reason);
@@ -192,26 +191,34 @@ fn table_format(path: &Path) -> Format {
     }
 }
 
-fn read_files(paths: &[PathBuf], request: &Request) -> Result<Reading, ReadError> {
+fn read_files(paths: &[PathBuf], request: &Request, budget: &Budget) -> Result<Reading, ReadError> {
     let [path] = paths else {
         let open = |(file, path): (usize, &PathBuf)| {
             File::open(path)
                 .map(|opened| (table_format(path), opened))
                 .map_err(|error| ReadError::InFile { file, error: Box::new(error.into()) })
         };
-        return read::merge(paths.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?, request);
+        return read::merge(
+            paths.iter().enumerate().map(open).collect::<Result<Vec<_>, _>>()?,
+            request,
+            budget,
+        );
     };
     let (mut file, mut start) = (File::open(path)?, Vec::new());
     match extension(path).as_str() {
-        _ if table_format(path) == Format::JsonLines => read::json_lines(file, request),
-        "csv" | "tsv" => read::csv(file, request),
-        "xml" => read::nusmv_xml(file, request),
+        _ if table_format(path) == Format::JsonLines => read::json_lines(file, request, budget),
+        "csv" | "tsv" => read::csv(file, request, budget),
+        "xml" => read::nusmv_xml(file, request, budget),
         // Both NuSMV's output and tables are saved as `.txt` or `.log`. Without its zeros, UTF-16 shows too.
         _ => {
             (&mut file).take(1 << 20).read_to_end(&mut start)?;
             let is_nusmv = String::from_utf8_lossy(&start).replace('\0', "").contains("-> State:");
             let whole = start.as_slice().chain(file);
-            if is_nusmv { read::nusmv_text(whole, request) } else { read::csv(whole, request) }
+            if is_nusmv {
+                read::nusmv_text(whole, request, budget)
+            } else {
+                read::csv(whole, request, budget)
+            }
         }
     }
 }

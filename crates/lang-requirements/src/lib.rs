@@ -19,7 +19,9 @@ mod fret;
 mod options;
 mod text;
 
+#[doc(no_inline)]
 pub use certes_mtl_core as mtl;
-pub use certes_syntax::{Diagnostic, Source, Span};
+#[doc(no_inline)]
+pub use certes_syntax::{self as syntax, Diagnostic, Severity, Source, Span};
 pub use document::{Document, Requirement};
 pub use options::Options;

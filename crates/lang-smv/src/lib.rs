@@ -6,7 +6,7 @@
 //! use certes_lang_smv::model_check::{Budget, Outcome};
 //! use certes_lang_smv::{Model, Source};
 //!
-//! let mut model = Model::new(&Source::new("timer.smv", "
+//! let mut model = Model::parse(&Source::new("timer.smv", "
 //!     MODULE main
 //!     VAR left : 0..7;
 //!     ASSIGN next(left) := case left = 0 : 0..7; TRUE : left - 1; esac;
@@ -19,9 +19,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Model::check`] answers the specifications in the file itself.
+//! [`Model::check`] answers the specifications in the file itself, and the feature `assurance` turns its findings
+//! into claims.
 
 mod ast;
+#[cfg(feature = "assurance")]
+mod claims;
 mod dialect;
 mod lexer;
 mod literal;
@@ -30,12 +33,19 @@ mod model;
 mod outline;
 mod parser;
 mod places;
+mod report;
 mod specification;
 
-pub use certes_model_check as model_check;
-pub use certes_syntax::{Diagnostic, Outline, Source, Span};
+#[cfg(feature = "assurance")]
+#[doc(no_inline)]
+pub use certes_assurance as assurance;
+#[doc(no_inline)]
+pub use certes_model_check::{self as model_check, Budget, CancelToken, Progress, StopReason, Verdict};
+#[doc(no_inline)]
+pub use certes_syntax::{self as syntax, Diagnostic, Outline, Severity, Source, Span};
 pub use dialect::parse_ltl;
 pub use lower::{MAX_EXPRESSIONS, MAX_NAMES};
-pub use model::{Finding, Model};
+pub use model::Model;
 pub use outline::outline;
+pub use report::{Answer, Finding, Report};
 pub use specification::{Kind, Specification};

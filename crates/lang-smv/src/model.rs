@@ -10,7 +10,7 @@ use crate::lower::{Lowering, MAIN, Names, Target, lower};
 use crate::parser::Parser;
 use crate::places::Places;
 use crate::specification::Question;
-use crate::{Kind, Specification};
+use crate::{Answer, Finding, Kind, Report, Specification};
 
 /// An SMV file, flattened and ready to check. The crate's first example uses one.
 #[derive(Debug)]
@@ -23,6 +23,9 @@ pub struct Model {
     branching: Option<Variant>,
     fairness: BTreeMap<Span, bool>,
     warnings: Vec<Diagnostic>,
+    /// The definitions that were given other values, with those.
+    #[cfg_attr(not(feature = "assurance"), expect(dead_code, reason = "only a claim's scope lists them"))]
+    pub(crate) replaced: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -31,38 +34,27 @@ struct Variant {
     specifications: Vec<Specification>,
 }
 
-/// The answer to one [`Specification`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Finding {
-    /// Whether a property holds.
-    Verdict(Verdict<SystemRun>),
-    /// The value of a `COMPUTE`.
-    Delay(Delay),
-    /// It is written in PSL.
-    Unsupported,
-}
-
 fn is_branching(specification: &Specification) -> bool {
     matches!(specification.kind(), Kind::Ctl | Kind::Minimum | Kind::Maximum)
 }
 
 impl Model {
     /// Parses, flattens and type-checks a file.
-    pub fn new(source: &Source) -> Result<Self, Diagnostic> {
-        Self::with_constants(source, [])
+    pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
+        Self::parse_with(source, [])
     }
 
-    /// As [`new`](Self::new), with other expressions for some `DEFINE`s, each given by its full name.
-    pub fn with_constants<'a>(
+    /// As [`parse`](Self::parse), with other expressions for some `DEFINE`s, each given by its full name.
+    pub fn parse_with<'a>(
         source: &Source,
         constants: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, Diagnostic> {
         let (mut places, mut tree, mut warnings) = (Places::default(), Tree::default(), Vec::new());
         places.add(source);
         let modules = Parser::new(&places, &mut tree, Span::new(0, source.text().len())).modules()?;
-        let mut replaced = Vec::new();
+        let (mut replaced, mut given) = (Vec::new(), Vec::new());
         for (name, value) in constants {
+            given.push((name.to_owned(), value.to_owned()));
             let start = places.add(&Source::new(format!("the value of {name}"), value));
             replaced.push((
                 name,
@@ -89,7 +81,7 @@ impl Model {
             );
             branching = Some(variant(false)?.0);
         }
-        Ok(Self { places, tree, names, whole, branching, fairness, warnings })
+        Ok(Self { places, tree, names, whole, branching, fairness, warnings, replaced: given })
     }
 
     /// Uses this engine from now on.
@@ -113,6 +105,17 @@ impl Model {
     /// What may not mean what the author thinks.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// What the [`checker`](Self::checker)'s searches have shown that may not be as the author thinks.
+    pub fn search_warnings(&self) -> Vec<Diagnostic> {
+        let dead_end = "a reachable state has no successor, and temporal properties ignore runs that end";
+        Vec::from_iter(self.whole.checker.stats().has_dead_end.then(|| Diagnostic::warning(dead_end)))
+    }
+
+    /// The file.
+    pub fn source(&self) -> &Source {
+        self.places.first()
     }
 
     /// Each `DEFINE` of `main` that is a number or a truth value, as it is written. Results hold at these.
@@ -143,18 +146,20 @@ impl Model {
         &mut self.whole.checker
     }
 
-    /// Answers each of the [`specifications`](Self::specifications), and says which engine did.
-    pub fn check(
-        &mut self,
-        budget: &Budget,
-    ) -> Result<Vec<(Finding, EngineKind)>, CheckError<SystemRun, Fault>> {
-        let mut findings = vec![(Finding::Unsupported, EngineKind::Auto); self.whole.specifications.len()];
+    /// Answers each of the [`specifications`](Self::specifications).
+    pub fn check(&mut self, budget: &Budget) -> Result<Report, CheckError<SystemRun, Fault>> {
+        let unanswered = |specification| Finding {
+            specification,
+            answer: Answer::Unsupported("PSL is not supported"),
+            engine: EngineKind::Auto,
+        };
+        let mut findings = Vec::from_iter(self.specifications().iter().cloned().map(unanswered));
         let is_split = self.branching.is_some();
         self.whole.answer(|each| !(is_split && is_branching(each)), &mut findings, budget)?;
         if let Some(branching) = &mut self.branching {
             branching.answer(is_branching, &mut findings, budget)?;
         }
-        Ok(findings)
+        Ok(Report { findings })
     }
 
     /// An atom of a formula that was parsed from `source`, with its names read in `main`.
@@ -219,7 +224,7 @@ impl Variant {
     fn answer(
         &mut self,
         picks: impl Fn(&Specification) -> bool,
-        findings: &mut [(Finding, EngineKind)],
+        findings: &mut [Finding],
         budget: &Budget,
     ) -> Result<(), CheckError<SystemRun, Fault>> {
         let picked = || self.specifications.iter().enumerate().filter(|(_, each)| picks(each));
@@ -230,14 +235,17 @@ impl Variant {
         let (indices, properties): (Vec<_>, Vec<_>) = picked().filter_map(property).unzip();
         let verdicts = self.checker.check_all(&properties, budget)?;
         for ((index, verdict), &engine) in indices.into_iter().zip(verdicts).zip(self.checker.engines()) {
-            findings[index] = (Finding::Verdict(verdict), engine);
+            (findings[index].answer, findings[index].engine) = (Answer::Verdict(verdict), engine);
         }
         for (index, each) in picked() {
             if let Question::Delay(from, to) = &each.question {
                 let extremum =
                     if each.kind() == Kind::Minimum { Extremum::Least } else { Extremum::Greatest };
-                findings[index] =
-                    (Finding::Delay(self.checker.delay(extremum, from, to, budget)?), self.checker.engine());
+                findings[index].answer = match self.checker.delay(extremum, from, to, budget)? {
+                    Delay::Unknown(reason) => Answer::Verdict(Verdict::Unknown(reason)),
+                    delay => Answer::Delay(delay),
+                };
+                findings[index].engine = self.checker.engine();
             }
         }
         Ok(())

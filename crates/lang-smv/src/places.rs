@@ -21,6 +21,10 @@ impl Places {
         }
     }
 
+    pub(crate) fn first(&self) -> &Source {
+        &self.sources[0].1
+    }
+
     fn find(&self, span: Span) -> (&Source, Span) {
         let (start, source) =
             &self.sources[self.sources.partition_point(|(start, _)| *start <= span.start()) - 1];

@@ -24,6 +24,19 @@ pub enum Kind {
     Maximum,
 }
 
+impl Kind {
+    /// One word in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Invariant => "invariant",
+            Self::Ltl => "ltl",
+            Self::Ctl => "ctl",
+            Self::Psl => "psl",
+            Self::Minimum | Self::Maximum => "compute",
+        }
+    }
+}
+
 /// A specification of the file, in one instance of its module.
 #[derive(Clone, Debug)]
 pub struct Specification {
@@ -84,5 +97,11 @@ impl Specification {
     /// Its formula as written, on one line and without comments.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Its formula and then, as NuSMV prints it, its instance. It is never empty.
+    pub fn statement(&self) -> String {
+        let text = if self.text.is_empty() { "(empty)" } else { &self.text };
+        self.instance().map_or(text.to_owned(), |instance| format!("{text} IN {instance}"))
     }
 }

@@ -12,7 +12,7 @@ use certes_syntax::Diagnostic;
 use crate::compile::{Behaviour, Part};
 use crate::plan::Goal;
 use crate::value::Value;
-use crate::{Action, Atom, Failure, Fault, Finding, Instance, Kind, Model, Outcome, State, Trace};
+use crate::{Action, Atom, Failure, Fault, Finding, Instance, Kind, Model, Report, Search, State, Trace};
 
 type Error = CheckError<Run<State, Action>, Fault>;
 
@@ -25,7 +25,7 @@ pub struct Options {
 
 impl Options {
     /// Keeps 64 bits for each explored state, unless there is a temporal property. "Holds" is then only
-    /// very likely: see [`Outcome::collision_odds`].
+    /// very likely: see [`Report::collision_odds`].
     #[must_use]
     pub fn with_fingerprints(self, fingerprints: bool) -> Self {
         Self { fingerprints, ..self }
@@ -33,7 +33,7 @@ impl Options {
 
     /// Goes on after a violation, until every property has its verdict.
     #[must_use]
-    pub fn going_on(self, goes_on: bool) -> Self {
+    pub fn with_keep_going(self, goes_on: bool) -> Self {
         Self { goes_on, ..self }
     }
 }
@@ -50,14 +50,14 @@ struct Check<'a> {
     /// Goals that turned out to need what we lack.
     unsupported: Vec<(usize, Diagnostic)>,
     assertion: Option<Finding>,
-    outcome: Outcome,
+    report: Report,
 }
 
 impl Instance {
     /// Checks the assumptions, and then all that the configuration asks for.
     ///
     /// As in TLC the first violation ends the check, and leaves what is still open unknown.
-    pub fn check(&mut self, options: &Options, budget: &Budget) -> Result<Outcome, Failure> {
+    pub fn check(&mut self, options: &Options, budget: &Budget) -> Result<Report, Failure> {
         self.program.budget = budget.clone();
         let mut check = Check::new(self, options, budget);
         let done = check.run();
@@ -65,7 +65,7 @@ impl Instance {
     }
 
     /// Checks only the assumptions.
-    pub fn check_assumptions(&mut self, budget: &Budget) -> Result<Outcome, Failure> {
+    pub fn check_assumptions(&mut self, budget: &Budget) -> Result<Report, Failure> {
         self.program.budget = budget.clone();
         let options = Options::default();
         let mut check = Check::new(self, &options, budget);
@@ -94,7 +94,7 @@ impl<'a> Check<'a> {
             reason: Reason::GaveUp("the check ended at another violation".into()),
             unsupported: Vec::new(),
             assertion: None,
-            outcome: Outcome::default(),
+            report: Report::default(),
         }
     }
 
@@ -118,7 +118,7 @@ impl<'a> Check<'a> {
         }
         match &self.instance.plan.behaviour {
             Some(behaviour) => self.search(behaviour)?,
-            None => self.outcome.stats.get_or_insert_default().is_complete = true,
+            None => self.report.stats.get_or_insert_default().is_complete = true,
         }
         self.postconditions()
     }
@@ -131,7 +131,7 @@ impl<'a> Check<'a> {
                     evaluator.scratch.printed = Some(Vec::new());
                     let holds = evaluator.truth(atom.node);
                     let printed = evaluator.scratch.printed.take().unwrap_or_default();
-                    self.outcome.printed.extend(printed.into_iter().map(|value| evaluator.heap.show(value)));
+                    self.report.printed.extend(printed.into_iter().map(|value| evaluator.heap.show(value)));
                     holds
                 })?;
                 self.verdicts[goal].push(if holds { Verdict::Holds(None) } else { Verdict::Refuted(None) });
@@ -150,9 +150,9 @@ impl<'a> Check<'a> {
         // Symmetry confuses one process's progress with another's, so liveness gets a search without it.
         let is_shared = is_temporal && self.instance.plan.symmetry.is_none();
         let mut checker = Checker::new(model);
-        checker = if self.options.goes_on { checker } else { checker.stopping_at_first_violation() };
+        checker = if self.options.goes_on { checker } else { checker.with_early_stop() };
         checker = if self.options.fingerprints { checker.with_fingerprints() } else { checker };
-        checker = if is_shared { checker.keeping_steps() } else { checker };
+        checker = if is_shared { checker.with_steps_kept() } else { checker };
         self.safety(&mut checker).map_err(|error| checker.model().explain(error))?;
         if is_temporal && !self.is_over() {
             if !is_shared {
@@ -220,9 +220,9 @@ impl<'a> Check<'a> {
                 .zip(&checker.model().fired)
                 .filter(|(label, fired)| label.is_leaf && !fired.load(Relaxed));
             let idle = idle.map(|(label, _)| (label.name.text.clone(), resolved.locate(label.name.place)));
-            self.outcome.idle_actions = idle.collect();
+            self.report.idle_actions = idle.collect();
         }
-        (self.outcome.stats, self.outcome.collision_odds) = (Some(stats), checker.collision_odds());
+        (self.report.stats, self.report.collision_odds) = (Some(stats), checker.collision_odds());
         Ok(())
     }
 
@@ -255,7 +255,7 @@ impl<'a> Check<'a> {
     }
 
     fn postconditions(&mut self) -> Result<(), Failure> {
-        let Some(stats) = self.outcome.stats.clone().filter(|stats| stats.is_complete) else { return Ok(()) };
+        let Some(stats) = self.report.stats.clone().filter(|stats| stats.is_complete) else { return Ok(()) };
         for (goal, kind, part) in self.parts() {
             let (Kind::Postcondition, Part::Initial(atom)) = (kind, part) else { continue };
             let holds = self.instance.evaluate(|evaluator| {
@@ -292,7 +292,7 @@ impl<'a> Check<'a> {
         mut self,
         done: Result<(), Failure>,
         is_listed: impl Fn(Kind) -> bool,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Report, Failure> {
         match done {
             Ok(()) => {}
             Err(Failure { fault, .. }) if let Some(reason) = fault.stop_reason() => {
@@ -306,7 +306,8 @@ impl<'a> Check<'a> {
                     kind: Kind::Assertion,
                     statement: location.text(),
                     location,
-                    is_temporal: false,
+                    search: Search::Safety,
+                    collision_odds: None,
                     verdict: Ok(Verdict::Refuted(Some(trace).filter(|trace| !trace.states.is_empty()))),
                 });
             }
@@ -314,7 +315,7 @@ impl<'a> Check<'a> {
         }
         let goals = self.instance.plan.goals.iter().enumerate().filter(|(_, goal)| is_listed(goal.kind));
         let findings = Vec::from_iter(goals.map(|(index, goal)| self.finding(index, goal)));
-        Ok(Outcome { findings: findings.into_iter().chain(self.assertion).collect(), ..self.outcome })
+        Ok(Report { findings: findings.into_iter().chain(self.assertion).collect(), ..self.report })
     }
 
     fn finding(&mut self, index: usize, goal: &Goal) -> Finding {
@@ -330,6 +331,13 @@ impl<'a> Check<'a> {
                 Ok(verdicts.into_iter().min_by_key(precedence).unwrap_or(Verdict::Holds(None)))
             }
         };
+        let search = match goal.kind {
+            Kind::Assumption => Search::Constants,
+            _ if goal.parts.iter().flatten().any(|part| matches!(part, Part::Temporal(_))) => {
+                Search::Liveness
+            }
+            _ => Search::Safety,
+        };
         Finding {
             name: goal.name.clone(),
             kind: goal.kind,
@@ -339,7 +347,8 @@ impl<'a> Check<'a> {
                 Kind::Assertion => goal.name.clone(),
                 _ => resolved.quote(goal.statement),
             },
-            is_temporal: goal.parts.iter().flatten().any(|part| matches!(part, Part::Temporal(_))),
+            search,
+            collision_odds: self.report.collision_odds.filter(|_| search != Search::Constants),
             verdict,
         }
     }

@@ -37,6 +37,10 @@ pub struct Followed {
     pub ignored: Vec<String>,
     /// If the log departs: the step from the end of the run that comes nearest to the row.
     pub nearest: Option<Nearest>,
+    /// How many rows the log has.
+    pub rows: usize,
+    /// How they were taken to be spaced.
+    pub pace: Pace,
 }
 
 /// A step of the model that nearly fits a row.
@@ -45,8 +49,20 @@ pub struct Followed {
 pub struct Nearest {
     /// Its action, or `None` for an initial state.
     pub action: Option<String>,
-    /// Each column that it does not fit, with the logged value and then its own.
-    pub differences: Vec<[String; 3]>,
+    /// Each column that it does not fit.
+    pub differences: Vec<Difference>,
+}
+
+/// A column in which a step and a row differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The column.
+    pub column: String,
+    /// What the row has.
+    pub logged: String,
+    /// What the step gives.
+    pub model: String,
 }
 
 /// For each row, its cells in the observed columns.
@@ -119,7 +135,7 @@ impl Instance {
             }
             other => (other.map(|run| model.trace(&run)), None),
         };
-        Ok(Followed { conformance, observed, ignored, nearest })
+        Ok(Followed { conformance, observed, ignored, nearest, rows: log.rows(), pace })
     }
 }
 
@@ -150,14 +166,18 @@ impl Comparison<'_> {
         Ok(true)
     }
 
-    fn differences(&self, log: &Log, row: usize, state: &State) -> Vec<[String; 3]> {
+    fn differences(&self, log: &Log, row: usize, state: &State) -> Vec<Difference> {
         let heap = &self.model.instance.program.heap;
         let difference = |(column, node, cell): &(usize, NodeId, serde_json::Value)| {
             let own = match self.value(*node, state).ok().flatten() {
                 Some(value) if self.matcher.matches(cell, value) => return None,
                 value => value.map_or("undefined".into(), |value| heap.brief(value)),
             };
-            Some([log.columns()[*column].clone(), cell.as_str().map_or(cell.to_string(), String::from), own])
+            Some(Difference {
+                column: log.columns()[*column].clone(),
+                logged: cell.as_str().map_or(cell.to_string(), String::from),
+                model: own,
+            })
         };
         self.rows[row].iter().filter_map(difference).collect()
     }

@@ -6,8 +6,8 @@ use certes_model_check::StopReason;
 use certes_syntax::{Diagnostic, Source, Span};
 
 use crate::Location;
+use crate::parser::ast::Place;
 use crate::resolve::Resolved;
-use crate::syntax::ast::Place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cause {

@@ -6,14 +6,14 @@ use certes_syntax::{Diagnostic, Source};
 
 use crate::compile::{Compiler, Replacement, Replacements};
 use crate::eval::{Evaluator, Pool};
+use crate::parser::ast::{DefinitionForm, Name, Place};
+use crate::parser::config;
+use crate::parser::parse_expression;
 use crate::plan::{Plan, Requests};
 use crate::program::{NodeId, Program};
 use crate::resolve::{Body, Definition, Resolved, Resolver, Symbol};
-use crate::syntax::ast::{DefinitionForm, Name, Place};
-use crate::syntax::config::{self, Section};
-use crate::syntax::parse_expression;
 use crate::value::Heap;
-use crate::{Atom, Config, Fault, Location, Specification, settings};
+use crate::{Atom, Config, Fault, Specification, settings};
 
 /// A specification with its constants fixed, compiled and ready to search. The crate's first example
 /// checks one.
@@ -24,50 +24,8 @@ pub struct Instance {
     pub(crate) plan: Plan,
     pub(crate) pool: Pool,
     replacements: Replacements,
-    config: config::Config,
+    pub(crate) config: config::Config,
     warnings: Vec<Diagnostic>,
-}
-
-/// What a result holds for, besides the constants.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Restriction {
-    /// States or steps that fail this `CONSTRAINT` or `ACTION_CONSTRAINT` are not explored.
-    Constraint(String),
-    /// States with the same value of this `VIEW` are taken to behave alike.
-    View(String),
-    /// The specification is taken to treat alike the model values that this `SYMMETRY` permutes.
-    Symmetry(String),
-    /// Only behaviours that satisfy this conjunct of the specification count for liveness.
-    Liveness(Location),
-    /// A choice that TLC would make at random is made in one fixed way.
-    Random(Location),
-    /// The subscript of `[][Next]_vars` leaves out this variable, and so lets it change in steps that are not explored.
-    Subscript(String),
-}
-
-impl Restriction {
-    /// What a claim about the behaviours takes for granted because of it, if anything.
-    pub fn premise(&self, is_temporal: bool) -> Option<String> {
-        match self {
-            Self::View(name) => Some(format!("states with the same {name} behave alike")),
-            Self::Symmetry(name) if !is_temporal => Some(format!("the model is symmetric under {name}")),
-            Self::Liveness(at) if is_temporal => Some(at.text()),
-            _ => None,
-        }
-    }
-
-    /// What claims do not cover because of it, if anything.
-    pub fn limit(&self) -> Option<String> {
-        match self {
-            Self::Random(at) => Some(format!("other outcomes of the random choice {}", at.text())),
-            Self::Constraint(name) => Some(format!("behaviours that leave the constraint {name}")),
-            Self::Subscript(name) => Some(format!(
-                "steps outside the next-state action that change {name}, which its subscript leaves out"
-            )),
-            _ => None,
-        }
-    }
 }
 
 impl Instance {
@@ -124,21 +82,6 @@ impl Instance {
         constants.sort();
         constants.dedup();
         constants
-    }
-
-    /// What narrows the search, and what is assumed of the behaviours.
-    pub fn restrictions(&self) -> Vec<Restriction> {
-        let names = |section| self.config.all(section).map(|name| name.text.clone());
-        let locate = |place: &Place| self.resolved.locate(*place);
-        let liveness = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.liveness);
-        let left_out = self.plan.behaviour.iter().flat_map(|behaviour| &behaviour.left_out);
-        (names(Section::Constraint).chain(names(Section::ActionConstraint)).map(Restriction::Constraint))
-            .chain(names(Section::View).map(Restriction::View))
-            .chain(names(Section::Symmetry).map(Restriction::Symmetry))
-            .chain(liveness.map(locate).map(Restriction::Liveness))
-            .chain(self.program.random.iter().map(locate).map(Restriction::Random))
-            .chain(left_out.map(|&position| Restriction::Subscript(self.variables()[position].clone())))
-            .collect()
     }
 
     /// Compiles a predicate on states, or an action. It may use the root module's names and model values.

@@ -12,13 +12,13 @@
 //! Spec == level = 0 /\ [][\E amount \in 1..2 : Fill(amount)]_level
 //! NoSpill == level <= Size
 //! ====";
-//! let specification = Specification::new(&Source::new("Tank.tla", module), &[]);
+//! let specification = Specification::parse(&Source::new("Tank.tla", module), &[]);
 //! let config = Config::new(&Source::new("Tank.cfg", "SPECIFICATION Spec INVARIANT NoSpill"));
 //!
 //! let budget = Budget::unlimited();
 //! let mut instance = Instance::new(&specification, &config.with_constant("Size", 3), &budget)?;
-//! let outcome = instance.check(&Options::default(), &budget)?;
-//! let Ok(Verdict::Refuted(Some(trace))) = &outcome.findings[0].verdict else { panic!("it spills") };
+//! let report = instance.check(&Options::default(), &budget)?;
+//! let Ok(Verdict::Refuted(Some(trace))) = &report.findings()[0].verdict else { panic!("it spills") };
 //! assert_eq!(trace.actions, [Some("Fill(2)".into()), Some("Fill(2)".into())]);
 //! assert_eq!(trace.states[2][0].text, "4");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -26,35 +26,47 @@
 //!
 //! A [`Specification`] is the text with its names resolved. An [`Instance`] fixes its constants, and can
 //! [check](Instance::check) what the configuration asks, [follow](Instance::follow) a log, or yield a
-//! [`Model`] for any other question that `certes-model-check` can answer.
+//! [`Model`] for any other question that `certes-model-check` can answer. The feature `assurance` turns its
+//! findings into claims.
 
 mod check;
+#[cfg(feature = "assurance")]
+mod claims;
 mod compile;
 mod conformance;
 mod eval;
 mod fault;
 mod instance;
 mod model;
-mod outcome;
+mod parser;
 mod plan;
 mod program;
+mod report;
 mod resolve;
+mod restriction;
 mod settings;
 mod specification;
 mod state;
 mod symmetry;
-mod syntax;
 mod trace;
 mod value;
 
-pub use certes_model_check::{self as model_check, Budget, Vacuity, Verdict};
-pub use certes_syntax::{Diagnostic, Location, Outline, Source, Span};
+#[cfg(feature = "assurance")]
+#[doc(no_inline)]
+pub use certes_assurance as assurance;
+#[doc(no_inline)]
+pub use certes_model_check::{
+    self as model_check, Budget, CancelToken, Progress, StopReason, Vacuity, Verdict,
+};
+#[doc(no_inline)]
+pub use certes_syntax::{self as syntax, Diagnostic, Location, Outline, Severity, Source, Span};
 pub use check::Options;
-pub use conformance::{Followed, Nearest, Pace};
+pub use conformance::{Difference, Followed, Nearest, Pace};
 pub use fault::Fault;
-pub use instance::{Instance, Restriction};
+pub use instance::Instance;
 pub use model::{Action, Atom, Model};
-pub use outcome::{Failure, Finding, Kind, Outcome};
+pub use report::{Failure, Finding, Kind, Report, Search};
+pub use restriction::Restriction;
 pub use settings::Config;
 pub use specification::Specification;
 pub use state::State;

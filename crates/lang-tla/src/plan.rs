@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::{Behaviour, Compiled, Compiler, Part};
 use crate::fault::{Cause, Problem};
+use crate::parser::ast::{Name, Place};
+use crate::parser::config::{Config, Replacement, Section};
 use crate::program::NodeId;
 use crate::resolve::{Body, DefinitionId, Resolved, TermId, TermKind};
 use crate::symmetry::Symmetry;
-use crate::syntax::ast::{Name, Place};
-use crate::syntax::config::{Config, Replacement, Section};
 use crate::value::Value;
 use crate::{Kind, settings};
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use certes_model_check::Budget;
 
 use crate::fault::Problem;
-use crate::syntax::ast::{Name, Place};
+use crate::parser::ast::{Name, Place};
 use crate::value::{Heap, Value};
 
 pub(crate) type NodeId = u32;

@@ -4,9 +4,9 @@ use certes_syntax::{Diagnostic, Source, with_stack};
 use indexmap::IndexMap;
 
 use crate::compile::{Replacement, Replacements};
+use crate::parser::ast::{Name, Place};
+use crate::parser::config::{self, Literal, Setting, parse_literal};
 use crate::resolve::{Body, DefinitionId, Resolved, Symbol};
-use crate::syntax::ast::{Name, Place};
-use crate::syntax::config::{self, Literal, Setting, parse_literal};
 use crate::value::{Heap, Interner, Shape, Value, Vocabulary};
 
 /// A TLC configuration: the text of a `.cfg` file, and constants that take precedence over its own.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use certes_syntax::{Diagnostic, Location, Outline, Severity, Source, SymbolKind};
 
+use crate::parser::ast::{DefinitionForm, Name, Place};
 use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
-use crate::syntax::ast::{DefinitionForm, Name, Place};
 
 /// A TLA+ module with the modules that it extends or instantiates.
 ///
@@ -16,7 +16,7 @@ use crate::syntax::ast::{DefinitionForm, Name, Place};
 /// use certes_lang_tla::{Source, Specification};
 ///
 /// let source = Source::new("Tank.tla", "---- MODULE Tank ----\nVARIABLE level\nFull == levle = 9\n====");
-/// let specification = Specification::new(&source, &[]);
+/// let specification = Specification::parse(&source, &[]);
 /// assert_eq!(specification.diagnostics()[0].help(), Some("did you mean `level`?"));
 /// assert_eq!(Vec::from_iter(specification.outline().symbols().iter().map(|each| &each.name)), ["level", "Full"]);
 /// ```
@@ -34,7 +34,7 @@ impl Resolved {
 
 impl Specification {
     /// Reads a module. Those that it names are built in, or else are sought in `folders`, in order.
-    pub fn new(source: &Source, folders: &[PathBuf]) -> Self {
+    pub fn parse(source: &Source, folders: &[PathBuf]) -> Self {
         let (resolved, diagnostics) = Resolver::specification(source, Library::new(folders.to_vec()));
         Self { resolved: Arc::new(resolved), diagnostics }
     }
@@ -42,7 +42,7 @@ impl Specification {
     /// Reads a file. Modules are sought in its own folder, and then in `folders`.
     pub fn read(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self, Diagnostic> {
         let own = path.as_ref().parent().map(Path::to_path_buf);
-        Ok(Self::new(&Source::read(path)?, &Vec::from_iter(own.into_iter().chain(folders.iter().cloned()))))
+        Ok(Self::parse(&Source::read(path)?, &Vec::from_iter(own.into_iter().chain(folders.iter().cloned()))))
     }
 
     /// Errors of syntax and of names, and warnings.

@@ -37,11 +37,17 @@ mod timeline;
 mod trace;
 mod track;
 mod tradeoff;
+mod vacuity;
 mod weaken;
 mod weakener;
 
 pub use blame::{Gap, GapKind};
+#[cfg(feature = "assurance")]
+#[doc(no_inline)]
+pub use certes_assurance as assurance;
+#[doc(no_inline)]
 pub use certes_base::{Budget, CancelToken, Progress, StopReason};
+#[doc(no_inline)]
 pub use certes_mtl_core as mtl;
 pub use marking::Marking;
 pub use oracle::{Answer, Counterexample, Oracle};
@@ -49,4 +55,5 @@ pub use outcome::{Outcome, Reason};
 pub use timeline::Timeline;
 pub use trace::{Trace, TraceError};
 pub use tradeoff::{Front, Point, Tradeoff};
+pub use vacuity::Vacuity;
 pub use weakener::{Round, RoundResult, WeakenError, Weakener, Weakening};

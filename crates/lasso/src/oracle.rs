@@ -1,7 +1,7 @@
 use certes_base::Budget;
 use certes_mtl_core::{Context, Formula, Interval};
 
-use crate::{Reason, Trace};
+use crate::{Reason, Trace, Vacuity};
 
 /// A model checker that [`Weakener`](crate::Weakener) can ask about formulas.
 ///
@@ -66,6 +66,22 @@ pub trait Oracle<A: Clone> {
         _context: &Context<A>,
         _budget: &Budget,
     ) -> Result<Option<bool>, Self::Error> {
+        Ok(None)
+    }
+
+    /// Why a formula that holds may say nothing. By default this is found by further [checks](Self::check).
+    fn vacuity(&mut self, formula: &Formula<A>, budget: &Budget) -> Result<Option<Vacuity>, Self::Error> {
+        let silent = formula.silent_triggers().enumerate();
+        let silent = silent.map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
+        for (question, vacuity) in [(Formula::constant(false), Vacuity::NoFairRun)].into_iter().chain(silent)
+        {
+            return Ok(Some(match self.check(&question, budget)? {
+                Answer::Refuted(_) => continue,
+                Answer::Holds => vacuity,
+                Answer::NoneWithin(depth) => Vacuity::NotRuledOut(Reason::Bounded(depth)),
+                Answer::Unknown(reason) => Vacuity::NotRuledOut(reason),
+            }));
+        }
         Ok(None)
     }
 }

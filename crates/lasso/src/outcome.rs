@@ -1,7 +1,7 @@
 use std::fmt;
 
 use certes_base::StopReason;
-use certes_mtl_core::Interval;
+use certes_mtl_core::{Context, Interval};
 
 /// The strongest bound that holds, or why there is none to give.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub enum Outcome {
     },
 }
 
-/// Why an [`Outcome`] is unknown.
+/// Why an [`Outcome`] or a verdict is unknown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reason {
@@ -70,6 +70,29 @@ impl Outcome {
             | Self::Unknown { reached: interval, .. } => Some(interval),
             Self::Impossible => None,
         }
+    }
+
+    /// Whether some interval was shown to hold.
+    pub fn holds(&self) -> bool {
+        matches!(self, Self::Holds | Self::Weakened(_) | Self::Unbounded(_))
+    }
+
+    /// An interval that the weakening of `context` refuted, if it refuted any: the weakest, or the one
+    /// written where every finite one is refuted.
+    pub fn refuted<A>(&self, context: &Context<A>) -> Option<Interval> {
+        let written = context.interval();
+        match self.interval(written) {
+            None => Some(context.weakest()),
+            Some(interval) if interval == written => None,
+            Some(interval) => Some(context.direction().next_stronger(interval).unwrap_or(written)),
+        }
+    }
+}
+
+impl Reason {
+    /// The limit that was reached or the cancellation, if that is the reason.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        if let Self::Stopped(reason) = self { Some(*reason) } else { None }
     }
 }
 

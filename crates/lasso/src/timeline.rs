@@ -46,7 +46,7 @@ impl<'a, A> Marking<'a, A> {
 impl<A> Timeline<'_, '_, A> {
     /// Shows these times instead.
     #[must_use]
-    pub fn showing(self, times: Range<u64>) -> Self {
+    pub fn with_times(self, times: Range<u64>) -> Self {
         Self { times, ..self }
     }
 

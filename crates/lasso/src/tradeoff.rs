@@ -71,7 +71,7 @@ impl<A: Clone> Tradeoff<A> {
 
     /// How many points to find at most, since a front can be endless. The default is 1,000.
     #[must_use]
-    pub fn most_points(self, most_points: usize) -> Self {
+    pub fn with_most_points(self, most_points: usize) -> Self {
         Self { most_points, ..self }
     }
 

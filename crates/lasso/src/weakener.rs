@@ -98,13 +98,13 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
     /// How far above the lower bound to look when the oracle cannot tell whether a finite bound
     /// exists. The default is 65,536.
     #[must_use]
-    pub fn largest_bound(self, largest_bound: u64) -> Self {
+    pub fn with_largest_bound(self, largest_bound: u64) -> Self {
         Self { largest_bound, ..self }
     }
 
     /// Calls `listener` after each round.
     #[must_use]
-    pub fn on_round(self, listener: impl FnMut(&Round) + Send + Sync + 'a) -> Self {
+    pub fn with_listener(self, listener: impl FnMut(&Round) + Send + Sync + 'a) -> Self {
         Self { listener: Box::new(listener), ..self }
     }
 

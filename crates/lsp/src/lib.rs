@@ -27,5 +27,6 @@ mod protocol;
 mod server;
 mod settings;
 
-pub use certes_base::Budget;
+#[doc(no_inline)]
+pub use certes_base::{Budget, CancelToken, Progress, StopReason};
 pub use server::{Error, serve};

@@ -39,6 +39,7 @@
 //! There are two ways in. Implement [`Model`] and use a [`Checker`], or build a typed
 //! [`system::System`] and use a [`system::SystemChecker`]. Both are an [`Oracle`] for `certes-lasso`.
 
+mod checker_api;
 #[cfg(feature = "assurance")]
 mod claim;
 mod conformance;
@@ -59,17 +60,28 @@ pub mod system;
 mod tableau;
 mod verdict;
 
+#[cfg(feature = "assurance")]
+#[doc(no_inline)]
+pub use certes_assurance as assurance;
+#[doc(no_inline)]
 pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
-pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Weakening};
+#[doc(no_inline)]
+pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Vacuity, Weakening};
+#[doc(no_inline)]
 pub use certes_mtl_core as mtl;
 #[cfg(feature = "smt")]
+#[doc(no_inline)]
 pub use certes_smt_bridge as smt;
 pub use conformance::{Conformance, Follower};
 pub use ctl::{Ctl, Quantifier};
 pub use delay::{Delay, Extremum};
 pub use explicit::Checker;
 pub use model::{DeadEnds, Fairness, Merging, Model, Sink, Step};
+#[doc(no_inline)]
+pub use num_bigint::{BigInt, BigUint};
+#[doc(no_inline)]
+pub use num_rational::BigRational;
 pub use property::Property;
 pub use run::Run;
 pub use sweep::{Axis, Sweep, SweepError};
-pub use verdict::{CheckError, Stats, Vacuity, Verdict};
+pub use verdict::{CheckError, Stats, Verdict};

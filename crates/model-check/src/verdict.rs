@@ -1,7 +1,7 @@
 use std::fmt;
 
 use certes_base::StopReason;
-use certes_lasso::{Reason, TraceError, WeakenError};
+use certes_lasso::{Reason, TraceError, Vacuity, WeakenError};
 use num_bigint::BigUint;
 
 /// What checking a property found. `R` is the type of runs.
@@ -22,34 +22,6 @@ impl<R> Verdict<R> {
             Self::Holds(vacuity) => Verdict::Holds(vacuity),
             Self::Refuted(run) => Verdict::Refuted(run.map(map)),
             Self::Unknown(reason) => Verdict::Unknown(reason),
-        }
-    }
-}
-
-/// Why a property that holds may say nothing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Vacuity {
-    /// The model has no initial state.
-    NoInitialState,
-    /// The model has no fair infinite run.
-    NoFairRun,
-    /// The left side of an implication never holds. The implications are numbered from 0.
-    TriggerNeverFires(usize),
-    /// The search ended before vacuity was ruled out.
-    NotRuledOut(Reason),
-}
-
-impl fmt::Display for Vacuity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoInitialState => write!(f, "the model has no initial state"),
-            Self::NoFairRun => write!(f, "the model has no fair infinite run"),
-            Self::TriggerNeverFires(0) => write!(f, "the left side of its first implication never holds"),
-            Self::TriggerNeverFires(index) => {
-                write!(f, "the left side of its implication {} never holds", index + 1)
-            }
-            Self::NotRuledOut(reason) => write!(f, "vacuity was not ruled out: {reason}"),
         }
     }
 }

@@ -146,7 +146,7 @@ fn interval(text: &str, bindings: &Bindings) -> Result<(Token, usize), ParseErro
     let (lower, upper) = text[1..close]
         .split_once(',')
         .ok_or_else(|| error("an interval has two bounds, as in [0,5]".into()))?;
-    let (lower, first) = bindings.end(lower.trim(), true).map_err(error)?;
+    let (lower, first) = bindings.end(lower.trim(), true).map_err(|error| error.at(0..close + 1))?;
     let (interval, second) = if ["inf", "infinity", "∞"].contains(&upper.trim().to_lowercase().as_str()) {
         (Interval::starting_at(lower), None)
     } else if text[close..].starts_with(')') {
@@ -155,7 +155,7 @@ fn interval(text: &str, bindings: &Bindings) -> Result<(Token, usize), ParseErro
         bindings
             .end(upper.trim(), false)
             .map(|(upper, name)| (Interval::new(lower, upper), name))
-            .map_err(error)?
+            .map_err(|error| error.at(0..close + 1))?
     };
     let interval = interval.map_err(|cause| error(cause.to_string()))?;
     Ok((Token::Interval(interval, first.into_iter().chain(second).collect()), close + 1))

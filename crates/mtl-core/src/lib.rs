@@ -43,12 +43,13 @@ mod template;
 mod units;
 
 pub use atom::{Atom, AtomKind, Comparison, Operand};
+#[doc(no_inline)]
 pub use certes_base::Span;
 pub use context::{Context, ContextError};
 pub use formula::{Formula, MAX_EXPANSION, TooLarge};
 pub use interval::{Direction, Interval, IntervalError};
 pub use operator::{Node, Polarity, Temporal};
-pub use parser::{MAX_DEPTH, ParseError, parse};
+pub use parser::{MAX_DEPTH, Missing, ParseError, parse};
 pub use path::{Path, PathError, Side};
 pub use semantics::Truth;
 pub use subformula::Subformula;

@@ -19,11 +19,35 @@ const MOST_BINARY: usize = 100_000;
 pub struct ParseError {
     message: String,
     span: Span,
+    missing: Option<Missing>,
+}
+
+/// What the [`Bindings`] lack, when a formula's text is not itself at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Missing {
+    /// The value of a named bound.
+    Value,
+    /// The length of a step, for a bound that is written as a time.
+    Tick,
 }
 
 impl ParseError {
     pub(crate) fn new(message: impl Into<String>, span: impl Into<Span>) -> Self {
-        Self { message: message.into(), span: span.into() }
+        Self { message: message.into(), span: span.into(), missing: None }
+    }
+
+    pub(crate) fn lacking(self, missing: Missing) -> Self {
+        Self { missing: Some(missing), ..self }
+    }
+
+    pub(crate) fn at(self, span: impl Into<Span>) -> Self {
+        Self { span: span.into(), ..self }
+    }
+
+    /// What to add to the bindings, if that would mend it.
+    pub fn missing(&self) -> Option<Missing> {
+        self.missing
     }
 
     pub(crate) fn shifted(self, offset: usize) -> Self {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::units::{parse_duration, split_unit};
-use crate::{Atom, Context, ContextError, Formula, Interval, IntervalError, Node, ParseError, Side, parser};
+use crate::{
+    Atom, Context, ContextError, Formula, Interval, IntervalError, Missing, Node, ParseError, Side, parser,
+};
 
 /// What the names and units in a formula's bounds stand for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,7 +87,8 @@ impl Bindings {
                     return Err(error(format!("`{text}` is not a whole number of ticks of {tick:?}")));
                 }
                 (_, None) => {
-                    return Err(error(format!("`{text}` is a time, but no tick says how long a step lasts")));
+                    return Err(error(format!("`{text}` is a time, but no tick says how long a step lasts"))
+                        .lacking(Missing::Tick));
                 }
             },
         };
@@ -93,25 +96,29 @@ impl Bindings {
     }
 
     /// One end of an interval: an amount, or a name with an amount added or taken away.
-    pub(crate) fn end(&self, text: &str, is_lower: bool) -> Result<(u64, Option<Mention>), String> {
-        let steps = |text: &str| self.steps(text).map_err(|error| error.to_string());
+    pub(crate) fn end(&self, text: &str, is_lower: bool) -> Result<(u64, Option<Mention>), ParseError> {
+        let error = |message: String| ParseError::new(message, 0..text.len());
         if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-            return Ok((steps(text)?, None));
+            return Ok((self.steps(text)?, None));
         }
         let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
         let name = &text[..text.len() - rest.len()];
         let offset = match rest.trim().split_at_checked(1) {
-            Some(("+", amount)) => steps(amount)? as i64,
-            Some(("-", amount)) => -(steps(amount)? as i64),
+            Some(("+", amount)) => self.steps(amount)? as i64,
+            Some(("-", amount)) => -(self.steps(amount)? as i64),
             _ if rest.is_empty() => 0,
             _ => {
-                return Err(format!("`{text}` is not a bound: write a number, or a name as in `n` or `n-1`"));
+                return Err(error(format!(
+                    "`{text}` is not a bound: write a number, or a name as in `n` or `n-1`"
+                )));
             }
         };
-        let value = self.get(name).ok_or_else(|| format!("the bound `{name}` has no value"))?;
+        let value = self
+            .get(name)
+            .ok_or_else(|| error(format!("the bound `{name}` has no value")).lacking(Missing::Value))?;
         let total = value
             .checked_add_signed(offset)
-            .ok_or_else(|| format!("`{text}` is negative when {name} = {value}"))?;
+            .ok_or_else(|| error(format!("`{text}` is negative when {name} = {value}")))?;
         Ok((total, Some(Mention { name: name.to_owned(), offset, is_lower })))
     }
 }

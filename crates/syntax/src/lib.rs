@@ -21,6 +21,7 @@ mod nesting;
 mod outline;
 mod source;
 
+#[doc(no_inline)]
 pub use certes_base::Span;
 pub use cursor::Cursor;
 pub use diagnostic::{Diagnostic, Severity};

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::error::Error;
 
 use certes_lang_tla::model_check::Conformance;
-use certes_lang_tla::{Budget, Config, Followed, Instance, Options, Pace, Source, Specification};
+use certes_lang_tla::{Budget, Config, Difference, Followed, Instance, Options, Pace, Source, Specification};
 
 const WINDOW: usize = 32;
 const WARMUP: usize = 4;
@@ -69,7 +69,7 @@ fn instance(constants: &[(&str, usize)]) -> Result<Instance, Box<dyn Error>> {
     let module = Source::new("Calibration.tla", include_str!("../../models/Calibration.tla"));
     let config = Config::new(&Source::new("Calibration.cfg", include_str!("../../models/Calibration.cfg")));
     let config = constants.iter().fold(config, |config, (name, value)| config.with_constant(*name, value));
-    Ok(Instance::new(&Specification::new(&module, &[]), &config, &Budget::unlimited())?)
+    Ok(Instance::new(&Specification::parse(&module, &[]), &config, &Budget::unlimited())?)
 }
 
 fn follow(log: &str) -> Result<Followed, Box<dyn Error>> {
@@ -83,8 +83,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         print!("{}", log(flag == "--faulty-log"));
         return Ok(());
     }
-    let outcome = instance(&[])?.check(&Options::default(), &Budget::unlimited())?;
-    println!("the model holds at small constants: {}", outcome.holds());
+    let report = instance(&[])?.check(&Options::default(), &Budget::unlimited())?;
+    println!("the model holds at small constants: {}", report.holds());
     for (name, never_forgets) in [("the implementation", false), ("the faulty one", true)] {
         let Followed { conformance, nearest, .. } = follow(&log(never_forgets))?;
         match conformance {
@@ -92,7 +92,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             Conformance::Departs { row, .. } => println!("{name} departs from the model at row {row}"),
             Conformance::Unknown(reason) => println!("{name} was not decided: {reason}"),
         }
-        for [column, logged, model] in nearest.iter().flat_map(|nearest| &nearest.differences) {
+        for Difference { column, logged, model, .. } in
+            nearest.iter().flat_map(|nearest| &nearest.differences)
+        {
             println!("  {column} is {logged}, where the model has {model}");
         }
     }
@@ -101,13 +103,15 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 #[test]
 fn the_model_holds_and_only_the_faulty_log_departs() {
-    let outcome = instance(&[]).unwrap().check(&Options::default(), &Budget::unlimited()).unwrap();
-    assert!(outcome.holds());
+    let report = instance(&[]).unwrap().check(&Options::default(), &Budget::unlimited()).unwrap();
+    assert!(report.holds());
     assert!(log(false).contains("degraded"));
     assert!(matches!(follow(&log(false)).unwrap().conformance, Conformance::Conforms(_)));
 
     // The third outlier comes at reading 69, when the first has left the window.
     let faulty = follow(&log(true)).unwrap();
     assert!(matches!(faulty.conformance, Conformance::Departs { row: 69, .. }));
-    assert_eq!(faulty.nearest.unwrap().differences, [["mode", "degraded", "\"trusted\""]]);
+    let differences =
+        faulty.nearest.unwrap().differences.into_iter().map(|each| [each.column, each.logged, each.model]);
+    assert_eq!(Vec::from_iter(differences), [["mode", "degraded", "\"trusted\""]]);
 }

@@ -53,7 +53,7 @@ fn response_time() -> Result<Outcome, Box<dyn Error>> {
     let soon = Formula::atom("finishes").eventually(Interval::new(0, 4)?);
     let context = Context::only_candidate(Formula::atom("released").implies(soon).always(Interval::ALL))?;
     let found = Weakener::new(&context)
-        .on_round(|round| println!("{round}"))
+        .with_listener(|round| println!("{round}"))
         .run(&mut Simulator, &Budget::unlimited())?;
     Ok(found.outcome().clone())
 }

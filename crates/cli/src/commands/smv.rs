@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use certes_assurance::{self as assurance, Evidence, Scope};
+use certes_assurance::Evidence;
 use certes_base::Budget;
-use certes_lang_smv::{Finding, Kind, Model, Specification};
+use certes_lang_smv::{Answer, Finding, Kind, Model};
 use certes_lasso::Trace;
-use certes_lasso::mtl::{Atom, Formula};
-use certes_model_check::system::{EngineKind, Expr, Fault, SystemChecker, SystemRun};
-use certes_model_check::{CheckError, Delay, Vacuity, Verdict as Found};
+use certes_lasso::mtl::Atom;
+use certes_model_check::system::{Expr, Fault, SystemChecker, SystemRun};
+use certes_model_check::{CheckError, Delay};
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
 
@@ -23,12 +23,6 @@ pub(super) struct SmvFile<'a> {
     source: Source,
     options: &'a ModelOptions,
     findings: Findings,
-}
-
-/// The model at one setting of its constants.
-struct Instance {
-    model: Model,
-    scope: Scope,
 }
 
 pub(super) fn check(file: &Path, options: &ModelOptions, budget: &Budget) -> Result<Report, Diagnostic> {
@@ -58,7 +52,7 @@ impl Origin for SmvFile<'_> {
         work: &mut Work<'_>,
     ) -> Asked<()> {
         let mut checking = self.instance(constants)?;
-        let atoms = requirements.lowered(|atom, source| checking.model.atom(atom, source));
+        let atoms = requirements.lowered(|atom, source| checking.atom(atom, source));
         let mut subject = OnModel { checking, atoms, budget };
         work(&mut subject, &mut self.findings)?;
         self.note_stats(&mut subject.checking);
@@ -71,143 +65,74 @@ impl<'a> SmvFile<'a> {
         Ok(Self { findings: Findings::about([file]), source: Source::read(file)?, options })
     }
 
-    fn instance(&mut self, constants: &[(&str, &str)]) -> Result<Instance, Diagnostic> {
-        let (source, findings) = (&self.source, &mut self.findings);
+    fn instance(&mut self, constants: &[(&str, &str)]) -> Result<Model, Diagnostic> {
         let model =
-            Model::with_constants(source, constants.iter().copied())?.configured(self.options.configure()?);
-        model.warnings().iter().for_each(|warning| findings.warn(warning.clone()));
-        for (number, span) in model.fairness(Kind::Ltl).enumerate() {
-            let condition = source.slice(span).split_whitespace().collect::<Vec<_>>().join(" ");
-            let premise = assurance::Claim::new(
-                premise_id(number),
-                format!("fairness of {condition}"),
-                Evidence::assumed("declared in the model"),
-            );
-            findings.dossier.share_premise(premise.with_origin(format!(
-                "{}:{}",
-                source.name(),
-                source.position(span.start()).line
-            )));
-        }
-        let settings = model.constants().chain(constants.iter().copied());
-        let scope = settings.fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value));
-        Ok(Instance { model, scope })
+            Model::parse_with(&self.source, constants.iter().copied())?.configured(self.options.configure()?);
+        model.warnings().iter().for_each(|warning| self.findings.warn(warning.clone()));
+        self.findings.share(model.premises(Kind::Ltl));
+        Ok(model)
     }
 
-    fn note_stats(&mut self, instance: &mut Instance) {
-        let checker = instance.model.checker();
-        if checker.stats().has_dead_end {
-            self.findings.warn(Diagnostic::warning(
-                "a reachable state has no successor, and temporal properties ignore runs that end",
-            ));
-        }
-        self.findings.stats = Some((checker.stats(), checker.engine().to_string()));
+    fn note_stats(&mut self, model: &mut Model) {
+        model.search_warnings().into_iter().for_each(|warning| self.findings.warn(warning));
+        self.findings.stats = Some((model.checker().stats(), model.engine().to_string()));
     }
 
-    fn heading(&self, specification: &Specification) -> Heading {
-        let within = specification.instance().map_or(String::new(), |instance| format!(" IN {instance}"));
-        let statement = format!("{}{within}", specification.text());
-        Heading {
-            name: self.findings.at_instance(specification.name().unwrap_or(&statement)),
-            kind: match specification.kind() {
-                Kind::Invariant => "invariant",
-                Kind::Ltl => "ltl",
-                Kind::Ctl => "ctl",
-                Kind::Minimum | Kind::Maximum => "compute",
-                _ => "psl",
-            },
-            line: Some(self.source.position(specification.keyword().start()).line),
-            statement: if statement.is_empty() { "(empty)".to_owned() } else { statement },
-        }
-    }
-
-    fn check_specifications(&mut self, instance: &mut Instance, budget: &Budget) -> Asked<()> {
-        let found = instance.model.check(budget).map_err(|error| instance.explain(error))?;
-        for ((finding, engine), specification) in found.into_iter().zip(instance.model.specifications()) {
-            let (heading, basis) =
-                (self.heading(specification), instance.basis_of(specification.kind(), engine));
-            match finding {
-                Finding::Verdict(verdict) => {
-                    self.findings.add_verdict(&heading, &verdict.map(|run| Witness::from(&run)), &basis)
-                }
-                Finding::Delay(Delay::Unknown(reason)) => {
-                    self.findings.add_verdict(&heading, &Found::Unknown(reason), &basis)
-                }
-                Finding::Delay(delay) => self.add_delay(heading, &delay, basis),
-                _ => {
-                    let why = "PSL is not supported";
-                    self.findings
-                        .warn(Diagnostic::unsupported(why).at(&self.source, specification.keyword()));
-                    self.findings.report.say(heading.summary(Verdict::Unsupported));
-                    let claim = assurance::Claim::new(
-                        format!("PSL {}", heading.name),
-                        &heading.statement,
-                        Evidence::unsupported(why),
-                    );
-                    self.findings.add(heading.claim(Verdict::Unsupported), claim);
-                }
-            }
-        }
-        if instance.model.specifications().is_empty() {
+    fn check_specifications(&mut self, model: &mut Model, budget: &Budget) -> Asked<()> {
+        let report = model.check(budget).map_err(|error| Checking::explain(model, error))?;
+        report.findings().iter().for_each(|finding| self.add(model, finding));
+        if report.findings().is_empty() {
             self.findings
                 .warn(Diagnostic::warning("the model has no specification, so its states were only counted"));
-            if !instance.model.checker().stats().is_complete {
+            if !model.checker().stats().is_complete {
                 self.findings.report.verdict = Verdict::Unknown;
             }
         }
         Ok(())
     }
 
-    fn add_delay(&mut self, heading: Heading, delay: &Delay, basis: Basis) {
-        let mut shown = heading.claim(Verdict::Holds);
-        shown.set(
-            "value",
-            if let Delay::Steps(steps) = delay { json!(steps) } else { json!(delay.to_string()) },
-        );
-        shown.set("engine", basis.engine.as_str());
-        self.findings.report.say(format!("{} is {delay}", heading.summary(Verdict::Holds)));
-        let claim = Found::<()>::Holds(None).claim(
-            heading.name,
-            format!("{} is {delay}", heading.statement),
-            &basis.method,
-        );
-        self.findings.add(shown, claim.with_scope(basis.scope).resting_on_all(&basis.premises));
+    fn add(&mut self, model: &Model, finding: &Finding) {
+        let (findings, specification) = (&mut self.findings, &finding.specification);
+        let (statement, engine) = (specification.statement(), finding.engine.to_string());
+        let heading = Heading {
+            name: findings.at_instance(specification.name().unwrap_or(&statement)),
+            kind: specification.kind().name(),
+            line: Some(self.source.line(specification.keyword())),
+            statement,
+        };
+        let shown = match &finding.answer {
+            Answer::Verdict(verdict) => {
+                findings.show_verdict(&heading, &verdict.clone().map(|run| Witness::from(&run)), &engine)
+            }
+            Answer::Delay(delay) => {
+                let mut shown = heading.claim(Verdict::Holds);
+                shown.set(
+                    "value",
+                    if let Delay::Steps(steps) = delay { json!(steps) } else { json!(delay.to_string()) },
+                );
+                shown.set("engine", engine);
+                findings.report.say(format!("{} is {delay}", heading.summary(Verdict::Holds)));
+                shown
+            }
+            other => {
+                let why =
+                    if let Answer::Unsupported(why) = other { why } else { "its answer cannot be shown" };
+                findings.show_unsupported(
+                    &heading,
+                    Diagnostic::unsupported(why).at(&self.source, specification.keyword()),
+                )
+            }
+        };
+        findings.add(shown, model.claim(heading.name, finding));
     }
 }
 
-impl Instance {
-    fn basis_of(&self, kind: Kind, engine: EngineKind) -> Basis {
-        let all = Vec::from_iter(self.model.fairness(Kind::Ltl));
-        let premises = self
-            .model
-            .fairness(kind)
-            .filter_map(|span| all.binary_search(&span).ok())
-            .map(premise_id)
-            .collect();
-        Basis {
-            engine: engine.to_string(),
-            method: engine.method().to_owned(),
-            premises,
-            scope: self.scope.clone(),
-            ..Basis::default()
-        }
-    }
-}
-
-impl Checking for Instance {
+impl Checking for Model {
     type Atom = Expr;
     type Oracle = SystemChecker;
 
     fn oracle(&mut self) -> &mut SystemChecker {
-        self.model.checker()
-    }
-
-    fn vacuity(
-        &mut self,
-        formula: &Formula<Expr>,
-        budget: &Budget,
-    ) -> Result<Option<Vacuity>, CheckError<SystemRun, Fault>> {
-        self.model.checker().vacuity(formula, budget)
+        self.checker()
     }
 
     fn witness(&self, run: &SystemRun, _: &Trace<Atom>) -> Witness {
@@ -217,17 +142,17 @@ impl Checking for Instance {
     /// A fault is the model's, and comes with its run. Anything else is a check that did not finish.
     fn explain(&self, error: CheckError<SystemRun, Fault>) -> Failure {
         match &error {
-            CheckError::Model { run, .. } => Failure::Subject(self.model.explain(&error), Some(run.into())),
+            CheckError::Model { run, .. } => Failure::Subject(Model::explain(self, &error), Some(run.into())),
             other => Failure::Unfinished(other.to_string()),
         }
     }
 
     fn basis(&self) -> (Basis, Evidence) {
-        let engine = self.model.engine();
-        (self.basis_of(Kind::Ltl, engine), Evidence::proved("Certes", engine.method()))
+        let (engine, method) = (self.engine().to_string(), self.engine().method());
+        let premises = self.premises(Kind::Ltl).iter().map(|premise| premise.id().to_owned()).collect();
+        (
+            Basis { engine, method: method.into(), scope: self.scope(), premises },
+            Evidence::proved("Certes", method),
+        )
     }
-}
-
-fn premise_id(number: usize) -> String {
-    format!("fairness-{}", number + 1)
 }

@@ -23,17 +23,8 @@ pub(super) fn label(context: &Context<Atom>) -> String {
 
 /// The weakest interval that the run of this outcome refutes, with what it shows there.
 pub(super) fn evidence(context: &Context<Atom>, found: &Weakened) -> Option<(Interval, Explanation)> {
-    let refuted = refuted(context, &found.outcome)?;
+    let refuted = found.outcome.refuted(context)?;
     Some((refuted, explain(found.run.as_ref()?, &context.fill(refuted))))
-}
-
-fn refuted(context: &Context<Atom>, outcome: &Outcome) -> Option<Interval> {
-    let written = context.interval();
-    match outcome.interval(written) {
-        None => Some(context.weakest()),
-        Some(interval) if interval == written => None,
-        Some(interval) => Some(context.direction().next_stronger(interval).unwrap_or(written)),
-    }
 }
 
 /// How many steps apart two intervals end.
@@ -122,7 +113,7 @@ impl Asking<'_> {
     /// Notes for a page the run that was found by weakening `searched`, which for a margin is not `context`.
     fn show(&mut self, context: &Context<Atom>, searched: &Context<Atom>, found: &Weakened) {
         let achieved = found.outcome.interval(searched.interval());
-        let moved = refuted(searched, &found.outcome).map(|refuted| Moved {
+        let moved = found.outcome.refuted(searched).map(|refuted| Moved {
             context: context.clone(),
             achieved,
             refuted,

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use certes_assurance::{Claim, Evidence, Scope};
 use certes_base::Budget;
-use certes_lasso::mtl::{Atom, Formula, Truth};
+use certes_lasso::mtl::{Atom, Truth};
 use certes_lasso::{Oracle, Trace};
-use certes_model_check::Vacuity;
-use certes_model_check::external::{ExternalError, NuSmv, Spin, vacuity};
+use certes_model_check::external::{ExternalError, NuSmv, Spin};
 use certes_syntax::{Diagnostic, Source};
 
 use super::{Asked, Checking, Failure, OnModel, Origin, Work};
@@ -126,14 +125,6 @@ impl<O: Oracle<Atom, Witness = String, Error = ExternalError>> Checking for Aski
 
     fn oracle(&mut self) -> &mut O {
         &mut self.oracle
-    }
-
-    fn vacuity(
-        &mut self,
-        formula: &Formula<Atom>,
-        budget: &Budget,
-    ) -> Result<Option<Vacuity>, ExternalError> {
-        vacuity(&mut self.oracle, formula, budget)
     }
 
     /// The states hold only the formula's atoms, and the rest is in the checker's own words.

@@ -28,11 +28,7 @@ pub(crate) trait Checking {
     const LARGEST_BOUND: u64 = 1 << 16;
 
     fn oracle(&mut self) -> &mut Self::Oracle;
-    fn vacuity(
-        &mut self,
-        formula: &Formula<Self::Atom>,
-        budget: &Budget,
-    ) -> Result<Option<Vacuity>, ErrorOf<Self>>;
+
     fn witness(&self, run: &WitnessOf<Self>, trace: &Trace<Atom>) -> Witness;
     fn explain(&self, error: ErrorOf<Self>) -> Failure;
     fn basis(&self) -> (Basis, Evidence);
@@ -85,8 +81,9 @@ impl<C: Checking> OnModel<'_, C> {
 impl<C: Checking> Subject for OnModel<'_, C> {
     fn weaken(&mut self, context: &Context<Atom>) -> Asked<Weakened> {
         let lowered = context.try_map(|atom| self.atom(atom))?;
-        let found =
-            Weakener::new(&lowered).largest_bound(C::LARGEST_BOUND).run(self.checking.oracle(), self.budget);
+        let found = Weakener::new(&lowered)
+            .with_largest_bound(C::LARGEST_BOUND)
+            .run(self.checking.oracle(), self.budget);
         let found = found.map_err(|error| match error {
             WeakenError::Oracle(error) => self.checking.explain(error),
             other => Failure::Unfinished(other.to_string()),
@@ -116,8 +113,11 @@ impl<C: Checking> Subject for OnModel<'_, C> {
 
     fn vacuity(&mut self, formula: &Formula<Atom>) -> Asked<Option<Doubt>> {
         let lowered = formula.try_map(|atom| self.atom(atom))?;
-        let vacuity =
-            self.checking.vacuity(&lowered, self.budget).map_err(|error| self.checking.explain(error))?;
+        let vacuity = self
+            .checking
+            .oracle()
+            .vacuity(&lowered, self.budget)
+            .map_err(|error| self.checking.explain(error))?;
         Ok(vacuity.map(|vacuity| match vacuity {
             Vacuity::NotRuledOut(_) => Doubt::Open(vacuity.to_string()),
             _ => Doubt::Vacuous(vacuity.to_string()),

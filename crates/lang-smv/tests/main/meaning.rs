@@ -6,7 +6,7 @@ use crate::check;
 const COUNTER: &str = "MODULE main VAR x : 0..3; ASSIGN init(x) := 0; next(x) := (x + 1) mod 4;";
 
 fn states(text: &str) -> String {
-    let mut model = Model::new(&Source::new("m", text)).unwrap();
+    let mut model = Model::parse(&Source::new("m", text)).unwrap();
     model.check(&Budget::unlimited()).unwrap();
     model.checker().stats().states.to_string()
 }
@@ -100,12 +100,10 @@ fn wide_constraints_are_solved_and_not_enumerated() {
 #[test]
 fn a_constant_can_be_given_another_value() {
     let source = Source::new("m", "MODULE main DEFINE top := 3; VAR x : 0..top; COMPUTE MAX [TRUE, TRUE]");
-    let mut model = Model::with_constants(&source, [("top", "2 * 5")]).unwrap();
+    let mut model = Model::parse_with(&source, [("top", "2 * 5")]).unwrap();
     model.check(&Budget::unlimited()).unwrap();
     assert_eq!(model.checker().stats().states, 11_u8.into());
     for name in ["tpo", "x"] {
-        assert!(
-            Model::with_constants(&source, [(name, "1")]).unwrap_err().message().contains("no definition")
-        );
+        assert!(Model::parse_with(&source, [(name, "1")]).unwrap_err().message().contains("no definition"));
     }
 }

@@ -3,9 +3,9 @@
 use super::frame::{Binding, Extent, Site, Unfolded};
 use super::level::Level;
 use super::{Compiled, Compiler, Context, Role};
+use crate::parser::ast::{Binder, Form, Name};
 use crate::program::{Act, Label, NodeId, Op, SetOp, Slot};
 use crate::resolve::{Body, ScopeId, TermId, TermKind};
-use crate::syntax::ast::{Binder, Form, Name};
 use crate::value::{Shape, Value};
 
 /// Quantifiers over constant sets are unrolled into at most this many copies of a body, in each of which

@@ -4,9 +4,9 @@ use super::frame::{Binding, Callee, Env, Extent, Site, Suspension, ThunkId};
 use super::level::Level;
 use super::{BUILT, Compiled, Compiler, Context, GIVEN, Layer, LayerId, PRESENT, Replacement, Role};
 use crate::fault::Cause;
+use crate::parser::ast::DefinitionForm;
 use crate::program::{Act, Bind, Function, FunctionId, Lifetime, NodeId, Op, Read, Slot};
 use crate::resolve::{Body, DefinitionId, TermKind};
-use crate::syntax::ast::DefinitionForm;
 
 /// Past this many nodes, operators on values are called like recursive ones.
 const MOST_INLINED: usize = 1 << 18;

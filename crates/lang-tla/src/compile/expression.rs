@@ -3,9 +3,9 @@
 use super::frame::{Binding, Extent, Site};
 use super::{Compiled, Compiler, Context};
 use crate::fault::Cause;
+use crate::parser::ast::{Binder, Form};
 use crate::program::{Bind, NodeId, Op, SetOp, Update};
 use crate::resolve::{self, ScopeId, TermId, TermKind};
-use crate::syntax::ast::{Binder, Form};
 use crate::value::{Buffer, Value};
 
 impl Compiler<'_> {

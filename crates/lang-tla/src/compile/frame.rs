@@ -2,9 +2,9 @@
 
 use super::level::Level;
 use super::{Compiler, LayerId, Replacement};
+use crate::parser::ast::DefinitionForm;
 use crate::program::{FunctionId, NodeId, Slot};
 use crate::resolve::{Body, DefinitionId, ScopeId, TermId, TermKind};
-use crate::syntax::ast::DefinitionForm;
 use crate::value::Value;
 
 /// A frame, and through it those around it.

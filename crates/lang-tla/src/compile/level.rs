@@ -4,8 +4,8 @@ use certes_syntax::with_stack;
 
 use super::Compiler;
 use super::frame::{Binding, Env, Site, Suspension, ThunkId};
+use crate::parser::ast::{Binder, DefinitionForm, Form};
 use crate::resolve::{Body, DefinitionId, TermId, TermKind};
-use crate::syntax::ast::{Binder, DefinitionForm, Form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {

@@ -19,9 +19,9 @@ use self::frame::{Binding, Env, Frame, Site, Thunk, ThunkId};
 pub(crate) use self::temporal::{Behaviour, Part};
 use crate::eval::Scratch;
 use crate::fault::{Cause, Problem};
+use crate::parser::ast::Place;
 use crate::program::{FunctionId, NodeId, Op, Program, Slot};
 use crate::resolve::{DefinitionId, InstanceId, Resolved, TermId};
-use crate::syntax::ast::Place;
 use crate::value::Value;
 
 /// Definitions may be nested this deeply within one another, and expressions within those.

@@ -3,9 +3,9 @@
 use super::frame::Site;
 use super::{BUILT, Compiled, Compiler, Context};
 use crate::fault::Cause;
+use crate::parser::ast::Form;
 use crate::program::{Arithmetic, Infinite, Native, NodeId, Op, SetOp};
 use crate::resolve::TermId;
-use crate::syntax::ast::Form;
 use crate::value::Value;
 
 fn plain(name: &str) -> Option<Native> {

@@ -8,9 +8,9 @@ use super::level::Level;
 use super::{Compiled, Compiler, Context};
 use crate::fault::{Cause, Problem};
 use crate::model::Atom;
+use crate::parser::ast::{Binder, Form, Place};
 use crate::program::{NodeId, Op};
 use crate::resolve::{ScopeId, TermId, TermKind};
-use crate::syntax::ast::{Binder, Form, Place};
 use crate::value::Value;
 
 const MOST_FORMULA_NODES: usize = 1 << 16;

@@ -4,9 +4,9 @@ use certes_syntax::{Source, with_stack};
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
+use crate::parser::ast::{Expr, ExprKind, Form};
+use crate::parser::parse_expression;
 use crate::resolve::{Resolved, TermKind};
-use crate::syntax::ast::{Expr, ExprKind, Form};
-use crate::syntax::parse_expression;
 use crate::value::{Heap, Items, Shape, Value};
 
 /// The same cell, with text that spells a compound value in JSON or in TLA+ taken apart.

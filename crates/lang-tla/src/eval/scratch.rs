@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::memo::Table;
 use crate::fault::{Cause, Problem};
+use crate::parser::ast::Place;
 use crate::program::{Program, Slot};
 use crate::state::State;
-use crate::syntax::ast::Place;
 use crate::value::{Interner, Value};
 
 #[derive(Debug)]

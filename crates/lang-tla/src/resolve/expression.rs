@@ -3,7 +3,7 @@
 use certes_syntax::with_stack;
 
 use super::{Body, Definition, DefinitionId, Names, Resolver, ScopeId, Symbol, TermId, TermKind, Update};
-use crate::syntax::ast::{Binder, Bound, DefinitionForm, Expr, ExprKind, Form, Name, Parameter, Place};
+use crate::parser::ast::{Binder, Bound, DefinitionForm, Expr, ExprKind, Form, Name, Parameter, Place};
 
 /// What a name, or a chain of names joined by `!`, refers to.
 struct Reference<'e> {

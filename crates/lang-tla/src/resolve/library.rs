@@ -7,8 +7,8 @@ use certes_syntax::{Diagnostic, Source};
 use rustc_hash::FxHashMap;
 
 use super::Resolved;
-use crate::syntax::ast::{Module, Name};
-use crate::syntax::{parse_later_module, parse_module};
+use crate::parser::ast::{Module, Name};
+use crate::parser::{parse_later_module, parse_module};
 
 /// What the names of built-in sources start with.
 pub(super) const BUILT_IN: &str = "<built in> ";

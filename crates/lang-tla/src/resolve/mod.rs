@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 pub(crate) use library::Library;
 pub(crate) use module::Resolver;
 
-use crate::syntax::ast::{Binder, DefinitionForm, Form, Name, Place};
+use crate::parser::ast::{Binder, DefinitionForm, Form, Name, Place};
 
 pub(crate) type TermId = usize;
 pub(crate) type DefinitionId = usize;

@@ -11,7 +11,7 @@ use super::{
     Body, Definition, DefinitionId, InstanceId, Library, NamedInstance, Names, Resolved, ScopeId, Symbol,
     TermId, TermKind,
 };
-use crate::syntax::ast::{self, DefinitionForm, Expr, ExprKind, Module, Name, Parameter, Place, Unit};
+use crate::parser::ast::{self, DefinitionForm, Expr, ExprKind, Module, Name, Parameter, Place, Unit};
 
 /// The operators that need no module, by how many arguments they take.
 const CORE: [&str; 3] = [

@@ -55,12 +55,12 @@ fn an_error_shows_its_expression_and_the_run_to_it() {
 
 #[test]
 fn a_failed_assert_is_a_violation() {
-    let outcome = check(&from_zero(r#"Next == x' = x + 1 /\ y' = y /\ Assert(x < 2, "too big")"#), STEPS);
+    let report = check(&from_zero(r#"Next == x' = x + 1 /\ y' = y /\ Assert(x < 2, "too big")"#), STEPS);
     assert_eq!(
-        (outcome.refuted().unwrap().kind, &*outcome.refuted().unwrap().name),
+        (report.refuted().unwrap().kind, &*report.refuted().unwrap().name),
         (Kind::Assertion, "Assert: too big")
     );
-    assert_eq!(firsts(counterexample(&outcome)), ["0", "1", "2"]);
+    assert_eq!(firsts(counterexample(&report)), ["0", "1", "2"]);
 }
 
 #[test]
@@ -107,8 +107,8 @@ fn results_are_the_same_for_any_number_of_threads() {
     let with = |jobs| {
         let budget = Budget::unlimited().with_jobs(NonZeroUsize::new(jobs).unwrap());
         let mut instance = instance(HEAP, "INIT Init NEXT Next INVARIANT Inv").unwrap();
-        let outcome = instance.check(&Options::default().going_on(true), &budget).unwrap();
-        (counterexample(&outcome).clone(), outcome.stats.unwrap())
+        let report = instance.check(&Options::default().with_keep_going(true), &budget).unwrap();
+        (counterexample(&report).clone(), report.stats().unwrap().clone())
     };
     let (trace, stats) = with(1);
     assert_eq!((trace.states.len(), &stats.states), (10, &(1_u32 << 14).into()));
@@ -121,14 +121,14 @@ fn limits_give_unknown_and_fingerprints_give_their_odds() {
         instance(r"VARIABLE s  Init == s = << >>  Next == \E n \in 1..3 : s' = Append(s, n)", STEPS).unwrap();
     for budget in [Budget::unlimited().with_memory(4 << 20), Budget::unlimited().with_states(100)] {
         assert!(matches!(
-            growing.check(&Options::default(), &budget).unwrap().findings[0].verdict,
+            growing.check(&Options::default(), &budget).unwrap().findings()[0].verdict,
             Ok(Verdict::Unknown(_))
         ));
     }
     let options = Options::default().with_fingerprints(true);
-    let outcome = instance(HEAP, STEPS).unwrap().check(&options, &Budget::unlimited()).unwrap();
-    assert_eq!(outcome.stats.unwrap().states, (1_u32 << 14).into());
-    assert_eq!(outcome.collision_odds, Some(2_f64.powi(28 - 65)));
+    let report = instance(HEAP, STEPS).unwrap().check(&options, &Budget::unlimited()).unwrap();
+    assert_eq!(report.stats().unwrap().states, (1_u32 << 14).into());
+    assert_eq!(report.collision_odds(), Some(2_f64.powi(28 - 65)));
 }
 
 #[test]

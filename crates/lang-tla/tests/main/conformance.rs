@@ -50,7 +50,14 @@ fn a_departure_shows_the_nearest_step() {
     assert!(matches!(&followed.conformance, Conformance::Departs { row: 3, run } if run.states.len() == 3));
     let nearest = followed.nearest.unwrap();
     assert_eq!(
-        (nearest.action.as_deref(), nearest.differences),
+        (
+            nearest.action.as_deref(),
+            Vec::from_iter(nearest.differences.into_iter().map(|each| [
+                each.column,
+                each.logged,
+                each.model
+            ]))
+        ),
         (Some("Serve(a)"), vec![["Waiting", "5", "0"].map(String::from)])
     );
     assert_eq!(followed.ignored, ["clock"]);

@@ -9,13 +9,13 @@ mod random;
 mod values;
 
 use certes_lang_tla::{
-    Budget, Config, Failure, Instance, Options, Outcome, Source, Specification, Trace, Verdict,
+    Budget, Config, Failure, Instance, Options, Report, Source, Specification, Trace, Verdict,
 };
 
 /// A module with this body, which can use the standard modules.
 fn specification(body: &str) -> Specification {
     let text = format!("---- MODULE M ---- EXTENDS Integers, Sequences, FiniteSets, Bags, TLC\n{body}\n====");
-    Specification::new(&Source::new("M.tla", text), &[])
+    Specification::parse(&Source::new("M.tla", text), &[])
 }
 
 fn instance(body: &str, config: &str) -> Result<Instance, Failure> {
@@ -26,12 +26,12 @@ fn instance(body: &str, config: &str) -> Result<Instance, Failure> {
     )?)
 }
 
-fn try_check(body: &str, config: &str) -> Result<Outcome, Failure> {
+fn try_check(body: &str, config: &str) -> Result<Report, Failure> {
     instance(body, config)?.check(&Options::default(), &Budget::unlimited())
 }
 
 #[track_caller]
-fn check(body: &str, config: &str) -> Outcome {
+fn check(body: &str, config: &str) -> Report {
     try_check(body, config).unwrap_or_else(|failure| panic!("{}", failure.fault.diagnostic().render(false)))
 }
 
@@ -43,16 +43,16 @@ fn error(body: &str, config: &str) -> String {
 /// The number of states of a model in which everything holds.
 #[track_caller]
 fn states(body: &str, config: &str) -> u64 {
-    let outcome = check(body, config);
-    assert!(outcome.holds(), "{:?}", outcome.findings);
-    outcome.stats.unwrap().states.try_into().unwrap()
+    let report = check(body, config);
+    assert!(report.holds(), "{:?}", report.findings());
+    report.stats().unwrap().states.clone().try_into().unwrap()
 }
 
 #[track_caller]
-fn counterexample(outcome: &Outcome) -> &Trace {
-    match outcome.refuted().map(|finding| &finding.verdict) {
+fn counterexample(report: &Report) -> &Trace {
+    match report.refuted().map(|finding| &finding.verdict) {
         Some(Ok(Verdict::Refuted(Some(trace)))) => trace,
-        _ => panic!("no counterexample in {:?}", outcome.findings),
+        _ => panic!("no counterexample in {:?}", report.findings()),
     }
 }
 

@@ -24,9 +24,9 @@ const BLINKER: &str = r"VARIABLES x, on
 /// `None` if the property is false, and otherwise why it is vacuous.
 #[track_caller]
 fn judge(specification: &str, property: &str) -> Option<Option<Vacuity>> {
-    let outcome =
+    let report =
         check(&format!("{BLINKER}P == {property}"), &format!("SPECIFICATION {specification} PROPERTY P"));
-    match &outcome.findings[0].verdict {
+    match &report.findings()[0].verdict {
         Ok(Verdict::Holds(vacuity)) => Some(vacuity.clone()),
         Ok(Verdict::Refuted(Some(_))) => None,
         other => panic!("{other:?}"),
@@ -40,8 +40,8 @@ fn liveness_needs_the_right_fairness() {
     {
         assert_eq!(judge(specification, "<>(x = 2)"), holds.then_some(None), "{specification}");
     }
-    let outcome = check(&format!("{BLINKER}P == <>on"), "SPECIFICATION Bare PROPERTY P");
-    assert!(counterexample(&outcome).to_string().ends_with("then it stutters for ever\n"));
+    let report = check(&format!("{BLINKER}P == <>on"), "SPECIFICATION Bare PROPERTY P");
+    assert!(counterexample(&report).to_string().ends_with("then it stutters for ever\n"));
 }
 
 #[test]
@@ -72,12 +72,12 @@ fn vacuity_is_reported() {
     assert_eq!(judge("Absurd", "<>(x = 9)"), Some(Some(Vacuity::NoFairRun)));
     assert_eq!(judge("Strong CONSTRAINT Low", "<>(x = 9)"), Some(Some(Vacuity::NoFairRun)));
     assert_eq!(
-        Vec::from_iter(check(BLINKER, "SPECIFICATION Bare").idle_actions.into_iter().map(|(name, _)| name)),
+        Vec::from_iter(check(BLINKER, "SPECIFICATION Bare").idle_actions().into_iter().map(|(name, _)| name)),
         ["Never"]
     );
 
     let empty = check(r"VARIABLE x  Init == x \in {}  Next == x' = x", "INIT Init NEXT Next");
-    assert_eq!(empty.findings[0].verdict, Ok(Verdict::Holds(Some(Vacuity::NoInitialState))));
+    assert_eq!(empty.findings()[0].verdict, Ok(Verdict::Holds(Some(Vacuity::NoInitialState))));
 }
 
 #[test]
@@ -90,8 +90,8 @@ fn symmetry_is_not_applied_to_liveness() {
         Perms == Permutations(P)";
     let with =
         |set| check(body, &format!("CONSTANT P = {set} SPECIFICATION Spec SYMMETRY Perms PROPERTY All"));
-    assert_eq!(with("{a, b}").findings[0].verdict, Ok(Verdict::Holds(None)));
-    assert_eq!(with("{a, b}").stats.unwrap().states, 1_u8.into());
+    assert_eq!(with("{a, b}").findings()[0].verdict, Ok(Verdict::Holds(None)));
+    assert_eq!(with("{a, b}").stats().unwrap().states, 1_u8.into());
     assert!(counterexample(&with("{a, b, c}")).loop_start.is_some());
 }
 
@@ -110,12 +110,12 @@ fn a_view_applies_to_liveness() {
 
 #[test]
 fn an_unsupported_property_blocks_no_other() {
-    let outcome = check(
+    let report = check(
         &format!(r"{BLINKER}P == \EE h : [](h = x)  Q == <>(x = 2)"),
         "SPECIFICATION Strong PROPERTIES P Q",
     );
-    assert!(outcome.findings[0].verdict.is_err());
-    assert_eq!(outcome.findings[1].verdict, Ok(Verdict::Holds(None)));
+    assert!(report.findings()[0].verdict.is_err());
+    assert_eq!(report.findings()[1].verdict, Ok(Verdict::Holds(None)));
 }
 
 #[test]

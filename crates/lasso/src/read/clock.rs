@@ -56,14 +56,14 @@ impl Clock {
     /// What 1 means in the column. By default it is the unit that ends the column's name, as in
     /// `time_ms` or `t (us)`, and else a second.
     #[must_use]
-    pub fn unit(self, unit: Option<Duration>) -> Self {
+    pub fn with_unit(self, unit: Option<Duration>) -> Self {
         Self { unit, ..self }
     }
 
     /// How long a row's values are held before they count as unknown. By default they last until the
     /// next row.
     #[must_use]
-    pub fn gap(self, gap: Option<Duration>) -> Self {
+    pub fn with_gap(self, gap: Option<Duration>) -> Self {
         Self { gap, ..self }
     }
 

@@ -8,6 +8,7 @@ use super::cell::{Dialect, same_ignoring_case};
 use super::sampler::required_names;
 use super::table::{Table, sample};
 use super::{ReadError, Reading, Request, decoded};
+use crate::Budget;
 
 const SECOND_HEADER: &str = "this is a second header: keep one table in each file";
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -27,11 +28,12 @@ const END_MARK: &[u8] = b"\xff\xfe\xff";
 ///
 /// let formula = mtl::parse("G(level > 2.5 -> valve)")?;
 /// let file = "Tank 4\r\nLevel;Valve\r\n1,5;off\r\n2,75;on\r\n";
-/// let reading = read::csv(file.as_bytes(), &read::Request::new(formula.atoms()))?;
+/// let reading = read::csv(file.as_bytes(), &read::Request::new(formula.atoms()), &Default::default())?;
 /// assert_eq!(reading.trace.mark(&formula)?.verdict(), mtl::Truth::True);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn csv(input: impl Read, request: &Request) -> Result<Reading, ReadError> {
+pub fn csv(input: impl Read, request: &Request, budget: &Budget) -> Result<Reading, ReadError> {
+    let request = &request.within(budget);
     sample(open(input, request)?, request)
 }
 

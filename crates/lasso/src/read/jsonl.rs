@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::cell::Dialect;
 use super::table::{Table, sample};
 use super::{ReadError, Reading, Request, decoded};
+use crate::Budget;
 
 /// Reads JSON Lines, or objects laid out in any other way, or one array of them.
 ///
@@ -21,11 +22,12 @@ use super::{ReadError, Reading, Request, decoded};
 /// let formula = mtl::parse("robot.mode = idle U req[1]")?;
 /// let file = r#"{"robot": {"mode": "idle"}, "req": [0, 0]}
 ///               {"robot": {"mode": "busy"}, "req": [0, 1]}"#;
-/// let reading = read::json_lines(file.as_bytes(), &read::Request::new(formula.atoms()))?;
+/// let reading = read::json_lines(file.as_bytes(), &read::Request::new(formula.atoms()), &Default::default())?;
 /// assert_eq!(reading.trace.mark(&formula)?.verdict(), mtl::Truth::True);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn json_lines(input: impl Read, request: &Request) -> Result<Reading, ReadError> {
+pub fn json_lines(input: impl Read, request: &Request, budget: &Budget) -> Result<Reading, ReadError> {
+    let request = &request.within(budget);
     sample(open(input, request)?, request)
 }
 

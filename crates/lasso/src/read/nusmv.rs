@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::cell::Dialect;
 use super::sampler::Sampler;
 use super::{ReadError, Reading, Request, decoded};
+use crate::Budget;
 use crate::TraceError;
 
 /// Reads what NuSMV prints, with all values or changes only. Other output around a trace is skipped.
@@ -25,11 +26,12 @@ use crate::TraceError;
 ///               on = TRUE
 ///             -> State: 1.3 <-
 ///               on = FALSE";
-/// let trace = read::nusmv_text(file.as_bytes(), &read::Request::new(formula.atoms()))?.trace;
+/// let trace = read::nusmv_text(file.as_bytes(), &read::Request::new(formula.atoms()), &Default::default())?.trace;
 /// assert_eq!((trace.length(), trace.loop_start()), (2, Some(0)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn nusmv_text(input: impl Read, request: &Request) -> Result<Reading, ReadError> {
+pub fn nusmv_text(input: impl Read, request: &Request, budget: &Budget) -> Result<Reading, ReadError> {
+    let request = &request.within(budget);
     let text = whole_text(input)?;
     let mut runs: IndexMap<usize, Run<'_>> = IndexMap::new();
     let (mut block, mut marked) = (None, false);
@@ -77,7 +79,8 @@ fn parse_heading(heading: &str) -> Option<(bool, usize, usize)> {
 }
 
 /// Reads a trace that NuSMV's XML plugin wrote, with the conventions of [`nusmv_text`].
-pub fn nusmv_xml(input: impl Read, request: &Request) -> Result<Reading, ReadError> {
+pub fn nusmv_xml(input: impl Read, request: &Request, budget: &Budget) -> Result<Reading, ReadError> {
+    let request = &request.within(budget);
     let text = whole_text(input)?;
     let document = roxmltree::Document::parse(text.trim_start())
         .map_err(|error| ReadError::line(error.pos().row as usize, format!("this is not XML: {error}")))?;

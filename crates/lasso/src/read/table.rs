@@ -7,6 +7,7 @@ use super::clock::Unevenness;
 use super::resample::resample;
 use super::sampler::Sampler;
 use super::{ReadError, Reading, Request};
+use crate::Budget;
 
 /// A file with named columns, read a row at a time.
 pub(super) trait Table {
@@ -33,13 +34,15 @@ pub enum Format {
 }
 
 /// Reads several logs of one run, perhaps at different rates, as one trace. The request needs a
-/// [clock](Request::clock), and each file its column.
+/// [clock](Request::with_clock), and each file its column.
 ///
 /// An error in one of the files is a [`ReadError::InFile`].
 pub fn merge<R: Read>(
     files: impl IntoIterator<Item = (Format, R)>,
     request: &Request,
+    budget: &Budget,
 ) -> Result<Reading, ReadError> {
+    let request = &request.within(budget);
     let clock = request.clock.as_ref().ok_or(ReadError::NoClock)?;
     let open = |(file, (format, input)): (usize, (Format, R))| {
         let table = match format {

@@ -10,11 +10,15 @@ const MS: Duration = Duration::from_millis(1);
 
 fn read(files: &[&str], atom: &str, clock: Option<Clock>) -> Result<(String, Reading), ReadError> {
     let formula = parse(atom).unwrap();
-    let request = Request::new(formula.atoms()).clock(clock);
+    let request = Request::new(formula.atoms()).with_clock(clock);
     let format = |file: &str| if file.starts_with('{') { Format::JsonLines } else { Format::Csv };
     let reading = match files {
-        [only] => read::csv(only.as_bytes(), &request),
-        _ => read::merge(files.iter().map(|file| (format(file), file.as_bytes())), &request),
+        [only] => read::csv(only.as_bytes(), &request, &Default::default()),
+        _ => read::merge(
+            files.iter().map(|file| (format(file), file.as_bytes())),
+            &request,
+            &Default::default(),
+        ),
     }?;
     let values = (0..reading.trace.length() as u64).map(|time| {
         match reading.trace.value(formula.atoms().next().unwrap(), time) {
@@ -54,7 +58,7 @@ fn each_tick_has_the_latest_row_that_is_recent_enough() {
             }
         });
         assert_eq!(
-            signal(&format!("t,p\n{file}"), Clock::new("t", tick * MS).gap(gap.map(|gap| gap * MS))),
+            signal(&format!("t,p\n{file}"), Clock::new("t", tick * MS).with_gap(gap.map(|gap| gap * MS))),
             String::from_iter(ticks)
         );
     }

@@ -2,10 +2,10 @@ use certes_lasso::mtl::{Truth, parse};
 use certes_lasso::read::{self, ReadError, Reading, Request, Warning};
 
 type Reader = fn(&[u8], &Request) -> Result<Reading, ReadError>;
-const CSV: Reader = |bytes, request| read::csv(bytes, request);
-const JSONL: Reader = |bytes, request| read::json_lines(bytes, request);
-const TEXT: Reader = |bytes, request| read::nusmv_text(bytes, request);
-const XML: Reader = |bytes, request| read::nusmv_xml(bytes, request);
+const CSV: Reader = |bytes, request| read::csv(bytes, request, &Default::default());
+const JSONL: Reader = |bytes, request| read::json_lines(bytes, request, &Default::default());
+const TEXT: Reader = |bytes, request| read::nusmv_text(bytes, request, &Default::default());
+const XML: Reader = |bytes, request| read::nusmv_xml(bytes, request, &Default::default());
 
 fn request(formula: &str) -> Request {
     Request::new(parse(formula).unwrap().atoms())
@@ -146,13 +146,13 @@ fn several_loops_or_traces_must_be_chosen_among() {
     assert!(
         matches!(TEXT(two_loops.as_bytes(), &request("open")), Err(ReadError::WhichLoop { rows }) if rows == [1, 2])
     );
-    assert!(TEXT(two_loops.as_bytes(), &request("open").loop_start(Some(0))).is_err());
-    assert_eq!(signals(TEXT, two_loops, &request("open").loop_start(Some(2))), "011 @2");
+    assert!(TEXT(two_loops.as_bytes(), &request("open").with_loop_start(Some(0))).is_err());
+    assert_eq!(signals(TEXT, two_loops, &request("open").with_loop_start(Some(2))), "011 @2");
 
     let two_traces =
         format!("{VALVE}-- specification G open = x  is false\n-> State: 5.1 <-\n open = TRUE\n");
     assert!(matches!(TEXT(two_traces.as_bytes(), &request("open")), Err(ReadError::WhichTrace { .. })));
-    assert_eq!(signals(TEXT, two_traces, &request("open").trace_number(Some(5))), "1");
+    assert_eq!(signals(TEXT, two_traces, &request("open").with_trace_number(Some(5))), "1");
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_name_compared_with_numbers_alone_is_a_missing_column() {
         assert_eq!(failure(CSV, file, formula).1, "the trace has no signal `limit`");
     }
     assert_eq!(signals(CSV, file, &request("x != \"limit\" & owner = none & owner = 1")), "11 01 10");
-    assert_eq!(signals(CSV, file, &request("x != limit & p").skip_missing(true)), "10");
+    assert_eq!(signals(CSV, file, &request("x != limit & p").with_missing_skipped(true)), "10");
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn rows_at_another_rate_than_the_tick_draw_a_warning() {
     let tick = std::time::Duration::from_millis(10);
     let spacing = |name: &str| {
         let file = format!("{name},p\n0,1\n10,1\n20,1\n");
-        match CSV(file.as_bytes(), &request("p").row_length(Some(tick))).unwrap().warnings[..] {
+        match CSV(file.as_bytes(), &request("p").with_row_length(Some(tick))).unwrap().warnings[..] {
             [Warning::OtherRate { spacing, .. }] => Some(spacing.as_micros()),
             _ => None,
         }

@@ -64,8 +64,10 @@ fn rounds_are_logarithmic_even_if_each_counterexample_is_the_mildest() {
     let (context, mut reported) = (deadline(), 0);
     let mut oracle =
         Scripted(|formula: &_| first_violating((0..=300).map(delay), formula, Answer::Holds), None);
-    let found =
-        Weakener::new(&context).on_round(|_| reported += 1).run(&mut oracle, &Budget::unlimited()).unwrap();
+    let found = Weakener::new(&context)
+        .with_listener(|_| reported += 1)
+        .run(&mut oracle, &Budget::unlimited())
+        .unwrap();
     assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 300).unwrap()));
     assert!(reported == found.rounds().len() && reported <= 20, "{:?}", found.rounds());
 }
@@ -89,7 +91,7 @@ fn endless_delays_are_unbounded_only_if_the_oracle_says_so() {
         let mut oracle =
             Scripted(|formula: &_| first_violating((0..200).map(delay), formula, Answer::Holds), knows);
         Weakener::new(&context)
-            .largest_bound(50)
+            .with_largest_bound(50)
             .run(&mut oracle, &Budget::unlimited())
             .unwrap()
             .outcome()
@@ -119,7 +121,7 @@ fn cancelling_keeps_what_was_learnt() {
     let (context, cancel) = (deadline(), CancelToken::new());
     let mut oracle = Scripted(|formula: &_| first_violating([delay(7)], formula, Answer::Holds), None);
     let budget = Budget::unlimited().with_cancel(cancel.clone());
-    let found = Weakener::new(&context).on_round(|_| cancel.cancel()).run(&mut oracle, &budget).unwrap();
+    let found = Weakener::new(&context).with_listener(|_| cancel.cancel()).run(&mut oracle, &budget).unwrap();
     let reason = Reason::Stopped(StopReason::Cancelled);
     assert_eq!(*found.outcome(), Outcome::Unknown { reached: Interval::new(0, 7).unwrap(), reason });
 }

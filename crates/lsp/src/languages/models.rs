@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use certes_assurance::{Claim, Evidence, Scope};
 use certes_lang_smv::{self as smv, Model};
 use certes_lang_tla::{self as tla, Config, Instance, Specification};
-use certes_model_check::system::{SystemRun, Valuation};
-use certes_model_check::{CheckError, Delay, Verdict};
-use certes_syntax::{Diagnostic, Severity, Source, Span};
+use certes_model_check::{CheckError, Verdict};
+use certes_syntax::{Diagnostic, Severity, Source};
 
 use super::{Language, Reading};
 use crate::check::{Check, Standing, Verified};
@@ -20,22 +18,15 @@ pub(super) static SMV: Language =
 pub(super) static TLA: Language =
     Language { names: &["tla", "tlaplus"], read: read_tla, verify: verify_tla, glossary: None };
 
-/// `number` tells the claim from others of the same name.
-fn judged(number: usize, check: Check, verdict: Verdict<String>, method: &str) -> (Check, Claim) {
-    let claim = verdict.claim(number.to_string(), &check.name, method);
-    let check = match verdict {
+fn judged(check: Check, verdict: &Verdict<impl ToString>) -> Check {
+    match verdict {
         Verdict::Holds(_) => check.decided(Standing::Holds, ""),
-        Verdict::Refuted(run) => {
-            Check { trace: run.unwrap_or_default(), ..check.decided(Standing::Refuted, "") }
-        }
+        Verdict::Refuted(run) => Check {
+            trace: run.as_ref().map(ToString::to_string).unwrap_or_default(),
+            ..check.decided(Standing::Refuted, "")
+        },
         Verdict::Unknown(reason) => check.decided(Standing::Unknown, reason),
-    };
-    (check, claim)
-}
-
-fn unsupported(number: usize, check: Check, why: &str) -> (Check, Claim) {
-    let claim = Claim::new(number.to_string(), &check.name, Evidence::unsupported(why));
-    (check.decided(Standing::Unsupported, why), claim)
+    }
 }
 
 /// A search that ended with no verdict at all.
@@ -44,19 +35,13 @@ fn unfinished(source: &Source, why: impl ToString) -> Verified {
     Verified { checks: vec![check.decided(Standing::Unknown, why)], diagnostics: Vec::new() }
 }
 
-fn declared(id: &str, statement: &str) -> Claim {
-    Claim::new(id, statement, Evidence::assumed("declared in the model"))
-}
-
 fn specified(specification: &smv::Specification) -> Check {
-    let within = specification.instance().map(|instance| format!(" IN {instance}")).unwrap_or_default();
-    let text = if specification.text().is_empty() { "(empty)" } else { specification.text() };
-    Check::new(format!("{text}{within}"), specification.keyword())
+    Check::new(specification.statement(), specification.keyword())
 }
 
 fn read_smv(source: &Source, _: &Settings) -> Result<Reading, Diagnostic> {
     let outline = smv::outline(source)?;
-    Ok(match Model::new(source) {
+    Ok(match Model::parse(source) {
         Ok(model) => {
             let checks = model.specifications().iter().map(specified).collect();
             Reading { diagnostics: model.warnings().to_vec(), outline, checks, ..Reading::default() }
@@ -68,67 +53,33 @@ fn read_smv(source: &Source, _: &Settings) -> Result<Reading, Diagnostic> {
 fn verify_smv(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> {
     // Most models need no solver, so the lack of one is left for the engine to report.
     let solver = effort.solver().ok();
-    let mut model = Model::new(source)?.configured(|checker| {
+    let mut model = Model::parse(source)?.configured(|checker| {
         solver.iter().cloned().fold(checker, |checker, solver| checker.with_solver(solver))
     });
-    let answers = match model.check(&effort.search()) {
-        Ok(answers) => answers,
+    let report = match model.check(&effort.search()) {
+        Ok(report) => report,
         Err(error @ CheckError::Model { .. }) => return Err(model.explain(&error)),
         Err(other) => return Ok(unfinished(source, other)),
     };
-    let id = |span: Span| format!("fairness at {}", span.start());
-    let scope = model.constants().fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value));
-    let found = answers.into_iter().zip(model.specifications()).enumerate().map(
-        |(number, ((answer, engine), each))| {
-            let mut check = specified(each);
-            let verdict = match answer {
-                smv::Finding::Verdict(verdict) => verdict.map(|run| run_text(&run)),
-                smv::Finding::Delay(Delay::Unknown(reason)) => Verdict::Unknown(reason),
-                smv::Finding::Delay(delay) => {
-                    check.name += &format!(" is {delay}");
-                    Verdict::Holds(None)
-                }
-                _ => return unsupported(number, check, "PSL is not supported"),
-            };
-            let (check, claim) = judged(number, check, verdict, engine.method());
-            (check, claim.with_scope(scope.clone()).resting_on_all(model.fairness(each.kind()).map(id)))
-        },
-    );
-    let fairness = model
-        .fairness(smv::Kind::Ltl)
-        .map(|span| declared(&id(span), &format!("fairness of {}", source.slice(span))));
-    let mut verified = Verified::new(found.collect(), fairness.collect())?;
-    if model.checker().stats().has_dead_end {
-        let warning = "a reachable state has no successor, and temporal properties ignore runs that end";
-        verified.diagnostics.push(Diagnostic::warning(warning));
-    }
-    Ok(verified)
-}
-
-/// A line for each state, with what changed.
-fn run_text(run: &SystemRun) -> String {
-    let changes = |now: &Valuation, before: Option<&Valuation>| {
-        let mut earlier = before.into_iter().flat_map(Valuation::iter);
-        let changed = now.iter().filter(|pair| earlier.next().as_ref() != Some(pair));
-        Vec::from_iter(changed.map(|(name, value)| format!("{name} = {value}"))).join(", ")
-    };
-    let (mut text, mut inputs) = (String::new(), run.steps().map(|step| step.label));
-    for (at, state) in run.states().iter().enumerate() {
-        let then =
-            inputs.next().flatten().map(|inputs| changes(inputs, None)).filter(|inputs| !inputs.is_empty());
-        let then = then.map(|inputs| format!("  [then {inputs}]")).unwrap_or_default();
-        text +=
-            &format!("{at:>3}  {}{then}\n", changes(state, at.checked_sub(1).map(|at| &run.states()[at])));
-    }
-    text + &run
-        .loop_start()
-        .map(|start| format!("     then back to state {start}, for ever"))
-        .unwrap_or_default()
+    let found = report.findings().iter().enumerate().map(|(number, finding)| {
+        let (check, claim) = (specified(&finding.specification), model.claim(number.to_string(), finding));
+        let check = match &finding.answer {
+            smv::Answer::Verdict(verdict) => judged(check, verdict),
+            smv::Answer::Delay(_) => {
+                Check { name: claim.statement().into(), ..check.decided(Standing::Holds, "") }
+            }
+            smv::Answer::Unsupported(why) => check.decided(Standing::Unsupported, why),
+            _ => check,
+        };
+        (check, claim)
+    });
+    let verified = Verified::new(found.collect(), model.premises(smv::Kind::Ltl))?;
+    Ok(Verified { diagnostics: model.search_warnings(), ..verified })
 }
 
 /// The specification, and where its configuration would be.
 fn specification(source: &Source, settings: &Settings) -> (Specification, PathBuf) {
-    (Specification::new(source, &folders(source, settings)), Path::new(source.name()).with_extension("cfg"))
+    (Specification::parse(source, &folders(source, settings)), Path::new(source.name()).with_extension("cfg"))
 }
 
 /// Where modules are sought.
@@ -173,13 +124,10 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
     let config = Config::new(&Source::read(config)?);
     let search = || {
         let mut instance = Instance::new(&specification, &config, &budget)?;
-        let mut outcome = instance.check_assumptions(&budget)?;
-        if outcome.holds() {
-            outcome = instance.check(&tla::Options::default().going_on(true), &budget)?;
-        }
-        Ok::<_, tla::Failure>((instance, outcome))
+        let report = instance.check(&tla::Options::default().with_keep_going(true), &budget)?;
+        Ok::<_, tla::Failure>((instance, report))
     };
-    let (instance, outcome) = match search() {
+    let (instance, report) = match search() {
         Ok(found) => found,
         Err(failure) => {
             let fault = failure.fault;
@@ -190,21 +138,9 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
         }
     };
 
-    let restrictions = instance.restrictions();
-    let scope = instance
-        .constants()
-        .iter()
-        .fold(Scope::new(), |scope, (name, value)| scope.with_constant(name, value));
-    let scope = restrictions.iter().filter_map(tla::Restriction::limit).fold(scope, Scope::not_claiming);
-    let collisions = outcome
-        .collision_odds
-        .map(|odds| format!("states hidden by a shared fingerprint, the odds of which are below {odds:.1e}"));
-    let others =
-        (!instance.constants().is_empty()).then(|| "larger or other values of the constants".to_owned());
-    let scope = others.into_iter().chain(collisions).fold(scope, Scope::not_claiming);
-    let mut premises = indexmap::IndexSet::new();
-    let found = Vec::from_iter(outcome.findings.iter().enumerate().map(|(number, finding)| {
-        let tla::Location { source: file, span, .. } = &finding.location;
+    let mut premises = Vec::new();
+    let found = Vec::from_iter(report.findings().iter().enumerate().map(|(number, finding)| {
+        let tla::Location { source: file, span } = &finding.location;
         let check = match file == source {
             true => Check::new(&finding.name, *span),
             false => Check::new(
@@ -212,24 +148,18 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
                 source.line_span(1).unwrap_or_default(),
             ),
         };
-        let (check, claim) = match &finding.verdict {
-            Ok(verdict) => {
-                judged(number, check, verdict.clone().map(|trace| trace.to_string()), "exhaustive search")
-            }
-            Err(why) => unsupported(number, check, why.message()),
+        for premise in instance.premises(finding.search) {
+            premises.extend((!premises.contains(&premise)).then_some(premise));
+        }
+        let check = match &finding.verdict {
+            Ok(verdict) => judged(check, verdict),
+            Err(why) => check.decided(Standing::Unsupported, why.message()),
         };
-        let given = restrictions.iter().filter(|_| finding.kind != tla::Kind::Assumption);
-        let given = Vec::from_iter(given.filter_map(|each| each.premise(finding.is_temporal)));
-        let ids = given.into_iter().map(|statement| format!("premise {}", premises.insert_full(statement).0));
-        (check, claim.with_scope(scope.clone()).resting_on_all(ids))
+        (check, instance.claim(number.to_string(), finding))
     }));
-    let premises = premises
-        .iter()
-        .enumerate()
-        .map(|(number, statement)| declared(&format!("premise {number}"), statement));
-    let idle = outcome.idle_actions.iter().map(|(name, place)| {
+    let idle = report.idle_actions().iter().map(|(name, place)| {
         Diagnostic::warning(format!("the action `{name}` never fires")).at(&place.source, place.span)
     });
     let diagnostics = instance.warnings().iter().cloned().chain(idle).collect();
-    Ok(Verified { diagnostics, ..Verified::new(found, premises.collect())? })
+    Ok(Verified { diagnostics, ..Verified::new(found, premises)? })
 }

@@ -10,7 +10,8 @@ use super::letters::Labelled;
 use super::product::{Lasso, Product};
 use super::search::{Search, Settings};
 use super::{ErrorOf, HaltOf, RunOf, replay};
-use crate::engine::{Engine, checker_api};
+use crate::checker_api::checker_api;
+use crate::engine::Engine;
 use crate::tableau::{Gates, Mode, is_measurable, measured_hole};
 use crate::{CheckError, Ctl, Model, Property, Run, Stats, Vacuity, Verdict};
 
@@ -31,14 +32,14 @@ impl<M: Model> Checker<M> {
     /// Ends a search at the first invariant or deadlock property that fails, which suits models with no
     /// end of states. The search's other properties are then unknown.
     #[must_use]
-    pub fn stopping_at_first_violation(mut self) -> Self {
+    pub fn with_early_stop(mut self) -> Self {
         self.engine.settings.stops_at_first = true;
         self
     }
 
     /// Has the first search keep its steps, so that CTL or MTL can be asked later with no second search.
     #[must_use]
-    pub fn keeping_steps(mut self) -> Self {
+    pub fn with_steps_kept(mut self) -> Self {
         self.engine.keeps_steps = true;
         self
     }

@@ -1,4 +1,4 @@
-//! Other model checkers as [`Oracle`]s: [`NuSmv`] for NuSMV and nuXmv, and [`Spin`] for Promela.
+//! Other model checkers as [`Oracle`](crate::Oracle)s: [`NuSmv`] for NuSMV and nuXmv, and [`Spin`] for Promela.
 //!
 //! Each runs as a child process in a folder of its own, and is killed when the budget's time is up or
 //! it is cancelled. A counterexample is checked against the formula. That it is a run of the model, and
@@ -20,14 +20,13 @@ mod never;
 mod nusmv;
 mod spin;
 
-use certes_base::{Budget, StopReason};
-use certes_lasso::{Answer, Counterexample, Oracle, Reason, Trace};
+use certes_base::StopReason;
+use certes_lasso::{Answer, Counterexample, Reason, Trace};
 use certes_mtl_core::ltl::ExportError;
 use certes_mtl_core::{Atom, Formula, Truth};
 
 pub use self::nusmv::NuSmv;
 pub use self::spin::Spin;
-use crate::Vacuity;
 
 /// Why another checker has no answer.
 #[derive(Debug, thiserror::Error)]
@@ -92,30 +91,4 @@ fn refuted(
             "the checker gave a counterexample that does not violate the formula".into(),
         )),
     }
-}
-
-/// Why a formula that holds may say nothing, found by asking any oracle further questions.
-pub fn vacuity<A: Clone, O: Oracle<A>>(
-    oracle: &mut O,
-    formula: &Formula<A>,
-    budget: &Budget,
-) -> Result<Option<Vacuity>, O::Error> {
-    let silent = formula
-        .silent_triggers()
-        .enumerate()
-        .map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
-    for (question, vacuity) in [(Formula::constant(false), Vacuity::NoFairRun)].into_iter().chain(silent) {
-        match oracle.check(&question, budget)? {
-            Answer::Holds => return Ok(Some(vacuity)),
-            Answer::Refuted(_) => {}
-            Answer::NoneWithin(depth) => return Ok(Some(Vacuity::NotRuledOut(Reason::Bounded(depth)))),
-            Answer::Unknown(reason) => return Ok(Some(Vacuity::NotRuledOut(reason))),
-            _ => {
-                return Ok(Some(Vacuity::NotRuledOut(Reason::GaveUp(
-                    "the oracle's answer is of a new kind".into(),
-                ))));
-            }
-        }
-    }
-    Ok(None)
 }

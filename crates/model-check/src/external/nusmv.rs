@@ -111,8 +111,12 @@ impl NuSmv {
 /// A lasso for each loop marker, longest first. One of them is fair, and so then is each before it.
 fn lassos(transcript: &str, names: &[Atom]) -> Vec<Trace<Atom>> {
     let read = |row| {
-        read::nusmv_text(transcript.as_bytes(), &Request::new(names).loop_start(row))
-            .map(|reading| reading.trace)
+        read::nusmv_text(
+            transcript.as_bytes(),
+            &Request::new(names).with_loop_start(row),
+            &Budget::unlimited(),
+        )
+        .map(|reading| reading.trace)
     };
     match read(None) {
         Err(ReadError::WhichLoop { rows }) => rows.into_iter().flat_map(|row| read(Some(row))).collect(),

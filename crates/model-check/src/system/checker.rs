@@ -8,7 +8,7 @@ use super::portfolio::Portfolio;
 use super::relation::Relations;
 use super::replay::Problem;
 use super::{Expr, Fault, System, SystemError, Terms, Valuation};
-use crate::engine::checker_api;
+use crate::checker_api::checker_api;
 use crate::{CheckError, Property, Run, Stats, Vacuity, Verdict};
 
 /// A run of a [`System`]. Each step is labelled with its inputs.

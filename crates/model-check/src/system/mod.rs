@@ -41,6 +41,7 @@ mod machine;
 mod portfolio;
 pub(crate) mod relation;
 pub(crate) mod replay;
+mod show;
 #[cfg(feature = "smt")]
 mod smt;
 #[cfg(feature = "bdd")]

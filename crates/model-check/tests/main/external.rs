@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use certes_model_check::external::{ExternalError, NuSmv, Spin, vacuity};
+use certes_model_check::external::{ExternalError, NuSmv, Spin};
 use certes_model_check::lasso::{Answer, Weakener};
 use certes_model_check::mtl::{Context, Interval, parse};
 use certes_model_check::{Budget, Oracle, Outcome, Reason, StopReason, Vacuity};
@@ -99,7 +99,7 @@ fn spin_counts_every_step() {
     let found = Weakener::new(&context).run(&mut spin, &budget).unwrap();
     assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 4).unwrap()));
     let silent = parse("G(on & Y on -> X on)").unwrap();
-    assert_eq!(vacuity(&mut spin, &silent, &budget).unwrap(), Some(Vacuity::TriggerNeverFires(0)));
+    assert_eq!(spin.vacuity(&silent, &budget).unwrap(), Some(Vacuity::TriggerNeverFires(0)));
 
     let (_folder, deep) = file("int n; active proctype p() { do :: n < 5000 -> n++ od }");
     let answer = Spin::new(&deep).with_depth(100).check(&parse("G n < 5000").unwrap(), &budget);

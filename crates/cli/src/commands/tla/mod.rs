@@ -60,9 +60,10 @@ pub(super) fn check(
     session.sweep(options, budget, |session, instance| match &log {
         Some(log) => conformance::check(session, instance, log, own.pace(), budget),
         None => {
-            let options = Options::default().going_on(own.keep_going).with_fingerprints(own.fingerprints);
-            let outcome = instance.check(&options, budget)?;
-            session.add_outcome(instance, &outcome);
+            let options =
+                Options::default().with_keep_going(own.keep_going).with_fingerprints(own.fingerprints);
+            let report = instance.check(&options, budget)?;
+            session.add_report(instance, &report);
             Ok(())
         }
     })

@@ -25,15 +25,17 @@ impl Session {
         let (sweep, mut summaries) = (options.sweep()?, Vec::new());
         let is_sweep = sweep.instances().len() > 1;
         for constants in sweep.instances() {
-            let swept =
-                Vec::from_iter(constants.iter().map(|(name, value)| format!("{name}={value}"))).join(", ");
-            (self.swept, self.stats) = (is_sweep.then(|| swept.clone()), None);
+            self.findings.begin_instance(&constants, is_sweep);
+            let swept = self.findings.swept.clone().unwrap_or_default();
+            self.findings.stats = None;
             let text = self.findings.report.text.len();
             let before = std::mem::replace(&mut self.findings.report.verdict, Verdict::Holds);
             let is_checked =
-                self.instance(&constants, budget, &mut work).unwrap_or_else(|failure| self.fail(&failure));
-            let (report, stats) =
-                (&mut self.findings.report, self.stats.as_ref().filter(|stats| stats.is_complete));
+                self.check(&constants, budget, &mut work).unwrap_or_else(|failure| self.fail(&failure));
+            let (report, stats) = (
+                &mut self.findings.report,
+                self.findings.stats.as_ref().map(|(stats, _)| stats).filter(|stats| stats.is_complete),
+            );
             let verdict = report.verdict;
             report.verdict = verdict.max(before);
             if !is_sweep {
@@ -58,38 +60,28 @@ impl Session {
         }
         if is_sweep {
             self.conclude_sweep(summaries, sweep.instances().len());
-        } else if let Some(stats) = self.stats.take() {
-            self.findings.add_stats(&stats, "explicit");
         }
-        if !self.limits.is_empty() && self.findings.report.verdict == Verdict::Holds {
-            self.findings.report.say(format!("Not covered: {}.", self.limits.join("; ")));
-        }
-        self.findings.finish()
+        self.findings.conclude()
     }
 
     /// Whether the instance was checked, and not skipped.
-    fn instance(
+    fn check(
         &mut self,
         constants: &[(&str, &str)],
         budget: &Budget,
         work: &mut impl FnMut(&mut Self, &mut Instance) -> Result<(), Failure>,
     ) -> Result<bool, Failure> {
-        let config = constants
-            .iter()
-            .fold(self.config.clone(), |config, (name, value)| config.with_constant(*name, value));
-        let mut instance = Instance::new(&self.specification, &config, budget)?;
-        instance.warnings().iter().for_each(|warning| self.warn(warning.clone()));
-        let assumptions = instance.check_assumptions(budget)?;
-        if assumptions.refuted().is_some() && self.swept.is_some() {
+        let (mut instance, assumptions) = self.instance(constants, budget)?;
+        if assumptions.refuted().is_some() && self.findings.swept.is_some() {
             return Ok(false);
-        } else if !assumptions.printed.is_empty() {
-            self.findings.report.say(assumptions.printed.join("\n"));
-            self.findings.report.set("printed", &assumptions.printed[..]);
+        } else if !assumptions.printed().is_empty() {
+            self.findings.report.say(assumptions.printed().join("\n"));
+            self.findings.report.set("printed", assumptions.printed());
         }
         if assumptions.holds() {
             work(self, &mut instance)?;
         } else {
-            self.add_outcome(&instance, &assumptions);
+            self.add_report(&instance, &assumptions);
         }
         Ok(true)
     }
@@ -120,7 +112,7 @@ impl Session {
             report.add_diagnostic(Diagnostic::error(
                 "no instance of the sweep satisfies the specification's ASSUMEs",
             ));
-        } else if let (Some(_), Some(swept)) = (&failing, &self.swept) {
+        } else if let (Some(_), Some(swept)) = (&failing, &self.findings.swept) {
             let is_least = summaries.iter().all(|summary| summary["verdict"] != "unknown");
             report.say(format!(
                 "\nThe smallest instance that {} is {swept}.",

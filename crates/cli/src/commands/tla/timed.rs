@@ -2,12 +2,12 @@
 
 use certes_assurance::Evidence;
 use certes_base::Budget;
-use certes_lang_tla::{self as tla, Instance};
-use certes_lasso::mtl::{Atom, Formula};
+use certes_lang_tla::{self as tla, Search};
+use certes_lasso::mtl::Atom;
 use certes_lasso::{Oracle, Trace};
-use certes_model_check::{Checker, Vacuity};
+use certes_model_check::Checker;
 
-use super::session::{Search, Session, witness};
+use super::session::{ENGINE, Session, witness};
 use crate::findings::{Basis, Findings};
 use crate::requirement::Requirements;
 use crate::subject::{Asked, Checking, Failure, OnModel, Origin, Work};
@@ -42,12 +42,7 @@ impl Origin for Session {
         budget: &Budget,
         work: &mut Work<'_>,
     ) -> Asked<()> {
-        let config = constants
-            .iter()
-            .fold(self.config.clone(), |config, (name, value)| config.with_constant(*name, value));
-        let mut instance = Instance::new(&self.specification, &config, budget).map_err(failure)?;
-        instance.warnings().iter().for_each(|warning| self.warn(warning.clone()));
-        let assumptions = instance.check_assumptions(budget).map_err(failure)?;
+        let (mut instance, assumptions) = self.instance(constants, budget).map_err(failure)?;
         if let Some(broken) = assumptions.refuted() {
             return Err(
                 Failure::Skipped(format!("the ASSUME at line {} is false", broken.location.line())).into()
@@ -57,12 +52,14 @@ impl Origin for Session {
         }
         let atoms = requirements
             .lowered(|atom, source| instance.atom(atom, source).map_err(|fault| fault.diagnostic().clone()));
-        let basis = self.basis(&instance, Search::Timed);
+        let (scope, premises) =
+            (instance.scope(Search::Timed), self.findings.share(instance.premises(Search::Timed)));
+        self.findings.note_limits(&scope);
+        let basis = Basis { engine: ENGINE.into(), method: Search::Timed.method().into(), scope, premises };
         let checking = Timed { checker: Checker::new(instance.timed_model(budget)?), basis };
         let mut subject = OnModel { checking, atoms, budget };
         work(&mut subject, &mut self.findings)?;
-        self.findings.stats = Some((subject.checking.checker.stats(), "explicit".into()));
-        self.findings.limits.clone_from(&self.limits);
+        self.findings.stats = Some((subject.checking.checker.stats(), ENGINE.into()));
         Ok(())
     }
 }
@@ -73,14 +70,6 @@ impl<'a> Checking for Timed<'a> {
 
     fn oracle(&mut self) -> &mut Self::Oracle {
         &mut self.checker
-    }
-
-    fn vacuity(
-        &mut self,
-        formula: &Formula<tla::Atom>,
-        budget: &Budget,
-    ) -> Result<Option<Vacuity>, Error<'a>> {
-        self.checker.vacuity(formula, budget)
     }
 
     fn witness(&self, run: &<Self::Oracle as Oracle<tla::Atom>>::Witness, _: &Trace<Atom>) -> Witness {

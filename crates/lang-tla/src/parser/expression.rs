@@ -1,9 +1,9 @@
 //! Expressions.
 
 use super::ast::{Binder, Bound, Definition, DefinitionForm, Expr, ExprKind, Form, Name, Parameter, Place};
+use super::cursor::{Parse, Parser};
 use super::lexer::Kind;
 use super::operators::{Precedence, infix, is_postfix, prefix};
-use super::parser::{Parse, Parser};
 use certes_syntax::Cursor;
 
 /// The operator whose right operand is being parsed.

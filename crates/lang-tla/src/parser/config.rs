@@ -3,8 +3,8 @@
 use certes_syntax::{Cursor, Source};
 
 use super::ast::{Name, Place};
+use super::cursor::{Parse, Parsed, Parser};
 use super::lexer::Kind;
-use super::parser::{Parse, Parsed, Parser};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Config {

@@ -2,11 +2,11 @@
 
 pub(crate) mod ast;
 pub(crate) mod config;
+mod cursor;
 mod expression;
 mod lexer;
 mod operators;
-mod parser;
 mod proof;
 mod unit;
 
-pub(crate) use parser::{parse_expression, parse_later_module, parse_module};
+pub(crate) use cursor::{parse_expression, parse_later_module, parse_module};

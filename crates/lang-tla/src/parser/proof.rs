@@ -1,8 +1,8 @@
 //! Proofs, which are parsed only to find where they end.
 
 use super::ast::{Expr, ExprKind};
+use super::cursor::{Parse, Parser};
 use super::lexer::Kind;
-use super::parser::{Parse, Parser};
 use certes_syntax::Cursor;
 
 impl Parser<'_> {

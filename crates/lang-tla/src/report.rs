@@ -9,18 +9,26 @@ use crate::{Fault, Location, Trace};
 
 /// The result of [`Instance::check`](crate::Instance::check).
 #[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) stats: Option<Stats>,
+    pub(crate) idle_actions: Vec<(String, Location)>,
+    pub(crate) printed: Vec<String>,
+    pub(crate) collision_odds: Option<f64>,
+}
+
+/// What a property is judged on, which decides what its verdict rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Outcome {
-    /// One for each assumption and each thing that the configuration asks, and one for a failed `Assert`.
-    pub findings: Vec<Finding>,
-    /// What the search saw, or `None` if a false assumption kept it from starting.
-    pub stats: Option<Stats>,
-    /// The actions that take no step from any reachable state. It is empty unless the search was complete.
-    pub idle_actions: Vec<(String, Location)>,
-    /// What `Print` and `PrintT` were given while the assumptions were evaluated.
-    pub printed: Vec<String>,
-    /// If fingerprints were used, a bound on the chance that two states shared one.
-    pub collision_odds: Option<f64>,
+pub enum Search {
+    /// The constants alone.
+    Constants,
+    /// The reachable states and steps, up to any symmetry.
+    Safety,
+    /// The infinite behaviours, under fairness and with no symmetry.
+    Liveness,
+    /// The behaviours of [`Instance::timed_model`](crate::Instance::timed_model).
+    Timed,
 }
 
 /// The verdict on one thing.
@@ -35,8 +43,10 @@ pub struct Finding {
     pub location: Location,
     /// What it says, on one line.
     pub statement: String,
-    /// Whether it was judged on infinite behaviours, and so rests on fairness and not on symmetry.
-    pub is_temporal: bool,
+    /// What it was judged on.
+    pub search: Search,
+    /// If fingerprints were used for it, a bound on the chance that two states shared one.
+    pub collision_odds: Option<f64>,
     /// The error names the construct that keeps it from being checked.
     pub verdict: Result<Verdict<Trace>, Diagnostic>,
 }
@@ -76,7 +86,32 @@ impl Kind {
     }
 }
 
-impl Outcome {
+impl Report {
+    /// One for each assumption and each thing that the configuration asks, and one for a failed `Assert`.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// What the search saw, or `None` if a false assumption kept it from starting.
+    pub fn stats(&self) -> Option<&Stats> {
+        self.stats.as_ref()
+    }
+
+    /// The actions that take no step from any reachable state. There are none unless the search was complete.
+    pub fn idle_actions(&self) -> &[(String, Location)] {
+        &self.idle_actions
+    }
+
+    /// What `Print` and `PrintT` were given while the assumptions were evaluated.
+    pub fn printed(&self) -> &[String] {
+        &self.printed
+    }
+
+    /// If fingerprints were used, a bound on the chance that two states shared one.
+    pub fn collision_odds(&self) -> Option<f64> {
+        self.collision_odds
+    }
+
     /// Whether every finding holds, vacuously or not.
     pub fn holds(&self) -> bool {
         self.findings.iter().all(|finding| matches!(finding.verdict, Ok(Verdict::Holds(_))))

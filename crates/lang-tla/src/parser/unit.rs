@@ -3,9 +3,9 @@
 use super::ast::{
     Binder, Definition, DefinitionForm, Expr, ExprKind, Instance, Module, Name, Parameter, Unit,
 };
+use super::cursor::{Parse, Parser};
 use super::lexer::Kind;
 use super::operators::{infix, is_postfix, prefix};
-use super::parser::{Parse, Parser};
 use certes_syntax::Cursor;
 
 impl Parser<'_> {

@@ -1,0 +1,50 @@
+//! What checking a model's own specifications found.
+
+use certes_model_check::system::{EngineKind, SystemRun};
+use certes_model_check::{Delay, Verdict};
+
+use crate::Specification;
+
+/// The result of [`Model::check`](crate::Model::check).
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// A specification, and what was found of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What was asked.
+    pub specification: Specification,
+    /// What was found.
+    pub answer: Answer,
+    /// The engine that found it.
+    pub engine: EngineKind,
+}
+
+/// The answer to one [`Specification`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Whether a property holds, or why a `COMPUTE` has no value.
+    Verdict(Verdict<SystemRun>),
+    /// The value of a `COMPUTE`. It is never [`Delay::Unknown`].
+    Delay(Delay),
+    /// It cannot be checked, for this reason.
+    Unsupported(&'static str),
+}
+
+impl Report {
+    /// One for each specification, in order.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether every property holds, vacuously or not, and every `COMPUTE` has its value.
+    pub fn holds(&self) -> bool {
+        self.findings
+            .iter()
+            .all(|each| matches!(each.answer, Answer::Verdict(Verdict::Holds(_)) | Answer::Delay(_)))
+    }
+}

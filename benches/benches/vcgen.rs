@@ -1,6 +1,6 @@
 //! Conditions for a run of sequential branches: the time to generate and print them, and their size.
 //!
-//! The baseline is linear growth. `benches/programs/compare` times whole runs beside Why3.
+//! The baseline is linear growth. `benches/figures.py` times whole runs beside Why3.
 
 use certes_vcgen::{Procedure, Program, Stmt, Type, Var};
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};

@@ -3,3 +3,15 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/assurance.md")]
+struct Assurance;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/front-ends.md")]
+struct FrontEnds;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/oracles.md")]
+struct Oracles;

@@ -87,7 +87,7 @@ impl Model {
     /// Uses this engine from now on.
     #[must_use]
     pub fn with_engine(self, kind: EngineKind) -> Self {
-        self.configured(|checker| checker.with_engine(kind))
+        self.with_checkers(|checker| checker.with_engine(kind))
     }
 
     /// The engine that gave the [`checker`](Self::checker)'s latest answer.
@@ -97,7 +97,7 @@ impl Model {
 
     /// Changes the settings of the checkers, of which a model may have two.
     #[must_use]
-    pub fn configured(self, configure: impl Fn(SystemChecker) -> SystemChecker) -> Self {
+    pub fn with_checkers(self, configure: impl Fn(SystemChecker) -> SystemChecker) -> Self {
         let choose = |variant: Variant| Variant { checker: configure(variant.checker), ..variant };
         Self { whole: choose(self.whole), branching: self.branching.map(choose), ..self }
     }

@@ -66,8 +66,8 @@ impl<'a> SmvFile<'a> {
     }
 
     fn instance(&mut self, constants: &[(&str, &str)]) -> Result<Model, Diagnostic> {
-        let model =
-            Model::parse_with(&self.source, constants.iter().copied())?.configured(self.options.configure()?);
+        let model = Model::parse_with(&self.source, constants.iter().copied())?
+            .with_checkers(self.options.configure()?);
         model.warnings().iter().for_each(|warning| self.findings.warn(warning.clone()));
         self.findings.share(model.premises(Kind::Ltl));
         Ok(model)

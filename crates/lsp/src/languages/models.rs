@@ -53,7 +53,7 @@ fn read_smv(source: &Source, _: &Settings) -> Result<Reading, Diagnostic> {
 fn verify_smv(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> {
     // Most models need no solver, so the lack of one is left for the engine to report.
     let solver = effort.solver().ok();
-    let mut model = Model::parse(source)?.configured(|checker| {
+    let mut model = Model::parse(source)?.with_checkers(|checker| {
         solver.iter().cloned().fold(checker, |checker, solver| checker.with_solver(solver))
     });
     let report = match model.check(&effort.search()) {

@@ -1,6 +1,5 @@
 """Checks which crates may use which, that the core stays small, and that every feature builds alone."""
 
-import os
 import sys
 
 from crates import Crate, cargo, published
@@ -51,11 +50,9 @@ def main() -> None:
     crates = published()
     if found := [fault for crate in crates for fault in faults(crate)]:
         sys.exit("\n".join(found))
-    if "--features" in sys.argv:
-        os.environ["CARGO_PROFILE_DEV_OPT_LEVEL"] = "0"
-        for crate in (crate for crate in crates if crate.features):
-            for feature in ("", *crate.features):
-                cargo("clippy", "--quiet", "-p", crate.name, f"--features={feature}", "--", "-Dwarnings")
+    for crate in (crate for crate in crates if crate.features):
+        for feature in ("", *crate.features):
+            cargo("clippy", "--quiet", "-p", crate.name, f"--features={feature}", "--", "-Dwarnings")
 
 
 if __name__ == "__main__":

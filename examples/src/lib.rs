@@ -15,3 +15,19 @@ struct FrontEnds;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/oracles.md")]
 struct Oracles;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/controllers.md")]
+struct Controllers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/expectation.md")]
+struct Expectation;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/solvers.md")]
+struct Solvers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/vcgen.md")]
+struct Vcgen;

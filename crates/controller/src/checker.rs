@@ -150,15 +150,6 @@ impl Checker {
         Ok(verdicts.into_iter().map(|verdict| verdict.map(|run| self.run(&run))).collect())
     }
 
-    /// Why a formula that holds may say nothing.
-    pub fn vacuity(
-        &mut self,
-        formula: &Formula<system::Expr>,
-        budget: &Budget,
-    ) -> Result<Option<Vacuity>, CheckError> {
-        self.system.vacuity(formula, budget).map_err(|error| self.explain(error))
-    }
-
     /// What the latest exploration found.
     pub fn stats(&self) -> Stats {
         self.system.stats()
@@ -236,6 +227,14 @@ impl Oracle<system::Expr> for Checker {
     ) -> Result<Answer<system::Expr, Run>, CheckError> {
         let answer = self.system.check_hole(context, interval, budget);
         self.answer(answer)
+    }
+
+    fn vacuity(
+        &mut self,
+        formula: &Formula<system::Expr>,
+        budget: &Budget,
+    ) -> Result<Option<Vacuity>, CheckError> {
+        self.system.vacuity(formula, budget).map_err(|error| self.explain(error))
     }
 
     fn has_finite_bound(

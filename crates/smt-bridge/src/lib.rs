@@ -25,7 +25,7 @@
 //!
 //! A solver that hangs, dies or answers nonsense gives an error or an unknown, never a verdict.
 //!
-//! Terms and sorts display as SMT-LIB, so another driver such as `rsmt2` takes them as text.
+//! With the feature `rsmt2`, terms, sorts and functions implement the printing traits of `rsmt2` 0.16.
 
 mod datatype;
 mod error;
@@ -33,6 +33,8 @@ mod model;
 mod pool;
 mod query;
 
+#[cfg(feature = "rsmt2")]
+mod rsmt2_traits;
 mod solver;
 mod sort;
 mod term;

@@ -9,9 +9,9 @@ use certes_base::Budget;
 use certes_lang_scan::Script;
 use certes_lang_scan::controller::{self, BigRational, CheckError, Checker, Controller, Value};
 use certes_lasso::Trace;
-use certes_lasso::mtl::{Atom, Formula};
+use certes_lasso::mtl::Atom;
+use certes_model_check::Property;
 use certes_model_check::system::Expr;
-use certes_model_check::{Property, Vacuity};
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
 
@@ -186,10 +186,6 @@ impl Checking for Instance {
 
     fn oracle(&mut self) -> &mut Checker {
         &mut self.checker
-    }
-
-    fn vacuity(&mut self, formula: &Formula<Expr>, budget: &Budget) -> Result<Option<Vacuity>, CheckError> {
-        self.checker.vacuity(formula, budget)
     }
 
     fn witness(&self, run: &controller::Run, _: &Trace<Atom>) -> Witness {

@@ -5,7 +5,8 @@
 //! | `console` | run, and its output compared. There `...` stands for any lines |
 //! | with `file=NAME` | added to that file, for later commands to use |
 //! | `rust` | a doctest of `certes-examples` |
-//! | `diagram`, `grammar` | no example |
+//! | `heyvl`, `scan` | verified by the tests of that language's crate |
+//! | `diagram` | no example |
 
 use std::fs;
 use std::io::Write;
@@ -51,6 +52,11 @@ fn matches(expected: &[&str], found: &[&str]) -> bool {
 fn surprise(command: &str, expected: &str, folder: &Path) -> Option<String> {
     let binaries = Path::new(env!("CARGO_BIN_EXE_certes")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+    // `scripts/test` has built the example programs beside the command.
+    let command = match command.strip_prefix("cargo run -q -p certes-examples --bin ") {
+        Some(program) => program.replacen(" -- ", " ", 1),
+        None => command.to_owned(),
+    };
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("exec 2>&1; {command}")]).current_dir(folder).env("PATH", path);
     let found = String::from_utf8(shell.output().unwrap().stdout).unwrap();
@@ -108,7 +114,7 @@ fn no_example_escapes_the_tests() {
                 }
                 None if marking == "rust" => doctests.contains(&format!("/{name}\"")),
                 None => {
-                    ["console", "diagram", "grammar"].contains(&marking)
+                    ["console", "diagram", "heyvl", "scan"].contains(&marking)
                         || NOT_RUN.contains(&(&name, marking))
                 }
             };

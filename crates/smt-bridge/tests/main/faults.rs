@@ -6,7 +6,7 @@ use std::time::Duration;
 use certes_smt_bridge::*;
 use tempfile::TempDir;
 
-use crate::{Response, int};
+use crate::{Tested, int};
 
 const LIMIT: Duration = Duration::from_millis(100);
 
@@ -70,7 +70,7 @@ fn a_solver_that_never_answers_is_killed_at_the_deadline() {
 }
 
 #[test]
-fn a_solver_that_stops_reading_cannot_block_a_large_write() -> Response {
+fn a_solver_that_stops_reading_cannot_block_a_large_write() -> Tested {
     let scripted = Scripted::new(r#""(declare-fun"*) sleep 100;;"#);
     let mut session = scripted.session(LIMIT);
     session.assert(&Term::apply(Op::Distinct, (0..20_000).map(|at| int(&format!("v{at}"))))?)?;
@@ -110,7 +110,7 @@ fn an_assertion_that_is_dropped_spoils_the_verdict() {
 }
 
 #[test]
-fn the_next_query_replays_the_stack_in_a_new_process() -> Response {
+fn the_next_query_replays_the_stack_in_a_new_process() -> Tested {
     let scripted = Scripted::new(
         r#""(assert"*) told=unsat; echo success;;
         "(check-sat)") if [ -e second ]; then head -c 300000 /dev/zero >&2; echo ${told:-sat}; else : > second; exit; fi;;"#,
@@ -140,7 +140,7 @@ fn cancellation_ends_a_wait() {
 }
 
 #[test]
-fn a_pool_catches_lies() -> Response {
+fn a_pool_catches_lies() -> Tested {
     let query = Query::new().assert_tracked(int("x").gt(&Term::int(0))?).with_model([]);
     let solve = |pool: Pool| pool.solve(&query, &Budget::unlimited()).answer;
     let liar = |verdict, reply| {
@@ -171,7 +171,7 @@ fn a_pool_catches_lies() -> Response {
 }
 
 #[test]
-fn a_race_does_not_wait_for_a_hung_solver() -> Response {
+fn a_race_does_not_wait_for_a_hung_solver() -> Tested {
     let hung = Scripted::on_check("sleep 100");
     let queries = [1, 2].map(|bound| Query::new().assert(int("x").gt(&Term::int(bound)).unwrap()));
     let responses =

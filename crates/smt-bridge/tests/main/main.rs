@@ -9,7 +9,7 @@ mod terms;
 
 use certes_smt_bridge::{Solver, SolverError, Sort, Term};
 
-type Response = Result<(), Box<dyn std::error::Error>>;
+type Tested = Result<(), Box<dyn std::error::Error>>;
 
 fn solvers() -> Vec<Solver> {
     let installed = Solver::installed();

@@ -3,7 +3,7 @@ use std::process::Command;
 
 use certes_smt_bridge::*;
 
-use crate::{Response, int, solvers};
+use crate::{Tested, int, solvers};
 
 /// A tree of queries with shared prefixes, and whether each is satisfiable.
 fn tree_of_queries() -> Result<Vec<(Query, bool)>, SortError> {
@@ -21,7 +21,7 @@ fn tree_of_queries() -> Result<Vec<(Query, bool)>, SortError> {
 }
 
 #[test]
-fn answers_are_right_and_the_same_for_any_number_of_jobs() -> Response {
+fn answers_are_right_and_the_same_for_any_number_of_jobs() -> Tested {
     let (queries, satisfiable): (Vec<_>, Vec<_>) = tree_of_queries()?.into_iter().unzip();
     for solver in solvers() {
         let pool = Pool::new(solver);
@@ -42,7 +42,7 @@ fn answers_are_right_and_the_same_for_any_number_of_jobs() -> Response {
 }
 
 #[test]
-fn a_cross_check_records_both_solvers() -> Response {
+fn a_cross_check_records_both_solvers() -> Tested {
     let solvers = solvers();
     let pool = Pool::cross_check(solvers[0].clone(), solvers[solvers.len() - 1].clone());
     let f = Function::new("f", [Sort::Int], Sort::Int).apply([int("x")])?;
@@ -56,7 +56,7 @@ fn a_cross_check_records_both_solvers() -> Response {
 }
 
 #[test]
-fn saved_queries_stand_alone() -> Response {
+fn saved_queries_stand_alone() -> Tested {
     let folder = tempfile::tempdir()?;
     let query = Query::new().assert_tracked(int("x").lt(&int("y"))?).assert(int("y").lt(&int("x"))?);
     let pool = Pool::new(Solver::discover()?).with_save_folder(folder.path());

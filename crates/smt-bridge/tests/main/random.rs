@@ -3,7 +3,7 @@
 use certes_smt_bridge::*;
 use fastrand::Rng;
 
-use crate::{Response, solvers};
+use crate::{Tested, solvers};
 
 struct Generator {
     rng: Rng,
@@ -109,7 +109,7 @@ impl Generator {
 }
 
 #[test]
-fn the_evaluator_and_folding_agree_with_the_solvers() -> Response {
+fn the_evaluator_and_folding_agree_with_the_solvers() -> Tested {
     for solver in solvers() {
         let mut session = Session::new(&solver);
         for seed in 0..25 {
@@ -138,8 +138,9 @@ fn the_evaluator_and_folding_agree_with_the_solvers() -> Response {
     Ok(())
 }
 
+#[cfg(feature = "rsmt2")]
 #[test]
-fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Response {
+fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Tested {
     let mut configuration = rsmt2::SmtConf::default_z3();
     configuration.check_success();
     let (mut theirs, mut ours) = (configuration.spawn(())?, Session::new(&Solver::z3()));
@@ -151,13 +152,13 @@ fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Response {
         ours.push();
         theirs.push(1)?;
         for (var, value) in &generator.leaves {
-            theirs.declare_const(var.to_string(), var.sort().to_string())?;
-            theirs.assert(var.equals(value)?.to_string())?;
+            theirs.declare_const(var, var.sort())?;
+            theirs.assert(var.equals(value)?)?;
             ours.assert(&var.equals(value)?)?;
         }
         for (claim, truth) in claims {
             theirs.push(1)?;
-            theirs.assert(claim.to_string())?;
+            theirs.assert(&claim)?;
             let satisfiable = theirs.check_sat()?;
             theirs.pop(1)?;
             assert_eq!(ours.check_assuming(&[claim])?, if satisfiable { Status::Sat } else { Status::Unsat });

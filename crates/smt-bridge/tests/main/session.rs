@@ -2,14 +2,14 @@ use std::time::Duration;
 
 use certes_smt_bridge::*;
 
-use crate::{Response, int, pigeonhole, solvers};
+use crate::{Tested, int, pigeonhole, solvers};
 
-fn on_each_solver(test: impl Fn(&mut Session) -> Response) -> Response {
+fn on_each_solver(test: impl Fn(&mut Session) -> Tested) -> Tested {
     solvers().iter().try_for_each(|solver| test(&mut Session::new(solver)))
 }
 
 #[test]
-fn any_name_is_safe_and_distinct() -> Response {
+fn any_name_is_safe_and_distinct() -> Tested {
     let names = [
         "",
         "$",
@@ -39,7 +39,7 @@ fn any_name_is_safe_and_distinct() -> Response {
 }
 
 #[test]
-fn values_are_exact() -> Response {
+fn values_are_exact() -> Tested {
     let tree = Datatype::builder("a tree")
         .constructor("leaf")
         .constructor("node")
@@ -80,7 +80,7 @@ fn values_are_exact() -> Response {
 }
 
 #[test]
-fn cores_name_tracked_assertions_and_assumptions() -> Response {
+fn cores_name_tracked_assertions_and_assumptions() -> Tested {
     let (x, p) = (int("x"), Term::var("p", Sort::Bool));
     on_each_solver(|session| {
         session.assert_tracked(&int("y").gt(&Term::int(0))?)?;
@@ -99,7 +99,7 @@ fn cores_name_tracked_assertions_and_assumptions() -> Response {
 }
 
 #[test]
-fn quantifiers_declared_sorts_and_builtin_operators() -> Response {
+fn quantifiers_declared_sorts_and_builtin_operators() -> Tested {
     let sort = Sort::declared("my sort");
     let (a, x) = (Term::var("a", sort.clone()), [Term::var("x", sort.clone())]);
     let f = Function::new("f", [sort.clone()], sort);
@@ -119,7 +119,7 @@ fn quantifiers_declared_sorts_and_builtin_operators() -> Response {
 }
 
 #[test]
-fn limits_give_unknown_and_leave_the_session_usable() -> Response {
+fn limits_give_unknown_and_leave_the_session_usable() -> Tested {
     let time = Duration::from_millis(100);
     on_each_solver(|session| {
         session.push();
@@ -141,7 +141,7 @@ fn limits_give_unknown_and_leave_the_session_usable() -> Response {
 }
 
 #[test]
-fn a_refused_assertion_is_an_error_until_it_is_popped() -> Response {
+fn a_refused_assertion_is_an_error_until_it_is_popped() -> Tested {
     let unknown = Function::builtin("no.such", &[], [Sort::Int], Sort::Bool)?.apply([int("x")])?;
     on_each_solver(|session| {
         session.assert(&int("x").equals(&Term::int(3))?)?;
@@ -162,7 +162,7 @@ fn a_refused_assertion_is_an_error_until_it_is_popped() -> Response {
 }
 
 #[test]
-fn a_command_line_gets_its_solvers_profile() -> Response {
+fn a_command_line_gets_its_solvers_profile() -> Tested {
     let remote = Solver::from_command_line("ssh 'a host' /opt/z3")?;
     assert_eq!((remote.profile(), remote.to_string().as_str()), (Profile::Z3, "ssh a host /opt/z3 -in"));
     assert_eq!(Solver::from_command_line("yices-smt2 --incremental")?.profile(), Profile::Standard);

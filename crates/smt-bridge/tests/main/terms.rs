@@ -1,9 +1,9 @@
 use certes_smt_bridge::*;
 
-use crate::{Response, int, solvers};
+use crate::{Tested, int, solvers};
 
 #[test]
-fn ill_sorted_terms_are_errors() -> Response {
+fn ill_sorted_terms_are_errors() -> Tested {
     let (x, p, byte) = (int("x"), Term::var("p", Sort::Bool), Term::bits(8, 1)?);
     assert_eq!(x.plus(&p).unwrap_err().to_string(), "`Add` does not apply to (Int, Bool)");
     assert!(x.lt(&Term::real(BigInt::from(1))).is_err());
@@ -18,7 +18,7 @@ fn ill_sorted_terms_are_errors() -> Response {
 }
 
 #[test]
-fn constants_fold_as_terms_are_built_and_substituted() -> Response {
+fn constants_fold_as_terms_are_built_and_substituted() -> Tested {
     let (x, one) = (int("x"), Term::int(1));
     assert_eq!(x.minus(&one)?.minus(&one)?, x.minus(&Term::int(2))?);
     let term = x.gt(&one)?.ite(&x.times(&x)?, &int("y"))?;
@@ -29,7 +29,7 @@ fn constants_fold_as_terms_are_built_and_substituted() -> Response {
 }
 
 #[test]
-fn substitution_captures_nothing() -> Response {
+fn substitution_captures_nothing() -> Tested {
     let (x, y, z) = (int("x"), int("y"), int("z"));
     let larger = Term::exists(std::slice::from_ref(&x), &x.gt(&y)?, &[])?;
     let renamed = Term::exists(std::slice::from_ref(&z), &z.gt(&x)?, &[])?;
@@ -40,7 +40,7 @@ fn substitution_captures_nothing() -> Response {
 }
 
 #[test]
-fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Response {
+fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Tested {
     let (x, p) = ([int("x")], Term::var("p", Sort::Bool));
     let large = (1..8).try_fold(x[0].clone(), |sum, _| Term::apply(Op::Add, [sum, x[0].clone()]))?;
     let positive = large.gt(&Term::int(0))?;
@@ -56,7 +56,7 @@ fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Respon
 }
 
 #[test]
-fn text_is_linear_in_the_graph() -> Response {
+fn text_is_linear_in_the_graph() -> Tested {
     let x = [int("x")];
     let tower = |height| (0..height).try_fold(x[0].clone(), |term, _| term.times(&term));
     let quantified = |height| Term::forall(&x, &tower(height)?.ge(&Term::int(0))?, &[]);
@@ -73,7 +73,7 @@ fn text_is_linear_in_the_graph() -> Response {
 }
 
 #[test]
-fn deep_terms_need_no_deep_stack() -> Response {
+fn deep_terms_need_no_deep_stack() -> Tested {
     let (x, y) = (int("x"), int("y"));
     let deep = (0..100_000).try_fold(x.clone(), |term, _| term.minus(&y))?;
     let mut model = Model::new();
@@ -86,7 +86,7 @@ fn deep_terms_need_no_deep_stack() -> Response {
 }
 
 #[test]
-fn the_evaluator_admits_what_it_cannot_know() -> Response {
+fn the_evaluator_admits_what_it_cannot_know() -> Tested {
     let (x, model) = (int("x"), Model::new());
     assert!(matches!(model.eval(&x), Err(Undetermined::Missing(_))));
     assert_eq!(
@@ -105,7 +105,7 @@ fn the_evaluator_admits_what_it_cannot_know() -> Response {
 }
 
 #[test]
-fn floats_agree_with_the_hardware() -> Response {
+fn floats_agree_with_the_hardware() -> Tested {
     let mut rng = fastrand::Rng::with_seed(1);
     let special =
         [0.0, -0.0, 1.0, f32::MAX, f32::MIN_POSITIVE, 1e-45, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];

@@ -1,0 +1,19 @@
+//! Each program runs to its end. This also has Cargo build them, which the manual's tests need.
+
+use std::process::Command;
+
+#[test]
+fn each_program_that_needs_no_argument_succeeds_and_prints() {
+    for program in [
+        env!("CARGO_BIN_EXE_assurance_warrant"),
+        env!("CARGO_BIN_EXE_calibration"),
+        env!("CARGO_BIN_EXE_expected_runtime"),
+        env!("CARGO_BIN_EXE_own_model"),
+        env!("CARGO_BIN_EXE_own_oracle"),
+        env!("CARGO_BIN_EXE_weaken_lasso"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let output = Command::new(program).current_dir(&folder).output().unwrap();
+        assert!(output.status.success() && !output.stdout.is_empty(), "{program}: {output:?}");
+    }
+}

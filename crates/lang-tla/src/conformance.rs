@@ -131,6 +131,18 @@ impl Instance {
         let (conformance, nearest) = match found.map_err(|error| model.explain(error))? {
             Conformance::Departs { row, run } => {
                 let nearest = comparison.nearest(log, row, run.states().last(), budget);
+                let mut differences = nearest.iter().flat_map(|nearest| &nearest.differences);
+                if let Some(Difference { column, logged, .. }) = differences.find(|each| {
+                    each.model.parse::<i32>().is_ok() && comparison.matcher.is_unreadable_number(&each.logged)
+                }) {
+                    let message = format!(
+                        "line {} of the log: `{column}` is a number, but `{logged}` is not one that can be read",
+                        log.line(row)
+                    );
+                    let help =
+                        "write digits with no unit and no mark of thousands, or nothing if it is not known";
+                    return Err(Diagnostic::error(message).with_help(help).into());
+                }
                 (Conformance::Departs { row, run: model.trace(&run) }, nearest)
             }
             other => (other.map(|run| model.trace(&run)), None),

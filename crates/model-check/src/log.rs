@@ -78,6 +78,23 @@ fn next_row(mut text: &str) -> &str {
     }
 }
 
+/// Python's `json` writes a bare `NaN`, which is not JSON, for a value that is missing.
+fn with_null_for_nan(text: &str) -> String {
+    let line = |line: &str| {
+        let (mut in_string, mut is_escaped) = (false, false);
+        let pieces = line.split_inclusive(|character| {
+            in_string ^= character == '"' && !is_escaped;
+            is_escaped = character == '\\' && !is_escaped;
+            !in_string && ",:[".contains(character)
+        });
+        let mend = |piece: &str| piece.replacen("NaN", "null", piece.trim_start().starts_with("NaN").into());
+        String::from_iter(pieces.map(mend))
+    };
+    text.split_inclusive('\n')
+        .map(|each| if each.contains("NaN") { line(each) } else { each.to_owned() })
+        .collect()
+}
+
 impl Log {
     /// Reads JSON objects, one after another or in an array, or else a table.
     ///
@@ -87,7 +104,7 @@ impl Log {
         let text = text.trim_start_matches('\u{feff}');
         let start = next_row(text);
         let is_json = start.starts_with('{');
-        let log = if is_json { Self::json(text)? } else { Self::table(text, is_known)? };
+        let log = if is_json { Self::json(&with_null_for_nan(text))? } else { Self::table(text, is_known)? };
         if log.rows.is_empty() { Err(LogError::new(1, "the log has no rows")) } else { Ok(log) }
     }
 

@@ -27,6 +27,18 @@ fn is_missing(text: &str) -> bool {
     ["NaN", "NA", "N/A"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
+fn number(text: &str) -> Option<f64> {
+    // `1.250` and `1,250` are about 1 in some places and 1250 in others.
+    let is_ambiguous =
+        text.trim_start_matches(['-', '−', '+']).split_once(['.', ',']).is_some_and(|(whole, rest)| {
+            whole.len() <= 3
+                && !whole.starts_with('0')
+                && rest.len() == 3
+                && rest.bytes().all(|byte| byte.is_ascii_digit())
+        });
+    text.replace('−', "-").replace(',', ".").parse().ok().filter(|_| !is_ambiguous)
+}
+
 fn literal(expr: &Expr) -> Option<Json> {
     let key = |expr| literal(expr).map(|key| key.as_str().map_or(key.to_string(), String::from));
     with_stack(|| match &expr.kind {
@@ -138,6 +150,16 @@ impl<'a> Matcher<'a> {
         cell.is_null() || cell.as_str().is_some_and(|text| is_missing(text) && !self.is_taken(text))
     }
 
+    /// Whether a cell that stands where the model has a number is neither one nor any other value of the model.
+    /// It then shows how the log was saved, and not what the system did.
+    pub(super) fn is_unreadable_number(&self, text: &str) -> bool {
+        let text = text.trim();
+        let is_other_value = [true, false].into_iter().any(|truth| self.spells(text, Value::boolean(truth)))
+            || self.is_taken(text)
+            || !structured(&text.into()).is_string();
+        number(text).is_none() && !is_other_value
+    }
+
     fn is_taken(&self, text: &str) -> bool {
         self.strings.contains(text) || self.heap.model_value(text).is_some()
     }
@@ -146,11 +168,8 @@ impl<'a> Matcher<'a> {
         if let Some(truth) = value.as_boolean() {
             let words = if truth { ["true", "1", "yes", "on"] } else { ["false", "0", "no", "off"] };
             return words.iter().any(|word| word.eq_ignore_ascii_case(text));
-        } else if let Some(number) = self.heap.as_integer(value) {
-            // `1.000` and `1,000` are 1 in some places and 1000 in others.
-            let is_ambiguous = text.ends_with(".000") || text.ends_with(",000");
-            return !is_ambiguous
-                && text.replace('−', "-").replace(',', ".").parse() == Ok(f64::from(number));
+        } else if let Some(own) = self.heap.as_integer(value) {
+            return number(text) == Some(own.into());
         }
         let Some(own) = self.heap.as_text(value).or(self.heap.as_model_value(value).map(Into::into)) else {
             return false;

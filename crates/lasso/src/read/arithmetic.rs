@@ -3,6 +3,7 @@
 use certes_mtl_core::{Comparison, Truth};
 use rust_decimal::Decimal;
 
+use super::ReadError;
 use super::cell::Dialect;
 
 /// Parsing recurses this deep at most.
@@ -45,16 +46,17 @@ struct Parser<'t> {
     rest: &'t str,
     steps: Vec<Step>,
     names: Vec<&'t str>,
+    is_too_deep: bool,
 }
 
 impl Program {
     /// One piece that is a whole comparison, or two that `comparison` relates. `None` if they are not
     /// arithmetic. `column` is asked about each name only once they are known to be.
-    pub(super) fn new<E>(
+    pub(super) fn new(
         pieces: &[Piece<'_>],
         comparison: Option<Comparison>,
-        column: impl Fn(&str) -> Result<usize, E>,
-    ) -> Result<Option<Self>, E> {
+        column: impl Fn(&str) -> Result<usize, ReadError>,
+    ) -> Result<Option<Self>, ReadError> {
         let mut steps = Vec::new();
         for piece in pieces {
             let rest = match *piece {
@@ -64,8 +66,11 @@ impl Program {
                     continue;
                 }
             };
-            let mut parser = Parser { rest, steps: Vec::new(), names: Vec::new() };
+            let mut parser = Parser { rest, steps: Vec::new(), names: Vec::new(), is_too_deep: false };
             let parsed = if comparison.is_some() { parser.sum(0) } else { parser.comparison() };
+            if parser.is_too_deep {
+                return Err(ReadError::TooDeep { limit: DEEPEST });
+            }
             if parsed.is_none() || !parser.rest.trim().is_empty() {
                 return Ok(None);
             }
@@ -160,6 +165,7 @@ impl<'t> Parser<'t> {
 
     fn factor(&mut self, depth: usize) -> Option<()> {
         let step = if depth > DEEPEST {
+            self.is_too_deep = true;
             return None;
         } else if self.eat("-") {
             self.factor(depth + 1).map(|()| Step::Negate)?

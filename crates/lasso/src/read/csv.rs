@@ -1,8 +1,8 @@
 //! Tables as spreadsheets and loggers save them.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, SeekFrom, Take};
 
-use csv::{ByteRecord, ReaderBuilder, Terminator};
+use csv::{ByteRecord, Position, ReaderBuilder, Terminator};
 
 use super::cell::{Dialect, same_ignoring_case};
 use super::sampler::required_names;
@@ -14,6 +14,8 @@ const SECOND_HEADER: &str = "this is a second header: keep one table in each fil
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const HEADER_WITHIN_LINES: usize = 100;
 const HEADER_WITHIN_BYTES: u64 = 1 << 20;
+/// Without this, a quote that is never closed would hold the rest of the file in memory.
+const LONGEST_ROW: u64 = 64 << 20;
 /// A line added after the last. It ends up inside a cell only if that cell's quote is never closed.
 const END_MARK: &[u8] = b"\xff\xfe\xff";
 
@@ -38,7 +40,7 @@ pub fn csv(input: impl Read, request: &Request, budget: &Budget) -> Result<Readi
 }
 
 struct Rows<R> {
-    reader: csv::Reader<R>,
+    reader: csv::Reader<Take<R>>,
     record: ByteRecord,
     columns: Vec<String>,
     layout: Layout,
@@ -53,11 +55,15 @@ pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + 
     let mut start = Vec::new();
     input.by_ref().take(HEADER_WITHIN_BYTES).read_to_end(&mut start)?;
     let line_end = if start.contains(&b'\n') { b'\n' } else { b'\r' };
+    if start.len() as u64 == HEADER_WITHIN_BYTES && !start.contains(&line_end) {
+        let limit = HEADER_WITHIN_BYTES >> 20;
+        return Err(ReadError::line(1, format!("the first line is longer than the limit of {limit} MiB")));
+    }
     let layout = Layout::find(&start, line_end, request)?;
     start.drain(..layout.offset);
     // The added line end makes every record count as at least one line.
     let end = [&[line_end], END_MARK, &[line_end]].concat();
-    let reader = layout.reader(Cursor::new(start).chain(input).chain(Cursor::new(end)));
+    let reader = layout.reader(Cursor::new(start).chain(input).chain(Cursor::new(end)).take(LONGEST_ROW));
     let mut rows = Rows {
         reader,
         record: ByteRecord::new(),
@@ -75,7 +81,14 @@ pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + 
 impl<R: Read> Rows<R> {
     /// Gives the number of lines read so far.
     fn read_record(&mut self) -> Result<Option<usize>, ReadError> {
+        self.reader.get_mut().set_limit(LONGEST_ROW);
         let more = self.reader.read_byte_record(&mut self.record).map_err(std::io::Error::from)?;
+        if self.reader.get_ref().limit() == 0 {
+            let limit = LONGEST_ROW >> 20;
+            let message =
+                format!("this row is longer than the limit of {limit} MiB: is a quote never closed?");
+            return Err(ReadError::line(self.layout.line + self.lines_read, message));
+        }
         if self
             .record
             .as_slice()
@@ -175,12 +188,20 @@ impl Layout {
         let wanted: Vec<&str> = required_names(request).collect();
         let mut best = (Self { offset: 0, line: 1, separator: b',', line_end }, (0, 0));
         let (mut offset, mut follows_table) = (0, false);
+        // A reader costs far more to build than a line does to read.
+        let mut readers = SEPARATORS
+            .map(|separator| (separator, Self { separator, ..best.0 }.reader(Cursor::new(&[][..]))));
+        let mut record = ByteRecord::new();
         for (index, text) in
             start.split_inclusive(|&byte| byte == line_end).take(HEADER_WITHIN_LINES).enumerate()
         {
-            for separator in SEPARATORS {
+            for &mut (separator, ref mut reader) in &mut readers {
                 let layout = Self { offset, line: index + 1, separator, line_end };
-                let Some(Ok(record)) = layout.reader(text).into_byte_records().next() else { continue };
+                *reader.get_mut() = Cursor::new(text);
+                let restarted = reader.seek_raw(SeekFrom::Start(0), Position::new());
+                let Ok(true) = restarted.and_then(|()| reader.read_byte_record(&mut record)) else {
+                    continue;
+                };
                 let names = column_names(&record);
                 let found =
                     wanted.iter().filter(|name| names.iter().any(|column| same_ignoring_case(column, name)));

@@ -102,6 +102,12 @@ pub enum ReadError {
         /// The columns that there are.
         known: Vec<String>,
     },
+    /// An atom's arithmetic is nested too deeply.
+    #[error("arithmetic is nested more deeply than the limit of {limit} levels")]
+    TooDeep {
+        /// The levels allowed.
+        limit: usize,
+    },
     /// The clock names no column.
     #[error("there is no time column `{name}`")]
     NoTimeColumn {

@@ -100,14 +100,16 @@ impl Table for Rows {
     }
 }
 
-/// Python's `json` writes a bare `NaN`, which is not JSON.
+/// Python's `json` writes a bare `NaN` or `Infinity`, which is not JSON.
 fn without_nan(text: &str) -> std::borrow::Cow<'_, str> {
-    if !text.contains("NaN") {
+    if !text.contains("NaN") && !text.contains("Infinity") {
         return text.into();
     }
     let mut in_string = false;
     let pieces = text.split_inclusive('"').map(|piece| {
-        let cleaned = if in_string { piece.to_owned() } else { piece.replace("NaN", "null") };
+        let words = [("NaN", "null"), ("-Infinity", r#""-inf""#), ("Infinity", r#""inf""#)];
+        let bare = words.into_iter().filter(|_| !in_string);
+        let cleaned = bare.fold(piece.to_owned(), |piece, (word, json)| piece.replace(word, json));
         let backslashes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
         in_string ^= backslashes % 2 == 0;
         cleaned

@@ -1,10 +1,16 @@
 //! The command, run as its users run it.
 
 mod assure;
+mod deep_terms;
+#[cfg(target_os = "linux")]
+mod endings;
 mod export;
 mod heyvl;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(unix)]
 mod manual;
+mod saved_forms;
 mod scan;
 mod stored;
 mod tla;

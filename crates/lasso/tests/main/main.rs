@@ -3,10 +3,12 @@
 mod bounds;
 #[cfg(all(feature = "csv", feature = "jsonl"))]
 mod clock;
+mod edges;
 mod marking;
 #[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 mod readers;
 mod recursion;
+mod rounds;
 mod weakener;
 mod weakening;
 

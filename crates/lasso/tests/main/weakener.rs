@@ -8,9 +8,9 @@ use certes_testkit::{Word, context, seeds};
 
 use crate::{brute_force, over_p_and_q, trace, word};
 
-type Reply = Answer<usize, ()>;
+pub(crate) type Reply = Answer<usize, ()>;
 
-struct Scripted<F>(F, Option<bool>);
+pub(crate) struct Scripted<F>(pub(crate) F, pub(crate) Option<bool>);
 
 impl<F: FnMut(&Formula<usize>) -> Reply> Oracle<usize> for Scripted<F> {
     type Witness = ();
@@ -25,7 +25,7 @@ impl<F: FnMut(&Formula<usize>) -> Reply> Oracle<usize> for Scripted<F> {
     }
 }
 
-fn first_violating(
+pub(crate) fn first_violating(
     runs: impl IntoIterator<Item = Word>,
     formula: &Formula<usize>,
     otherwise: Reply,
@@ -35,11 +35,11 @@ fn first_violating(
     found.map_or(otherwise, |run| Answer::Refuted(Counterexample::new(run, ())))
 }
 
-fn delay(steps: usize) -> Word {
+pub(crate) fn delay(steps: usize) -> Word {
     word(&"0".repeat(steps + 1), &("0".repeat(steps) + "1"), Some(steps))
 }
 
-fn deadline() -> Context<usize> {
+pub(crate) fn deadline() -> Context<usize> {
     Context::only_candidate(over_p_and_q("F[0,2] q")).unwrap()
 }
 

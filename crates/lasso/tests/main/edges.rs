@@ -1,0 +1,33 @@
+//! Bounds on single traces that random cases seldom reach.
+
+use certes_lasso::mtl::{Bindings, Context, Interval, Template};
+use certes_lasso::{Outcome, TraceError};
+use certes_testkit::Word;
+
+use crate::{trace, word};
+
+fn weaken(text: &str, word: &Word) -> Result<Outcome, TraceError> {
+    let named = Template::parse(text, &Bindings::new().with("n", 0)).unwrap().context("n").unwrap();
+    let context: Context<usize> =
+        named.try_map(|atom| Ok::<_, ()>((atom.to_string() == "q").into())).unwrap();
+    trace(word).weaken(&context)
+}
+
+#[test]
+fn an_until_does_not_reach_round_the_loop_past_a_gap() {
+    let formula = "F[2,2] (p U[0,n] q)";
+    assert_eq!(
+        weaken(formula, &word("101", "010", Some(0))),
+        Ok(Outcome::Weakened(Interval::new(0, 2).unwrap()))
+    );
+    assert_eq!(weaken(formula, &word("001", "010", Some(0))), Ok(Outcome::Impossible));
+}
+
+#[test]
+fn the_past_may_need_a_bound_far_beyond_the_traces_length() {
+    let once = word("00", "10", Some(1));
+    assert_eq!(weaken("G[0,500] O[0,n] q", &once), Ok(Outcome::Weakened(Interval::new(0, 500).unwrap())));
+    assert_eq!(weaken("G O[0,n] q", &once), Ok(Outcome::Unbounded(Interval::ALL)));
+    let late = word(&"0".repeat(40), &format!("1{}", "0".repeat(39)), None);
+    assert_eq!(weaken("G O[0,n] q", &late), Ok(Outcome::Weakened(Interval::new(0, 39).unwrap())));
+}

@@ -24,16 +24,18 @@ ALLOWED = {
     "lang-tla": "syntax model-check",
 }
 CORE = ["mtl-core", "lasso", "assurance"]
+PACKAGED = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"]
 MOST_OUTSIDE = 15
 HEAVY = {"clap", "lalrpop-util", "pest", "smtlib-lowlevel", "rsmt2", "z3"}
 
 
 def faults(crate: Crate) -> list[str]:
     folder = crate.folder.name
+    lacking = [f"{folder} has no {name}" for name in PACKAGED if not (crate.folder / name).is_file()]
     if not crate.is_library or folder == "lsp":
-        return []
+        return lacking
     allowed = [*ALLOWED[folder].split(), "base", "assurance?"]
-    found = [
+    found = lacking + [
         f"{folder} may not use {used}{'' if optional else ' without a feature'}"
         for used, optional in crate.uses.items()
         if used not in allowed and not (optional and f"{used}?" in allowed)

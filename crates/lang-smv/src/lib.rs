@@ -20,7 +20,7 @@
 //! ```
 //!
 //! [`Model::check`] answers the specifications in the file itself, and the feature `assurance` turns its findings
-//! into claims.
+//! into claims. The features `bdd` and `smt` add those engines to the explicit one.
 
 mod ast;
 #[cfg(feature = "assurance")]

@@ -126,11 +126,8 @@ impl<'a> ScanFile<'a> {
             .map_err(|error| Diagnostic::error(error.to_string()))?
             .with_system(self.options.configure()?);
         for premise in checker.premises() {
-            let origin = format!(
-                "{}:{}",
-                self.source.name(),
-                self.source.position(premise.span().unwrap_or_default().start()).line
-            );
+            let origin =
+                format!("{}:{}", self.source.name(), self.source.line(premise.span().unwrap_or_default()));
             self.findings.dossier.share_premise(premise.claim(&[]).with_origin(origin));
         }
         let scope = if controller.has_reals() { controller.scope().over_reals() } else { controller.scope() };
@@ -155,7 +152,7 @@ impl<'a> ScanFile<'a> {
             let heading = Heading {
                 name: self.findings.at_instance(invariant.name()),
                 kind: "invariant",
-                line: Some(self.source.position(invariant.span().unwrap_or_default().start()).line),
+                line: Some(self.source.line(invariant.span().unwrap_or_default())),
                 statement: invariant.name().to_owned(),
             };
             let basis = Basis {

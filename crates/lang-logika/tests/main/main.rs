@@ -33,7 +33,7 @@ fn verify(text: &str) -> Report {
             Verdict::Unproved(_) => "unproved",
             _ => "unknown",
         };
-        found.push((source.position(obligation.span().unwrap().start()).line, word));
+        found.push((source.line(obligation.span().unwrap()), word));
         details.push(format!("{}: {verdict}", obligation.name()));
     }
     found.sort_unstable();

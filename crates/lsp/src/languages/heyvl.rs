@@ -126,7 +126,7 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
 fn trace(source: &Source, found: &Counterexample) -> String {
     let choices = found.choices().iter().map(|(var, value)| format!("it chooses {var} = {value}\n"));
     let blame = found.blame().iter().map(|blame| {
-        let place = blame.span.map(|span| format!("line {}: ", source.position(span.start()).line));
+        let place = blame.span.map(|span| format!("line {}: ", source.line(span)));
         format!("{}it runs into {}\n", place.unwrap_or_default(), blame.description)
     });
     let unchecked =

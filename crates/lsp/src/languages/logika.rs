@@ -114,7 +114,7 @@ fn list(source: &Source, facts: &[Fact], used: &[Fact]) -> String {
     let (width, used) =
         (widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0), HashSet::<_>::from_iter(used));
     let line = |fact: &Fact| {
-        let place = fact.span().map(|span| format!(", line {}", source.position(span.start()).line));
+        let place = fact.span().map(|span| format!(", line {}", source.line(span)));
         let mark = if used.contains(fact) { '*' } else { ' ' };
         format!("{mark} {:width$}   {}{}\n", fact.to_string(), fact.origin(), place.unwrap_or_default())
     };

@@ -52,7 +52,7 @@ fn command(line: &str) -> Result<Command, Diagnostic> {
 }
 
 fn line(source: &Source, span: Option<Span>) -> usize {
-    source.position(span.unwrap_or_default().start()).line
+    source.line(span.unwrap_or_default())
 }
 
 pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnostic> {

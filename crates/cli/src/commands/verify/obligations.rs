@@ -12,7 +12,7 @@ use crate::report::{Claim, Verdict};
 type Shortfall<'a> = &'a dyn Fn(&Obligation) -> Option<Diagnostic>;
 
 pub(super) fn line_of(source: &Source, span: Option<Span>) -> Option<usize> {
-    span.map(|span| source.position(span.start()).line)
+    span.map(|span| source.line(span))
 }
 
 /// `file:line`, or the file alone.

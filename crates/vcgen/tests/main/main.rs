@@ -6,6 +6,7 @@ mod errors;
 mod functions;
 mod graphs;
 mod loops;
+mod measures;
 mod procedures;
 mod random;
 mod size;

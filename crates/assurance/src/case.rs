@@ -9,53 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 use crate::standing::{self, Standing};
-use crate::{Claim, ContentHash, Coverage, Label, Provenance, Requirement, Role, words};
-
-/// Why some claims do not make a case.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages explain the fields")]
-pub enum CaseError {
-    /// Two claims have one identifier.
-    #[error("two claims are called `{claim}`")]
-    DuplicateClaim { claim: String },
-    /// Two requirements have one identifier.
-    #[error("two requirements are called `{requirement}`")]
-    DuplicateRequirement { requirement: String },
-    /// A requirement has no identifier.
-    #[error("the requirement \"{text}\" has a blank `id`")]
-    UnnamedRequirement { text: String },
-    /// An identifier, a statement or a part of the evidence says nothing.
-    #[error("claim `{claim}` has a blank `{field}`")]
-    Blank { claim: String, field: &'static str },
-    /// A premise is not in the case.
-    #[error("`{claim}` rests on `{premise}`, which is not a claim of the case")]
-    DanglingPremise { claim: String, premise: String },
-    /// A supported requirement is not in the case.
-    #[error("`{claim}` supports `{requirement}`, which is not a requirement of the case")]
-    UnknownRequirement { claim: String, requirement: String },
-    /// A claim covers something that its role cannot.
-    #[error("`{claim}` covers `{subject}`, but {}", coverable(*role))]
-    NotCoverable { claim: String, subject: String, role: Role },
-    /// Each claim of `cycle` rests on the next, and the last on the first.
-    #[error("circular justification: {}", show_cycle(cycle))]
-    Circular { cycle: Vec<String> },
-}
-
-fn coverable(role: Role) -> &'static str {
-    match role {
-        Role::Specification => "the case has no such requirement",
-        Role::Deployment | Role::Representation => "the case has no such claim",
-        _ => "only the roles specification, backend, deployment and representation cover anything",
-    }
-}
-
-fn show_cycle(cycle: &[String]) -> String {
-    const SHOWN: usize = 20;
-    let name = |id| format!("`{id}`");
-    let rest = (cycle.len() > SHOWN).then(|| format!("({} more)", cycle.len() - SHOWN));
-    words::join(cycle.iter().take(SHOWN).map(name).chain(rest).chain(cycle.first().map(name)), " rests on ")
-}
+use crate::{CaseError, Claim, ContentHash, Coverage, Label, Provenance, Requirement, Role};
 
 /// Collects the parts of a [`Case`], in any order.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +23,7 @@ pub struct CaseBuilder {
 
 impl CaseBuilder {
     /// Names the case in reports.
-    pub fn title(self, title: impl Into<String>) -> Self {
+    pub fn with_title(self, title: impl Into<String>) -> Self {
         Self { title: Some(title.into()), ..self }
     }
 

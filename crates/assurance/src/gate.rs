@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crate::words::{self, ParseError, stored_as_text};
 use crate::{Case, Label, Provenance, Role};
 
-/// A question that a case has either answered (closed) or not (open).
+/// A question that a case has either answered (closed) or not (open). There will never be another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gate {
     /// Closed when there are claims about the model, and all are proved.

@@ -101,7 +101,7 @@ impl<'a, J> Document<'a, J> {
 
     fn into_case(self) -> Result<Case, CaseError> {
         let mut builder = Case::builder().claims(self.claims.into_iter().map(Cow::into_owned));
-        builder = self.title.into_iter().fold(builder, |builder, title| builder.title(title));
+        builder = self.title.into_iter().fold(builder, |builder, title| builder.with_title(title));
         builder = self.generated.into_iter().fold(builder, |builder, target| builder.generates(target));
         for requirement in self.requirements {
             builder = builder.requirement(requirement.into_owned());

@@ -14,6 +14,8 @@ use crate::words::{self, ParseError, stored_as_text};
 /// ```
 ///
 /// `Audited` is comparable with neither `Tested` nor `Validated`, so `!(a < b)` does not give `a >= b`.
+///
+/// The list is fixed on purpose: a new label would change what a stored floor accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
     /// Outside what the tool can handle. No profile accepts it.

@@ -37,6 +37,7 @@
 
 mod artifact;
 mod case;
+mod case_error;
 mod chain;
 mod claim;
 mod compare;
@@ -63,7 +64,8 @@ mod standing;
 mod words;
 
 pub use artifact::{Artifact, ContentHash, Freshness};
-pub use case::{Case, CaseBuilder, CaseError};
+pub use case::{Case, CaseBuilder};
+pub use case_error::CaseError;
 #[cfg(feature = "serde")]
 #[doc(no_inline)]
 pub use certes_base::Span;

@@ -10,8 +10,8 @@ use crate::{Gate, Label};
 /// ```
 /// use certes_assurance::{Gate, Label, Profile};
 ///
-/// let release = Profile::pilot().named("release").requiring_gates(Gate::ALL);
-/// let no_bare_assumptions = Profile::default().named("evidenced").with_floor([Label::Tested, Label::Audited]);
+/// let release = Profile::pilot().with_name("release").with_gates(Gate::ALL);
+/// let no_bare_assumptions = Profile::default().with_name("evidenced").with_floor([Label::Tested, Label::Audited]);
 /// assert!(release.accepts(Label::Assumed) && !no_bare_assumptions.accepts(Label::Assumed));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,18 +48,18 @@ impl Profile {
     /// wherever code is generated, for compiled Rust, executed Structured Text and Kani's harnesses alike.
     pub fn pilot() -> Self {
         Self::default()
-            .named("pilot")
+            .with_name("pilot")
             .with_floor([Label::Assumed])
-            .requiring_non_vacuous(true)
-            .requiring_proved_warrants(true)
-            .requiring_fresh(true)
-            .requiring_gates([Gate::G1, Gate::G3])
-            .requiring_backends(["rust", "structured-text", "kani"])
+            .with_non_vacuous(true)
+            .with_proved_warrants(true)
+            .with_fresh(true)
+            .with_gates([Gate::G1, Gate::G3])
+            .with_backends(["rust", "structured-text", "kani"])
     }
 
     /// The floor of `default`, and an explicit step to doubles for each claim over ℝ.
     pub fn float64() -> Self {
-        Self::default().named("float64").requiring_float64(true)
+        Self::default().with_name("float64").with_float64(true)
     }
 
     /// `default`, `pilot` and `float64`.
@@ -69,7 +69,7 @@ impl Profile {
 
     /// Renames the profile, as one derived from another should be.
     #[must_use]
-    pub fn named(self, name: impl Into<String>) -> Self {
+    pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
     }
 
@@ -81,38 +81,38 @@ impl Profile {
 
     /// All evidence but assumptions has to name its files, and they have to be unchanged.
     #[must_use]
-    pub fn requiring_fresh(self, fresh: bool) -> Self {
+    pub fn with_fresh(self, fresh: bool) -> Self {
         Self { fresh, ..self }
     }
 
     /// No claim may be vacuous.
     #[must_use]
-    pub fn requiring_non_vacuous(self, non_vacuous: bool) -> Self {
+    pub fn with_non_vacuous(self, non_vacuous: bool) -> Self {
         Self { non_vacuous, ..self }
     }
 
     /// Each [`Role::Warrant`](crate::Role::Warrant) has to be proved, with nothing weaker beneath it.
     #[must_use]
-    pub fn requiring_proved_warrants(self, proved_warrants: bool) -> Self {
+    pub fn with_proved_warrants(self, proved_warrants: bool) -> Self {
         Self { proved_warrants, ..self }
     }
 
     /// Each claim over ℝ has to rest on, or be covered by, a
     /// [`Role::Representation`](crate::Role::Representation) claim.
     #[must_use]
-    pub fn requiring_float64(self, float64: bool) -> Self {
+    pub fn with_float64(self, float64: bool) -> Self {
         Self { float64, ..self }
     }
 
     /// Exactly these gates have to be closed; G3 only where code is generated.
     #[must_use]
-    pub fn requiring_gates(self, gates: impl IntoIterator<Item = Gate>) -> Self {
+    pub fn with_gates(self, gates: impl IntoIterator<Item = Gate>) -> Self {
         Self { gates: gates.into_iter().collect(), ..self }
     }
 
     /// Wherever code is generated, G3 asks for these targets as well as the case's own.
     #[must_use]
-    pub fn requiring_backends(self, targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn with_backends(self, targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { backends: targets.into_iter().map(Into::into).collect(), ..self }
     }
 

@@ -4,7 +4,7 @@ use certes_syntax::{Diagnostic, Source};
 use crate::Options;
 
 /// The requirements of one file. The crate's first example reads one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Document {
     pub(crate) requirements: Vec<Requirement>,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -21,6 +21,10 @@ pub struct Requirement {
 }
 
 impl Document {
+    pub(crate) fn empty() -> Self {
+        Self { requirements: Vec::new(), warnings: Vec::new() }
+    }
+
     /// Reads FRET's export if the text is JSON, and otherwise named formulas.
     ///
     /// A mistake in a text file is an error. A FRET requirement that cannot be used is kept, with its

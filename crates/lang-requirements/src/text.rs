@@ -34,8 +34,7 @@ fn bound(line: &str) -> Option<(&str, &str)> {
 }
 
 pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diagnostic> {
-    let (mut document, mut bindings, mut ids) =
-        (Document::default(), options.bindings.clone(), HashSet::new());
+    let (mut document, mut bindings, mut ids) = (Document::empty(), options.bindings.clone(), HashSet::new());
     if !options.names.is_empty() {
         let message = format!("names are mapped only in FRET's export, and {} is not one", source.name());
         return Err(Diagnostic::error(message));

@@ -16,11 +16,11 @@ pub struct Script {
 impl Script {
     /// Reads a controller, or gives the first error in it.
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
-        Self::with_constants(source, [])
+        Self::parse_with(source, [])
     }
 
     /// As [`parse`](Self::parse), with other values for some of its constants.
-    pub fn with_constants<'a>(
+    pub fn parse_with<'a>(
         source: &Source,
         constants: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, Diagnostic> {

@@ -209,7 +209,7 @@ impl Model {
     /// A failed check as a message that points into the file, or into the formula to blame.
     pub fn explain(&self, error: &CheckError<SystemRun, Fault>) -> Diagnostic {
         match error {
-            CheckError::Model { error, run } => {
+            CheckError::Model { error, run, .. } => {
                 self.places.error(error.span(), error.to_string()).with_help(match run.states().len() {
                     0 => "it happens in an initial state".to_owned(),
                     states => format!("it happens in or just after state {} of a shortest run", states - 1),

@@ -78,7 +78,7 @@ impl Model<'_> {
     /// A checker's error, with its run spelt out.
     pub fn explain(&self, error: CheckError<Run<State, Action>, Fault>) -> Failure {
         match error {
-            CheckError::Model { error, run } => Failure { fault: error, trace: self.trace(&run) },
+            CheckError::Model { error, run, .. } => Failure { fault: error, trace: self.trace(&run) },
             other => Diagnostic::unsupported(other.to_string()).into(),
         }
     }

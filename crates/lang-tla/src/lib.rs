@@ -67,6 +67,8 @@ pub use instance::Instance;
 pub use model::{Action, Atom, Model};
 pub use report::{Failure, Finding, Kind, Report, Search};
 pub use restriction::Restriction;
+#[doc(no_inline)]
+pub use serde_json;
 pub use settings::Config;
 pub use specification::Specification;
 pub use state::State;

@@ -55,6 +55,7 @@ pub mod log;
 mod model;
 mod property;
 mod run;
+mod sink;
 mod sweep;
 pub mod system;
 mod tableau;
@@ -76,12 +77,16 @@ pub use conformance::{Conformance, Follower};
 pub use ctl::{Ctl, Quantifier};
 pub use delay::{Delay, Extremum};
 pub use explicit::Checker;
-pub use model::{DeadEnds, Fairness, Merging, Model, Sink, Step};
+pub use model::{DeadEnds, Fairness, Merging, Model, Step};
 #[doc(no_inline)]
 pub use num_bigint::{BigInt, BigUint};
 #[doc(no_inline)]
 pub use num_rational::BigRational;
 pub use property::Property;
 pub use run::Run;
+#[cfg(feature = "log")]
+#[doc(no_inline)]
+pub use serde_json;
+pub use sink::Sink;
 pub use sweep::{Axis, Sweep, SweepError};
 pub use verdict::{CheckError, Stats, Verdict};

@@ -46,6 +46,7 @@ pub struct Stats {
 pub enum CheckError<R, E> {
     /// The model failed in a reachable state.
     #[error("{error}")]
+    #[non_exhaustive]
     Model {
         /// How.
         error: E,

@@ -36,6 +36,7 @@ pub enum ExportError {
     Past,
     /// An atom's text would mean something else there.
     #[error("`{text}` would not be read as one atom in this syntax")]
+    #[non_exhaustive]
     Atom {
         /// The atom.
         text: String,

@@ -71,7 +71,7 @@ pub(super) fn join(manifest: &TextFile, document: Document) -> Result<(Case, Vec
     links.iter().try_for_each(|link| joiner.link(link))?;
 
     let mut builder = Case::builder().claims(take(&mut joiner.claims).into_iter().flatten());
-    builder = document.title.into_iter().fold(builder, |builder, title| builder.title(title));
+    builder = document.title.into_iter().fold(builder, |builder, title| builder.with_title(title));
     builder = generated.into_iter().fold(builder, |builder, target| builder.generates(target));
     builder =
         take(&mut joiner.requirements).into_values().fold(builder, |builder, one| builder.requirement(one));

@@ -26,7 +26,7 @@ pub(super) fn resolve(
             }
             None => &profiles[0],
         };
-        let mut profile = base.clone().named(name.into_inner());
+        let mut profile = base.clone().with_name(name.into_inner());
         profile.floor = entry.floor.unwrap_or(profile.floor);
         profile.fresh = entry.fresh.unwrap_or(profile.fresh);
         profile.non_vacuous = entry.non_vacuous.unwrap_or(profile.non_vacuous);

@@ -34,8 +34,8 @@ fn open(case: &Case) -> Vec<String> {
 #[test]
 fn all_four_can_close_and_say_why() {
     let case = case(|claim| claim);
-    let all = Profile::pilot().requiring_gates(Gate::ALL);
-    assert!(!case.judge(&all).passes() && case.judge(&all.requiring_backends(["rust"])).passes());
+    let all = Profile::pilot().with_gates(Gate::ALL);
+    assert!(!case.judge(&all).passes() && case.judge(&all.with_backends(["rust"])).passes());
     assert_eq!(case.gate(Gate::G3).reasons(), ["`compiled` is validated: against the simulator, on seed 1"]);
 }
 
@@ -89,7 +89,7 @@ fn g1_never_closes_g3() {
 #[test]
 fn a_profile_names_the_backend_that_is_missing() {
     let case = case(|claim| claim);
-    let judgement = case.judge(&Profile::pilot().requiring_backends(["rust", "st"]));
+    let judgement = case.judge(&Profile::pilot().with_backends(["rust", "st"]));
     assert_eq!(judgement.findings()[0].to_string(), "gate G3 is open: nothing validates the target `st`");
 }
 

@@ -37,9 +37,9 @@ fn blank_evidence_is_refused() {
         (Evidence::audited("Reviewer", ""), "conditions"),
         (Evidence::assumed(""), "reason"),
     ] {
-        assert_eq!(
-            Case::new([Claim::new("a", "P", evidence)]),
-            Err(CaseError::Blank { claim: "a".into(), field })
+        let error = Case::new([Claim::new("a", "P", evidence)]).unwrap_err();
+        assert!(
+            matches!(error, CaseError::Blank { claim, field: blank, .. } if claim == "a" && blank == field)
         );
     }
 }
@@ -63,10 +63,8 @@ fn a_cycle_is_shown_without_the_way_into_it() {
         Case::new(claims).unwrap_err().to_string(),
         "circular justification: `a` rests on `b` rests on `c` rests on `a`"
     );
-    assert_eq!(
-        Case::new([claim("a", Proved).resting_on("a")]),
-        Err(CaseError::Circular { cycle: vec!["a".into()] })
-    );
+    let error = Case::new([claim("a", Proved).resting_on("a")]).unwrap_err();
+    assert!(matches!(error, CaseError::Circular { cycle, .. } if cycle == ["a"]));
 }
 
 #[test]

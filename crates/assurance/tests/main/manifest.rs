@@ -69,7 +69,7 @@ fn another_tools_claim_has_a_scope_a_role_and_files() {
 fn a_profile_extends_an_earlier_one() {
     let text = "[profile.z]\nextends = 'pilot'\nfresh = false\n[profile.a]\nextends = 'z'\ngates = ['g2']\nfloor = ['tested']";
     let manifest = read(text, &[]).unwrap();
-    let expected = Profile::pilot().named("a").requiring_fresh(false).requiring_gates([Gate::G2]);
+    let expected = Profile::pilot().with_name("a").with_fresh(false).with_gates([Gate::G2]);
     assert_eq!(manifest.profile("a").unwrap(), &expected.with_floor([Label::Tested]));
     assert!(manifest.profile("b").unwrap_err().message().ends_with("default, pilot, float64, z, a"));
 }

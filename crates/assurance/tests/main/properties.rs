@@ -84,10 +84,10 @@ fn profiles() -> impl Strategy<Value = Profile> {
         (prop::sample::subsequence(&Label::ALL[..], 0..3), any::<[bool; 4]>()).prop_map(|(floor, flags)| {
             Profile::default()
                 .with_floor(floor)
-                .requiring_fresh(flags[0])
-                .requiring_non_vacuous(flags[1])
-                .requiring_proved_warrants(flags[2])
-                .requiring_gates(flags[3].then_some(Gate::G1))
+                .with_fresh(flags[0])
+                .with_non_vacuous(flags[1])
+                .with_proved_warrants(flags[2])
+                .with_gates(flags[3].then_some(Gate::G1))
         });
     prop_oneof![select(Profile::built_in().collect::<Vec<_>>()), own]
 }
@@ -167,7 +167,7 @@ proptest! {
         let node = |n: usize| claim(&n.to_string(), Label::Proved).resting_on_all(premises(n).map(|p| p.to_string()));
         let result = Case::new((0..6).map(node));
         prop_assert_eq!(result.is_err(), has_endless_path);
-        if let Err(CaseError::Circular { cycle }) = result {
+        if let Err(CaseError::Circular { cycle, .. }) = result {
             let cycle: Vec<usize> = cycle.iter().map(|id| id.parse().unwrap()).collect();
             prop_assert!((0..cycle.len()).all(|at| edges.contains(&(cycle[at], cycle[(at + 1) % cycle.len()]))));
         }

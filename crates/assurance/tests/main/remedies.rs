@@ -30,7 +30,7 @@ fn a_claim_with_no_file_is_told_from_one_that_was_not_compared() {
 fn an_open_gate_quotes_three_reasons_and_counts_the_rest() {
     let said = |count| {
         let case = fresh((0..count).map(|index| claim(&format!("c{index}"), Tested).with_role(Role::Model)));
-        said(&case, &Profile::default().requiring_gates([Gate::G1]), Rule::OpenGate)
+        said(&case, &Profile::default().with_gates([Gate::G1]), Rule::OpenGate)
     };
     assert!(said(3).contains("`c2`") && !said(3).contains("more"));
     assert!(said(5).contains("; and 2 more") && !said(5).contains("`c3`"));

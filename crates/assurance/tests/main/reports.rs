@@ -14,7 +14,7 @@ fn full_case() -> Case {
     let top =
         claim("top", Label::Proved).with_kind("INVARIANT").with_origin("a.smv:3").with_scope(scope.clone());
     let case = Case::builder()
-        .title("Pump")
+        .with_title("Pump")
         .generates("st")
         .requirement(Requirement::new("R1", "safe").with_scope(scope.clone()))
         .requirement(Requirement::new("R2", "live"))

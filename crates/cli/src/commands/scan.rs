@@ -69,7 +69,7 @@ pub(super) fn check(
     let log = log.map(|(path, tolerance)| Source::read(path).map(|log| (log, tolerance))).transpose()?;
     for constants in sweep.instances() {
         file.findings.begin_instance(&constants, sweep.instances().len() > 1);
-        let script = Script::with_constants(&file.source, constants.iter().copied())?;
+        let script = Script::parse_with(&file.source, constants.iter().copied())?;
         if let Some((log, tolerance)) = &log {
             file.follow(&script, log, tolerance, budget)?;
         } else if let Err(failure) = file.check_invariants(script.controller(), budget) {
@@ -93,7 +93,7 @@ impl Origin for ScanFile<'_> {
         work: &mut Work<'_>,
     ) -> Asked<()> {
         let (script, mut conditions) =
-            (Script::with_constants(&self.source, constants.iter().copied())?, Vec::new());
+            (Script::parse_with(&self.source, constants.iter().copied())?, Vec::new());
         let positions = requirements.lowered(|atom, source| {
             conditions.push(script.atom(atom, source)?);
             Ok(conditions.len() - 1)
@@ -222,5 +222,5 @@ pub(super) fn setting(text: &str) -> Result<(String, String), String> {
 }
 
 pub(super) fn program(source: &Source, constants: &[(String, String)]) -> Result<Script, Diagnostic> {
-    Script::with_constants(source, constants.iter().map(|(name, value)| (&**name, &**value)))
+    Script::parse_with(source, constants.iter().map(|(name, value)| (&**name, &**value)))
 }

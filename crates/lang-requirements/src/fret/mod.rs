@@ -50,7 +50,7 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             table.entry([text(variable, "project"), text(variable, "component_name")]).or_default();
         of_component.extend(assignment.map(|assignment| (text(variable, "variable_name"), assignment)));
     }
-    let (mut document, mut uses) = (Document::default(), HashMap::<&str, usize>::new());
+    let (mut document, mut uses) = (Document::empty(), HashMap::<&str, usize>::new());
     let mut places = source.text().match_indices("\"reqid\"").map(|(at, key)| Span::new(at, at + key.len()));
     for entry in listed {
         let span = entry.get("reqid").and_then(|_| places.next()).unwrap_or_default();

@@ -100,7 +100,7 @@ fn case_comments_and_line_ends_do_not_matter() {
 fn constants_can_be_given_other_values() {
     let source =
         Source::new("t", "CONTROLLER T1 VAR CONSTANT N : INT := 2; M : INT := N * 2; END_VAR END_CONTROLLER");
-    let program = Script::with_constants(&source, [("n", "5")]).unwrap();
+    let program = Script::parse_with(&source, [("n", "5")]).unwrap();
     assert_eq!(program.controller().constants(), [("N".to_owned(), 5.into()), ("M".to_owned(), 10.into())]);
     for (setting, message) in [
         (("K", "1"), "no constant `K`"),
@@ -108,7 +108,7 @@ fn constants_can_be_given_other_values() {
         (("N", "1 2"), "expected the end"),
     ] {
         assert!(
-            Script::with_constants(&source, [setting]).unwrap_err().to_string().contains(message),
+            Script::parse_with(&source, [setting]).unwrap_err().to_string().contains(message),
             "{setting:?}"
         );
     }

@@ -2,6 +2,7 @@
 
 mod checker;
 mod ctl;
+mod engine;
 mod expand;
 mod extreme;
 mod letters;
@@ -13,7 +14,7 @@ mod store;
 mod workers;
 
 pub use checker::Checker;
-pub(crate) use checker::Explicit;
+pub(crate) use engine::Explicit;
 pub(crate) use replay::violating_trace;
 
 use crate::verdict::Halt;

@@ -34,6 +34,7 @@ pub use self::spin::Spin;
 pub enum ExternalError {
     /// It cannot be started, or its files cannot be written.
     #[error("cannot run `{program}`: {error}")]
+    #[non_exhaustive]
     Run {
         /// The program.
         program: String,
@@ -42,6 +43,7 @@ pub enum ExternalError {
     },
     /// It refused the model or the formula, or found another kind of error in the model.
     #[error("`{program}` says: {output}")]
+    #[non_exhaustive]
     Refused {
         /// The program.
         program: String,

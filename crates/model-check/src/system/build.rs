@@ -45,7 +45,7 @@ pub enum Op {
     Rem,
     /// Shifts a word by an integer or an unsigned word. More than its width is a fault.
     Shl,
-    /// As [`ShiftLeft`](Self::Shl). A signed word keeps its sign.
+    /// As [`Shl`](Self::Shl). A signed word keeps its sign.
     Shr,
     /// The unsigned word with the left operand's bits above the right one's.
     Concat,

@@ -8,6 +8,7 @@ use super::{MAX_WORD_WIDTH, Type};
 pub enum SystemError {
     /// An operand has the wrong type.
     #[error("expected {expected}, but this is {found}")]
+    #[non_exhaustive]
     Expected {
         /// What would do.
         expected: &'static str,
@@ -40,6 +41,7 @@ pub enum SystemError {
     Reassigned(String),
     /// A variable's value depends on itself at the same moment.
     #[error("the value assigned to `{name}` depends on itself")]
+    #[non_exhaustive]
     Circular {
         /// The variable.
         name: String,

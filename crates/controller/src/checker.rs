@@ -46,6 +46,8 @@ pub struct Checker {
     encoding: Encoding,
     circuit: Circuit,
     premises: Vec<Premise>,
+    #[cfg(feature = "assurance")]
+    pub(crate) scope: certes_assurance::Scope,
 }
 
 impl Controller {
@@ -118,7 +120,15 @@ impl Checker {
             if of_scans { encoding.of_scans(wire, &mut system) } else { Ok(encoding.expr(wire)) }
         };
         let atoms = atoms.iter().map(atom).collect::<Result<_, _>>()?;
-        Ok(Self { system: SystemChecker::new(system)?, atoms, encoding, circuit: unrolled.circuit, premises })
+        Ok(Self {
+            system: SystemChecker::new(system)?,
+            atoms,
+            encoding,
+            circuit: unrolled.circuit,
+            premises,
+            #[cfg(feature = "assurance")]
+            scope: controller.exact_scope(),
+        })
     }
 
     /// Changes the engine or its settings.

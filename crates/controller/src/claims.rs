@@ -35,6 +35,17 @@ impl Controller {
     pub fn scope(&self) -> Scope {
         scope(&self.settings())
     }
+
+    pub(crate) fn exact_scope(&self) -> Scope {
+        if self.has_reals() { self.scope().over_reals() } else { self.scope() }
+    }
+}
+
+impl crate::Checker {
+    /// What its results are limited to: the controller's [scope](Controller::scope), and ℝ if it has a `REAL`.
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
 }
 
 impl Premise {

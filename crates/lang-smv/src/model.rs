@@ -110,7 +110,11 @@ impl Model {
     /// What the [`checker`](Self::checker)'s searches have shown that may not be as the author thinks.
     pub fn search_warnings(&self) -> Vec<Diagnostic> {
         let dead_end = "a reachable state has no successor, and temporal properties ignore runs that end";
-        Vec::from_iter(self.whole.checker.stats().has_dead_end.then(|| Diagnostic::warning(dead_end)))
+        Vec::from_iter(self.has_dead_end().then(|| Diagnostic::warning(dead_end)))
+    }
+
+    pub(crate) fn has_dead_end(&self) -> bool {
+        [&self.whole].into_iter().chain(&self.branching).any(|variant| variant.checker.stats().has_dead_end)
     }
 
     /// The file.
@@ -141,25 +145,34 @@ impl Model {
         self.fairness.iter().filter(move |&(_, &is_compassion)| applies(is_compassion)).map(|(&span, _)| span)
     }
 
-    /// The checker, for questions of your own over [`atom`](Self::atom)s.
+    /// The checker, for questions of your own over [`atom`](Self::atom)s. It keeps `COMPASSION` even for CTL, so
+    /// each of its temporal answers rests on the [`fairness`](Self::fairness) of [`Kind::Ltl`].
     pub fn checker(&mut self) -> &mut SystemChecker {
         &mut self.whole.checker
     }
 
     /// Answers each of the [`specifications`](Self::specifications).
     pub fn check(&mut self, budget: &Budget) -> Result<Report, CheckError<SystemRun, Fault>> {
-        let unanswered = |specification| Finding {
-            specification,
-            answer: Answer::Unsupported("PSL is not supported"),
-            engine: EngineKind::Auto,
-        };
-        let mut findings = Vec::from_iter(self.specifications().iter().cloned().map(unanswered));
+        let unanswered = (Answer::Unsupported("PSL is not supported"), EngineKind::Auto);
+        let mut answers = vec![unanswered; self.specifications().len()];
         let is_split = self.branching.is_some();
-        self.whole.answer(|each| !(is_split && is_branching(each)), &mut findings, budget)?;
+        self.whole.answer(|each| !(is_split && is_branching(each)), &mut answers, budget)?;
         if let Some(branching) = &mut self.branching {
-            branching.answer(is_branching, &mut findings, budget)?;
+            branching.answer(is_branching, &mut answers, budget)?;
         }
-        Ok(Report { findings })
+        #[cfg(feature = "assurance")]
+        let mut bases = std::collections::HashMap::new();
+        let findings =
+            self.specifications().iter().zip(answers).map(|(specification, (answer, engine))| Finding {
+                specification: specification.clone(),
+                answer,
+                engine,
+                #[cfg(feature = "assurance")]
+                basis: std::sync::Arc::clone(
+                    bases.entry(specification.kind()).or_insert_with_key(|&kind| self.basis(kind).into()),
+                ),
+            });
+        Ok(Report { findings: findings.collect() })
     }
 
     /// An atom of a formula that was parsed from `source`, with its names read in `main`.
@@ -224,7 +237,7 @@ impl Variant {
     fn answer(
         &mut self,
         picks: impl Fn(&Specification) -> bool,
-        findings: &mut [Finding],
+        answers: &mut [(Answer, EngineKind)],
         budget: &Budget,
     ) -> Result<(), CheckError<SystemRun, Fault>> {
         let picked = || self.specifications.iter().enumerate().filter(|(_, each)| picks(each));
@@ -235,17 +248,17 @@ impl Variant {
         let (indices, properties): (Vec<_>, Vec<_>) = picked().filter_map(property).unzip();
         let verdicts = self.checker.check_all(&properties, budget)?;
         for ((index, verdict), &engine) in indices.into_iter().zip(verdicts).zip(self.checker.engines()) {
-            (findings[index].answer, findings[index].engine) = (Answer::Verdict(verdict), engine);
+            answers[index] = (Answer::Verdict(verdict), engine);
         }
         for (index, each) in picked() {
             if let Question::Delay(from, to) = &each.question {
                 let extremum =
                     if each.kind() == Kind::Minimum { Extremum::Least } else { Extremum::Greatest };
-                findings[index].answer = match self.checker.delay(extremum, from, to, budget)? {
+                let answer = match self.checker.delay(extremum, from, to, budget)? {
                     Delay::Unknown(reason) => Answer::Verdict(Verdict::Unknown(reason)),
                     delay => Answer::Delay(delay),
                 };
-                findings[index].engine = self.checker.engine();
+                answers[index] = (answer, self.checker.engine());
             }
         }
         Ok(())

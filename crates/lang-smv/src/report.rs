@@ -21,6 +21,8 @@ pub struct Finding {
     pub answer: Answer,
     /// The engine that found it.
     pub engine: EngineKind,
+    #[cfg(feature = "assurance")]
+    pub(crate) basis: std::sync::Arc<crate::claims::Basis>,
 }
 
 /// The answer to one [`Specification`].

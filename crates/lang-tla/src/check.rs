@@ -53,6 +53,25 @@ struct Check<'a> {
     report: Report,
 }
 
+/// An oracle for the behaviours that are not `excluded`, so that a trigger in the others does not count.
+struct Unless<'a, O> {
+    checker: &'a mut O,
+    excluded: &'a Formula<Atom>,
+}
+
+impl<O: Oracle<Atom>> Oracle<Atom> for Unless<'_, O> {
+    type Witness = O::Witness;
+    type Error = O::Error;
+
+    fn check(
+        &mut self,
+        formula: &Formula<Atom>,
+        budget: &Budget,
+    ) -> Result<Answer<Atom, O::Witness>, O::Error> {
+        self.checker.check(&self.excluded.clone().or(formula.clone()), budget)
+    }
+}
+
 impl Instance {
     /// Checks the assumptions, and then all that the configuration asks for.
     ///
@@ -94,7 +113,7 @@ impl<'a> Check<'a> {
             reason: Reason::GaveUp("the check ended at another violation".into()),
             unsupported: Vec::new(),
             assertion: None,
-            report: Report::default(),
+            report: Report::empty(),
         }
     }
 
@@ -244,7 +263,12 @@ impl<'a> Check<'a> {
                 Answer::Holds if is_known_to_bite => {
                     Verdict::Holds(checker.vacuity(&Formula::constant(true), self.budget)?)
                 }
-                Answer::Holds => Verdict::Holds(checker.vacuity(formula, self.budget)?),
+                Answer::Holds => Verdict::Holds(match &excluded {
+                    Some(excluded) => {
+                        Unless { checker: &mut *checker, excluded }.vacuity(formula, self.budget)?
+                    }
+                    None => checker.vacuity(formula, self.budget)?,
+                }),
                 Answer::Refuted(found) => Verdict::Refuted(Some(checker.model().trace(found.witness()))),
                 Answer::Unknown(reason) => Verdict::Unknown(reason),
                 _ => Verdict::Unknown(Reason::GaveUp("the search was not complete".into())),
@@ -308,6 +332,8 @@ impl<'a> Check<'a> {
                     location,
                     search: Search::Safety,
                     collision_odds: None,
+                    #[cfg(feature = "assurance")]
+                    basis: self.instance.basis(Search::Safety, false),
                     verdict: Ok(Verdict::Refuted(Some(trace).filter(|trace| !trace.states.is_empty()))),
                 });
             }
@@ -349,6 +375,10 @@ impl<'a> Check<'a> {
             },
             search,
             collision_odds: self.report.collision_odds.filter(|_| search != Search::Constants),
+            #[cfg(feature = "assurance")]
+            basis: self
+                .instance
+                .basis(search, goal.parts.iter().flatten().any(|part| matches!(part, Part::Invariant(..)))),
             verdict,
         }
     }

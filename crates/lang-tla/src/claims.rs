@@ -1,9 +1,18 @@
 //! Findings as assurance claims.
 
+use std::collections::HashSet;
+
 use certes_assurance::{self as assurance, Claim, Evidence, Scope};
 use certes_model_check::Conformance;
 
 use crate::{Finding, Followed, Instance, Pace, Restriction, Search};
+
+/// What a finding is limited to and rests on. It keeps its own, so that no other instance can lend it one.
+#[derive(Clone, Debug)]
+pub(crate) struct Basis {
+    scope: Scope,
+    premises: Vec<Claim>,
+}
 
 impl Search {
     /// How it proves a property, in words.
@@ -57,25 +66,62 @@ impl Instance {
 
     /// What the results of a search are limited to.
     pub fn scope(&self, search: Search) -> Scope {
-        let scope = self.at_constants().not_claiming("that any implementation follows the model");
+        let mut scope = self.at_constants().not_claiming("that any implementation follows the model");
+        if search == Search::Timed {
+            scope = scope
+                .not_claiming("behaviours that stutter, since each step of the next-state action is a tick");
+        }
         self.restrictions().iter().filter_map(|each| each.limit(search)).fold(scope, Scope::not_claiming)
     }
 
     /// What a search takes as given: a view, a symmetry, or fairness.
     pub fn premises(&self, search: Search) -> Vec<Claim> {
-        let mut premises = Vec::from_iter(self.restrictions().iter().filter_map(|each| each.premise(search)));
-        let mut seen = std::collections::HashSet::new();
-        premises.retain(|(id, _)| seen.insert(id.clone()));
-        let assumed = |(id, statement)| Claim::new(id, statement, Evidence::assumed("declared in the model"));
-        premises.into_iter().map(assumed).collect()
+        self.premises_of_all(&[search])
     }
 
-    /// A finding of this instance as a claim, in the [scope](Self::scope) of its search and resting on that
-    /// search's [premises](Self::premises).
+    fn premises_of_all(&self, searches: &[Search]) -> Vec<Claim> {
+        let (restrictions, mut seen) = (self.restrictions(), HashSet::new());
+        let premises =
+            restrictions.iter().flat_map(|each| searches.iter().filter_map(|&search| each.premise(search)));
+        let assumed = |(id, statement)| Claim::new(id, statement, Evidence::assumed("declared in the model"));
+        premises.filter(|(id, _)| seen.insert(id.clone())).map(assumed).collect()
+    }
+
+    /// That of a finding of `search`. With `has_invariant`, some of its conjuncts were left to the safety search.
+    pub(crate) fn basis(&self, search: Search, has_invariant: bool) -> Basis {
+        let searches = if has_invariant { &[Search::Safety, search][..] } else { &[search] };
+        Basis { scope: self.scope(search), premises: self.premises_of_all(searches) }
+    }
+
+    /// What following a log is limited to, whatever the log is called.
+    pub(crate) fn conformance_scope(&self, pace: Pace) -> Scope {
+        let hidden = (pace == Pace::HiddenSteps)
+            .then(|| "that each row is one step, since any number may lie between two rows".to_owned());
+        let restrictions = self.restrictions();
+        let fairness = restrictions
+            .iter()
+            .any(|each| matches!(each, Restriction::Liveness(_)))
+            .then(|| "that the run satisfies fairness or other temporal conjuncts".to_owned());
+        let random = restrictions.iter().filter_map(|each| each.limit(Search::Constants));
+        let scope = self
+            .at_constants()
+            .not_claiming("other runs of the implementation, or what the log does not record");
+        hidden.into_iter().chain(fairness).chain(random).fold(scope, Scope::not_claiming)
+    }
+}
+
+impl Finding {
+    /// What its [claim](Self::claim) rests on: the [premises](Instance::premises) of each search that judged
+    /// a part of it.
+    pub fn premises(&self) -> &[Claim] {
+        &self.basis.premises
+    }
+
+    /// It as a claim, in the [scope](Instance::scope) of its search and resting on its [premises](Self::premises).
     ///
     /// ```
     /// use certes_lang_tla::assurance::Case;
-    /// use certes_lang_tla::{Budget, Config, Instance, Options, Search, Source, Specification};
+    /// use certes_lang_tla::{Budget, Config, Instance, Options, Source, Specification};
     ///
     /// let module = "---- MODULE M ----\nVARIABLE on\nSpec == on = FALSE /\\ [][on' = TRUE]_on /\\ WF_on(on' = TRUE)\nLit == <>on\n====";
     /// let specification = Specification::parse(&Source::new("M.tla", module), &[]);
@@ -84,40 +130,32 @@ impl Instance {
     /// let report = instance.check(&Options::default(), &budget)?;
     ///
     /// let lit = report.findings().iter().find(|finding| finding.name == "Lit").unwrap();
-    /// let case = Case::new(instance.premises(Search::Liveness).into_iter().chain([instance.claim("lit", lit)]))?;
+    /// let case = Case::new(lit.premises().iter().cloned().chain([lit.claim("lit")]))?;
     /// assert_eq!(case.get("lit").unwrap().summary(), "proved given (WF_on(on' = TRUE))");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn claim(&self, id: impl Into<String>, finding: &Finding) -> Claim {
-        let Finding { statement, search, .. } = finding;
-        let claim = match &finding.verdict {
+    pub fn claim(&self, id: impl Into<String>) -> Claim {
+        let Finding { statement, search, .. } = self;
+        let claim = match &self.verdict {
             Ok(verdict) => verdict.claim(id, statement, search.method()),
             Err(why) => return Claim::new(id, statement, Evidence::unsupported(why.message())),
         };
         let hidden =
             |odds| format!("states hidden by a shared fingerprint, the odds of which are below {odds:.1e}");
         let scope =
-            finding.collision_odds.map(hidden).into_iter().fold(self.scope(*search), Scope::not_claiming);
-        claim.with_scope(scope).resting_on_all(self.premises(*search).iter().map(Claim::id))
+            self.collision_odds.map(hidden).into_iter().fold(self.basis.scope.clone(), Scope::not_claiming);
+        claim.with_scope(scope).resting_on_all(self.premises().iter().map(Claim::id))
     }
+}
 
-    /// The claim that the log called `log` is a behaviour of this instance. At best it is validated.
-    pub fn conformance_claim(&self, id: impl Into<String>, log: &str, followed: &Followed) -> Claim {
-        let mut scope = self
-            .at_constants()
-            .with_log(log)
-            .not_claiming("other runs of the implementation, or what the log does not record");
-        if followed.pace == Pace::HiddenSteps {
-            scope =
-                scope.not_claiming("that each row is one step, since any number may lie between two rows");
-        }
-        if self.restrictions().iter().any(|each| matches!(each, Restriction::Liveness(_))) {
-            scope = scope.not_claiming("that the run satisfies fairness or other temporal conjuncts");
-        }
-        let slice = format!("{} rows of {}", followed.rows, followed.observed.join(", "));
+impl Followed {
+    /// The claim that the log, which is called `log`, is a behaviour of the instance. At best it is validated.
+    pub fn claim(&self, id: impl Into<String>, log: &str) -> Claim {
+        let scope = self.scope.clone().with_log(log);
+        let slice = format!("{} rows of {}", self.rows, self.observed.join(", "));
         let evidence = Evidence::validated("the TLA+ model", slice);
         let claim = Claim::new(id, format!("{log} is a behaviour of the model"), evidence).with_scope(scope);
-        let verdict = match &followed.conformance {
+        let verdict = match &self.conformance {
             Conformance::Conforms(_) => return claim,
             Conformance::Unknown(reason) => assurance::Verdict::unknown(reason.to_string()),
             Conformance::Departs { row: 0, .. } => {

@@ -9,6 +9,7 @@ use certes_syntax::{Diagnostic, Source};
 use self::cell::Matcher;
 use crate::fault::Cause;
 use crate::program::NodeId;
+use crate::resolve::{Body, Symbol};
 use crate::{Action, Failure, Fault, Instance, Model, State, Trace};
 
 /// How a log's rows are spaced.
@@ -33,7 +34,7 @@ pub struct Followed {
     pub conformance: Conformance<Trace>,
     /// The columns that were compared with the model.
     pub observed: Vec<String>,
-    /// The columns that name nothing in the model.
+    /// The columns that name nothing in the model's state.
     pub ignored: Vec<String>,
     /// If the log departs: the step from the end of the run that comes nearest to the row.
     pub nearest: Option<Nearest>,
@@ -41,6 +42,8 @@ pub struct Followed {
     pub rows: usize,
     /// How they were taken to be spaced.
     pub pace: Pace,
+    #[cfg(feature = "assurance")]
+    pub(crate) scope: certes_assurance::Scope,
 }
 
 /// A step of the model that nearly fits a row.
@@ -82,11 +85,21 @@ impl Instance {
         let column = column.trim();
         let (name, path) = column.split_at(column.find(['[', '.']).unwrap_or(column.len()));
         let is_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
-        if !name.is_empty() && name.chars().all(is_word) && self.resolved.names.contains_key(name) {
+        if name.chars().all(is_word) && self.has_a_value(name) {
             return Some(column.into());
         }
         let mut alike = self.variables().iter().filter(|variable| variable.eq_ignore_ascii_case(name));
         alike.next().filter(|_| alike.next().is_none()).map(|variable| format!("{variable}{path}"))
+    }
+
+    /// Whether a name is a variable, or the user's own constant or definition with no parameters.
+    fn has_a_value(&self, name: &str) -> bool {
+        let Some(&Symbol::Definition(id)) = self.resolved.names.get(name) else { return false };
+        let definition = &self.resolved.definitions[id];
+        matches!(definition.body, Body::Variable(_))
+            || definition.parameters.is_empty()
+                && !self.resolved.is_built_in(definition.name.place)
+                && self.program.heap.model_value(name).is_none()
     }
 
     /// Decides whether a log is the start of a behaviour. Its first row is an initial state.
@@ -97,9 +110,10 @@ impl Instance {
         self.program.budget = budget.clone();
         let (mut nodes, mut observed, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
         for column in log.columns() {
-            let atom =
-                self.observable(column).map(|text| self.predicate(&Source::new("a column of the log", text)));
-            let node = atom.transpose()?.filter(|atom| !atom.is_about_steps).map(|atom| atom.node);
+            let source = self.observable(column).map(|text| Source::new("a column of the log", text));
+            let node =
+                source.map(|source| self.compile(&source, |compiler, term| compiler.state_function(term)));
+            let node = node.transpose()?.flatten().filter(|&node| !self.program.reads_state(node, 1));
             if node.is_some() { &mut observed } else { &mut ignored }.push(column.clone());
             nodes.push(node);
         }
@@ -147,7 +161,16 @@ impl Instance {
             }
             other => (other.map(|run| model.trace(&run)), None),
         };
-        Ok(Followed { conformance, observed, ignored, nearest, rows: log.rows(), pace })
+        Ok(Followed {
+            conformance,
+            observed,
+            ignored,
+            nearest,
+            rows: log.rows(),
+            pace,
+            #[cfg(feature = "assurance")]
+            scope: self.conformance_scope(pace),
+        })
     }
 }
 

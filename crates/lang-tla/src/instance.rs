@@ -4,14 +4,14 @@ use certes_model_check::Budget;
 use certes_model_check::mtl::{self, AtomKind, Comparison, Operand};
 use certes_syntax::{Diagnostic, Source};
 
-use crate::compile::{Compiler, Replacement, Replacements};
+use crate::compile::{Compiled, Compiler, Replacement, Replacements};
 use crate::eval::{Evaluator, Pool};
 use crate::parser::ast::{DefinitionForm, Name, Place};
 use crate::parser::config;
 use crate::parser::parse_expression;
 use crate::plan::{Plan, Requests};
-use crate::program::{NodeId, Program};
-use crate::resolve::{Body, Definition, Resolved, Resolver, Symbol};
+use crate::program::Program;
+use crate::resolve::{Body, Definition, Resolved, Resolver, Symbol, TermId};
 use crate::value::Heap;
 use crate::{Atom, Config, Fault, Specification, settings};
 
@@ -64,30 +64,33 @@ impl Instance {
     }
 
     /// Each constant and each overridden definition, with its value or else the name of what replaces it.
-    /// A name that is only made a model value is left out.
+    /// A name that is only made a model value is left out, and one that differs between modules has each value.
     pub fn constants(&self) -> Vec<(String, String)> {
         let (heap, mut constants) = (&self.program.heap, Vec::new());
         for (&id, &replacement) in &self.replacements {
             let name = &self.resolved.definitions[id].name.text;
             let value = match replacement {
                 Replacement::Value(value) if heap.as_model_value(value) == Some(name) => continue,
-                Replacement::Value(value) => heap.brief(value),
-                Replacement::Definition(other) => match self.plan.replaced.get(&other) {
-                    Some(&value) => heap.brief(value),
-                    None => self.resolved.definitions[other].name.text.clone(),
-                },
+                Replacement::Value(value) => heap.show(value),
+                Replacement::Definition(other) => {
+                    let value = self.plan.replaced.get(&other).and_then(|&value| heap.brief_and_exact(value));
+                    value.unwrap_or_else(|| self.resolved.definitions[other].name.text.clone())
+                }
             };
             constants.push((name.clone(), value));
         }
         constants.sort();
         constants.dedup();
+        constants.dedup_by(|(name, value), (earlier, values)| {
+            (name == earlier).then(|| *values += &format!(" and {value}")).is_some()
+        });
         constants
     }
 
     /// Compiles a predicate on states, or an action. It may use the root module's names and model values.
     pub fn predicate(&mut self, source: &Source) -> Result<Atom, Fault> {
-        let node = self.expression(source)?;
-        Ok(Atom { node, is_about_steps: self.program.reads_state(node, 1) })
+        let node = self.compile(source, |compiler, term| compiler.expression(term))?;
+        Ok(Atom::new(&self.program, node))
     }
 
     /// Compiles an atom of an MTL formula that was read from `formula`.
@@ -125,14 +128,19 @@ impl Instance {
         }
     }
 
-    pub(crate) fn expression(&mut self, source: &Source) -> Result<NodeId, Fault> {
+    /// Compiles an expression that is no part of the specification.
+    pub(crate) fn compile<T>(
+        &mut self,
+        source: &Source,
+        work: impl FnOnce(&mut Compiler<'_>, TermId) -> Compiled<T>,
+    ) -> Result<T, Fault> {
         self.name_model_values();
         let parsed = parse_expression(source, self.resolved.add_source(source))?;
         let term = Resolver::extra(&mut self.resolved, &parsed.tree)?;
         // A state may now need to carry its level, and so be packed in another way.
         self.pool = Pool::default();
-        let node = Compiler::new(&self.resolved, &self.replacements, &mut self.program).expression(term);
-        node.map_err(|problem| problem.explained(&self.resolved))
+        let compiled = work(&mut Compiler::new(&self.resolved, &self.replacements, &mut self.program), term);
+        compiled.map_err(|problem| problem.explained(&self.resolved))
     }
 
     fn name_model_values(&mut self) {

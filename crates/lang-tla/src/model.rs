@@ -8,16 +8,23 @@ use certes_syntax::Diagnostic;
 
 use crate::compile::Behaviour;
 use crate::eval::{Eval, Evaluator};
-use crate::program::NodeId;
+use crate::program::{NodeId, Program};
 use crate::state::Layout;
 use crate::value::{Buffer, Value};
 use crate::{Fault, Instance, State};
 
-/// A compiled predicate on states, or action. It means something only to the instance that compiled it.
+/// A compiled predicate on states, or action. Only the instance that compiled it accepts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atom {
     pub(crate) node: NodeId,
     pub(crate) is_about_steps: bool,
+    owner: u32,
+}
+
+impl Atom {
+    pub(crate) fn new(program: &Program, node: NodeId) -> Self {
+        Self { node, is_about_steps: program.reads_state(node, 1), owner: program.identity }
+    }
 }
 
 /// Which action of the specification took a step. [`Model::trace`] shows its name and arguments.
@@ -111,6 +118,14 @@ impl<'a> Model<'a> {
     }
 
     #[inline]
+    fn node(&self, atom: &Atom) -> Result<NodeId, Fault> {
+        if atom.owner == self.instance.program.identity {
+            return Ok(atom.node);
+        }
+        Err(Diagnostic::error("the atom was compiled by another instance").into())
+    }
+
+    #[inline]
     fn all_hold(&self, nodes: &[NodeId], from: &State, to: Option<&State>) -> Result<bool, Fault> {
         self.instance.evaluate(|evaluator| {
             self.layout.load(evaluator, 0, from);
@@ -149,7 +164,7 @@ impl certes_model_check::Model for Model<'_> {
     }
 
     fn holds(&self, atom: &Atom, state: &State) -> Result<bool, Fault> {
-        self.all_hold(&[atom.node], state, atom.is_about_steps.then_some(state))
+        self.all_hold(&[self.node(atom)?], state, atom.is_about_steps.then_some(state))
     }
 
     fn is_about_steps(&self, atom: &Atom) -> bool {
@@ -157,7 +172,7 @@ impl certes_model_check::Model for Model<'_> {
     }
 
     fn holds_on_step(&self, atom: &Atom, step: Step<'_, State, Action>) -> Result<bool, Fault> {
-        self.all_hold(&[atom.node], step.from, Some(step.to))
+        self.all_hold(&[self.node(atom)?], step.from, Some(step.to))
     }
 
     fn fairness(&self) -> Vec<Fairness<Atom>> {

@@ -3,7 +3,7 @@
 //! Operators are inlined, so every bound name has a slot of its own and evaluation needs no environment.
 //! Only recursion needs calls, and a call saves and restores the slots that its function owns.
 
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use certes_model_check::Budget;
 
@@ -217,6 +217,8 @@ pub(crate) struct Label {
 
 #[derive(Debug)]
 pub(crate) struct Program {
+    /// Tells it from every other program, so that an atom of another is refused.
+    pub(crate) identity: u32,
     pub(crate) heap: Heap,
     pub(crate) ops: Vec<Op>,
     pub(crate) facts: Vec<Facts>,
@@ -240,8 +242,10 @@ pub(crate) struct Program {
 
 impl Program {
     pub(crate) fn new(heap: Heap, variables: Vec<String>, budget: &Budget) -> Self {
+        static PROGRAMS: AtomicU32 = AtomicU32::new(0);
         let width = variables.len() + 1;
         Self {
+            identity: PROGRAMS.fetch_add(1, Ordering::Relaxed),
             heap,
             ops: Vec::new(),
             facts: Vec::new(),

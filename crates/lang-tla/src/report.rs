@@ -8,7 +8,7 @@ use certes_syntax::Diagnostic;
 use crate::{Fault, Location, Trace};
 
 /// The result of [`Instance::check`](crate::Instance::check).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) findings: Vec<Finding>,
     pub(crate) stats: Option<Stats>,
@@ -43,12 +43,14 @@ pub struct Finding {
     pub location: Location,
     /// What it says, on one line.
     pub statement: String,
-    /// What it was judged on.
+    /// What it was judged on. Conjuncts `[]P` of a liveness property are left to the safety search.
     pub search: Search,
     /// If fingerprints were used for it, a bound on the chance that two states shared one.
     pub collision_odds: Option<f64>,
     /// The error names the construct that keeps it from being checked.
     pub verdict: Result<Verdict<Trace>, Diagnostic>,
+    #[cfg(feature = "assurance")]
+    pub(crate) basis: crate::claims::Basis,
 }
 
 /// Why something was checked.
@@ -87,6 +89,11 @@ impl Kind {
 }
 
 impl Report {
+    pub(crate) fn empty() -> Self {
+        let (findings, stats, idle_actions, printed, collision_odds) = Default::default();
+        Self { findings, stats, idle_actions, printed, collision_odds }
+    }
+
     /// One for each assumption and each thing that the configuration asks, and one for a failed `Assert`.
     pub fn findings(&self) -> &[Finding] {
         &self.findings

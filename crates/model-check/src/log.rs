@@ -18,7 +18,7 @@ const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const HEADER_WITHIN_LINES: usize = 100;
 
 /// A recorded run, which has at least one row.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Log {
     columns: Vec<String>,
     rows: Vec<Row>,
@@ -150,7 +150,10 @@ impl Log {
         }
         let (_, offset, separator) =
             best.ok_or_else(|| LogError::new(1, "no line is a header that names part of the model's state"))?;
-        let (mut log, mut lines) = (Self::default(), Lines { text: text.as_bytes(), offset: 0, line: 1 });
+        let (mut log, mut lines) = (
+            Self { columns: Vec::new(), rows: Vec::new() },
+            Lines { text: text.as_bytes(), offset: 0, line: 1 },
+        );
         for record in records(&text[offset..], separator) {
             let record = record.map_err(|error| LogError::new(lines.line, error.to_string()))?;
             let line = lines.at(offset + record.position().map_or(0, |position| position.byte() as usize));

@@ -1,7 +1,7 @@
 //! The defining semantics, written for reading and not for speed.
 //!
 //! Every faster evaluator in Certes is tested against this one. It takes time quadratic in the length
-//! of the trace; use `certes-lasso` for long ones.
+//! of the trace; use `certes-lasso` for long ones. More than [`MAX_EXPANSION`] positions are [`TooLarge`].
 //!
 //! ```
 //! use certes_mtl_core::{Formula, Interval, Truth, semantics};
@@ -59,7 +59,7 @@ pub fn on_lasso<A>(
     period: NonZeroUsize,
     value: impl Fn(&A, usize) -> Truth,
 ) -> Result<Truth, TooLarge> {
-    let period = period.get() as u64;
+    let (length, period) = (tabulated(prefix.saturating_add(period.get()))?, period.get() as u64);
     let memory = formula.subformulas().map(|at| match at.node() {
         Node::Previous | Node::WeakPrevious => 1,
         Node::Timed(operator, interval) if operator.is_past() => {
@@ -71,7 +71,7 @@ pub fn on_lasso<A>(
     if memory > MAX_EXPANSION as u64 {
         return Err(TooLarge);
     }
-    let given = Time { length: prefix as u64 + period, period: Some(period) };
+    let given = Time { length, period: Some(period) };
     let time = Time { length: given.length + memory, ..given };
     Ok(time.evaluate(formula, |atom, t| given.position(t).map_or(Truth::Unknown, |at| value(atom, at))))
 }
@@ -85,8 +85,13 @@ pub fn on_log<A: Clone>(
     length: usize,
     value: impl Fn(&A, usize) -> Truth,
 ) -> Result<Truth, TooLarge> {
-    let time = Time { length: length as u64, period: None };
+    let time = Time { length: tabulated(length)?, period: None };
     Ok(time.evaluate(&formula.nnf()?, |atom, t| value(atom, t as usize)))
+}
+
+/// Each subformula gets a table of this length.
+fn tabulated(length: usize) -> Result<u64, TooLarge> {
+    if length > MAX_EXPANSION { Err(TooLarge) } else { Ok(length as u64) }
 }
 
 #[derive(Clone, Copy)]

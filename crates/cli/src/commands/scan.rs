@@ -4,7 +4,7 @@ mod log;
 
 use std::path::Path;
 
-use certes_assurance::{self as assurance, Evidence};
+use certes_assurance::Evidence;
 use certes_base::Budget;
 use certes_lang_scan::Script;
 use certes_lang_scan::controller::{self, BigRational, CheckError, Checker, Controller, Value};
@@ -33,7 +33,6 @@ pub(super) struct ScanFile<'a> {
 struct Instance {
     source: Source,
     checker: Checker,
-    scope: assurance::Scope,
 }
 
 impl From<&controller::Run> for Witness {
@@ -98,7 +97,7 @@ impl Origin for ScanFile<'_> {
             conditions.push(script.atom(atom, source)?);
             Ok(conditions.len() - 1)
         });
-        let checking = self.instance(script.controller(), script.controller().checker(&conditions))?;
+        let checking = self.instance(script.controller().checker(&conditions))?;
         let atoms = positions
             .into_iter()
             .map(|(atom, position)| (atom, position.map(|position| checking.checker.atoms()[position])))
@@ -117,11 +116,7 @@ impl<'a> ScanFile<'a> {
         Ok(Self { findings: Findings::about([file]), source: Source::read(file)?, options })
     }
 
-    fn instance(
-        &mut self,
-        controller: &Controller,
-        checker: Result<Checker, controller::BuildError>,
-    ) -> Result<Instance, Diagnostic> {
+    fn instance(&mut self, checker: Result<Checker, controller::BuildError>) -> Result<Instance, Diagnostic> {
         let checker = checker
             .map_err(|error| Diagnostic::error(error.to_string()))?
             .with_system(self.options.configure()?);
@@ -130,8 +125,7 @@ impl<'a> ScanFile<'a> {
                 format!("{}:{}", self.source.name(), self.source.line(premise.span().unwrap_or_default()));
             self.findings.dossier.share_premise(premise.claim(&[]).with_origin(origin));
         }
-        let scope = if controller.has_reals() { controller.scope().over_reals() } else { controller.scope() };
-        Ok(Instance { source: self.source.clone(), checker, scope })
+        Ok(Instance { source: self.source.clone(), checker })
     }
 
     fn note_stats(&mut self, instance: &Instance) {
@@ -143,7 +137,7 @@ impl<'a> ScanFile<'a> {
     }
 
     fn check_invariants(&mut self, controller: &Controller, budget: &Budget) -> Asked<()> {
-        let mut instance = self.instance(controller, controller.invariant_checker())?;
+        let mut instance = self.instance(controller.invariant_checker())?;
         let properties = Vec::from_iter(instance.checker.atoms().iter().copied().map(Property::Invariant));
         let verdicts =
             instance.checker.check_all(&properties, budget).map_err(|error| instance.explain(error))?;
@@ -208,8 +202,7 @@ impl Checking for Instance {
             engine: engine.to_string(),
             method: engine.method().to_owned(),
             premises: self.checker.premises().iter().map(|premise| premise.id().to_owned()).collect(),
-            scope: self.scope.clone(),
-            ..Basis::default()
+            scope: self.checker.scope().clone(),
         };
         (basis, Evidence::proved("Certes", engine.method()))
     }

@@ -80,7 +80,7 @@ impl<'a> SmvFile<'a> {
 
     fn check_specifications(&mut self, model: &mut Model, budget: &Budget) -> Asked<()> {
         let report = model.check(budget).map_err(|error| Checking::explain(model, error))?;
-        report.findings().iter().for_each(|finding| self.add(model, finding));
+        report.findings().iter().for_each(|finding| self.add(finding));
         if report.findings().is_empty() {
             self.findings
                 .warn(Diagnostic::warning("the model has no specification, so its states were only counted"));
@@ -91,7 +91,7 @@ impl<'a> SmvFile<'a> {
         Ok(())
     }
 
-    fn add(&mut self, model: &Model, finding: &Finding) {
+    fn add(&mut self, finding: &Finding) {
         let (findings, specification) = (&mut self.findings, &finding.specification);
         let (statement, engine) = (specification.statement(), finding.engine.to_string());
         let heading = Heading {
@@ -123,7 +123,7 @@ impl<'a> SmvFile<'a> {
                 )
             }
         };
-        findings.add(shown, model.claim(heading.name, finding));
+        findings.add(shown, finding.claim(heading.name));
     }
 }
 
@@ -151,7 +151,7 @@ impl Checking for Model {
         let (engine, method) = (self.engine().to_string(), self.engine().method());
         let premises = self.premises(Kind::Ltl).iter().map(|premise| premise.id().to_owned()).collect();
         (
-            Basis { engine, method: method.into(), scope: self.scope(), premises },
+            Basis { engine, method: method.into(), scope: self.scope(Kind::Ltl), premises },
             Evidence::proved("Certes", method),
         )
     }

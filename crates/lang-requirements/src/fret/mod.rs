@@ -4,7 +4,7 @@ mod lexer;
 mod piece;
 mod translate;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use certes_mtl_core::{Bindings, Template};
 use certes_syntax::{Diagnostic, Source, Span};
@@ -50,7 +50,8 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             table.entry([text(variable, "project"), text(variable, "component_name")]).or_default();
         of_component.extend(assignment.map(|assignment| (text(variable, "variable_name"), assignment)));
     }
-    let (mut document, mut uses) = (Document::empty(), HashMap::<&str, usize>::new());
+    let (mut document, mut uses, mut taken) =
+        (Document::empty(), HashMap::<&str, usize>::new(), HashSet::new());
     let mut places = source.text().match_indices("\"reqid\"").map(|(at, key)| Span::new(at, at + key.len()));
     for entry in listed {
         let span = entry.get("reqid").and_then(|_| places.next()).unwrap_or_default();
@@ -58,10 +59,11 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             .into_iter()
             .find(|id| !id.is_empty())
             .unwrap_or("unnamed");
-        let id = match *uses.entry(written).and_modify(|uses| *uses += 1).or_insert(1) {
-            1 => written.to_owned(),
-            number => format!("{written}#{number}"),
-        };
+        let (mut id, number) = (written.to_owned(), uses.entry(written).or_insert(1));
+        while !taken.insert(id.clone()) {
+            *number += 1;
+            id = format!("{written}#{number}");
+        }
         let mut warn = |message: String| {
             document.warnings.push(Diagnostic::warning(format!("{id}: {message}")).at(source, span))
         };

@@ -177,3 +177,13 @@ fn the_sentence_gives_the_duration_that_an_export_lacks() {
         );
     }
 }
+
+#[test]
+fn a_numbered_namesake_takes_no_other_identifier() {
+    let export = json!(["A", "A", "A#2", "A"].map(|id| json!({"reqid": id})));
+    let document = parse(&export.to_string(), &Options::new());
+    assert_eq!(
+        Vec::from_iter(document.requirements().iter().map(|each| each.id())),
+        ["A", "A#2", "A#2#2", "A#3"]
+    );
+}

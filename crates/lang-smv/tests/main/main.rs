@@ -3,6 +3,8 @@
 use certes_lang_smv::model_check::{Budget, Verdict};
 use certes_lang_smv::{Answer, Finding, Model, Source};
 
+#[cfg(feature = "assurance")]
+mod claims;
 mod errors;
 mod meaning;
 

@@ -156,6 +156,12 @@ impl<'a> Compiler<'a> {
         self.value(Site::root(term), Context::PREDICATE)
     }
 
+    /// As [`expression`](Self::expression), or `None` if it is about a step or a behaviour.
+    pub(crate) fn state_function(&mut self, term: TermId) -> Compiled<Option<NodeId>> {
+        let is_about_a_state = self.level(Site::root(term)) <= level::Level::State;
+        is_about_a_state.then(|| self.expression(term)).transpose()
+    }
+
     /// Whether an error left a function half compiled, so that nothing else can be.
     pub(crate) fn has_open_function(&self) -> bool {
         self.program.functions.iter().any(|function| function.reads.is_none())

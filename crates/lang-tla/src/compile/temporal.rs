@@ -40,7 +40,7 @@ pub(crate) enum Part {
 
 impl Compiler<'_> {
     pub(crate) fn atom(&self, node: NodeId) -> Atom {
-        Atom { node, is_about_steps: self.program.reads_state(node, 1) }
+        Atom::new(self.program, node)
     }
 
     fn predicate(&mut self, site: Site) -> Compiled<Atom> {

@@ -12,6 +12,7 @@ const LONGEST: usize = 1 << 20;
 const LONGEST_IN_MESSAGE: usize = 200;
 /// JSON readers commonly refuse more than 128 levels.
 const DEEPEST_JSON: usize = 48;
+const UNLISTED: &str = "(too large to list)";
 
 impl Heap {
     pub(crate) fn show(&self, value: Value) -> String {
@@ -21,6 +22,11 @@ impl Heap {
     /// The text for a message, which may be cut short.
     pub(crate) fn brief(&self, value: Value) -> String {
         self.cut(value, LONGEST_IN_MESSAGE)
+    }
+
+    /// The text for a message, unless another value could have the same.
+    pub(crate) fn brief_and_exact(&self, value: Value) -> Option<String> {
+        Some(self.brief(value)).filter(|text| !text.ends_with('…') && !text.contains(UNLISTED))
     }
 
     /// The whole text, unless it is too long.
@@ -68,7 +74,7 @@ impl Heap {
             Shape::Function => ("(", " @@ ", ")"),
             _ => {
                 let truth = value.as_boolean().map(|truth| if truth { "TRUE" } else { "FALSE" });
-                out.push_str(truth.or(self.as_model_value(value)).unwrap_or("(too large to list)"));
+                out.push_str(truth.or(self.as_model_value(value)).unwrap_or(UNLISTED));
                 return Some(());
             }
         };

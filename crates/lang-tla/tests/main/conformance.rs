@@ -111,3 +111,18 @@ fn each_cell_of_a_set_needs_an_element_of_its_own() {
         assert_eq!(matches!(followed.conformance, Conformance::Conforms(_)), fits, "{cells}");
     }
 }
+
+#[test]
+fn a_column_that_names_no_value_of_a_state_is_ignored() {
+    let body = format!(
+        "{SHOP}\nSpec == Init /\\ [][Next]_<<queue, till, open>>  Live == <>Short  Other == INSTANCE Naturals"
+    );
+    let mut shop = instance(&body, "CONSTANT Tills = {a, b} SPECIFICATION Spec").unwrap();
+    let others = ["Spec", "Live", "Next", "Serve", "Len", "Nat", "Other", "a"];
+    let log = format!("Waiting,{}\n0{}\n", others.join(","), ",1".repeat(others.len()));
+    let log = shop.read_log(&Source::new("log", log)).unwrap();
+    let followed = shop.follow(&log, Pace::EveryStep, &Budget::unlimited()).unwrap();
+    assert!(matches!(followed.conformance, Conformance::Conforms(_)));
+    assert_eq!(followed.observed, ["Waiting"]);
+    assert_eq!(followed.ignored, others);
+}

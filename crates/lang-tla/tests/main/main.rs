@@ -1,6 +1,8 @@
 //! Tests of the public API.
 
 mod actions;
+#[cfg(feature = "assurance")]
+mod claims;
 mod config;
 mod conformance;
 mod modules;

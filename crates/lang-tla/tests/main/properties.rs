@@ -72,7 +72,7 @@ fn vacuity_is_reported() {
     assert_eq!(judge("Absurd", "<>(x = 9)"), Some(Some(Vacuity::NoFairRun)));
     assert_eq!(judge("Strong CONSTRAINT Low", "<>(x = 9)"), Some(Some(Vacuity::NoFairRun)));
     assert_eq!(
-        Vec::from_iter(check(BLINKER, "SPECIFICATION Bare").idle_actions().into_iter().map(|(name, _)| name)),
+        Vec::from_iter(check(BLINKER, "SPECIFICATION Bare").idle_actions().iter().map(|(name, _)| name)),
         ["Never"]
     );
 
@@ -170,4 +170,27 @@ fn a_view_that_hides_what_a_property_asks_refutes_nothing() {
     assert!(check(body, "SPECIFICATION Spec PROPERTY P").holds());
     let message = crate::error(body, "SPECIFICATION Spec PROPERTY P VIEW View");
     assert!(message.contains("that the property tells apart"), "{message}");
+}
+
+#[test]
+fn a_trigger_counts_only_in_behaviours_of_the_specification() {
+    let body = r"VARIABLE x  Spec == x = 0 /\ [][x = 0 /\ x' \in 1..2]_x /\ <>[](x = 1)
+        Silent == x = 2 ~> x = 7  Fired == x = 0 ~> x = 1";
+    let report = check(body, "SPECIFICATION Spec PROPERTY Silent Fired CHECK_DEADLOCK FALSE");
+    assert_eq!(report.findings()[0].verdict, Ok(Verdict::Holds(Some(Vacuity::TriggerNeverFires(0)))));
+    assert_eq!(report.findings()[1].verdict, Ok(Verdict::Holds(None)));
+}
+
+#[test]
+fn an_atom_of_another_instance_is_refused() {
+    use certes_lang_tla::model_check::{Checker, Property};
+    let body = "CONSTANT N  VARIABLE x  Init == x = 3  Next == x' = x";
+    let [mut small, mut large] =
+        [1, 5].map(|n| instance(body, &format!("CONSTANT N = {n} INIT Init NEXT Next")).unwrap());
+    let (bound, budget) = (Source::new("atom", "x < N"), Budget::unlimited());
+    let [foreign, own] =
+        [small.predicate(&bound), large.predicate(&bound)].map(|atom| Property::Invariant(atom.unwrap()));
+    let mut checker = Checker::new(large.model(&budget).unwrap());
+    assert!(checker.check(&foreign, &budget).unwrap_err().to_string().contains("another instance"));
+    assert!(matches!(checker.check(&own, &budget), Ok(Verdict::Holds(None))));
 }

@@ -62,7 +62,7 @@ fn verify_smv(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
         Err(other) => return Ok(unfinished(source, other)),
     };
     let found = report.findings().iter().enumerate().map(|(number, finding)| {
-        let (check, claim) = (specified(&finding.specification), model.claim(number.to_string(), finding));
+        let (check, claim) = (specified(&finding.specification), finding.claim(number.to_string()));
         let check = match &finding.answer {
             smv::Answer::Verdict(verdict) => judged(check, verdict),
             smv::Answer::Delay(_) => {
@@ -148,14 +148,14 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
                 source.line_span(1).unwrap_or_default(),
             ),
         };
-        for premise in instance.premises(finding.search) {
-            premises.extend((!premises.contains(&premise)).then_some(premise));
+        for premise in finding.premises() {
+            premises.extend((!premises.contains(premise)).then(|| premise.clone()));
         }
         let check = match &finding.verdict {
             Ok(verdict) => judged(check, verdict),
             Err(why) => check.decided(Standing::Unsupported, why.message()),
         };
-        (check, instance.claim(number.to_string(), finding))
+        (check, finding.claim(number.to_string()))
     }));
     let idle = report.idle_actions().iter().map(|(name, place)| {
         Diagnostic::warning(format!("the action `{name}` never fires")).at(&place.source, place.span)

@@ -64,6 +64,12 @@ fn a_solver_that_dies_gives_no_verdict() {
 
 /// With the bounded search cut to one step, IC3 has to do the work.
 #[test]
+fn a_case_that_lacks_a_result_is_no_agreement() {
+    let (prover, go, invariant) = counters(3);
+    assert!(prover.first_difference(&[go], &[invariant], &[vec![go]], &Budget::unlimited()).is_err());
+}
+
+#[test]
 fn ic3_alone_agrees_with_enumeration() {
     let (budget, mut by_ic3, mut deep) = (Budget::unlimited(), 0, 0);
     for mut rng in seeds(6000) {

@@ -41,3 +41,11 @@ fn a_log_ends_only_unbounded_g_and_r() {
     assert_eq!(truth("F[0,2] q", "111", "000", None), False);
     assert_eq!(truth("G p", "1?1", "000", None), Unknown);
 }
+
+#[test]
+fn a_length_that_cannot_be_tabulated_is_refused() {
+    use certes_mtl_core::{Formula, Truth, semantics};
+    let (formula, value) = (Formula::atom(()), |_: &(), _: usize| Truth::True);
+    assert!(semantics::on_log(&formula, usize::MAX, value).is_err());
+    assert!(semantics::on_lasso(&formula, usize::MAX, std::num::NonZero::<usize>::MAX, value).is_err());
+}

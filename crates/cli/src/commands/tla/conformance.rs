@@ -32,7 +32,7 @@ pub(super) fn check(
         line: None,
         statement,
     };
-    let claim = instance.conformance_claim(&heading.name, source.name(), &followed);
+    let claim = followed.claim(&heading.name, source.name());
     session.findings.note_limits(claim.scope());
     let (shown, details) = match &followed.conformance {
         Conformance::Conforms(_) => (

@@ -63,7 +63,7 @@ pub(super) fn check(
             let options =
                 Options::default().with_keep_going(own.keep_going).with_fingerprints(own.fingerprints);
             let report = instance.check(&options, budget)?;
-            session.add_report(instance, &report);
+            session.add_report(&report);
             Ok(())
         }
     })

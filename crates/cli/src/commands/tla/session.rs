@@ -78,8 +78,8 @@ impl Session {
         Ok((instance, assumptions))
     }
 
-    pub(super) fn add_report(&mut self, instance: &Instance, report: &Report) {
-        report.findings().iter().for_each(|finding| self.add_finding(instance, finding));
+    pub(super) fn add_report(&mut self, report: &Report) {
+        report.findings().iter().for_each(|finding| self.add_finding(finding));
         let findings = &mut self.findings;
         for (name, location) in report.idle_actions() {
             let message = findings.at_instance(&format!("the action `{name}` never fires"));
@@ -93,7 +93,7 @@ impl Session {
         findings.stats = report.stats().map(|stats| (stats.clone(), ENGINE.into()));
     }
 
-    fn add_finding(&mut self, instance: &Instance, finding: &Finding) {
+    fn add_finding(&mut self, finding: &Finding) {
         let (findings, location) = (&mut self.findings, &finding.location);
         let mut name = String::from_iter(finding.name.chars().take(LONGEST_NAME));
         name.extend((name.len() < finding.name.len()).then_some('…'));
@@ -109,12 +109,12 @@ impl Session {
             }
             Err(why) => findings.show_unsupported(&heading, why.clone()),
         };
-        let mut claim = instance.claim(heading.name, finding);
+        let mut claim = finding.claim(heading.name);
         if self.specification.sources().next() != Some(&location.source) {
             shown.set("file", location.source.name());
             claim = claim.with_origin(format!("{}:{}", location.source.name(), location.line()));
         }
-        findings.share(instance.premises(finding.search));
+        findings.share(finding.premises().to_vec());
         findings.note_limits(claim.scope());
         findings.add(shown, claim);
     }

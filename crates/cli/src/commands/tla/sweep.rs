@@ -81,7 +81,7 @@ impl Session {
         if assumptions.holds() {
             work(self, &mut instance)?;
         } else {
-            self.add_report(&instance, &assumptions);
+            self.add_report(&assumptions);
         }
         Ok(true)
     }

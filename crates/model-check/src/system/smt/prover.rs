@@ -152,6 +152,9 @@ impl Prover {
         cases: &[Vec<Expr>],
         budget: &Budget,
     ) -> Result<Option<usize>, Reason> {
+        if cases.iter().any(|case| case.len() != variables.len() + results.len()) {
+            return Err(Reason::GaveUp("a case needs one value for each variable and each result".into()));
+        }
         let ids = |exprs: &[Expr]| {
             let ids = exprs.iter().map(|&expr| self.problem.system.terms.id(expr));
             ids.collect::<Result<Vec<_>, _>>().map_err(|error| GaveUp(Reason::GaveUp(error.to_string())))

@@ -21,6 +21,7 @@ HEADERS = re.compile(
 )
 # The compiler adds and renames other automatic traits between versions.
 PROMISED = re.compile(r" (Send|Sync) for ")
+FLAGS = re.compile(r"^ {2,6}(?:-\w, )?(--[\w-]+(?: <\S+)?)(.*?)(?=^ {2,6}-|\Z)", re.MULTILINE | re.DOTALL)
 MEMBERS = ("", "implementations", "reexports", "variants", "fields", "provided-methods")
 
 
@@ -69,7 +70,7 @@ def command(target: Path) -> set[str]:
 
     found = set()
     for name in set(re.findall(r"^  ([a-z]+) ", usage(), re.MULTILINE)) - {"help"}:
-        for flag, rest in re.findall(r"^ {2,6}(?:-\w, )?(--[\w-]+(?: <\S+)?)(.*?)(?=^ {2,6}-|\Z)", usage(name), re.M | re.S):
+        for flag, rest in FLAGS.findall(usage(name)):
             values = re.findall(r"\[possible values: (.*?)\]", " ".join(rest.split()))
             found |= {f"{name}: {flag}", *(f"{name}: {flag} = {value}" for each in values for value in each.split(", "))}
     return found

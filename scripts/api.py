@@ -16,7 +16,7 @@ from crates import ROOT, Crate, published, settle, target_folder
 
 HEADERS = re.compile(
     r'<pre class="rust item-decl">(.*?)</pre>|<h[34] class="code-header">(.*?)</h[34]>|<dt id="reexport[^>]*>(.*?)</dt>'
-    r'|<span id="structfield[^>]*>.*?<code>(.*?)</code>|<h2 id="([a-z-]+)"',
+    r'|<span id="(?:structfield|variant\.\w+\.field)[^>]*>.*?<code>(.*?)</code>|<h2 id="([a-z-]+)"',
     re.DOTALL,
 )
 # The compiler adds and renames other automatic traits between versions.
@@ -31,7 +31,9 @@ def plain(markup: str) -> str:
 
 
 def fixed_part(declaration: str) -> str:
-    """A declaration without the members that may grow in number, each of which has a line of its own."""
+    """A declaration without a constant's value, or the members that may grow in number and have their own lines."""
+    if re.match(r"pub const \w+:", declaration):
+        return declaration.split(" = ")[0]
     if declaration.startswith("#[non_exhaustive]"):
         return declaration.split(" {")[0]
     return declaration.split(" // Provided method")[0]
@@ -48,7 +50,7 @@ def declarations(page: Path) -> Iterator[str]:
         elif section in ("trait-implementations", "foreign-impls"):
             is_kept = text.startswith(("impl", "type")) and "StructuralPartialEq" not in text
         else:
-            is_kept = section in MEMBERS and not text.startswith("impl")
+            is_kept = section in MEMBERS
         if text and is_kept:
             yield text
 

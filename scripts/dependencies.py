@@ -52,8 +52,9 @@ def main() -> None:
     crates = published()
     if found := [fault for crate in crates for fault in faults(crate)]:
         sys.exit("\n".join(found))
-    for crate in (crate for crate in crates if crate.features):
-        for feature in ("", *crate.features):
+    # `embed.py` builds each crate with no feature.
+    for crate in crates:
+        for feature in crate.features:
             cargo("clippy", "--quiet", "-p", crate.name, f"--features={feature}", "--", "-Dwarnings")
 
 

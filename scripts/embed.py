@@ -49,7 +49,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as by_git, tempfile.TemporaryDirectory() as by_package:
         places = unpack(crates, Path(by_package))
         os.environ["CARGO_TARGET_DIR"] = str(target_folder() / "embed")
-        os.environ.update(CARGO_PROFILE_DEV_DEBUG="false", CARGO_INCREMENTAL="0")
+        os.environ.update(CARGO_PROFILE_DEV_DEBUG="false", CARGO_INCREMENTAL="0", RUSTFLAGS="-Dwarnings")
         commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
         git = ["--git", ROOT.as_uri(), "--rev", commit]
         for crate in libraries:

@@ -13,16 +13,29 @@ pub struct Report {
 
 /// A specification, and what was found of it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Finding {
-    /// What was asked.
-    pub specification: Specification,
-    /// What was found.
-    pub answer: Answer,
-    /// The engine that found it.
-    pub engine: EngineKind,
+    pub(crate) specification: Specification,
+    pub(crate) answer: Answer,
+    pub(crate) engine: EngineKind,
     #[cfg(feature = "assurance")]
     pub(crate) basis: std::sync::Arc<crate::claims::Basis>,
+}
+
+impl Finding {
+    /// What was asked.
+    pub fn specification(&self) -> &Specification {
+        &self.specification
+    }
+
+    /// What was found.
+    pub fn answer(&self) -> &Answer {
+        &self.answer
+    }
+
+    /// The engine that found it.
+    pub fn engine(&self) -> EngineKind {
+        self.engine
+    }
 }
 
 /// The answer to one [`Specification`].

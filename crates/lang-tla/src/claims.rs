@@ -129,7 +129,7 @@ impl Finding {
     /// let mut instance = Instance::new(&specification, &config, &budget)?;
     /// let report = instance.check(&Options::default(), &budget)?;
     ///
-    /// let lit = report.findings().iter().find(|finding| finding.name == "Lit").unwrap();
+    /// let lit = report.findings().iter().find(|finding| finding.name() == "Lit").unwrap();
     /// let case = Case::new(lit.premises().iter().cloned().chain([lit.claim("lit")]))?;
     /// assert_eq!(case.get("lit").unwrap().summary(), "proved given (WF_on(on' = TRUE))");
     /// # Ok::<(), Box<dyn std::error::Error>>(())

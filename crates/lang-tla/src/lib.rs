@@ -18,7 +18,7 @@
 //! let budget = Budget::unlimited();
 //! let mut instance = Instance::new(&specification, &config.with_constant("Size", 3), &budget)?;
 //! let report = instance.check(&Options::default(), &budget)?;
-//! let Ok(Verdict::Refuted(Some(trace))) = &report.findings()[0].verdict else { panic!("it spills") };
+//! let Ok(Verdict::Refuted(Some(trace))) = report.findings()[0].verdict() else { panic!("it spills") };
 //! assert_eq!(trace.actions, [Some("Fill(2)".into()), Some("Fill(2)".into())]);
 //! assert_eq!(trace.states[2][0].text, "4");
 //! # Ok::<(), Box<dyn std::error::Error>>(())

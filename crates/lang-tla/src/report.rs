@@ -33,24 +33,53 @@ pub enum Search {
 
 /// The verdict on one thing.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Finding {
-    /// Its name, or else its text.
-    pub name: String,
-    /// Why it was checked.
-    pub kind: Kind,
-    /// Where it is defined.
-    pub location: Location,
-    /// What it says, on one line.
-    pub statement: String,
-    /// What it was judged on. Conjuncts `[]P` of a liveness property are left to the safety search.
-    pub search: Search,
-    /// If fingerprints were used for it, a bound on the chance that two states shared one.
-    pub collision_odds: Option<f64>,
-    /// The error names the construct that keeps it from being checked.
-    pub verdict: Result<Verdict<Trace>, Diagnostic>,
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    pub(crate) location: Location,
+    pub(crate) statement: String,
+    pub(crate) search: Search,
+    pub(crate) collision_odds: Option<f64>,
+    pub(crate) verdict: Result<Verdict<Trace>, Diagnostic>,
     #[cfg(feature = "assurance")]
     pub(crate) basis: crate::claims::Basis,
+}
+
+impl Finding {
+    /// Its name, or else its text.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Why it was checked.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Where it is defined.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// What it says, on one line.
+    pub fn statement(&self) -> &str {
+        &self.statement
+    }
+
+    /// What it was judged on. Conjuncts `[]P` of a liveness property are left to the safety search.
+    pub fn search(&self) -> Search {
+        self.search
+    }
+
+    /// If fingerprints were used for it, a bound on the chance that two states shared one.
+    pub fn collision_odds(&self) -> Option<f64> {
+        self.collision_odds
+    }
+
+    /// The error names the construct that keeps it from being checked.
+    pub fn verdict(&self) -> Result<&Verdict<Trace>, &Diagnostic> {
+        self.verdict.as_ref()
+    }
 }
 
 /// Why something was checked.

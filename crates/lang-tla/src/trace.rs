@@ -45,6 +45,10 @@ impl Reading {
 
 impl Model<'_> {
     /// Spells out a run of this model.
+    ///
+    /// # Panics
+    ///
+    /// It may if the run is one of another instance, whose states are packed in another way.
     pub fn trace(&self, run: &Run<State, Action>) -> Trace {
         let mut targets = run.steps().map(|step| step.to);
         Trace {

@@ -92,15 +92,15 @@ impl<'a> SmvFile<'a> {
     }
 
     fn add(&mut self, finding: &Finding) {
-        let (findings, specification) = (&mut self.findings, &finding.specification);
-        let (statement, engine) = (specification.statement(), finding.engine.to_string());
+        let (findings, specification) = (&mut self.findings, finding.specification());
+        let (statement, engine) = (specification.statement(), finding.engine().to_string());
         let heading = Heading {
             name: findings.at_instance(specification.name().unwrap_or(&statement)),
             kind: specification.kind().name(),
             line: Some(self.source.line(specification.keyword())),
             statement,
         };
-        let shown = match &finding.answer {
+        let shown = match finding.answer() {
             Answer::Verdict(verdict) => {
                 findings.show_verdict(&heading, &verdict.clone().map(|run| Witness::from(&run)), &engine)
             }

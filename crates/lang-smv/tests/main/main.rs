@@ -12,7 +12,7 @@ mod meaning;
 fn check(text: &str) -> Result<String, String> {
     let mut model = Model::parse(&Source::new("m", text)).map_err(|error| error.to_string())?;
     let report = model.check(&Budget::unlimited()).map_err(|error| model.explain(&error).to_string())?;
-    let word = |finding: &Finding| match &finding.answer {
+    let word = |finding: &Finding| match finding.answer() {
         Answer::Verdict(Verdict::Holds(None)) => "true".to_owned(),
         Answer::Verdict(Verdict::Holds(_)) => "vacuous".to_owned(),
         Answer::Verdict(Verdict::Refuted(_)) => "false".to_owned(),

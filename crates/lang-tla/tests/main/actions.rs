@@ -57,7 +57,7 @@ fn an_error_shows_its_expression_and_the_run_to_it() {
 fn a_failed_assert_is_a_violation() {
     let report = check(&from_zero(r#"Next == x' = x + 1 /\ y' = y /\ Assert(x < 2, "too big")"#), STEPS);
     assert_eq!(
-        (report.refuted().unwrap().kind, &*report.refuted().unwrap().name),
+        (report.refuted().unwrap().kind(), report.refuted().unwrap().name()),
         (Kind::Assertion, "Assert: too big")
     );
     assert_eq!(firsts(counterexample(&report)), ["0", "1", "2"]);
@@ -121,8 +121,8 @@ fn limits_give_unknown_and_fingerprints_give_their_odds() {
         instance(r"VARIABLE s  Init == s = << >>  Next == \E n \in 1..3 : s' = Append(s, n)", STEPS).unwrap();
     for budget in [Budget::unlimited().with_memory(4 << 20), Budget::unlimited().with_states(100)] {
         assert!(matches!(
-            growing.check(&Options::default(), &budget).unwrap().findings()[0].verdict,
-            Ok(Verdict::Unknown(_))
+            growing.check(&Options::default(), &budget).unwrap().findings()[0].verdict(),
+            Ok(&Verdict::Unknown(_))
         ));
     }
     let options = Options::default().with_fingerprints(true);

@@ -43,7 +43,7 @@ fn view_alias_possibility_and_postcondition() {
         ["0", "2", "4", "6"]
     );
     assert_eq!(states(&counter(), &config("CONSTRAINT Small _POSSIBLE AtTwo POSTCONDITION Counted")), 6);
-    let kind = |rest| check(&counter(), &config(rest)).refuted().map(|finding| finding.kind);
+    let kind = |rest| check(&counter(), &config(rest)).refuted().map(|finding| finding.kind());
     assert_eq!(kind("CONSTRAINT Small _POSSIBLE AtNine"), Some(Kind::Possibility));
     assert_eq!(kind("CONSTRAINT Shallow POSTCONDITION Counted"), Some(Kind::Postcondition));
 }

@@ -52,7 +52,7 @@ fn states(body: &str, config: &str) -> u64 {
 
 #[track_caller]
 fn counterexample(report: &Report) -> &Trace {
-    match report.refuted().map(|finding| &finding.verdict) {
+    match report.refuted().map(|finding| finding.verdict()) {
         Some(Ok(Verdict::Refuted(Some(trace)))) => trace,
         _ => panic!("no counterexample in {:?}", report.findings()),
     }

@@ -99,7 +99,7 @@ fn proofs_and_pluscal_are_skipped() {
         <1> QED BY <1>1, PTL
         USE DEF One
         ASSUME One = 2";
-    assert_eq!(check(body, "").refuted().unwrap().statement, "One = 2");
+    assert_eq!(check(body, "").refuted().unwrap().statement(), "One = 2");
 }
 
 #[test]

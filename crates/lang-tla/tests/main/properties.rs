@@ -26,7 +26,7 @@ const BLINKER: &str = r"VARIABLES x, on
 fn judge(specification: &str, property: &str) -> Option<Option<Vacuity>> {
     let report =
         check(&format!("{BLINKER}P == {property}"), &format!("SPECIFICATION {specification} PROPERTY P"));
-    match &report.findings()[0].verdict {
+    match report.findings()[0].verdict() {
         Ok(Verdict::Holds(vacuity)) => Some(vacuity.clone()),
         Ok(Verdict::Refuted(Some(_))) => None,
         other => panic!("{other:?}"),
@@ -77,7 +77,7 @@ fn vacuity_is_reported() {
     );
 
     let empty = check(r"VARIABLE x  Init == x \in {}  Next == x' = x", "INIT Init NEXT Next");
-    assert_eq!(empty.findings()[0].verdict, Ok(Verdict::Holds(Some(Vacuity::NoInitialState))));
+    assert_eq!(empty.findings()[0].verdict(), Ok(&Verdict::Holds(Some(Vacuity::NoInitialState))));
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn symmetry_is_not_applied_to_liveness() {
         Perms == Permutations(P)";
     let with =
         |set| check(body, &format!("CONSTANT P = {set} SPECIFICATION Spec SYMMETRY Perms PROPERTY All"));
-    assert_eq!(with("{a, b}").findings()[0].verdict, Ok(Verdict::Holds(None)));
+    assert_eq!(with("{a, b}").findings()[0].verdict(), Ok(&Verdict::Holds(None)));
     assert_eq!(with("{a, b}").stats().unwrap().states, 1_u8.into());
     assert!(counterexample(&with("{a, b, c}")).loop_start.is_some());
 }
@@ -114,8 +114,8 @@ fn an_unsupported_property_blocks_no_other() {
         &format!(r"{BLINKER}P == \EE h : [](h = x)  Q == <>(x = 2)"),
         "SPECIFICATION Strong PROPERTIES P Q",
     );
-    assert!(report.findings()[0].verdict.is_err());
-    assert_eq!(report.findings()[1].verdict, Ok(Verdict::Holds(None)));
+    assert!(report.findings()[0].verdict().is_err());
+    assert_eq!(report.findings()[1].verdict(), Ok(&Verdict::Holds(None)));
 }
 
 #[test]
@@ -177,8 +177,8 @@ fn a_trigger_counts_only_in_behaviours_of_the_specification() {
     let body = r"VARIABLE x  Spec == x = 0 /\ [][x = 0 /\ x' \in 1..2]_x /\ <>[](x = 1)
         Silent == x = 2 ~> x = 7  Fired == x = 0 ~> x = 1";
     let report = check(body, "SPECIFICATION Spec PROPERTY Silent Fired CHECK_DEADLOCK FALSE");
-    assert_eq!(report.findings()[0].verdict, Ok(Verdict::Holds(Some(Vacuity::TriggerNeverFires(0)))));
-    assert_eq!(report.findings()[1].verdict, Ok(Verdict::Holds(None)));
+    assert_eq!(report.findings()[0].verdict(), Ok(&Verdict::Holds(Some(Vacuity::TriggerNeverFires(0)))));
+    assert_eq!(report.findings()[1].verdict(), Ok(&Verdict::Holds(None)));
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_long_evaluation_ends_with_its_budget() {
     let mut endless = instance(r"ASSUME \A a, b, c \in 1..100000 : a + b + c > 0", "").unwrap();
     let budget = Budget::unlimited().with_time(std::time::Duration::from_millis(20));
     assert!(matches!(
-        endless.check(&Options::default(), &budget).unwrap().findings()[0].verdict,
-        Ok(Verdict::Unknown(_))
+        endless.check(&Options::default(), &budget).unwrap().findings()[0].verdict(),
+        Ok(&Verdict::Unknown(_))
     ));
 }

@@ -62,8 +62,8 @@ fn verify_smv(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
         Err(other) => return Ok(unfinished(source, other)),
     };
     let found = report.findings().iter().enumerate().map(|(number, finding)| {
-        let (check, claim) = (specified(&finding.specification), finding.claim(number.to_string()));
-        let check = match &finding.answer {
+        let (check, claim) = (specified(finding.specification()), finding.claim(number.to_string()));
+        let check = match finding.answer() {
             smv::Answer::Verdict(verdict) => judged(check, verdict),
             smv::Answer::Delay(_) => {
                 Check { name: claim.statement().into(), ..check.decided(Standing::Holds, "") }
@@ -140,18 +140,18 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
 
     let mut premises = Vec::new();
     let found = Vec::from_iter(report.findings().iter().enumerate().map(|(number, finding)| {
-        let tla::Location { source: file, span } = &finding.location;
+        let tla::Location { source: file, span } = finding.location();
         let check = match file == source {
-            true => Check::new(&finding.name, *span),
+            true => Check::new(finding.name(), *span),
             false => Check::new(
-                format!("{} (in {})", finding.name, file.name()),
+                format!("{} (in {})", finding.name(), file.name()),
                 source.line_span(1).unwrap_or_default(),
             ),
         };
         for premise in finding.premises() {
             premises.extend((!premises.contains(premise)).then(|| premise.clone()));
         }
-        let check = match &finding.verdict {
+        let check = match finding.verdict() {
             Ok(verdict) => judged(check, verdict),
             Err(why) => check.decided(Standing::Unsupported, why.message()),
         };

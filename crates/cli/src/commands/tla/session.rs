@@ -94,16 +94,16 @@ impl Session {
     }
 
     fn add_finding(&mut self, finding: &Finding) {
-        let (findings, location) = (&mut self.findings, &finding.location);
-        let mut name = String::from_iter(finding.name.chars().take(LONGEST_NAME));
-        name.extend((name.len() < finding.name.len()).then_some('…'));
+        let (findings, location) = (&mut self.findings, finding.location());
+        let mut name = String::from_iter(finding.name().chars().take(LONGEST_NAME));
+        name.extend((name.len() < finding.name().len()).then_some('…'));
         let heading = Heading {
             name: findings.at_instance(&name),
-            kind: finding.kind.name(),
+            kind: finding.kind().name(),
             line: Some(location.line()),
-            statement: finding.statement.clone(),
+            statement: finding.statement().into(),
         };
-        let mut shown = match &finding.verdict {
+        let mut shown = match finding.verdict() {
             Ok(verdict) => {
                 findings.show_verdict(&heading, &verdict.clone().map(|trace| witness(&trace)), ENGINE)
             }

@@ -44,9 +44,11 @@ impl Origin for Session {
     ) -> Asked<()> {
         let (mut instance, assumptions) = self.instance(constants, budget).map_err(failure)?;
         if let Some(broken) = assumptions.refuted() {
-            return Err(
-                Failure::Skipped(format!("the ASSUME at line {} is false", broken.location.line())).into()
-            );
+            return Err(Failure::Skipped(format!(
+                "the ASSUME at line {} is false",
+                broken.location().line()
+            ))
+            .into());
         } else if !assumptions.holds() {
             return Err(Failure::Unfinished("the specification's ASSUMEs could not be decided".into()).into());
         }

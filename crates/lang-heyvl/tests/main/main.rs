@@ -1,5 +1,6 @@
 //! HeyVL from its text to its verdicts.
 
+mod annotations;
 mod diagnostics;
 mod editor;
 mod functions;

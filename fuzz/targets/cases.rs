@@ -19,3 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         );
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    certes_fuzz::mutate(data, size, max_size, seed)
+});

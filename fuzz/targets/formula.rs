@@ -11,3 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let _ = parse_ltl(&Source::new("formula", text)).map_err(|error| error.render(false));
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    certes_fuzz::mutate(data, size, max_size, seed)
+});

@@ -9,3 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         .and_then(|script| script.conditions())
         .map_err(|error| error.render(false));
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    certes_fuzz::mutate(data, size, max_size, seed)
+});

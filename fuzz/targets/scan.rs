@@ -1,19 +1,23 @@
-//! Controllers, up to their generated code and their transition system. A log may follow a form feed.
+//! A controller, up to its generated code and its transition system, and a log.
 
 #![no_main]
 
 use certes_lang_scan::{Script, Source};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (text, log) = text.split_once('\u{c}').unwrap_or((text, ""));
-    if let Ok(program) = Script::parse(&Source::new("fuzz.scan", text)).map_err(|error| error.render(false))
-    {
-        let controller = program.controller();
-        let _ = (
-            controller.to_rust(),
-            controller.to_structured_text(),
-            program.read_log(&Source::new("log", log)),
-        );
-        controller.invariant_checker().expect("whatever is built can be encoded");
+    let [text, log] = certes_fuzz::files(text);
+    let Ok(script) = Script::parse(&Source::new("fuzz.scan", text)).map_err(|error| error.render(false))
+    else {
+        return;
+    };
+    let controller = script.controller();
+    let _ = (controller.to_rust(), controller.to_structured_text());
+    controller.invariant_checker().expect("whatever is built can be encoded");
+    if let Ok(log) = script.read_log(&Source::new("log", log)) {
+        let _ = controller.follow(log.rows, &Default::default(), &certes_fuzz::budget());
     }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    certes_fuzz::mutate(data, size, max_size, seed)
 });

@@ -1,17 +1,22 @@
-//! TLA+ modules. What follows a form feed is the configuration.
+//! A TLA+ module, its configuration and a log, and the start of their check.
 
 #![no_main]
 
-use std::time::Duration;
-
-use certes_lang_tla::{Budget, Config, Instance, Source, Specification};
+use certes_fuzz::{budget, files};
+use certes_lang_tla::{Config, Instance, Options, Pace, Source, Specification};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (module, config) = text.split_once('\u{c}').unwrap_or((text, "INIT Init NEXT Next"));
+    let [module, config, log] = files(text);
     let specification = Specification::parse(&Source::new("Fuzz.tla", module), &[]);
-    let budget = Budget::unlimited().with_time(Duration::from_millis(100)).with_memory(64 << 20);
-    let _ = (
-        specification.outline(),
-        Instance::new(&specification, &Config::new(&Source::new("Fuzz.cfg", config)), &budget),
-    );
+    let _ = specification.outline();
+    let config = Config::new(&Source::new("Fuzz.cfg", config));
+    let Ok(mut instance) = Instance::new(&specification, &config, &budget()) else { return };
+    match instance.read_log(&Source::new("log", log)) {
+        Ok(log) => drop(instance.follow(&log, Pace::EveryStep, &budget())),
+        Err(_) => drop(instance.check(&Options::default(), &budget())),
+    }
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    certes_fuzz::mutate(data, size, max_size, seed)
 });

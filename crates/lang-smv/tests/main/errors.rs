@@ -17,6 +17,18 @@ fn mistakes_have_their_place() {
 }
 
 #[test]
+fn a_symbol_is_outside_even_the_widest_range() {
+    let model = |start| {
+        format!(
+            "MODULE main VAR x : 0..9223372036854775807; mode : {{1, idle}};
+             ASSIGN init(mode) := {start}; next(mode) := mode; x := mode; INVARSPEC x > 0"
+        )
+    };
+    assert!(check(&model("idle")).unwrap_err().contains("`x` is assigned a value outside its type: idle"));
+    assert!(check(&model("1")).is_ok());
+}
+
+#[test]
 fn a_fault_is_an_error_only_where_it_is_reached() {
     for (assignment, expected) in [
         ("x + 1", "`x` is assigned a value outside its type: 4"),

@@ -63,7 +63,7 @@ pub use self::error::{Fault, SystemError};
 #[cfg(feature = "smt")]
 pub use self::smt::{InvariantVerdict, Method, Prover};
 pub use self::terms::{Expr, Terms};
-use self::terms::{FALSE, Id, Node, Variable};
+use self::terms::{FALSE, FIRST_SYMBOL, Id, Node, Primitive, Variable};
 use self::types::Members;
 pub use self::types::{Domain, MAX_WORD_WIDTH, Type};
 pub use self::value::{Valuation, Value};
@@ -227,7 +227,16 @@ impl System {
         let ty = given.join(found).filter(|&ty| ty == given || found == Type::IntOrSymbol);
         terms.widen_all(alternatives, ty.ok_or(SystemError::Mismatch(given, found))?)?;
         let message = format!("`{name}` is assigned a value outside its type");
+        // The numbers that stand for symbols lie within so wide a domain, but the symbols do not.
+        let overlaps_symbols =
+            (given, found) == (Type::Int, Type::IntOrSymbol) && members.bounds.high >= FIRST_SYMBOL;
         for each in alternatives {
+            if overlaps_symbols && each.first == each.last {
+                let first_symbol = terms.small(FIRST_SYMBOL, found);
+                let is_integer = terms.operation(Primitive::Lt, each.first, first_symbol);
+                each.first = terms.guarded(is_integer, each.first, span, true, &message);
+                each.last = each.first;
+            }
             let (range, is_range) = (terms.range_of(each), each.first != each.last);
             let inside = members.within(range).map_or(0, |(first, last)| (last - first).saturating_add(1));
             if range.is_finite() && inside <= range.high.abs_diff(range.low)

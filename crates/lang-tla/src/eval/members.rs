@@ -21,6 +21,19 @@ pub(super) struct Generator<'a> {
 }
 
 impl Members<'_> {
+    /// Whether two of them could be one value, as `Nat` and `Nat \cup {0}` are.
+    pub(super) fn may_repeat(&self) -> bool {
+        let may_repeat = |items: &Items<'_>| items.len() > 1 && !items.iter().all(Value::is_exact);
+        match self {
+            Self::Listed(items) => may_repeat(items),
+            Self::Range(..) => false,
+            Self::Generated(generator) => {
+                let Generator { domain, sets, .. } = &**generator;
+                sets.iter().any(may_repeat) || sets.len() > 1 && domain.is_some_and(|keys| !keys.is_exact())
+            }
+        }
+    }
+
     /// How many there are, before any is taken.
     pub(super) fn len(&self) -> i64 {
         match self {

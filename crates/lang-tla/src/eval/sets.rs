@@ -40,6 +40,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `inner` on the node of a suspended value, with that node's inputs as they were.
+    ///
+    /// Every slot is put back afterwards: a value that a recursion built may be resumed from within its own
+    /// node, which still needs its bound names.
     #[cold]
     pub(super) fn resume<T>(
         &mut self,
@@ -53,10 +56,10 @@ impl<'a> Evaluator<'a> {
         };
         let number = |word: Value| word.as_small().unwrap_or(0) as u32;
         let slots = Vec::from_iter(words.rest().iter().step_by(2).map(number));
-        let saved = self.save(&slots);
+        let saved = self.scratch.slots.clone();
         self.restore(&slots, &Buffer::from_iter(words.rest().rest().iter().step_by(2)));
         let result = with_stack(|| inner(self, number(words.at(0))));
-        self.restore(&slots, &saved);
+        self.scratch.slots = saved;
         result
     }
 
@@ -205,9 +208,7 @@ impl<'a> Evaluator<'a> {
                 evaluator.check_exact(set, member)
             })?,
             _ => match self.members(set)? {
-                Members::Listed(items) if items.len() > 1 && !items.iter().all(Value::is_exact) => {
-                    return Err(self.unlistable(set));
-                }
+                members if members.may_repeat() => return Err(self.unlistable(set)),
                 members => count = members.len(),
             },
         }

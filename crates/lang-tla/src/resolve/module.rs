@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use certes_syntax::{Diagnostic, Severity, Source, with_stack};
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::library::BUILT_IN;
@@ -46,6 +47,8 @@ struct Exports {
     definitions: Names,
     /// Constants and variables, which `EXTENDS` passes on and `INSTANCE` does not.
     parameters: Names,
+    /// These are passed on in the same way, even from a module that an instance was the first to name.
+    assumptions: IndexMap<TermId, Option<Name>>,
 }
 
 /// What the modules of one instance share.
@@ -88,7 +91,8 @@ impl<'a> Resolver<'a> {
         }
         match root {
             Ok(root) => {
-                resolver.module(&root, &mut Instantiation::default());
+                let Exports { assumptions, .. } = resolver.module(&root, &mut Instantiation::default());
+                resolver.out.assumptions = assumptions.into_iter().map(|(term, name)| (name, term)).collect();
                 resolver.out.names =
                     resolver.out.modules.last().map(|(_, names)| names.clone()).unwrap_or_default();
             }
@@ -216,6 +220,7 @@ impl<'a> Resolver<'a> {
         let mut exports = Exports::default();
         for name in &module.extends {
             let extended = self.named_module(name, instantiation);
+            exports.assumptions.extend(extended.assumptions.clone());
             for (names, own) in [
                 (&extended.definitions, &mut exports.definitions),
                 (&extended.parameters, &mut exports.parameters),
@@ -235,8 +240,7 @@ impl<'a> Resolver<'a> {
                 Unit::Constant(declared) => (declared.clone(), false),
                 Unit::Variable(name) => (Parameter { name: name.clone(), arity: 0 }, true),
                 Unit::Assumption(name, body) => {
-                    let assumption = (name.clone(), self.term(body));
-                    self.out.assumptions.extend(instantiation.site.is_none().then_some(assumption));
+                    exports.assumptions.insert(self.term(body), name.clone());
                     continue;
                 }
                 Unit::Module(nested) => {

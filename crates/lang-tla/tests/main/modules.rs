@@ -41,6 +41,23 @@ fn enabled_is_about_the_variables_of_the_module_that_says_it() {
 }
 
 #[test]
+fn an_extended_assumption_is_checked_once_wherever_else_its_module_is_named() {
+    for (extended, assumptions) in [("Uses, Base", 1), ("Base, Uses", 1), ("Base, Wider", 1), ("Uses", 0)] {
+        let text = format!(
+            "---- MODULE M ---- EXTENDS {extended}\nASSUME TRUE\n====
+             ---- MODULE Uses ---- B == INSTANCE Base\n====
+             ---- MODULE Wider ---- EXTENDS Base\n====
+             ---- MODULE Base ---- ASSUME TRUE\n===="
+        );
+        let (config, budget) = (Config::new(&Source::new("M.cfg", "")), Budget::unlimited());
+        let specification = Specification::parse(&Source::new("M.tla", text), &[]);
+        let report =
+            Instance::new(&specification, &config, &budget).unwrap().check(&Options::default(), &budget);
+        assert_eq!(report.unwrap().findings().len(), 1 + assumptions, "{extended}");
+    }
+}
+
+#[test]
 fn instances_are_checked_for_their_names() {
     let with = |rest| error(&format!("{CLOCK}{rest}"), "");
     assert!(with("INSTANCE Clock WITH Size <- 2").contains("nothing stands for `time`"));

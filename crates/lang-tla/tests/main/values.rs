@@ -57,6 +57,20 @@ fn infinite_and_huge_sets_are_never_listed() {
 }
 
 #[test]
+fn an_infinite_value_may_be_built_from_an_earlier_one_of_the_same_expression() {
+    let definitions = r"
+        RECURSIVE Sums(_, _), Without(_, _), Near(_, _)
+        Sums(n, f) == IF n = 0 THEN f ELSE Sums(n - 1, [x \in Nat |-> f[x + 1] + x])
+        Without(n, set) == IF n = 0 THEN set ELSE Without(n - 1, {x \in Nat : x + 1 \in set /\ x # 1})
+        Near(n, set) == IF n = 0 THEN set ELSE Near(n - 1, {x \in Nat : \E d \in 0..1 : x + d \in set /\ d = 1})";
+    let facts = r"
+        Sums(2, [x \in Nat |-> 0])[0] = 1 /\ Sums(3, [x \in Nat |-> 0])[10] = 33
+        1 \notin Without(2, Nat) /\ 0 \notin Without(2, Nat) /\ 2 \in Without(2, Nat)
+        5 \notin Near(2, {6}) /\ 4 \in Near(2, {6})";
+    assert_true(definitions, "", facts);
+}
+
+#[test]
 fn operators_are_lazy_and_may_recur() {
     let definitions = r"
         First(a, b) == a
@@ -121,6 +135,9 @@ fn what_has_no_value_is_an_error() {
         (r"Cardinality({n \in Nat : n < 3}) = 3", "infinite"),
         (r"Nat = Nat \cup {0}", "cannot compare"),
         (r"Cardinality({Nat, Nat \cup {0}}) = 2", "infinite"),
+        (r"\A n \in {1} : Cardinality({Nat, Nat \cup {n}} \X {n}) = 2", "infinite"),
+        (r"\A n \in {1} : Cardinality(SUBSET {Nat, Nat \cup {n}}) = 4", "infinite"),
+        (r"\A n \in {1} : Cardinality([{Nat, Nat \cup {n}} -> 1..2]) = 4", "infinite"),
         (r"\A <<a, b>> \in {<<1, 2, 3>>} : a < b", "a tuple of 2"),
         (r"TRUE /\ TRUE \/ TRUE", "need parentheses"),
         ("1 = 1 = 1", "need parentheses"),

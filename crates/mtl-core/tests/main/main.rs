@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod contexts;
 mod forms;
 mod meaning;
 mod syntax;

@@ -1,5 +1,6 @@
 mod algebra;
 
+use std::collections::VecDeque;
 use std::ops::Not;
 
 use certes_mtl_core::{Formula, Interval, Node, Polarity, Subformula};
@@ -39,32 +40,38 @@ impl Not for Quantifier {
 pub struct Ctl<A> {
     formula: Formula<A>,
     /// One for each node of `formula`. Those of Boolean nodes mean nothing.
-    quantifiers: Vec<Quantifier>,
+    quantifiers: VecDeque<Quantifier>,
 }
 
 impl<A> Ctl<A> {
     /// `TRUE` or `FALSE`.
     pub fn constant(value: bool) -> Self {
-        Self { formula: Formula::constant(value), quantifiers: vec![Quantifier::All] }
+        Self { formula: Formula::constant(value), quantifiers: [Quantifier::All].into() }
     }
 
     /// A predicate on states.
     pub fn atom(atom: A) -> Self {
-        Self { formula: Formula::atom(atom), quantifiers: vec![Quantifier::All] }
+        Self { formula: Formula::atom(atom), quantifiers: [Quantifier::All].into() }
     }
 
     fn unary(mut self, quantifier: Quantifier, build: impl FnOnce(Formula<A>) -> Formula<A>) -> Self {
-        self.quantifiers.push(quantifier);
+        self.quantifiers.push_back(quantifier);
         Self { formula: build(self.formula), ..self }
     }
 
     fn binary(
         mut self,
         quantifier: Quantifier,
-        right: Self,
+        mut right: Self,
         build: impl FnOnce(Formula<A>, Formula<A>) -> Formula<A>,
     ) -> Self {
-        self.quantifiers.extend(right.quantifiers);
+        // The shorter list moves, or a chain that grows to the right would take quadratic time.
+        if self.quantifiers.len() < right.quantifiers.len() {
+            self.quantifiers.drain(..).rev().for_each(|own| right.quantifiers.push_front(own));
+            self.quantifiers = right.quantifiers;
+        } else {
+            self.quantifiers.append(&mut right.quantifiers);
+        }
         self.unary(quantifier, |left| build(left, right.formula))
     }
 
@@ -181,7 +188,14 @@ impl<A: Clone> Ctl<A> {
 
     fn part(&self, at: Subformula<'_, A>) -> Self {
         let formula = at.to_formula();
-        Self { quantifiers: self.quantifiers[at.index() + 1 - formula.size()..=at.index()].to_vec(), formula }
+        Self {
+            quantifiers: self
+                .quantifiers
+                .range(at.index() + 1 - formula.size()..=at.index())
+                .copied()
+                .collect(),
+            formula,
+        }
     }
 }
 

@@ -37,8 +37,7 @@ fn termination_is_reported_at_the_recursive_call() {
     let again = Stmt::if_then(n.gt(0), [Stmt::call("main", [&n - 1], []).at(line(7))]).at(line(6));
     let recursive = main_of(&[&n], [again]).decreases(n.expr().at(line(2)));
     let looping = Loop::new(n.gt(0)).decreases(n.expr().at(line(3))).body([]);
-    let programs =
-        [Program::builder().procedure(recursive).build().unwrap(), program(&[&n], [Stmt::from(looping)])];
+    let programs = [Program::builder().procedure(recursive).build().unwrap(), program(&[&n], [looping])];
     for (program, at) in programs.iter().zip([7, 3]) {
         let conditions = program.conditions().unwrap();
         let ending = conditions.obligations().iter().find(|each| each.kind() == Kind::Termination).unwrap();

@@ -309,6 +309,7 @@ pub(crate) fn parts<'a>(roots: impl IntoIterator<Item = &'a Expr>) -> Vec<&'a Ex
     found
 }
 
+/// An expression equals its clones alone, so two that were built alike are not equal.
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

@@ -6,6 +6,7 @@ use certes_model_check::StopReason;
 use certes_syntax::{Diagnostic, Source, Span};
 
 use crate::Location;
+use crate::eval::MOST_GENERATED;
 use crate::parser::ast::Place;
 use crate::resolve::Resolved;
 
@@ -36,6 +37,8 @@ impl Problem {
     pub(crate) fn explained(self, resolved: &Resolved) -> Fault {
         let diagnostic = match self.cause {
             Cause::Unsupported => Diagnostic::unsupported(self.message),
+            Cause::Unlistable => Diagnostic::error(self.message)
+                .with_help(format!("a set is listed only up to the limit of {MOST_GENERATED} elements")),
             _ => Diagnostic::error(self.message),
         };
         Fault(Box::new((self.cause, resolved.at(self.place, diagnostic))))

@@ -116,6 +116,7 @@ fn tla() {
     check(format!("I == {}", chain("x/\\ ", "x")), "", CHAIN);
     check(format!("I == x < {TWO_TO_THE_64}"), "", "32 bits");
     check(format!("I == x \\in 0..{TEN_TO_THE_18}"), "", "32 bits");
+    check("I == <<SUBSET (1..60)>> = <<{}>>".into(), "", "the limit of 1048576 elements");
     check("INSTANCE M".into(), "", "`M` depends on itself");
     check("RECURSIVE F(_)\nF(n) == F(n + 1)\nI == F(0)".into(), "", "the limit of 100000 calls");
     check("CONSTANT I".into(), &format!("CONSTANT I = {}", around("{", "1", "}")), NESTING);

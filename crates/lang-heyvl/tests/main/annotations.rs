@@ -82,3 +82,18 @@ fn an_unsound_rule_is_pointed_at() {
     let Some(Verdict::Unsound(why)) = report.verdict("p") else { panic!("{report:?}") };
     assert!(text[why.span().unwrap().range()].starts_with("@invariant"));
 }
+
+#[test]
+fn an_unsound_proof_names_its_rule() {
+    for (head, rule, message) in [
+        ("@wlp co", "@invariant(0)", "induction gives no upper bound on wlp"),
+        ("@wp co", "@unroll(1, 0)", "unrolling gives no upper bound on wp"),
+        ("@wlp ", "@omega_invariant(n, 0)", "an ω-invariant gives no lower bound on wlp"),
+        ("@wp co", "@ost(0, 1, 1, 0)", "optional stopping gives no upper bound on wp"),
+        ("@wp ", "@past(1, 0.5, 1)", "positive almost-sure termination is a rule of ert"),
+        ("@wlp ", "@ast(true, 0, v, 1, 1)", "almost-sure termination is a rule of wp"),
+    ] {
+        let unsoundness = script(&format!("{head}{}", looping(rule))).program().unsoundness("p").unwrap();
+        assert!(unsoundness.unwrap().to_string().starts_with(message), "{rule}");
+    }
+}

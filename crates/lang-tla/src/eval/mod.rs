@@ -16,6 +16,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use certes_model_check::StopReason;
 use certes_syntax::with_stack;
 pub(crate) use scratch::{Pool, Scratch};
+pub(crate) use sets::MOST_GENERATED;
 
 use crate::fault::{Cause, Problem};
 use crate::program::{FunctionId, Lifetime, NodeId, Op, Program, Slot};

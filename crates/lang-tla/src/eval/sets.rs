@@ -12,7 +12,7 @@ use crate::value::{Buffer, Heap, Items, Shape, Value};
 
 /// A range, a power set or a set of functions is listed up to this size. A larger one can still be tested
 /// for membership, counted and gone through.
-pub(super) const MOST_GENERATED: i64 = 1 << 20;
+pub(crate) const MOST_GENERATED: i64 = 1 << 20;
 
 impl<'a> Evaluator<'a> {
     #[inline(never)]

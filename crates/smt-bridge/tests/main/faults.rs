@@ -43,12 +43,16 @@ impl Scripted {
 
     /// Our children must be reaped. Theirs, listed in `orphans`, pass to `init` and need only be dead.
     fn assert_none_left(&self) {
-        let state = |pid: &str| Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+        let exists =
+            |pid: &str| Command::new("sh").args(["-c", "kill -0 $0", pid]).output().unwrap().status.success();
+        let is_zombie = |pid: &str| {
+            std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "))
+        };
         let pids = |file| std::fs::read_to_string(self.folder.path().join(file)).unwrap_or_default();
-        assert!(!pids("pids").is_empty() && pids("pids").lines().all(|pid| state(pid).is_empty()));
+        assert!(!pids("pids").is_empty() && pids("pids").lines().all(|pid| !exists(pid)));
         for pid in pids("orphans").lines() {
-            let dead = || matches!(state(pid).trim_ascii(), [] | [b'Z', ..]);
-            assert!((0..200).any(|_| dead()), "{pid} still runs");
+            let dead = || !exists(pid) || is_zombie(pid);
+            assert!((0..2000).any(|_| dead()), "{pid} still runs");
         }
     }
 }

@@ -93,7 +93,8 @@ fn an_unsound_proof_names_its_rule() {
         ("@wp ", "@past(1, 0.5, 1)", "positive almost-sure termination is a rule of ert"),
         ("@wlp ", "@ast(true, 0, v, 1, 1)", "almost-sure termination is a rule of wp"),
     ] {
-        let unsoundness = script(&format!("{head}{}", looping(rule))).program().unsoundness("p").unwrap();
-        assert!(unsoundness.unwrap().to_string().starts_with(message), "{rule}");
+        let report = prove(&format!("{head}{}", looping(rule)));
+        let says = |verdict: &Verdict| matches!(verdict, Verdict::Unsound(why) if why.to_string().starts_with(message));
+        assert!(report.findings().iter().any(|finding| says(finding.verdict())), "{rule}");
     }
 }

@@ -81,3 +81,19 @@ fn export_keeps_atoms_contained_and_refuses_huge_unrollings() {
     assert_eq!(export("O a", Syntax::Spin), Err(ExportError::Past));
     assert!(matches!(export("G[0,9000] F[0,9000] a", Syntax::NuSmv), Err(ExportError::TooLarge(_))));
 }
+
+#[test]
+fn a_named_bound_knows_its_copies_and_its_value() {
+    use certes_mtl_core::{Bindings, Context, Interval, Template, parse};
+
+    let template = Template::parse("F[0,n+1] p & F[0,n+3] q", &Bindings::new().with("n", 3)).unwrap();
+    let context = template.context("n").unwrap();
+    assert_eq!(context.name(), Some("n"));
+    let holes = Vec::from_iter(context.holes().map(|(at, shift)| (at.to_string(), shift)));
+    assert_eq!(holes, [("F[0,4] p".to_owned(), 0), ("F[0,6] q".to_owned(), 2)]);
+    assert_eq!(context.value(Interval::new(0, 9).unwrap()), Some(8));
+    assert_eq!(context.value(Interval::ALL), None);
+
+    let only = Context::only_candidate(parse("G(p -> F[1,3] q)").unwrap()).unwrap();
+    assert_eq!((only.name(), only.path().to_string()), (None, "0,1".to_owned()));
+}

@@ -3,7 +3,7 @@
 //! | A block marked | Is |
 //! | --- | --- |
 //! | `console` | run, and its output compared. There `...` stands for any lines |
-//! | with `file=NAME` | added to that file, for later commands to use |
+//! | with `file:NAME` | added to that file, for later commands to use |
 //! | `rust` | a doctest of `certes-examples` |
 //! | `heyvl`, `scan` | verified by the tests of that language's crate |
 //! | `diagram` | no example |
@@ -79,7 +79,7 @@ fn every_command_prints_what_its_page_says() {
         );
         let mut folder = copy.path().to_owned();
         for (marking, text) in blocks(&page) {
-            if let Some((_, file)) = marking.split_once(" file=") {
+            if let Some((_, file)) = marking.split_once(" file:") {
                 let mut file = fs::File::options().create(true).append(true).open(folder.join(file)).unwrap();
                 writeln!(file, "{text}").unwrap();
             }
@@ -107,7 +107,7 @@ fn no_example_escapes_the_tests() {
             "{name} has an indented block"
         );
         for (marking, text) in blocks(&page) {
-            let is_covered = match marking.split_once(" file=") {
+            let is_covered = match marking.split_once(" file:") {
                 Some(("toml", "languages.toml")) => text.parse::<toml::Table>().is_ok(),
                 Some((_, file)) => {
                     blocks(&page).any(|(marking, text)| marking == "console" && text.contains(file))

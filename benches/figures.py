@@ -159,15 +159,16 @@ def programs(_: Given) -> str:
 
 
 def heyvl(given: Given) -> str:
-    (folder, listed), pairs, hard = cases(given, "heyvl/expected.json"), {}, []
+    (folder, listed), pairs = cases(given, "heyvl/expected.json"), {}
+    hard: dict[str, list[str]] = {}
     for case in (each for each in listed if each["verdict"] != "unknown"):
         file, theirs = folder / case["file"], case["caesar_cpu_s"]
         ours = certes("verify", file, runs=3, verdicts=(case["verdict"], case.get("or") or case["verdict"])).cpu
         if theirs is not None:
             pairs[case["file"]] = (ours, median([given.caesar, "verify", file], 3).cpu if given.caesar else theirs)
         elif file.stem in ("brp3", "refute-brp5_bmc", "refute-rabin3_bmc"):
-            hard.append([f"`{file.stem}`", seconds(ours), "over 20 s, as recorded"])
-    return summary(peer("Caesar", given.caesar), pairs, *hard)
+            hard.setdefault(file.stem, [f"`{file.stem}`", seconds(ours), "over 20 s, as recorded"])
+    return summary(peer("Caesar", given.caesar), pairs, *hard.values())
 
 
 def controllers(_: Given) -> str:

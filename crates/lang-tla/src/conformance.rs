@@ -40,8 +40,6 @@ pub struct Followed {
     pub nearest: Option<Nearest>,
     /// How many rows the log has.
     pub rows: usize,
-    /// How they were taken to be spaced.
-    pub pace: Pace,
     #[cfg(feature = "assurance")]
     pub(crate) scope: certes_assurance::Scope,
 }
@@ -167,7 +165,6 @@ impl Instance {
             ignored,
             nearest,
             rows: log.rows(),
-            pace,
             #[cfg(feature = "assurance")]
             scope: self.conformance_scope(pace),
         })

@@ -12,10 +12,11 @@ use crate::subject::Asked;
 impl Asking<'_> {
     pub(super) fn as_written(&mut self, formula: &Formula<Atom>, note: Option<&str>) -> Asked<()> {
         let ((found, run), (basis, evidence)) = (self.subject.check(formula)?, self.subject.basis());
-        let (verdict, outcome) = match &found {
-            Found::Holds(_) => (Verdict::Holds, evidence.into()),
-            Found::Refuted(_) => (Verdict::Refuted, assurance::Verdict::refuted("a run on which it fails")),
-            Found::Unknown(reason) => (Verdict::Unknown, assurance::Verdict::unknown(reason.to_string())),
+        let verdict = Verdict::from(&found);
+        let outcome = match &found {
+            Found::Holds(_) => evidence.into(),
+            Found::Refuted(_) => assurance::Verdict::refuted("a run on which it fails"),
+            Found::Unknown(reason) => assurance::Verdict::unknown(reason.to_string()),
         };
         let (heading, mut row) =
             (self.requirement.heading(formula.to_string()), Row::new(Some(self.requirement), verdict.word()));

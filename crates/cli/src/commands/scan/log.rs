@@ -74,7 +74,7 @@ impl ScanFile<'_> {
             .scope()
             .with_log(log.name())
             .not_claiming("other runs of the implementation, or what the log does not record");
-        self.findings.limits = scope.not_claimed().to_vec();
+        self.findings.note_limits(&scope);
         self.findings.report.say(format!("{}\n         {details}", heading.summary(shown.verdict)));
         self.findings
             .add(shown, assurance::Claim::new(&heading.name, &heading.statement, outcome).with_scope(scope));

@@ -66,6 +66,8 @@ pub(crate) struct Module {
     pub(crate) span: Span,
     pub(crate) parameters: Vec<Name>,
     pub(crate) items: Vec<Item>,
+    /// How many nodes of the tree it has.
+    pub(crate) expressions: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -95,6 +95,14 @@ fn smv() {
     check(format!("INVARSPEC {}", "p&".repeat(1_000_000)), CHAIN);
     check(format!("LTLSPEC F[0,{TWO_TO_THE_64}] p"), "the limit of 9007199254740991");
     check(format!("a: array 0..{TEN_TO_THE_18} of boolean;"), "the limit of 1000000 names");
+    // Were these flattened before they are counted, they would take minutes without optimisation.
+    let doubling = |levels: usize, leaf: &str| {
+        let module = |level| format!("MODULE M{level} VAR a: M{0}; b: M{0};\n", level + 1);
+        format!("m: M0; {} MODULE M{levels} {leaf}", String::from_iter((0..levels).map(module)))
+    };
+    check(doubling(200, ""), "the limit of 1000000 names");
+    check(doubling(10, "VAR a: array 1..1000 of boolean;"), "the limit of 1000000 names");
+    check(doubling(10, &format!("INVAR {}TRUE", "TRUE&".repeat(5000))), "the limit of 10000000 expressions");
     check("m: M; MODULE M VAR m: M;".into(), "`M` contains itself");
     check("DEFINE a := a; INVARSPEC a".into(), "defined in terms of itself");
     let sweep = format!("weaken --model m.smv --mtl 'F[0,1] p' --const c=1..{TEN_TO_THE_18}");

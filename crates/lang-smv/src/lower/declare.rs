@@ -3,7 +3,7 @@
 use certes_model_check::system::{self, Domain, Moment};
 use certes_syntax::{Span, with_stack};
 
-use super::names::Scope;
+use super::names::{Entry, Named, Scope};
 use super::{Lowered, Lowering, Meaning};
 use crate::ast::{Element, Form, Id, Role, Type};
 
@@ -22,15 +22,33 @@ impl Lowering<'_> {
             &Element::Range(range) => self.range(range, scope).map(|(low, high)| Domain::Range(low, high))?,
             Element::Enumeration(values) => Domain::Enumeration(values.clone()),
         };
-        let ranges: Vec<_> =
-            ty.dimensions.iter().map(|&range| self.range(range, scope)).collect::<Lowered<_>>()?;
+        let (ranges, elements) = self.dimensions(&ty.dimensions, scope)?;
+        self.count_names(elements - 1, span)?;
+        self.names.elements += elements - 1;
+        self.elements(name, role, &domain, &ranges, span)
+    }
+
+    /// Refuses arrays that have too many elements between them, before any is declared.
+    pub(super) fn count_elements(&mut self) -> Lowered<()> {
+        let mut total = 0_usize;
+        for index in 0..self.names.table.len() {
+            if let Named { entry: Entry::Variable(_, ty, scope), span, .. } = &self.names.table[index] {
+                let (dimensions, scope, span) = (ty.dimensions.clone(), *scope, *span);
+                total = total.saturating_add(self.dimensions(&dimensions, scope)?.1 - 1);
+                self.count_names(total.saturating_sub(self.names.elements), span)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The range of each dimension, and the number of elements.
+    fn dimensions(&mut self, written: &[Id], scope: Scope) -> Lowered<(Vec<(i64, i64)>, usize)> {
+        let ranges: Vec<_> = written.iter().map(|&range| self.range(range, scope)).collect::<Lowered<_>>()?;
         let length = |&(low, high): &(i64, i64)| {
             usize::try_from(high.abs_diff(low)).unwrap_or(usize::MAX).saturating_add(1)
         };
         let elements = ranges.iter().map(length).fold(1, usize::saturating_mul);
-        self.count_names(elements - 1, span)?;
-        self.names.elements += elements - 1;
-        self.elements(name, role, &domain, &ranges, span)
+        Ok((ranges, elements))
     }
 
     fn elements(

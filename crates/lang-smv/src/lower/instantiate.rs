@@ -5,6 +5,7 @@ use certes_model_check::system::Value;
 use certes_syntax::{Nesting, with_stack};
 use rustc_hash::FxHashMap;
 
+use super::census::Census;
 use super::names::{Entry, Scope, join};
 use super::{Lowered, Lowering};
 use crate::ast::{Element, Id, Item, Module, Name};
@@ -48,6 +49,9 @@ impl Lowering<'_> {
             .modules
             .get("main")
             .ok_or_else(|| self.places.error(modules[0].name.span, "the file has no `MODULE main`"))?;
+        let size = Census::new(&hierarchy.modules).size("main", 0);
+        self.count_names(size.names, main.name.span)?;
+        self.count_expressions(size.expressions, main.name.span)?;
         self.names.scopes.push(String::new());
         self.unfold(&mut hierarchy, &main.name, &[], [MAIN; 3])?;
         // A definition may add a member to a parameter, so parameters must be known first.

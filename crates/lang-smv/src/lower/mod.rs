@@ -1,5 +1,6 @@
 //! Flattens modules into one transition system.
 
+mod census;
 mod declare;
 mod expression;
 mod functions;
@@ -85,7 +86,12 @@ impl<'a> Lowering<'a> {
 
     fn spend(&mut self, work: usize, span: Span) -> Lowered<()> {
         self.work += work;
-        if self.work.max(self.terms().size()) > MAX_EXPRESSIONS {
+        let done = self.work.max(self.terms().size());
+        self.count_expressions(done, span)
+    }
+
+    fn count_expressions(&self, count: usize, span: Span) -> Lowered<()> {
+        if count > MAX_EXPRESSIONS {
             return Err(self.places.error(
                 span,
                 format!("the model flattens into more than the limit of {MAX_EXPRESSIONS} expressions"),

@@ -46,6 +46,7 @@ pub(crate) fn lower(
     let hierarchy = lowering.instantiate(modules)?;
     replaced.iter().try_for_each(|&(name, value)| lowering.redefine(name, value))?;
     let mut interleaving = lowering.processes(&hierarchy.processes, modules[0].name.span)?;
+    lowering.count_elements()?;
     lowering.check_entries(|entry| matches!(entry, Entry::Variable(..)))?;
     let (mut specifications, mut fairness) = (Vec::new(), BTreeMap::new());
     for &Placed { item, scope, process } in &hierarchy.placed {

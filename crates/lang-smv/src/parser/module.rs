@@ -8,7 +8,7 @@ use crate::{Kind, literal};
 
 impl Parser<'_> {
     pub(super) fn module(&mut self) -> Parsed<Module> {
-        let start = self.token.span;
+        let (start, earlier) = (self.token.span, self.tree.nodes.len());
         let name = self.expect("MODULE").and_then(|()| self.name())?;
         let parameters = if self.eat("(") { self.listed(")", Self::name)? } else { Vec::new() };
         let mut items = Vec::new();
@@ -18,7 +18,8 @@ impl Parser<'_> {
             }
             self.section(&mut items)?;
         }
-        Ok(Module { name, span: start.to(self.previous), parameters, items })
+        let expressions = self.tree.nodes.len() - earlier;
+        Ok(Module { name, span: start.to(self.previous), parameters, items, expressions })
     }
 
     fn section(&mut self, items: &mut Vec<Item>) -> Parsed<()> {

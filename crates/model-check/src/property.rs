@@ -8,7 +8,7 @@ use crate::Ctl;
 pub enum Property<A> {
     /// The atom holds in every reachable state, or of every step, fair or not.
     Invariant(A),
-    /// As [`Invariant`](Self::Invariant), but vacuous if `trigger` never holds.
+    /// As [`Invariant`](Self::Invariant), but vacuous if `trigger` never holds. Where it cannot be evaluated it does not.
     TriggeredInvariant {
         /// What must hold everywhere. It is the whole implication, not just its right side.
         invariant: A,

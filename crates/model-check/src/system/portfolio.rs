@@ -184,11 +184,28 @@ impl Portfolio {
         Ok(turn.map(|()| found.expect("a settled question has its answer")))
     }
 
+    /// A trigger only tells of vacuity, so where it cannot be evaluated it has not fired, and that is no fault.
+    fn with_total_trigger(&mut self, property: &Property<Expr>) -> Property<Expr> {
+        let terms = &mut self.problem.system.terms;
+        match *property {
+            Property::TriggeredInvariant { invariant, trigger }
+                if let Ok(trigger) = terms.condition(trigger) =>
+            {
+                let fails = terms.fails(trigger);
+                let is_defined = terms.negated(fails);
+                let fires = terms.both(is_defined, trigger);
+                Property::TriggeredInvariant { invariant, trigger: terms.expr(fires) }
+            }
+            _ => property.clone(),
+        }
+    }
+
     pub(super) fn check_all(
         &mut self,
         properties: &[Property<Expr>],
         budget: &Budget,
     ) -> Result<Vec<Verdict<SystemRun>>, Error> {
+        let properties = &Vec::from_iter(properties.iter().map(|each| self.with_total_trigger(each)));
         let mut best: Vec<Option<(Verdict<SystemRun>, EngineKind)>> = vec![None; properties.len()];
         let turn =
             self.settle(properties.iter().flat_map(atoms), budget, |backend, problem, kind, budget| {

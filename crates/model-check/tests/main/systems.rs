@@ -298,3 +298,24 @@ fn the_smt_engine_agrees_wherever_it_answers() {
     }
     assert!(seen["unknown"] > 5 && seen["impossible"] > 5 && !seen.contains_key("unbounded"), "{seen:?}");
 }
+
+#[test]
+fn a_trigger_that_cannot_be_evaluated_has_not_fired_in_any_engine() {
+    #[cfg(feature = "smt")]
+    let engines = [ENGINES, &[EngineKind::Smt]].concat();
+    #[cfg(not(feature = "smt"))]
+    let engines = ENGINES.to_vec();
+    for (engine, highest) in engines.into_iter().flat_map(|engine| [(engine, 0), (engine, 1)]) {
+        let (mut system, here) = (System::new(), Span::default());
+        let divisor = system.state("divisor", Domain::Range(0, highest)).unwrap();
+        let terms = system.terms();
+        let (one, invariant) = (terms.integer(1), terms.boolean(true));
+        let quotient = terms.binary(Op::Div, one, divisor, here).unwrap();
+        let trigger = terms.binary(Op::Le, quotient, one, here).unwrap();
+        let mut checker = SystemChecker::new(system).unwrap().with_engine(engine);
+        let verdict =
+            checker.check(&Property::TriggeredInvariant { invariant, trigger }, &Budget::unlimited());
+        let vacuity = (highest == 0).then_some(certes_model_check::Vacuity::TriggerNeverFires(0));
+        assert_eq!(verdict.unwrap(), Verdict::Holds(vacuity), "{engine}");
+    }
+}

@@ -101,7 +101,9 @@ impl Asking<'_> {
 
     /// Lists a requirement that cannot be judged, and goes on with the others.
     fn refuse(&mut self, why: Diagnostic) {
-        let heading = self.requirement.heading(why.message().to_owned());
+        self.requirement.listed.iter().for_each(|(id, _)| self.findings.dossier.note_missed(id));
+        let mut heading = self.requirement.heading(why.message().to_owned());
+        heading.name = self.findings.at_instance(&heading.name);
         let mut shown = heading.claim(Verdict::Unsupported);
         shown.set("reason", why.message());
         self.rows.push(Row::new(Some(self.requirement), "unsupported").noting(why.message()));

@@ -201,6 +201,11 @@ fn a_requirement_is_supported_only_as_its_file_states_it_and_in_the_whole_sweep(
         assert_eq!(report["verdict"], "holds");
         assert_eq!(supports.iter().filter(|&&ids| *ids == json!(["L1"])).count(), supporters, "{arguments}");
     }
+    let files =
+        [("m.smv", "MODULE main VAR w : word[2]; DEFINE top := 0;"), ("w.req", "W1: G {w[top:0] <= 0ud1_1}")];
+    let report = run(&files, "check m.smv --requirements w.req --const top=0..1", "");
+    assert_eq!(each(&report["claims"], "verdict"), ["holds", "unsupported"]);
+    assert!(!each(&report["assurance"]["claims"], "supports").contains(&&json!(["W1"])));
 }
 
 #[test]

@@ -17,6 +17,7 @@ class Crate:
     rust_version: str
     folder: Path
     is_library: bool
+    runs_unit_tests: bool
     features: tuple[str, ...]
     # Each crate of ours that it depends on, by its folder's name, and whether only behind a feature.
     uses: dict[str, bool]
@@ -50,6 +51,7 @@ def published() -> list[Crate]:
             rust_version=package["rust_version"],
             folder=Path(package["manifest_path"]).parent,
             is_library=any("lib" in target["kind"] for target in package["targets"]),
+            runs_unit_tests=any(target["test"] and target["kind"] != ["test"] for target in package["targets"]),
             features=tuple(feature for feature in package["features"] if feature != "default"),
             uses={
                 Path(dependency["path"]).name: dependency["optional"]

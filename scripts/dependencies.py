@@ -32,6 +32,9 @@ HEAVY = {"clap", "lalrpop-util", "pest", "smtlib-lowlevel", "rsmt2", "z3"}
 def faults(crate: Crate) -> list[str]:
     folder = crate.folder.name
     lacking = [f"{folder} has no {name}" for name in PACKAGED if not (crate.folder / name).is_file()]
+    # Libraries with no unit tests turn their harness off, which saves compiling each a second time.
+    if not crate.runs_unit_tests and any("#[test]" in path.read_text("utf-8") for path in crate.folder.glob("src/**/*.rs")):
+        lacking.append(f"{folder} has unit tests, so remove `test = false` from its manifest")
     if not crate.is_library or folder == "lsp":
         return lacking
     allowed = [*ALLOWED[folder].split(), "base", "assurance?"]

@@ -12,6 +12,9 @@ from pathlib import Path
 
 from crates import ROOT, Crate, cargo, published, target_folder
 
+# Every crate is compiled many times here, and leaving out unwinding and assertions saves a fifth of that.
+QUICKEST_BUILD = {"DEBUG": "false", "DEBUG_ASSERTIONS": "false", "OVERFLOW_CHECKS": "false", "PANIC": "abort"}
+
 
 def run_readme(crate: Crate, folder: Path, source: list[str]) -> None:
     project = folder / f"uses-{crate.name}"
@@ -49,7 +52,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as by_git, tempfile.TemporaryDirectory() as by_package:
         places = unpack(crates, Path(by_package))
         os.environ["CARGO_TARGET_DIR"] = str(target_folder() / "embed")
-        os.environ.update(CARGO_PROFILE_DEV_DEBUG="false", CARGO_INCREMENTAL="0", RUSTFLAGS="-Dwarnings")
+        os.environ.update(CARGO_INCREMENTAL="0", RUSTFLAGS="-Dwarnings")
+        os.environ.update({f"CARGO_PROFILE_DEV_{setting}": value for setting, value in QUICKEST_BUILD.items()})
         commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
         git = ["--git", ROOT.as_uri(), "--rev", commit]
         for crate in libraries:

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use certes_base::Budget;
 use certes_smt_bridge::{Pool, Query};
-use certes_syntax::{Diagnostic, Source};
+use certes_syntax::{Diagnostic, Source, lex};
 
 use crate::evidence::Dossier;
 use crate::report::{Report, Verdict};
@@ -146,6 +146,10 @@ impl Run<'_> {
         let language = Language::of(file)?;
         self.dossier.begin_file(file);
         let source = Source::read(file)?;
+        // It would be a program with nothing to prove, but is more likely a save or an export that failed.
+        if source.text().chars().all(lex::is_blank) {
+            return Err(Diagnostic::error(format!("{} is empty", source.name())));
+        }
         match language {
             Language::Scan => controller::verify(self, &source),
             _ if !self.args.controller.constants.is_empty() => {

@@ -114,9 +114,11 @@ fn bad_input_has_its_own_verdicts() {
     };
     assert_eq!(verdict(report_on("\nassert(1)", &[])), json!([2, "rejected", 2]));
     assert_eq!(verdict(report_on("\n\nobject A {}", &[])), json!([2, "unsupported", 3]));
-    assert!(
-        report_on("", &[]).1["diagnostics"][0]["message"].as_str().unwrap().ends_with("has nothing to prove")
-    );
+    for (text, code, ending) in [("val n = 1", 0, "has nothing to prove"), ("\u{feff}\r\n", 2, "is empty")] {
+        let (exit, report) = report_on(text, &[]);
+        let message = report["diagnostics"][0]["message"].as_str().unwrap();
+        assert!(exit == Some(code) && message.ends_with(ending), "{report}");
+    }
     assert_eq!(verdict(report(&["absent.sc"])), json!([2, "rejected", null]));
     assert_eq!(verdict(report(&["../Cargo.toml"])), json!([2, "rejected", null]));
     assert_eq!(

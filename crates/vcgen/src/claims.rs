@@ -3,7 +3,7 @@
 use certes_assurance::{Claim, Evidence, Scope};
 use rustc_hash::FxHashMap;
 
-use crate::{Finding, Premise, PremiseKind, Proof, Report, Verdict};
+use crate::{Finding, Place, Premise, PremiseKind, Proof, Report, Verdict};
 
 /// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
 /// Together they make a [`Case`](certes_assurance::Case).
@@ -14,7 +14,7 @@ pub struct Claims {
     pub findings: Vec<Claim>,
     /// One assumed claim for each of [`Report::premises`], in order.
     pub premises: Vec<Claim>,
-    /// A refuted claim that the axioms are consistent, if there is an [inconsistency](Report::inconsistency).
+    /// A refuted claim that the axioms or definitions are consistent, if there is an [inconsistency](Report::inconsistency).
     pub consistency: Option<Claim>,
 }
 
@@ -61,7 +61,10 @@ impl Report {
         };
         let findings = self.findings().iter().map(claim).collect();
         let consistency = self.inconsistency().map(|reach| {
-            let name = "the axioms are consistent";
+            let name = match reach.place() {
+                Place::Axioms => "the axioms are consistent",
+                _ => "the definitions are consistent",
+            };
             Claim::new(distinct(name.to_owned()), name, certes_assurance::Verdict::refuted(reach.to_string()))
         });
         Claims { findings, premises: assumed, consistency }

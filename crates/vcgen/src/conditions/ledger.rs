@@ -4,6 +4,7 @@
 //! So one chain of facts serves all branches, and every obligation is a prefix of it with one goal.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use certes_smt_bridge::{Query, Term};
@@ -83,6 +84,8 @@ pub(crate) struct Entry {
     pub(crate) span: Option<Span>,
     pub(crate) content: Content,
     pub(crate) support: Support,
+    /// For part of a callee's contract, the goals of the call's preconditions, without which it promises nothing.
+    pub(crate) provisos: Range<usize>,
 }
 
 /// A stretch of code between branches and joins. Those that lead to it have lower positions.

@@ -79,6 +79,11 @@ pub enum Place {
 }
 
 impl Place {
+    /// Whether it is about what functions mean, and not about a path.
+    pub(crate) fn is_theory(self) -> bool {
+        matches!(self, Self::Axioms | Self::Definitions)
+    }
+
     pub(crate) fn is_branch(self) -> bool {
         matches!(self, Self::Then | Self::Else)
     }

@@ -1,5 +1,7 @@
 //! Calls of procedures and functions, judged by their contracts.
 
+use std::ops::Range;
+
 use super::{Check, Executor};
 use crate::conditions::ledger::{Content, Scope, Support, Versions};
 use crate::error::Result;
@@ -65,7 +67,9 @@ impl Executor<'_> {
         let (at, callee) = program.parts().callee(call);
         call.arguments.iter().try_for_each(|argument| self.defined(argument, &outer))?;
         let inner = self.pass(&callee.name, callee.parameter_vars(), &call.arguments, &outer)?;
+        let first_goal = self.ledger.goals.len();
         self.meet(&callee.requires, None, &inner)?;
+        let provisos = first_goal..self.ledger.goals.len();
         if let (true, Some(Item::Procedure(caller))) = (self.recurses(Item::Procedure(at)), self.running) {
             let own = &program.parts().procedures[caller].measure;
             self.lowers((own, &outer.on_entry()), (&callee.measure, &inner), None, None)?;
@@ -76,7 +80,7 @@ impl Executor<'_> {
                 self.count_copy()?;
                 self.inline(at, inner)?
             }
-            _ => self.apply_contract(call, inner)?,
+            _ => self.apply_contract(call, inner, provisos)?,
         };
         (self.state.scope, self.span) = (outer, span);
         for (theirs, ours) in program
@@ -106,8 +110,8 @@ impl Executor<'_> {
         Ok(self.scope())
     }
 
-    /// Gives the callee's scope on its return.
-    fn apply_contract(&mut self, call: &Call, mut scope: Scope) -> Result<Scope> {
+    /// Gives the callee's scope on its return. `provisos` are the goals of its preconditions.
+    fn apply_contract(&mut self, call: &Call, mut scope: Scope, provisos: Range<usize>) -> Result<Scope> {
         let (parts, analysis) = (self.program.parts(), self.program.analysis());
         let (at, callee) = parts.callee(call);
         let writes = &analysis[Item::Procedure(at)].writes;
@@ -133,6 +137,7 @@ impl Executor<'_> {
         if let Some(&function) = analysis.computes.get(&at) {
             self.equate_with_function(function, &callee.results[0], &scope)?;
         }
+        let first_promise = self.ledger.entries.len();
         for clause in &callee.ensures {
             let proved = callee.body.as_ref().map(|_| Support::Clause(address(clause)));
             self.assume(
@@ -141,6 +146,11 @@ impl Executor<'_> {
                 Origin::Contract,
                 proved.unwrap_or(Support::Trust(clause.label.clone())),
             )?;
+        }
+        for entry in &mut self.ledger.entries[first_promise..] {
+            if entry.origin == Origin::Contract {
+                entry.provisos = provisos.clone();
+            }
         }
         if callee.body.is_none() && !callee.ensures.is_empty() {
             self.probe(Place::Assumption, self.span);

@@ -80,6 +80,7 @@ impl Executor<'_> {
             span,
             content,
             support,
+            provisos: 0..0,
         });
         self.chain.query = self.chain.query.clone().assert_tracked(term);
         at

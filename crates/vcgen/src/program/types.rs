@@ -175,7 +175,7 @@ impl Type {
                 least.as_deref().is_none_or(|least| least <= value)
                     && greatest.as_deref().is_none_or(|most| value <= most)
             }
-            _ => self.wrap(value.clone()) == *value,
+            _ => self.validate().is_ok() && self.wrap(value.clone()) == *value,
         }
     }
 

@@ -123,13 +123,15 @@ impl<'a> Provenance<'a> {
 
     /// The nodes that facts rest on directly.
     fn supports(&self, used: &Used) -> Vec<usize> {
+        let first = self.obligations_of(used.ledger.owner).start;
         let support = |&at: &usize| match used.ledger.entries[at].support {
-            Support::Goal(position) => vec![self.obligations_of(used.ledger.owner).start + position],
+            Support::Goal(position) => vec![first + position],
             Support::Clause(address) => self.establishing.get(&address).cloned().unwrap_or_default(),
             Support::Function(at) => vec![self.node_of(Item::Function(at))],
             Support::Given | Support::Trust(_) => Vec::new(),
         };
-        used.entries.iter().flat_map(support).collect()
+        let provisos = used.entries.iter().flat_map(|&at| used.ledger.entries[at].provisos.clone());
+        used.entries.iter().flat_map(support).chain(provisos.map(|position| first + position)).collect()
     }
 
     pub(super) fn is_founded(&self, used: &Used) -> bool {

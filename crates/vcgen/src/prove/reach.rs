@@ -46,10 +46,10 @@ impl Reach {
     }
 
     /// Whether it deserves a warning: it is a contradiction, or a loop that is never entered or never left.
-    /// Axioms that contradict each other are worse: see [`Report::inconsistency`](crate::Report::inconsistency).
+    /// Contradictory axioms or definitions are worse: see [`Report::inconsistency`](crate::Report::inconsistency).
     pub fn is_suspect(&self) -> bool {
         let is_loop = matches!(self.place(), Place::LoopBody | Place::LoopExit);
-        (self.contradiction && self.place() != Place::Axioms) || (is_loop && self.satisfiable == Some(false))
+        (self.contradiction && !self.place().is_theory()) || (is_loop && self.satisfiable == Some(false))
     }
 
     /// Whether this contradiction is among the facts of an obligation whose proof has these premises.

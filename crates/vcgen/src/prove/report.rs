@@ -2,7 +2,7 @@ use indexmap::IndexSet;
 
 use super::provenance::Provenance;
 use super::{Doubt, Gap, Proof, Prover, Reach, Reason, Verdict};
-use crate::{Conditions, Kind, Obligation, Place, Premise, smt};
+use crate::{Conditions, Kind, Obligation, Premise, smt};
 
 /// An obligation with its verdict.
 #[derive(Clone, Debug)]
@@ -42,10 +42,10 @@ impl Report {
         &self.findings
     }
 
-    /// The contradiction among the axioms, if one was found. An assumption may be meant to cut off a path, but
-    /// no function satisfies such axioms.
+    /// A contradiction among the axioms, or in the definitions of functions that do not return, if one was found.
+    /// An assumption may be meant to cut off a path, but no function satisfies these.
     pub fn inconsistency(&self) -> Option<&Reach> {
-        self.contradictions().find(|reach| reach.place() == Place::Axioms)
+        self.contradictions().find(|reach| reach.place().is_theory())
     }
 
     /// Why no solver could be asked at all, if that is what left obligations without a verdict.

@@ -62,3 +62,10 @@ fn deep_programs_overflow_no_stack_and_exploding_ones_are_refused() {
     let doubled = (0..64).fold(x.expr(), |sum: Expr, _| &sum + &sum);
     assert!(doubled.ty().unwrap_err().is_limitation());
 }
+
+#[test]
+fn a_machine_type_of_no_valid_width_has_no_values() {
+    for bits in [0, u32::MAX] {
+        assert!(!certes_vcgen::Value::from(0).has_type(&Type::signed(bits)));
+    }
+}

@@ -44,6 +44,7 @@ fn a_function_that_is_not_shown_to_terminate_is_a_premise() {
     assert_eq!(premises(&report), ["`f` always returns"]);
     assert_eq!(report.contradictions().map(|reach| reach.place()).collect::<Vec<_>>(), [Place::Definitions]);
     assert!(last(&report).proof().unwrap().vacuity().is_some());
+    assert!(report.inconsistency().is_some() && !report.holds());
 
     let measured = |f: &Function, n: &Var| endless(f, n).decreases(n);
     assert_open(

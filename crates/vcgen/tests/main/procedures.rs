@@ -142,3 +142,21 @@ fn an_inlined_procedure_does_not_catch_its_callers_exits() {
     let program = Program::builder().procedure(callee).procedure(main_of(&[&n], body)).build().unwrap();
     assert_open(&program, &["assertion refuted"]);
 }
+
+#[test]
+fn a_postcondition_is_known_only_as_far_as_the_call_meets_the_precondition() {
+    let [n, r, x, y] = ints(["n", "r", "x", "y"]);
+    let build = |has_body: bool, known: Expr| {
+        let callee = Procedure::new("copy").parameter(&n).result(&r).requires(n.gt(0)).ensures(r.gt(0));
+        let callee = if has_body { callee.body([Stmt::assign(&r, &n)]) } else { callee };
+        let body =
+            [Stmt::assume(known), Stmt::declare_by_call("copy", [x.expr()], [&y]), Stmt::assert(y.gt(0))];
+        Program::builder().procedure(callee).procedure(main_of(&[&x], body)).build().unwrap()
+    };
+    for has_body in [true, false] {
+        assert_open(&build(has_body, true.into()), &["precondition refuted", "assertion unknown"]);
+        let report = assert_open(&build(has_body, x.gt(5)), &[]);
+        let premises = last(&report).proof().unwrap().premises();
+        assert!(premises.iter().any(|premise| premise.to_string() == "x > 5"), "{premises:?}");
+    }
+}

@@ -20,6 +20,8 @@ pub(crate) struct TypeName<'a> {
 pub(crate) struct Parameter<'a> {
     pub(crate) name: Name<'a>,
     pub(crate) ty: Option<TypeName<'a>>,
+    /// Whether it is a variable marked `@spec`.
+    pub(crate) is_ghost: bool,
 }
 
 #[derive(Debug)]

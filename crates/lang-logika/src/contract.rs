@@ -2,7 +2,7 @@
 
 use certes_syntax::Source;
 
-use crate::ast::{Argument, Def, Name, Node, Role};
+use crate::ast::{Argument, Def, Form, Name, Node, Role};
 use crate::{Result, error, unsupported};
 
 #[derive(Default)]
@@ -16,6 +16,7 @@ pub(crate) struct Case<'t, 'a> {
 #[derive(Default)]
 pub(crate) struct Contract<'t, 'a> {
     pub(crate) is_written: bool,
+    pub(crate) reads: Vec<Name<'a>>,
     pub(crate) modifies: Vec<Name<'a>>,
     /// The clauses outside any `Case`.
     pub(crate) common: Case<'t, 'a>,
@@ -28,9 +29,10 @@ pub(crate) fn clauses<'t, 'a>(arguments: &'t [Argument<'a>]) -> impl Iterator<It
     arguments.iter().map(|argument| &argument.value).filter(|node| node.as_text().is_none())
 }
 
-pub(crate) fn modified<'a>(source: &Source, arguments: &[Argument<'a>]) -> Result<Vec<Name<'a>>> {
+/// The names in `Reads` or `Modifies`.
+pub(crate) fn variables<'a>(source: &Source, arguments: &[Argument<'a>]) -> Result<Vec<Name<'a>>> {
     let root = |node: &Node<'a>| {
-        node.root().map_or_else(|| unsupported(source, node.span, "this form of `Modifies`"), Ok)
+        node.root().map_or_else(|| unsupported(source, node.span, "this form of `Reads` or `Modifies`"), Ok)
     };
     clauses(arguments).map(root).collect()
 }
@@ -61,14 +63,18 @@ impl<'t, 'a> Contract<'t, 'a> {
         if let (Role::Theorem, Some((_, arguments))) = (def.role(), def.body.as_call()) {
             let mut parts = clauses(arguments);
             contract.common.ensures.extend(parts.next());
-            return Ok(Self { is_written: true, body: parts.collect(), ..contract });
+            let body: Vec<_> = parts.collect();
+            if let Some(stray) = body.iter().find(|part| !matches!(*part.form, Form::Deduce(_))) {
+                return error(source, stray.span, "expected `Proof`: a theorem has one claim");
+            }
+            return Ok(Self { is_written: true, body, ..contract });
         }
         let statements = def.body.statements();
         let parts = statements.first().and_then(|first| first.arguments_of("Contract"));
         for part in clauses(parts.unwrap_or_default()) {
             match part.as_call() {
-                Some(("Reads", _)) => {}
-                Some(("Modifies", arguments)) => contract.modifies.extend(modified(source, arguments)?),
+                Some(("Reads", arguments)) => contract.reads.extend(variables(source, arguments)?),
+                Some(("Modifies", arguments)) => contract.modifies.extend(variables(source, arguments)?),
                 Some(("Case", arguments)) => {
                     let mut case = Case {
                         label: arguments.first().and_then(|first| first.value.as_text()),

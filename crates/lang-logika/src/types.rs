@@ -55,6 +55,14 @@ impl Ty {
         self.as_sequence().is_some_and(|sequence| sequence.mutable)
     }
 
+    /// Whether it is a function, or a sequence of them at any depth.
+    pub(crate) fn holds_functions(&self) -> bool {
+        match self {
+            Self::Sequence(sequence) => sequence.element.holds_functions(),
+            _ => matches!(self, Self::Function(_)),
+        }
+    }
+
     pub(crate) fn has_values(&self) -> bool {
         !matches!(self, Self::Unit | Self::Never)
     }

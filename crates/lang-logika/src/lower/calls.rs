@@ -59,8 +59,10 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         while let Form::Apply(base, _) | Form::Specialise(base, _) = &*node.form {
             node = base;
         }
-        let is_call =
-            |name: Name<'a>| self.find(name.text).is_none() && self.outline.defs.contains_key(name.text);
+        let is_call = |name: Name<'a>| match self.find(name.text) {
+            Some(binding) => binding.ty.holds_functions(),
+            None => self.outline.defs.contains_key(name.text),
+        };
         matches!(*node.form, Form::If(..) | Form::Block(_)) || node.as_name().is_some_and(is_call)
     }
 
@@ -152,6 +154,14 @@ impl<'t, 'a> Lowerer<'t, 'a> {
                     format!("`{}` is not `@pure`, so a specification cannot call it", def.name.text),
                 );
             }
+            // A pure caller holds copies of the top-level variables, and the callee would use the originals.
+            (Role::Method, false)
+                if self.frame.role.is_some_and(|caller| caller != Role::Method)
+                    && !self.outline.variables_of(def.name.text).is_empty() =>
+            {
+                let what = "a call from a `@pure` method of one that is not, and uses top-level variables,";
+                return self.unsupported(span, what);
+            }
             _ => {}
         }
         let (at, values) = self.pass(def, types, arguments, span)?;
@@ -191,6 +201,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let instance = self.instances[at].clone();
         let (def, contract) = (instance.def, Contract::of(self.source, instance.def)?);
         let is_inferred = def.role() == Role::Method && self.infers_writes(def, &contract);
+        if is_inferred {
+            self.refuse_in_ghost_code(span, "a call that is inlined")?;
+        }
         if is_inferred && !self.frame.recalled.is_empty() {
             return self.unsupported(span, "`Old` or `At` beside a call that is inlined");
         }
@@ -234,7 +247,6 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         }
         let call = Stmt::declare_by_call(instance.function.name(), values, result).at(span);
         self.frame.writes += usize::from(is_inferred);
-        self.write(&written, [call].into_iter().chain(write_back));
-        Ok(())
+        self.write(&written, [call].into_iter().chain(write_back), span)
     }
 }

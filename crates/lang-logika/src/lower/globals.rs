@@ -65,17 +65,18 @@ impl<'t, 'a> Outline<'t, 'a> {
     }
 
     fn is_constant(&self, node: &Node<'a>) -> bool {
+        let is_builtin = |name: &str| !self.shared.contains(name) && !self.defs.contains_key(name);
         with_stack(|| match &*node.form {
             Form::Number(_) | Form::Text(..) => true,
             Form::Name(name) => {
                 self.constants.contains(name)
-                    || (matches!(*name, "T" | "F" | "true" | "false") && !self.shared.contains(name))
+                    || (matches!(*name, "T" | "F" | "true" | "false") && is_builtin(name))
             }
             Form::Prefix(_, operand) => self.is_constant(operand),
             Form::Infix(_, left, right) => self.is_constant(left) && self.is_constant(right),
-            _ => node
-                .arguments_of("ISZ")
-                .is_some_and(|items| items.iter().all(|item| self.is_constant(&item.value))),
+            _ => node.arguments_of("ISZ").is_some_and(|items| {
+                is_builtin("ISZ") && items.iter().all(|item| self.is_constant(&item.value))
+            }),
         })
     }
 

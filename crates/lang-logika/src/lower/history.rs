@@ -58,7 +58,18 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Emits statements that write these variables.
-    pub(super) fn write(&mut self, vars: &[Var], statements: impl IntoIterator<Item = Stmt>) {
+    pub(super) fn write(
+        &mut self,
+        vars: &[Var],
+        statements: impl IntoIterator<Item = Stmt>,
+        span: Span,
+    ) -> Result<()> {
+        if let Some(real) = vars.iter().find(|var| !self.ghost_variables.contains(var)) {
+            self.refuse_in_ghost_code(
+                span,
+                format_args!("writing `{}`, which is not `@spec`,", real.name()),
+            )?;
+        }
         let frame = &mut self.frame;
         frame.writes += vars.len();
         let mut after = Vec::new();
@@ -71,6 +82,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
         }
         frame.emitted.extend(statements.into_iter().chain(after));
+        Ok(())
     }
 
     /// `Old(x)` or `At(x, n)`.

@@ -205,6 +205,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         if self.is_inlined(def, &contract) {
             procedure = procedure.inlined();
         }
+        contract.reads.iter().try_for_each(|&name| self.lookup(name).map(drop))?;
         if !self.infers_writes(def, &contract) {
             procedure = procedure.modifies(&self.writable(&contract.modifies)?);
         }

@@ -1,6 +1,7 @@
 //! What Sireum's library provides: assertions, free choices and sequences.
 
 use certes_syntax::Span;
+use certes_syntax::lex::run;
 use certes_vcgen::{Clause, Expr, Op, Stmt, Type, Var};
 
 use super::{Lowerer, Typed};
@@ -42,7 +43,7 @@ impl<'a> Lowerer<'_, 'a> {
                     None => self.unsupported(span, "`halt` in this part of a specification"),
                 };
             }
-            ("randomInt" | "readInt", _) => return self.any(Ty::Z, span),
+            ("randomInt" | "readInt", _) => return self.any(Ty::Z, &nodes, span),
             ("Contract" | "Invariant", _) => {
                 let place = if name.text == "Contract" { "a method's" } else { "a loop's" };
                 return self.error(
@@ -54,6 +55,7 @@ impl<'a> Lowerer<'_, 'a> {
                 return self.error(span, "a specification or a function needs a value here");
             }
             ("halt", _) => {
+                self.refuse_in_ghost_code(span, "`halt`")?;
                 self.messages(&nodes)?;
                 self.emit(Stmt::stop().at(span));
                 return Ok(self.value(true, Ty::Never));
@@ -62,6 +64,11 @@ impl<'a> Lowerer<'_, 'a> {
                 let outer = std::mem::replace(&mut self.frame.in_assertion, true);
                 let condition = self.typed(condition, &Ty::Bool)?.expr;
                 self.frame.in_assertion = outer;
+                // A message is evaluated only when the program is about to end, but must not be a second condition.
+                if let Some(message) = nodes.get(1).filter(|message| !matches!(*message.form, Form::Text(..)))
+                {
+                    self.specifying(|this| this.typed(message, &Ty::Parameter("String".into())))?;
+                }
                 self.emit(
                     if name.text == "assert" { Stmt::assert(condition) } else { Stmt::assume(condition) }
                         .at(span),
@@ -70,7 +77,12 @@ impl<'a> Lowerer<'_, 'a> {
             ("assert" | "assume", _) => {
                 return self.error(span, format!("`{}` takes a condition, and perhaps a message", name.text));
             }
-            ("Spec", [block]) => return self.effect(block),
+            ("Spec", [block]) => {
+                let outer = std::mem::replace(&mut self.frame.in_ghost_code, true);
+                let end = self.effect(block)?;
+                self.frame.in_ghost_code = outer;
+                return Ok(end);
+            }
             ("setOptions", _) => {}
             (text, _) if PRINTERS.contains(&text) && !self.frame.in_specification => self.messages(&nodes)?,
             _ => return Err(self.unknown(name)),
@@ -78,10 +90,18 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.unit())
     }
 
+    /// Whether the text of `s"…"` has an expression or a call in it, and not only variables.
+    fn interpolates_code(&self, text: &str) -> bool {
+        text.split('$').skip(1).any(|rest| {
+            let name = &rest[..run(rest, |c| c.is_alphanumeric() || c == '_')];
+            rest.starts_with('{') || (self.find(name).is_none() && self.outline.defs.contains_key(name))
+        })
+    }
+
     /// What is printed is still evaluated.
     fn messages(&mut self, nodes: &[&Node<'a>]) -> Result<()> {
         nodes.iter().try_for_each(|node| match *node.form {
-            Form::Text("s", text) if text.contains("${") => {
+            Form::Text("s", text) if self.interpolates_code(text) => {
                 self.unsupported(node.span, "an expression within a string")
             }
             Form::Text("" | "s", _) => Ok(()),
@@ -89,10 +109,15 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    /// The type of which an expression such as `Z.random` gives any value.
+    /// The type of which an expression such as `Z.random` gives any value, and does nothing else.
     pub(super) fn free_choice(&self, node: &Node<'a>) -> Option<Ty> {
-        let (callee, is_called) =
-            if let Form::Apply(callee, _) = &*node.form { (callee, true) } else { (node, false) };
+        let (callee, is_called) = match &*node.form {
+            Form::Apply(_, prompts) if prompts.iter().any(|prompt| prompt.value.as_text().is_none()) => {
+                return None;
+            }
+            Form::Apply(callee, _) => (callee, true),
+            _ => (node, false),
+        };
         match &*callee.form {
             Form::Name(name @ ("randomInt" | "readInt")) if is_called && self.is_builtin(name) => Some(Ty::Z),
             Form::Select(owner, member)
@@ -108,10 +133,11 @@ impl<'a> Lowerer<'_, 'a> {
         Ty::named(node.as_name().filter(|name| self.is_builtin(name.text))?.text).filter(Ty::has_values)
     }
 
-    fn any(&mut self, ty: Ty, span: Span) -> Result<Typed> {
+    fn any(&mut self, ty: Ty, prompts: &[&Node<'a>], span: Span) -> Result<Typed> {
         if self.frame.in_specification {
             return self.error(span, "a specification or a function cannot make a free choice");
         }
+        self.messages(prompts)?;
         let chosen = self.temporary(span, &ty);
         self.emit(Stmt::declare_any(&chosen).at(span));
         Ok(self.value(&chosen, ty))
@@ -191,7 +217,9 @@ impl<'a> Lowerer<'_, 'a> {
                 self.pin(&mut parts, span)?;
                 return Ok(self.value(Expr::apply(Op::Repeat, parts.into_iter().map(|part| part.expr)), ty));
             }
-            (_, Some(ty), "random", None) | (_, Some(ty), "read" | "prompt", _) => return self.any(ty, span),
+            (_, Some(ty), "random", None) | (_, Some(ty), "read" | "prompt", _) => {
+                return self.any(ty, nodes.unwrap_or_default(), span);
+            }
             (_, Some(ty @ Ty::Integer(_)), "fromZ", Some([value])) => {
                 let value = self.typed(value, &Ty::Z)?.expr;
                 return Ok(self.value(value.cast(ty.lowered()), ty));

@@ -16,7 +16,7 @@ mod quantifiers;
 mod scope;
 mod statements;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use certes_syntax::{Diagnostic, Source, Span, SymbolKind};
 use certes_vcgen::{Expr, Function, Procedure, Program, ProgramBuilder, Stmt, Var};
@@ -46,6 +46,7 @@ pub(crate) fn script(source: &Source) -> Result<Script> {
         globals: IndexMap::new(),
         instances: IndexMap::new(),
         helpers: HashMap::new(),
+        ghost_variables: HashSet::new(),
         program: Program::builder().notation(Slang),
         remarks: Remarks::default(),
         frame: Frame::default(),
@@ -73,6 +74,8 @@ struct Lowerer<'t, 'a> {
     instances: IndexMap<(&'a str, Vec<Ty>), Instance<'t, 'a>>,
     /// Uninterpreted functions of our own, by name.
     helpers: HashMap<String, Function>,
+    /// The variables that `Spec { … }` may write: its own, and those marked `@spec`.
+    ghost_variables: HashSet<Var>,
     program: ProgramBuilder,
     remarks: Remarks,
     frame: Frame<'a>,
@@ -96,6 +99,8 @@ struct Frame<'a> {
     in_assertion: bool,
     /// Whether this is within the `Let` of a proof.
     in_let: bool,
+    /// Whether this is within `Spec { … }`, which a running program leaves out.
+    in_ghost_code: bool,
     emitted: Vec<Stmt>,
     /// How many statements so far may write a variable.
     writes: usize,
@@ -126,6 +131,15 @@ impl<'t, 'a> Lowerer<'t, 'a> {
 
     fn lacks(&self, span: Span, what: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::unsupported(format!("{what} is not supported")).at(self.source, span)
+    }
+
+    /// Code that never runs must not change what the code after it does.
+    fn refuse_in_ghost_code(&self, span: Span, what: impl std::fmt::Display) -> Result<()> {
+        if self.frame.in_ghost_code {
+            self.unsupported(span, format!("{what} within `Spec`"))
+        } else {
+            Ok(())
+        }
     }
 
     fn add(&mut self, part: impl FnOnce(ProgramBuilder) -> ProgramBuilder) {

@@ -142,7 +142,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn construct(&self, name: Name<'_>, arguments: &[Ty]) -> Result<Ty> {
         let mutable = name.text.starts_with('M');
         match (name.text, arguments) {
-            ("=>", _) => Ok(Ty::Function(arguments.into())),
+            ("=>", [_, ..]) => Ok(Ty::Function(arguments.into())),
             ("ISZ" | "MSZ", [element]) => Ok(Ty::sequence(mutable, Ty::Z, element.clone())),
             ("IS" | "MS", [index @ (Ty::Integer("Z") | Ty::Parameter(_)), element]) => {
                 Ok(Ty::sequence(mutable, index.clone(), element.clone()))

@@ -7,7 +7,7 @@ use super::scope::Binding;
 use super::{Lowerer, Typed};
 use crate::Result;
 use crate::ast::{Form, Name, Node, Parameter};
-use crate::contract::{clauses, modified};
+use crate::contract::{clauses, variables};
 use crate::types::Ty;
 
 /// The variable at the bottom of `a(i)(j)`.
@@ -49,6 +49,7 @@ impl<'a> Lowerer<'_, 'a> {
             self.emit(Stmt::declare(&var, value.expr).at(span));
             (var, value.ty)
         };
+        self.ghost_variables.extend((variable.is_ghost || self.frame.in_ghost_code).then(|| var.clone()));
         self.start_history(variable.name.text, &var.expr());
         Ok(Binding { is_var, ..Binding::new(variable.name, &var, ty) })
     }
@@ -91,8 +92,7 @@ impl<'a> Lowerer<'_, 'a> {
         if self.frame.read_only.contains(&var) {
             return self.error(span, format!("a `@pure` method cannot write `{}`", name.text));
         }
-        self.write(&[var], [Stmt::assign(place, value).at(span)]);
-        Ok(())
+        self.write(&[var], [Stmt::assign(place, value).at(span)], span)
     }
 
     /// The variables that these names of a `Modifies` clause stand for, apart from those that cannot change.
@@ -115,7 +115,7 @@ impl<'a> Lowerer<'_, 'a> {
         for part in clauses(invariant.unwrap_or_default()) {
             match part.arguments_of("Modifies") {
                 Some(names) => {
-                    listed.get_or_insert_default().extend(self.writable(&modified(self.source, names)?)?)
+                    listed.get_or_insert_default().extend(self.writable(&variables(self.source, names)?)?)
                 }
                 None => claims.push(part),
             }
@@ -140,6 +140,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn leave(&mut self, value: Option<&Node<'a>>, span: Span) -> Result<()> {
+        self.refuse_in_ghost_code(span, "`return`")?;
         match (self.frame.result.clone(), value) {
             _ if self.frame.role.is_none() => return self.error(span, "`return` is outside any method"),
             (Some((result, ty)), Some(value)) => {

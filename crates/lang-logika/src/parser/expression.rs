@@ -51,7 +51,11 @@ impl<'a> Parser<'a> {
         let parameters = if self.is("(") && self.is_at(self.peek().closer + 1 - self.at, "=>") {
             self.list("(", ")", Self::parameter)?
         } else if self.is_name() && (self.is_at(1, "=>") || (in_braces && self.is_at(1, ":"))) {
-            vec![Parameter { name: self.next(), ty: self.eat(":").then(|| self.simple_type()).transpose()? }]
+            vec![Parameter {
+                name: self.next(),
+                ty: self.eat(":").then(|| self.simple_type()).transpose()?,
+                is_ghost: false,
+            }]
         } else {
             return Ok(None);
         };
@@ -123,7 +127,10 @@ impl<'a> Parser<'a> {
             } else if self.is("[") {
                 Form::Specialise(node, self.type_arguments()?)
             } else if self.is("(") {
-                Form::Apply(node, self.arguments()?)
+                let arguments = self.arguments()?;
+                let callee = node.unspecialised().0.as_name().map(|name| name.text);
+                self.named.extend(arguments.iter().filter_map(|argument| Some((callee, argument.name?))));
+                Form::Apply(node, arguments)
             } else if self.is("{") {
                 Form::Apply(node, vec![Argument { name: None, value: self.primary()? }])
             } else {
@@ -197,7 +204,13 @@ impl<'a> Parser<'a> {
     fn number(&self, literal: Name<'a>) -> Result<BigInt> {
         let digits = literal.text.replace('_', "");
         let value = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
-            Some(digits) => BigInt::parse_bytes(digits.as_bytes(), 16),
+            Some(digits) => match BigInt::parse_bytes(digits.as_bytes(), 16) {
+                // Scala reads these as negative `Int`s.
+                Some(value) if value.bits() == 32 => {
+                    return unsupported(self.source, literal.span, "a hexadecimal number of 32 bits");
+                }
+                value => value,
+            },
             None if digits.ends_with(['f', 'F', 'd', 'D']) || digits.contains(['e', 'E']) => {
                 return unsupported(self.source, literal.span, "floating point");
             }

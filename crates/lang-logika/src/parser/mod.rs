@@ -3,6 +3,8 @@
 mod expression;
 mod proof;
 
+use std::collections::HashSet;
+
 use certes_syntax::{Cursor, Diagnostic, Nesting, Source, Span};
 
 use crate::ast::{Def, Form, Name, Node, Parameter, TypeName};
@@ -17,9 +19,11 @@ const OTHER_KEYWORDS: [&str; 16] = [
 
 /// A script's statements, and whether it imports anything but Sireum's own library.
 pub(crate) fn parse(source: &Source) -> Result<(Vec<Node<'_>>, bool)> {
-    let mut parser =
-        Parser { source, tokens: tokens(source)?, at: 0, nesting: Nesting::default(), imports: false };
-    Ok((parser.statements()?, parser.imports))
+    let (nesting, named) = Default::default();
+    let mut parser = Parser { source, tokens: tokens(source)?, at: 0, nesting, imports: false, named };
+    let statements = parser.statements()?;
+    parser.check_named_arguments(&statements)?;
+    Ok((statements, parser.imports))
 }
 
 struct Parser<'a> {
@@ -28,6 +32,8 @@ struct Parser<'a> {
     at: usize,
     nesting: Nesting,
     imports: bool,
+    /// The name of each argument that has one, after the name of what it is given to.
+    named: Vec<(Option<&'a str>, Name<'a>)>,
 }
 
 impl Cursor for Parser<'_> {
@@ -145,6 +151,32 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Only the script's own definitions have parameters whose names are known. Anywhere else a name would be
+    /// dropped, and `assert(done = T)` would be `assert(T)`.
+    fn check_named_arguments(&self, statements: &[Node<'a>]) -> Result<()> {
+        let defined = |statement: &Node<'a>| match &*statement.form {
+            Form::Def(def) => Some(def.name.text),
+            _ => None,
+        };
+        let defined: HashSet<_> = statements.iter().filter_map(defined).collect();
+        match self.named.iter().find(|(callee, _)| callee.is_none_or(|callee| !defined.contains(callee))) {
+            Some((_, name)) => unsupported(self.source, name.span, "naming this argument")
+                .map_err(|refusal| refusal.with_help("a comparison is written with `==`")),
+            None => Ok(()),
+        }
+    }
+
+    /// Passes over names that dots and commas join. Anything more on the line is no part of the import.
+    fn import(&mut self) {
+        self.imports |= !(self.is("org") && self.is_at(2, "sireum"));
+        while !self.is("}") && self.peek().class != Class::End {
+            self.at = self.peek().closer + 1;
+            if !self.eat(".") && !self.eat(",") {
+                break;
+            }
+        }
+    }
+
     fn annotations(&mut self) -> Result<Vec<&'a str>> {
         let mut annotations = Vec::new();
         while self.eat("@") {
@@ -159,10 +191,7 @@ impl<'a> Parser<'a> {
     fn statement(&mut self) -> Result<Option<Node<'a>>> {
         let (start, annotations) = (self.peek().span, self.annotations()?);
         let form = if self.eat("import") {
-            self.imports |= !(self.is("org") && self.is_at(2, "sireum"));
-            while !self.ends_statement() {
-                self.at = self.peek().closer + 1;
-            }
+            self.import();
             return Ok(None);
         } else if self.eat("def") {
             Form::Def(Box::new(self.def(annotations)?))
@@ -171,7 +200,7 @@ impl<'a> Parser<'a> {
             if self.is("(") || self.is_at(1, "(") {
                 return unsupported(self.source, self.peek().span, "a pattern");
             }
-            let variable = self.parameter()?;
+            let variable = Parameter { is_ghost: annotations.contains(&"spec"), ..self.parameter()? };
             self.expect("=")?;
             Form::Declare { variable, is_var, value: self.expression()? }
         } else if annotations.is_empty() {
@@ -197,7 +226,11 @@ impl<'a> Parser<'a> {
 
     fn parameter(&mut self) -> Result<Parameter<'a>> {
         self.annotations()?;
-        Ok(Parameter { name: self.name()?, ty: self.eat(":").then(|| self.ty()).transpose()? })
+        Ok(Parameter {
+            name: self.name()?,
+            ty: self.eat(":").then(|| self.ty()).transpose()?,
+            is_ghost: false,
+        })
     }
 
     fn ty(&mut self) -> Result<TypeName<'a>> {

@@ -70,7 +70,8 @@ impl<'a> Parser<'a> {
             false => {
                 let claim = self.expression()?;
                 if !self.turnstile() {
-                    return self.expect("by").map(|()| vec![Step::Claim(claim, self.justification())]);
+                    self.expect("by")?;
+                    return Ok(vec![Step::Claim(claim, self.justification()?)]);
                 }
                 listed(claim)
             }
@@ -86,7 +87,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the name that a justification starts with, and passes over the rest.
-    fn justification(&mut self) -> Option<Justification<'a>> {
+    fn justification(&mut self) -> Result<Option<Justification<'a>>> {
         let (start, lifted) = (self.at, self.is("Lift"));
         if (lifted || self.is("ClaimOf")) && self.is_at(1, "(") {
             self.at += 2;
@@ -95,9 +96,13 @@ impl<'a> Parser<'a> {
         let arguments = self.is("(").then(|| self.arguments().ok()).flatten();
         self.at = start;
         while !self.is(",") && !self.is(")") {
+            // Without its comma, the next step would be passed over too.
+            if STRUCTURED.iter().chain(&["by", "|-", "⊢", "#>"]).any(|word| self.is(word)) {
+                return Err(self.expected("`,` or `)`").with_help("a comma separates the steps of a proof"));
+            }
             self.at = self.peek().closer + 1;
         }
-        head.map(|(name, types)| Justification { name, types, arguments, lifted })
+        Ok(head.map(|(name, types)| Justification { name, types, arguments, lifted }))
     }
 }
 

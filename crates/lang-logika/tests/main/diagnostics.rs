@@ -69,6 +69,18 @@ fn valid_programs_beyond_the_subset_are_unsupported_at_their_place() {
                 "def f(a: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)\nf(§if (T) s else s)",
                 "a branch or a call",
             ),
+            (
+                "def f(a: ZS): Unit = { Contract(Modifies(a)) }\ndef g(h: ZS => ZS @pure, s: ZS): Unit = f(§h(s))",
+                "a branch or a call",
+            ),
+            (
+                "var x = 0\ndef set(): Unit = { x = 1 }\n@inline @pure def f(): Z = { §set(); return x }",
+                "from a `@pure`",
+            ),
+            (
+                "var x = 0\ndef get(): Z = { return x }\n@pure def f(): Z = { return §get() }",
+                "from a `@pure`",
+            ),
             ("val r = §1.5", "floating point"),
             ("val a = ISZ(1).§reverse", "`.reverse`"),
             ("import lib._\n§helper()", "`helper`"),
@@ -153,4 +165,52 @@ fn a_sequence_that_a_branch_or_a_call_gives_is_not_read_as_it_was_before_a_write
         assert_eq!(diagnostic.severity(), Severity::Unsupported);
         assert!(diagnostic.to_string().contains("a write between"), "{diagnostic}");
     }
+}
+
+#[test]
+fn nothing_that_is_written_is_dropped() {
+    assert_diagnostics(
+        Severity::Error,
+        &[
+            ("Deduce(\n1 (T) by Auto\n2 (F) §by Auto\n)", "found `by`"),
+            ("Deduce(\n1 (T) by Auto\n§|- (F)\n)", "found `|-`"),
+            ("Deduce(\n1 (T) by Auto\n2 §SubProof(3 (F) by Auto)\n)", "found `SubProof`"),
+            ("assert(T, §F)", "expected String, found B"),
+            ("@spec def t = Theorem(T, §F)", "one claim"),
+            ("def f(): Unit = { Contract(Reads(§absent)) }", "unknown name"),
+        ],
+    );
+    assert_diagnostics(
+        Severity::Unsupported,
+        &[
+            ("val b = F\nassert(§b = T)", "naming this argument"),
+            ("def f(b: B): Unit = { Contract(Ensures(§b = T)) }", "naming this argument"),
+            ("var b = F\nwhile (b) { Invariant(§b = T) }", "naming this argument"),
+            ("val a = ZS.create(§default = 5, size = 2)", "naming this argument"),
+            ("def f(): Unit = { Contract(Reads(§Ensures(F))) }", "`Ensures`"),
+            ("import org.sireum._ §assert(F)", "`assert`"),
+            ("val x = Z.prompt(§s\"${1 / 0}\")", "within a string"),
+            ("def f: Z = { return 1 }\nprintln(§s\"f is $f\")", "within a string"),
+            ("assert(§0xFFFFFFFF > 0)", "32 bits"),
+            ("def f(g: §`=>`): Unit = {}", "the type `=>`"),
+        ],
+    );
+}
+
+#[test]
+fn ghost_code_cannot_change_what_a_program_does() {
+    let write = "def f(a: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)";
+    assert_diagnostics(
+        Severity::Unsupported,
+        &[
+            ("var x = 0\nSpec { §x = 1 }", "writing `x`"),
+            (&format!("{write}\nSpec {{ §f(s) }}"), "writing `s`"),
+            ("var x = 0\n@inline def f(): Unit = { x = 1 }\nSpec { §f() }", "inlined"),
+            ("def f(): Unit = { Spec { §return }; assert(F) }", "`return`"),
+            ("Spec { §halt(\"\") }", "`halt`"),
+        ],
+    );
+    crate::verify(
+        "@spec var calls = 0\nSpec { var by = 0; by = 1; calls = calls + by }\nDeduce(|- (calls == 1))",
+    );
 }

@@ -212,3 +212,27 @@ fn a_sequence_that_a_block_gives_sees_a_later_write() {
          assert(read == 0) // fails",
     );
 }
+
+#[test]
+fn a_prompt_is_evaluated() {
+    verify(
+        "val a = ZS(1)
+         val n = Z.prompt(s\"after $a\")
+         val m = Z.prompt(a(n)) // fails",
+    );
+}
+
+#[test]
+fn a_value_is_no_constant_if_the_script_redefines_a_name_in_it() {
+    verify(
+        "var g = 1
+         @strictpure def T: B = g > 0
+         val c = T
+         def f(): Unit = { Contract(Requires(g == 0), Ensures(!c)) } // fails",
+    );
+    verify(
+        "val ISZ = ZS(1)
+         val c = ISZ(0)
+         def f(): Unit = { Contract(Requires(ISZ == ZS(7)), Ensures(c == 7)) } // fails",
+    );
+}

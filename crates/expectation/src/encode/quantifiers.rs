@@ -3,6 +3,7 @@
 //! A counterexample wants each part of the claim low or high. An infimum that it wants low can be replaced by
 //! its body at fresh variables, but only if a value *near* the infimum will do, since none may attain it. That
 //! is so where the path from the nearest comparison is continuous and the comparison is strict: an *open* place.
+//! How near it must be can depend on every quantified variable of the comparison, so it must mention them all.
 //! Elsewhere the infimum becomes a fresh number with the facts that bound it. All this is dual for suprema.
 
 use num_traits::Signed;
@@ -81,22 +82,29 @@ impl<'d, 'a> Eliminator<'d, 'a> {
         Ok(result)
     }
 
+    /// [`Self::part`] for what `whole` is made of, or equal to. Fresh values in it can depend only on the
+    /// quantified variables that it mentions, so its place is not open if it lacks one.
+    fn inside(&mut self, whole: &Expr, part: &Expr, want: Want, is_open: bool) -> Result<Expr> {
+        let is_open = is_open && self.enclosing(whole).iter().all(|var| part.mentions(var));
+        self.part(part, want, is_open)
+    }
+
     fn rewrite(&mut self, part: &Expr, want: Want, is_open: bool) -> Result<Expr> {
         let operands = part.operands();
         match part.kind() {
             Kind::Bind(binder) => return self.quantifier(part, binder, want, is_open),
             Kind::Apply(op @ (Op::Implies | Op::CoImplies)) => {
                 let expanded = self.dag.expand_implication(*op, &operands[0], &operands[1]);
-                return self.part(&expanded, want, is_open);
+                return self.inside(part, &expanded, want, is_open);
             }
             Kind::Mark(_) if operands.len() > 1 && want != Want::Low => {
-                return self.part(&operands[0], want, is_open);
+                return self.inside(part, &operands[0], want, is_open);
             }
             _ => {}
         }
         let rewrite = |(position, operand)| {
             let (want, is_open) = role(part, position, want, is_open);
-            self.part(operand, want, is_open)
+            self.inside(part, operand, want, is_open)
         };
         let operands = operands.iter().enumerate().map(rewrite).collect::<Result<_>>()?;
         self.dag.rebuild(part, operands)
@@ -115,14 +123,14 @@ impl<'d, 'a> Eliminator<'d, 'a> {
                 self.choices.extend(values.iter().flat_map(Expr::free).cloned());
             }
             let instance = self.dag.substitute(body, binder.vars.iter().cloned().zip(values))?;
-            return self.part(&instance, want, is_open);
+            return self.inside(part, &instance, want, is_open);
         }
         if is_finite && binder.vars.len() <= MAX_EXPANDED {
             let op = if binder.quantifier.is_least() { Op::Min } else { Op::Max };
             let both =
                 |body: Expr, var| Expr::apply(op, [true, false].map(|truth| Expr::let_in(var, truth, &body)));
             let expanded = self.dag.simplify(&binder.vars.iter().fold(body.clone(), both))?;
-            return self.part(&expanded, want, is_open);
+            return self.inside(part, &expanded, want, is_open);
         }
         if is_formula {
             let vars = Vec::from_iter(binder.vars.iter().map(Var::twin));

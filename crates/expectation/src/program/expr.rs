@@ -10,8 +10,8 @@ use crate::{BigInt, BigRational, Error, Function, Op, Quantifier, Type, Value, V
 
 /// A typed expression. One of type [`Type::EUReal`], or of a type that fits it, is an expectation.
 ///
-/// An ill-typed expression carries its error outwards, so building needs no `?`. Clones share their parts,
-/// and only clones are equal. It displays in HeyVL's notation, cut short if it is very long.
+/// An ill-typed expression carries its error outwards, so building needs no `?`. Clones share their parts.
+/// It displays in HeyVL's notation, cut short if it is very long.
 ///
 /// ```
 /// use certes_expectation::{Expr, Type, Var};
@@ -21,6 +21,21 @@ use crate::{BigInt, BigRational, Error, Function, Op, Quantifier, Type, Value, V
 /// assert_eq!(bound.to_string(), "[x > 0] * (x + 0.5)");
 /// assert_eq!(bound.ty(), Ok(&Type::EUReal));
 /// assert!((&x + true).ty().is_err());
+/// ```
+///
+/// # Equality is identity
+///
+/// `==` and hashing tell whether one expression is a clone of another. They take constant time, where a shared
+/// graph can be exponentially large as a tree. To state that two have the same value, use [`Expr::equals`]. To
+/// see what one is, use [`Expr::as_literal`] or its text.
+///
+/// ```
+/// use certes_expectation::Expr;
+///
+/// let (one, another) = (Expr::int(1), Expr::int(1));
+/// assert_eq!(one, one.clone());
+/// assert_ne!(one, another);
+/// assert_eq!(one.as_literal(), another.as_literal());
 /// ```
 #[derive(Clone)]
 #[must_use]

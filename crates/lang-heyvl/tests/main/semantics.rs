@@ -2,7 +2,7 @@
 
 use certes_expectation::{Budget, Value};
 
-use crate::{check, prove, script};
+use crate::{check, pool, prove, script};
 
 /// The exact value, which the prover must accept as a bound from both sides.
 fn value(outputs: &str, body: &str, post: &str) -> String {
@@ -105,6 +105,21 @@ fn choices_over_infinitely_many_values() {
         let report = prove(&format!("proc p() -> (x: UReal) pre 1 post ite(x == 0, 1, x) {{ {body} }}"));
         assert!(!report.holds(), "{body}");
     }
+}
+
+#[test]
+fn how_near_a_limit_a_value_must_be_can_depend_on_an_outer_choice() {
+    for program in [
+        "proc p() -> () post ?(exists y: UInt. (sup x: UInt. x) <= y) {}",
+        "proc p() -> () post ?(exists y: UReal. y > 0 && y <= (inf x: UReal. ite(x > 0, x, 1))) {}",
+        "coproc p() -> (x: UInt, y: UInt) pre 0 post x { havoc y; cocompare y; cohavoc x }",
+        "coproc p() -> (x: UInt, y: UInt) pre 0 post x { havoc y; coassume y; cohavoc x }",
+    ] {
+        // The claims are false, and a solver may spend all its time on saying so.
+        let budget = Budget::unlimited().with_time(std::time::Duration::from_millis(300));
+        assert!(!script(program).program().prove(pool(), &budget).holds(), "{program}");
+    }
+    check("holds: proc p() -> () post ?(exists y: UInt. y <= (inf x: UInt. x + y)) {}");
 }
 
 #[test]

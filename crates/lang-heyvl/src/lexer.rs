@@ -31,8 +31,9 @@ const OTHER_SPELLINGS: [(&str, &str); 7] = [
     ("\\infty", "∞"),
 ];
 
-pub(crate) fn tokens(source: &Source) -> Result<Vec<Token<'_>>> {
-    let (text, mut tokens, mut at) = (source.text(), Vec::new(), 0);
+/// The first token after the offset `from`. At the end of the file, that is an empty one at `from`.
+pub(crate) fn token(source: &Source, from: usize) -> Result<Token<'_>> {
+    let (text, mut at) = (source.text(), from);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let here = Span::new(at, at + first.len_utf8());
@@ -64,16 +65,16 @@ pub(crate) fn tokens(source: &Source) -> Result<Vec<Token<'_>>> {
                 (Some(Kind::Symbol(symbol)), spelling.len())
             }
         };
-        tokens.extend(kind.map(|kind| Token {
-            kind,
-            text: &rest[..length],
-            span: Span::new(at, at + length),
-        }));
+        if let Some(kind) = kind {
+            return Ok(Token { kind, text: &rest[..length], span: Span::new(at, at + length) });
+        }
         at += length;
     }
-    let end = tokens.last().map_or(0, |last| last.span.end());
-    tokens.push(Token { kind: Kind::End, text: "", span: Span::new(end, end) });
-    Ok(tokens)
+    Ok(end(from))
+}
+
+pub(crate) fn end(at: usize) -> Token<'static> {
+    Token { kind: Kind::End, text: "", span: Span::new(at, at) }
 }
 
 fn stray(source: &Source, span: Span, character: char) -> Diagnostic {

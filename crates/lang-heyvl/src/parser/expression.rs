@@ -67,7 +67,7 @@ impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Result<Expr> {
         let (token, spelling) = (self.peek(0), self.spelling(0));
         let is_name = self.is_name() || spelling == "let";
-        let start = self.advance();
+        let (before, start) = (self.place(), self.advance());
         let prefix = |this: &mut Self, op| Ok(ExprKind::Prefix(op, this.nested(Self::primary)?.into()));
         let enclosed =
             |this: &mut Self, end| this.expr().and_then(|inner| this.expect(end).map(|()| Box::new(inner)));
@@ -90,7 +90,7 @@ impl Parser<'_> {
             }
             _ if is_name => Ok(ExprKind::Name),
             _ => {
-                self.next -= 1;
+                self.rewind(before);
                 let error = self.expected("an expression");
                 let help = "there is no unary minus, and `0 - x` is negative only if `x` is Int or Real";
                 Err(if spelling == "-" { error.with_help(help) } else { error })

@@ -7,8 +7,10 @@ use certes_expectation::Direction;
 use certes_syntax::{Cursor, Diagnostic, Nesting, Source, Span};
 
 use crate::ast::{Annotation, Item, Member, MemberKind, Parameter, Procedure, Type};
-use crate::lexer::{Kind, Token, tokens};
+use crate::lexer::{self, Kind, Token};
 use crate::{Result, error};
+
+const MAX_ANNOTATIONS: usize = 1_000;
 
 /// Words that would be misread as the start of an expression, a clause or an item.
 const RESERVED: [&str; 18] = [
@@ -16,21 +18,23 @@ const RESERVED: [&str; 18] = [
     "post", "var", "if", "else", "while", "let",
 ];
 
+/// Tokens are read as they are needed, so that a fault is found without reading the rest of the file.
 struct Parser<'a> {
     source: &'a Source,
-    tokens: Vec<Token<'a>>,
-    next: usize,
+    ahead: [Token<'a>; 3],
+    /// The place of the last token that was taken.
+    taken: Span,
+    /// Why the tokens end before the file does.
+    fault: Option<Diagnostic>,
     nesting: Nesting,
 }
 
 pub(crate) fn file(source: &Source) -> Result<Vec<Item>> {
-    let mut parser = Parser { source, tokens: tokens(source)?, next: 0, nesting: Nesting::default() };
-    let mut items = Vec::new();
-    while parser.peek(0).kind != Kind::End {
-        items.push(if parser.is("domain") { parser.domain()? } else { Item::Procedure(parser.procedure()?) });
-        parser.eat(";");
-    }
-    Ok(items)
+    let (ahead, (taken, fault, nesting)) = ([lexer::end(0); 3], Default::default());
+    let mut parser = Parser { source, ahead, taken, fault, nesting };
+    ahead.iter().for_each(|_| parser.skip());
+    let items = parser.declarations();
+    parser.fault.map_or(items, Err)
 }
 
 impl Cursor for Parser<'_> {
@@ -58,7 +62,7 @@ impl Cursor for Parser<'_> {
 
 impl<'a> Parser<'a> {
     fn peek(&self, ahead: usize) -> Token<'a> {
-        self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
+        self.ahead[ahead]
     }
 
     /// The word or the main spelling of the symbol at a token, or nothing.
@@ -71,13 +75,19 @@ impl<'a> Parser<'a> {
     }
 
     fn advance(&mut self) -> Span {
-        self.next += 1;
-        self.tokens[(self.next - 1).min(self.tokens.len() - 1)].span
+        let [taken, first, second] = self.ahead;
+        let from = second.span.end();
+        let third = lexer::token(self.source, from).unwrap_or_else(|fault| {
+            self.fault = Some(fault);
+            lexer::end(from)
+        });
+        (self.taken, self.ahead) = (taken.span, [first, second, third]);
+        self.taken
     }
 
     /// From `start` to the last token that was taken.
     fn since(&self, start: Span) -> Span {
-        start.to(self.tokens[self.next - 1].span)
+        start.to(self.taken)
     }
 
     fn is_name(&self) -> bool {
@@ -120,11 +130,33 @@ impl<'a> Parser<'a> {
     fn annotations(&mut self) -> Result<Vec<Annotation>> {
         let mut annotations = Vec::new();
         while self.is("@") {
+            if annotations.len() == MAX_ANNOTATIONS {
+                let message = format!("more annotations in a row than the limit of {MAX_ANNOTATIONS}");
+                return error(self.source, self.peek(0).span, message);
+            }
             let (start, name) = (self.advance(), self.name()?);
             let arguments = if self.is("(") { self.parenthesised(Self::expr)? } else { Vec::new() };
             annotations.push(Annotation { name, arguments, span: self.since(start) });
         }
         Ok(annotations)
+    }
+
+    fn declarations(&mut self) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        while self.peek(0).kind != Kind::End {
+            items.push(if self.is("domain") { self.domain()? } else { Item::Procedure(self.procedure()?) });
+            self.eat(";");
+        }
+        Ok(items)
+    }
+
+    /// The place among the tokens, to which [`Self::rewind`] can go back.
+    fn place(&self) -> ([Token<'a>; 3], Span) {
+        (self.ahead, self.taken)
+    }
+
+    fn rewind(&mut self, place: ([Token<'a>; 3], Span)) {
+        (self.ahead, self.taken) = place;
     }
 
     fn procedure(&mut self) -> Result<Procedure> {

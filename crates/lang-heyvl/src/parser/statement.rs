@@ -48,7 +48,7 @@ impl Parser<'_> {
             self.expect("=")?;
             return Ok(StmtKind::Assign(targets, self.expr()?));
         }
-        let (start, direction) = (self.next, if keyword.starts_with("co") { Upper } else { Lower });
+        let (start, direction) = (self.place(), if keyword.starts_with("co") { Upper } else { Lower });
         self.advance();
         Ok(match (keyword, unary(keyword)) {
             (_, Some(make)) => StmtKind::Unary(make, self.expr()?),
@@ -60,7 +60,7 @@ impl Parser<'_> {
             ("while", _) => StmtKind::While(self.expr()?, self.block()?),
             ("if", _) => self.branches()?,
             _ => {
-                self.next = start;
+                self.rewind(start);
                 if self.is_name() && self.spelling(1) == "(" {
                     return Ok(StmtKind::Assign(Vec::new(), self.primary()?));
                 }

@@ -106,3 +106,10 @@ fn damaged_files_never_panic() {
     }
     assert!(accepted > 0);
 }
+
+#[test]
+fn a_fault_is_found_without_reading_the_rest_of_the_file() {
+    expect(&format!("{} proc p() -> () {{}} #", "@wp ".repeat(2_000)), "annotations in a row", "@");
+    expect("proc p() -> () { x = } proc q() -> () { # }", "expected an expression", "}");
+    expect("proc p() -> () {} #", "unexpected character", "#");
+}

@@ -1,6 +1,7 @@
 //! The SMT engine: bounded search, k-induction and IC3, with any SMT-LIB solver.
 
 mod backend;
+mod difference;
 mod encode;
 mod ic3;
 mod induction;

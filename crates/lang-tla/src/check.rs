@@ -51,12 +51,14 @@ struct Check<'a> {
     unsupported: Vec<(usize, Diagnostic)>,
     assertion: Option<Finding>,
     report: Report,
+    #[cfg(feature = "assurance")]
+    bases: crate::claims::Bases,
 }
 
-/// An oracle for the behaviours that are not `excluded`, so that a trigger in the others does not count.
+/// An oracle for the behaviours that are not `excluded`, so that a violation or a trigger in the others does not count.
 struct Unless<'a, O> {
     checker: &'a mut O,
-    excluded: &'a Formula<Atom>,
+    excluded: Option<&'a Formula<Atom>>,
 }
 
 impl<O: Oracle<Atom>> Oracle<Atom> for Unless<'_, O> {
@@ -68,7 +70,10 @@ impl<O: Oracle<Atom>> Oracle<Atom> for Unless<'_, O> {
         formula: &Formula<Atom>,
         budget: &Budget,
     ) -> Result<Answer<Atom, O::Witness>, O::Error> {
-        self.checker.check(&self.excluded.clone().or(formula.clone()), budget)
+        match self.excluded {
+            Some(excluded) => self.checker.check(&excluded.clone().or(formula.clone()), budget),
+            None => self.checker.check(formula, budget),
+        }
     }
 }
 
@@ -114,6 +119,8 @@ impl<'a> Check<'a> {
             unsupported: Vec::new(),
             assertion: None,
             report: Report::empty(),
+            #[cfg(feature = "assurance")]
+            bases: Default::default(),
         }
     }
 
@@ -254,21 +261,18 @@ impl<'a> Check<'a> {
         };
         for (goal, _, part) in self.parts() {
             let (Part::Temporal(formula), false) = (part, self.is_over()) else { continue };
-            let whole: Formula<Atom> =
-                excluded.clone().map_or(formula.clone(), |excluded| excluded.or(formula.clone()));
+            let mut admitted = Unless { checker: &mut *checker, excluded: excluded.as_ref() };
             // One conjunct that demands something is enough, and telling that costs another search.
             let is_known_to_bite = self.verdicts[goal].contains(&Verdict::Holds(None));
-            let verdict = match Oracle::check(checker, &whole, self.budget)? {
+            let verdict = match admitted.check(formula, self.budget)? {
                 Answer::Holds if admits_none => Verdict::Holds(Some(Vacuity::NoFairRun)),
                 Answer::Holds if is_known_to_bite => {
                     Verdict::Holds(checker.vacuity(&Formula::constant(true), self.budget)?)
                 }
-                Answer::Holds => Verdict::Holds(match &excluded {
-                    Some(excluded) => {
-                        Unless { checker: &mut *checker, excluded }.vacuity(formula, self.budget)?
-                    }
-                    None => checker.vacuity(formula, self.budget)?,
-                }),
+                Answer::Holds if excluded.is_some() => {
+                    Verdict::Holds(admitted.vacuity(formula, self.budget)?)
+                }
+                Answer::Holds => Verdict::Holds(checker.vacuity(formula, self.budget)?),
                 Answer::Refuted(found) => Verdict::Refuted(Some(checker.model().trace(found.witness()))),
                 Answer::Unknown(reason) => Verdict::Unknown(reason),
                 _ => Verdict::Unknown(Reason::GaveUp("the search was not complete".into())),
@@ -333,7 +337,7 @@ impl<'a> Check<'a> {
                     search: Search::Safety,
                     collision_odds: None,
                     #[cfg(feature = "assurance")]
-                    basis: self.instance.basis(Search::Safety, false),
+                    basis: self.bases.of(self.instance, Search::Safety, false),
                     verdict: Ok(Verdict::Refuted(Some(trace).filter(|trace| !trace.states.is_empty()))),
                 });
             }
@@ -376,9 +380,11 @@ impl<'a> Check<'a> {
             search,
             collision_odds: self.report.collision_odds.filter(|_| search != Search::Constants),
             #[cfg(feature = "assurance")]
-            basis: self
-                .instance
-                .basis(search, goal.parts.iter().flatten().any(|part| matches!(part, Part::Invariant(..)))),
+            basis: self.bases.of(
+                self.instance,
+                search,
+                goal.parts.iter().flatten().any(|part| matches!(part, Part::Invariant(..))),
+            ),
             verdict,
         }
     }

@@ -1,6 +1,7 @@
 //! Findings as assurance claims.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use certes_assurance::{self as assurance, Claim, Evidence, Scope};
 use certes_model_check::Conformance;
@@ -8,10 +9,23 @@ use certes_model_check::Conformance;
 use crate::{Finding, Followed, Instance, Pace, Restriction, Search};
 
 /// What a finding is limited to and rests on. It keeps its own, so that no other instance can lend it one.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Basis {
     scope: Scope,
     premises: Vec<Claim>,
+}
+
+/// The bases of one instance's findings, each made once.
+#[derive(Default)]
+pub(crate) struct Bases(HashMap<(Search, bool), Arc<Basis>>);
+
+impl Bases {
+    /// That of a finding of `search`. With `has_invariant`, some of its conjuncts were left to the safety search.
+    pub(crate) fn of(&mut self, instance: &Instance, search: Search, has_invariant: bool) -> Arc<Basis> {
+        let searches = if has_invariant { &[Search::Safety, search][..] } else { &[search] };
+        let make = || Basis { scope: instance.scope(search), premises: instance.premises_of_all(searches) };
+        self.0.entry((search, has_invariant)).or_insert_with(|| make().into()).clone()
+    }
 }
 
 impl Search {
@@ -85,12 +99,6 @@ impl Instance {
             restrictions.iter().flat_map(|each| searches.iter().filter_map(|&search| each.premise(search)));
         let assumed = |(id, statement)| Claim::new(id, statement, Evidence::assumed("declared in the model"));
         premises.filter(|(id, _)| seen.insert(id.clone())).map(assumed).collect()
-    }
-
-    /// That of a finding of `search`. With `has_invariant`, some of its conjuncts were left to the safety search.
-    pub(crate) fn basis(&self, search: Search, has_invariant: bool) -> Basis {
-        let searches = if has_invariant { &[Search::Safety, search][..] } else { &[search] };
-        Basis { scope: self.scope(search), premises: self.premises_of_all(searches) }
     }
 
     /// What following a log is limited to, whatever the log is called.

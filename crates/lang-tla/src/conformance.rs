@@ -118,14 +118,11 @@ impl Instance {
         let matcher = Matcher::new(&self.program.heap, &self.resolved);
         let cells = |row| {
             log.cells(row)
-                .filter_map(|(column, value)| Some((column, nodes[column]?, cell::structured(value))))
+                .filter(|(_, cell)| !matcher.is_blank(cell))
+                .filter_map(|(column, cell)| Some((column, nodes[column]?, matcher.structured(cell))))
         };
         let rows: Rows = (0..log.rows()).map(|row| cells(row).collect()).collect();
-        if !rows
-            .iter()
-            .flatten()
-            .any(|(_, node, cell)| self.program.reads_state(*node, 0) && !matcher.is_blank(cell))
-        {
+        if !rows.iter().flatten().any(|(_, node, _)| self.program.reads_state(*node, 0)) {
             let help = format!("the variables are: {}", self.variables().join(", "));
             return Err(Diagnostic::error("the log records nothing of the model's state")
                 .with_help(help)

@@ -71,6 +71,7 @@ impl Instance {
             let name = &self.resolved.definitions[id].name.text;
             let value = match replacement {
                 Replacement::Value(value) if heap.as_model_value(value) == Some(name) => continue,
+                Replacement::Substituted => continue,
                 Replacement::Value(value) => heap.show(value),
                 Replacement::Definition(other) => {
                     let value = self.plan.replaced.get(&other).and_then(|&value| heap.brief_and_exact(value));

@@ -67,6 +67,7 @@ impl Instance {
         }
         Ok(Model {
             is_timed,
+            layout: Layout::marked(&self.program),
             ..Model::new(self, behaviour, !is_timed && self.plan.view.is_none() && !self.program.uses_level)
         })
     }
@@ -126,7 +127,17 @@ impl<'a> Model<'a> {
     }
 
     #[inline]
+    fn accept(&self, state: &State) -> Result<(), Fault> {
+        if self.layout.owns(state) {
+            return Ok(());
+        }
+        Err(Diagnostic::error("the state is not one of this model").into())
+    }
+
+    #[inline]
     fn all_hold(&self, nodes: &[NodeId], from: &State, to: Option<&State>) -> Result<bool, Fault> {
+        self.accept(from)?;
+        self.accept(to.unwrap_or(from))?;
         self.instance.evaluate(|evaluator| {
             self.layout.load(evaluator, 0, from);
             if let Some(to) = to {
@@ -153,6 +164,7 @@ impl certes_model_check::Model for Model<'_> {
     }
 
     fn successors(&self, state: &State, out: &mut Sink<(Action, State)>) -> Result<(), Fault> {
+        self.accept(state)?;
         let take = |action: Action, next| {
             let fired = &self.fired[action.0 as usize];
             if !fired.load(Relaxed) {
@@ -204,6 +216,7 @@ impl certes_model_check::Model for Model<'_> {
     }
 
     fn representative(&self, state: &State) -> Result<State, Fault> {
+        self.accept(state)?;
         let Instance { plan, program, .. } = self.instance;
         self.instance.evaluate(|evaluator| {
             let mut state = *state;

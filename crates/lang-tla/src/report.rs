@@ -42,7 +42,7 @@ pub struct Finding {
     pub(crate) collision_odds: Option<f64>,
     pub(crate) verdict: Result<Verdict<Trace>, Diagnostic>,
     #[cfg(feature = "assurance")]
-    pub(crate) basis: crate::claims::Basis,
+    pub(crate) basis: std::sync::Arc<crate::claims::Basis>,
 }
 
 impl Finding {

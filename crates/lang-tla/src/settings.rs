@@ -1,12 +1,12 @@
 //! A configuration, and what its constants and overrides put in place of a specification's names.
 
 use certes_syntax::{Diagnostic, Source, with_stack};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::compile::{Replacement, Replacements};
 use crate::parser::ast::{Name, Place};
 use crate::parser::config::{self, Literal, Setting, parse_literal};
-use crate::resolve::{Body, DefinitionId, Resolved, Symbol};
+use crate::resolve::{Body, DefinitionId, Resolved, Symbol, Term, TermKind};
 use crate::value::{Heap, Interner, Shape, Value, Vocabulary};
 
 /// A TLC configuration: the text of a `.cfg` file, and constants that take precedence over its own.
@@ -116,7 +116,7 @@ pub(crate) fn replacements(
             }
             let mut chain = std::iter::successors(Some(replacement), |replacement| match replacement {
                 Replacement::Definition(next) => replacements.get(next).copied(),
-                Replacement::Value(_) => None,
+                _ => None,
             });
             if chain.any(|link| matches!(link, Replacement::Definition(other) if other == id)) {
                 return Err(resolved.error(name.place, format!("`{}` is replaced by itself", name.text)));
@@ -124,6 +124,10 @@ pub(crate) fn replacements(
             replacements.insert(id, replacement);
         }
     }
+    let substituted = Vec::from_iter(
+        replacements.keys().copied().filter(|&id| meets_substitution(resolved, &replacements, id)),
+    );
+    replacements.extend(substituted.into_iter().map(|id| (id, Replacement::Substituted)));
     let Some(&unset) = resolved.constants.iter().find(|id| !replacements.contains_key(id)) else {
         return Ok(replacements);
     };
@@ -133,11 +137,59 @@ pub(crate) fn replacements(
         .with_help(format!("add `CONSTANT {text} = ...` to the configuration")))
 }
 
+fn body(resolved: &Resolved, id: DefinitionId) -> Option<&Term> {
+    if let Body::Term(body) = resolved.definitions[id].body { Some(&resolved.terms[body]) } else { None }
+}
+
+/// Whether what replaces a definition of an instance uses a constant or a variable that means something else there.
+fn meets_substitution(resolved: &Resolved, replacements: &Replacements, target: DefinitionId) -> bool {
+    let (Some(own @ 1..), Replacement::Definition(first)) =
+        (body(resolved, target).and_then(|body| body.instance), replacements[&target])
+    else {
+        return false;
+    };
+    let is_substituted = |id: DefinitionId| {
+        let declared = resolved.definitions[id].name.place;
+        resolved
+            .substituted
+            .iter()
+            .any(|&(instance, place)| place == declared && resolved.around(instance, own) == instance)
+    };
+    let (mut used, mut terms, mut next) = (IndexSet::from([first]), Vec::new(), 0);
+    while let Some(&id) = used.get_index(next) {
+        next += 1;
+        match (resolved.definitions[id].body, replacements.get(&id)) {
+            (Body::Constant | Body::Variable(_), _) if is_substituted(id) => return true,
+            (_, Some(&Replacement::Definition(other))) => used.extend([other]),
+            (Body::Term(body) | Body::Mapped(_, body), None) => terms.push(body),
+            _ => {}
+        }
+        while let Some(term) = terms.pop() {
+            let kind = &resolved.terms[term].kind;
+            if let TermKind::Apply(id, _) | TermKind::Operator(id) = *kind {
+                used.insert(id);
+            }
+            terms.extend(kind.parts());
+        }
+    }
+    false
+}
+
+/// As in TLC, a definition that the root extends is also replaced within each instance of its module, but is so
+/// as `I!Name` only if the setting names that module.
 fn targets(
     resolved: &Resolved,
     Setting { name, module, .. }: &Setting,
 ) -> Result<Vec<DefinitionId>, Diagnostic> {
-    let Some(module) = module else { return named(resolved, name).map(|id| vec![id]) };
+    let Some(module) = module else {
+        let id = named(resolved, name)?;
+        let Some(own) = body(resolved, id).filter(|own| own.instance == Some(0)) else { return Ok(vec![id]) };
+        let copies = (0..resolved.definitions.len()).filter(|other| {
+            body(resolved, *other).is_some_and(|copy| copy.place == own.place && copy.instance > own.instance)
+                && !resolved.aliases.contains_key(other)
+        });
+        return Ok(copies.chain([id]).collect());
+    };
     let instances = resolved.modules.iter().filter(|(each, _)| *each == module.text);
     let found = Vec::from_iter(instances.filter_map(|(_, names)| match names.get(&name.text)? {
         Symbol::Definition(id) => Some(*id),
@@ -149,7 +201,8 @@ fn targets(
             format!("the specification uses no module `{}` that has `{}`", module.text, name.text),
         ));
     }
-    Ok(found)
+    let aliases = resolved.aliases.iter().filter(|(_, original)| found.contains(original));
+    Ok(aliases.map(|(&alias, _)| alias).chain(found.iter().copied()).collect())
 }
 
 fn value(

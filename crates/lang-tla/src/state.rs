@@ -11,7 +11,7 @@ const WORDS: usize = 8;
 
 /// A state of a [`Model`](crate::Model), which [`Model::trace`](crate::Model::trace) can show.
 ///
-/// It takes 32 bytes, and means something only to the instance that it came from.
+/// It takes 32 bytes. Only the instance that it came from accepts it.
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct State([Value; WORDS]);
 
@@ -46,15 +46,36 @@ pub(crate) struct Layout {
     variables: usize,
     /// Whether the last word is the state's level.
     has_level: bool,
+    /// What the last word but for the level holds, where states are handed out.
+    mark: Option<Value>,
 }
 
 impl Layout {
     pub(crate) fn new(program: &Program) -> Self {
+        Self::with_mark(program, None)
+    }
+
+    /// A layout that gives up a word to tell its states from those of any other program.
+    pub(crate) fn marked(program: &Program) -> Self {
+        Self::with_mark(program, Some(Value::mark(program.identity)))
+    }
+
+    fn with_mark(program: &Program, mark: Option<Value>) -> Self {
         let variables = program.variables.len();
-        let words = variables.min(WORDS - usize::from(program.uses_level));
+        let words = variables.min(WORDS - usize::from(program.uses_level) - usize::from(mark.is_some()));
         let groups =
             (0..words).map(|word| word * variables / words..(word + 1) * variables / words).collect();
-        Self { groups, variables, has_level: program.uses_level }
+        Self { groups, variables, has_level: program.uses_level, mark }
+    }
+
+    fn mark_position(&self) -> usize {
+        WORDS - 1 - usize::from(self.has_level)
+    }
+
+    /// Whether a state was packed in this way, and so can be read.
+    #[inline]
+    pub(crate) fn owns(&self, state: &State) -> bool {
+        self.mark.is_none_or(|mark| state.0[self.mark_position()] == mark)
     }
 
     /// `level` is kept only if the program asks for it. `from` must be the loaded present state.
@@ -81,6 +102,9 @@ impl Layout {
         }
         if self.has_level {
             words[WORDS - 1] = level;
+        }
+        if let Some(mark) = self.mark {
+            words[self.mark_position()] = mark;
         }
         Ok(State(words))
     }

@@ -44,12 +44,15 @@ impl Reading {
 }
 
 impl Model<'_> {
-    /// Spells out a run of this model.
-    ///
-    /// # Panics
-    ///
-    /// It may if the run is one of another instance, whose states are packed in another way.
+    /// Spells out a run of this model. The trace is empty if the run is not one that this model can read, as that
+    /// of another instance.
     pub fn trace(&self, run: &Run<State, Action>) -> Trace {
+        let is_known = |action: &Action| (action.0 as usize) < self.instance.program.labels.len();
+        if !run.states().iter().all(|state| self.layout.owns(state))
+            || !run.steps().filter_map(|step| step.label).all(is_known)
+        {
+            return Trace::default();
+        }
         let mut targets = run.steps().map(|step| step.to);
         Trace {
             states: run

@@ -105,3 +105,23 @@ fn weakening_counts_steps_of_next() {
         (Some(0), &json!([0, 4]))
     );
 }
+
+#[test]
+fn a_warning_does_not_hide_that_the_configuration_is_missing() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("M.tla");
+    std::fs::write(&file, "---- MODULE M ----\nLen == 1\nINSTANCE Sequences\nASSUME Len = 1\n====").unwrap();
+    let (code, text) = run(&["check", file.to_str().unwrap(), "--json"]);
+    assert!(code == Some(2) && text.contains("M.cfg"), "{text}");
+}
+
+#[test]
+fn a_timed_formula_warns_of_the_runs_that_a_constraint_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("M.tla");
+    let body = r"EXTENDS Naturals  VARIABLE x  Init == x \in 0..1  Next == x' = 2 * x  Low == x < 3";
+    std::fs::write(&file, format!("---- MODULE M ---- {body} ====")).unwrap();
+    std::fs::write(file.with_extension("cfg"), "INIT Init NEXT Next CONSTRAINT Low").unwrap();
+    let (_, text) = run(&["check", file.to_str().unwrap(), "--mtl", "G x < 2", "--json"]);
+    assert!(text.contains("must leave the constraint `Low` is ignored"), "{text}");
+}

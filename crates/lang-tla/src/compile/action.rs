@@ -308,8 +308,7 @@ impl Compiler<'_> {
         context: Context,
     ) -> Compiled<NodeId> {
         let layer = self.new_layer(site);
-        let context =
-            Context { now: context.now, next: Some(layer), assigning: Some(layer), is_from_outside: false };
+        let context = Context { now: context.now, next: Some(layer), assigning: Some(layer), outside: None };
         let action = match subscript {
             Some(subscript) => {
                 self.changing(site.at(action), site.at(subscript), context, Position::Enabled)?

@@ -167,7 +167,8 @@ impl Compiler<'_> {
             Body::Native => return self.native_value(site, &definition.name.text, callee.arguments, context),
             Body::Variable(position) => return Ok(self.variable(callee.id, position, context.now)),
             Body::Mapped(instance, _)
-                if self.layers[context.now].instance == instance && !context.is_from_outside =>
+                if self.resolved.around(instance, self.layers[context.now].instance) == instance
+                    && context.outside.is_none_or(|outside| instance <= outside) =>
             {
                 return Ok(self.variable(callee.id, 0, context.now));
             }
@@ -179,6 +180,13 @@ impl Compiler<'_> {
             Body::Constant | Body::Promised => {
                 return match self.replacements.get(&callee.id) {
                     Some(&Replacement::Value(value)) => Ok(self.constant(value)),
+                    Some(Replacement::Substituted) => {
+                        let name = &definition.name.text;
+                        let message = format!(
+                            "`{name}` is replaced by a definition that uses what this instance substitutes"
+                        );
+                        Err(self.problem(Cause::Unsupported, message))
+                    }
                     _ => {
                         Err(self
                             .problem(Cause::Meaningless, format!("`{}` has no value", definition.name.text)))
@@ -199,7 +207,8 @@ impl Compiler<'_> {
             site.env,
             Extent::Value(context.assigning),
         );
-        let key = (callee.id, callee.home, context, self.frames[env].bindings.clone());
+        let key =
+            (callee.id, callee.home, self.frames[env].caller, context, self.frames[env].bindings.clone());
         if let Some(&node) = self.applied.get(&key) {
             return Ok(node);
         }
@@ -225,23 +234,23 @@ impl Compiler<'_> {
     /// The context within the definition that a term uses. Instances are numbered outermost first.
     pub(super) fn entering(&self, site: Site, context: Context) -> Context {
         let own = context.assigning.map_or(0, |layer| self.layers[layer].instance);
-        let is_inside = |term: usize| self.resolved.terms[term].instance >= own;
-        let enters = || {
-            self.callee(site)
-                .is_some_and(|callee| matches!(self.body(callee.id), Body::Term(body) if is_inside(body)))
+        let from = self.resolved.around(self.instance_of(site), own);
+        let enters = |callee: Callee<'_>| {
+            let Body::Term(body) = self.body(callee.id) else { return false };
+            self.resolved.terms[body].instance.is_some_and(|inner| self.resolved.around(inner, own) > from)
         };
-        Context { is_from_outside: context.is_from_outside || (!is_inside(site.term) && enters()), ..context }
+        if from < context.outside.unwrap_or(own) && self.callee(site).is_some_and(enters) {
+            Context { outside: Some(from), ..context }
+        } else {
+            context
+        }
     }
 
     /// A state for the operator at `site` to quantify over.
     pub(super) fn new_layer(&mut self, site: Site) -> LayerId {
         let born = self.frames.len();
         self.frames.push(super::Frame::root());
-        self.layers.push(Layer {
-            instance: self.resolved.terms[site.term].instance,
-            born,
-            slots: Vec::new(),
-        });
+        self.layers.push(Layer { instance: self.instance_of(site), born, slots: Vec::new() });
         self.layers.len() - 1
     }
 

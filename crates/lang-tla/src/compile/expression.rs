@@ -1,7 +1,7 @@
 //! Terms as values.
 
 use super::frame::{Binding, Extent, Site};
-use super::{Compiled, Compiler, Context};
+use super::{Compiled, Compiler, Context, Role};
 use crate::fault::Cause;
 use crate::parser::ast::{Binder, Form};
 use crate::program::{Bind, NodeId, Op, SetOp, Update};
@@ -112,15 +112,10 @@ impl Compiler<'_> {
 
     fn update(&mut self, site: Site, update: &resolve::Update, context: Context) -> Compiled<Update> {
         let path = self.values(site, &update.path, context)?;
-        let bind = self.bind(update.scope, path[0], site.at(update.value), |compiler, new| {
-            if let [old] = &mut compiler.frames[new.env].bindings[..]
-                && let Binding::Node(node) = *old
-            {
-                *old = Binding::Old(node, context.now);
-            }
-            compiler.value(new, context)
-        })?;
-        Ok(Update { path: path.into(), slot: bind.slot, value: bind.body })
+        let slot = self.new_slot(Role::Old, self.frames.len());
+        let old = Binding::Old(self.push(Op::Slot(slot)), context.now);
+        let env = self.open(update.scope, site.env, vec![old], Extent::Static);
+        Ok(Update { path: path.into(), slot, value: self.value(Site { term: update.value, env }, context)? })
     }
 
     /// Compiles a conjunction's or a disjunction's operands, up to one that is sure to decide it.

@@ -4,7 +4,7 @@ use super::level::Level;
 use super::{Compiler, LayerId, Replacement};
 use crate::parser::ast::DefinitionForm;
 use crate::program::{FunctionId, NodeId, Slot};
-use crate::resolve::{Body, DefinitionId, ScopeId, TermId, TermKind};
+use crate::resolve::{Body, DefinitionId, InstanceId, ScopeId, TermId, TermKind};
 use crate::value::Value;
 
 /// A frame, and through it those around it.
@@ -54,6 +54,8 @@ pub(super) enum Extent {
 pub(super) struct Frame {
     scope: Option<ScopeId>,
     parent: Env,
+    /// The instance whose text gave the latest arguments.
+    pub(super) caller: InstanceId,
     pub(super) bindings: Vec<Binding>,
     pub(super) extent: Extent,
     /// The slots that hold its thunks' values.
@@ -62,7 +64,14 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) fn root() -> Self {
-        Self { scope: None, parent: 0, bindings: Vec::new(), extent: Extent::Static, caches: Vec::new() }
+        Self {
+            scope: None,
+            parent: 0,
+            caller: 0,
+            bindings: Vec::new(),
+            extent: Extent::Static,
+            caches: Vec::new(),
+        }
     }
 }
 
@@ -101,6 +110,11 @@ impl<'a> Compiler<'a> {
         &self.resolved.terms[site.term].kind
     }
 
+    /// The instance that a term is part of. The text of a shared module is part of the one that uses it.
+    pub(super) fn instance_of(&self, site: Site) -> InstanceId {
+        self.resolved.terms[site.term].instance.unwrap_or(self.frames[site.env].caller)
+    }
+
     pub(super) fn open(
         &mut self,
         scope: ScopeId,
@@ -108,7 +122,8 @@ impl<'a> Compiler<'a> {
         bindings: Vec<Binding>,
         extent: Extent,
     ) -> Env {
-        self.frames.push(Frame { scope: Some(scope), parent, bindings, extent, caches: Vec::new() });
+        let caller = self.frames[parent].caller;
+        self.frames.push(Frame { scope: Some(scope), parent, caller, bindings, extent, caches: Vec::new() });
         self.frames.len() - 1
     }
 
@@ -122,6 +137,9 @@ impl<'a> Compiler<'a> {
         extent: Extent,
     ) -> Env {
         let frame = self.open(scope, parent, Vec::new(), extent);
+        if let Some(&term) = arguments.first() {
+            self.frames[frame].caller = self.instance_of(Site { term, env });
+        }
         self.frames[frame].bindings =
             arguments.iter().map(|&term| self.binding(Site { term, env }, frame)).collect();
         frame
@@ -152,7 +170,7 @@ impl<'a> Compiler<'a> {
             }
             // Two uses of an operator on the same names can then share a node.
             TermKind::Apply(id, ref arguments) if arguments.is_empty() => {
-                let (owner, instance) = (self.home(id, site.env), self.resolved.terms[site.term].instance);
+                let (owner, instance) = (self.home(id, site.env), self.instance_of(site));
                 return Binding::Thunk(*self.name_thunks.entry((id, owner, instance)).or_insert_with(|| {
                     self.thunks.push(Thunk {
                         source: Suspension::Argument(Site { env: owner, ..site }),

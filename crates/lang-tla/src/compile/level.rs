@@ -4,7 +4,7 @@ use certes_syntax::with_stack;
 
 use super::Compiler;
 use super::frame::{Binding, Env, Site, Suspension, ThunkId};
-use crate::parser::ast::{Binder, DefinitionForm, Form};
+use crate::parser::ast::{Binder, Form};
 use crate::resolve::{Body, DefinitionId, TermId, TermKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,19 +41,7 @@ impl Compiler<'_> {
                 TermKind::Form(Form::WeakFairness | Form::StrongFairness, _) => Level::Temporal,
                 TermKind::Bind { binder: Binder::Temporal, .. } => Level::Temporal,
                 TermKind::Form(Form::MayStutter | Form::MustChange, _) => Level::Action,
-                TermKind::Form(_, ref parts) => self.highest(site, parts),
-                TermKind::Bind { set, body, .. } => {
-                    self.highest(site, set.as_slice()).max(self.level(site.at(body)))
-                }
-                TermKind::Within(_, ref arguments, inner) => {
-                    self.highest(site, arguments).max(self.level(site.at(inner)))
-                }
-                TermKind::Except(function, ref updates) => {
-                    let parts =
-                        updates.iter().flat_map(|update| update.path.iter().copied().chain([update.value]));
-                    self.highest(site, &Vec::from_iter(parts.chain([function])))
-                }
-                _ => Level::Constant,
+                ref other => self.highest(site, &other.parts()),
             }
         })
     }
@@ -69,23 +57,23 @@ impl Compiler<'_> {
 
     /// Its parameters count as constants.
     fn definition_level(&mut self, id: DefinitionId, home: Env) -> Level {
-        let term = match self.body(id) {
-            Body::Term(term) => term,
-            Body::Variable(_) | Body::Mapped(..) => return Level::State,
+        let (term, least) = match self.body(id) {
+            Body::Term(term) => (term, Level::Constant),
+            Body::Mapped(_, term) => (term, Level::State),
+            Body::Variable(_) => return Level::State,
             Body::Native | Body::Constant | Body::Promised => return Level::Constant,
         };
-        if let Some(&known) = self.levels.get(&(id, home)) {
-            return known;
+        if let Some((known, is_looked_up)) = self.levels.get_mut(&(id, home)) {
+            *is_looked_up = true;
+            return *known;
         }
-        let (known, definition) = (self.levels.len(), &self.resolved.definitions[id]);
-        self.levels.insert((id, home), Level::Constant);
-        let level = self.level(Site { term, env: home });
-        // What was worked out within a recursion took the recursion for a constant.
-        if level > Level::Constant && (definition.is_recursive || definition.form == DefinitionForm::Function)
-        {
-            self.levels.truncate(known);
+        let (position, _) = self.levels.insert_full((id, home), (least, false));
+        let level = self.level(Site { term, env: home }).max(least);
+        // Any definition on a circle, recursive or not, may have been taken for less than it is.
+        if level > least && self.levels[position].1 {
+            self.levels.truncate(position);
         }
-        self.levels.insert((id, home), level);
+        self.levels.insert((id, home), (level, false));
         level
     }
 }

@@ -35,6 +35,8 @@ pub(crate) type Compiled<T> = Result<T, Problem>;
 pub(crate) enum Replacement {
     Value(Value),
     Definition(DefinitionId),
+    /// A definition that TLC would read under an instance's substitutions, which is not done here.
+    Substituted,
 }
 
 pub(crate) type Replacements = FxHashMap<DefinitionId, Replacement>;
@@ -46,7 +48,8 @@ const PRESENT: LayerId = 0;
 const GIVEN: LayerId = 1;
 const BUILT: LayerId = 2;
 
-/// A state that `ENABLED` or `\cdot` quantifies over. It has the variables of that operator's instance.
+/// A state that `ENABLED` or `\cdot` quantifies over. It has the variables of that operator's instance, and
+/// of those around it.
 #[derive(Default)]
 struct Layer {
     instance: InstanceId,
@@ -61,13 +64,13 @@ struct Context {
     next: Option<LayerId>,
     /// The state whose variables the running action gives their values.
     assigning: Option<LayerId>,
-    /// Whether the action came to its `ENABLED` from outside that operator's instance, and so with the
-    /// instance's variables already replaced.
-    is_from_outside: bool,
+    /// The instance from which the action came to its `ENABLED`, if that lies outside the operator's own. The
+    /// variables of the instances within it are already replaced.
+    outside: Option<InstanceId>,
 }
 
 impl Context {
-    const PREDICATE: Self = Self { now: PRESENT, next: Some(GIVEN), assigning: None, is_from_outside: false };
+    const PREDICATE: Self = Self { now: PRESENT, next: Some(GIVEN), assigning: None, outside: None };
     const INIT: Self = Self { now: BUILT, next: None, assigning: Some(BUILT), ..Self::PREDICATE };
     const NEXT: Self = Self { next: Some(BUILT), assigning: Some(BUILT), ..Self::PREDICATE };
 }
@@ -76,6 +79,8 @@ impl Context {
 enum Role {
     Variable(LayerId),
     Parameter(FunctionId),
+    /// The `@` of an `EXCEPT`.
+    Old,
     Other,
 }
 
@@ -100,13 +105,14 @@ pub(crate) struct Compiler<'a> {
     /// The thunks of arguments that are just a name.
     name_thunks: FxHashMap<(DefinitionId, Env, InstanceId), ThunkId>,
     forced: FxHashMap<(ThunkId, Context), NodeId>,
-    applied: FxHashMap<(DefinitionId, Env, Context, Vec<Binding>), NodeId>,
+    applied: FxHashMap<(DefinitionId, Env, InstanceId, Context, Vec<Binding>), NodeId>,
     functions: FxHashMap<(DefinitionId, Env, Context, bool), FunctionId>,
     /// For each function: where it primes a parameter, and whether an argument depends on the state.
     hazards: FxHashMap<FunctionId, (Option<Place>, bool)>,
     /// Where `ENABLED` or `\cdot` uses any function's parameter, and whether any argument has primes.
     step_hazard: (Option<Place>, bool),
-    levels: IndexMap<(DefinitionId, Env), level::Level, FxBuildHasher>,
+    /// With whether each has been looked up.
+    levels: IndexMap<(DefinitionId, Env), (level::Level, bool), FxBuildHasher>,
     labels: FxHashMap<DefinitionId, u32>,
     /// How many steps have been named, and how many copies the enclosing unrolled quantifiers make.
     named: usize,

@@ -333,7 +333,8 @@ impl Compiler<'_> {
             (_, TermKind::Form(form @ (Form::And | Form::Or), parts)) => {
                 self.joined(*form == Form::And, parts.iter().map(|&part| site.at(part)).collect())?
             }
-            (_, TermKind::Form(Form::If | Form::Case, parts)) => {
+            // Without `OTHER`, it has no value where no guard holds.
+            (_, TermKind::Form(Form::If | Form::Case, parts)) if parts.len() % 2 == 1 => {
                 let mut formula = Formula::constant(false);
                 for arm in parts.chunks(2).rev() {
                     let (guard, result) =

@@ -9,19 +9,6 @@ use crate::parser::parse_expression;
 use crate::resolve::{Resolved, TermKind};
 use crate::value::{Heap, Items, Shape, Value};
 
-/// The same cell, with text that spells a compound value in JSON or in TLA+ taken apart.
-pub(super) fn structured(cell: &Json) -> Json {
-    let parsed = cell
-        .as_str()
-        .filter(|text| text.starts_with(['[', '{', '<', '(', '"']) || text.contains(":>"))
-        .and_then(|text| {
-            serde_json::from_str(text)
-                .ok()
-                .or_else(|| literal(&parse_expression(&Source::new("", text), 0).ok()?.tree))
-        });
-    parsed.unwrap_or_else(|| cell.clone())
-}
-
 /// How tools write that nothing was recorded.
 fn is_missing(text: &str) -> bool {
     ["NaN", "NA", "N/A"].iter().any(|word| word.eq_ignore_ascii_case(text))
@@ -77,6 +64,20 @@ impl<'a> Matcher<'a> {
         Self { heap, strings: strings.collect() }
     }
 
+    /// The same cell, with text that spells a compound value in JSON or in TLA+ taken apart.
+    pub(super) fn structured(&self, cell: &Json) -> Json {
+        let parsed = cell
+            .as_str()
+            .filter(|text| text.starts_with(['[', '{', '<', '(', '"']) || text.contains(":>"))
+            .filter(|text| !self.is_taken(text))
+            .and_then(|text| {
+                serde_json::from_str(text)
+                    .ok()
+                    .or_else(|| literal(&parse_expression(&Source::new("", text), 0).ok()?.tree))
+            });
+        parsed.unwrap_or_else(|| cell.clone())
+    }
+
     pub(super) fn matches(&self, cell: &Json, value: Value) -> bool {
         let (shape, items) = self.heap.open(value);
         with_stack(|| match cell {
@@ -107,7 +108,7 @@ impl<'a> Matcher<'a> {
             Json::Object(cells) => self.heap.pairs(value).is_some_and(|mut pairs| {
                 let cell_at = |key| {
                     let is_key =
-                        |(name, _): &(&String, _)| self.matches(&structured(&name.as_str().into()), key);
+                        |(name, _): &(&String, _)| self.matches(&self.structured(&name.as_str().into()), key);
                     cells
                         .get(&self.heap.key_text(key))
                         .or_else(|| cells.iter().find(is_key).map(|(_, cell)| cell))
@@ -156,7 +157,7 @@ impl<'a> Matcher<'a> {
         let text = text.trim();
         let is_other_value = [true, false].into_iter().any(|truth| self.spells(text, Value::boolean(truth)))
             || self.is_taken(text)
-            || !structured(&text.into()).is_string();
+            || !self.structured(&text.into()).is_string();
         number(text).is_none() && !is_other_value
     }
 

@@ -1,11 +1,12 @@
 //! Connectives, quantifiers, comparisons and arithmetic.
 
+use super::members::Members;
 use super::{Eval, Evaluator, Failed};
 use crate::fault::Cause;
 use crate::program::{Arithmetic, Bind, NodeId};
 use crate::value::Value;
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     #[inline(never)]
     pub(super) fn not(&mut self, operand: NodeId) -> Eval<Value> {
         Ok(Value::boolean(!self.truth(operand)?))
@@ -60,9 +61,8 @@ impl Evaluator<'_> {
 
     /// The first element for which the body is `wanted`.
     #[inline(always)]
-    fn find(&mut self, bind: &Bind, wanted: bool) -> Eval<Option<Value>> {
-        let mut members = self.members(bind.set)?;
-        while let Some(member) = self.next_member(bind.set, &mut members)? {
+    fn find(&mut self, bind: &Bind, members: &mut Members<'a>, wanted: bool) -> Eval<Option<Value>> {
+        while let Some(member) = self.next_member(bind.set, members)? {
             self.set_slot(bind.slot, member);
             if self.truth(bind.body)? == wanted {
                 return Ok(Some(member));
@@ -73,12 +73,19 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     pub(super) fn quantify(&mut self, bind: &Bind, is_existential: bool) -> Eval<Value> {
-        Ok(Value::boolean(self.find(bind, is_existential)?.is_some() == is_existential))
+        let mut members = self.members(bind.set)?;
+        Ok(Value::boolean(self.find(bind, &mut members, is_existential)?.is_some() == is_existential))
     }
 
     #[inline(never)]
     pub(super) fn choose(&mut self, node: NodeId, bind: &Bind) -> Eval<Value> {
-        let chosen = self.find(bind, true)?;
+        let mut members = self.members(bind.set)?;
+        let (may_repeat, chosen) = (members.may_repeat(), self.find(bind, &mut members, true)?);
+        // Values that cannot be listed are ordered by where they are written, so equal sets could yield different ones.
+        if may_repeat && self.find(bind, &mut members, true)?.is_some() {
+            let message = "cannot choose among values that are infinite, or too large to list";
+            return Err(self.fail(Cause::Unlistable, node, message));
+        }
         chosen.ok_or_else(|| self.fail(Cause::Meaningless, node, "no element satisfies this CHOOSE"))
     }
 

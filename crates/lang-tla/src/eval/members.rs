@@ -1,9 +1,9 @@
 //! Goes through a set's elements in order, without listing the set where that can be avoided.
 
-use super::{Eval, Evaluator};
+use super::{Eval, Evaluator, MOST_GENERATED};
 use crate::fault::Cause;
 use crate::program::{NodeId, Op, SetOp};
-use crate::value::{Buffer, Items, Shape, Value};
+use crate::value::{Buffer, Heap, Items, Shape, Value};
 
 pub(super) enum Members<'a> {
     Listed(Items<'a>),
@@ -32,6 +32,11 @@ impl Members<'_> {
                 sets.iter().any(may_repeat) || sets.len() > 1 && domain.is_some_and(|keys| !keys.is_exact())
             }
         }
+    }
+
+    /// How large a set that is made of them may grow. Where they could not all be stored, it is given up early.
+    pub(super) fn most_listed(&self) -> usize {
+        if self.len() < Heap::LARGEST as i64 { Heap::LARGEST } else { MOST_GENERATED as usize }
     }
 
     /// How many there are, before any is taken.

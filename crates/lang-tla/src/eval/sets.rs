@@ -90,14 +90,19 @@ impl<'a> Evaluator<'a> {
                 self.keep_those_in(node, members, b, false, &mut out)?;
             }
             SetOp::Filter(ref bind) => {
-                self.each_kept(bind, |evaluator, member| evaluator.push(node, &mut out, member))?
+                let members = self.members(bind.set)?;
+                let most = members.most_listed();
+                self.each_kept(bind, members, |evaluator, member| {
+                    evaluator.push(node, &mut out, most, member)
+                })?
             }
             SetOp::Map(bind) => {
                 let mut members = self.members(bind.set)?;
+                let most = members.most_listed();
                 while let Some(member) = self.next_member(bind.set, &mut members)? {
                     self.set_slot(bind.slot, member);
                     let image = self.value(bind.body)?;
-                    self.push(node, &mut out, image)?;
+                    self.push(node, &mut out, most, image)?;
                 }
                 return self.set_of(node, &mut out);
             }
@@ -105,7 +110,7 @@ impl<'a> Evaluator<'a> {
                 for set in self.listed(sets)?.iter() {
                     self.elements(sets, set)?
                         .iter()
-                        .try_for_each(|element| self.push(node, &mut out, element))?;
+                        .try_for_each(|element| self.push(node, &mut out, Heap::LARGEST - 1, element))?;
                 }
                 return self.set_of(node, &mut out);
             }
@@ -126,14 +131,18 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, node: NodeId, out: &mut Buffer, item: Value) -> Eval<()> {
+    fn push(&mut self, node: NodeId, out: &mut Buffer, most: usize, item: Value) -> Eval<()> {
         out.push(item);
-        if out.len() < Heap::LARGEST { Ok(()) } else { Err(self.unlistable(node)) }
+        if out.len() <= most { Ok(()) } else { Err(self.unlistable(node)) }
     }
 
     #[inline]
-    fn each_kept(&mut self, bind: &Bind, mut take: impl FnMut(&mut Self, Value) -> Eval<()>) -> Eval<()> {
-        let mut members = self.members(bind.set)?;
+    fn each_kept(
+        &mut self,
+        bind: &Bind,
+        mut members: Members<'a>,
+        mut take: impl FnMut(&mut Self, Value) -> Eval<()>,
+    ) -> Eval<()> {
         while let Some(member) = self.next_member(bind.set, &mut members)? {
             self.set_slot(bind.slot, member);
             if self.truth(bind.body)? {
@@ -151,10 +160,10 @@ impl<'a> Evaluator<'a> {
         wanted: bool,
         out: &mut Buffer,
     ) -> Eval<()> {
-        let mut other = self.tester(other);
+        let (mut other, most) = (self.tester(other), members.most_listed());
         while let Some(member) = self.next_member(node, &mut members)? {
             if self.passes(&mut other, member)? == wanted {
-                self.push(node, out, member)?;
+                self.push(node, out, most, member)?;
             }
         }
         Ok(())
@@ -203,10 +212,13 @@ impl<'a> Evaluator<'a> {
     pub(super) fn cardinality(&mut self, node: NodeId, set: NodeId) -> Eval<Value> {
         let mut count = 0;
         match self.program.op(set) {
-            Op::Set(SetOp::Filter(bind)) => self.each_kept(bind, |evaluator, member| {
-                count += 1;
-                evaluator.check_exact(set, member)
-            })?,
+            Op::Set(SetOp::Filter(bind)) => {
+                let members = self.members(bind.set)?;
+                self.each_kept(bind, members, |evaluator, member| {
+                    count += 1;
+                    evaluator.check_exact(set, member)
+                })?
+            }
             _ => match self.members(set)? {
                 members if members.may_repeat() => return Err(self.unlistable(set)),
                 members => count = members.len(),

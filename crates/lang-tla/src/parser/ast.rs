@@ -92,6 +92,8 @@ pub(crate) enum ExprKind {
     /// `base!name(arguments)`: a definition of an instance, or a part of a definition.
     Select(Box<Expr>, Name, Vec<Expr>),
     Form(Form, Vec<Expr>),
+    /// A conjunction or a disjunction that is written as a list.
+    Bullets(Form, Vec<Expr>),
     Binder(Binder, Vec<Bound>, Box<Expr>),
     Let(Vec<Unit>, Box<Expr>),
     /// Each update is a path of keys and a new value.

@@ -24,7 +24,7 @@ impl Parser<'_> {
 
     fn operations(&mut self, pending: Pending) -> Parse<Expr> {
         let start = self.place();
-        let mut left = self.prefixed()?;
+        let mut left = self.prefixed(pending)?;
         let mut previous = "";
         while let Some(precedence) = infix(self.symbol()) {
             let symbol = self.symbol();
@@ -73,11 +73,13 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn prefixed(&mut self) -> Parse<Expr> {
+    fn prefixed(&mut self, pending: Pending) -> Parse<Expr> {
         let (start, symbol) = (self.place(), self.symbol());
         if let Some((name, precedence)) = prefix(symbol) {
             let operator = self.named(name);
-            let operand = self.operand_of(Some((name, precedence)))?;
+            // The minus in `a \div -b * c` must not draw `* c` into the divisor.
+            let tighter = pending.filter(|(_, around)| name == "-." && around.low > precedence.high);
+            let operand = self.operand_of(tighter.or(Some((name, precedence))))?;
             return Ok(self.finish(start, ExprKind::Apply(operator, vec![operand])));
         }
         if matches!(symbol, "/\\" | "\\/") {
@@ -104,7 +106,7 @@ impl Parser<'_> {
             self.fence = outer;
             items.push(item?);
         }
-        Ok(self.finish(start, ExprKind::Form(if bullet == "/\\" { Form::And } else { Form::Or }, items)))
+        Ok(self.finish(start, ExprKind::Bullets(if bullet == "/\\" { Form::And } else { Form::Or }, items)))
     }
 
     /// `[a]`, `[a, b]` or `.field`.

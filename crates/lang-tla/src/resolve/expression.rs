@@ -55,6 +55,11 @@ impl Resolver<'_> {
             ExprKind::Text(text) => TermKind::Text(text.clone()),
             ExprKind::Opaque(what) => TermKind::Opaque(what),
             ExprKind::Form(form, parts) => TermKind::Form(*form, self.terms(parts)),
+            ExprKind::Bullets(form, items) => {
+                let items = self.terms(items);
+                self.out.lists.insert(self.out.terms.len());
+                TermKind::Form(*form, items)
+            }
             ExprKind::Binder(binder, bounds, body) => return self.binder(*binder, bounds, body, expr.place),
             ExprKind::Label(name, body) => {
                 let term = self.term(body);
@@ -135,10 +140,10 @@ impl Resolver<'_> {
                 let instance = match &base.symbol {
                     Symbol::Instance(instance) => instance.clone(),
                     &Symbol::Definition(id) if arguments.is_empty() => {
-                        let part = self.part(id, &name.text).ok_or("a subexpression under a bound name")?;
+                        let part = self.part(id, &name.text).ok_or("this subexpression name")?;
                         return Ok(Reference { symbol: Symbol::Definition(part), ..base });
                     }
-                    _ => return Err("a subexpression under a bound name"),
+                    _ => return Err("this subexpression name"),
                 };
                 let given = self.arguments(base.name, base.arguments, &instance.parameters);
                 base.through.extend((!given.is_empty()).then_some((instance.scope, given)));
@@ -182,20 +187,31 @@ impl Resolver<'_> {
         let whole = &self.out.definitions[id];
         let Body::Term(body) = whole.body else { return None };
         let operands = match &self.out.terms[body].kind {
-            TermKind::Apply(_, operands) => &operands[..],
-            TermKind::Form(form, operands)
-                if !matches!(form, Form::Case | Form::Record | Form::RecordSet) =>
+            TermKind::Apply(id, operands)
+                if self.out.definitions[*id].parameters.iter().all(|&arity| arity == 0) =>
             {
-                operands
+                operands.clone()
             }
-            _ => &[],
+            TermKind::Form(Form::Case | Form::Record | Form::RecordSet, _) => Vec::new(),
+            // `a /\ b /\ c` is held as one term, but its operands are `a /\ b` and `c`.
+            TermKind::Form(Form::And | Form::Or, operands)
+                if operands.len() > 2 && !self.out.lists.contains(&body) =>
+            {
+                Vec::new()
+            }
+            TermKind::Form(Form::WeakFairness | Form::StrongFairness, operands) => {
+                vec![operands[1], operands[0]]
+            }
+            TermKind::Form(_, operands) => operands.clone(),
+            _ => Vec::new(),
         };
+        let mut labelled = whole.labels.iter().filter(|(label, _)| label == selector);
         let part = match selector {
             ":" => body,
             "<<" => *operands.first()?,
             ">>" => *operands.last()?,
             _ if let Ok(position) = selector.parse::<usize>() => *operands.get(position.checked_sub(1)?)?,
-            _ => whole.labels.iter().find(|(label, _)| label == selector)?.1,
+            _ => labelled.next().filter(|_| labelled.next().is_none())?.1,
         };
         let form = DefinitionForm::Operator;
         self.out.definitions.push(Definition {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use certes_syntax::{Diagnostic, Source};
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) use library::Library;
 pub(crate) use module::Resolver;
@@ -26,8 +26,9 @@ pub(crate) type InstanceId = usize;
 pub(crate) struct Term {
     pub(crate) kind: TermKind,
     pub(crate) place: Place,
-    /// The instance whose text it is part of, and so whose variables its `ENABLED` is about.
-    pub(crate) instance: InstanceId,
+    /// The instance whose text it is part of, and so whose variables its `ENABLED` is about. A module with
+    /// no parameters is shared between instances, and its text has none.
+    pub(crate) instance: Option<InstanceId>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +58,24 @@ pub(crate) enum TermKind {
     Except(TermId, Vec<Update>),
     /// Valid TLA+ that has no value here. The text names it.
     Opaque(&'static str),
+}
+
+impl TermKind {
+    /// The terms directly under it.
+    pub(crate) fn parts(&self) -> Vec<TermId> {
+        match self {
+            Self::Number(_) | Self::Text(_) | Self::Operator(_) | Self::Opaque(_) => Vec::new(),
+            Self::Local(.., parts) | Self::Apply(_, parts) | Self::Form(_, parts) => parts.clone(),
+            Self::Bind { set, body, .. } => set.iter().copied().chain([*body]).collect(),
+            Self::Component { tuple, .. } => vec![*tuple],
+            Self::Within(_, arguments, inner) => [&arguments[..], &[*inner]].concat(),
+            Self::Except(function, updates) => {
+                let parts =
+                    updates.iter().flat_map(|update| update.path.iter().copied().chain([update.value]));
+                parts.chain([*function]).collect()
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -125,8 +144,16 @@ pub(crate) type Names = IndexMap<String, Symbol, FxBuildHasher>;
 pub(crate) struct Resolved {
     pub(crate) sources: Vec<Source>,
     pub(crate) terms: Vec<Term>,
+    /// The terms that are written as bullet lists.
+    pub(crate) lists: FxHashSet<TermId>,
     pub(crate) definitions: Vec<Definition>,
+    /// Each definition that is written `I!Name`, with the one that it is a copy of.
+    pub(crate) aliases: FxHashMap<DefinitionId, DefinitionId>,
+    /// The declarations that an instance puts something else in the place of.
+    pub(crate) substituted: Vec<(InstanceId, Place)>,
     pub(crate) scopes: usize,
+    /// For each instance but the root, the one whose text makes it. That one has a lower number.
+    pub(crate) makers: Vec<InstanceId>,
     pub(crate) variables: Vec<DefinitionId>,
     pub(crate) constants: Vec<DefinitionId>,
     pub(crate) assumptions: Vec<(Option<Name>, TermId)>,
@@ -169,12 +196,20 @@ impl Resolved {
         self.source(place).name().starts_with(library::BUILT_IN)
     }
 
+    /// The innermost instance that is, or lies around, both of two.
+    pub(crate) fn around(&self, mut one: InstanceId, mut other: InstanceId) -> InstanceId {
+        while one != other {
+            (one, other) = (one.min(other), self.makers[one.max(other) - 1]);
+        }
+        one
+    }
+
     pub(crate) fn has_string(&self, wanted: &str) -> bool {
         self.terms.iter().any(|term| matches!(&term.kind, TermKind::Text(text) if text == wanted))
     }
 
     pub(crate) fn add_term(&mut self, kind: TermKind, place: Place, instance: InstanceId) -> TermId {
-        self.terms.push(Term { kind, place, instance });
+        self.terms.push(Term { kind, place, instance: Some(instance) });
         self.terms.len() - 1
     }
 }

@@ -7,10 +7,10 @@ use certes_syntax::{Diagnostic, Severity, Source, with_stack};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::library::BUILT_IN;
+use super::library::{BUILT_IN, is_placeholder};
 use super::{
     Body, Definition, DefinitionId, InstanceId, Library, NamedInstance, Names, Resolved, ScopeId, Symbol,
-    TermId, TermKind,
+    Term, TermId, TermKind,
 };
 use crate::parser::ast::{self, DefinitionForm, Expr, ExprKind, Module, Name, Parameter, Place, Unit};
 
@@ -34,7 +34,6 @@ pub(crate) struct Resolver<'a> {
     pub(super) instance: InstanceId,
     /// The labels seen so far in the definition whose parameters this scope binds.
     pub(super) labels: (Option<ScopeId>, Vec<(String, TermId)>),
-    instances: usize,
     open_modules: Vec<String>,
     /// Modules with no parameter, which are the same in every instance.
     fixed: FxHashMap<String, Rc<Exports>>,
@@ -69,7 +68,6 @@ impl<'a> Resolver<'a> {
             home: None,
             instance: 0,
             labels: (None, Vec::new()),
-            instances: 0,
             open_modules: Vec::new(),
             fixed: FxHashMap::default(),
             surroundings: FxHashMap::default(),
@@ -201,10 +199,14 @@ impl<'a> Resolver<'a> {
                 return Rc::default();
             }
         };
+        let first_term = self.out.terms.len();
         let exports = Rc::new(with_stack(|| self.module(&module, instantiation)));
         let is_closed = self.home.is_none() || self.out.is_built_in(module.name.place);
         let is_fixed =
             exports.parameters.is_empty() && is_closed && !self.surroundings.contains_key(&name.text);
+        for term in self.out.terms[first_term..].iter_mut().filter(|_| is_fixed) {
+            term.instance.take_if(|instance| *instance == self.instance);
+        }
         if is_fixed { &mut self.fixed } else { &mut instantiation.extended }
             .insert(name.text.clone(), exports.clone());
         exports
@@ -296,10 +298,20 @@ impl<'a> Resolver<'a> {
         };
         self.instance = inner;
         std::mem::swap(&mut self.layers, layers);
+        if !matches!(self.out.terms[term].kind, TermKind::Apply(id, _) | TermKind::Operator(id)
+            if self.out.definitions[id].name.place == declared.name.place)
+        {
+            self.out.substituted.push((inner, declared.name.place));
+        }
         match self.out.terms[term].kind {
             TermKind::Operator(id) => Symbol::Definition(id),
             TermKind::Local(scope, index, _) if declared.arity > 0 => {
                 Symbol::Local { scope, index, arity: declared.arity }
+            }
+            TermKind::Within(..) if declared.arity > 0 => {
+                let id = self.declare(declared, Body::Constant);
+                self.out.definitions[id].body = Body::Term(self.applied_to_parameters(term, id));
+                Symbol::Definition(id)
             }
             _ => {
                 Symbol::Definition(self.declare(
@@ -308,6 +320,23 @@ impl<'a> Resolver<'a> {
                 ))
             }
         }
+    }
+
+    /// An operator that is written as `I(a)!F`, applied to the parameters of a definition.
+    fn applied_to_parameters(&mut self, operator: TermId, id: DefinitionId) -> TermId {
+        let Term { kind, place, .. } = self.out.terms[operator].clone();
+        let kind = match kind {
+            TermKind::Within(scope, arguments, inner) => {
+                TermKind::Within(scope, arguments, with_stack(|| self.applied_to_parameters(inner, id)))
+            }
+            TermKind::Operator(applied) => {
+                let Definition { scope, ref parameters, .. } = self.out.definitions[id];
+                let parameters = (0..parameters.len()).map(|index| TermKind::Local(scope, index, Vec::new()));
+                TermKind::Apply(applied, parameters.map(|kind| self.add(kind, place)).collect())
+            }
+            _ => TermKind::Opaque("this operator"),
+        };
+        self.add(kind, place)
     }
 
     /// Binds what a unit of a module or a `LET` defines, and gives what it exports.
@@ -327,6 +356,7 @@ impl<'a> Resolver<'a> {
                     [] => self.instantiate(instance),
                     parameters => self.within(scope, parameters, |resolver| resolver.instantiate(instance)),
                 };
+                let names = names.into_iter().map(|(name, symbol)| (name, self.alias(symbol))).collect();
                 let parameters = instance.parameters.iter().map(|parameter| parameter.arity).collect();
                 let symbol = Symbol::Instance(Arc::new(NamedInstance {
                     name: name.clone(),
@@ -348,6 +378,14 @@ impl<'a> Resolver<'a> {
         (!is_local).then(|| (name.text.clone(), symbol)).into_iter().collect()
     }
 
+    /// What `I!Name` stands for. It is a definition of its own, so that it outlasts an override of `Name`.
+    fn alias(&mut self, symbol: Symbol) -> Symbol {
+        let Symbol::Definition(id) = symbol else { return symbol };
+        self.out.aliases.insert(self.out.definitions.len(), id);
+        self.out.definitions.push(self.out.definitions[id].clone());
+        Symbol::Definition(self.out.definitions.len() - 1)
+    }
+
     pub(super) fn check_promises(&mut self) {
         for symbol in self.innermost().clone().values() {
             if let Symbol::Definition(id) = *symbol
@@ -360,8 +398,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn instantiate(&mut self, site: &ast::Instance) -> Names {
-        self.instances += 1;
-        let outer = std::mem::replace(&mut self.instance, self.instances);
+        self.out.makers.push(self.instance);
+        let outer = std::mem::replace(&mut self.instance, self.out.makers.len());
         let mut instantiation =
             Instantiation { site: Some((site, self.layers.clone(), outer)), ..Default::default() };
         let errors = self.diagnostics.len();
@@ -441,6 +479,9 @@ impl<'a> Resolver<'a> {
             self.diagnostics.truncate(errors);
             body =
                 self.add(TermKind::Opaque("a theorem about names that only the prover has"), text.body.place);
+        }
+        if self.open_modules.last().is_some_and(|module| is_placeholder(module, &text.name.text)) {
+            body = self.add(TermKind::Opaque("an operator that TLC has in Java"), text.body.place);
         }
         let definition = &mut self.out.definitions[id];
         definition.labels = std::mem::replace(&mut self.labels, outer_labels).1;

@@ -11,7 +11,7 @@ RandomElement(set) == NativeShuffle(set)[1]
 
 \* Each item goes to the position given by the number of items that must precede it.
 SortSeq(s, Before(_, _)) ==
-    LET Precedes(j, i) == IF Before(s[j], s[i]) = Before(s[i], s[j]) THEN j < i ELSE Before(s[j], s[i])
+    LET Precedes(j, i) == IF j > i THEN Before(s[j], s[i]) ELSE j < i /\ ~Before(s[i], s[j])
         rank == [i \in 1..Len(s) |-> NativeSum([j \in 1..Len(s) |-> IF Precedes(j, i) THEN 1 ELSE 0])]
     IN  NativeValues([key \in {<<rank[i], i>> : i \in 1..Len(s)} |-> s[key[2]]])
 ====

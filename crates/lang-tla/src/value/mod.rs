@@ -76,6 +76,11 @@ impl Value {
         Self(MARKERS + 1 + fault as u32)
     }
 
+    /// A word that no variable can hold, by which a program knows its own states.
+    pub(crate) fn mark(program: u32) -> Self {
+        Self(MARKERS + 1 + program % (INTEGERS - MARKERS - 1))
+    }
+
     pub(crate) fn as_deferred(self) -> Option<usize> {
         (self.is_marker() && self != Self::UNSET).then(|| (self.0 - MARKERS - 1) as usize)
     }

@@ -152,3 +152,22 @@ fn what_is_evaluated_early_is_not_read_as_of_another_state_or_step() {
         assert_eq!(crate::states(&model(conjunct), "INIT Init NEXT Next"), 3, "{conjunct}");
     }
 }
+
+#[test]
+fn a_helper_of_a_recursion_is_primed_with_it() {
+    let body = r"VARIABLE x  RECURSIVE Sum(_)
+        Term(n) == Sum(n) + x
+        Sum(n) == IF n = 0 THEN 0 ELSE Term(n - 1)
+        Init == x = 0  Next == Term(0) < 3 /\ x' = x + 1
+        Still == [][Sum(2)' = Sum(2)]_x
+        Rises == [][Sum(2)' = Sum(2) + 2]_x";
+    assert_eq!(firsts(counterexample(&check(body, &format!("{STEPS} PROPERTY Still")))), ["0", "1"]);
+    assert_eq!(states(body, &format!("{STEPS} PROPERTY Rises")), 4);
+}
+
+#[test]
+fn a_recursive_operator_does_not_take_an_old_value_for_a_constant() {
+    let body = r"RECURSIVE New(_)  New(v) == v'
+        Next == x' = 1 - x /\ y' = [<<x>> EXCEPT ![1] = New(@)][1]";
+    assert!(error(&from_zero(body), STEPS).contains("cannot prime a parameter"));
+}

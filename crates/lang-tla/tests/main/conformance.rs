@@ -126,3 +126,18 @@ fn a_column_that_names_no_value_of_a_state_is_ignored() {
     assert_eq!(followed.observed, ["Waiting"]);
     assert_eq!(followed.ignored, others);
 }
+
+#[test]
+fn a_blank_cell_fits_a_column_that_has_no_value() {
+    assert_eq!(departure("Waiting,queue[1].items\n0,N/A\n1,2\n0,NaN\n"), None);
+    assert_eq!(departure("Waiting,queue[1].items\n0,2\n"), Some(0));
+}
+
+#[test]
+fn a_string_of_the_specification_is_not_taken_apart() {
+    let body = r#"VARIABLE s  Init == s = "(none)"  Next == s' = "[]""#;
+    let mut model = instance(body, "INIT Init NEXT Next").unwrap();
+    let log = model.read_log(&Source::new("log", "s\n(none)\n[]\n")).unwrap();
+    let followed = model.follow(&log, Pace::Lockstep, &Budget::unlimited()).unwrap();
+    assert!(matches!(followed.conformance, Conformance::Conforms(_)));
+}

@@ -1,6 +1,6 @@
 //! Modules, instances, proofs, and what an editor can ask.
 
-use certes_lang_tla::{Budget, Config, Instance, Options, Source, Specification};
+use certes_lang_tla::{Budget, Config, Failure, Instance, Options, Report, Source, Specification};
 use certes_syntax::SymbolKind;
 
 use crate::{check, counterexample, error, specification, states};
@@ -21,6 +21,14 @@ const CLOCK: &str = r"
     Lazy == Init /\ [][Next]_x
     Spec == Lazy /\ WF_x(Next)
     ";
+
+/// Checks the first module of a file that may have more.
+fn check_file(text: &str, config: &str) -> Result<Report, Failure> {
+    let (specification, budget) =
+        (Specification::parse(&Source::new("M.tla", text), &[]), Budget::unlimited());
+    Instance::new(&specification, &Config::new(&Source::new("M.cfg", config)), &budget)?
+        .check(&Options::default(), &budget)
+}
 
 #[test]
 fn refinement_follows_the_mapping_and_its_fairness() {
@@ -49,11 +57,7 @@ fn an_extended_assumption_is_checked_once_wherever_else_its_module_is_named() {
              ---- MODULE Wider ---- EXTENDS Base\n====
              ---- MODULE Base ---- ASSUME TRUE\n===="
         );
-        let (config, budget) = (Config::new(&Source::new("M.cfg", "")), Budget::unlimited());
-        let specification = Specification::parse(&Source::new("M.tla", text), &[]);
-        let report =
-            Instance::new(&specification, &config, &budget).unwrap().check(&Options::default(), &budget);
-        assert_eq!(report.unwrap().findings().len(), 1 + assumptions, "{extended}");
+        assert_eq!(check_file(&text, "").unwrap().findings().len(), 1 + assumptions, "{extended}");
     }
 }
 
@@ -131,4 +135,95 @@ fn an_editor_gets_every_name_error_and_where_names_are_defined() {
     assert_eq!((twice.kind, root.slice(twice.extent)), (SymbolKind::Function, "Twice(n) == n + n + sise"));
     assert_eq!(outline.definition_at(used), Some(twice.span));
     assert_eq!(read.definition_at(used).map(|found| found.span), Some(twice.span));
+}
+
+#[test]
+fn enabled_in_a_library_is_about_the_variables_of_the_module_that_uses_it() {
+    let modules = r"
+        ---- MODULE Lib ----
+        Can(A) == ENABLED A
+        Fair(v, A) == WF_v(A)
+        WithOne(A(_)) == A(1)
+        ====
+        ---- MODULE Sized ---- CONSTANT Size
+        Can(A) == ENABLED A
+        ====
+        ---- MODULE Clock ---- EXTENDS Integers, Lib  VARIABLE time
+        Tick == time' = time + 1
+        S == INSTANCE Sized WITH Size <- 1
+        Ready == Can(Tick) /\ S!Can(Tick) /\ ENABLED WithOne(LAMBDA n : time' = time + n)
+        Live == Fair(time, Tick)
+        ====";
+    let root = r"---- MODULE M ---- EXTENDS Lib  VARIABLE x
+        Init == x = 0  Next == x' = x
+        C == INSTANCE Clock WITH time <- 0
+        Inv == C!Ready /\ ~Can(C!Tick)
+        Live == C!Live
+        ====";
+    assert!(check_file(&format!("{root}{modules}"), "INIT Init NEXT Next INVARIANT Inv").unwrap().holds());
+    let live = check_file(&format!("{root}{modules}"), "INIT Init NEXT Next PROPERTY Live").unwrap();
+    assert_eq!(live.refuted().unwrap().name(), "Live");
+}
+
+#[test]
+fn an_override_reaches_into_instances_but_spares_a_qualified_name() {
+    let with = |fact: &str, setting: &str| {
+        let text = format!(
+            r"---- MODULE M ---- EXTENDS Base
+            Same == INSTANCE Base
+            Other == INSTANCE Base WITH N <- 5
+            One == 1  Less == Same!Most - 1  Own == N
+            ASSUME {fact}
+            ====
+            ---- MODULE Base ---- EXTENDS Integers  CONSTANT N
+            Most == 9  Twice == 2 * Most
+            ===="
+        );
+        check_file(&text, &format!("CONSTANTS N = 3 Most {setting}"))
+    };
+    for (fact, setting) in [
+        (r"Twice = 2 /\ Same!Twice = 2 /\ Other!Twice = 2 /\ Same!Most = 9", "<- One"),
+        (r"Same!Twice = 2 /\ Same!Most = 9", "= 1"),
+        (r"Same!Twice = 2 /\ Same!Most = 1", "<- [Base] One"),
+        (r"Twice = 16 /\ Same!Twice = 16", "<- Less"),
+        ("Same!Twice = 6", "<- Own"),
+    ] {
+        assert!(with(fact, setting).unwrap().holds(), "{fact} with {setting}");
+    }
+    for setting in ["<- Own", "<- [Base] Own"] {
+        assert!(
+            with("Other!Twice = 6", setting).unwrap_err().to_string().contains("this instance substitutes")
+        );
+    }
+}
+
+#[test]
+fn an_operator_of_an_instance_with_arguments_can_stand_for_a_constant() {
+    let text = r"---- MODULE M ----
+        Add(n) == INSTANCE Adder
+        A == INSTANCE User WITH Op <- Add(2)!Plus
+        B == INSTANCE User WITH Op <- Add(2)!Head
+        ASSUME A!On(3) = 5 /\ B!On(<<7>>) = 7
+        ====
+        ---- MODULE Adder ---- EXTENDS Integers, Sequences  CONSTANT n  Plus(m) == m + n
+        ====
+        ---- MODULE User ---- CONSTANT Op(_)  On(v) == Op(v)
+        ====";
+    assert!(check_file(text, "").unwrap().holds());
+}
+
+#[test]
+fn a_variable_that_stands_for_a_primed_one_is_read_in_the_next_state() {
+    let body = format!(
+        r"{CLOCK}---- MODULE Show ---- VARIABLE v  Now == v ====
+        S == INSTANCE Show WITH v <- x'  Checked == Next /\ S!Now = (x + 1) % 6"
+    );
+    assert_eq!(states(&body, "INIT Init NEXT Checked"), 6);
+}
+
+#[test]
+fn a_definition_that_holds_the_place_of_java_code_is_not_evaluated() {
+    let text = "---- MODULE M ---- EXTENDS Statistics  ASSUME ChiSquare(1, 2, 3)\n====
+        ---- MODULE Statistics ---- ChiSquare(a, b, c) == TRUE\n====";
+    assert!(check_file(text, "").unwrap_err().to_string().contains("in Java"));
 }

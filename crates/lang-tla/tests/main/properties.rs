@@ -194,3 +194,33 @@ fn an_atom_of_another_instance_is_refused() {
     assert!(checker.check(&foreign, &budget).unwrap_err().to_string().contains("another instance"));
     assert!(matches!(checker.check(&own, &budget), Ok(Verdict::Holds(None))));
 }
+
+#[test]
+fn a_temporal_case_is_not_false_where_no_guard_holds() {
+    let report = check(&format!("{BLINKER}P == ~(CASE on -> <>on)"), "SPECIFICATION Strong PROPERTY P");
+    assert!(report.findings()[0].verdict().is_err());
+    assert_eq!(judge("Strong", "CASE on -> []on [] OTHER -> <>on"), Some(None));
+}
+
+#[test]
+fn a_run_or_a_state_of_another_instance_is_refused() {
+    use certes_lang_tla::Trace;
+    use certes_lang_tla::model_check::{Model, Property, Sink};
+    let body = r"VARIABLES a, b, c, d, e, f, g, h
+        Init == a = <<{1}>> /\ b = 0 /\ c = 0 /\ d = 0 /\ e = 0 /\ f = 0 /\ g = 0 /\ h = 0
+        Next == h = 0 /\ h' = 1 /\ UNCHANGED <<a, b, c, d, e, f, g>>";
+    let (mut own, mut other) =
+        (instance(body, "INIT Init NEXT Next").unwrap(), instance(BLINKER, "SPECIFICATION Bare").unwrap());
+    let (atom, budget) = (other.predicate(&Source::new("atom", "on")).unwrap(), Budget::unlimited());
+    let mut checker = Checker::new(own.model(&budget).unwrap());
+    let Ok(Verdict::Refuted(Some(run))) = checker.check(&Property::NoDeadlock, &budget) else {
+        panic!("it ends")
+    };
+    let last = Vec::from_iter(checker.model().trace(&run).states[1].iter().map(|each| each.text.clone()));
+    assert_eq!(last, ["<<{1}>>", "0", "0", "0", "0", "0", "0", "1"]);
+
+    let (model, state) = (other.model(&budget).unwrap(), &run.states()[0]);
+    assert_eq!(model.trace(&run), Trace::default());
+    assert!(model.successors(state, &mut Sink::new(&budget)).is_err());
+    assert!(model.holds(&atom, state).is_err() && model.representative(state).is_err());
+}

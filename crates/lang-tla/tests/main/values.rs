@@ -178,3 +178,47 @@ fn a_long_evaluation_ends_with_its_budget() {
         Ok(&Verdict::Unknown(_))
     ));
 }
+
+#[test]
+fn a_minus_does_not_regroup_the_operators_around_it() {
+    assert_true("", "", r"12 \div -2 + 1 = -5 /\ 2 * -3 * 4 = -24 /\ 2 * -3 ^ 2 = -18 /\ 1 - -2 * 3 = 7");
+    for fact in [r"12 \div -2 * 3 = -2", r"7 * -3 \div 2 = -7"] {
+        assert!(error(&format!("ASSUME {fact}"), "").contains("need parentheses"), "{fact}");
+    }
+}
+
+#[test]
+fn choose_does_not_depend_on_where_an_infinite_set_is_written() {
+    assert_true("", "", r"-1 \in CHOOSE s \in {Nat, Int} : -2 \in s");
+    assert!(error(r"ASSUME -1 \in CHOOSE s \in {Int, Nat} : TRUE", "").contains("cannot choose among"));
+}
+
+#[test]
+fn sorting_breaks_ties_as_tlc_does() {
+    let facts = r"
+        SortSeq(<<3, 1, 2>>, LAMBDA a, b : a % 2 < b % 2) = <<2, 3, 1>>
+        SortSeq(<<3, 1, 2>>, LAMBDA a, b : a % 2 <= b % 2) = <<2, 1, 3>>";
+    assert_true("", "", facts);
+}
+
+#[test]
+fn a_subexpression_name_selects_its_own_part_or_none() {
+    let definitions = r"
+        List == /\ TRUE
+                /\ TRUE
+                /\ FALSE
+        Row == TRUE /\ TRUE /\ FALSE
+        Fair == WF_<<7>>(TRUE)
+        Twice == (a :: (b :: 1)) + (b :: 2)
+        Heads == SelectSeq(<< >>, Head)";
+    assert_true(definitions, "", r"List!2 /\ ~List!3 /\ Fair!1 = <<7>> /\ Twice!a = 1");
+    for fact in ["Row!2", "Twice!b = 1", "Heads!2"] {
+        assert!(error(&format!("{definitions}\nASSUME {fact}"), "").contains("subexpression name"), "{fact}");
+    }
+}
+
+#[test]
+fn what_is_picked_from_a_vast_set_is_given_up_early() {
+    let fact = r#"{n \in 1..2000000000 : n < 1100000 \/ Assert(FALSE, "too far")} = {}"#;
+    assert!(error(&format!("ASSUME {fact}"), "").contains("too large to list"));
+}

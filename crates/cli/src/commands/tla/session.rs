@@ -35,6 +35,10 @@ pub(super) fn witness(trace: &Trace) -> Witness {
     }
 }
 
+fn has_errors(specification: &Specification) -> bool {
+    specification.diagnostics().iter().any(|each| each.severity() != Severity::Warning)
+}
+
 impl Session {
     pub(super) fn open(file: &Path, options: &ModelOptions) -> Result<Self, Diagnostic> {
         if !matches!(options.engine, Engine::Auto | Engine::Explicit) {
@@ -45,7 +49,8 @@ impl Session {
         let specification = Specification::read(file, &options.module_path)?;
         specification.sources().skip(1).for_each(|module| findings.dossier.add_input(module.name()));
         let config = match Source::read(&config) {
-            Err(error) if specification.diagnostics().is_empty() => {
+            // The specification's own errors are shown first, and keep anything from being checked.
+            Err(error) if !has_errors(&specification) => {
                 return Err(error.with_help("name the configuration with --config"));
             }
             source => Config::new(&source.unwrap_or_else(|_| Source::new("", ""))),
@@ -60,7 +65,7 @@ impl Session {
     }
 
     pub(super) fn has_errors(&self) -> bool {
-        self.specification.diagnostics().iter().any(|each| each.severity() != Severity::Warning)
+        has_errors(&self.specification)
     }
 
     /// Compiles the specification at these constants, and checks its `ASSUME`s.

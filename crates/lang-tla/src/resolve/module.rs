@@ -23,6 +23,7 @@ const CORE: [&str; 3] = [
 /// Each instance is spelt out, so a few modules can stand for very many terms.
 const MOST_TERMS: usize = 1 << 22;
 const DEEPEST_IMPORT: usize = 200;
+const MOST_DIAGNOSTICS: usize = 100;
 
 pub(crate) struct Resolver<'a> {
     pub(super) out: &'a mut Resolved,
@@ -112,8 +113,11 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
+        // Warnings must leave room for an error, without which the specification would be checked.
+        let most =
+            if diagnostic.severity() == Severity::Warning { MOST_DIAGNOSTICS / 2 } else { MOST_DIAGNOSTICS };
         // A module's errors recur in each instance of it.
-        if self.diagnostics.len() < 100 && !self.diagnostics.contains(&diagnostic) {
+        if self.diagnostics.len() < most && !self.diagnostics.contains(&diagnostic) {
             self.diagnostics.push(diagnostic);
         }
     }

@@ -227,3 +227,12 @@ fn a_definition_that_holds_the_place_of_java_code_is_not_evaluated() {
         ---- MODULE Statistics ---- ChiSquare(a, b, c) == TRUE\n====";
     assert!(check_file(text, "").unwrap_err().to_string().contains("in Java"));
 }
+
+#[test]
+fn many_warnings_hide_no_error() {
+    let names = String::from_iter((0..120).map(|n| format!("D{n} == 1\n")));
+    let text = format!(
+        "---- MODULE M ----\n{names}INSTANCE N\nINSTANCE Missing\n====\n---- MODULE N ----\n{names}===="
+    );
+    assert!(check_file(&text, "").unwrap_err().to_string().contains("cannot find the module"));
+}

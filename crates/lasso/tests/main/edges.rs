@@ -31,3 +31,12 @@ fn the_past_may_need_a_bound_far_beyond_the_traces_length() {
     let late = word(&"0".repeat(40), &format!("1{}", "0".repeat(39)), None);
     assert_eq!(weaken("G O[0,n] q", &late), Ok(Outcome::Weakened(Interval::new(0, 39).unwrap())));
 }
+
+#[test]
+fn each_unbounded_operator_may_take_the_past_one_more_turn_away() {
+    let third_visit = "F(p & X F(p & X F(p & O[0,n] q)))";
+    assert_eq!(
+        weaken(third_visit, &word("0001", "1000", Some(1))),
+        Ok(Outcome::Weakened(Interval::new(0, 9).unwrap()))
+    );
+}

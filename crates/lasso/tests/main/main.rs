@@ -5,6 +5,7 @@ mod bounds;
 mod clock;
 mod edges;
 mod marking;
+mod outcome;
 #[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 mod readers;
 mod recursion;

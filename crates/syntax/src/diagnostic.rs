@@ -1,6 +1,6 @@
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::{Position, Source, Span};
 
@@ -139,16 +139,24 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let snippet = self.place.iter().map(|(source, span)| {
-            Snippet::source(source.text())
-                .path(source.name())
-                .annotation(AnnotationKind::Primary.span(span.range()))
-        });
         let group = Group::with_title(level.primary_title(&self.message))
-            .elements(snippet)
+            .elements(self.place.iter().map(|(source, span)| excerpt(source, *span)))
             .elements(self.help.iter().map(|help| Level::HELP.message(help)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
+}
+
+/// The lines of a span, or only its place if they are so long that laying them out would be slow.
+fn excerpt(source: &Source, span: Span) -> Element<'_> {
+    const LONGEST_QUOTED: usize = 1 << 16;
+    let (text, Position { line, column }) = (source.text(), source.position(span.start()));
+    let start = text[..span.start()].rfind('\n').map_or(0, |at| at + 1);
+    let end = text[span.end()..].find('\n').map_or(text.len(), |at| span.end() + at + 1);
+    if end - start > LONGEST_QUOTED || start == end {
+        return Origin::path(source.name()).line(line).char_column(column).into();
+    }
+    let underline = AnnotationKind::Primary.span(span.start() - start..span.end() - start);
+    Snippet::source(&text[start..end]).line_start(line).path(source.name()).annotation(underline).into()
 }
 
 impl fmt::Display for Diagnostic {
@@ -180,5 +188,14 @@ mod tests {
         let source = Source::new("a.smv", "VAR\n  x : bool;\n");
         let text = Diagnostic::error("unknown type").at(&source, Span::new(10, 14)).render(false);
         assert!(text.contains("a.smv:2:7") && text.contains("      ^^^^"), "{text}");
+    }
+
+    #[test]
+    fn a_huge_line_and_the_end_of_the_text_are_only_named() {
+        let source = Source::new("a.smv", format!("VAR\n{}\n", "x".repeat(1 << 20)));
+        for (at, place) in [(1003, "a.smv:2:1000"), (source.text().len(), "a.smv:3:1")] {
+            let text = Diagnostic::error("no").at(&source, Span::new(at, at)).render(false);
+            assert!(text.contains(place) && !text.contains("xx"), "{text}");
+        }
     }
 }

@@ -116,12 +116,16 @@ fn a_warning_does_not_hide_that_the_configuration_is_missing() {
 }
 
 #[test]
-fn a_timed_formula_warns_of_the_runs_that_a_constraint_ends() {
+fn a_run_that_leaves_a_constraint_refutes_what_it_has_already_broken() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("M.tla");
     let body = r"EXTENDS Naturals  VARIABLE x  Init == x \in 0..1  Next == x' = 2 * x  Low == x < 3";
     std::fs::write(&file, format!("---- MODULE M ---- {body} ====")).unwrap();
     std::fs::write(file.with_extension("cfg"), "INIT Init NEXT Next CONSTRAINT Low").unwrap();
-    let (_, text) = run(&["check", file.to_str().unwrap(), "--mtl", "G x < 2", "--json"]);
-    assert!(text.contains("must leave the constraint `Low` is ignored"), "{text}");
+    let page = folder.path().join("page.html");
+    let check =
+        |formula| run(&["check", file.to_str().unwrap(), "--mtl", formula, "--html", page.to_str().unwrap()]);
+    for (formula, code) in [("G x < 2", 1), ("G x < 4", 1), ("G x < 5", 0), ("G(x = 2 -> F FALSE)", 1)] {
+        assert_eq!(check(formula).0, Some(code), "{formula}");
+    }
 }

@@ -5,6 +5,7 @@ use certes_lasso::Counterexample;
 use certes_mtl_core::{Context, Direction, Formula, Interval};
 
 use super::ctl::{Backward, Sets};
+use super::exits::Extended;
 use super::extreme::Extreme;
 use super::letters::Labelled;
 use super::product::{Lasso, Product};
@@ -100,10 +101,11 @@ impl<M: Model> Stored<M> {
     }
 
     fn product(&mut self, model: &M, gates: &Gates<M::Atom>, budget: &Budget) -> Result<Product, HaltOf<M>> {
-        let letters = self.labelled.letters(model, gates.atoms.iter().cloned().collect(), budget)?;
+        let mut letters = self.labelled.letters(model, gates.atoms.iter().cloned().collect(), budget)?;
         let space = &self.labelled.space;
+        Extended(space).add_letters(model, &gates.atoms, &mut letters, budget)?;
         let held = space.bytes() + model.shared_bytes() + 4 * letters.of_edge.len();
-        Ok(Product::new(&space.graph, space.initial, &letters, gates, held, budget)?)
+        Ok(Product::new(&Extended(space), &letters, gates, held, budget)?)
     }
 
     fn extreme(
@@ -188,11 +190,7 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
     ) -> Result<Option<Counterexample<M::Atom, RunOf<M>>>, HaltOf<M>> {
         let (model, stored) = self.stored(budget)?;
         let Some(lasso) = stored.violation(model, formula, hole, budget)? else { return Ok(None) };
-        let (trace, run) = replay::lasso(
-            model,
-            stored.labelled.space.lasso(lasso.edges.into_iter(), lasso.loop_start),
-            formula,
-        )?;
+        let (trace, run) = replay::violation(model, Extended(&stored.labelled.space).run(&lasso), formula)?;
         Ok(Some(Counterexample::new(trace, run)))
     }
 

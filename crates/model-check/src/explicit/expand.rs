@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use certes_base::{Budget, StopReason};
 
+use super::exits::Exit;
 use super::store::{Key, Keying, Store};
 use crate::graph::NONE;
 use crate::{DeadEnds, Model, Sink, Step};
@@ -70,9 +71,10 @@ pub(super) struct Edge<M: Model> {
 pub(super) struct Block<M: Model> {
     pub(super) candidates: Vec<Candidate<M::State>>,
     pub(super) events: Vec<Event<M>>,
-    /// Empty unless the search keeps its steps, as is `degrees`.
+    /// Empty unless the search keeps its steps, as are `degrees` and `exits`.
     pub(super) edges: Vec<Edge<M>>,
     pub(super) degrees: Vec<u32>,
+    pub(super) exits: Vec<Exit<M>>,
     /// Whether it ended early, at an event that ends the search.
     pub(super) is_cut: bool,
 }
@@ -93,6 +95,7 @@ impl<M: Model> Block<M> {
             events: Vec::new(),
             edges: Vec::new(),
             degrees: Vec::new(),
+            exits: Vec::new(),
             is_cut: false,
         }
     }
@@ -188,7 +191,11 @@ impl<M: Model> Expander<'_, M> {
         let key = |admitted: bool| admitted.then(|| self.keying.key(self.model, state)).transpose();
         match self.model.admits(from, state).and_then(key) {
             Ok(Some(key)) => return Some(key),
-            Ok(None) => block.look(self.on_states, |atom| self.model.holds(atom, state), at, beyond),
+            Ok(None) => {
+                block.look(self.on_states, |atom| self.model.holds(atom, state), at, beyond);
+                let exit = || Exit { source: moment.source(), label: label.cloned(), state: state.clone() };
+                block.exits.extend(self.keeps_steps.then(exit));
+            }
             Err(error) => block.record(moment, moment.source(), beyond, EventKind::Fails(error)),
         }
         None

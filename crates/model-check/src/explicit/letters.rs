@@ -21,6 +21,8 @@ pub(super) struct Labelled<M: Model> {
 pub(super) struct Letters {
     pub(super) of_edge: Vec<u32>,
     pub(super) letters: Vec<FixedBitSet>,
+    /// For each letter, the atoms that have no value in it.
+    pub(super) unknown: Vec<FixedBitSet>,
     pub(super) conditions: Vec<Condition>,
     /// The number of values in a letter.
     pub(super) width: usize,
@@ -112,7 +114,8 @@ impl<M: Model> Labelled<M> {
                 letters = refine(&mut ids, &letters, bit, self.values(model, atom, budget)?);
             }
         }
-        Ok(Letters { of_edge: ids, letters, conditions, width: atoms.len() })
+        let unknown = vec![FixedBitSet::new(); letters.len()];
+        Ok(Letters { of_edge: ids, letters, unknown, conditions, width: atoms.len() })
     }
 }
 

@@ -3,6 +3,7 @@
 mod checker;
 mod ctl;
 mod engine;
+mod exits;
 mod expand;
 mod extreme;
 mod letters;

@@ -7,7 +7,9 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::exits::Extended;
 use super::letters::Letters;
+use crate::Model;
 use crate::graph::{Components, Condition, Digraph, Marked, Walk, number};
 use crate::tableau::{Automaton, Flag, Gates};
 
@@ -69,11 +71,10 @@ impl Nodes {
 
 impl Product {
     /// `held` is the bytes that the caller already holds.
-    pub(super) fn new<A>(
-        model: &Digraph,
-        initial: usize,
+    pub(super) fn new<M: Model>(
+        model: &Extended<'_, M>,
         letters: &Letters,
-        gates: &Gates<A>,
+        gates: &Gates<M::Atom>,
         held: usize,
         budget: &Budget,
     ) -> Result<Self, StopReason> {
@@ -85,9 +86,10 @@ impl Product {
             rest: FxHashMap::default(),
             states: model.nodes(),
         };
-        for state in 0..initial {
-            nodes.number((state as u32, Automaton::<A>::INITIAL as u32))?;
+        for state in model.initial() {
+            nodes.number((state as u32, Automaton::<M::Atom>::INITIAL as u32))?;
         }
+        let initial = nodes.pairs.len();
         let (mut graph, mut steps, mut kinds) = (Digraph::default(), Vec::new(), Vec::new());
         let mut kind_table: IndexSet<(FixedBitSet, Flag), FxBuildHasher> = IndexSet::default();
         let mut moves: FxHashMap<(u32, u32), Moves> = FxHashMap::default();
@@ -98,14 +100,17 @@ impl Product {
                 budget.check().and(budget.check_memory(held + tables + own))?;
                 budget.report(Progress::new("states paired with the formula", graph.nodes() as u64));
             }
-            for edge in model.edges(state as usize) {
+            for (edge, target) in model.leaving(state as usize) {
                 let letter = letters.of_edge[edge];
                 let known = match moves.entry((obligations, letter)) {
                     std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
                     std::collections::hash_map::Entry::Vacant(entry) => {
-                        let letter = &letters.letters[letter as usize];
-                        let found =
-                            automaton.moves(obligations as usize, letter, budget)?.into_iter().map(|found| {
+                        let (letter, unknown) =
+                            (&letters.letters[letter as usize], &letters.unknown[letter as usize]);
+                        let found = automaton
+                            .moves(obligations as usize, letter, unknown, budget)?
+                            .into_iter()
+                            .map(|found| {
                                 let mut marks = letter.clone();
                                 marks.extend(
                                     promises
@@ -118,7 +123,7 @@ impl Product {
                     }
                 };
                 for &(next, kind) in known.iter() {
-                    graph.targets.push(nodes.number((model.targets[edge], next))?);
+                    graph.targets.push(nodes.number((target, next))?);
                     steps.push(edge as u32);
                     kinds.push(kind);
                 }

@@ -4,6 +4,7 @@ use certes_base::Budget;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::exits::Exit;
 use super::store::Store;
 use super::{HaltOf, RunOf};
 use crate::graph::{Digraph, NONE};
@@ -19,6 +20,8 @@ pub(super) struct Space<M: Model> {
     pub(super) is_complete: bool,
     /// Empty unless the search kept its steps.
     pub(super) graph: Digraph,
+    /// Empty unless the search kept its steps.
+    pub(super) exits: Vec<Exit<M>>,
     /// For each edge, its place in `labels`, or `NONE` where a state repeats.
     label_of: Vec<u32>,
     labels: IndexSet<M::Label, FxBuildHasher>,
@@ -35,6 +38,7 @@ impl<M: Model> Space<M> {
             has_dead_end: false,
             is_complete: false,
             graph: Digraph::default(),
+            exits: Vec::new(),
             label_of: Vec::new(),
             labels: IndexSet::default(),
             merged_targets: FxHashMap::default(),
@@ -60,7 +64,8 @@ impl<M: Model> Space<M> {
     pub(super) fn bytes(&self) -> usize {
         let labels = 4 * self.label_of.len() + self.labels.len() * (size_of::<M::Label>() + 24);
         let merged = self.merged_targets.capacity() * (size_of::<M::State>() + 8);
-        self.states.bytes() + 4 * self.parents.len() + self.graph.bytes() + labels + merged
+        let exits = self.exits.capacity() * size_of::<Exit<M>>();
+        self.states.bytes() + 4 * self.parents.len() + self.graph.bytes() + labels + merged + exits
     }
 
     pub(super) fn step(&self, source: usize, edge: usize) -> Step<'_, M::State, M::Label> {

@@ -47,6 +47,7 @@ pub(super) fn claim(gates: &Gates<Atom>, budget: &Budget) -> Result<String, Halt
             for found in automaton.moves(
                 state,
                 &FixedBitSet::with_capacity_and_blocks(texts.len(), [letter]),
+                &FixedBitSet::new(),
                 budget,
             )? {
                 let first = if kept == promises { 0 } else { kept };

@@ -108,11 +108,13 @@ impl<'g, A> Automaton<'g, A> {
         self.bytes
     }
 
-    /// The moves out of `state` when the atoms have the values in `letter`.
+    /// The moves out of `state` when the atoms have the values in `letter`. Of those that are `unknown`,
+    /// neither truth nor falsity can be shown.
     pub(crate) fn moves(
         &mut self,
         state: usize,
         letter: &FixedBitSet,
+        unknown: &FixedBitSet,
         budget: &Budget,
     ) -> Result<Vec<Move>, StopReason> {
         let state = self.states[state].clone();
@@ -126,7 +128,7 @@ impl<'g, A> Automaton<'g, A> {
         let mut guesses = vec![false; self.guessed.len()];
         loop {
             for &(hole_ticks, has_claimed_cycle, flag) in phases {
-                let (values, memory) = self.present(&state, letter, &guesses, hole_ticks);
+                let (values, memory) = self.present(&state, (letter, unknown), &guesses, hole_ticks);
                 let next = State { memory, has_claimed_cycle, ..State::default() };
                 let branch = Branch { pending: BTreeMap::new(), next, postponed: Vec::new(), flag };
                 let position = Position { automaton: self, values: &values, hole_ticks };
@@ -143,7 +145,7 @@ impl<'g, A> Automaton<'g, A> {
     fn present(
         &self,
         state: &State,
-        letter: &FixedBitSet,
+        (letter, unknown): (&FixedBitSet, &FixedBitSet),
         guesses: &[bool],
         hole_ticks: bool,
     ) -> (Vec<Option<bool>>, Entries) {
@@ -159,7 +161,7 @@ impl<'g, A> Automaton<'g, A> {
             let value = match gate {
                 _ if !self.used[index] => None,
                 Gate::Constant(value) => Some(value),
-                Gate::Literal { atom, positive } => Some(letter[atom] == positive),
+                Gate::Literal { atom, positive } => Some(letter[atom] == positive && !unknown[atom]),
                 Gate::And(p, q) | Gate::Or(p, q) => {
                     let deciding = Some(matches!(gate, Gate::Or(..)));
                     if values[p] == deciding || values[q] == deciding {

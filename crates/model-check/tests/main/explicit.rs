@@ -55,6 +55,38 @@ fn mtl_verdicts_equal_brute_force_over_lassos() {
 }
 
 #[test]
+fn a_run_to_a_refused_state_refutes_what_it_has_already_broken() {
+    let (mut held, mut cut) = (0, 0);
+    for mut rng in seeds(4000) {
+        let (mut graph, formula) = (Graph::random(&mut rng, 5, 0b10100), formula(&mut rng, 3));
+        graph.refused = vec![rng.usize(1..5), rng.usize(0..12)];
+        match check(&graph, Property::Mtl(formula.clone())) {
+            Verdict::Refuted(Some(run)) if run.loop_start().is_none() => {
+                let shown = !holds_on_all(&lassos(&graph, run.states().len().min(8)), &formula);
+                assert!(shown || run.states().len() > 8, "{formula} on {graph:?}");
+                cut += 1;
+            }
+            Verdict::Refuted(Some(run)) => assert_eq!(word(&graph, &run).truth(&formula), Truth::False),
+            Verdict::Holds(_) => {
+                assert!(holds_on_all(&lassos(&graph, 6), &formula), "{formula} on {graph:?}");
+                held += 1;
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+    assert!(held > 1000 && cut > 400, "{held} held, and {cut} were refuted by a finite run");
+}
+
+#[test]
+fn a_deadline_covers_the_wait_before_a_refused_state() {
+    // One run is served after a step. The other has waited for four when it is refused.
+    let mut graph = Graph::new(&[0, 1, 0, 0, 0], &[&[1, 2], &[1], &[3], &[4], &[1]]);
+    graph.refused = vec![4];
+    assert_eq!(weaken(&graph, "F[0,1] a"), Outcome::Weakened(Interval::new(0, 4).unwrap()));
+    assert!(holds(&graph, &mtl("F a")));
+}
+
+#[test]
 fn counters_agree_with_unrolling() {
     for mut rng in seeds(3000) {
         let (graph, formula) = (Graph::random(&mut rng, 7, 0b10100), formula(&mut rng, 2));
@@ -70,7 +102,8 @@ fn counters_agree_with_unrolling() {
 fn weakening_equals_trying_every_bound() {
     let mut seen = std::collections::BTreeMap::new();
     for mut rng in seeds(12_000) {
-        let (graph, context) = (Graph::random(&mut rng, 6, 0b10100), context(&mut rng, 2));
+        let (mut graph, context) = (Graph::random(&mut rng, 6, 0b10100), context(&mut rng, 2));
+        graph.refused.push(rng.usize(1..12));
         let framed = match rng.u8(0..3) {
             0 => (context.formula().clone(), ""),
             1 => (context.formula().clone().always(Interval::ALL), "0,"),

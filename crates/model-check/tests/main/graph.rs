@@ -14,6 +14,8 @@ pub(crate) struct Graph {
     pub(crate) step_atoms: u8,
     pub(crate) fairness: Vec<Fairness<usize>>,
     pub(crate) dead_ends: DeadEnds,
+    /// The states that are not admitted.
+    pub(crate) refused: Vec<usize>,
 }
 
 impl Graph {
@@ -28,6 +30,7 @@ impl Graph {
             step_atoms: 0,
             fairness: vec![],
             dead_ends: DeadEnds::Repeat,
+            refused: vec![],
         }
     }
 
@@ -51,6 +54,7 @@ impl Graph {
             dead_ends: if rng.bool() { DeadEnds::Repeat } else { DeadEnds::Ignore },
             steps,
             step_atoms,
+            refused: vec![],
         }
     }
 
@@ -97,5 +101,9 @@ impl Model for Graph {
 
     fn dead_ends(&self) -> DeadEnds {
         self.dead_ends
+    }
+
+    fn admits(&self, _: Option<&usize>, state: &usize) -> Result<bool, Infallible> {
+        Ok(!self.refused.contains(state))
     }
 }

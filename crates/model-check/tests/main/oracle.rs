@@ -16,13 +16,26 @@ fn is_fair(graph: &Graph, recurring: u8) -> bool {
     })
 }
 
-/// Every fair lasso of at most `longest` steps.
+/// Every fair lasso of at most `longest` steps. A run that reaches a refused state goes on with unknown values.
 pub(crate) fn lassos(graph: &Graph, longest: usize) -> Vec<Word> {
-    let mut found = std::collections::BTreeSet::new();
+    let (mut found, mut cut) = (std::collections::BTreeSet::new(), Vec::new());
+    let row = |letter: &u8| [0, 1, 2].map(|atom| Truth::from(letter >> atom & 1 == 1));
     let mut paths: Vec<(Vec<usize>, Vec<u8>)> =
         graph.initial.iter().map(|&state| (vec![state], vec![])).collect();
     while let Some((states, letters)) = paths.pop() {
-        for (letter, target) in graph.moves(states[states.len() - 1]) {
+        let last = states[states.len() - 1];
+        if graph.refused.contains(&last) {
+            let known = |atom: usize| {
+                Some(row(&graph.atoms[last])[atom]).filter(|_| graph.step_atoms >> atom & 1 == 0)
+            };
+            let ending = [[0, 1, 2].map(|atom| known(atom).unwrap_or(Truth::Unknown)), [Truth::Unknown; 3]];
+            cut.push(Word {
+                rows: letters.iter().map(row).chain(ending).collect(),
+                loop_start: Some(states.len()),
+            });
+            continue;
+        }
+        for (letter, target) in graph.moves(last) {
             let letters = [&letters[..], &[letter]].concat();
             for start in (0..states.len()).filter(|&start| states[start] == target) {
                 if is_fair(graph, letters[start..].iter().fold(0, |all, letter| all | letter)) {
@@ -32,15 +45,15 @@ pub(crate) fn lassos(graph: &Graph, longest: usize) -> Vec<Word> {
             paths.extend((states.len() < longest).then(|| ([&states[..], &[target]].concat(), letters)));
         }
     }
-    let row = |letter: &u8| [0, 1, 2].map(|atom| Truth::from(letter >> atom & 1 == 1));
     found
         .into_iter()
         .map(|(letters, start)| Word { rows: letters.iter().map(row).collect(), loop_start: Some(start) })
+        .chain(cut)
         .collect()
 }
 
 pub(crate) fn holds_on_all(lassos: &[Word], formula: &Formula<usize>) -> bool {
-    lassos.iter().all(|lasso| lasso.truth(formula) == Truth::True)
+    lassos.iter().all(|lasso| lasso.truth(formula) != Truth::False)
 }
 
 /// Sets of states as bit masks.

@@ -2,11 +2,10 @@
 
 use certes_assurance::Evidence;
 use certes_base::Budget;
-use certes_lang_tla::{self as tla, Restriction, Search};
+use certes_lang_tla::{self as tla, Search};
 use certes_lasso::mtl::Atom;
 use certes_lasso::{Oracle, Trace};
 use certes_model_check::Checker;
-use certes_syntax::Diagnostic;
 
 use super::session::{ENGINE, Session, witness};
 use crate::findings::{Basis, Findings};
@@ -52,13 +51,6 @@ impl Origin for Session {
             .into());
         } else if !assumptions.holds() {
             return Err(Failure::Unfinished("the specification's ASSUMEs could not be decided".into()).into());
-        }
-        for restriction in instance.restrictions() {
-            if let Restriction::Constraint(name) = restriction {
-                self.findings.warn(Diagnostic::warning(format!(
-                    "a run that must leave the constraint `{name}` is ignored, even if it has already broken the formula"
-                )));
-            }
         }
         let atoms = requirements
             .lowered(|atom, source| instance.atom(atom, source).map_err(|fault| fault.diagnostic().clone()));

@@ -29,14 +29,23 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
         budget: &Budget,
     ) -> Checked<Vec<Verdict<Self::Run>>, Self, A>;
 
-    /// A replayed fair run that violates the formula. If `hole` is the index of a subformula, the run
-    /// should need that one's bound as weak as can be.
+    /// A replayed run that violates the formula: a fair one, or one that ends in a refused state. If `hole` is the
+    /// index of a subformula, the run should need that one's bound as weak as can be.
     fn violation(
         &mut self,
         formula: &Formula<A>,
         hole: Option<usize>,
         budget: &Budget,
     ) -> Attempt<Option<Counterexample<A, Self::Run>>, Self, A>;
+
+    /// As [`violation`](Self::violation), among the infinite runs alone. CTL and vacuity are about those.
+    fn infinite_violation(
+        &mut self,
+        formula: &Formula<A>,
+        budget: &Budget,
+    ) -> Attempt<Option<Self::Run>, Self, A> {
+        Ok(self.violation(formula, None, budget)?.map(|counterexample| counterexample.into_parts().1))
+    }
 
     fn satisfies(&mut self, formula: &Ctl<A>, budget: &Budget) -> Attempt<bool, Self, A>;
 
@@ -97,8 +106,10 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
         let states = u64::try_from(&self.stats().states).unwrap_or(u64::MAX);
         let modest = states.saturating_mul(WITNESS_STATES_PER_STATE).max(1 << 20);
         let modest = budget.clone().with_states(modest.min(budget.states().unwrap_or(u64::MAX)));
-        let shown = or_stopped(self.violation(&formula.shown_by_one_run(), None, &modest), |_| None)?;
-        Ok(Verdict::Refuted(shown.map(|counterexample| counterexample.into_parts().1)))
+        Ok(Verdict::Refuted(or_stopped(
+            self.infinite_violation(&formula.shown_by_one_run(), &modest),
+            |_| None,
+        )?))
     }
 
     fn mtl_vacuity(&mut self, formula: &Formula<A>, budget: &Budget) -> Checked<Option<Vacuity>, Self, A> {
@@ -106,9 +117,9 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
         self.vacuity(silent_triggers, budget, |engine, silent| Ok(!engine.is_violated(silent, budget)?))
     }
 
-    /// As [`violation`](Self::violation), for an engine that can save building the run.
+    /// As [`infinite_violation`](Self::infinite_violation), for an engine that can save building the run.
     fn is_violated(&mut self, formula: &Formula<A>, budget: &Budget) -> Attempt<bool, Self, A> {
-        Ok(self.violation(formula, None, budget)?.is_some())
+        Ok(self.infinite_violation(formula, budget)?.is_some())
     }
 
     fn vacuity<F>(

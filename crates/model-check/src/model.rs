@@ -76,8 +76,9 @@ pub trait Model: Sync {
     /// Whether the search may store `state`, which it reached from `from` unless it is initial.
     ///
     /// Invariants are still checked on a state or step that is refused, and it averts a deadlock. It is
-    /// not counted, not explored, and part of no infinite run, so CTL ignores it. An MTL formula is refuted by a
-    /// finite run that ends there and has already broken it, whatever fairness would demand of the rest.
+    /// not counted, not explored, and part of no infinite run, so CTL and the test for vacuity ignore it. An MTL
+    /// formula is refuted by a finite run that ends there and has already broken it, whatever fairness would demand
+    /// of the rest.
     fn admits(&self, _from: Option<&Self::State>, _state: &Self::State) -> Result<bool, Self::Error> {
         Ok(true)
     }

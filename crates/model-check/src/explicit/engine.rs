@@ -145,11 +145,41 @@ impl<M: Model> Stored<M> {
                 budget,
             )?
         } else {
-            let product = self.product(model, &Gates::violating(formula), budget)?;
-            let accepting = product.accepting_edges(budget)?;
-            let walk = product.approach(&accepting, |_| true);
-            walk.map(|walk| product.close(walk, &accepting).ok_or_else(lost::<M>)).transpose()?
+            self.counted_violation(model, formula, |_| true, budget)?
         };
+        if found.is_none() {
+            self.complete()?;
+        }
+        Ok(found)
+    }
+
+    /// A violation whose way to its loop takes only `allowed` edges, with every interval counted.
+    fn counted_violation(
+        &mut self,
+        model: &M,
+        formula: &Formula<M::Atom>,
+        allowed: impl Fn(usize) -> bool,
+        budget: &Budget,
+    ) -> Result<Option<Lasso>, HaltOf<M>> {
+        let product = self.product(model, &Gates::violating(formula), budget)?;
+        let accepting = product.accepting_edges(budget)?;
+        let walk = product.approach(&accepting, |edge| allowed(product.step(edge)));
+        walk.map(|walk| product.close(walk, &accepting).ok_or_else(lost::<M>)).transpose()
+    }
+
+    /// A violation that takes no exit.
+    fn infinite_violation(
+        &mut self,
+        model: &M,
+        formula: &Formula<M::Atom>,
+        budget: &Budget,
+    ) -> Result<Option<Lasso>, HaltOf<M>> {
+        let stored = self.labelled.space.graph.targets.len();
+        let found = self.violation(model, formula, None, budget)?;
+        if found.iter().flat_map(|lasso| &lasso.edges).all(|&edge| edge < stored) {
+            return Ok(found);
+        }
+        let found = self.counted_violation(model, formula, |edge| edge < stored, budget)?;
         if found.is_none() {
             self.complete()?;
         }
@@ -192,6 +222,16 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
         let Some(lasso) = stored.violation(model, formula, hole, budget)? else { return Ok(None) };
         let (trace, run) = replay::violation(model, Extended(&stored.labelled.space).run(&lasso), formula)?;
         Ok(Some(Counterexample::new(trace, run)))
+    }
+
+    fn infinite_violation(
+        &mut self,
+        formula: &Formula<M::Atom>,
+        budget: &Budget,
+    ) -> Result<Option<RunOf<M>>, HaltOf<M>> {
+        let (model, stored) = self.stored(budget)?;
+        let Some(lasso) = stored.infinite_violation(model, formula, budget)? else { return Ok(None) };
+        Ok(Some(replay::violation(model, Extended(&stored.labelled.space).run(&lasso), formula)?.1))
     }
 
     fn satisfies(&mut self, formula: &Ctl<M::Atom>, budget: &Budget) -> Result<bool, HaltOf<M>> {

@@ -87,6 +87,22 @@ fn a_deadline_covers_the_wait_before_a_refused_state() {
 }
 
 #[test]
+fn vacuity_and_ctl_ignore_a_run_to_a_refused_state() {
+    // `a` holds only on the way to the refused state, and `b` only at the end of a longer way.
+    let mut graph = Graph::new(&[0, 1, 3, 0, 0, 2], &[&[1, 3], &[2], &[2], &[4], &[5], &[5]]);
+    graph.refused = vec![2];
+    for text in ["G(a -> F[0,9] c)", "G[0,9](a -> F c)"] {
+        let verdict = check(&graph, Property::Mtl(mtl(text)));
+        assert_eq!(verdict, Verdict::Holds(Some(Vacuity::TriggerNeverFires(0))), "{text}");
+    }
+    assert_eq!(check(&graph, Property::Mtl(mtl("G(b -> G b)"))), Verdict::Holds(None));
+    let never = |atom| (!Ctl::atom(atom)).always(Quantifier::All, Interval::ALL);
+    let Verdict::Refuted(Some(run)) = check(&graph, Property::Ctl(never(1))) else { panic!() };
+    assert_eq!((run.states(), run.loop_start()), (&[0, 3, 4, 5][..], Some(3)));
+    assert_eq!(check(&graph, Property::Ctl(never(0).and(!never(2)))), Verdict::Refuted(None));
+}
+
+#[test]
 fn counters_agree_with_unrolling() {
     for mut rng in seeds(3000) {
         let (graph, formula) = (Graph::random(&mut rng, 7, 0b10100), formula(&mut rng, 2));

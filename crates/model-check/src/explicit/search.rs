@@ -249,7 +249,7 @@ impl<'a, M: Model> Search<'a, M> {
     ) -> Result<(), (Moment, StopReason)> {
         let Expander { model, keeps_steps, budget, .. } = *expander;
         space.states.fetch(block.candidates.iter().map(|candidate| &candidate.key));
-        space.exits.extend(block.exits);
+        space.add_exits(model, block.exits);
         let (mut numbers, mut outcome) = (Vec::new(), Ok(()));
         for candidate in block.candidates {
             let number = space.states.find(&candidate.key, &candidate.state).or_else(|slot| {

@@ -22,6 +22,8 @@ pub(super) struct Space<M: Model> {
     pub(super) graph: Digraph,
     /// Empty unless the search kept its steps.
     pub(super) exits: Vec<Exit<M>>,
+    /// What the states of `exits` own outside themselves.
+    exits_heap: usize,
     /// For each edge, its place in `labels`, or `NONE` where a state repeats.
     label_of: Vec<u32>,
     labels: IndexSet<M::Label, FxBuildHasher>,
@@ -39,6 +41,7 @@ impl<M: Model> Space<M> {
             is_complete: false,
             graph: Digraph::default(),
             exits: Vec::new(),
+            exits_heap: 0,
             label_of: Vec::new(),
             labels: IndexSet::default(),
             merged_targets: FxHashMap::default(),
@@ -53,6 +56,11 @@ impl<M: Model> Space<M> {
         self.label_of.push(label.map_or(NONE, |label| self.labels.insert_full(label).0 as u32));
     }
 
+    pub(super) fn add_exits(&mut self, model: &M, exits: Vec<Exit<M>>) {
+        self.exits_heap += exits.iter().map(|exit| model.heap_bytes(&exit.state)).sum::<usize>();
+        self.exits.extend(exits);
+    }
+
     /// Frees what only a running search needs.
     pub(super) fn finish(&mut self, kept_steps: bool) {
         self.states.drop_index();
@@ -64,7 +72,7 @@ impl<M: Model> Space<M> {
     pub(super) fn bytes(&self) -> usize {
         let labels = 4 * self.label_of.len() + self.labels.len() * (size_of::<M::Label>() + 24);
         let merged = self.merged_targets.capacity() * (size_of::<M::State>() + 8);
-        let exits = self.exits.capacity() * size_of::<Exit<M>>();
+        let exits = self.exits.capacity() * size_of::<Exit<M>>() + self.exits_heap;
         self.states.bytes() + 4 * self.parents.len() + self.graph.bytes() + labels + merged + exits
     }
 

@@ -103,6 +103,44 @@ fn vacuity_and_ctl_ignore_a_run_to_a_refused_state() {
 }
 
 #[test]
+fn refused_states_count_towards_the_memory_limit() {
+    /// A chain of even numbers, each of which can also step to a huge odd one that is refused.
+    struct Chain;
+    impl Model for Chain {
+        type State = u32;
+        type Label = ();
+        type Atom = usize;
+        type Error = std::convert::Infallible;
+
+        fn initial(&self, out: &mut Sink<u32>) -> Result<(), Self::Error> {
+            out.push(0);
+            Ok(())
+        }
+
+        fn successors(&self, &state: &u32, out: &mut Sink<((), u32)>) -> Result<(), Self::Error> {
+            out.push(((), state + 1));
+            out.push(((), (state + 2) % 100));
+            Ok(())
+        }
+
+        fn holds(&self, _: &usize, _: &u32) -> Result<bool, Self::Error> {
+            Ok(true)
+        }
+
+        fn admits(&self, _: Option<&u32>, state: &u32) -> Result<bool, Self::Error> {
+            Ok(state.is_multiple_of(2))
+        }
+
+        fn heap_bytes(&self, state: &u32) -> usize {
+            (*state as usize % 2) << 20
+        }
+    }
+    let budget = Budget::unlimited().with_memory(16 << 20);
+    let verdict = Checker::new(Chain).check(&Property::Mtl(mtl("G a")), &budget).unwrap();
+    assert_eq!(verdict, Verdict::Unknown(StopReason::Memory(16 << 20).into()));
+}
+
+#[test]
 fn counters_agree_with_unrolling() {
     for mut rng in seeds(3000) {
         let (graph, formula) = (Graph::random(&mut rng, 7, 0b10100), formula(&mut rng, 2));

@@ -54,12 +54,18 @@ impl FromStr for Axis {
     fn from_str(text: &str) -> Result<Self, SweepError> {
         let (name, list) =
             text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or(SweepError::Malformed)?;
-        let (mut values, mut depth, mut is_quoted, mut previous) = (Vec::new(), 0, false, ' ');
+        let (mut values, mut depth, mut is_quoted, mut previous) = (Vec::new(), 0_usize, false, ' ');
         let ends_value = |character| {
-            is_quoted ^= character == '"' && previous != '\\';
-            depth += i32::from(!is_quoted)
-                * (i32::from("{[(<".contains(character)) - i32::from("}])>".contains(character)));
-            previous = character;
+            let pair = (std::mem::replace(&mut previous, character), character);
+            match pair {
+                ('\\', _) if is_quoted => previous = ' ',
+                (_, '"') => is_quoted = !is_quoted,
+                _ if is_quoted => {}
+                // An angle alone is a comparison or an arrow, and no bracket.
+                (_, '{' | '[' | '(') | ('<', '<') => (depth, previous) = (depth + 1, ' '),
+                (_, '}' | ']' | ')') | ('>', '>') => (depth, previous) = (depth.saturating_sub(1), ' '),
+                _ => {}
+            }
             character == ',' && depth == 0 && !is_quoted
         };
         for item in list.split(ends_value).map(str::trim) {

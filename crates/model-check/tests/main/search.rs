@@ -98,6 +98,10 @@ fn a_sweep_splits_its_values_outside_brackets_and_strings() {
         Vec::from_iter(sweep.instances().flatten()),
         ["{a, b}", "\"x,y\"", "-1", "0"].map(|value| ("S", value))
     );
+    let values =
+        ["x < 3", "a -> max(x, 1) > 2", "[a |-> 1, b |-> 2]", "<<<<1, 2>>, 3>>", r#""\\""#, r#""\",""#];
+    let sweep = Sweep::new([format!("S={}", values.join(",")).parse().unwrap()]).unwrap();
+    assert_eq!(Vec::from_iter(sweep.instances().flatten()), values.map(|value| ("S", value)));
     for (text, error) in [
         ("3", SweepError::Malformed),
         ("N=1,", SweepError::Malformed),

@@ -1,5 +1,6 @@
 //! One JSON object for each step.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::Read;
 
@@ -48,7 +49,7 @@ pub(super) fn open<R: Read>(input: R, request: &Request) -> Result<impl Table + 
     let mut bytes = Vec::new();
     decoded(input).read_to_end(&mut bytes)?;
     let mut rows =
-        Rows { text: without_nan(&String::from_utf8_lossy(&bytes)).into_owned(), ..Rows::default() };
+        Rows { text: with_exact_numbers(&String::from_utf8_lossy(&bytes)).into_owned(), ..Rows::default() };
     let mut columns = IndexSet::new();
     while rows.advance()?.is_some() {
         columns.extend(rows.fields.drain(..).map(|(name, _)| name));
@@ -100,21 +101,29 @@ impl Table for Rows {
     }
 }
 
-/// Python's `json` writes a bare `NaN` or `Infinity`, which is not JSON.
-fn without_nan(text: &str) -> std::borrow::Cow<'_, str> {
-    if !text.contains("NaN") && !text.contains("Infinity") {
-        return text.into();
+/// Puts in quotes what `serde_json` would round or refuse, so that it is read as a cell of a table is.
+fn with_exact_numbers(text: &str) -> Cow<'_, str> {
+    let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+    let (mut quoted, mut copied, mut at, mut in_string) = (String::new(), 0, 0, false);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let length = if in_string { 0 } else { text.as_bytes()[at..].iter().take_while(is_word).count() };
+        if length > 0 && needs_quotes(&text[at..at + length]) {
+            quoted.extend([&text[copied..at], "\"", &text[at..at + length], "\""]);
+            copied = at + length;
+        }
+        in_string ^= byte == b'"';
+        at += if in_string && byte == b'\\' { 2 } else { length.max(1) };
     }
-    let mut in_string = false;
-    let pieces = text.split_inclusive('"').map(|piece| {
-        let words = [("NaN", "null"), ("-Infinity", r#""-inf""#), ("Infinity", r#""inf""#)];
-        let bare = words.into_iter().filter(|_| !in_string);
-        let cleaned = bare.fold(piece.to_owned(), |piece, (word, json)| piece.replace(word, json));
-        let backslashes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
-        in_string ^= backslashes % 2 == 0;
-        cleaned
-    });
-    pieces.collect::<String>().into()
+    if copied == 0 { text.into() } else { (quoted + &text[copied..]).into() }
+}
+
+/// A number of up to 15 digits with no exponent comes through a double unchanged. Python's `json` writes a bare
+/// `NaN` or `Infinity`, which is not JSON.
+fn needs_quotes(word: &str) -> bool {
+    let unsigned = word.strip_prefix('-').unwrap_or(word);
+    let may_round = unsigned.len() > 15 || unsigned.contains(['e', 'E']);
+    matches!(unsigned, "NaN" | "Infinity")
+        || may_round && unsigned.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok()
 }
 
 /// `serde_json` limits nesting to 128, which bounds this recursion.

@@ -66,6 +66,22 @@ fn columns_compare_with_columns_and_whole_numbers_exactly() {
 }
 
 #[test]
+fn a_number_in_json_is_the_number_in_a_table() {
+    let doubles = certes_testkit::seeds(200).map(|mut rng| (100.0 * rng.f64()).to_string());
+    let others = ["18446744073709551617", "-6.02e23", "1.1E-25", "1e999", "-Infinity", "0.5"];
+    for number in doubles.chain(others.map(str::to_owned)) {
+        let file = format!(r#"{{"é\\": "\" 1e1 é", "x": [{number}], "y": "{number}"}}"#);
+        assert_eq!(signals(JSONL, file, &request("x[0] = y")), "1", "{number}");
+    }
+    assert_eq!(signals(JSONL, r#"{"x": 18446744073709551617}"#, &request("x = 18446744073709551616")), "0");
+    assert_eq!(
+        signals(JSONL, r#"{"x": 1e-3, "y": 0.1000000000000000001}"#, &request("{x + y > 0.101}")),
+        "1"
+    );
+    assert_eq!(failure(JSONL, "{\"p\": 1}\n{\"p\": 1e1e}\n", "p").0, 2);
+}
+
+#[test]
 fn doubtful_tables_are_errors_with_their_line() {
     for (file, formula, line, words) in [
         ("p,q\n1,0\n,\n0,1\n", "p", 3, "empty"),

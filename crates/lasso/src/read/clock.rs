@@ -54,7 +54,7 @@ impl Clock {
     }
 
     /// What 1 means in the column. By default it is the unit that ends the column's name, as in
-    /// `time_ms` or `t (us)`, and else a second.
+    /// `time_ms`, `t (us)` or `time_10ms`, and else a second.
     #[must_use]
     pub fn with_unit(self, unit: Option<Duration>) -> Self {
         Self { unit, ..self }
@@ -72,9 +72,10 @@ impl Clock {
     }
 }
 
-/// The unit that ends a name, as in `time_ms`, `t (us)`, `timeMs` or `millis`.
+/// The unit that ends a name, as in `time_ms`, `t (us)`, `timeMs`, `millis` or `time_10ms`.
 fn unit_in_name(name: &str) -> Option<Duration> {
-    let word = name.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?;
+    let name = name.trim_end_matches(|c: char| !c.is_alphabetic());
+    let (before, word) = name.split_at(name.trim_end_matches(char::is_alphabetic).len());
     let mut humps = word
         .char_indices()
         .filter(|&(at, c)| at == 0 || c.is_uppercase() && word[..at].ends_with(char::is_lowercase));
@@ -83,8 +84,20 @@ fn unit_in_name(name: &str) -> Option<Duration> {
         let short = [("millis", "ms"), ("micros", "us"), ("nanos", "ns"), ("nsec", "ns")]
             .into_iter()
             .find(|(long, _)| *long == unit);
-        parse_duration(&format!("1{}", short.map_or(unit.as_str(), |(_, short)| short))).ok()
+        let amount = amount_before_unit(before, word).filter(|_| at == 0).unwrap_or("1");
+        parse_duration(&format!("{amount}{}", short.map_or(unit.as_str(), |(_, short)| short))).ok()
     })
+}
+
+/// The number that ends the text before a unit, as in `time_10ms` and `t (0.1 s)`. Those in `t2Ms`, `t_2_ms` and
+/// `time 2 ms` only tell one column from another.
+fn amount_before_unit<'n>(before: &'n str, word: &str) -> Option<&'n str> {
+    let joined = before.trim_end();
+    let rest = joined.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let amount = joined[rest.len()..].trim_start_matches(|c| c == '.' && rest.ends_with(char::is_alphabetic));
+    let is_in_name = rest.ends_with(char::is_alphabetic) && word.starts_with(char::is_uppercase);
+    let goes_with_unit = joined == before && !is_in_name || rest.ends_with(['(', '[']);
+    Some(amount).filter(|amount| goes_with_unit && amount.contains(|c| matches!(c, '1'..='9')))
 }
 
 impl Timing {

@@ -70,6 +70,13 @@ fn every_way_of_writing_the_same_times_gives_the_same_steps() {
         ("time", "Bench 3\n\nTime,p\n1.5,0\n,\n1.52,1\n153e-2,0", "1.51 s"),
         ("time", "time;p\r\n1,500;0\r\n1,520;1\r\n1,530;0\r\n", "1.51 s"),
         ("t (ms)", "t (ms)\tp\n0\t0\n20\t1\n30\t0", "0.01 s"),
+        ("time_10ms", "time_10ms,p\n0,0\n2,1\n3,0", "0.01 s"),
+        ("t100us", "t100us,p\n0,0\n200,1\n300,0", "0.01 s"),
+        ("t [0.1 s]", "t [0.1 s],p\n0,0\n0.2,1\n0.3,0", "0.01 s"),
+        ("t_2_ms", "t_2_ms,p\n0,0\n20,1\n30,0", "0.01 s"),
+        ("time 2 ms", "time 2 ms,p\n0,0\n20,1\n30,0", "0.01 s"),
+        ("cpu2TimeMs", "cpu2TimeMs,p\n0,0\n20,1\n30,0", "0.01 s"),
+        ("t2Ms", "t2Ms,p\n0,0\n20,1\n30,0", "0.01 s"),
         ("t", "t,p\n0ms,0\n20 ms,1\n0.03s,0", "0.01 s"),
         ("t", "t,p\n9:59:59.99,0\n10:00:00.01,1\n10:00:00.02,0", "10:00:00"),
         (

@@ -171,8 +171,9 @@ impl<'a> Translator<'a> {
         if let Some(meaning) = self.names.and_then(|names| names.mapped.get(name)) {
             // Its names are the model's, and are not looked up again.
             let names = self.names.take();
-            let piece =
-                self.whole(meaning).map_err(|why| format!("`{name}` is mapped to `{meaning}`, and {why}"));
+            let piece = self
+                .definition(meaning)
+                .map_err(|why| format!("`{name}` is mapped to `{meaning}`, and {why}"));
             self.names = names;
             return piece;
         }
@@ -191,7 +192,15 @@ impl<'a> Translator<'a> {
                 "the variable table defines `{name}` with Lustre's `pre`, `->` or `if`; map it to a signal"
             ));
         }
-        self.whole(assignment)
+        self.definition(assignment)
+    }
+
+    /// What a variable stands for. Its intervals are in steps, and are never the requirement's timing.
+    fn definition(&mut self, text: &'a str) -> Translated {
+        let duration = self.duration.take();
+        let piece = self.whole(text);
+        self.duration = duration;
+        piece
     }
 
     fn call(&mut self, function: &str) -> Translated {

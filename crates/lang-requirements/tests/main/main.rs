@@ -117,6 +117,20 @@ fn seconds_become_ticks_or_draw_a_warning() {
 }
 
 #[test]
+fn an_interval_in_the_meaning_of_a_name_is_not_the_timing() {
+    let options = Options::new()
+        .with_bindings(Bindings::new().with_tick(Duration::from_millis(100)))
+        .with_name("steady", "G[0,3] on");
+    let variable = json!({"project": "plant", "component_name": "pump", "variable_name": "soon", "idType": "Internal", "smvAssignment": "F[0,2] off"});
+    let requirement = entry("within 2 seconds", json!("2"), "F[0,2] steady | soon | F[0,1] stop");
+    let export = json!({"requirements": [requirement], "variables": [variable]});
+    assert_eq!(
+        formulas(&parse(&export.to_string(), &options)),
+        ["F[0,20] G[0,3] on | F[0,2] off | F[0,19] stop"]
+    );
+}
+
+#[test]
 fn formulas_are_translated_with_their_variables() {
     let mapped = Options::new()
         .with_names(&Source::new(

@@ -97,13 +97,12 @@ impl TraceOptions {
             longest = timing.iter().map(|timing| timing.longest_interval()).fold(longest, Duration::max);
             logs.runs.push(Run::log(if self.grant_open { trace.grant_open() } else { trace }, name, timing));
         }
-        logs.scope = self.scope(&logs.files, requirements.tick, longest);
+        logs.scope = self.scope(&logs.files, longest);
         Ok(logs)
     }
 
-    fn scope(&self, files: &[String], tick: Option<Duration>, longest: Duration) -> Scope {
+    fn scope(&self, files: &[String], longest: Duration) -> Scope {
         let mut scope = Scope::new().with_log(files.join(if self.merge { " + " } else { ", " }));
-        scope = tick.iter().fold(scope, |scope, tick| scope.with_constant("tick", format!("{tick:?}")));
         if self.time.is_some() {
             // With no gap stated, values were held as long as the longest pause.
             scope = scope

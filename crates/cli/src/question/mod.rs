@@ -8,8 +8,9 @@ mod verdict;
 mod weakening;
 
 use std::path::Path;
+use std::time::Duration;
 
-use certes_assurance::{self as assurance, Evidence, Label, Role};
+use certes_assurance::{self as assurance, Evidence, Label, Role, Scope};
 use certes_base::Budget;
 use certes_lasso::mtl::{Atom, Formula};
 use certes_model_check::Sweep;
@@ -81,6 +82,12 @@ pub(crate) fn ask(
     findings.conclude()
 }
 
+/// A bound in steps stands for a time only at this tick. A model may have a constant of the same name.
+fn at_tick(scope: Scope, tick: Duration) -> Scope {
+    let is_taken = scope.constants().any(|(name, _)| name == "tick");
+    scope.with_constant(if is_taken { "--tick" } else { "tick" }, format!("{tick:?}"))
+}
+
 impl Asking<'_> {
     fn answer(&mut self, plan: &Plan) -> Asked<()> {
         let answered = match (&self.requirement.stated, plan) {
@@ -125,6 +132,10 @@ impl Asking<'_> {
         let (basis, evidence) = self.subject.basis();
         if !basis.engine.is_empty() {
             shown.set("engine", basis.engine);
+        }
+        if let Some(tick) = self.requirements.tick {
+            let scope = at_tick(claim.scope().clone(), tick);
+            claim = claim.with_scope(scope);
         }
         if evidence.label() == Label::Tested {
             claim = claim.with_role(Role::Support);

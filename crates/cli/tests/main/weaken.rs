@@ -33,6 +33,19 @@ fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
 }
 
 #[test]
+fn the_tick_is_part_of_the_scope_on_a_model() {
+    let constants = |model: &str, formula| {
+        let report = run(&[("m.smv", model)], "check m.smv --tick 100ms", formula);
+        report["assurance"]["claims"][0]["scope"]["constants"].clone()
+    };
+    assert_eq!(constants(LIFT, "G(call -> F[0,4s] served)"), json!({"tick": "100ms", "travel": "3"}));
+    assert_eq!(
+        constants("MODULE main DEFINE tick := 2;", "G[0,1s] tick = 2"),
+        json!({"tick": "2", "--tick": "100ms"})
+    );
+}
+
+#[test]
 fn every_complete_engine_gives_the_bound_with_its_evidence() {
     for engine in ["explicit", "bdd"] {
         let report = run(&[], &format!("weaken --model lift.smv --engine {engine}"), DEADLINE);

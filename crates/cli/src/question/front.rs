@@ -1,5 +1,7 @@
 //! The minimal joint weakenings of several bounds.
 
+use std::rc::Rc;
+
 use certes_lasso::mtl::Atom;
 use certes_lasso::{Outcome, Point, Reason, Tradeoff};
 use serde_json::{Value, json};
@@ -7,7 +9,10 @@ use serde_json::{Value, json};
 use super::weakening::{bounds, evidence, label};
 use super::{Asking, Row};
 use crate::report::Verdict;
-use crate::subject::Asked;
+use crate::subject::{Asked, Run};
+
+/// What fixes one bound of a point, as JSON, with its run if that leaves a constraint.
+type Forcing = (Value, Option<Rc<Run>>);
 
 impl Asking<'_> {
     pub(super) fn front(&mut self, tradeoff: &Tradeoff<Atom>) -> Asked<()> {
@@ -18,7 +23,7 @@ impl Asking<'_> {
                 explanation.fields.insert("refutes".into(), context.fill(refuted).to_string().into());
                 explanation.fields
             });
-            Asked::Ok((found.outcome, json!(shown)))
+            Asked::Ok((found.outcome, (json!(shown), found.run.filter(|run| run.is_cut_short()))))
         })?;
         let (all, first_row) = (tradeoff.bounds(), self.rows.len());
         self.say(match front.points.len() {
@@ -59,7 +64,7 @@ impl Asking<'_> {
         Ok(())
     }
 
-    fn point(&mut self, tradeoff: &Tradeoff<Atom>, point: &Point<Value>) -> Asked<()> {
+    fn point(&mut self, tradeoff: &Tradeoff<Atom>, point: &Point<Forcing>) -> Asked<()> {
         let all = tradeoff.bounds();
         let Some(formula) =
             tradeoff.context(0, &point.intervals).map(|context| context.fill(point.intervals[0]))
@@ -94,8 +99,9 @@ impl Asking<'_> {
             ("intervals".to_owned(), point.intervals.iter().copied().map(bounds).collect()),
             ("values".to_owned(), json!(values)),
             ("formula".to_owned(), formula.to_string().into()),
-            ("evidence".to_owned(), json!(point.evidence)),
+            ("evidence".to_owned(), point.evidence.iter().map(|(shown, _)| shown.clone()).collect()),
         ]);
+        point.evidence.iter().flat_map(|(_, run)| run).for_each(|run| self.warn_if_open(run, &formula));
         let (heading, (mut basis, evidence)) =
             (self.requirement.heading(formula.to_string()), self.subject.basis());
         if !is_as_written {

@@ -83,6 +83,13 @@ pub(crate) enum RunKind {
     Log { name: String, timing: Option<Timing> },
 }
 
+impl Run {
+    /// Whether it is a model's run that ends where it leaves a constraint. Its trace may then loop on unknown values.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        matches!(&self.kind, RunKind::Counterexample(witness) if witness.loop_start.is_none())
+    }
+}
+
 impl From<Diagnostic> for Box<Failure> {
     fn from(diagnostic: Diagnostic) -> Self {
         Failure::Subject(diagnostic, None).into()

@@ -115,17 +115,44 @@ fn a_warning_does_not_hide_that_the_configuration_is_missing() {
     assert!(code == Some(2) && text.contains("M.cfg"), "{text}");
 }
 
-#[test]
-fn a_run_that_leaves_a_constraint_refutes_what_it_has_already_broken() {
-    let folder = tempfile::tempdir().unwrap();
+/// Writes a model that stays at 0, or doubles from 1 until it leaves its constraint at 4.
+fn doubling(folder: &tempfile::TempDir) -> String {
     let file = folder.path().join("M.tla");
     let body = r"EXTENDS Naturals  VARIABLE x  Init == x \in 0..1  Next == x' = 2 * x  Low == x < 3";
     std::fs::write(&file, format!("---- MODULE M ---- {body} ====")).unwrap();
     std::fs::write(file.with_extension("cfg"), "INIT Init NEXT Next CONSTRAINT Low").unwrap();
-    let page = folder.path().join("page.html");
-    let check =
-        |formula| run(&["check", file.to_str().unwrap(), "--mtl", formula, "--html", page.to_str().unwrap()]);
+    file.to_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_run_that_leaves_a_constraint_refutes_what_it_has_already_broken() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, page) = (doubling(&folder), folder.path().join("page.html"));
     for (formula, code) in [("G x < 2", 1), ("G x < 4", 1), ("G x < 5", 0), ("G(x = 2 -> F FALSE)", 1)] {
-        assert_eq!(check(formula).0, Some(code), "{formula}");
+        let (found, _) = run(&["check", &file, "--mtl", formula, "--html", page.to_str().unwrap()]);
+        assert_eq!(found, Some(code), "{formula}");
+        let page = std::fs::read_to_string(&page).unwrap();
+        assert!(!page.contains("the run goes back"), "{formula}");
+        assert_eq!(page.contains("Nothing is known of this run after step 2."), code == 1, "{formula}");
+    }
+}
+
+#[test]
+fn a_bound_that_only_a_constraint_meets_draws_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = doubling(&folder);
+    for (formula, flag, is_open) in [
+        ("x = 0 | F[0,1] x = 64", "--each", true),
+        ("x = 0 | F[0,1] x = 64", "--pareto", true),
+        ("x = 0 | F[0,9] x = 64", "--margin", true),
+        ("x = 0 | F[0,1] x = 4", "--pareto", false),
+        ("G[0,9] x < 4", "--margin", false),
+    ] {
+        let (code, text) = run(&["weaken", "--model", &file, "--mtl", formula, flag, "--json"]);
+        assert_eq!(
+            (code, text.contains("leaves a constraint before it is met")),
+            (Some(0), is_open),
+            "{formula}"
+        );
     }
 }

@@ -117,11 +117,17 @@ impl Figure {
     fn marked(ShownRun { run, formula, moved }: &ShownRun) -> Option<Self> {
         let (trace, length) = (&run.trace, run.trace.length() as u64);
         let asked = trace.mark(formula).ok()?;
-        let cycle = trace.loop_start().map(|start| start as u64..length);
+        let cycle = trace.loop_start().filter(|_| !run.is_cut_short()).map(|start| start as u64..length);
         let diagram = Diagram { cycle, ..Diagram::default() };
         let mut figure = Self { diagram, story: Vec::new(), length, witness: Value::Null };
         match &run.kind {
-            RunKind::Counterexample(witness) => figure.witness = json!(witness),
+            RunKind::Counterexample(witness) => {
+                figure.witness = json!(witness);
+                let last = witness.states.len().checked_sub(1).filter(|_| run.is_cut_short());
+                figure
+                    .story
+                    .extend(last.map(|last| format!("Nothing is known of this run after step {last}.")));
+            }
             RunKind::Log { name, timing } => {
                 figure.diagram.timing = *timing;
                 figure.story.push(format!("From {name}."));
@@ -147,8 +153,8 @@ impl Figure {
                 .story
                 .push(format!("At step {step}, the log does not decide `{}`.", label(gap.subformula)));
         }
-        let end = if figure.diagram.cycle.is_some() { length.max(figure.diagram.focus.end) } else { length };
-        let most = if figure.diagram.cycle.is_some() { MOST_STEPS } else { MOST_OF_A_LOG };
+        let end = if trace.loop_start().is_some() { length.max(figure.diagram.focus.end) } else { length };
+        let most = if trace.loop_start().is_some() { MOST_STEPS } else { MOST_OF_A_LOG };
         figure.diagram.steps = around(&figure.diagram.focus, end, most);
         figure.add_variables();
         figure.add_subformulas([Some(&asked), achieved.as_ref()].into_iter().flatten());

@@ -60,7 +60,11 @@ impl<'a, A> Marking<'a, A> {
             has_time.push(at.node().is_temporal() || at.operands().any(|operand| has_time[operand.index()]));
         }
         let first = (self.verdict() == Truth::False).then(|| (self.formula().root(), 0));
-        std::iter::successors(first, |&(at, time)| self.cause(at, time, &has_time)).last()
+        // Nested delays add up, so blame stops short of a time that is larger than any bound.
+        let cause = |&(at, time): &_| {
+            self.cause(at, time, &has_time).filter(|&(_, time)| time <= Interval::MAX_BOUND)
+        };
+        std::iter::successors(first, cause).last()
     }
 
     fn cause(&self, at: Subformula<'a, A>, time: u64, has_time: &[bool]) -> Option<(Subformula<'a, A>, u64)> {

@@ -1,7 +1,7 @@
 //! Bounds on single traces that random cases seldom reach.
 
-use certes_lasso::mtl::{Bindings, Context, Interval, Template};
-use certes_lasso::{Outcome, TraceError};
+use certes_lasso::mtl::{Bindings, Context, Formula, Interval, Template};
+use certes_lasso::{Outcome, Trace, TraceError};
 use certes_testkit::Word;
 
 use crate::{trace, word};
@@ -39,4 +39,13 @@ fn each_unbounded_operator_may_take_the_past_one_more_turn_away() {
         weaken(third_visit, &word("0001", "1000", Some(1))),
         Ok(Outcome::Weakened(Interval::new(0, 9).unwrap()))
     );
+}
+
+#[test]
+fn blame_stops_before_nested_delays_overflow() {
+    let latest = Interval::new(Interval::MAX_BOUND, Interval::MAX_BOUND).unwrap();
+    let nested = (0..3000).fold(Formula::<u8>::constant(false), |inner, _| inner.next().always(latest));
+    let marking = Trace::lasso(2, 0).unwrap().mark(&nested).unwrap();
+    let (culprit, time) = marking.violation().unwrap();
+    assert_eq!((culprit.path().to_string().as_str(), time), ("0", Interval::MAX_BOUND));
 }

@@ -209,7 +209,15 @@ impl Model {
         source: &Source,
         is_last: bool,
     ) -> Result<Id, Diagnostic> {
-        let (text, around) = (operand.text(), source.slice(atom.span()));
+        // Quotes make a value, as they do on a log. SMV lets them be part of a name too.
+        let (quoted, is_value) = (operand.to_string(), matches!(operand, Operand::Text(_)));
+        let text = if is_value && self.names.is_symbol(&quoted) { &quoted } else { operand.text() };
+        let is_literal = || text.parse::<num_bigint::BigInt>().is_ok() || ["TRUE", "FALSE"].contains(&text);
+        if is_value && !self.names.is_symbol(text) && !is_literal() {
+            return Err(Diagnostic::error(format!("{quoted} is not a value of any enumeration"))
+                .at(source, atom.span()));
+        }
+        let around = source.slice(atom.span());
         let start = match if is_last { around.rfind(text) } else { around.find(text) } {
             Some(offset) if source.text().get(atom.span().range()).is_some() => {
                 self.places.add(source) + atom.span().start() + offset

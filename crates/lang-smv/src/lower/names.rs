@@ -53,6 +53,11 @@ pub(crate) struct Names {
 }
 
 impl Names {
+    /// Whether this is a value of some enumeration.
+    pub(crate) fn is_symbol(&self, text: &str) -> bool {
+        self.symbols.contains(text)
+    }
+
     /// Each `DEFINE` of `main`, with its expression.
     pub(crate) fn main_definitions(&self) -> impl Iterator<Item = (&str, Id)> {
         self.table.iter().filter_map(|(name, named)| match named.entry {

@@ -107,3 +107,20 @@ fn a_constant_can_be_given_another_value() {
         assert!(Model::parse_with(&source, [(name, "1")]).unwrap_err().message().contains("no definition"));
     }
 }
+
+#[test]
+fn a_word_in_quotes_is_a_value_and_never_a_variable() {
+    use certes_lang_smv::{Model, Source};
+    let text = r#"MODULE main VAR m : {idle, "at rest", -3}; y : {idle};"#;
+    let mut model = Model::parse(&Source::new("m", text)).unwrap();
+    let mut lower = |text: &str| {
+        let formula = certes_lang_smv::model_check::mtl::parse(text).unwrap();
+        model.atom(formula.atoms().next().unwrap(), &Source::new("formula", text))
+    };
+    for (quoted, plain) in
+        [(r#"m = "idle""#, "m = idle"), (r#"m = "at rest""#, r#"{m = "at rest"}"#), (r#"m = "-3""#, "m = -3")]
+    {
+        assert_eq!(lower(quoted).unwrap(), lower(plain).unwrap());
+    }
+    assert!(lower(r#"m = "y""#).unwrap_err().message().contains("not a value"));
+}

@@ -71,7 +71,7 @@ pub enum TraceError {
     #[error("the bound needed is above the limit of {}", certes_mtl_core::Interval::MAX_BOUND)]
     BoundTooLarge,
     /// A window into the past holds for every finite width, but not for the infinite one.
-    #[error("every finite bound holds and the infinite one does not, so none is the strongest")]
+    #[error("on one run every finite bound holds and the infinite one does not, so it has no strongest")]
     NoStrongestBound,
 }
 

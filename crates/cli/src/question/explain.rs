@@ -68,6 +68,12 @@ pub(super) fn explain(run: &Run, formula: &Formula<Atom>) -> Explanation {
     if !open.is_empty() {
         found.fields.extend([("open".to_owned(), open.into()), ("open_count".to_owned(), gaps.len().into())]);
     }
-    let _ = write!(found.text, "\n{}", marking.timeline());
+    let timeline = marking.timeline().to_string();
+    let mut rows = Vec::from_iter(timeline.lines());
+    if run.is_cut_short() && run.trace.loop_start().is_some() {
+        // The last row draws a loop that stands for any future, and is not the model's.
+        rows.pop();
+    }
+    let _ = writeln!(found.text, "\n{}", rows.join("\n"));
     found
 }

@@ -129,8 +129,8 @@ fn a_run_that_leaves_a_constraint_refutes_what_it_has_already_broken() {
     let folder = tempfile::tempdir().unwrap();
     let (file, page) = (doubling(&folder), folder.path().join("page.html"));
     for (formula, code) in [("G x < 2", 1), ("G x < 4", 1), ("G x < 5", 0), ("G(x = 2 -> F FALSE)", 1)] {
-        let (found, _) = run(&["check", &file, "--mtl", formula, "--html", page.to_str().unwrap()]);
-        assert_eq!(found, Some(code), "{formula}");
+        let (found, text) = run(&["check", &file, "--mtl", formula, "--html", page.to_str().unwrap()]);
+        assert_eq!((found, text.contains("\nloop")), (Some(code), false), "{formula}");
         let page = std::fs::read_to_string(&page).unwrap();
         assert!(!page.contains("the run goes back"), "{formula}");
         assert_eq!(page.contains("Nothing is known of this run after step 2."), code == 1, "{formula}");

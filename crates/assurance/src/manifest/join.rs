@@ -159,6 +159,8 @@ impl Joiner<'_> {
         }
         let target = self.find(&link.claim)?;
         let whole_report = target.is_report;
+        let is_warrant = |claim: &Claim| claim.role() == Role::Warrant;
+        let has_results = !self.claims[target.claims.clone()].iter().flatten().all(is_warrant);
         for index in target.claims.clone() {
             // What a run took as given is no evidence for a requirement, and needs no premises.
             let result = |claim: &mut Claim| !whole_report || claim.role() != Role::Assumption;
@@ -170,7 +172,10 @@ impl Joiner<'_> {
                     None => claim.resting_on(id),
                 };
             }
-            self.claims[index] = Some(link.supports.iter().map(Word::get_ref).fold(claim, Claim::supporting));
+            // These stand beneath the run's results, and lack the limits of scope that those have.
+            let is_given = claim.label() == Some(Label::Assumed) || (has_results && is_warrant(&claim));
+            let supports = link.supports.iter().filter(|_| !(whole_report && is_given));
+            self.claims[index] = Some(supports.map(Word::get_ref).fold(claim, Claim::supporting));
         }
         Ok(())
     }

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use certes_assurance::{Case, ContentHash, Freshness, Gate, Label, Manifest, Profile, ReadError, Role};
+use certes_assurance::{
+    Case, ContentHash, Freshness, Gate, Label, Manifest, Profile, ReadError, Role, Scope,
+};
 
 use crate::{claim, ids};
 
@@ -38,6 +40,27 @@ fn a_report_is_joined_whole_or_claim_by_claim() {
     assert_eq!(ids(case.get("run/two").unwrap().premises()), ["run/given", "a"]);
     assert_eq!(ids(case.get("top").unwrap().premises()), ["run/given", "run/one", "run/two"]);
     assert_eq!(ids(case.claims().filter(|claim| claim.stale_by().is_some())), ["run/two", "top"]);
+}
+
+#[test]
+fn what_a_run_took_as_given_supports_no_requirement() {
+    let warrant = |label| claim("given", label).with_role(Role::Warrant);
+    let proof =
+        || claim("one", Label::Proved).with_scope(Scope::new().with_constant("N", 8)).resting_on("given");
+    for (claims, width, supporting) in [
+        (vec![warrant(Label::Assumed), proof()], 32, &[][..]),
+        (vec![warrant(Label::Proved), proof()], 32, &[]),
+        (vec![warrant(Label::Proved), proof()], 8, &["run/one"]),
+        (vec![warrant(Label::Proved)], 32, &["run/given"]),
+    ] {
+        let manifest = format!(
+            "requirement = [{{ id = 'R', text = 'safe', scope.constants.N = {width} }}]\n{REPORT}supports = ['R']"
+        );
+        let files =
+            [("run.json", &*Case::new(claims).unwrap().to_json()), ("given", "given"), ("one", "one")];
+        let case = read(manifest, &files).unwrap().into_case();
+        assert_eq!(ids(case.requirement("R").unwrap().supporting()), supporting);
+    }
 }
 
 #[test]

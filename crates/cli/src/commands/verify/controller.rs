@@ -193,7 +193,8 @@ impl Run<'_> {
         match &args.st_runner {
             Some(runner) => comparisons.push(validation.structured_text(command(runner)?, budget)),
             None if has(Target::StructuredText) => {
-                self.dossier.add_premise(Target::StructuredText.unvalidated_claim());
+                self.dossier
+                    .add_premise(Target::StructuredText.unvalidated_claim().with_scope(controller.scope()));
                 self.report.add_diagnostic(
                     Diagnostic::warning("the Structured Text is experimental, since nothing has executed it")
                         .with_help("give --st-runner"),

@@ -175,9 +175,9 @@ impl Case {
             }
         };
         let document = match outline.verdict {
-            Some(verdict) if verdict != "holds" && document.judgement.is_none() => {
-                document.cut_short(&verdict)
-            }
+            // A case that fell short of one profile is judged afresh.
+            Some(verdict) if verdict == "refuted" && document.judgement.is_some() => document,
+            Some(verdict) if verdict != "holds" => document.cut_short(&verdict),
             _ => document,
         };
         document.into_case().map_err(|error| place(&error, text))

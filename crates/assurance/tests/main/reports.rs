@@ -95,6 +95,11 @@ fn a_run_that_was_cut_short_does_not_pass_on_the_claims_it_reached() {
         |verdict| Case::from_json(&json!({"schema": 1, "verdict": verdict, "assurance": case}).to_string());
     assert_eq!(read("holds").unwrap(), case);
     assert_eq!(read("rejected").unwrap().get("(run)").unwrap().summary(), "unknown: it ended as `rejected`");
+    let judged = case.judge(&Profile::pilot());
+    for (verdict, is_cut_short) in [("unsupported", true), ("unknown", true), ("refuted", false)] {
+        let output = json!({"schema": 1, "verdict": verdict, "assurance": judged}).to_string();
+        assert_eq!(Case::from_json(&output).unwrap().get("(run)").is_some(), is_cut_short, "{verdict}");
+    }
 }
 
 #[test]

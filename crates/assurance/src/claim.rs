@@ -164,9 +164,7 @@ impl Claim {
 
     /// Validation says nothing beyond its slice, whatever scope was given.
     pub(crate) fn within_validated_slice(mut self) -> Self {
-        if let (Verdict::Evidence(Evidence::Validated { slice, .. }), None) =
-            (&self.verdict, self.scope.slice())
-        {
+        if let Verdict::Evidence(Evidence::Validated { slice, .. }) = &self.verdict {
             self.scope = self.scope.with_slice(slice);
         }
         self

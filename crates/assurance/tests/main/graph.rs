@@ -111,10 +111,11 @@ fn a_premise_says_nothing_outside_its_scope() {
 
 #[test]
 fn validation_does_not_reach_beyond_its_slice() {
-    let case =
-        Case::new([claim("v", Validated).with_scope(Scope::new()), claim("u", Proved).resting_on("v")])
-            .unwrap();
-    assert_eq!(case.get("u").unwrap().misused_premises()[0].1, "the slice seed 1, not every input");
+    for (scope, gap) in [(Scope::new(), "every input"), (Scope::new().with_slice("all seeds"), "all seeds")] {
+        let user = claim("u", Proved).with_scope(scope.clone()).resting_on("v");
+        let case = Case::new([claim("v", Validated).with_scope(scope), user]).unwrap();
+        assert_eq!(case.get("u").unwrap().misused_premises()[0].1, format!("the slice seed 1, not {gap}"));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::scope::Unstated;
 use crate::words::join;
 use crate::{
     Case, Coverage, Finding, Freshness, Gate, GateStatus, Label, Profile, Provenance, Role, Rule, Subject,
@@ -33,7 +34,7 @@ impl Objection {
 pub(crate) struct Rules<'a> {
     case: &'a Case,
     profile: &'a Profile,
-    /// The claims whose step to doubles some founded claim covers.
+    /// The claims whose step to doubles some founded claim covers, at the same constants.
     represented: HashSet<&'a str>,
 }
 
@@ -43,7 +44,12 @@ impl<'a> Rules<'a> {
         if profile.float64 {
             let steps = case.claims().filter(|claim| claim.claim().role() == Role::Representation);
             let founded = steps.filter(|step| step.weakest() > Label::Unsupported.into());
-            represented.extend(founded.flat_map(|step| step.claim().covers()).map(String::as_str));
+            for step in founded.map(Provenance::claim) {
+                let covered = step.covers().iter().filter_map(|id| case.get(id));
+                let reached = covered
+                    .filter(|claim| step.scope().gap(claim.claim().scope(), Unstated::AcceptsAny).is_none());
+                represented.extend(reached.map(Provenance::id));
+            }
         }
         Self { case, profile, represented }
     }

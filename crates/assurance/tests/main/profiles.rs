@@ -52,6 +52,9 @@ fn float64_asks_for_the_step_to_doubles() {
     assert_eq!(float64(&[real(), step()]), [Rule::Representation]);
     assert_eq!(float64(&[real().resting_on("step"), step()]), []);
     assert_eq!(float64(&[real(), step().covering("real")]), []);
+    let width = |w: u32| Scope::new().with_constant("W", w).over_reals();
+    let wide = |w| float64(&[real().with_scope(width(32)), step().with_scope(width(w)).covering("real")]);
+    assert_eq!([wide(32), wide(3)], [vec![], vec![Rule::Representation]]);
     let failed = step().covering("real").with_verdict(Verdict::refuted("0.1 + 0.2"));
     assert_eq!(float64(&[real(), failed]), [Rule::Representation, Rule::Refuted]);
 }

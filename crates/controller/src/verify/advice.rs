@@ -6,9 +6,9 @@ use certes_model_check::{Property, Verdict as Checked};
 use super::attempt::{Attempt, Effort};
 use super::explore::Explored;
 use super::scans::Scans;
-use super::{Advice, Finding, Kind};
+use super::{Advice, Finding, Kind, Verdict};
 use crate::circuit::{Encoding, FALSE, Wire};
-use crate::{Op, Span};
+use crate::{Op, Reason, Span};
 
 const MAX_STATES: u64 = 1 << 20;
 
@@ -26,9 +26,17 @@ pub(super) fn add(
     findings: &mut [Finding],
     advice: &mut Vec<Advice>,
 ) {
-    if !explored.has_scanned
-        && let Attempt::Proved { used, .. } = scans.ask(FALSE, Effort::ONE_SCAN, None)
-    {
+    let no_scan = (!explored.has_scanned).then(|| scans.ask(FALSE, Effort::ONE_SCAN, None));
+    if !matches!(no_scan, None | Some(Attempt::Refuted(_))) {
+        // Its search leaves out the assumptions on other inputs, which is sound only if those can be met.
+        for finding in findings.iter_mut().filter(|finding| finding.obligation.kind == Kind::Liveness) {
+            if !matches!(finding.verdict, Verdict::Unknown(_)) {
+                finding.verdict =
+                    Verdict::Unknown(Reason::inconclusive("the assumptions are not known to allow a scan"));
+            }
+        }
+    }
+    if let Some(Attempt::Proved { used, .. }) = no_scan {
         let (premises, message) =
             (scans.premises_of(&used), "the assumptions contradict each other, so no scan is allowed");
         let resting = findings

@@ -63,3 +63,14 @@ fn liveness_never_counts_on_external_code_or_ignores_a_dead_end() {
         assert!(matches!(of_kind(&found, Kind::Liveness)[0].verdict(), Verdict::Unknown(_)));
     }
 }
+
+#[test]
+fn liveness_needs_every_assumption_to_be_met() {
+    let with = |assumption: &str| {
+        let before = format!("VAR_INPUT n : DINT; END_VAR ASSUME {assumption};");
+        of_kind(&chart(&before, "FROM A TO B := go; FROM B TO A := go;"), Kind::Liveness)[0].verdict().clone()
+    };
+    assert!(matches!(with("n > 5 AND n < 3"), Verdict::Unknown(_)));
+    // No sample meets this one.
+    assert!(with("n * 7 = 21007").holds());
+}

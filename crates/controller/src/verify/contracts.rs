@@ -24,7 +24,7 @@ fn of_function(job: Job<'_>, function: &Function, style: Style) -> Vec<Finding> 
     let is_vacuous = allowed.iter().any(|&wire| wire != TRUE)
         && job.attempt(circuit, FALSE, &allowed, Effort::ONE_SCAN).used().is_some();
     let findings = unrolled.obligations().map(|(site, &wire)| {
-        let mut attempt = if is_finite.used().is_some() {
+        let mut attempt = if wire == TRUE || is_finite.used().is_some() {
             ask(wire)
         } else {
             Attempt::Unknown(Reason::inconclusive("a double may overflow"))

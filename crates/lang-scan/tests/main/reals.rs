@@ -3,7 +3,7 @@
 use certes_lang_scan::controller::assurance::{Case, Profile};
 use certes_lang_scan::controller::{Budget, Kind, Options, Verdict};
 
-use crate::{controller, of_kind, premises, solver, verify};
+use crate::{controller, failures, of_kind, premises, solver, verify};
 
 const IO: &str = "VAR_INPUT u : REAL; go : BOOL; END_VAR VAR_OUTPUT s, t : REAL; END_VAR ";
 
@@ -63,5 +63,30 @@ fn what_holds_over_the_reals_needs_its_step_to_doubles() {
         let passes = [exact, rounded]
             .map(|found| Case::new(found.claims_with(&[])).unwrap().judge(&Profile::float64()).passes());
         assert_eq!(passes, [false, word != "Unproved"], "{body}");
+    }
+}
+
+#[test]
+fn constants_are_rounded_too() {
+    const ONE: &str = "t := 1.0E17; t := (t + 1.0) - t;";
+    for (body, failing) in [
+        (format!("{ONE} s := 1.0 / t;"), &["the divisor is not zero (on doubles)"][..]),
+        (
+            format!("VAR a : ARRAY[1..2] OF REAL; END_VAR {ONE} s := a[TRUNC(t)];"),
+            &["the index is within `a` (on doubles)"],
+        ),
+        (
+            "FUNCTION f(p : REAL) : REAL f := p / 1.0E-400; END_FUNCTION".to_owned(),
+            &["the divisor is not zero (on doubles)"],
+        ),
+        ("FUNCTION f(p : REAL) : REAL f := p * p / 2.0; END_FUNCTION s := f(u) / 3.0;".to_owned(), &[]),
+        (
+            "VAR big : REAL := 1.0E400; END_VAR s := big; INVARIANT go => s = big;".to_owned(),
+            &["go => s = big (after every scan) (on doubles)"],
+        ),
+    ] {
+        let options = Options::new().with_doubles(true);
+        let found = controller(&format!("{IO}{body}")).prove_with(&options, &solver(), &Budget::unlimited());
+        assert_eq!(failures(&found), failing, "{body}");
     }
 }

@@ -212,6 +212,10 @@ impl Writer {
                     type_name(expr.ty())
                 )
             }
+            // An `if` would skip a call that the simulator makes.
+            Form::Apply(Op::Ite, _) if expr.calls_external() => {
+                format!("(match ({}) {{ (true, _taken, _) | (false, _, _taken) => _taken }})", list(operands))
+            }
             Form::Apply(op, _) => self.apply(*op, &operands, expr.ty()),
             Form::Call(function, _) if function.is_external() => {
                 format!("externals.{}({})", name(function.name()), list(operands))

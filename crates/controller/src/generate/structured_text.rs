@@ -106,6 +106,21 @@ fn helper_title(op: Op) -> String {
     }
 }
 
+/// An operation that may skip an external call. Structured Text may evaluate both sides of `AND` and `OR`, which
+/// would make that call outside its precondition.
+fn guarded_call(expr: &Expr) -> Option<(Op, &Expr, &Expr)> {
+    match (expr.form(), expr.form().operands()) {
+        (Form::Apply(op, _), [left, right]) if op.goes_on_at().is_some() && right.calls_external() => {
+            Some((*op, left, right))
+        }
+        _ => None,
+    }
+}
+
+fn has_guarded_call(expr: &Expr) -> bool {
+    guarded_call(expr).is_some() || deeper(|| expr.form().operands().iter().any(has_guarded_call))
+}
+
 /// Bit operations are defined on bit strings alone.
 fn bit_string(int: IntType) -> &'static str {
     ["BYTE", "WORD", "DWORD", "LWORD"][int.bits.ilog2() as usize - 3]
@@ -224,10 +239,19 @@ impl Writer {
             }
             Action::If { arms, otherwise } if arms.is_empty() => self.statements(otherwise),
             Action::If { arms, otherwise } => {
+                let mut nested = 0;
                 for (position, (condition, body)) in arms.iter().enumerate() {
+                    // An ELSIF has no room for the statements that its condition needs.
+                    let is_nested = position > 0 && has_guarded_call(condition);
+                    if is_nested {
+                        self.body.reopen("ELSE");
+                        nested += 1;
+                    }
                     let head = format!("IF {} THEN", self.expr(condition));
                     if position == 0 {
                         self.body.open(head)
+                    } else if is_nested {
+                        self.body.reopen(head)
                     } else {
                         self.body.reopen(format!("ELS{head}"))
                     }
@@ -238,6 +262,7 @@ impl Writer {
                     self.block(otherwise);
                 }
                 self.body.close("END_IF;");
+                (0..nested).for_each(|_| self.body.line("END_IF;"));
             }
             Action::For { count: 0, .. } | Action::Check(..) => {}
             Action::For { counter, first, step, count, body } => {
@@ -275,7 +300,24 @@ impl Writer {
         format!("{own}({})", arguments.join(", "))
     }
 
+    /// Writes statements that evaluate `right` only where it is needed, and gives the variable that they set.
+    fn guarded(&mut self, op: Op, left: &Expr, right: &Expr) -> String {
+        let own = format!("_guard{}", self.counters.len());
+        self.counters.insert(own.clone(), "BOOL".to_owned());
+        let left = deeper(|| self.expr(left));
+        self.body.line(format!("{own} := {}{left};", if op == Op::Implies { "NOT " } else { "" }));
+        self.body.open(format!("IF {}{own} THEN", if op == Op::AndThen { "" } else { "NOT " }));
+        let right = deeper(|| self.expr(right));
+        self.body.line(format!("{own} := {right};"));
+        self.body.close("END_IF;");
+        own
+    }
+
+    /// It may write statements, which must come just before the one that it is part of.
     fn expr(&mut self, expr: &Expr) -> String {
+        if let Some((op, left, right)) = guarded_call(expr) {
+            return self.guarded(op, left, right);
+        }
         let types = Vec::from_iter(expr.form().operands().iter().map(Expr::ty));
         let operands =
             Vec::from_iter(expr.form().operands().iter().map(|operand| deeper(|| self.expr(operand))));

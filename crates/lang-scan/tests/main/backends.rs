@@ -102,3 +102,24 @@ fn structured_text_guards_what_runtimes_do_differently() {
     }
     assert!(!text.contains("*/"), "a user's text reached the code");
 }
+
+#[test]
+fn generated_code_makes_the_external_calls_that_were_proved() {
+    let controller = controller(
+        "VAR_INPUT n : INT; go : BOOL; END_VAR VAR_OUTPUT y : BOOL; END_VAR
+        EXTERN FUNCTION f(p : INT) : BOOL REQUIRE p <> 0; BY w; END_FUNCTION
+        y := n <> 0 AND_THEN (go OR_ELSE f(n));
+        IF go THEN y := SEL(y, f(1), f(2)); ELSIF n <> 0 => f(n) THEN y := TRUE; ELSE y := FALSE; END_IF;",
+    );
+    let text = Vec::from_iter(controller.to_structured_text().split_whitespace()).join(" ");
+    let expected = "_guard0 := (n <> INT#0); IF _guard0 THEN \
+        _guard1 := go; IF NOT _guard1 THEN _guard1 := f(n); END_IF; _guard0 := _guard1; END_IF; y := _guard0; \
+        IF go THEN y := _choose_BOOL_BOOL_BOOL(y, f(INT#2), f(INT#1)); ELSE \
+        _guard2 := NOT (n <> INT#0); IF NOT _guard2 THEN _guard2 := f(n); END_IF; \
+        IF _guard2 THEN y := TRUE; ELSE y := FALSE; END_IF; END_IF; END_FUNCTION_BLOCK";
+    assert!(text.ends_with(expected) && text.contains("_guard2 : BOOL;"), "{text}");
+
+    let (code, budget) = (controller.to_rust(), Budget::unlimited());
+    assert!(code.contains("(self.y, externals.f(2i16), externals.f(1i16))"), "{code}");
+    assert_eq!(Validation::new(&controller, 1, &budget).rust(&code, &budget).agreement(), &Agreement::Agrees);
+}

@@ -8,6 +8,15 @@ impl Function {
     /// Its signature and contract, with any functions that they call. Evidence warrants an external function
     /// only if it states exactly this.
     pub fn contract(&self) -> String {
+        // The callees include those of each callee.
+        self.callees().iter().fold(self.own_contract(), |text, callee| {
+            let body = structured_text::function_text(callee);
+            let body = Vec::from_iter(body.split_whitespace()).join(" ");
+            text + &format!(" where {} is {body}", callee.own_contract())
+        })
+    }
+
+    fn own_contract(&self) -> String {
         let parameters = list(self.parameters().iter().map(|var| format!("{} : {}", var.name(), var.ty())));
         let mut text = format!("{}({parameters}) : {}", self.name(), self.result().ty());
         let mut add = |word, clauses: &[Clause]| {
@@ -23,14 +32,6 @@ impl Function {
                     list(enumeration.members().map(String::from))
                 );
             }
-        }
-        for callee in self.callees() {
-            let body = structured_text::function_text(callee);
-            text += &format!(
-                " where {} is {}",
-                callee.contract(),
-                Vec::from_iter(body.split_whitespace()).join(" ")
-            );
         }
         text
     }

@@ -202,3 +202,14 @@ fn assumptions_that_allow_nothing_are_noticed() {
     let later = verify(&format!("{IO} ASSUME go AND x < 2; x := x + 1; y := x; INVARIANT x <= 2;"));
     assert_eq!(later.advice()[0].to_string(), "the assumptions can allow 2 scans and then no input at all");
 }
+
+#[test]
+fn a_contract_names_each_function_once() {
+    let link = |k| format!("FUNCTION g{k}(p : INT) : INT g{k} := g{}(p); END_FUNCTION ", k - 1);
+    let own = controller(&format!(
+        "FUNCTION g0(p : INT) : INT g0 := p; END_FUNCTION {}
+        EXTERN FUNCTION f(p : INT) : INT ENSURE f = g9(p); BY w; END_FUNCTION",
+        String::from_iter((1..10).map(link))
+    ));
+    assert_eq!(own.functions()[10].contract().matches(" where ").count(), 10);
+}

@@ -2,7 +2,7 @@
 
 use super::{list, structured_text};
 use crate::model::{Form, deeper};
-use crate::{Clause, Expr, Function, Op};
+use crate::{Clause, Expr, Function, Op, Type};
 
 impl Function {
     /// Its signature and contract, with any functions that they call. Evidence warrants an external function
@@ -25,7 +25,7 @@ impl Function {
         add("REQUIRE", self.requires());
         add("ENSURE", self.ensures());
         for var in self.parameters().iter().chain([self.result()]) {
-            if let crate::Type::Enum(enumeration) = var.ty().scalar() {
+            if let Type::Enum(enumeration) = var.ty().scalar() {
                 text += &format!(
                     " {} is ({});",
                     enumeration.name(),
@@ -45,9 +45,8 @@ fn plain(expr: &Expr) -> String {
         _ => plain(operand),
     };
     deeper(|| match (expr.form(), expr.form().operands()) {
-        (Form::Literal(value), _)
-            if matches!(expr.ty().scalar(), crate::Type::Int(_)) && expr.ty().as_array().is_some() =>
-        {
+        // A table's indices matter, and a member may have the name of a parameter.
+        (Form::Literal(value), _) if matches!(expr.ty(), Type::Array(_) | Type::Enum(_)) => {
             format!("{}#{value}", expr.ty())
         }
         (Form::Literal(value), _) => value.to_string(),
@@ -58,11 +57,22 @@ fn plain(expr: &Expr) -> String {
         (Form::Apply(op, _), [a, b]) if !is_called(*op) => {
             format!("{} {} {}", operand(a), op.symbol(), operand(b))
         }
+        (Form::Apply(op @ (Op::Shl | Op::Shr | Op::Ite), _), operands) => {
+            format!("{}({})", op.symbol(), list(operands.iter().map(typed)))
+        }
         (Form::Apply(op, _), operands) => format!("{}({})", op.symbol(), list(operands.iter().map(plain))),
         (Form::Call(function, _), arguments) => {
             format!("{}({})", function.name(), list(arguments.iter().map(plain)))
         }
     })
+}
+
+/// For where no other operand tells the width at which an integer wraps.
+fn typed(expr: &Expr) -> String {
+    match (expr.as_literal(), expr.ty()) {
+        (Some(value), ty @ Type::Int(_)) => format!("{ty}#{value}"),
+        _ => plain(expr),
+    }
 }
 
 fn is_called(op: Op) -> bool {

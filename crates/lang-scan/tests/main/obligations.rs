@@ -213,3 +213,23 @@ fn a_contract_names_each_function_once() {
     ));
     assert_eq!(own.functions()[10].contract().matches(" where ").count(), 10);
 }
+
+#[test]
+fn contracts_that_differ_read_differently() {
+    let contract = |ensure: &str| {
+        let own = controller(&format!(
+            "TYPE Mode : (Off, On); END_TYPE
+            VAR CONSTANT LOW : ARRAY[0..1] OF BOOL := [TRUE]; HIGH : ARRAY[1..2] OF BOOL := [TRUE]; END_VAR
+            EXTERN FUNCTION f(n : SINT; On, m : Mode) : BOOL ENSURE f = ({ensure}); BY w; END_FUNCTION"
+        ));
+        own.functions()[0].contract()
+    };
+    for (one, other) in [
+        ("SHL(USINT#1, n) > 0", "SHL(UINT#1, n) > 0"),
+        ("SEL(n > 0, SINT#0, 100) * 2 > 0", "SEL(n > 0, INT#0, 100) * 2 > 0"),
+        ("LOW[n]", "HIGH[n]"),
+        ("m = On", "m = Mode#On"),
+    ] {
+        assert_ne!(contract(one), contract(other));
+    }
+}

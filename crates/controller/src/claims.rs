@@ -51,6 +51,7 @@ impl crate::Checker {
 impl Premise {
     /// It is assumed, unless it is a contract and one of `warrants` is evidence for it: a claim in the role
     /// [`Warrant`](Role::Warrant) that has the warrant's name, states the contract and rests on nothing.
+    /// One that refutes the contract comes before any other.
     pub fn claim(&self, warrants: &[Claim]) -> Claim {
         let assumed = Claim::new(&self.id, &self.statement, Evidence::assumed(&self.reason));
         let PremiseKind::Warrant(name) = &self.kind else { return assumed.with_kind("ASSUME") };
@@ -62,7 +63,8 @@ impl Premise {
         };
         warrants
             .iter()
-            .find(fits)
+            .filter(fits)
+            .min_by_key(|claim| !matches!(claim.verdict(), assurance::Verdict::Refuted(_)))
             .map_or(assumed, |evidence| evidence.clone().with_id(&self.id))
             .with_kind("EXTERN")
             .with_role(Role::Warrant)

@@ -108,3 +108,25 @@ fn a_dead_end_of_the_assumptions_hides_no_scan() {
         assert_eq!(report["verdict"], "unknown", "{command}: {report}");
     }
 }
+
+#[test]
+fn evidence_against_a_contract_fails_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut case = run("verify governor.scan")["assurance"].take();
+    let claims = case["claims"].as_array().unwrap();
+    let mut warrant = claims.iter().find(|claim| claim["role"] == "warrant").unwrap().clone();
+    warrant["id"] = json!("abs_sat_i16");
+    let mut option = |name: &str, verdict| {
+        warrant["verdict"] = verdict;
+        case["claims"] = json!([warrant]);
+        let file = folder.path().join(name);
+        std::fs::write(&file, case.to_string()).unwrap();
+        format!("--warrants '{}'", file.display())
+    };
+    let proof = option("proof", json!({"evidence": {"label": "proved", "tool": "T", "method": "M"}}));
+    let against = option("against", json!({"refuted": "it gives -32768"}));
+    assert_eq!(run(&format!("verify governor.scan {proof}"))["verdict"], "holds");
+    let report = run(&format!("verify governor.scan {proof} {against}"));
+    let [failure] = failures(&report)[..] else { panic!("{report}") };
+    assert_eq!((&report["verdict"], &failure["kind"]), (&json!("refuted"), &json!("warrant")));
+}

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use certes_assurance::{self as assurance, Case, Freshness, Role};
 use certes_lang_scan::controller::{
-    self, Agreement, Comparison, Controller, Finding, Options, Target, Validation,
+    self, Agreement, Comparison, Controller, Finding, Options, Premise, Target, Validation,
 };
 use certes_smt_bridge::Solver;
 use certes_syntax::{Diagnostic, Severity, Source, Span};
@@ -66,11 +66,7 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
     let found = controller.prove_with(&options, &solver, run.budget);
     let (claims, first) = (found.claims_with(&warrants), run.report.claims.len());
     for (premise, claim) in found.premises().into_iter().zip(claims.premises) {
-        run.dossier.add_premise(claim.with_origin(format!(
-            "{}:{}",
-            source.name(),
-            line(source, premise.span())
-        )));
+        run.add_premise(source, premise, claim);
     }
     for (finding, basis) in found.findings().iter().zip(claims.findings) {
         run.add_finding(source, finding, basis);
@@ -125,6 +121,23 @@ impl Run<'_> {
             }
         }
         Ok(warrants)
+    }
+
+    /// A warrant without a label is a result too, since the proofs that use it are then unfounded.
+    fn add_premise(&mut self, source: &Source, premise: &Premise, basis: assurance::Claim) {
+        let line = line(source, premise.span());
+        let basis = basis.with_origin(format!("{}:{line}", source.name()));
+        let verdict = match basis.verdict() {
+            assurance::Verdict::Evidence(_) => return self.dossier.add_premise(basis),
+            assurance::Verdict::Refuted(_) => Verdict::Refuted,
+            _ => Verdict::Unknown,
+        };
+        let detail = format!("its warrant is {}", basis.verdict());
+        self.report.say(format!("{:<8} line {line}: {premise}\n         {detail}", verdict.word()));
+        let mut claim = Claim::new(premise.to_string(), "warrant", Some(line), verdict);
+        claim.set("file", source.name());
+        claim.set("detail", detail);
+        self.dossier.add(&mut self.report, claim, basis);
     }
 
     fn add_finding(&mut self, source: &Source, finding: &Finding, basis: assurance::Claim) {

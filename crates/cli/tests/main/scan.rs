@@ -130,3 +130,21 @@ fn evidence_against_a_contract_fails_the_run() {
     let [failure] = failures(&report)[..] else { panic!("{report}") };
     assert_eq!((&report["verdict"], &failure["kind"]), (&json!("refuted"), &json!("warrant")));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_missing_linker_refutes_no_code() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (rustc, file) = (folder.path().join("rustc"), folder.path().join("c.scan"));
+    let script =
+        "#!/bin/sh\ncase \"$*\" in *harness.rs*) echo 'error: linker `cc` not found' >&2; exit 1;; esac";
+    std::fs::write(&rustc, script).unwrap();
+    std::fs::set_permissions(&rustc, PermissionsExt::from_mode(0o755)).unwrap();
+    std::fs::write(&file, "CONTROLLER c VAR_OUTPUT y : BOOL; END_VAR y := NOT y; END_CONTROLLER").unwrap();
+    let path = format!("{}:{}", folder.path().display(), std::env::var("PATH").unwrap());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_certes"));
+    let output = command.env("PATH", path).args(["verify", "--validate"]).arg(file).output().unwrap();
+    assert_eq!(output.status.code(), Some(3), "{}", String::from_utf8_lossy(&output.stdout));
+}

@@ -99,6 +99,10 @@ impl Validation<'_> {
             )?;
             let succeed = |command: &mut Command, what: &str| match run(command, folder.path(), budget)? {
                 finished if finished.has_succeeded => Ok(finished.output),
+                // A linker that is missing or broken says nothing of the code.
+                finished if finished.complaint.starts_with("error: link") => {
+                    Err(Fault::not_run(finished.complaint))
+                }
                 finished => Err(Fault::Differs(format!("{what}: {}", finished.complaint))),
             };
             let rustc = |file: &str| {

@@ -7,12 +7,16 @@ use rustc_hash::FxHashMap;
 use smtlib_lowlevel::Storage;
 use smtlib_lowlevel::ast::{SExpr, SpecConstant};
 
+use super::frame::Frame;
 use super::process::excerpt;
 use crate::term::symbol;
 use crate::{
     ArrayValue, BigInt, BigRational, BitVector, DataValue, Float, FloatFormat, SolverError, Sort, Term,
     Value, deeper,
 };
+
+/// The parser takes a little over 4 KiB where it is not optimised.
+const STACK_PER_LEVEL: usize = 6 << 10;
 
 fn nonsense(text: &str) -> SolverError {
     SolverError::Nonsense(excerpt(text.as_bytes()))
@@ -21,11 +25,9 @@ fn nonsense(text: &str) -> SolverError {
 /// Parses a list and hands its items to `read`.
 fn list<T>(text: &str, read: impl FnOnce(&[SExpr<'_>]) -> Option<T>) -> Result<T, SolverError> {
     // The parser and its printer recurse, so the stack is sized by the nesting.
-    let depths = text.bytes().scan(0usize, |depth, byte| {
-        *depth = (*depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
-        Some(*depth)
-    });
-    let stack = (128 << 10) + 4096 * depths.max().unwrap_or(0);
+    let mut frame = Frame::default();
+    frame.scan(text.as_bytes());
+    let stack = (128 << 10) + STACK_PER_LEVEL * frame.deepest;
     stacker::maybe_grow(stack, stack, || match SExpr::parse(&Storage::new(), text) {
         Ok(SExpr::Paren(items)) => read(items).ok_or_else(|| nonsense(text)),
         _ => Err(nonsense(text)),

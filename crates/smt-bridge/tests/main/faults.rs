@@ -183,3 +183,22 @@ fn a_race_does_not_wait_for_a_hung_solver() -> Tested {
     assert!(responses.iter().all(|response| matches!(response.answer, Answer::Sat { .. })));
     Ok(())
 }
+
+#[test]
+fn a_deep_value_needs_no_deep_stack() -> Tested {
+    const DEPTH: usize = 20_000;
+    let array = Term::var("a", Sort::array(Sort::Int, Sort::Int)?);
+    let read = |value: String| {
+        let scripted = Scripted::new(r#""(check-sat)") echo sat;; "(get-value"*) cat reply;;"#);
+        std::fs::write(scripted.folder.path().join("reply"), format!("((a {value}))\n")).unwrap();
+        let mut session = scripted.session(Duration::from_secs(60));
+        session.declare([&array])?;
+        session.check().and_then(|_| session.value(&array))
+    };
+    let entries = String::from_iter((0..DEPTH).map(|index| format!(" {index} 1)")));
+    let stores = read(format!("{}((as const (Array Int Int)) 0){entries}", "(store ".repeat(DEPTH)))?;
+    assert!(matches!(stores, Value::Array(array) if array.entries().count() == DEPTH));
+    // A quoted parenthesis closes nothing.
+    assert!(matches!(read("(f |)| ".repeat(DEPTH) + &")".repeat(DEPTH))?, Value::Unreadable(_)));
+    Ok(())
+}

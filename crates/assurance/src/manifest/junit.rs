@@ -24,8 +24,8 @@ impl Status {
         match element {
             "failure" | "rerunfailure" => Self::Failed,
             "error" | "rerunerror" => Self::Errored,
-            "flakyfailure" | "flakyerror" => Self::Flaky,
-            "skipped" => Self::Skipped,
+            "flakyfailure" | "flakyerror" | "rerun" => Self::Flaky,
+            "skipped" | "skip" => Self::Skipped,
             _ => Self::Passed,
         }
     }
@@ -66,7 +66,8 @@ struct TestCase {
 enum Open {
     Suite(String),
     Case(TestCase),
-    Other,
+    /// With the worst that it, or anything in it, says of the case around it.
+    Other(Status),
 }
 
 impl Results {
@@ -88,12 +89,19 @@ impl Results {
                         )));
                     }
                     results.get_or_insert_with(Self::default);
-                    let opened = Open::new(&tag, &element, open.last_mut()).map_err(|why| error(&why))?;
+                    let opened = Open::new(&tag, &element, open.last()).map_err(|why| error(&why))?;
                     open.push(opened);
                 }
                 Event::End(_) => {
-                    if let (Some(Open::Case(case)), Some(results)) = (open.pop(), &mut results) {
-                        results.record(case);
+                    let status = match (open.pop(), &mut results) {
+                        (Some(Open::Case(case)), Some(results)) => results.record(case),
+                        (Some(Open::Other(status)), _) => status,
+                        _ => Status::Passed,
+                    };
+                    if let Some(Open::Case(TestCase { status: outer, .. }) | Open::Other(outer)) =
+                        open.last_mut()
+                    {
+                        *outer = status.max(*outer);
                     }
                 }
                 Event::Eof if open.is_empty() => {
@@ -105,11 +113,12 @@ impl Results {
         }
     }
 
-    fn record(&mut self, TestCase { class, name, status }: TestCase) {
+    fn record(&mut self, TestCase { class, name, status }: TestCase) -> Status {
         for key in [format!("{class}.{name}"), format!("{class}::{name}"), name] {
             let worst = self.0.entry(key).or_insert(status);
             *worst = status.max(*worst);
         }
+        status
     }
 
     /// `tested` if every case passed, refuted if one failed, and otherwise unknown.
@@ -127,7 +136,7 @@ impl Results {
 }
 
 impl Open {
-    fn new(tag: &str, element: &BytesStart<'_>, parent: Option<&mut Open>) -> quick_xml::Result<Self> {
+    fn new(tag: &str, element: &BytesStart<'_>, parent: Option<&Open>) -> quick_xml::Result<Self> {
         let attribute = |name| -> quick_xml::Result<String> {
             let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
             Ok(attribute.normalized_value(XmlVersion::Implicit1_0)?.trim().to_owned())
@@ -143,11 +152,7 @@ impl Open {
                     .max(Status::of_attribute(&attribute("result")?));
                 Self::Case(TestCase { class, name: attribute("name")?, status })
             }
-            (_, Some(Self::Case(case))) => {
-                case.status = case.status.max(Status::of_child(tag));
-                Self::Other
-            }
-            _ => Self::Other,
+            _ => Self::Other(Status::of_child(tag)),
         })
     }
 }

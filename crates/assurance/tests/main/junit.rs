@@ -26,6 +26,10 @@ fn each_way_of_not_passing_is_told_apart() {
         ("name='t'><flakyFailure/></testcase>", "unknown: t passed only when run again (r.xml)"),
         ("name='t'><error message='crash'/></testcase>", "unknown: t ended in an error (r.xml)"),
         ("name='t'><failure>1 != 2</failure></testcase>", "refuted: t failed (r.xml)"),
+        ("name='t'><rerun/></testcase>", "unknown: t passed only when run again (r.xml)"),
+        ("name='t'><skip/></testcase>", "unknown: t was skipped (r.xml)"),
+        ("name='t'><failures><failure/></failures></testcase>", "refuted: t failed (r.xml)"),
+        ("name='t'><testcase name='part'><failure/></testcase></testcase>", "refuted: t failed (r.xml)"),
         ("name='t' status='fail'/>", "refuted: t failed (r.xml)"),
     ] {
         assert_eq!(

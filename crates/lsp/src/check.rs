@@ -46,6 +46,8 @@ pub(crate) struct Basis {
 pub(crate) struct Verified {
     pub(crate) checks: Vec<Check>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// How many warnings say that the checks may hold for an empty reason, without naming one.
+    pub(crate) doubts: usize,
 }
 
 impl Standing {
@@ -102,6 +104,6 @@ impl Verified {
                 chain: [basis.summary()].into_iter().chain(vacuous).chain(limits).collect(),
             });
         }
-        Ok(Self { checks, diagnostics: Vec::new() })
+        Ok(Self { checks, ..Self::default() })
     }
 }

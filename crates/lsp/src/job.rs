@@ -87,7 +87,7 @@ impl Job {
                     .unwrap_or_else(|_| {
                         Err(Diagnostic::error("the verifier failed, which is a fault of Certes"))
                     })
-                    .unwrap_or_else(|error| Verified { checks: Vec::new(), diagnostics: vec![error] })
+                    .unwrap_or_else(|error| Verified { diagnostics: vec![error], ..Verified::default() })
             };
             let started = Instant::now();
             let mut first = pass(true);

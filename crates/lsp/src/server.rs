@@ -351,7 +351,7 @@ impl Server<'_> {
             Err(error) => {
                 let diagnostics =
                     vec![certes_syntax::Diagnostic::error(format!("cannot start to verify: {error}"))];
-                document.verified = Some(Verified { checks: Vec::new(), diagnostics });
+                document.verified = Some(Verified { diagnostics, ..Verified::default() });
             }
         }
     }

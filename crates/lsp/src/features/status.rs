@@ -15,7 +15,8 @@ pub(crate) fn status(uri: &str, document: &Document) -> Value {
         ("unknown", "unknown", count(&[Standing::Unknown, Standing::Unsupported])),
         ("pending", "pending", count(&[Standing::Open])),
     ];
-    let vacuous = checks.iter().filter(|check| check.is_vacuous()).count();
+    let doubts = document.verified.as_ref().map_or(0, |verified| verified.doubts);
+    let vacuous = checks.iter().filter(|check| check.is_vacuous()).count() + doubts;
     let problem = |severity| document.diagnostics().find(|each| each.severity() == severity);
     let (error, lack) = (problem(Severity::Error), problem(Severity::Unsupported));
     let state = match checks.iter().map(|check| check.standing).max() {
@@ -49,4 +50,32 @@ pub(crate) fn status(uri: &str, document: &Document) -> Value {
     let mut status = json!({"uri": uri, "version": document.version, "state": state, "message": message, "vacuous": vacuous});
     counts.into_iter().for_each(|(field, _, count)| status[field] = count.into());
     status
+}
+
+#[cfg(test)]
+mod tests {
+    use certes_syntax::Source;
+
+    use super::*;
+    use crate::Budget;
+    use crate::job::Job;
+    use crate::languages::Language;
+    use crate::settings::Settings;
+
+    #[test]
+    fn a_controller_that_its_assumptions_stop_is_no_success() {
+        for (assumption, state) in [("go AND x < 2", "vacuous"), ("go", "holds")] {
+            let text = format!(
+                "CONTROLLER c VAR_INPUT go : BOOL; END_VAR VAR_OUTPUT x : INT; END_VAR ASSUME {assumption};
+                x := MIN(x, 4) + 1; INVARIANT x <= 5; END_CONTROLLER"
+            );
+            let (language, source) = (Language::of("c.scan", None).unwrap(), Source::new("c.scan", text));
+            let mut document = Document::new(language, source.clone(), 1, Settings::default());
+            let (sender, passes) = std::sync::mpsc::channel();
+            let report = move |verified, _| drop(sender.send(verified));
+            let _job = Job::start(1, (language, source), (Settings::default(), &Budget::unlimited()), report);
+            document.verified = passes.iter().last();
+            assert_eq!(status("", &document)["state"], state);
+        }
+    }
 }

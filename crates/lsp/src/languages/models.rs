@@ -32,7 +32,7 @@ fn judged(check: Check, verdict: &Verdict<impl ToString>) -> Check {
 /// A search that ended with no verdict at all.
 fn unfinished(source: &Source, why: impl ToString) -> Verified {
     let check = Check::new("the model's properties", source.line_span(1).unwrap_or_default());
-    Verified { checks: vec![check.decided(Standing::Unknown, why)], diagnostics: Vec::new() }
+    Verified { checks: vec![check.decided(Standing::Unknown, why)], ..Verified::default() }
 }
 
 fn specified(specification: &smv::Specification) -> Check {
@@ -119,7 +119,10 @@ fn verify_tla(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnost
     let ((specification, config), budget) = (specification(source, effort.settings), effort.search());
     if !config.exists() {
         let note = format!("nothing is checked, since there is no {}", config.display());
-        return Ok(Verified { checks: Vec::new(), diagnostics: vec![Diagnostic::new(Severity::Note, note)] });
+        return Ok(Verified {
+            diagnostics: vec![Diagnostic::new(Severity::Note, note)],
+            ..Verified::default()
+        });
     }
     let config = Config::new(&Source::read(config)?);
     let search = || {

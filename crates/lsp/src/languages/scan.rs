@@ -44,7 +44,11 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
     });
     let unchecked = (!controller.targets().is_empty())
         .then(|| Diagnostic::new(Severity::Note, "only `certes verify` validates the generated code"));
-    Ok(Verified { diagnostics: advice.chain(unchecked).collect(), ..Verified::new(checks, claims.premises)? })
+    Ok(Verified {
+        diagnostics: advice.chain(unchecked).collect(),
+        doubts: claims.advice.len(),
+        ..Verified::new(checks, claims.premises)?
+    })
 }
 
 fn check(finding: &Finding) -> Check {

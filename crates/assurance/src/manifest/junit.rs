@@ -15,6 +15,7 @@ enum Status {
     Absent,
     Skipped,
     Flaky,
+    InBrokenRun,
     Errored,
     Failed,
 }
@@ -46,6 +47,7 @@ impl Status {
             Self::Absent => "is not in the results",
             Self::Skipped => "was skipped",
             Self::Flaky => "passed only when run again",
+            Self::InBrokenRun => "is in a run with an error outside its tests",
             Self::Errored => "ended in an error",
             Self::Failed => "failed",
         }
@@ -54,7 +56,11 @@ impl Status {
 
 /// The status of each test, under `name`, `class.name` and `class::name`.
 #[derive(Default)]
-pub(super) struct Results(HashMap<String, Status>);
+pub(super) struct Results {
+    tests: HashMap<String, Status>,
+    /// Whether a suite has an error of its own, such as a crash after its tests.
+    is_broken: bool,
+}
 
 struct TestCase {
     class: String,
@@ -88,7 +94,9 @@ impl Results {
                             "it begins with <{tag}>, not <testsuites> or <testsuite>"
                         )));
                     }
-                    results.get_or_insert_with(Self::default);
+                    let is_in_suite = matches!(open.last(), Some(Open::Suite(_)));
+                    results.get_or_insert_with(Self::default).is_broken |=
+                        is_in_suite && Status::of_child(&tag) >= Status::Errored;
                     let opened = Open::new(&tag, &element, open.last()).map_err(|why| error(&why))?;
                     open.push(opened);
                 }
@@ -115,7 +123,7 @@ impl Results {
 
     fn record(&mut self, TestCase { class, name, status }: TestCase) -> Status {
         for key in [format!("{class}.{name}"), format!("{class}::{name}"), name] {
-            let worst = self.0.entry(key).or_insert(status);
+            let worst = self.tests.entry(key).or_insert(status);
             *worst = status.max(*worst);
         }
         status
@@ -123,7 +131,9 @@ impl Results {
 
     /// `tested` if every case passed, refuted if one failed, and otherwise unknown.
     pub(super) fn verdict(&self, cases: &[String], file: &str) -> Verdict {
-        let statuses = cases.iter().map(|case| (case, self.0.get(case).copied().unwrap_or(Status::Absent)));
+        let best = if self.is_broken { Status::InBrokenRun } else { Status::Passed };
+        let status = |case| self.tests.get(case).map_or(Status::Absent, |&status| status.max(best));
+        let statuses = cases.iter().map(|case| (case, status(case)));
         let faults: Vec<_> = statuses.filter(|&(_, status)| status != Status::Passed).collect();
         let listed =
             words::join(faults.iter().map(|(case, status)| format!("{case} {}", status.words())), ", ");
@@ -143,13 +153,19 @@ impl Open {
         };
         Ok(match (tag, parent) {
             ("testsuite", _) => Self::Suite(attribute("name")?),
+            ("testsuites", _) => Self::Suite(String::new()),
             ("testcase", parent) => {
                 let class = match (attribute("classname")?, parent) {
                     (class, Some(Self::Suite(suite))) if class.is_empty() => suite.clone(),
                     (class, _) => class,
                 };
-                let status = Status::of_attribute(&attribute("status")?)
+                let mut status = Status::of_attribute(&attribute("status")?)
                     .max(Status::of_attribute(&attribute("result")?));
+                for (count, counted) in [("failures", Status::Failed), ("errors", Status::Errored)] {
+                    if attribute(count)?.parse::<u64>().is_ok_and(|count| count > 0) {
+                        status = status.max(counted);
+                    }
+                }
                 Self::Case(TestCase { class, name: attribute("name")?, status })
             }
             _ => Self::Other(Status::of_child(tag)),

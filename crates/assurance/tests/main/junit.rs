@@ -31,6 +31,11 @@ fn each_way_of_not_passing_is_told_apart() {
         ("name='t'><failures><failure/></failures></testcase>", "refuted: t failed (r.xml)"),
         ("name='t'><testcase name='part'><failure/></testcase></testcase>", "refuted: t failed (r.xml)"),
         ("name='t' status='fail'/>", "refuted: t failed (r.xml)"),
+        ("name='t' failures='0' errors='0'/>", "tested: on t"),
+        ("name='t' failures='1'/>", "refuted: t failed (r.xml)"),
+        ("name='t' errors='2'/>", "unknown: t ended in an error (r.xml)"),
+        ("name='t'/><error/>", "unknown: t is in a run with an error outside its tests (r.xml)"),
+        ("name='t'/><testcase name='other'><error/></testcase>", "tested: on t"),
     ] {
         assert_eq!(
             verdict(&format!("<testsuite><testcase {testcase}</testsuite>"), &["t"]).unwrap(),

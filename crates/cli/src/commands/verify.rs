@@ -102,7 +102,7 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     run.report.verdict = worst;
     let case = run.dossier.finish(&mut run.report)?;
     if let Some(profile) = run.profile.filter(|_| worst != Verdict::Rejected) {
-        floor::enforce(&profile, case, &mut run.report);
+        floor::enforce(&profile, case, &mut run.report)?;
     }
     Ok(run.report)
 }

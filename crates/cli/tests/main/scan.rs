@@ -73,6 +73,18 @@ fn profiles_name_what_is_missing() {
 }
 
 #[test]
+fn a_run_that_skips_a_file_passes_no_profile() {
+    let folder = tempfile::tempdir().unwrap();
+    let skipped = folder.path().join("skipped.sc");
+    std::fs::write(&skipped, "object A {}").unwrap();
+    let report = run(&format!("verify pump.scan '{}' --profile default", skipped.display()));
+    assert_eq!(
+        (&report["verdict"], &report["assurance"]["judgement"]["passes"]),
+        (&json!("unsupported"), &json!(false))
+    );
+}
+
+#[test]
 fn a_scan_is_a_tick() {
     let weakened = run(
         "weaken --model pump.scan --mtl 'G(G[0,30](level >= HIGH & flow & !fault) -> F[0,5] pump)' --path 0,1",

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use certes_assurance::{Case, Manifest, Profile};
+use certes_assurance::{Case, Claim, Manifest, Profile};
 use certes_syntax::Diagnostic;
 use serde_json::json;
 
@@ -40,8 +40,16 @@ impl FloorArgs {
     }
 }
 
-pub(super) fn enforce(profile: &Profile, mut case: Case, report: &mut Report) {
+pub(super) fn enforce(profile: &Profile, mut case: Case, report: &mut Report) -> Result<(), Diagnostic> {
     case.refresh_from(".");
+    if report.verdict != Verdict::Holds && case.judge(profile).passes() {
+        // What the run did not reach has no claim that could fail.
+        let ending = certes_assurance::Verdict::unknown(format!("it ended as `{}`", report.verdict.word()));
+        let run = Claim::new("(run)", "the run checked all that it was given", ending);
+        case =
+            case.into_builder().claim(run).build().map_err(|error| Diagnostic::error(error.to_string()))?;
+        case.refresh_from(".");
+    }
     let judgement = case.judge(profile);
     if !judgement.passes() && report.verdict == Verdict::Holds {
         report.verdict = Verdict::Refuted;
@@ -49,4 +57,5 @@ pub(super) fn enforce(profile: &Profile, mut case: Case, report: &mut Report) {
     report.text += &format!("\n{judgement}");
     report.set("assurance", json!(judgement));
     report.exhibits.judged = Some((case, profile.clone()));
+    Ok(())
 }

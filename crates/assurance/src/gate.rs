@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
+use indexmap::IndexSet;
+
 use crate::words::{self, ParseError, stored_as_text};
-use crate::{Case, Label, Provenance, Role};
+use crate::{Artifact, Case, Claim, Label, Provenance, Role};
 
 /// A question that a case has either answered (closed) or not (open). There will never be another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,6 +124,9 @@ impl Case {
             let covered = closing.iter().flat_map(|claim| claim.claim().covers()).map(String::as_str);
             reasons.extend(self.left_out(gate, &covered.collect(), backends));
         }
+        if gate == Gate::G3 {
+            reasons.extend(validated_only_elsewhere(&closing, backends));
+        }
         let closed = reasons.is_empty();
         if closed && gate == Gate::G1 {
             reasons.push(format!("every claim about the model is proved ({} in all)", closing.len()));
@@ -172,6 +177,27 @@ impl Case {
             Gate::G1 | Gate::G3 => Vec::new(),
         }
     }
+}
+
+/// One controller's evidence is none for another, so a file that has any backend needs each of `backends`.
+fn validated_only_elsewhere(closing: &[Provenance<'_>], backends: &[String]) -> IndexSet<String> {
+    let mut reasons = IndexSet::new();
+    for target in backends {
+        let claims = || closing.iter().map(|claim| claim.claim());
+        let covering = Vec::from_iter(claims().filter(|claim| claim.covers().contains(target)));
+        if covering.is_empty() || covering.iter().any(|claim| claim.artifacts().is_empty()) {
+            continue;
+        }
+        let validated: HashSet<_> =
+            covering.iter().flat_map(|claim| claim.artifacts()).map(Artifact::path).collect();
+        let others = claims()
+            .map(Claim::artifacts)
+            .filter(|files| !files.iter().any(|file| validated.contains(file.path())));
+        for file in others.filter_map(<[_]>::first) {
+            reasons.insert(format!("nothing validates the target `{target}` for {}", file.path()));
+        }
+    }
+    reasons
 }
 
 /// Why a claim cannot close a gate that asks for `floor`.

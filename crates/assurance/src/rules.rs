@@ -183,6 +183,8 @@ impl<'a> Rules<'a> {
                 let remedy = "obtain evidence within the requirement's scope; this claim is not counted";
                 findings
                     .push(Objection::new(Rule::OutOfScope, problem, remedy).failing_if(false).to(subject()));
+            } else if let Some(objection) = misspelt_constant(row, claim) {
+                findings.push(objection.to(subject()));
             }
         }
         if !row.is_supported() {
@@ -209,4 +211,15 @@ impl<'a> Rules<'a> {
         let problem = format!("is open: {}", join(reasons.iter().take(QUOTED).cloned().chain(rest), "; "));
         Some(Objection::new(Rule::OpenGate, problem, remedy).to(Subject::Gate(gate)))
     }
+}
+
+/// A claim speaks of every value of a constant that it does not name, so a misspelt one would exclude nothing.
+fn misspelt_constant(row: Coverage<'_>, claim: Provenance<'_>) -> Option<Objection> {
+    let (required, own) = (row.requirement().scope(), claim.claim().scope());
+    let (name, _) = required.constants_beyond(own).next()?;
+    let others = join(own.constants_beyond(required).map(|(name, value)| format!("{name} = {value}")), ", ");
+    let problem =
+        format!("names the constant `{name}`, and `{}` does not, but holds only for {others}", claim.id());
+    let remedy = "if they are one constant, spell it alike; if not, state both in the requirement's scope";
+    (!others.is_empty()).then(|| Objection::new(Rule::OutOfScope, problem, remedy).failing_if(false))
 }

@@ -97,6 +97,14 @@ impl Scope {
         self.constants.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
+    /// The fixed constants that `other` does not name.
+    pub(crate) fn constants_beyond<'a>(
+        &'a self,
+        other: &'a Scope,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.constants().filter(|(name, _)| !other.constants.contains_key(*name))
+    }
+
     /// The longest run covered.
     pub fn depth(&self) -> Option<u64> {
         self.depth

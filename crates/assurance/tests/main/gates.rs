@@ -1,7 +1,7 @@
 //! What closes each gate, and what does not.
 
 use certes_assurance::Label::{Assumed, Audited, Experimental, Proved, Tested, Validated};
-use certes_assurance::{Case, Claim, Gate, Label, Profile, Requirement, Role, Verdict};
+use certes_assurance::{Case, Claim, Gate, Label, Profile, Requirement, Role, Scope, Verdict};
 
 use crate::{about_itself, claim, evidence, refreshed};
 
@@ -91,6 +91,41 @@ fn a_profile_names_the_backend_that_is_missing() {
     let case = case(|claim| claim);
     let judgement = case.judge(&Profile::pilot().with_backends(["rust", "st"]));
     assert_eq!(judgement.findings()[0].to_string(), "gate G3 is open: nothing validates the target `st`");
+}
+
+#[test]
+fn one_controller_does_not_lend_a_backend_to_another() {
+    let backend = |file: &str, target: &str| {
+        let validated = claim(file, Validated).with_id(format!("{file}/{target}"));
+        validated.with_role(Role::Backend).covering(target)
+    };
+    let findings = |backends: &[(&str, &str)]| {
+        let claims = backends.iter().map(|(file, target)| backend(file, target));
+        let case = crate::fresh(claims.chain([claim("proof", Proved)]));
+        let judgement = case.judge(&Profile::pilot().with_backends(["rust", "kani"]));
+        Vec::from_iter(judgement.findings().iter().map(ToString::to_string))
+    };
+    let all = [("pump", "rust"), ("pump", "kani"), ("valve", "rust"), ("valve", "kani")];
+    assert_eq!(findings(&all), [""; 0]);
+    assert_eq!(findings(&all[..3]), ["gate G3 is open: nothing validates the target `kani` for valve"]);
+}
+
+#[test]
+fn a_constant_that_only_the_requirement_names_draws_a_warning_beside_one_that_it_leaves_out() {
+    let findings = |required: &str, proved: Scope| {
+        let requirement = Requirement::new("R", "safe").with_scope(Scope::new().with_constant(required, 32));
+        let proof = claim("proof", Proved).with_scope(proved).supporting("R");
+        let case = Case::builder().requirement(requirement).claim(proof).build().unwrap();
+        let judgement = case.judge(&Profile::default());
+        assert!(judgement.passes());
+        Vec::from_iter(judgement.findings().iter().map(ToString::to_string))
+    };
+    assert_eq!(
+        findings("n", Scope::new().with_constant("N", 8)),
+        ["requirement `R` names the constant `n`, and `proof` does not, but holds only for N = 8"]
+    );
+    assert_eq!(findings("N", Scope::new()), [""; 0]);
+    assert_eq!(findings("N", Scope::new().with_constant("N", 32).with_constant("W", 3)), [""; 0]);
 }
 
 #[test]

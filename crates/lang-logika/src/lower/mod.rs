@@ -204,9 +204,8 @@ impl<'t, 'a> Lowerer<'t, 'a> {
                 }
                 _ => self.effect(statement).map(drop)?,
             }
-            let is_ready = |name: &mut &str| {
-                self.outline.variables_of(name).iter().all(|used| self.globals.contains_key(used))
-            };
+            let is_ready =
+                |name: &mut &str| self.outline.needed_by(name).all(|used| self.globals.contains_key(used));
             for name in waiting.extract_if(.., is_ready).collect::<Vec<_>>() {
                 self.assert_invariant(name)?;
                 checked.push((name, self.frame.writes));

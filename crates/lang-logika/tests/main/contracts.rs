@@ -58,6 +58,28 @@ fn a_script_must_establish_an_invariant_and_leave_it_true() {
 }
 
 #[test]
+fn an_invariant_waits_for_its_variables_and_constants() {
+    let five = "def five(): Z = { Contract(Ensures(Res == 5)); return 5 }";
+    verify(&format!("{five}\nvar x = five()\n@spec def inv = Invariant(x > 0)"));
+    verify(&format!("{five}\nvar x = five()\n@spec def inv = Invariant(x > 5) // fails"));
+    verify(&format!("{five}\nvar x = 1\n@spec def inv = Invariant(x > 0)\nx = 0\nx = five() // fails"));
+    verify("var x = 1\n@spec def inv = Invariant(x < limit)\nval limit = 2");
+    verify("var x = 2\n@spec def inv = Invariant(x < limit) // fails\nval limit = 2");
+}
+
+#[test]
+fn a_pure_method_assumes_a_whole_chain_of_invariants() {
+    verify(
+        "var a = 0; var b = 1; var c = 2; var d = 3
+         @spec def first = Invariant(a <= b)
+         @spec def last = Invariant(c <= d, d < 9)
+         @spec def middle = Invariant(b <= c)
+         @pure def least(): Z = { Contract(Ensures(Res < 9)); return a }
+         def user(): Unit = { Contract(Ensures(least() < 9)) }",
+    );
+}
+
+#[test]
 fn functions_see_constants_and_the_present_value_of_variables() {
     verify(
         "val limit = 5 * 2

@@ -18,6 +18,8 @@ pub(crate) struct Recalled {
 pub(crate) struct Mentions<'a> {
     pub(crate) free: IndexSet<&'a str>,
     pub(crate) recalled: IndexMap<&'a str, Recalled>,
+    /// Whether it has a `while`.
+    pub(crate) loops: bool,
     /// The declarations in scope, and how many there are of each name.
     declared: Vec<&'a str>,
     counts: HashMap<&'a str, usize>,
@@ -74,8 +76,10 @@ impl<'a> Mentions<'a> {
             Form::Select(inner, _) | Form::Specialise(inner, _) | Form::Prefix(_, inner) => {
                 self.nodes([inner])
             }
-            Form::Infix(_, left, right) | Form::Assign(left, right) | Form::While(left, right) => {
-                self.nodes([left, right])
+            Form::Infix(_, left, right) | Form::Assign(left, right) => self.nodes([left, right]),
+            Form::While(guard, body) => {
+                self.loops = true;
+                self.nodes([guard, body]);
             }
             Form::Apply(callee, arguments) => {
                 self.recall(node);

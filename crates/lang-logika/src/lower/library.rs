@@ -77,12 +77,7 @@ impl<'a> Lowerer<'_, 'a> {
             ("assert" | "assume", _) => {
                 return self.error(span, format!("`{}` takes a condition, and perhaps a message", name.text));
             }
-            ("Spec", [block]) => {
-                let outer = std::mem::replace(&mut self.frame.in_ghost_code, true);
-                let end = self.effect(block)?;
-                self.frame.in_ghost_code = outer;
-                return Ok(end);
-            }
+            ("Spec", [block]) => return self.ghost_code(block, name.span),
             ("setOptions", _) => {}
             (text, _) if PRINTERS.contains(&text) && !self.frame.in_specification => self.messages(&nodes)?,
             _ => return Err(self.unknown(name)),

@@ -6,6 +6,7 @@
 mod calls;
 mod control;
 mod expression;
+mod ghost;
 mod globals;
 mod history;
 mod items;
@@ -47,6 +48,7 @@ pub(crate) fn script(source: &Source) -> Result<Script> {
         instances: IndexMap::new(),
         helpers: HashMap::new(),
         ghost_variables: HashSet::new(),
+        endless_methods: ghost::endless_methods(&outline),
         program: Program::builder().notation(Slang),
         remarks: Remarks::default(),
         frame: Frame::default(),
@@ -76,6 +78,8 @@ struct Lowerer<'t, 'a> {
     helpers: HashMap<String, Function>,
     /// The variables that `Spec { … }` may write: its own, and those marked `@spec`.
     ghost_variables: HashSet<Var>,
+    /// The methods whose calls may not return.
+    endless_methods: HashSet<&'a str>,
     program: ProgramBuilder,
     remarks: Remarks,
     frame: Frame<'a>,
@@ -131,15 +135,6 @@ impl<'t, 'a> Lowerer<'t, 'a> {
 
     fn lacks(&self, span: Span, what: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::unsupported(format!("{what} is not supported")).at(self.source, span)
-    }
-
-    /// Code that never runs must not change what the code after it does.
-    fn refuse_in_ghost_code(&self, span: Span, what: impl std::fmt::Display) -> Result<()> {
-        if self.frame.in_ghost_code {
-            self.unsupported(span, format!("{what} within `Spec`"))
-        } else {
-            Ok(())
-        }
     }
 
     fn add(&mut self, part: impl FnOnce(ProgramBuilder) -> ProgramBuilder) {

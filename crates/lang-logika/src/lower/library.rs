@@ -85,11 +85,17 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.unit())
     }
 
-    /// Whether the text of `s"…"` has an expression or a call in it, and not only variables.
+    /// Whether the text of `s"…"` has an expression or a call in it, and not only variables and their sizes.
     fn interpolates_code(&self, text: &str) -> bool {
-        text.split('$').skip(1).any(|rest| {
-            let name = &rest[..run(rest, |c| c.is_alphanumeric() || c == '_')];
-            rest.starts_with('{') || (self.find(name).is_none() && self.outline.defs.contains_key(name))
+        text.split('$').skip(1).any(|rest| match rest.strip_prefix('{') {
+            Some(braced) => braced.split_once('}').is_none_or(|(code, _)| {
+                let code = code.trim();
+                self.find(code.strip_suffix(".size").unwrap_or(code)).is_none()
+            }),
+            None => {
+                let name = &rest[..run(rest, |c| c.is_alphanumeric() || c == '_')];
+                self.find(name).is_none() && self.outline.defs.contains_key(name)
+            }
         })
     }
 

@@ -40,7 +40,11 @@ impl<'a> Lowerer<'_, 'a> {
         span: Span,
     ) -> Result<Binding> {
         let fits = |ty: &Ty| variable.ty.is_none() || self.parameter_type(variable).as_ref() == Ok(ty);
-        let (var, ty) = if let Some(ty) = self.free_choice(value).filter(fits) {
+        let any = match (&variable.ty, value.as_name()) {
+            (Some(ty), Some(Name { text: "$", .. })) if variable.is_ghost => Some(self.value_type(ty)?),
+            _ => self.free_choice(value).filter(fits),
+        };
+        let (var, ty) = if let Some(ty) = any {
             let var = Var::new(variable.name.text, ty.lowered());
             self.emit(Stmt::declare_any(&var).at(span));
             (var, ty)

@@ -219,8 +219,13 @@ impl<'a> Parser<'a> {
         };
         let type_parameters = if self.is("[") { self.list("[", "]", type_parameter)? } else { Vec::new() };
         let parameters = if self.is("(") { self.list("(", ")", Self::parameter)? } else { Vec::new() };
-        let result = self.eat(":").then(|| self.ty()).transpose()?;
-        self.expect("=")?;
+        // `def f() { … }` is Scala's old way to write `def f(): Unit = { … }`.
+        let result = if self.is("{") {
+            Some(TypeName { name: Name { text: "Unit", ..name }, arguments: Vec::new() })
+        } else {
+            let result = self.eat(":").then(|| self.ty()).transpose()?;
+            self.expect("=").map(|()| result)?
+        };
         Ok(Def { annotations, name, type_parameters, parameters, result, body: self.expression()? })
     }
 

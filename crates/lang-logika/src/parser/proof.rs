@@ -46,10 +46,11 @@ impl<'a> Parser<'a> {
     }
 
     fn step(&mut self) -> Result<Vec<Step<'a>>> {
-        if self.is("SubProof") && self.is_at(1, "(") {
+        let binds = self.is_at(2, "(") && self.is_at(self.ahead(2).closer + 1 - self.at, "=>");
+        if self.is("SubProof") && self.is_at(1, "(") && !binds {
             return self.subproof();
         }
-        // `Let { a: T => SubProof(…) }` was once written `SubProof { a: T => (…) }`.
+        // `Let((a: T) => SubProof(…))` was once written `SubProof((a: T) => (…))`. Either may have braces.
         if self.eat("Let") || self.eat("SubProof") {
             let close = if self.eat("(") { ")" } else { self.expect("{").map(|()| "}")? };
             let Some(parameters) = self.lambda_head(true)? else {

@@ -145,3 +145,19 @@ fn a_generic_method_is_proved_for_any_type_and_used_at_each() {
          assert(flags(1) & !flags(0))",
     );
 }
+
+#[test]
+fn a_method_without_a_result_needs_no_equals_sign() {
+    verify(
+        "def clear(a: ZS) { Contract(Requires(a.size > 0), Modifies(a), Ensures(a(0) == 0)); a(0) = 0 }
+         val a = ZS(1)
+         clear(a)
+         println(s\"${a} has ${ a.size } elements\")
+         assert(a(0) == 1) // fails",
+    );
+}
+
+#[test]
+fn a_ghost_variable_may_start_with_any_value() {
+    verify("@spec var calls: N = $\nDeduce(|- (calls >= n\"0\"))\nDeduce(|- (calls == n\"0\")) // fails");
+}

@@ -191,6 +191,7 @@ fn nothing_that_is_written_is_dropped() {
             ("import org.sireum._ §assert(F)", "`assert`"),
             ("val x = Z.prompt(§s\"${1 / 0}\")", "within a string"),
             ("def f: Z = { return 1 }\nprintln(§s\"f is $f\")", "within a string"),
+            ("def f: Z = { return 1 }\nprintln(§s\"f is ${f}\")", "within a string"),
             ("assert(§0xFFFFFFFF > 0)", "32 bits"),
             ("def f(g: §`=>`): Unit = {}", "the type `=>`"),
         ],

@@ -91,3 +91,15 @@ fn that_ghost_code_ends_is_a_premise_unless_it_plainly_does() {
     assert_eq!(premises(&spins), ["`Spec of f at line 1` always returns"]);
     verify("val x = Z.random\nSpec { while (F) {} }\nassert(x > 0) // fails");
 }
+
+#[test]
+fn a_subproof_may_bind_a_variable_as_let_does() {
+    verify(
+        "@pure def logic[E](P: E => B @pure): Unit = {
+           Deduce(1 SubProof((e: E) => (
+             2 (P(e) | !P(e)) by Auto,
+             3 (P(e)) by Auto // unproved
+           )))
+         }",
+    );
+}

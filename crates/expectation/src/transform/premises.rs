@@ -273,12 +273,14 @@ impl Walker<'_, '_> {
     }
 }
 
-/// Whether the contract of a procedure rests on loops or recursion that were not read as this fixed point.
+/// Whether the contract of a procedure rests on loops, recursion or a trusted contract that were not read as this
+/// fixed point.
 fn uses_other_fixpoint(program: &Program, procedure: &Procedure, wanted: Fixpoint) -> bool {
     program.reachable_from(procedure).into_iter().any(|procedure| {
         let by_induction = Fixpoint::by_iteration(procedure.direction.dual());
         let is_recursive = program.0.procedure_cycles.contains_key(&procedure.name);
         let recursion = is_recursive.then(|| procedure.calculus.map_or(by_induction, Calculus::fixpoint));
+        let trusted = procedure.calculus.filter(|_| !procedure.has_body()).map(Calculus::fixpoint);
         let loops = statements(procedure.statements()).filter_map(|statement| {
             if let Action::While(looped) = &statement.action {
                 Some(looped.rule.fixpoint(procedure))
@@ -286,6 +288,6 @@ fn uses_other_fixpoint(program: &Program, procedure: &Procedure, wanted: Fixpoin
                 None
             }
         });
-        loops.chain(recursion).any(|used| used != wanted)
+        loops.chain(recursion).chain(trusted).any(|used| used != wanted)
     })
 }

@@ -67,6 +67,8 @@ fn a_callee_without_a_calculus_may_mean_another_fixed_point() {
         "holds, given calculus: {caller} proc q() -> () pre 1 post 1 {{ @invariant(1) while true {{}} }}
         holds, given calculus: {caller} proc q() -> () pre 1 post 1 {{ q() }}
         holds: {caller} proc q() -> () pre 1 post 1 {{ @unroll(1) while false {{}} }}
+        holds, given calculus, given contract: {caller} proc q() -> () pre 1 post 1 {{ r() }} @wlp proc r() -> () pre 1 post 1
+        holds, given contract: {caller} proc q() -> () pre 1 post 1 {{ r() }} @wp proc r() -> () pre 1 post 1
         holds, given contract: {caller} proc q() -> () pre 1 post 1"
     ));
 }

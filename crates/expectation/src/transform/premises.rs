@@ -26,12 +26,12 @@ pub(crate) struct Check {
 }
 
 /// That no division by zero affects the value, unless that is plain.
-fn defined(expr: &Expr, known: &mut FxHashMap<Expr, Option<Expr>>) -> Option<Expr> {
+fn defined(program: &Program, expr: &Expr, known: &mut FxHashMap<Expr, Option<Expr>>) -> Option<Expr> {
     if let Some(known) = known.get(expr) {
         return known.clone();
     }
     let operands = expr.operands();
-    let parts: Vec<_> = deeper(|| operands.iter().map(|operand| defined(operand, known)).collect());
+    let parts: Vec<_> = deeper(|| operands.iter().map(|operand| defined(program, operand, known)).collect());
     let part = |position: usize| parts[position].clone().unwrap_or(true.into());
     let all = parts.iter().flatten().cloned().reduce(|a, b| a.and(b));
     // An operand that has a value and passes this test decides the result.
@@ -44,6 +44,11 @@ fn defined(expr: &Expr, known: &mut FxHashMap<Expr, Option<Expr>>) -> Option<Exp
             if operands[1].as_literal().is_none() || operands[1].is_zero() =>
         {
             Some(all.into_iter().fold(!operands[1].equals(0), |own, all| own.and(all)))
+        }
+        (Node::Call(function), all) if program.0.inlined.contains(function) => {
+            let inside = deeper(|| defined(program, &program.0.definitions[function].body, known));
+            let here = inside.map(|inside| at_arguments(function.parameters(), operands, inside));
+            all.into_iter().chain(here).reduce(|all, here| all.and(here))
         }
         (_, None) => None,
         (Node::Apply(Op::Ite), _) => Some(part(0).and(operands[0].ite(part(1), part(2)))),
@@ -58,8 +63,15 @@ fn defined(expr: &Expr, known: &mut FxHashMap<Expr, Option<Expr>>) -> Option<Exp
     condition
 }
 
-fn divisors(expr: &Expr) -> Option<(String, Inequality)> {
-    let condition = defined(expr, &mut FxHashMap::default())?;
+/// Binds all parameters at once, since an argument may mention a variable that is also a parameter.
+fn at_arguments(parameters: &[Var], arguments: &[Expr], body: Expr) -> Expr {
+    let twins = Vec::from_iter(parameters.iter().map(Var::twin));
+    let body = parameters.iter().zip(&twins).fold(body, |body, (var, twin)| Expr::let_in(var, twin, body));
+    twins.iter().zip(arguments).fold(body, |body, (twin, argument)| Expr::let_in(twin, argument, body))
+}
+
+fn divisors(program: &Program, expr: &Expr) -> Option<(String, Inequality)> {
+    let condition = defined(program, expr, &mut FxHashMap::default())?;
     Some((format!("no divisor in {} is zero", expr.quoted()), Inequality::holds(&condition)))
 }
 
@@ -67,7 +79,10 @@ pub(crate) fn of_definition(dag: &mut Dag<'_>, definition: &Definition) -> Resul
     let obligation =
         |kind, statement| Obligation::new(definition.function.name(), kind, statement, definition.span);
     let mut checks = Vec::new();
-    if let Some((statement, claim)) = divisors(&definition.body) {
+    // The solver gets a definition for all arguments, unless it is inlined. Then each call is checked instead.
+    if !dag.program.0.inlined.contains(&definition.function)
+        && let Some((statement, claim)) = divisors(dag.program, &definition.body)
+    {
         checks.push(Check {
             obligation: obligation(Kind::Divisor, statement),
             claim: Some(claim.marked(dag, None)?),
@@ -122,7 +137,8 @@ impl Walker<'_, '_> {
     }
 
     fn divisors(&mut self, expr: &Expr, span: Option<Span>) -> Result<()> {
-        divisors(expr).map_or(Ok(()), |(statement, claim)| self.check(Kind::Divisor, statement, span, &claim))
+        divisors(self.dag.program, expr)
+            .map_or(Ok(()), |(statement, claim)| self.check(Kind::Divisor, statement, span, &claim))
     }
 
     fn at_most_one(&mut self, kind: Kind, what: &str, value: &Expr, span: Option<Span>) -> Result<()> {

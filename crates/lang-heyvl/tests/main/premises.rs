@@ -25,9 +25,22 @@ fn divisors_are_checked_where_they_matter() {
         divisor in doubt: proc p(n: UInt) -> () { tick 1 % 0 }
         holds: proc p(n: UInt) -> () { tick [n > 0] * (1 / n) + ite(n == 0, 0, 5 % n) }
         holds: proc p(n: UInt) -> () { assume ?(n > 0 && 1 / n < 2); tick 1 / n }
-        divisor in doubt: domain D { func f(n: UInt): UReal = 1 / n } proc p() -> () { tick f(1) }
         bound fails, divisor in doubt: proc p() -> () post ?(1 / 0 == 1) {}",
     );
+}
+
+#[test]
+fn a_function_needs_its_divisors_only_at_its_calls_unless_it_is_recursive_or_in_an_axiom() {
+    let domain =
+        "domain D { func f(a: UInt, b: UInt): UReal = a / b func g(a: UInt, b: UInt): UReal = f(b, a)";
+    check(&format!(
+        "holds: {domain} }} proc p(n: UInt) -> () pre ?(n > 0) post ?(g(n, 1) <= 1) {{ tick f(0, 1) }}
+        divisor in doubt: {domain} }} proc p(n: UInt) -> () {{ tick g(n, 1) }}
+        divisor in doubt: {domain} }} proc p(n: UInt) -> () {{ tick f(1 % n, 1) }}
+        divisor in doubt: {domain} axiom x g(1, 1) == 1 }} proc p() -> () {{ tick g(1, 1) }}
+        holds: {domain} func r(n: UInt): UReal = ite(n == 0, 0, f(1, n) + r(n - 1)) }} proc p() -> () {{ tick r(2) }}
+        divisor in doubt: {domain} func r(n: UInt): UReal = ite(n == 0, f(1, n), r(n - 1)) }} proc p() -> () {{ tick r(2) }}"
+    ));
 }
 
 #[test]

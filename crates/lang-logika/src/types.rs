@@ -47,6 +47,13 @@ impl Ty {
         })
     }
 
+    /// A type parameter. Abstract types and instances are told apart by name, so one that hides a type of Slang or
+    /// of vcgen gets a prime.
+    pub(crate) fn parameter(name: &str) -> Self {
+        let hides = Self::named(name).is_some() || matches!(name, "Int" | "Bool");
+        Self::Parameter(if hides { format!("{name}'").into() } else { name.into() })
+    }
+
     pub(crate) fn as_sequence(&self) -> Option<&Sequence> {
         if let Self::Sequence(sequence) = self { Some(sequence) } else { None }
     }

@@ -269,5 +269,5 @@ pub(super) fn conjunction(parts: Vec<Expr>) -> Option<Expr> {
 }
 
 fn own_types(def: &Def<'_>) -> Vec<Ty> {
-    def.type_parameters.iter().map(|(name, _)| Ty::Parameter(name.text.into())).collect()
+    def.type_parameters.iter().map(|(name, _)| Ty::parameter(name.text)).collect()
 }

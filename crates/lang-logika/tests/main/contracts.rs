@@ -161,3 +161,19 @@ fn a_method_without_a_result_needs_no_equals_sign() {
 fn a_ghost_variable_may_start_with_any_value() {
     verify("@spec var calls: N = $\nDeduce(|- (calls >= n\"0\"))\nDeduce(|- (calls == n\"0\")) // fails");
 }
+
+#[test]
+fn a_type_parameter_is_not_the_type_that_it_hides() {
+    verify(
+        "@spec def code[E](e: E): Z = $
+         @spec def characters = Fact(All{ c: C => code(c) >= 0 })
+         def of_character(c: C): Unit = { assert(code(c) >= 0) }
+         def of_any[C](c: C): Unit = { assert(code(c) >= 0) } // unproved",
+    );
+    verify(
+        "def id[E](e: E): E = { Contract(Ensures(Res == e)); return e }
+         def second[A, B](a: A, b: B): B = { Contract(Ensures(Res == b)); return id(b) }
+         def sizes[Int](a: ISZ[Int], b: ISZ[Z]): Unit = { assert(a.size + b.size >= 0) }
+         assert(id(T) & second(1, T))",
+    );
+}

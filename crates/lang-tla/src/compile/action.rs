@@ -278,13 +278,15 @@ impl Compiler<'_> {
             ("/\\", _) => self.form_action(site, Form::And, operands, context, Position::Inner),
             ("\\/", _) => self.form_action(site, Form::Or, operands, context, Position::Inner),
             ("\\cdot", &[first, second]) => {
-                let middle = self.new_layer(site);
-                let first = self.inner_action(
-                    site.at(first),
-                    Context { next: Some(middle), assigning: Some(middle), ..context },
-                )?;
-                let second = self.inner_action(site.at(second), Context { now: middle, ..context })?;
-                let both = self.all(vec![first, second]);
+                let (middle, both) = self.with_layer(site, |compiler, middle| {
+                    let first = compiler.inner_action(
+                        site.at(first),
+                        Context { next: Some(middle), assigning: Some(middle), ..context },
+                    )?;
+                    let second =
+                        compiler.inner_action(site.at(second), Context { now: middle, ..context })?;
+                    Ok(compiler.all(vec![first, second]))
+                })?;
                 self.in_another_step(both)?;
                 Ok(self.after_reset(self.slots_of(middle), both))
             }
@@ -294,8 +296,9 @@ impl Compiler<'_> {
 
     /// `A \cdot B` as a test of a step: whether there is a state between.
     pub(super) fn composed_value(&mut self, site: Site, context: Context) -> Compiled<NodeId> {
-        let nothing = self.new_layer(site);
-        let action = self.inner_action(site, Context { assigning: Some(nothing), ..context })?;
+        let (_, action) = self.with_layer(site, |compiler, nothing| {
+            compiler.inner_action(site, Context { assigning: Some(nothing), ..context })
+        })?;
         Ok(self.add(Op::Enabled(action)))
     }
 
@@ -307,14 +310,16 @@ impl Compiler<'_> {
         subscript: Option<TermId>,
         context: Context,
     ) -> Compiled<NodeId> {
-        let layer = self.new_layer(site);
-        let context = Context { now: context.now, next: Some(layer), assigning: Some(layer), outside: None };
-        let action = match subscript {
-            Some(subscript) => {
-                self.changing(site.at(action), site.at(subscript), context, Position::Enabled)?
+        let (layer, action) = self.with_layer(site, |compiler, layer| {
+            let context =
+                Context { now: context.now, next: Some(layer), assigning: Some(layer), outside: None };
+            match subscript {
+                Some(subscript) => {
+                    compiler.changing(site.at(action), site.at(subscript), context, Position::Enabled)
+                }
+                None => compiler.action(site.at(action), context, Position::Enabled),
             }
-            None => self.action(site.at(action), context, Position::Enabled)?,
-        };
+        })?;
         self.in_another_step(action)?;
         let action = self.after_reset(self.slots_of(layer), action);
         Ok(if self.is_act(action) { self.add(Op::Enabled(action)) } else { action })

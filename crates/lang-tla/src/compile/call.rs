@@ -165,12 +165,14 @@ impl Compiler<'_> {
         let definition = &self.resolved.definitions[callee.id];
         let term = match self.body(callee.id) {
             Body::Native => return self.native_value(site, &definition.name.text, callee.arguments, context),
-            Body::Variable(position) => return Ok(self.variable(callee.id, position, context.now)),
+            Body::Variable(position) => {
+                return Ok(self.named_variable(site, callee.id, position, context.now));
+            }
             Body::Mapped(instance, _)
                 if self.resolved.around(instance, self.layers[context.now].instance) == instance
                     && context.outside.is_none_or(|outside| instance <= outside) =>
             {
-                return Ok(self.variable(callee.id, 0, context.now));
+                return Ok(self.named_variable(site, callee.id, 0, context.now));
             }
             Body::Term(term) if !callee.arguments.is_empty() => term,
             Body::Term(_) | Body::Mapped(..) => {
@@ -218,6 +220,12 @@ impl Compiler<'_> {
         Ok(node)
     }
 
+    fn named_variable(&mut self, site: Site, id: DefinitionId, position: usize, layer: LayerId) -> NodeId {
+        self.layers[layer].named_from =
+            self.resolved.around(self.layers[layer].named_from, self.instance_of(site));
+        self.variable(id, position, layer)
+    }
+
     pub(super) fn variable(&mut self, id: DefinitionId, position: usize, layer: LayerId) -> NodeId {
         let slot = match self.layers[layer].slots.iter().find(|(variable, _)| *variable == id) {
             _ if layer <= BUILT => (layer * self.program.width + position) as Slot,
@@ -246,12 +254,26 @@ impl Compiler<'_> {
         }
     }
 
-    /// A state for the operator at `site` to quantify over.
-    pub(super) fn new_layer(&mut self, site: Site) -> LayerId {
-        let born = self.frames.len();
-        self.frames.push(super::Frame::root());
-        self.layers.push(Layer { instance: self.instance_of(site), born, slots: Vec::new() });
-        self.layers.len() - 1
+    /// Compiles the action of the operator at `site`, with a state for it to quantify over.
+    ///
+    /// An argument or an override can bring in text from outside the operator's instance. Its variables must not be
+    /// independent of those that they stand for, so the state is then one of the instance around both.
+    pub(super) fn with_layer(
+        &mut self,
+        site: Site,
+        compile: impl Fn(&mut Self, LayerId) -> Compiled<NodeId>,
+    ) -> Compiled<(LayerId, NodeId)> {
+        let mut instance = self.instance_of(site);
+        loop {
+            let (layer, born) = (self.layers.len(), self.frames.len());
+            self.frames.push(super::Frame::root());
+            self.layers.push(Layer { instance, named_from: instance, born, slots: Vec::new() });
+            let action = compile(self, layer)?;
+            if self.layers[layer].named_from == instance {
+                return Ok((layer, action));
+            }
+            instance = self.layers[layer].named_from;
+        }
     }
 
     pub(super) fn slots_of(&self, layer: LayerId) -> Box<[Slot]> {

@@ -53,6 +53,8 @@ const BUILT: LayerId = 2;
 #[derive(Default)]
 struct Layer {
     instance: InstanceId,
+    /// The innermost instance around that one and all the text that names these variables.
+    named_from: InstanceId,
     born: Env,
     slots: Vec<(DefinitionId, Slot)>,
 }

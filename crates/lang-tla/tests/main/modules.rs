@@ -236,3 +236,33 @@ fn many_warnings_hide_no_error() {
     );
     assert!(check_file(&text, "").unwrap_err().to_string().contains("cannot find the module"));
 }
+
+#[test]
+fn an_action_from_outside_an_instance_shares_its_variables_under_enabled() {
+    let text = r"---- MODULE M ---- EXTENDS Integers  VARIABLE x
+        INSTANCE Base
+        Start == x = 0  Rest == x' = x  Low == x < 2  Jump == x' = 5
+        Passed == x = 0 /\ [][Rest]_x /\ Fair(Rest)
+        Moves == <>(x = 1)
+        Bounded == Fits <=> x = 0
+        Composed == [][Twice]_x
+        ====
+        ---- MODULE Base ---- EXTENDS Integers  VARIABLE x
+        Step == x' = x + 1  Good == TRUE
+        Fair(A) == WF_x(A)
+        Spec == x = 0 /\ [][Step]_x /\ WF_x(Step)
+        Fits == ENABLED (Step /\ Good')
+        Twice == Step \cdot (x' = x + 1)
+        ====";
+    // An action that changes nothing is never owed a step, so the run that rests for ever is fair.
+    for config in ["SPECIFICATION Spec CONSTANT Step <- Rest", "SPECIFICATION Passed"] {
+        let report = check_file(text, &format!("{config} PROPERTY Moves")).unwrap();
+        assert_eq!(counterexample(&report).loop_start, Some(0), "{config}");
+    }
+    for config in [
+        "SPECIFICATION Spec CONSTANT Good <- Low CONSTRAINT Low INVARIANT Bounded",
+        "INIT Start NEXT Twice CONSTANT Step <- Jump PROPERTY Composed",
+    ] {
+        assert!(check_file(text, config).unwrap().holds(), "{config}");
+    }
+}

@@ -183,7 +183,7 @@ fn targets(
 ) -> Result<Vec<DefinitionId>, Diagnostic> {
     let Some(module) = module else {
         let id = named(resolved, name)?;
-        let Some(own) = body(resolved, id).filter(|own| own.instance == Some(0)) else { return Ok(vec![id]) };
+        let Some(own) = body(resolved, id).filter(|own| own.instance <= Some(0)) else { return Ok(vec![id]) };
         let copies = (0..resolved.definitions.len()).filter(|other| {
             body(resolved, *other).is_some_and(|copy| copy.place == own.place && copy.instance > own.instance)
                 && !resolved.aliases.contains_key(other)

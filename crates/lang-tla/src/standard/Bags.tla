@@ -4,7 +4,8 @@ LOCAL INSTANCE Naturals
 LOCAL INSTANCE Natives
 
 EmptyBag == << >>
-IsABag(bag) == \A item \in DOMAIN bag : bag[item] \in Nat /\ bag[item] > 0
+\* A configuration may make Nat smaller, which must not reach here.
+IsABag(bag) == \A item \in DOMAIN bag : bag[item] \in 1..2147483647
 BagToSet(bag) == DOMAIN bag
 SetToBag(set) == [item \in set |-> 1]
 BagIn(item, bag) == item \in DOMAIN bag

@@ -266,3 +266,22 @@ fn an_action_from_outside_an_instance_shares_its_variables_under_enabled() {
         assert!(check_file(text, config).unwrap().holds(), "{config}");
     }
 }
+
+#[test]
+fn an_override_reaches_a_library_that_an_instance_was_the_first_to_name() {
+    for extended in ["Maker, Lib", "Lib, Maker"] {
+        let text = format!(
+            "---- MODULE M ---- EXTENDS {extended}  Two == 2  ASSUME With(1)!Pair = <<1, 2>>\n====
+             ---- MODULE Maker ---- With(n) == INSTANCE User\n====
+             ---- MODULE User ---- EXTENDS Lib  CONSTANT n  Pair == <<n, Most>>\n====
+             ---- MODULE Lib ---- Most == 9\n===="
+        );
+        assert!(check_file(&text, "CONSTANT Most <- Two").unwrap().holds(), "{extended}");
+    }
+}
+
+#[test]
+fn a_smaller_nat_does_not_change_what_a_bag_is() {
+    let body = r"Few == 0..2  ASSUME IsABag(<<5>>) /\ ~IsABag(<<5, 0>>)";
+    assert!(check(body, "CONSTANT Nat <- Few").holds());
+}

@@ -19,8 +19,8 @@ pub enum Pace {
     /// Each row is one step on from the row before, or no step, as TLA+ always allows.
     #[default]
     EveryStep,
-    /// Each row is exactly one step on. This catches more in a log that shows only part of the state, where
-    /// equal rows could otherwise be taken for no step.
+    /// Each row is exactly one step on, though a dead end repeats. This catches more in a log that shows only
+    /// part of the state, where equal rows could otherwise be taken for no step.
     Lockstep,
     /// Steps that change nothing that the latest row records may also go unlogged.
     HiddenSteps,

@@ -107,8 +107,11 @@ impl<'a> Matcher<'a> {
             }
             Json::Object(cells) => self.heap.pairs(value).is_some_and(|mut pairs| {
                 let cell_at = |key| {
-                    let is_key =
-                        |(name, _): &(&String, _)| self.matches(&self.structured(&name.as_str().into()), key);
+                    // A key that reads as a blank would stand for all keys, and leave other cells unread.
+                    let is_key = |(name, _): &(&String, _)| {
+                        let name = self.structured(&name.as_str().into());
+                        !self.is_blank(&name) && self.matches(&name, key)
+                    };
                     cells
                         .get(&self.heap.key_text(key))
                         .or_else(|| cells.iter().find(is_key).map(|(_, cell)| cell))

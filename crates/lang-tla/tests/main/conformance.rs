@@ -141,3 +141,9 @@ fn a_string_of_the_specification_is_not_taken_apart() {
     let followed = model.follow(&log, Pace::Lockstep, &Budget::unlimited()).unwrap();
     assert!(matches!(followed.conformance, Conformance::Conforms(_)));
 }
+
+#[test]
+fn a_key_is_never_a_blank() {
+    assert_eq!(departure(r#"{"till": {"NA": "idle", "EU": "busy"}}"#), Some(0));
+    assert_eq!(departure(r#"{"till": {"a": "idle", "b": "NA"}}"#), None);
+}

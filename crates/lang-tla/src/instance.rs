@@ -3,6 +3,7 @@
 use certes_model_check::Budget;
 use certes_model_check::mtl::{self, AtomKind, Comparison, Operand};
 use certes_syntax::{Diagnostic, Source};
+use rustc_hash::FxHashMap;
 
 use crate::compile::{Compiled, Compiler, Replacement, Replacements};
 use crate::eval::{Evaluator, Pool};
@@ -67,12 +68,17 @@ impl Instance {
     /// A name that is only made a model value is left out, and one that differs between modules has each value.
     pub fn constants(&self) -> Vec<(String, String)> {
         let (heap, mut constants) = (&self.program.heap, Vec::new());
+        let qualified =
+            self.config.settings.iter().map(|setting| &setting.name).filter(|name| name.text.contains('!'));
+        let qualified = FxHashMap::from_iter(
+            qualified.filter_map(|name| Some((settings::named(&self.resolved, name).ok()?, &name.text))),
+        );
         for (&id, &replacement) in &self.replacements {
-            let name = &self.resolved.definitions[id].name.text;
+            let name = qualified.get(&id).copied().unwrap_or(&self.resolved.definitions[id].name.text);
             let value = match replacement {
                 Replacement::Value(value) if heap.as_model_value(value) == Some(name) => continue,
                 Replacement::Substituted => continue,
-                Replacement::Value(value) => heap.show(value),
+                Replacement::Value(value) | Replacement::Table(value) => heap.show(value),
                 Replacement::Definition(other) => {
                     let value = self.plan.replaced.get(&other).and_then(|&value| heap.brief_and_exact(value));
                     value.unwrap_or_else(|| self.resolved.definitions[other].name.text.clone())

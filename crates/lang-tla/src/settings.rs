@@ -37,18 +37,24 @@ impl Config {
             let source = Source::new(format!("{name}={value}"), value);
             let place = Place { file: resolved.add_source(&source), start: 0, end: value.len() as u32 };
             let replacement = config::Replacement::Value(parse_literal(&source, place.file)?.tree);
-            let setting = Setting { name: Name { text: name.clone(), place }, module: None, replacement };
+            let setting = Setting {
+                name: Name { text: name.clone(), place },
+                arguments: Vec::new(),
+                module: None,
+                replacement,
+            };
             match config.settings.iter_mut().rfind(|known| known.name.text == *name && known.module.is_none())
             {
                 Some(known) => *known = setting,
                 None => config.settings.push(setting),
             }
         }
-        let mut open =
-            Vec::from_iter(config.settings.iter().rev().filter_map(|setting| match &setting.replacement {
-                config::Replacement::Value(literal) => Some(literal),
-                config::Replacement::Definition(_) => None,
-            }));
+        let mut open = Vec::new();
+        for setting in config.settings.iter().rev() {
+            if let config::Replacement::Value(literal) = &setting.replacement {
+                open.extend(setting.arguments.iter().chain([literal]).rev());
+            }
+        }
         while let Some(literal) = open.pop() {
             match literal {
                 Literal::Set(items, _) => open.extend(items.iter().rev()),
@@ -67,7 +73,12 @@ impl Config {
 
 /// The definition that the root module knows by a name.
 pub(crate) fn named(resolved: &Resolved, name: &Name) -> Result<DefinitionId, Diagnostic> {
-    match resolved.names.get(&name.text).or(resolved.core.get(&name.text)) {
+    let qualified = || {
+        let (instance, own) = name.text.split_once('!')?;
+        let Symbol::Instance(instance) = resolved.names.get(instance)? else { return None };
+        instance.names.get(own)
+    };
+    match resolved.names.get(&name.text).or(resolved.core.get(&name.text)).or_else(qualified) {
         Some(&Symbol::Definition(id)) => Ok(id),
         _ => Err(resolved
             .error(name.place, format!("the specification has no `{}`", name.text))
@@ -121,6 +132,25 @@ pub(crate) fn replacements(
             if chain.any(|link| matches!(link, Replacement::Definition(other) if other == id)) {
                 return Err(resolved.error(name.place, format!("`{}` is replaced by itself", name.text)));
             }
+            let replacement = match replacement {
+                Replacement::Value(result) if !setting.arguments.is_empty() => {
+                    if target.parameters != vec![0; setting.arguments.len()] {
+                        return Err(
+                            resolved.error(name.place, format!("`{}` takes other arguments", name.text))
+                        );
+                    }
+                    let arguments = setting
+                        .arguments
+                        .iter()
+                        .map(|each| value(resolved, heap, &mut interner, each, name.place));
+                    let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
+                    let table = with_row(heap, &mut interner, replacements.get(&id), &arguments, result);
+                    Replacement::Table(
+                        table.ok_or_else(|| resolved.error(name.place, "this value is too large"))?,
+                    )
+                }
+                other => other,
+            };
             replacements.insert(id, replacement);
         }
     }
@@ -135,6 +165,27 @@ pub(crate) fn replacements(
     Err(resolved
         .error(*place, format!("the constant `{text}` has no value"))
         .with_help(format!("add `CONSTANT {text} = ...` to the configuration")))
+}
+
+/// An operator's table with one more row. As in TLC, the first row for some arguments counts.
+fn with_row(
+    heap: &Heap,
+    interner: &mut Interner,
+    known: Option<&Replacement>,
+    arguments: &[Value],
+    result: Value,
+) -> Option<Value> {
+    let mut rows = match known {
+        Some(&Replacement::Table(table)) => Vec::from_iter(heap.pairs(table)?),
+        _ => Vec::new(),
+    };
+    let key = heap.intern(interner, Shape::Sequence, arguments)?;
+    if let Err(at) = rows.binary_search_by(|row| heap.compare(row.0, key)) {
+        rows.insert(at, (key, result));
+    }
+    let (keys, mut words): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    words.insert(0, heap.intern(interner, Shape::Set, &keys)?);
+    heap.intern(interner, Shape::Function, &words)
 }
 
 fn body(resolved: &Resolved, id: DefinitionId) -> Option<&Term> {
@@ -176,14 +227,17 @@ fn meets_substitution(resolved: &Resolved, replacements: &Replacements, target: 
 }
 
 /// As in TLC, a definition that the root extends is also replaced within each instance of its module, but is so
-/// as `I!Name` only if the setting names that module.
+/// as `I!Name` only if the setting names that module. A setting of `I!Name` replaces nothing else.
 fn targets(
     resolved: &Resolved,
     Setting { name, module, .. }: &Setting,
 ) -> Result<Vec<DefinitionId>, Diagnostic> {
     let Some(module) = module else {
         let id = named(resolved, name)?;
-        let Some(own) = body(resolved, id).filter(|own| own.instance <= Some(0)) else { return Ok(vec![id]) };
+        let is_qualified = resolved.aliases.contains_key(&id);
+        let Some(own) = body(resolved, id).filter(|own| own.instance <= Some(0) && !is_qualified) else {
+            return Ok(vec![id]);
+        };
         let copies = (0..resolved.definitions.len()).filter(|other| {
             body(resolved, *other).is_some_and(|copy| copy.place == own.place && copy.instance > own.instance)
                 && !resolved.aliases.contains_key(other)

@@ -4,7 +4,7 @@ use super::frame::{Binding, Callee, Env, Extent, Site, Suspension, ThunkId};
 use super::level::Level;
 use super::{BUILT, Compiled, Compiler, Context, GIVEN, Layer, LayerId, PRESENT, Replacement, Role};
 use crate::fault::Cause;
-use crate::parser::ast::DefinitionForm;
+use crate::parser::ast::{DefinitionForm, Form};
 use crate::program::{Act, Bind, Function, FunctionId, Lifetime, NodeId, Op, Read, Slot};
 use crate::resolve::{Body, DefinitionId, TermKind};
 
@@ -182,6 +182,11 @@ impl Compiler<'_> {
             Body::Constant | Body::Promised => {
                 return match self.replacements.get(&callee.id) {
                     Some(&Replacement::Value(value)) => Ok(self.constant(value)),
+                    Some(&Replacement::Table(table)) => {
+                        let (table, key) =
+                            (self.constant(table), self.form(site, Form::Tuple, callee.arguments, context)?);
+                        Ok(self.add(Op::Apply(table, key)))
+                    }
                     Some(Replacement::Substituted) => {
                         let name = &definition.name.text;
                         let message = format!(

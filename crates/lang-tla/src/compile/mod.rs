@@ -34,6 +34,8 @@ pub(crate) type Compiled<T> = Result<T, Problem>;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Replacement {
     Value(Value),
+    /// A function from tuples of arguments to an operator's values.
+    Table(Value),
     Definition(DefinitionId),
     /// A definition that TLC would read under an instance's substitutions, which is not done here.
     Substituted,

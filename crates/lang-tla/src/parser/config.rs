@@ -1,6 +1,6 @@
 //! The `.cfg` file, which says what model of a specification to check.
 
-use certes_syntax::{Cursor, Source};
+use certes_syntax::{Cursor, Diagnostic, Source};
 
 use super::ast::{Name, Place};
 use super::cursor::{Parse, Parsed, Parser};
@@ -58,7 +58,10 @@ const SECTIONS: &[(&str, Section)] = &[
 /// `name = value` or `name <- definition`, perhaps for the name in another module.
 #[derive(Clone, Debug)]
 pub(crate) struct Setting {
+    /// It may be `Instance!Name`.
     pub(crate) name: Name,
+    /// In `F(1, 2) = 3`, where the operator has that value.
+    pub(crate) arguments: Vec<Literal>,
     pub(crate) module: Option<Name>,
     pub(crate) replacement: Replacement,
 }
@@ -157,7 +160,24 @@ impl Parser<'_> {
     }
 
     fn setting(&mut self) -> Parse<Setting> {
-        let name = self.operator()?;
+        let mut name = self.operator()?;
+        if self.eat("!") {
+            name = Name {
+                text: format!("{}!{}", name.text, self.operator()?.text),
+                place: self.since(name.place),
+            };
+            if self.is("!") {
+                return Err(self.point(Diagnostic::unsupported("cannot replace a name of a nested instance")));
+            }
+        }
+        let mut arguments = Vec::new();
+        if self.eat("(") {
+            arguments = self.separated(Self::literal)?;
+            self.expect(")")?;
+            if !self.is("=") {
+                return Err(self.expected("`=`").with_help("to replace an operator, write `Name <- Other`"));
+            }
+        }
         let is_value = self.eat("=");
         if !is_value && !self.eat("<-") {
             let error = self.expected("`=` or `<-`");
@@ -172,7 +192,7 @@ impl Parser<'_> {
         } else {
             Replacement::Definition(self.operator()?)
         };
-        Ok(Setting { name, module, replacement })
+        Ok(Setting { name, arguments, module, replacement })
     }
 
     fn literal(&mut self) -> Parse<Literal> {
@@ -196,6 +216,12 @@ impl Parser<'_> {
             Kind::Text(text) => Literal::Text(text.clone()),
             Kind::Word(word) if word == "TRUE" || word == "FALSE" => Literal::Boolean(word == "TRUE"),
             Kind::Word(word) if self.section().is_none() => Literal::ModelValue(word.clone()),
+            // The keywords of TLA+, such as `NEW`, are not those of a configuration.
+            Kind::Symbol(word)
+                if word.bytes().all(|byte| byte.is_ascii_uppercase()) && self.section().is_none() =>
+            {
+                Literal::ModelValue((*word).into())
+            }
             _ => {
                 return Err(self.expected("a number, a string, a model value or a set").with_help(
                     "for any other value, define it in the module and write `name <- Definition`",

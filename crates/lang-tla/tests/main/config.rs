@@ -108,3 +108,34 @@ fn a_wrong_configuration_is_refused() {
         assert!(found.contains(message), "{text}: {found}");
     }
 }
+
+#[test]
+fn a_name_of_an_instance_can_be_replaced_alone() {
+    let body = r"---- MODULE Part ---- Size == 1  Own == Size  None == CHOOSE v : TRUE ====
+        A == INSTANCE Part  B == INSTANCE Part  Two == 2
+        ASSUME <<A!Size, A!Own, B!Size>> = <<2, 1, 1>> /\ A!None # 0";
+    let text = "CONSTANTS A!Size <- Two A!None = none";
+    assert!(check(body, text).holds());
+    let constants = instance(body, text).unwrap().constants();
+    assert_eq!(constants, [("A!None".into(), "none".into()), ("A!Size".into(), "2".into())]);
+    assert!(error(body, "CONSTANT A!Other <- Two").contains("no `A!Other`"));
+    assert!(error(body, "CONSTANT A!B!Size = 1").contains("nested instance"));
+}
+
+#[test]
+fn an_operator_can_be_given_as_a_table() {
+    let body = r#"CONSTANT After(_, _)  VARIABLE x  Init == x = 2  Next == x' = After(x, "go")"#;
+    let rows = r#"INIT Init NEXT Next CONSTANT After(2, "go") = 0  After(0, "go") = end"#;
+    assert_eq!(states(body, &format!(r#"{rows} After(end, "go") = 0  After(2, "go") = 9"#)), 3);
+    assert!(error(body, rows).contains("is not in the domain"));
+    assert!(error(body, "CONSTANT After(1) = 2").contains("takes other arguments"));
+    assert!(error(body, "CONSTANT After(a, b) <- Init").contains("expected `=`"));
+}
+
+#[test]
+fn a_model_value_can_be_spelt_as_a_keyword_of_the_language() {
+    assert!(
+        check("CONSTANT Kinds  ASSUME Cardinality(Kinds) = 3", "CONSTANT Kinds = {NEW, OLD, OTHER}").holds()
+    );
+    assert!(error("CONSTANT Kind", "CONSTANT Kind = CONSTANT").contains("expected a number"));
+}

@@ -246,19 +246,31 @@ impl Parser<'_> {
         self.expression()
     }
 
-    /// What follows `]_`, `>>_` or `WF_`. A name there takes no arguments.
+    /// What follows `]_`, `>>_` or `WF_`.
     fn subscript(&mut self) -> Parse<Expr> {
         let start = self.place();
         if !self.is_word_at(0) {
             return self.nested(Self::primary);
         }
-        let mut expr = Expr { kind: ExprKind::Apply(self.name()?, Vec::new()), place: start };
+        let kind = ExprKind::Apply(self.name()?, self.subscript_arguments()?);
+        let mut expr = self.finish(start, kind);
         while self.eat("!") {
-            let name = self.name()?;
+            let (name, arguments) = (self.name()?, self.subscript_arguments()?);
             self.deepen()?;
-            expr = self.finish(start, ExprKind::Select(Box::new(expr), name, Vec::new()));
+            expr = self.finish(start, ExprKind::Select(Box::new(expr), name, arguments));
         }
         Ok(expr)
+    }
+
+    /// In `WF_I(a)!v(b)(A)`, the last parentheses hold the action and no arguments.
+    fn subscript_arguments(&mut self) -> Parse<Vec<Expr>> {
+        let (mut ahead, mut depth) = (1, usize::from(self.is("(")));
+        while depth > 0 && *self.peek_at(ahead) != Kind::End {
+            depth += usize::from(self.symbol_at(ahead) == "(");
+            depth -= usize::from(self.symbol_at(ahead) == ")");
+            ahead += 1;
+        }
+        if matches!(self.symbol_at(ahead), "!" | "(") { self.arguments() } else { Ok(Vec::new()) }
     }
 
     fn arms(&mut self) -> Parse<ExprKind> {

@@ -19,7 +19,7 @@ macro_rules! modules {
 
 /// As in TLC, a file of the same name does not replace these.
 const STANDARD: &[(&str, &str)] = modules!(Bags FiniteSets Integers Naturals Reals Sequences TLC);
-const FALLBACKS: &[(&str, &str)] = modules!(Json Natives Randomization TLCExt);
+const FALLBACKS: &[(&str, &str)] = modules!(Json Natives Randomization RealTime TLCExt);
 
 /// The prover's modules, and what they extend. The rest of them matters only to proofs.
 const PROOF_LIBRARY: &[(&str, &str)] = &[

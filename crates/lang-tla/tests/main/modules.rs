@@ -285,3 +285,25 @@ fn a_smaller_nat_does_not_change_what_a_bag_is() {
     let body = r"Few == 0..2  ASSUME IsABag(<<5>>) /\ ~IsABag(<<5, 0>>)";
     assert!(check(body, "CONSTANT Nat <- Few").holds());
 }
+
+#[test]
+fn a_subscript_can_have_arguments() {
+    let body = format!(
+        r"{CLOCK}---- MODULE Part ---- EXTENDS Integers  CONSTANT n  VARIABLE x  own == x \div n ====
+        P(n) == INSTANCE Part  Share(n) == x \div n
+        Fine == Lazy /\ WF_Share(1)(Next)  Named == Lazy /\ SF_P(1)!own(Next)  Coarse == Lazy /\ WF_P(2)!own(Next)
+        Cycles == []<><<x' = 0>>_P(3)!own"
+    );
+    for (name, holds) in [("Fine", true), ("Named", true), ("Coarse", false)] {
+        assert_eq!(check(&body, &format!("SPECIFICATION {name} PROPERTY Cycles")).holds(), holds, "{name}");
+    }
+}
+
+#[test]
+fn real_time_can_be_named_and_its_clock_replaced() {
+    let text = r"---- MODULE M ---- EXTENDS RealTime
+        Ticks(v) == now = 0 /\ [][now' = (now + 1) % 3]_now  Spec == RTnow(<< >>)
+        ====";
+    assert!(check_file(text, "SPECIFICATION Spec CONSTANT RTnow <- Ticks").unwrap().holds());
+    assert!(check_file(text, "SPECIFICATION Spec").is_err());
+}

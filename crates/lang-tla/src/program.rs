@@ -174,6 +174,10 @@ pub(crate) enum Native {
     Assert,
     Indices,
     Values,
+    /// A set's elements, as a sequence in their order.
+    Elements,
+    /// A set's greatest element.
+    Last,
     Sum,
     Shuffle,
 }

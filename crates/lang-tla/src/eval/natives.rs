@@ -119,6 +119,12 @@ impl<'a> Evaluator<'a> {
                 return self.positions(node, length);
             }
             Native::Values => out.extend(self.pairs(arguments[0], first)?.map(|(_, value)| value)),
+            Native::Elements => out.extend(self.ordered(arguments[0], first)?.iter()),
+            Native::Last => {
+                let last = self.ordered(arguments[0], first)?.iter().next_back();
+                return last
+                    .ok_or_else(|| self.fail(Cause::Meaningless, node, "no element satisfies this CHOOSE"));
+            }
             Native::Sum => {
                 let mut sum = 0;
                 for (_, value) in self.pairs(arguments[0], first)? {
@@ -140,6 +146,15 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.intern(node, Shape::Sequence, &out)
+    }
+
+    /// A set's elements, if equal sets are sure to have them in the same order.
+    fn ordered(&mut self, node: NodeId, set: Value) -> Eval<Items<'a>> {
+        let elements = self.elements(node, set)?;
+        if elements.len() > 1 {
+            self.check_exact(node, set)?;
+        }
+        Ok(elements)
     }
 
     /// The positions, from 0, that a `SubSeq` asks for.

@@ -33,22 +33,6 @@ const PROOF_LIBRARY: &[(&str, &str)] = &[
     ("BagsTheorems", "EXTENDS Integers, Bags"),
 ];
 
-/// Operators of the community's modules whose definition only holds the place of one that TLC has in Java.
-const PLACEHOLDERS: &[(&str, &str)] = &[
-    ("CSV", "CSVRead"),
-    ("GraphViz", "DotDiGraph"),
-    ("Json", "ToJson ToJsonArray ToJsonObject"),
-    ("Statistics", "ChiSquare"),
-    ("SVG", "SVGElemToString"),
-    ("TLCExt", "AssertError CounterExample PickSuccessor TLCEvalDefinition ToTrace Trace"),
-];
-
-pub(super) fn is_placeholder(module: &str, operator: &str) -> bool {
-    PLACEHOLDERS
-        .iter()
-        .any(|(each, operators)| *each == module && operators.split(' ').any(|each| each == operator))
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Library {
     folders: Vec<PathBuf>,

@@ -1,5 +1,6 @@
 //! From syntax trees to terms, in which every name is resolved and every instance is spelt out.
 
+mod community;
 mod expression;
 mod library;
 mod module;

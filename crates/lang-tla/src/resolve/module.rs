@@ -7,7 +7,8 @@ use certes_syntax::{Diagnostic, Severity, Source, with_stack};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::library::{BUILT_IN, is_placeholder};
+use super::community::{is_placeholder, steer_choices};
+use super::library::BUILT_IN;
 use super::{
     Body, Definition, DefinitionId, InstanceId, Library, NamedInstance, Names, Resolved, ScopeId, Symbol,
     Term, TermId, TermKind,
@@ -471,7 +472,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn define(&mut self, id: DefinitionId, text: &ast::Definition) {
-        let errors = self.diagnostics.len();
+        let (errors, first_term) = (self.diagnostics.len(), self.out.terms.len());
         let scope = if text.parameters.is_empty() { self.home } else { Some(self.out.definitions[id].scope) };
         let outer_labels = std::mem::replace(&mut self.labels, (scope, Vec::new()));
         let mut body = match scope.filter(|_| !text.parameters.is_empty()) {
@@ -484,7 +485,9 @@ impl<'a> Resolver<'a> {
             body =
                 self.add(TermKind::Opaque("a theorem about names that only the prover has"), text.body.place);
         }
-        if self.open_modules.last().is_some_and(|module| is_placeholder(module, &text.name.text)) {
+        let module = self.open_modules.last().map_or("", String::as_str);
+        steer_choices(module, &text.name.text, &mut self.out.terms[first_term..]);
+        if is_placeholder(module, &text.name.text) {
             body = self.add(TermKind::Opaque("an operator that TLC has in Java"), text.body.place);
         }
         let definition = &mut self.out.definitions[id];

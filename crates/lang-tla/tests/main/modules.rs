@@ -223,9 +223,13 @@ fn a_variable_that_stands_for_a_primed_one_is_read_in_the_next_state() {
 
 #[test]
 fn a_definition_that_holds_the_place_of_java_code_is_not_evaluated() {
-    let text = "---- MODULE M ---- EXTENDS Statistics  ASSUME ChiSquare(1, 2, 3)\n====
-        ---- MODULE Statistics ---- ChiSquare(a, b, c) == TRUE\n====";
-    assert!(check_file(text, "").unwrap_err().to_string().contains("in Java"));
+    for (module, name) in [("Statistics", "ChiSquare"), ("SVG", "NodeOfRingNetwork"), ("IOUtils", "IOExec")] {
+        let text = format!(
+            "---- MODULE M ---- EXTENDS {module}  ASSUME {name}(1)\n====
+        ---- MODULE {module} ---- {name}(a) == TRUE\n===="
+        );
+        assert!(check_file(&text, "").unwrap_err().to_string().contains("in Java"), "{name}");
+    }
 }
 
 #[test]
@@ -306,4 +310,24 @@ fn real_time_can_be_named_and_its_clock_replaced() {
         ====";
     assert!(check_file(text, "SPECIFICATION Spec CONSTANT RTnow <- Ticks").unwrap().holds());
     assert!(check_file(text, "SPECIFICATION Spec").is_err());
+}
+
+#[test]
+fn a_choice_that_java_code_makes_is_made_in_the_same_way() {
+    let text = r"---- MODULE M ---- EXTENDS Integers, Sequences, FiniteSetsExt, SequencesExt
+        Push(item, stack) == Append(stack, item)
+        ASSUME FoldSet(Push, << >>, {3, 1, 2}) = <<1, 2, 3>> /\ Other(Push, {3, 1, 2}) = <<3, 1>>
+        ASSUME SetToSeq({2 * n : n \in 1..40}) = [n \in 1..40 |-> 2 * n] /\ SetToSeq({}) = << >>
+        ====
+        ---- MODULE FiniteSetsExt ----
+        FoldSet(Add(_, _), start, all) ==
+            LET RECURSIVE Of(_)
+                Of(rest) == IF rest = {} THEN start ELSE LET e == CHOOSE e \in rest : TRUE IN Add(e, Of(rest \ {e}))
+            IN Of(all)
+        Other(Add(_, _), all) == Add(CHOOSE e \in all : TRUE, <<3>>)
+        ====
+        ---- MODULE SequencesExt ---- EXTENDS Integers, FiniteSets
+        SetToSeq(all) == CHOOSE s \in [1..Cardinality(all) -> all] : {s[i] : i \in DOMAIN s} = all
+        ====";
+    assert!(check_file(text, "").unwrap().holds());
 }

@@ -1,5 +1,9 @@
 //! Goes through a set's elements in order, without listing the set where that can be avoided.
 
+use std::hash::{DefaultHasher, Hasher};
+
+use indexmap::IndexSet;
+
 use super::{Eval, Evaluator, MOST_GENERATED};
 use crate::fault::Cause;
 use crate::program::{NodeId, Op, SetOp};
@@ -156,6 +160,39 @@ impl<'a> Evaluator<'a> {
             Members::Range(low, _) => self.number(set, std::mem::replace(low, *low + 1)).map(Some),
             Members::Generated(generator) => self.next_generated(set, generator),
         }
+    }
+
+    /// A fixed pseudo-random choice of so many elements of a set that is too large to list.
+    pub(super) fn sample(&mut self, set: NodeId, count: i64) -> Eval<IndexSet<Value>> {
+        let (mut members, mut drawn, mut hasher) =
+            (self.members(set)?, IndexSet::new(), DefaultHasher::new());
+        // With half of the set left over, repeats stay rare.
+        if members.may_repeat() || count > members.len().min(MOST_GENERATED) / 2 {
+            return Err(self.unlistable(set));
+        }
+        let mut below = |bound: u64| {
+            hasher.write_u8(0);
+            hasher.finish() % bound
+        };
+        while (drawn.len() as i64) < count {
+            self.tick(set)?;
+            drawn.extend(match &mut members {
+                Members::Listed(items) => items.get(below(items.len() as u64) as usize),
+                Members::Range(low, high) => {
+                    Some(self.number(set, *low + below((*high - *low + 1) as u64) as i64)?)
+                }
+                Members::Generated(generator) => {
+                    generator.picks = Some(match generator.domain {
+                        Some(_) => {
+                            generator.sets.iter().map(|set| below(set.len() as u64) as usize).collect()
+                        }
+                        None => (0..generator.sets[0].len()).filter(|_| below(2) == 1).collect(),
+                    });
+                    self.next_generated(set, generator)?
+                }
+            });
+        }
+        Ok(drawn)
     }
 
     #[inline(never)]

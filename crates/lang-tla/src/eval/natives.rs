@@ -136,6 +136,10 @@ impl<'a> Evaluator<'a> {
                 }
                 return self.number(node, sum);
             }
+            Native::Shuffle if self.heap.open(first).0 == Shape::Suspended => {
+                let count = self.integer(arguments[1])?;
+                out.extend(self.sample(arguments[0], count.into())?);
+            }
             Native::Shuffle => {
                 out.extend(self.elements(arguments[0], first)?.iter());
                 let mut draws = DefaultHasher::new();

@@ -4,5 +4,5 @@ CONSTANTS
     NativeIndices(_),   \* 1..Len(s)
     NativeValues(_),    \* a function's values, as a sequence in the order of its domain
     NativeSum(_),       \* the sum of a function's values
-    NativeShuffle(_)    \* a set's elements, as a sequence in a fixed pseudo-random order
+    NativeShuffle(_, _) \* a set's elements, or of a huge one this many, as a sequence in a fixed pseudo-random order
 ====

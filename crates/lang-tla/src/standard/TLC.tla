@@ -7,7 +7,7 @@ CONSTANTS TLCGet(_), TLCSet(_, _), JavaTime, Any
 
 Print(shown, result) == IF PrintT(shown) THEN result ELSE result
 TLCEval(value) == value
-RandomElement(set) == NativeShuffle(set)[1]
+RandomElement(set) == NativeShuffle(set, 1)[1]
 
 \* Each item goes to the position given by the number of items that must precede it.
 SortSeq(s, Before(_, _)) ==

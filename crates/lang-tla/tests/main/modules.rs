@@ -331,3 +331,17 @@ fn a_choice_that_java_code_makes_is_made_in_the_same_way() {
         ====";
     assert!(check_file(text, "").unwrap().holds());
 }
+
+#[test]
+fn a_random_choice_needs_no_list_of_its_set() {
+    for set in
+        ["[1..30 -> BOOLEAN]", "SUBSET (1..70)", "-2000000000..2000000000", "[a : 1..9999, b : 1..9999]"]
+    {
+        let body = format!(
+            r"INSTANCE Randomization  All == {set}  Some == RandomSubset(20, All)
+            ASSUME Cardinality(Some) = 20 /\ Some \subseteq All /\ RandomElement(All) \in All"
+        );
+        assert!(check(&body, "").holds(), "{set}");
+    }
+    assert!(error("ASSUME RandomElement(Nat) = 0", "").contains("infinite"));
+}

@@ -78,7 +78,7 @@ impl Specification {
                     };
                     (&definition.name, kind, body)
                 }
-                Symbol::Local { .. } | Symbol::Bound(_) => return None,
+                Symbol::Local { .. } | Symbol::Bound(_) | Symbol::Module(_) => return None,
             };
             let extent = body.map_or(*place, |body| place.to(self.resolved.terms[body].place)).span();
             is_in_root(place).then(|| (text, kind, place.span(), extent))

@@ -96,7 +96,7 @@ impl Resolver<'_> {
         let parameters = match &symbol {
             Symbol::Definition(id) => self.out.definitions[*id].parameters.clone(),
             Symbol::Local { arity, .. } => vec![0; *arity],
-            Symbol::Bound(_) => Vec::new(),
+            Symbol::Bound(_) | Symbol::Module(_) => Vec::new(),
             Symbol::Instance(_) => {
                 return self
                     .invalid(name.place, format!("`{0}` is an instance: write `{0}!Name`", name.text));
@@ -111,7 +111,7 @@ impl Resolver<'_> {
             Symbol::Definition(id) => TermKind::Apply(id, arguments),
             Symbol::Local { scope, index, .. } => TermKind::Local(scope, index, arguments),
             Symbol::Bound(term) => self.out.terms[term].kind.clone(),
-            Symbol::Instance(_) => TermKind::Opaque("an instance"),
+            Symbol::Instance(_) | Symbol::Module(_) => TermKind::Opaque("an instance"),
         };
         let innermost = self.add(kind, expr.place);
         let wrap =

@@ -60,8 +60,7 @@ impl Library {
         Ok(self.add(parsed.tree))
     }
 
-    /// Makes a module known by its name, as one that is nested in another must be.
-    pub(super) fn add(&mut self, module: Module) -> Rc<Module> {
+    fn add(&mut self, module: Module) -> Rc<Module> {
         let module = Rc::new(module);
         self.parsed.insert(module.name.text.clone(), module.clone());
         module

@@ -128,6 +128,8 @@ pub(crate) enum Symbol {
     /// A bound name: the element itself, or a component of it.
     Bound(TermId),
     Instance(Arc<NamedInstance>),
+    /// A nested module, by its position among those that the resolver has met.
+    Module(usize),
 }
 
 #[derive(Debug)]

@@ -39,14 +39,14 @@ pub(crate) struct Resolver<'a> {
     open_modules: Vec<String>,
     /// Modules with no parameter, which are the same in every instance.
     fixed: FxHashMap<String, Rc<Exports>>,
-    /// What a nested module can see of the one around it.
-    surroundings: FxHashMap<String, Vec<Names>>,
+    /// The nested modules, each with what it can see of the one around it.
+    nested: Vec<(Rc<Module>, Vec<Names>)>,
 }
 
 #[derive(Default)]
 struct Exports {
     definitions: Names,
-    /// Constants and variables, which `EXTENDS` passes on and `INSTANCE` does not.
+    /// Constants, variables and nested modules, which `EXTENDS` passes on and `INSTANCE` does not.
     parameters: Names,
     /// These are passed on in the same way, even from a module that an instance was the first to name.
     assumptions: IndexMap<TermId, Option<Name>>,
@@ -58,6 +58,11 @@ struct Instantiation<'i> {
     /// Unless it is the root: its text, and the scope that the text stands in.
     site: Option<(&'i ast::Instance, Vec<Names>, InstanceId)>,
     extended: FxHashMap<String, Rc<Exports>>,
+}
+
+/// What a nested module is bound to, which no other name can spell.
+fn nested_key(name: &Name) -> String {
+    format!("MODULE {}", name.text)
 }
 
 impl<'a> Resolver<'a> {
@@ -72,7 +77,7 @@ impl<'a> Resolver<'a> {
             labels: (None, Vec::new()),
             open_modules: Vec::new(),
             fixed: FxHashMap::default(),
-            surroundings: FxHashMap::default(),
+            nested: Vec::new(),
         }
     }
 
@@ -91,7 +96,8 @@ impl<'a> Resolver<'a> {
         }
         match root {
             Ok(root) => {
-                let Exports { assumptions, .. } = resolver.module(&root, &mut Instantiation::default());
+                let Exports { assumptions, .. } =
+                    resolver.module(&root, Vec::new(), &mut Instantiation::default());
                 resolver.out.assumptions = assumptions.into_iter().map(|(term, name)| (name, term)).collect();
                 resolver.out.names =
                     resolver.out.modules.last().map(|(_, names)| names.clone()).unwrap_or_default();
@@ -145,7 +151,7 @@ impl<'a> Resolver<'a> {
         match symbol {
             Symbol::Definition(id) => Some(self.out.definitions[*id].name.place),
             Symbol::Instance(instance) => Some(instance.name.place),
-            Symbol::Local { .. } | Symbol::Bound(_) => None,
+            Symbol::Local { .. } | Symbol::Bound(_) | Symbol::Module(_) => None,
         }
     }
 
@@ -182,9 +188,14 @@ impl<'a> Resolver<'a> {
     }
 
     fn named_module(&mut self, name: &Name, instantiation: &mut Instantiation<'_>) -> Rc<Exports> {
-        if let Some(known) = self.fixed.get(&name.text).or(instantiation.extended.get(&name.text)) {
+        let (key, nested) = match self.lookup(&nested_key(name)) {
+            Some(&Symbol::Module(index)) => (index.to_string(), Some(self.nested[index].clone())),
+            _ => (name.text.clone(), None),
+        };
+        if let Some(known) = self.fixed.get(&key).or(instantiation.extended.get(&key)) {
             return known.clone();
         }
+        let is_nested = nested.is_some();
         let found = if self.open_modules.contains(&name.text) {
             Err(self.out.error(name.place, format!("the module `{}` depends on itself", name.text)))
         } else if self.open_modules.len() > DEEPEST_IMPORT
@@ -195,30 +206,32 @@ impl<'a> Resolver<'a> {
                 .out
                 .error(name.place, format!("the modules and their instances pass the limit of {limits}")))
         } else {
-            self.library.find(name, self.out)
+            nested.map_or_else(|| Ok((self.library.find(name, self.out)?, Vec::new())), Ok)
         };
-        let module = match found {
-            Ok(module) => module,
+        let (module, around) = match found {
+            Ok(found) => found,
             Err(error) => {
                 self.report(error);
                 return Rc::default();
             }
         };
         let first_term = self.out.terms.len();
-        let exports = Rc::new(with_stack(|| self.module(&module, instantiation)));
+        let exports = Rc::new(with_stack(|| self.module(&module, around, instantiation)));
         let is_closed = self.home.is_none() || self.out.is_built_in(module.name.place);
-        let is_fixed =
-            exports.parameters.is_empty() && is_closed && !self.surroundings.contains_key(&name.text);
+        let is_fixed = exports.parameters.is_empty() && is_closed && !is_nested;
         for term in self.out.terms[first_term..].iter_mut().filter(|_| is_fixed) {
             term.instance.take_if(|instance| *instance == self.instance);
         }
-        if is_fixed { &mut self.fixed } else { &mut instantiation.extended }
-            .insert(name.text.clone(), exports.clone());
+        if is_fixed { &mut self.fixed } else { &mut instantiation.extended }.insert(key, exports.clone());
         exports
     }
 
-    fn module(&mut self, module: &Module, instantiation: &mut Instantiation<'_>) -> Exports {
-        let mut layers = self.surroundings.get(&module.name.text).cloned().unwrap_or_default();
+    fn module(
+        &mut self,
+        module: &Module,
+        mut layers: Vec<Names>,
+        instantiation: &mut Instantiation<'_>,
+    ) -> Exports {
         layers.push(Names::default());
         let (outer, home) = (std::mem::replace(&mut self.layers, layers), self.home);
         let is_built_in = self.out.is_built_in(module.name.place);
@@ -251,8 +264,10 @@ impl<'a> Resolver<'a> {
                     continue;
                 }
                 Unit::Module(nested) => {
-                    self.surroundings.insert(nested.name.text.clone(), self.layers.clone());
-                    self.library.add(nested.clone());
+                    let (key, symbol) = (nested_key(&nested.name), Symbol::Module(self.nested.len()));
+                    self.nested.push((Rc::new(nested.clone()), self.layers.clone()));
+                    self.innermost().insert(key.clone(), symbol.clone());
+                    exports.parameters.insert(key, symbol);
                     continue;
                 }
                 _ => {

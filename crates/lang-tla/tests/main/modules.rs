@@ -345,3 +345,19 @@ fn a_random_choice_needs_no_list_of_its_set() {
     }
     assert!(error("ASSUME RandomElement(Nat) = 0", "").contains("infinite"));
 }
+
+#[test]
+fn a_nested_module_is_known_only_where_it_is_in_scope() {
+    let (one, two) = ("---- MODULE Part ---- N == 1 ====", "---- MODULE Part ---- N == 2 ====");
+    let text = format!(
+        r"---- MODULE M ---- EXTENDS Base
+        Has == INSTANCE Own  Later == INSTANCE Plain  Mine == INSTANCE Part
+        ASSUME <<Mine!N, Has!N, Later!N>> = <<1, 2, 3>>
+        ====
+        ---- MODULE Part ---- N == 3 ====
+        ---- MODULE Base ---- {one} ====
+        ---- MODULE Own ---- {two} INSTANCE Part ====
+        ---- MODULE Plain ---- INSTANCE Part ===="
+    );
+    assert!(check_file(&text, "").unwrap().holds());
+}

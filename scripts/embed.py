@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import tomllib
 from pathlib import Path
 
 from crates import ROOT, Crate, cargo, published, target_folder
@@ -26,7 +27,10 @@ def run_readme(crate: Crate, folder: Path, source: list[str]) -> None:
 
 
 def run_command(folder: Path, source: list[str]) -> None:
-    cargo("install", "--quiet", "--debug", "--root", folder, *source, folder=folder)
+    # An install from git takes the workspace's profile, which optimises some crates for the tests' sake.
+    optimised = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["profile"]["dev"]["package"]
+    unoptimised = [f"--config=profile.dev.package.{name}.opt-level=0" for name in optimised] if "--git" in source else []
+    cargo("install", "--quiet", "--debug", "--root", folder, *unoptimised, *source, folder=folder)
     job = ["weaken", "--model", ROOT / "examples/models/lift.smv", "--mtl", "G(call -> F[0,8] served)"]
     output = subprocess.run([folder / "bin/certes", *map(str, job)], capture_output=True, text=True, check=True).stdout
     if "[0,11] is the strongest bound" not in output:

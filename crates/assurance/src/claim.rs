@@ -162,6 +162,13 @@ impl Claim {
         claim.within_validated_slice()
     }
 
+    /// The claim `(run)`, for a run that ended early with this word, such as `unsupported`. It is unknown, so
+    /// that a case cannot pass on the claims that the run did reach.
+    pub fn cut_short(ending: &str) -> Self {
+        let verdict = Verdict::unknown(format!("it ended as `{ending}`"));
+        Self::new("(run)", "the run checked all that it was given", verdict)
+    }
+
     /// Validation says nothing beyond its slice, whatever scope was given.
     pub(crate) fn within_validated_slice(mut self) -> Self {
         if let Verdict::Evidence(Evidence::Validated { slice, .. }) = &self.verdict {

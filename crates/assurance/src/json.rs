@@ -203,12 +203,7 @@ struct CommandOutput<'a> {
 impl<J> Document<'_, J> {
     fn cut_short(mut self, verdict: &str) -> Self {
         if self.claims.iter().all(|claim| claim.label() > Some(Label::Unsupported)) {
-            let verdict = crate::Verdict::unknown(format!("it ended as `{verdict}`"));
-            self.claims.push(Cow::Owned(Claim::new(
-                "(run)",
-                "the run checked all that it was given",
-                verdict,
-            )));
+            self.claims.push(Cow::Owned(Claim::cut_short(verdict)));
         }
         self
     }

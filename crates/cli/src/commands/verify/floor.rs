@@ -42,15 +42,15 @@ impl FloorArgs {
 
 pub(super) fn enforce(profile: &Profile, mut case: Case, report: &mut Report) -> Result<(), Diagnostic> {
     case.refresh_from(".");
-    if report.verdict != Verdict::Holds && case.judge(profile).passes() {
+    let mut judgement = case.judge(profile);
+    if report.verdict != Verdict::Holds && judgement.passes() {
         // What the run did not reach has no claim that could fail.
-        let ending = certes_assurance::Verdict::unknown(format!("it ended as `{}`", report.verdict.word()));
-        let run = Claim::new("(run)", "the run checked all that it was given", ending);
+        let run = Claim::cut_short(report.verdict.word());
         case =
             case.into_builder().claim(run).build().map_err(|error| Diagnostic::error(error.to_string()))?;
         case.refresh_from(".");
+        judgement = case.judge(profile);
     }
-    let judgement = case.judge(profile);
     if !judgement.passes() && report.verdict == Verdict::Holds {
         report.verdict = Verdict::Refuted;
     }

@@ -74,6 +74,12 @@ impl<M: Model> Extended<'_, M> {
             ..exits.partition_point(|exit| order(exit.source) <= order(source))
     }
 
+    /// `None` for an initial state.
+    fn step_into<'s>(&'s self, exit: &'s Exit<M>) -> Option<Step<'s, M::State, M::Label>> {
+        (exit.source != NONE)
+            .then(|| Step::new(&self.0.states[exit.source as usize], exit.label.as_ref(), &exit.state))
+    }
+
     /// Gives a letter to each edge that is not stored. The letters start with the values of `atoms`.
     pub(super) fn add_letters(
         &self,
@@ -92,10 +98,9 @@ impl<M: Model> Extended<'_, M> {
             if index.is_multiple_of(256) {
                 budget.check()?;
             }
-            let step = |from| Step::new(from, exit.label.as_ref(), &exit.state);
-            let entering = (exit.source != NONE)
-                .then(|| &space.states[exit.source as usize])
-                .map(|from| atoms.iter().map(|atom| truth(model, atom, from, Some(step(from)))).collect());
+            let entering = self.step_into(exit).map(|Step { from, .. }| {
+                atoms.iter().map(|atom| truth(model, atom, from, self.step_into(exit))).collect()
+            });
             add(entering.transpose()?.unwrap_or_default());
             add(atoms.iter().map(|atom| truth(model, atom, &exit.state, None)).collect::<Result<_, _>>()?);
         }
@@ -119,10 +124,8 @@ impl<M: Model> Extended<'_, M> {
         };
         let exit = &space.exits[(lasso.edges[left_at] - stored) / 2];
         let steps = lasso.edges[..left_at].iter().map(|&edge| space.step(space.graph.source(edge), edge));
-        let last = (exit.source != NONE)
-            .then(|| Step::new(&space.states[exit.source as usize], exit.label.as_ref(), &exit.state));
         let (mut states, labels): (Vec<_>, _) =
-            steps.chain(last).map(|step| (step.from.clone(), step.label.cloned())).unzip();
+            steps.chain(self.step_into(exit)).map(|step| (step.from.clone(), step.label.cloned())).unzip();
         states.push(exit.state.clone());
         Run { states, labels, loop_start: None }
     }

@@ -42,7 +42,7 @@ pub fn formula(rng: &mut Rng, depth: usize) -> Formula<usize> {
         9 | 10 => Node::Implies,
         11 => Node::Iff,
         12 => Node::Next,
-        13 => [Node::Previous, Node::WeakPrevious][rng.usize(0..2)],
+        13 => [Node::Previous, Node::WeakPrevious, Node::Rise, Node::Fall][rng.usize(0..4)],
         14..=17 => Node::Timed(Temporal::ALL[rng.usize(0..2)], interval(rng)),
         _ => Node::Timed(Temporal::ALL[rng.usize(0..Temporal::ALL.len())], interval(rng)),
     };

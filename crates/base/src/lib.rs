@@ -17,6 +17,7 @@ mod budget;
 mod cancel;
 mod progress;
 mod span;
+pub mod time;
 
 pub use budget::{Budget, StopReason};
 pub use cancel::CancelToken;

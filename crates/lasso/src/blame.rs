@@ -142,6 +142,9 @@ impl<'a, A> Marking<'a, A> {
         let mirrored: Node<A> = match *node {
             Node::Next => Node::Previous,
             Node::Previous | Node::WeakPrevious => Node::Next,
+            Node::Rise | Node::Fall => {
+                Node::Timed(Temporal::Eventually, Interval::new(0, 1).expect("0 is below 1"))
+            }
             Node::Timed(operator, interval) if operator.is_past() => {
                 Node::Timed(Temporal::Eventually, interval)
             }

@@ -68,7 +68,7 @@ impl<A: Eq + Hash> Trace<A> {
         let mut delays: Vec<u64> = Vec::with_capacity(formula.size());
         for at in formula.subformulas() {
             let own = match at.node() {
-                Node::Previous | Node::WeakPrevious => 1,
+                Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => 1,
                 Node::Timed(operator, interval) if operator.is_past() => {
                     interval.upper().unwrap_or(interval.lower() + (len - start) as u64)
                 }
@@ -128,6 +128,13 @@ impl<A: Eq + Hash> Trace<A> {
                     Some(operand(Side::Left, left)?.clone().and(operand(Side::Right, right)?))
                 })
                 .fold(Bits::filled(shape.len, false), |either, both| either.or(&both)),
+            edge @ (Node::Rise | Node::Fall) => {
+                let sign = if matches!(edge, Node::Rise) { polarity } else { !polarity };
+                let [now, before] =
+                    [sign, !sign].map(|sign| operand(Side::Left, sign).cloned().unwrap_or_default());
+                let before = track::apply(&Node::<A>::Previous, negated, None, before, shape, false);
+                if negated { now.or(&before) } else { now.and(&before) }
+            }
             node => {
                 let mut operands = [Side::Left, Side::Right]
                     .into_iter()

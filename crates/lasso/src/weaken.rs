@@ -6,7 +6,7 @@
 
 use std::hash::Hash;
 
-use certes_mtl_core::{Context, Direction, Interval, Node, Polarity, Side, Subformula, Truth};
+use certes_mtl_core::{Context, Direction, Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
 
 use crate::track::{self, Bits, Junction, Needs, Shape, Track};
 use crate::{Marking, Outcome, Reason, Trace, TraceError};
@@ -123,7 +123,7 @@ fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u3
                 if has_hole || operator.is_past() || shift.abs() > LARGEST_SHIFT {
                     return None;
                 }
-                let needs = hole_needs(at, polarity, context.direction(), shift, marking);
+                let needs = hole_needs(at, operator, polarity, context.direction(), shift, marking);
                 let p = at.operands().next().filter(|_| operator.counts_from_zero());
                 let p = p.map(|p| Needs::of(marking.possibly(p, polarity)));
                 Some(track::delay(operator.under(polarity), interval.lower(), p, needs, marking.shape, true))
@@ -144,17 +144,19 @@ fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u3
 /// This operator is `shift` wider than the first hole, in whose widths the needs are.
 fn hole_needs<A>(
     at: Subformula<'_, A>,
+    operator: Temporal,
     polarity: Polarity,
     direction: Direction,
     shift: i64,
     marking: &Marking<'_, A>,
 ) -> Needs {
-    let mut operands = at.operands().map(|operand| marking.possibly(operand, polarity));
-    let (q, p) = (operands.next_back().cloned().unwrap_or_default(), operands.next());
+    let mut operands = at.operands().map(|operand| marking.possibly(operand, polarity).clone());
+    let last = operands.next_back().unwrap_or_default();
+    let (p, q) = track::plain_operands(operator.under(polarity), operands.next(), last);
     let mut needs = match direction {
-        Direction::Extend => distances(p, &q, marking.shape, 0),
+        Direction::Extend => distances(p.as_ref(), &q, marking.shape, 0),
         Direction::Contract => {
-            distances(p.map(|p| p.clone().negated()).as_ref(), &q.negated(), marking.shape, Needs::NEVER)
+            distances(p.map(Bits::negated).as_ref(), &q.negated(), marking.shape, Needs::NEVER)
         }
     };
     if shift != 0 {

@@ -35,6 +35,30 @@ pub enum Operand {
     Text(String),
     /// What stood between braces: an expression of the model's language, or a column's name.
     Braced(String),
+    /// A function of one signal, with the whole of its text, as `prev(level)`.
+    Call(Function, String),
+}
+
+/// What an [`Operand::Call`] asks about a signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Function {
+    /// `prev(x)`: its value in the previous row or state.
+    Previous,
+    /// `missing(x)`: whether a log has no value for it, or a NaN.
+    Missing,
+}
+
+impl Function {
+    pub(crate) const ALL: [Self; 2] = [Self::Previous, Self::Missing];
+
+    /// How it is written.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Previous => "prev",
+            Self::Missing => "missing",
+        }
+    }
 }
 
 /// A relation between two values.
@@ -76,7 +100,16 @@ impl Operand {
     pub fn text(&self) -> &str {
         match self {
             Self::Name(text) | Self::Number(text) | Self::Text(text) | Self::Braced(text) => text,
+            Self::Call(_, text) => text,
         }
+    }
+
+    /// For a [call](Self::Call), its function and its signal's name, without braces.
+    pub fn as_call(&self) -> Option<(Function, &str)> {
+        let Self::Call(function, text) = self else { return None };
+        let signal = text.split_once('(')?.1.strip_suffix(')')?;
+        let unbraced = signal.strip_prefix('{').and_then(|signal| signal.strip_suffix('}'));
+        Some((*function, unbraced.unwrap_or(signal)))
     }
 }
 
@@ -123,7 +156,7 @@ impl Hash for Atom {
 impl fmt::Display for Operand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Name(text) | Self::Number(text) => f.write_str(text),
+            Self::Name(text) | Self::Number(text) | Self::Call(_, text) => f.write_str(text),
             Self::Text(text) => write!(f, "\"{text}\""),
             Self::Braced(text) => write!(f, "{{{text}}}"),
         }

@@ -35,7 +35,9 @@ pub enum ContextError {
     #[error("the path `{0}` picks no operator with an interval, and only their bounds can be weakened")]
     NotWeakenable(Path),
     /// The hole has both polarities.
-    #[error("the interval at `{0}` stands under `<->`, where no change of its bound is a weakening")]
+    #[error(
+        "the interval at `{0}` stands under `<->`, `rise` or `fall`, where no change of its bound is a weakening"
+    )]
     UnderIff(Path),
     /// No path was given, and there is no bounded interval to take.
     #[error("the formula has no bounded interval to weaken")]
@@ -217,7 +219,7 @@ impl Hole {
         for &(index, offset) in &self.copies {
             if let Node::Timed(_, own) = &mut formula.entries[index].node {
                 let upper =
-                    |upper: u64| upper.saturating_add_signed(offset).clamp(own.lower(), Interval::MAX_BOUND);
+                    |upper: u64| upper.saturating_add_signed(offset).clamp(own.lower(), own.largest());
                 *own = own.with_upper(interval.upper().map(upper)).unwrap_or(*own);
             }
         }

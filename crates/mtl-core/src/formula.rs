@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::ops::Not;
+use std::time::Duration;
 
-use crate::{Interval, Node, Path, Polarity, Side, Subformula, Temporal};
+use crate::{Interval, IntervalError, Node, Path, Polarity, Side, Subformula, Temporal};
 
 /// The most nodes that a normal form or an unrolling may add to a formula.
 pub const MAX_EXPANSION: usize = 1_000_000;
@@ -100,6 +101,18 @@ impl<A> Formula<A> {
         self.under(Node::Next)
     }
 
+    /// `rise(self)`.
+    #[must_use]
+    pub fn rise(self) -> Self {
+        self.under(Node::Rise)
+    }
+
+    /// `fall(self)`.
+    #[must_use]
+    pub fn fall(self) -> Self {
+        self.under(Node::Fall)
+    }
+
     /// `F self`.
     #[must_use]
     pub fn eventually(self, interval: Interval) -> Self {
@@ -128,6 +141,30 @@ impl<A> Formula<A> {
     #[must_use]
     pub fn release(self, interval: Interval, right: Self) -> Self {
         self.followed_by(right).under(Node::Timed(Temporal::Release, interval))
+    }
+
+    /// `self W right`.
+    #[must_use]
+    pub fn weak_until(self, interval: Interval, right: Self) -> Self {
+        self.followed_by(right).under(Node::Timed(Temporal::WeakUntil, interval))
+    }
+
+    /// The same with each interval [as a time](Interval::at_tick).
+    pub fn at_tick(mut self, tick: Duration) -> Result<Self, IntervalError> {
+        for entry in &mut self.entries {
+            if let Node::Timed(_, interval) = &mut entry.node {
+                *interval = interval.at_tick(tick)?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// The interval of each operator that has one.
+    pub fn intervals(&self) -> impl Iterator<Item = Interval> {
+        self.entries.iter().filter_map(|entry| match entry.node {
+            Node::Timed(_, interval) => Some(interval),
+            _ => None,
+        })
     }
 
     /// The number of nodes.

@@ -1,7 +1,7 @@
 //! Tokens of the text syntax. Words become operators or names only in the parser.
 
 use crate::template::Mention;
-use crate::{Bindings, Comparison, Interval, Operand, ParseError, Span};
+use crate::{Bindings, Comparison, Function, Interval, Operand, ParseError, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Token {
@@ -82,7 +82,7 @@ fn token(rest: &str, bindings: &Bindings) -> Result<(Token, usize), ParseError> 
         }
         c if c.is_alphabetic() || c == '_' => {
             let length = name_length(rest);
-            (Operand::Name(rest[..length].to_owned()), length)
+            call(rest, length)?.unwrap_or_else(|| (Operand::Name(rest[..length].to_owned()), length))
         }
         c => {
             let advice =
@@ -94,6 +94,27 @@ fn token(rest: &str, bindings: &Bindings) -> Result<(Token, usize), ParseError> 
         }
     };
     Ok((Token::Operand(operand), length))
+}
+
+/// `prev(x)` or `missing(x)`, if the text starts with one. Without a `(`, those words are names.
+fn call(text: &str, word_length: usize) -> Result<Option<(Operand, usize)>, ParseError> {
+    let (word, rest) = text.split_at(word_length);
+    let function = Function::ALL.into_iter().find(|function| function.name() == word);
+    let Some((function, inside)) = function.zip(rest.trim_start().strip_prefix('(')) else { return Ok(None) };
+    let inside = inside.trim_start();
+    let length =
+        if inside.starts_with('{') { braced_length(inside).unwrap_or(0) } else { name_length(inside) };
+    let (signal, after) = inside.split_at(length);
+    match after.trim_start().strip_prefix(')') {
+        Some(after) if length > 0 => {
+            let written = format!("{word}({signal})");
+            Ok(Some((Operand::Call(function, written), text.len() - after.len())))
+        }
+        _ => Err(ParseError::new(
+            format!("`{word}` takes the name of one signal, as in {word}(x)"),
+            0..word_length,
+        )),
+    }
 }
 
 fn is_word(c: char) -> bool {
@@ -148,13 +169,13 @@ fn interval(text: &str, bindings: &Bindings) -> Result<(Token, usize), ParseErro
         .ok_or_else(|| error("an interval has two bounds, as in [0,5]".into()))?;
     let (lower, first) = bindings.end(lower.trim(), true).map_err(|error| error.at(0..close + 1))?;
     let (interval, second) = if ["inf", "infinity", "∞"].contains(&upper.trim().to_lowercase().as_str()) {
-        (Interval::starting_at(lower), None)
+        (bindings.all().with_bounds(lower, None), None)
     } else if text[close..].starts_with(')') {
         return Err(error("a finite interval includes its upper bound: close it with `]`".into()));
     } else {
         bindings
             .end(upper.trim(), false)
-            .map(|(upper, name)| (Interval::new(lower, upper), name))
+            .map(|(upper, name)| (bindings.all().with_bounds(lower, Some(upper)), name))
             .map_err(|error| error.at(0..close + 1))?
     };
     let interval = interval.map_err(|cause| error(cause.to_string()))?;

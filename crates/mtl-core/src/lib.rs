@@ -42,7 +42,7 @@ mod subformula;
 mod template;
 mod units;
 
-pub use atom::{Atom, AtomKind, Comparison, Operand};
+pub use atom::{Atom, AtomKind, Comparison, Function, Operand};
 #[doc(no_inline)]
 pub use certes_base::Span;
 pub use context::{Context, ContextError};

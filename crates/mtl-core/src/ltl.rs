@@ -45,13 +45,37 @@ pub enum ExportError {
     },
 }
 
-/// An equivalent formula in which every interval is `[0,inf]`: bounds become nests of `X`.
+/// An equivalent formula in which every interval is `[0,inf]`: bounds become nests of `X`. It has no
+/// `W`, `M`, `rise` or `fall`.
 pub fn unroll<A: Clone>(formula: &Formula<A>) -> Result<Formula<A>, TooLarge> {
     let mut stack: Vec<Formula<A>> = Vec::new();
     let mut allowance = MAX_EXPANSION as u64;
     for at in formula.subformulas() {
         let mut operands = stack.split_off(stack.len() - at.node().arity());
-        stack.extend(match *at.node() {
+        let mut node = at.node().clone();
+        // The operators that LTL lacks write their last operand twice.
+        let mut copy = |operand: &Formula<A>| {
+            allowance = allowance.checked_sub(operand.size() as u64).ok_or(TooLarge)?;
+            Ok(operand.clone())
+        };
+        match (&node, &operands[..]) {
+            (Node::Rise, [p]) => {
+                (node, operands) = (Node::And, vec![copy(p)?, (!p.clone()).under(Node::Previous)])
+            }
+            (Node::Fall, [p]) => {
+                (node, operands) = (Node::And, vec![!copy(p)?, p.clone().under(Node::Previous)])
+            }
+            (&Node::Timed(Temporal::WeakUntil, interval), [p, q]) => {
+                operands = vec![copy(q)?, p.clone().or(q.clone())];
+                node = Node::Timed(Temporal::Release, interval);
+            }
+            (&Node::Timed(Temporal::StrongRelease, interval), [p, q]) => {
+                operands = vec![copy(q)?, p.clone().and(q.clone())];
+                node = Node::Timed(Temporal::Until, interval);
+            }
+            _ => {}
+        }
+        stack.extend(match node {
             Node::Timed(operator, interval) => {
                 let step_size = operands.iter().map(|operand| operand.size() as u64).sum::<u64>() + 3;
                 let copying_steps =
@@ -60,7 +84,7 @@ pub fn unroll<A: Clone>(formula: &Formula<A>) -> Result<Formula<A>, TooLarge> {
                 allowance = allowance.checked_sub(added).ok_or(TooLarge)?;
                 operands.pop().map(|q| unroll_timed(operator, interval, operands.pop(), q))
             }
-            ref node => Formula::apply(node.clone(), operands),
+            node => Formula::apply(node, operands),
         });
     }
     stack.pop().ok_or(TooLarge)
@@ -145,6 +169,8 @@ fn symbol<'a>(node: &Node<&'a str>, syntax: Syntax) -> Result<&'a str, ExportErr
         Node::Next => ("X", Some("X")),
         Node::Previous => ("Y", None),
         Node::WeakPrevious => ("Z", None),
+        Node::Rise => ("rise", None),
+        Node::Fall => ("fall", None),
         Node::Timed(Temporal::Eventually, _) => ("F", Some("<>")),
         Node::Timed(Temporal::Always, _) => ("G", Some("[]")),
         Node::Timed(Temporal::Until | Temporal::UntilFromZero, _) => ("U", Some("U")),
@@ -203,7 +229,7 @@ fn operand_text(operand: &Operand, syntax: Syntax) -> Option<String> {
         (Operand::Name(text) | Operand::Number(text), _) => {
             (!operators.contains(&text.as_str())).then(|| text.clone())
         }
-        (Operand::Text(_), _) => None,
+        (Operand::Text(_) | Operand::Call(..), _) => None,
         (Operand::Braced(text), _) => {
             let depth = text.chars().try_fold(0_usize, |depth, c| match c {
                 '(' => Some(depth + 1),

@@ -4,9 +4,10 @@ use crate::formula::Entry;
 use crate::{Formula, MAX_EXPANSION, Node, Polarity, Side, Subformula, TooLarge};
 
 impl<A: Clone> Formula<A> {
-    /// An equivalent formula with no `->` or `<->`, and with `!` only on atoms.
+    /// An equivalent formula with no `->`, `<->`, `rise` or `fall`, and with `!` only on atoms. Edges get their
+    /// meaning in steps.
     ///
-    /// Each `<->` doubles its operands, so deep nests of them fail with [`TooLarge`].
+    /// Each `<->` and each edge doubles its operands, so deep nests of them fail with [`TooLarge`].
     pub fn nnf(&self) -> Result<Self, TooLarge> {
         normalise(self, 0).map(|(formula, _)| formula)
     }
@@ -62,6 +63,14 @@ fn rewrite<A: Clone>(at: Subformula<'_, A>, polarity: Polarity) -> Vec<Task<'_, 
             }
             tasks.push(Task::Emit(Node::Or));
             return tasks;
+        }
+        Node::Rise | Node::Fall => {
+            let now = if matches!(at.node(), Node::Rise) { polarity } else { !polarity };
+            let (step, junction) =
+                if positive { (Node::Previous, Node::And) } else { (Node::WeakPrevious, Node::Or) };
+            let both =
+                at.operands().flat_map(|operand| [Task::Visit(operand, now), Task::Visit(operand, !now)]);
+            return both.chain([Task::Emit(step), Task::Emit(junction)]).collect();
         }
         Node::Not => None,
         Node::Constant(value) => Some(Node::Constant(*value == positive)),

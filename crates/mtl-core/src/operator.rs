@@ -28,6 +28,10 @@ pub enum Node<A> {
     Previous,
     /// `Z p`: if there is a previous position, `p` held there.
     WeakPrevious,
+    /// `rise(p)`: `p` has just become true. In steps that is `p & Y !p`, and in time the instant of the change.
+    Rise,
+    /// `fall(p)`, which is `rise(!p)`.
+    Fall,
     /// An operator with an interval.
     Timed(Temporal, Interval),
 }
@@ -55,6 +59,10 @@ pub enum Temporal {
     Since,
     /// `p T q`, which is `!(!p S !q)`.
     Trigger,
+    /// `p W q`: `p U q`, or else `p` at every offset in the interval. It is `q R (p | q)`.
+    WeakUntil,
+    /// `p M q`, which is `!(!p W !q)` and `q U (p & q)`.
+    StrongRelease,
 }
 
 /// Whether a subformula stands under an even or an odd number of negations.
@@ -79,7 +87,7 @@ impl Not for Polarity {
 
 impl Temporal {
     /// Every operator.
-    pub const ALL: [Temporal; 10] = [
+    pub const ALL: [Temporal; 12] = [
         Self::Eventually,
         Self::Always,
         Self::Until,
@@ -90,6 +98,8 @@ impl Temporal {
         Self::Historically,
         Self::Since,
         Self::Trigger,
+        Self::WeakUntil,
+        Self::StrongRelease,
     ];
 
     /// How it is written.
@@ -105,6 +115,8 @@ impl Temporal {
             Self::Historically => "H",
             Self::Since => "S",
             Self::Trigger => "T",
+            Self::WeakUntil => "W",
+            Self::StrongRelease => "M",
         }
     }
 
@@ -122,6 +134,8 @@ impl Temporal {
             Self::Historically => Self::Once,
             Self::Since => Self::Trigger,
             Self::Trigger => Self::Since,
+            Self::WeakUntil => Self::StrongRelease,
+            Self::StrongRelease => Self::WeakUntil,
         }
     }
 
@@ -143,7 +157,20 @@ impl Temporal {
 
     /// Whether it asks for some offset in its interval, not for all of them.
     pub fn is_existential(self) -> bool {
-        matches!(self, Self::Eventually | Self::Until | Self::UntilFromZero | Self::Once | Self::Since)
+        matches!(
+            self,
+            Self::Eventually
+                | Self::Until
+                | Self::UntilFromZero
+                | Self::Once
+                | Self::Since
+                | Self::StrongRelease
+        )
+    }
+
+    /// Whether it is `W` or `M`. They are `R` and `U` with the right operand on the left, and both on the right.
+    pub fn joins_operands(self) -> bool {
+        matches!(self, Self::WeakUntil | Self::StrongRelease)
     }
 
     /// Whether its left operand counts from offset 0, not from the lower bound.
@@ -162,7 +189,7 @@ impl<A> Node<A> {
     pub fn arity(&self) -> usize {
         match self {
             Self::Constant(_) | Self::Atom(_) => 0,
-            Self::Not | Self::Next | Self::Previous | Self::WeakPrevious => 1,
+            Self::Not | Self::Next | Self::Previous | Self::WeakPrevious | Self::Rise | Self::Fall => 1,
             Self::And | Self::Or | Self::Implies | Self::Iff => 2,
             Self::Timed(operator, _) => 1 + usize::from(operator.is_binary()),
         }
@@ -170,13 +197,16 @@ impl<A> Node<A> {
 
     /// Whether it speaks of other positions than the present one.
     pub fn is_temporal(&self) -> bool {
-        matches!(self, Self::Next | Self::Previous | Self::WeakPrevious | Self::Timed(..))
+        matches!(
+            self,
+            Self::Next | Self::Previous | Self::WeakPrevious | Self::Rise | Self::Fall | Self::Timed(..)
+        )
     }
 
-    /// The polarity of an operand when this node has `polarity`. Operands of `<->` have both: `None`.
+    /// The polarity of an operand when this node has `polarity`. Operands of `<->` and of edges have both: `None`.
     pub fn operand_polarity(&self, side: Side, polarity: Polarity) -> Option<Polarity> {
         match (self, side) {
-            (Self::Iff, _) => None,
+            (Self::Iff | Self::Rise | Self::Fall, _) => None,
             (Self::Not, _) | (Self::Implies, Side::Left) => Some(!polarity),
             _ => Some(polarity),
         }
@@ -194,6 +224,8 @@ impl<A> Node<A> {
             Self::Next => Node::Next,
             Self::Previous => Node::Previous,
             Self::WeakPrevious => Node::WeakPrevious,
+            Self::Rise => Node::Rise,
+            Self::Fall => Node::Fall,
             Self::Timed(operator, interval) => Node::Timed(*operator, *interval),
         })
     }

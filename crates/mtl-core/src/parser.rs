@@ -62,7 +62,7 @@ impl ParseError {
 
 /// Reads a formula.
 ///
-/// Operators, tightest first: `! X Y Z F G O H`, then `R R0 T`, `U U0 S`, `&`, `|`, and last `->`
+/// Operators, tightest first: `! X Y Z F G O H rise fall`, then `R R0 M T`, `U U0 W S`, `&`, `|`, and last `->`
 /// and `<->`, which need parentheses to mix. `->` groups to the right and the others to the left.
 /// An omitted interval is `[0,inf]`.
 ///
@@ -79,8 +79,9 @@ pub(crate) fn parse_with(
     text: &str,
     bindings: &Bindings,
 ) -> Result<(Formula<Atom>, Vec<Vec<Mention>>), ParseError> {
+    let tokens = lexer::tokens(text, bindings)?;
     let mut parser =
-        Parser { tokens: lexer::tokens(text, bindings)?, at: 0, pending: Vec::new(), mentions: Vec::new() };
+        Parser { tokens, at: 0, pending: Vec::new(), mentions: Vec::new(), omitted: bindings.all() };
     let (mut operand, mut binary) = (parser.operand()?, 0);
     loop {
         let (token, span) = parser.advance();
@@ -128,6 +129,8 @@ struct Parser {
     at: usize,
     pending: Vec<Pending>,
     mentions: Vec<Vec<Mention>>,
+    /// What an operator with no interval has.
+    omitted: Interval,
 }
 
 impl Parser {
@@ -174,6 +177,8 @@ impl Parser {
     fn prefix(&mut self, operand: &Operand) -> Option<Node<Atom>> {
         match (operand, self.peek()) {
             (_, Token::Compare(_)) => None,
+            (Operand::Name(word), Token::Open) if word == "rise" => Some(Node::Rise),
+            (Operand::Name(word), Token::Open) if word == "fall" => Some(Node::Fall),
             (Operand::Name(word), _) => match word.as_str() {
                 "X" => Some(Node::Next),
                 "Y" => Some(Node::Previous),
@@ -200,7 +205,7 @@ impl Parser {
             Temporal::ALL.into_iter().find(|op| op.symbol() == word && op.is_binary() == binary)?;
         let Token::Interval(interval, mentions) = self.peek().clone() else {
             self.mentions.push(Vec::new());
-            return Some(Node::Timed(operator, Interval::ALL));
+            return Some(Node::Timed(operator, self.omitted));
         };
         self.advance();
         self.mentions.push(mentions);
@@ -220,7 +225,9 @@ impl Parser {
         match &left {
             Operand::Name(word) if word == "TRUE" || word == "true" => Ok(Formula::constant(true)),
             Operand::Name(word) if word == "FALSE" || word == "false" => Ok(Formula::constant(false)),
-            Operand::Name(_) | Operand::Braced(_) => Ok(Formula::atom(Atom::new(AtomKind::Test(left), span))),
+            Operand::Name(_) | Operand::Braced(_) | Operand::Call(..) => {
+                Ok(Formula::atom(Atom::new(AtomKind::Test(left), span)))
+            }
             _ => Err(ParseError::new("a value is not a formula: compare it with something", span)),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Formula, Interval, Node, Side, Subformula};
+use crate::{Formula, Node, Side, Subformula, Temporal};
 
 /// How tightly a node holds its operands.
 pub(crate) fn binding<A>(node: &Node<A>) -> u8 {
@@ -10,6 +10,8 @@ pub(crate) fn binding<A>(node: &Node<A>) -> u8 {
         Node::Implies | Node::Iff => 0,
         Node::Or => 1,
         Node::And => 2,
+        Node::Timed(Temporal::WeakUntil, _) => 3,
+        Node::Timed(Temporal::StrongRelease, _) => 4,
         Node::Timed(operator, _) if operator.is_binary() => 4 - u8::from(operator.is_existential()),
         _ => 5,
     }
@@ -17,6 +19,7 @@ pub(crate) fn binding<A>(node: &Node<A>) -> u8 {
 
 fn needs_parentheses<A>(parent: &Node<A>, side: Side, operand: &Node<A>) -> bool {
     match (parent, side, operand) {
+        (Node::Rise | Node::Fall, ..) => true,
         (Node::Implies, Side::Right, Node::Implies) => false,
         (Node::And, Side::Left, Node::And) | (Node::Or, Side::Left, Node::Or) => false,
         _ => operand.arity() == 2 && binding(operand) <= binding(parent),
@@ -68,7 +71,7 @@ impl<A: fmt::Display> fmt::Display for Node<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Node::Atom(atom) => return write!(f, "{atom}"),
-            Node::Timed(operator, Interval::ALL) => operator.symbol(),
+            Node::Timed(operator, interval) if interval.is_all() => operator.symbol(),
             Node::Timed(operator, interval) => return write!(f, "{}{interval}", operator.symbol()),
             Node::Constant(true) => "TRUE",
             Node::Constant(false) => "FALSE",
@@ -80,6 +83,8 @@ impl<A: fmt::Display> fmt::Display for Node<A> {
             Node::Next => "X",
             Node::Previous => "Y",
             Node::WeakPrevious => "Z",
+            Node::Rise => "rise",
+            Node::Fall => "fall",
         })
     }
 }

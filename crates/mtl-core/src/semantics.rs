@@ -61,7 +61,7 @@ pub fn on_lasso<A>(
 ) -> Result<Truth, TooLarge> {
     let (length, period) = (tabulated(prefix.saturating_add(period.get()))?, period.get() as u64);
     let memory = formula.subformulas().map(|at| match at.node() {
-        Node::Previous | Node::WeakPrevious => 1,
+        Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => 1,
         Node::Timed(operator, interval) if operator.is_past() => {
             interval.upper().unwrap_or(interval.lower() + period)
         }
@@ -144,6 +144,14 @@ impl Time {
             Node::Next => p(t + 1),
             Node::Previous => t.checked_sub(1).map_or(Truth::False, p),
             Node::WeakPrevious => t.checked_sub(1).map_or(Truth::True, p),
+            Node::Rise => t.checked_sub(1).map_or(Truth::False, |before| p(t).min(!p(before))),
+            Node::Fall => t.checked_sub(1).map_or(Truth::False, |before| p(before).min(!p(t))),
+            Node::Timed(operator @ Temporal::WeakUntil, interval) => {
+                !self.until((operator, interval, t), |t| !q(t), |t| !p(t).max(q(t)))
+            }
+            Node::Timed(operator @ Temporal::StrongRelease, interval) => {
+                self.until((operator, interval, t), q, |t| p(t).min(q(t)))
+            }
             Node::Timed(operator, interval) => {
                 let (binary, question) = (operator.is_binary(), (operator, interval, t));
                 if operator.is_existential() {

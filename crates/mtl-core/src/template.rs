@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::units::{parse_duration, split_unit};
+use certes_base::time::split_unit;
+
+use crate::units::parse_duration;
 use crate::{
     Atom, Context, ContextError, Formula, Interval, IntervalError, Missing, Node, ParseError, Side, parser,
 };
@@ -13,6 +15,7 @@ use crate::{
 pub struct Bindings {
     values: BTreeMap<String, u64>,
     tick: Option<Duration>,
+    is_in_time: bool,
 }
 
 /// A formula that remembers which of its bounds were written as names, so that all copies of one
@@ -48,7 +51,32 @@ impl Bindings {
         Self::default()
     }
 
-    /// Gives a name a number of steps.
+    /// Makes every bound a [time](Interval::is_time), as a log with timestamps needs. Amounts are then
+    /// nanoseconds, and only a bound that is written in steps needs a tick.
+    ///
+    /// ```
+    /// use certes_mtl_core::{Bindings, Template};
+    ///
+    /// let template = Template::parse("F[0,250ms] done", &Bindings::new().in_time())?;
+    /// assert_eq!(template.formula().to_string(), "F[0,0.25s] done");
+    /// # Ok::<(), certes_mtl_core::ParseError>(())
+    /// ```
+    #[must_use]
+    pub fn in_time(self) -> Self {
+        Self { is_in_time: true, ..self }
+    }
+
+    /// Whether bounds are times, and not steps.
+    pub fn is_in_time(&self) -> bool {
+        self.is_in_time
+    }
+
+    /// `[0,inf]` in the unit of its bounds.
+    pub fn all(&self) -> Interval {
+        if self.is_in_time { Interval::ALL_TIME } else { Interval::ALL }
+    }
+
+    /// Gives a name an amount, as [`steps`](Self::steps) reads one.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, steps: u64) -> Self {
         self.values.insert(name.into(), steps);
@@ -71,28 +99,40 @@ impl Bindings {
         self.values.get(name).copied()
     }
 
-    /// The steps in `30`, `30 ticks` or `1.5s`. A time must be a whole number of ticks: to round it
-    /// either way would change the requirement.
+    /// The steps in `30`, `30 ticks` or `1.5s`, or [in time](Self::in_time) their nanoseconds.
+    ///
+    /// As steps, a time must be a whole number of ticks: to round it either way would change the requirement.
     pub fn steps(&self, text: &str) -> Result<u64, ParseError> {
         let error = |message: String| ParseError::new(message, 0..text.len());
-        let (text, (number, unit)) = (text.trim(), split_unit(text));
-        let steps = match (["", "tick", "ticks", "step", "steps"].contains(&unit.as_str()), self.tick) {
-            _ if number.is_empty() || unit.is_empty() && number.contains('.') => {
-                return Err(error(format!("`{text}` is not a bound: write a whole number of steps")));
-            }
-            (true, _) => number.parse().map_err(|_| error(IntervalError::TooLarge.to_string()))?,
-            (false, tick) => match (parse_duration(text)?.as_nanos(), tick) {
-                (time, Some(tick)) if time % tick.as_nanos() == 0 => (time / tick.as_nanos()) as u64,
-                (_, Some(tick)) => {
-                    return Err(error(format!("`{text}` is not a whole number of ticks of {tick:?}")));
-                }
-                (_, None) => {
-                    return Err(error(format!("`{text}` is a time, but no tick says how long a step lasts"))
-                        .lacking(Missing::Tick));
-                }
-            },
+        let (number, unit) = split_unit(text);
+        let text = text.trim();
+        if number.is_empty() || unit.is_empty() && number.contains('.') {
+            return Err(error(format!("`{text}` is not a bound: write a whole number of steps, or a time")));
+        }
+        let is_time = !["", "tick", "ticks", "step", "steps"].contains(&unit.as_str());
+        let written: u128 = if is_time {
+            parse_duration(text)?.as_nanos()
+        } else {
+            number.parse().map_err(|_| error(IntervalError::TooLarge.to_string()))?
         };
-        if steps > Interval::MAX_BOUND { Err(error(IntervalError::TooLarge.to_string())) } else { Ok(steps) }
+        let amount = match self.tick.map(|tick| (tick, tick.as_nanos())) {
+            _ if is_time == self.is_in_time || written == 0 => written,
+            None if is_time => {
+                let message = format!("`{text}` is a time, but no tick says how long a step lasts");
+                return Err(error(message).lacking(Missing::Tick));
+            }
+            None => {
+                let message = format!("`{text}` has no unit, and no tick says how long a step lasts");
+                return Err(error(message).lacking(Missing::Tick));
+            }
+            Some((_, tick)) if self.is_in_time => written.saturating_mul(tick),
+            Some((_, tick)) if written % tick == 0 => written / tick,
+            Some((tick, _)) => {
+                return Err(error(format!("`{text}` is not a whole number of ticks of {tick:?}")));
+            }
+        };
+        let interval = self.all().with_bounds(amount.try_into().unwrap_or(u64::MAX), None);
+        interval.map(Interval::lower).map_err(|cause| error(cause.to_string()))
     }
 
     /// One end of an interval: an amount, or a name with an amount added or taken away.
@@ -116,9 +156,9 @@ impl Bindings {
         let value = self
             .get(name)
             .ok_or_else(|| error(format!("the bound `{name}` has no value")).lacking(Missing::Value))?;
-        let total = value
-            .checked_add_signed(offset)
-            .ok_or_else(|| error(format!("`{text}` is negative when {name} = {value}")))?;
+        let total = value.checked_add_signed(offset).ok_or_else(|| {
+            error(format!("`{text}` is negative when {name} = {}", self.all().spell(value)))
+        })?;
         Ok((total, Some(Mention { name: name.to_owned(), offset, is_lower })))
     }
 }

@@ -140,6 +140,17 @@ pub(crate) fn delay<T: Track>(
     result
 }
 
+/// The operands of the `R` or `U` that a `W` or an `M` is. Those of other operators stay as they are.
+pub(crate) fn plain_operands<T: Track>(operator: Temporal, p: Option<T>, q: T) -> (Option<T>, T) {
+    match p {
+        Some(mut both) if operator.joins_operands() => {
+            both.combine(&q, Junction::of(operator).dual());
+            (Some(q), both)
+        }
+        p => (p, q),
+    }
+}
+
 fn future<T: Track>(
     operator: Temporal,
     interval: Interval,
@@ -149,6 +160,7 @@ fn future<T: Track>(
     tail: bool,
 ) -> T {
     let junction = Junction::of(operator);
+    let (p, q) = plain_operands(operator, p, q);
     let result = match (interval.width(), &p) {
         (None, _) => sweep(q, p.as_ref(), shape, junction, tail),
         (Some(width), None) => window(q, shape, width, junction, tail),
@@ -173,7 +185,7 @@ fn past<T: Track>(operator: Temporal, interval: Interval, mut p: Option<T>, mut 
 /// Applies a node, or its dual if `negated`, to operands that are in negation normal form already.
 ///
 /// `open` is the value of an obligation that the end of a log cuts short. `p` is the left one of two
-/// operands. Leaves and `<->` are the caller's job.
+/// operands. Leaves, edges and `<->` are the caller's job.
 pub(crate) fn apply<A, T: Track>(
     node: &Node<A>,
     negated: bool,
@@ -198,7 +210,7 @@ pub(crate) fn apply<A, T: Track>(
             operator if operator.is_past() => past(operator, interval, p, q),
             operator => future(operator, interval, p, q, shape, open || ends_with_log(operator, interval)),
         },
-        Node::Not | Node::Iff | Node::Constant(_) | Node::Atom(_) => q,
+        Node::Not | Node::Iff | Node::Rise | Node::Fall | Node::Constant(_) | Node::Atom(_) => q,
     }
 }
 

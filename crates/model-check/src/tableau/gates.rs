@@ -138,6 +138,12 @@ impl<A: Clone + Eq + Hash> Gates<A> {
             Node::Next => self.later(1, p[same]),
             Node::Previous => self.gate(Gate::Earlier { steps: 1, operand: p[same], weak: !holds }),
             Node::WeakPrevious => self.gate(Gate::Earlier { steps: 1, operand: p[same], weak: holds }),
+            Node::Rise | Node::Fall => {
+                let (now, before) =
+                    if matches!(at.node(), Node::Rise) { (same, opposite) } else { (opposite, same) };
+                let before = self.gate(Gate::Earlier { steps: 1, operand: p[before], weak: !holds });
+                self.junction(holds, p[now], before)
+            }
             Node::Timed(operator, interval) => {
                 let operator = if holds { operator } else { operator.dual() };
                 let p = if operator.is_binary() { p[same] } else { usize::from(operator.is_existential()) };
@@ -145,6 +151,10 @@ impl<A: Clone + Eq + Hash> Gates<A> {
                     Ok(_) => Width::Hole,
                     Err(_) => interval.width().map_or(Width::Infinite, Width::Steps),
                 };
+                if operator.joins_operands() {
+                    let both = self.junction(operator.is_existential(), p, q[same]);
+                    return self.timed(operator, interval.lower(), width, q[same], both);
+                }
                 self.timed(operator, interval.lower(), width, p, q[same])
             }
         }
@@ -225,6 +235,7 @@ fn arises_once<A>(formula: &Formula<A>) -> Vec<bool> {
                         let shown = operator.under(!polarity);
                         shown.is_existential()
                             && !shown.is_past()
+                            && !shown.joins_operands()
                             && (side == Side::Right || !shown.is_binary())
                     }
                     _ => false,

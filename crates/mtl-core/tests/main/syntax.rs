@@ -1,4 +1,6 @@
-use certes_mtl_core::{Formula, Interval, MAX_DEPTH, parse};
+use std::time::Duration;
+
+use certes_mtl_core::{Bindings, Formula, Interval, MAX_DEPTH, Missing, Template, parse};
 use certes_testkit::{formula, seeds};
 
 #[test]
@@ -22,6 +24,9 @@ fn precedence_and_spellings() {
         ("!state = idle", "!(state = idle)"),
         ("F [ 2 , ∞ ) a && true", "F[2,inf] a & TRUE"),
         ("G[0,inf] e-1.u.ack V b", "(G e-1.u.ack) R b"),
+        ("W W W & rise(rise) & fall", "((W) W (W)) & rise((rise)) & (fall)"),
+        ("a W b R c U d", "(a W (b R c)) U d"),
+        ("x > prev ( x ) & prev", "(x > prev(x)) & (prev)"),
         ("U0 U0[1,2] R", "(U0) U0[1,2] (R)"),
     ] {
         assert_eq!(parse(text).unwrap(), parse(meaning).unwrap(), "{text}");
@@ -44,6 +49,7 @@ fn errors_point_at_their_cause() {
         ("a + 1 < 3", "+", "braces"),
         ("∞ & a", "∞", "unexpected"),
         ("G 3", "3", "compare"),
+        ("prev(a + 1) > 2", "prev", "one signal"),
         ("a &", "", "expected a formula"),
     ] {
         let error = parse(text).unwrap_err();
@@ -62,4 +68,18 @@ fn depth_is_limited_in_text_and_harmless_in_the_api() {
     assert_eq!(deep.temporal_depth(), 200_000);
     assert!(deep.to_string().starts_with("p U (p U (p"));
     assert_eq!((!deep.clone()).nnf().unwrap().size(), deep.size() + 200_001);
+}
+
+#[test]
+fn bounds_in_time_are_exact_and_steps_need_a_tick() {
+    let in_time = Bindings::new().in_time();
+    let read = |text: &str, bindings: &Bindings| {
+        Template::parse(text, bindings).map(|all| all.formula().to_string())
+    };
+    let printed = read("G(p -> F[36ns,298ms] O[5us,300 days] q)", &in_time).unwrap();
+    assert_eq!(printed, "G(p -> F[36ns,0.298s] O[5us,25920000s] q)");
+    assert_eq!(read(&printed, &in_time).unwrap(), printed);
+    assert_eq!(read("F[0,3] p", &in_time).unwrap_err().missing(), Some(Missing::Tick));
+    let ticking = in_time.with_tick(Duration::from_millis(100));
+    assert_eq!(read("F[3,450ms] p", &ticking).unwrap(), "F[0.3s,0.45s] p");
 }

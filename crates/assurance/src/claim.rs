@@ -117,6 +117,10 @@ pub struct Claim {
     scope: Scope,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     vacuous: Option<String>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    checks_nothing: bool,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    caveats: Vec<String>,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     premises: Vec<Premise>,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
@@ -153,6 +157,8 @@ impl Claim {
             verdict,
             scope: Scope::new(),
             vacuous: None,
+            checks_nothing: false,
+            caveats: Vec::new(),
             premises: Vec::new(),
             about: Vec::new(),
             supports: Vec::new(),
@@ -217,6 +223,20 @@ impl Claim {
     #[must_use]
     pub fn vacuous_because(self, reason: impl Into<String>) -> Self {
         Self { vacuous: Some(reason.into()), ..self }
+    }
+
+    /// Records that the claim is vacuous because the runs that matter were not checked, as under contradictory
+    /// assumptions. It then fails every profile that does not [allow that](crate::Profile::with_allow_vacuous).
+    #[must_use]
+    pub fn checking_nothing_because(self, reason: impl Into<String>) -> Self {
+        Self { checks_nothing: true, ..self.vacuous_because(reason) }
+    }
+
+    /// Records a warning of the run that gave the claim.
+    #[must_use]
+    pub fn with_caveat(mut self, caveat: impl Into<String>) -> Self {
+        self.caveats.push(caveat.into());
+        self
     }
 
     /// Adds a premise, which has to hold throughout this claim's scope.
@@ -319,6 +339,16 @@ impl Claim {
     /// Why the claim is vacuous, if it is.
     pub fn vacuous(&self) -> Option<&str> {
         self.vacuous.as_deref()
+    }
+
+    /// Whether it is vacuous because the runs that matter were not checked.
+    pub fn checks_nothing(&self) -> bool {
+        self.checks_nothing
+    }
+
+    /// The warnings of the run that gave it.
+    pub fn caveats(&self) -> &[String] {
+        &self.caveats
     }
 
     /// The claims that this one uses directly.

@@ -105,6 +105,8 @@ fn losses(then: Provenance<'_>, now: Provenance<'_>, weakened: &[bool]) -> Vec<S
     }
     if let (None, Some(reason)) = (old.vacuous(), new.vacuous()) {
         reasons.push(format!("is now vacuous: {reason}"));
+    } else if new.checks_nothing() && !old.checks_nothing() {
+        reasons.push("now checks nothing".to_owned());
     }
     let used: HashSet<_> = old.premises().iter().map(|premise| premise.id()).collect();
     for premise in now.premises() {

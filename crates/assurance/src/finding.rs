@@ -52,6 +52,8 @@ pub enum Rule {
     OutOfScope,
     /// A claim holds for an empty reason.
     Vacuous,
+    /// The run that gave a claim warned of something.
+    Caveat,
     /// A file has changed since the evidence was obtained.
     Stale,
     /// Nothing shows that the evidence is fresh.

@@ -25,6 +25,7 @@ impl Case {
             rules.check_claim(claim, &mut findings);
             blocked_by.push(findings[before..].iter().any(Finding::fails).then_some(claim.index as u32));
         }
+        rules.check_caveats(&mut findings);
         for &index in &self.order {
             let mut premises = self.graph.neighbors(self.at(index).node());
             blocked_by[index] =

@@ -5,7 +5,7 @@ use crate::{Gate, Label};
 /// A named floor.
 ///
 /// No setting lets a profile pass an empty case, a requirement that nothing supports, a premise used outside
-/// its scope, or a claim that is unsupported, refuted or unknown or has such a claim beneath it.
+/// its scope, or a claim that is unsupported, refuted, unknown or stale or has such a claim beneath it.
 ///
 /// ```
 /// use certes_assurance::{Gate, Label, Profile};
@@ -21,13 +21,15 @@ pub struct Profile {
     pub(crate) floor: Vec<Label>,
     pub(crate) fresh: bool,
     pub(crate) non_vacuous: bool,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) allow_vacuous: bool,
     pub(crate) proved_warrants: bool,
     pub(crate) float64: bool,
     pub(crate) gates: Vec<Gate>,
     pub(crate) backends: Vec<String>,
 }
 
-/// `default`: accepts experimental, stale and vacuous evidence, and warns of the last two.
+/// `default`: accepts experimental evidence, and warns of a trigger that never fires.
 impl Default for Profile {
     fn default() -> Self {
         Self {
@@ -35,6 +37,7 @@ impl Default for Profile {
             floor: vec![Label::Experimental],
             fresh: false,
             non_vacuous: false,
+            allow_vacuous: false,
             proved_warrants: false,
             float64: false,
             gates: Vec::new(),
@@ -79,7 +82,7 @@ impl Profile {
         Self { floor: labels.into_iter().collect(), ..self }
     }
 
-    /// All evidence but assumptions has to name its files, and they have to be unchanged.
+    /// All evidence but assumptions has to name its files, and to have been compared with them.
     #[must_use]
     pub fn with_fresh(self, fresh: bool) -> Self {
         Self { fresh, ..self }
@@ -89,6 +92,13 @@ impl Profile {
     #[must_use]
     pub fn with_non_vacuous(self, non_vacuous: bool) -> Self {
         Self { non_vacuous, ..self }
+    }
+
+    /// A claim that [checks nothing](crate::Claim::checks_nothing) only draws a warning, unless
+    /// [no claim may be vacuous](Self::with_non_vacuous).
+    #[must_use]
+    pub fn with_allow_vacuous(self, allow_vacuous: bool) -> Self {
+        Self { allow_vacuous, ..self }
     }
 
     /// Each [`Role::Warrant`](crate::Role::Warrant) has to be proved, with nothing weaker beneath it.

@@ -1,6 +1,7 @@
 //! Requirements, and the claims that support them.
 
 use crate::scope::Unstated;
+use crate::words::join;
 use crate::{Case, Label, Provenance, Scope};
 
 /// Something that the case has to show.
@@ -60,7 +61,7 @@ impl<'a> Coverage<'a> {
         self.offered.iter().map(|&index| self.case.at(index))
     }
 
-    /// The claims that count: those that are founded, supported by their tool, and reach the requirement's scope.
+    /// The claims that count: those that are founded, not stale, supported by their tool, and reach the requirement's scope.
     pub fn supporting(self) -> impl Iterator<Item = Provenance<'a>> {
         self.offered().filter(move |&claim| self.counts(claim))
     }
@@ -71,7 +72,23 @@ impl<'a> Coverage<'a> {
     }
 
     pub(crate) fn counts(self, claim: Provenance<'_>) -> bool {
-        claim.weakest() > Label::Unsupported.into() && self.gap(claim).is_none()
+        claim.weakest() > Label::Unsupported.into()
+            && claim.stale_by().is_none()
+            && self.gap(claim).is_none()
+            && self.other_constant(claim).is_none()
+    }
+
+    /// How a claim fixes another constant in place of a required one. A claim speaks of every value of a constant
+    /// that it does not name, so a misspelt one would exclude nothing.
+    pub(crate) fn other_constant(self, claim: Provenance<'_>) -> Option<String> {
+        let required = self.requirement.scope();
+        let own = claim.claim().scope();
+        let (name, _) = required.constants_beyond(own).next()?;
+        let others =
+            join(own.constants_beyond(required).map(|(name, value)| format!("{name} = {value}")), ", ");
+        (!others.is_empty()).then(|| {
+            format!("names the constant `{name}`, and `{}` does not, but holds only for {others}", claim.id())
+        })
     }
 
     /// How a claim falls short of the requirement's scope.

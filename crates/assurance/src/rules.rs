@@ -110,7 +110,24 @@ impl<'a> Rules<'a> {
     fn vacuity(&self, claim: Provenance<'_>) -> Option<Objection> {
         let problem = format!("is vacuous: {}", claim.claim().vacuous()?);
         let remedy = "make the situation that it speaks of possible, or withdraw it";
-        Some(Objection::new(Rule::Vacuous, problem, remedy).failing_if(self.profile.non_vacuous))
+        let is_forbidden = claim.claim().checks_nothing() && !self.profile.allow_vacuous;
+        Some(
+            Objection::new(Rule::Vacuous, problem, remedy)
+                .failing_if(is_forbidden || self.profile.non_vacuous),
+        )
+    }
+
+    /// The claims of one run share its caveats, so each is told once.
+    pub(crate) fn check_caveats(&self, findings: &mut Vec<Finding>) {
+        let mut told = HashSet::new();
+        for claim in self.case.claims() {
+            for caveat in claim.claim().caveats().iter().filter(|&caveat| told.insert(caveat)) {
+                let problem = format!("comes from a run that warned: {caveat}");
+                let objection =
+                    Objection::new(Rule::Caveat, problem, "see whether that limits what it shows");
+                findings.push(objection.failing_if(false).to(Subject::Claim(claim.id().to_owned())));
+            }
+        }
     }
 
     fn freshness(&self, claim: Provenance<'_>) -> Option<Objection> {
@@ -128,7 +145,7 @@ impl<'a> Rules<'a> {
                     _ => "obtain the evidence again from the files as they are now",
                 };
                 let problem = format!("is stale: {}", join(changes, ", "));
-                Some(Objection::new(Rule::Stale, problem, remedy).failing_if(self.profile.fresh))
+                Some(Objection::new(Rule::Stale, problem, remedy))
             }
             Freshness::Unchecked if self.profile.fresh && own.label().is_some() => {
                 let (problem, remedy) = match own.artifacts() {
@@ -183,8 +200,11 @@ impl<'a> Rules<'a> {
                 let remedy = "obtain evidence within the requirement's scope; this claim is not counted";
                 findings
                     .push(Objection::new(Rule::OutOfScope, problem, remedy).failing_if(false).to(subject()));
-            } else if let Some(objection) = misspelt_constant(row, claim) {
-                findings.push(objection.to(subject()));
+            } else if let Some(problem) = row.other_constant(claim) {
+                let remedy =
+                    "if they are one constant, spell it alike; if not, state both in the requirement's scope";
+                findings
+                    .push(Objection::new(Rule::OutOfScope, problem, remedy).failing_if(false).to(subject()));
             }
         }
         if !row.is_supported() {
@@ -211,15 +231,4 @@ impl<'a> Rules<'a> {
         let problem = format!("is open: {}", join(reasons.iter().take(QUOTED).cloned().chain(rest), "; "));
         Some(Objection::new(Rule::OpenGate, problem, remedy).to(Subject::Gate(gate)))
     }
-}
-
-/// A claim speaks of every value of a constant that it does not name, so a misspelt one would exclude nothing.
-fn misspelt_constant(row: Coverage<'_>, claim: Provenance<'_>) -> Option<Objection> {
-    let (required, own) = (row.requirement().scope(), claim.claim().scope());
-    let (name, _) = required.constants_beyond(own).next()?;
-    let others = join(own.constants_beyond(required).map(|(name, value)| format!("{name} = {value}")), ", ");
-    let problem =
-        format!("names the constant `{name}`, and `{}` does not, but holds only for {others}", claim.id());
-    let remedy = "if they are one constant, spell it alike; if not, state both in the requirement's scope";
-    (!others.is_empty()).then(|| Objection::new(Rule::OutOfScope, problem, remedy).failing_if(false))
 }

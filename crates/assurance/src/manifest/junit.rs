@@ -1,20 +1,27 @@
 //! Test results in the JUnit XML format, as its many writers use it.
 
+mod fixture;
+mod suite;
+
 use std::collections::HashMap;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use self::suite::Suite;
 use super::TextFile;
 use crate::{Evidence, ReadError, Verdict, words};
 
 /// Ordered so that a name with several results gets the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
+    #[default]
     Passed,
     Absent,
     Skipped,
+    Repeated,
     Flaky,
+    InUnfinishedRun,
     InBrokenRun,
     Errored,
     Failed,
@@ -46,6 +53,8 @@ impl Status {
             Self::Passed => "passed",
             Self::Absent => "is not in the results",
             Self::Skipped => "was skipped",
+            Self::Repeated => "is listed more than once, as a test is that was run again",
+            Self::InUnfinishedRun => "is in a run that lists more tests than it finished",
             Self::Flaky => "passed only when run again",
             Self::InBrokenRun => "is in a run with an error outside its tests",
             Self::Errored => "ended in an error",
@@ -58,19 +67,21 @@ impl Status {
 #[derive(Default)]
 pub(super) struct Results {
     tests: HashMap<String, Status>,
-    /// Whether a suite has an error of its own, such as a crash after its tests.
-    is_broken: bool,
+    /// The best that any test can be, given what went wrong with the run as a whole.
+    ceiling: Status,
 }
 
 struct TestCase {
     class: String,
     name: String,
     status: Status,
+    /// How many failures and errors it lists.
+    faults: usize,
 }
 
 /// An element that is open, as far as it matters.
 enum Open {
-    Suite(String),
+    Suite(Suite),
     Case(TestCase),
     /// With the worst that it, or anything in it, says of the case around it.
     Other(Status),
@@ -94,15 +105,21 @@ impl Results {
                             "it begins with <{tag}>, not <testsuites> or <testsuite>"
                         )));
                     }
-                    let is_in_suite = matches!(open.last(), Some(Open::Suite(_)));
-                    results.get_or_insert_with(Self::default).is_broken |=
-                        is_in_suite && Status::of_child(&tag) >= Status::Errored;
+                    let results = results.get_or_insert_with(Self::default);
+                    if Status::of_child(&tag) >= Status::Errored {
+                        let message = attribute(&element, "message").map_err(|why| error(&why))?;
+                        results.note_fault(&message, open.last_mut());
+                    }
                     let opened = Open::new(&tag, &element, open.last()).map_err(|why| error(&why))?;
                     open.push(opened);
                 }
                 Event::End(_) => {
                     let status = match (open.pop(), &mut results) {
-                        (Some(Open::Case(case)), Some(results)) => results.record(case),
+                        (Some(Open::Case(case)), Some(results)) => results.record(case, open.last_mut()),
+                        (Some(Open::Suite(suite)), Some(results)) => {
+                            results.close(&suite, open.last_mut());
+                            Status::Passed
+                        }
                         (Some(Open::Other(status)), _) => status,
                         _ => Status::Passed,
                     };
@@ -121,7 +138,33 @@ impl Results {
         }
     }
 
-    fn record(&mut self, TestCase { class, name, status }: TestCase) -> Status {
+    /// Takes in a failure or an error, which may be the whole run's.
+    fn note_fault(&mut self, message: &str, parent: Option<&mut Open>) {
+        if matches!(parent, Some(Open::Suite(_))) || fixture::is_teardown(message) {
+            self.ceiling = Status::InBrokenRun;
+        }
+        if let Some(Open::Case(case)) = parent {
+            case.faults += 1;
+        }
+    }
+
+    fn close(&mut self, suite: &Suite, parent: Option<&mut Open>) {
+        self.ceiling = self.ceiling.max(suite.ceiling());
+        if let Some(Open::Suite(outer)) = parent {
+            outer.include(suite);
+        }
+    }
+
+    fn record(&mut self, mut case: TestCase, parent: Option<&mut Open>) -> Status {
+        if let Some(Open::Suite(suite)) = parent
+            && suite.repeats(&case)
+        {
+            case.status = case.status.max(Status::Repeated);
+        }
+        let TestCase { class, name, status, .. } = case;
+        if status >= Status::Flaky && fixture::is_made_up(&class, &name) {
+            self.ceiling = Status::InBrokenRun;
+        }
         for key in [format!("{class}.{name}"), format!("{class}::{name}"), name] {
             let worst = self.tests.entry(key).or_insert(status);
             *worst = status.max(*worst);
@@ -131,8 +174,7 @@ impl Results {
 
     /// `tested` if every case passed, refuted if one failed, and otherwise unknown.
     pub(super) fn verdict(&self, cases: &[String], file: &str) -> Verdict {
-        let best = if self.is_broken { Status::InBrokenRun } else { Status::Passed };
-        let status = |case| self.tests.get(case).map_or(Status::Absent, |&status| status.max(best));
+        let status = |case| self.tests.get(case).map_or(Status::Absent, |&status| status.max(self.ceiling));
         let statuses = cases.iter().map(|case| (case, status(case)));
         let faults: Vec<_> = statuses.filter(|&(_, status)| status != Status::Passed).collect();
         let listed =
@@ -145,28 +187,35 @@ impl Results {
     }
 }
 
+/// An absent attribute is empty.
+fn attribute(element: &BytesStart<'_>, name: &str) -> quick_xml::Result<String> {
+    let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
+    Ok(attribute.normalized_value(XmlVersion::Implicit1_0)?.trim().to_owned())
+}
+
 impl Open {
     fn new(tag: &str, element: &BytesStart<'_>, parent: Option<&Open>) -> quick_xml::Result<Self> {
-        let attribute = |name| -> quick_xml::Result<String> {
-            let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
-            Ok(attribute.normalized_value(XmlVersion::Implicit1_0)?.trim().to_owned())
-        };
+        let attribute = |name| attribute(element, name);
+        let count = |name| attribute(name).map(|count| count.parse::<usize>().ok());
         Ok(match (tag, parent) {
-            ("testsuite", _) => Self::Suite(attribute("name")?),
-            ("testsuites", _) => Self::Suite(String::new()),
+            ("testsuite" | "testsuites", _) => {
+                let name = if tag == "testsuite" { attribute("name")? } else { String::new() };
+                let faults = count("failures")?.unwrap_or(0).saturating_add(count("errors")?.unwrap_or(0));
+                Self::Suite(Suite::new(name, count("tests")?, faults))
+            }
             ("testcase", parent) => {
                 let class = match (attribute("classname")?, parent) {
-                    (class, Some(Self::Suite(suite))) if class.is_empty() => suite.clone(),
+                    (class, Some(Self::Suite(suite))) if class.is_empty() => suite.name.clone(),
                     (class, _) => class,
                 };
                 let mut status = Status::of_attribute(&attribute("status")?)
                     .max(Status::of_attribute(&attribute("result")?));
-                for (count, counted) in [("failures", Status::Failed), ("errors", Status::Errored)] {
-                    if attribute(count)?.parse::<u64>().is_ok_and(|count| count > 0) {
+                for (name, counted) in [("failures", Status::Failed), ("errors", Status::Errored)] {
+                    if count(name)? > Some(0) {
                         status = status.max(counted);
                     }
                 }
-                Self::Case(TestCase { class, name: attribute("name")?, status })
+                Self::Case(TestCase { class, name: attribute("name")?, status, faults: 0 })
             }
             _ => Self::Other(Status::of_child(tag)),
         })

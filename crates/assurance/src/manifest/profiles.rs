@@ -30,6 +30,7 @@ pub(super) fn resolve(
         profile.floor = entry.floor.unwrap_or(profile.floor);
         profile.fresh = entry.fresh.unwrap_or(profile.fresh);
         profile.non_vacuous = entry.non_vacuous.unwrap_or(profile.non_vacuous);
+        profile.allow_vacuous = entry.allow_vacuous.unwrap_or(profile.allow_vacuous);
         profile.proved_warrants = entry.proved_warrants.unwrap_or(profile.proved_warrants);
         profile.float64 = entry.float64.unwrap_or(profile.float64);
         profile.gates = entry.gates.unwrap_or(profile.gates);

@@ -96,6 +96,7 @@ pub(super) struct ProfileEntry {
     pub(super) floor: Option<Vec<Label>>,
     pub(super) fresh: Option<bool>,
     pub(super) non_vacuous: Option<bool>,
+    pub(super) allow_vacuous: Option<bool>,
     pub(super) proved_warrants: Option<bool>,
     pub(super) float64: Option<bool>,
     pub(super) gates: Option<Vec<Gate>>,

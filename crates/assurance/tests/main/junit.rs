@@ -77,3 +77,59 @@ fn deep_nesting_needs_no_deep_stack() {
         format!("{}<testcase name='t'/>{}", "<testsuite>".repeat(100_000), "</testsuite>".repeat(100_000));
     assert_eq!(verdict(&xml, &["t"]).unwrap(), "tested: on t");
 }
+
+#[test]
+fn a_test_that_is_listed_again_was_retried() {
+    let xml = "<testsuite tests='2' failures='0'><testcase classname='c' name='shaky'/>
+        <testcase classname='c' name='shaky'/><testcase classname='c' name='steady'/></testsuite>";
+    assert_eq!(
+        verdict(xml, &["shaky"]).unwrap(),
+        "unknown: shaky is listed more than once, as a test is that was run again (r.xml)"
+    );
+    assert_eq!(verdict(xml, &["steady"]).unwrap(), "tested: on steady");
+    let suite = "<testsuite tests='1'><testcase classname='c' name='t'/></testsuite>";
+    let on_two_platforms = format!("<testsuites tests='2'>{suite}{suite}</testsuites>");
+    assert_eq!(verdict(&on_two_platforms, &["t"]).unwrap(), "tested: on t");
+}
+
+#[test]
+fn a_suites_counts_must_cover_what_it_lists() {
+    let unfinished = "unknown: t is in a run that lists more tests than it finished (r.xml)";
+    let broken = "unknown: t is in a run with an error outside its tests (r.xml)";
+    for (counts, others, expected) in [
+        ("tests='0'", "", unfinished),
+        ("tests='1'", "<testcase name='u'/>", unfinished),
+        ("tests='1'", "<testcase name='u'><skipped/></testcase>", "tested: on t"),
+        ("tests='1' errors='1'", "", broken),
+        ("tests='2' failures='2'", "<testcase name='u'><failure/></testcase>", broken),
+        ("tests='2' failures='2'", "<testcase name='u'><failure/><failure/></testcase>", "tested: on t"),
+    ] {
+        let xml = format!("<testsuite {counts}><testcase name='t'/>{others}</testsuite>");
+        assert_eq!(verdict(&xml, &["t"]).unwrap(), expected, "{xml}");
+    }
+    let nested = "<testsuites tests='0'><testsuite><testcase name='t'/></testsuite></testsuites>";
+    assert_eq!(verdict(nested, &["t"]).unwrap(), unfinished);
+}
+
+#[test]
+fn a_fixtures_failure_is_the_whole_runs() {
+    for made_up in [
+        "classname='c' name='executionError'><error/>",
+        "classname='c' name='initializationError'><failure/>",
+        "classname='c' name='c'><failure/>",
+        "classname='' name=''><failure/>",
+        "name='tearDownClass (m.C)'><error/>",
+        "name='Pump \"after all\" hook for \"t\"'><failure/>",
+        "name='last'><error message='failed on teardown with \"leak\"'/>",
+    ] {
+        let xml = format!(
+            "<testsuites><testsuite><testcase name='t'/></testsuite>
+             <testsuite name='NonTestSuiteFailure'><testcase {made_up}</testcase></testsuite></testsuites>"
+        );
+        assert_eq!(
+            verdict(&xml, &["t"]).unwrap(),
+            "unknown: t is in a run with an error outside its tests (r.xml)",
+            "{made_up}"
+        );
+    }
+}

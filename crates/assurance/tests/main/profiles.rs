@@ -22,7 +22,6 @@ fn pilot_refuses_what_default_accepts() {
         (with(claim("x", Tested).vacuous_because("no trigger")), Rule::Vacuous),
         (with(claim("x", Audited).with_role(Role::Warrant)), Rule::UnprovedWarrant),
         (fresh([proof(), conditional, claim("y", Assumed)]), Rule::UnprovedWarrant),
-        (refreshed(with(claim("x", Tested)), &["x"]), Rule::Stale),
         (with(Claim::new("x", "P", evidence(Tested))), Rule::Unchecked),
         (Case::new([proof()]).unwrap(), Rule::Unchecked),
         (fresh([claim("x", Tested)]), Rule::OpenGate),
@@ -34,12 +33,42 @@ fn pilot_refuses_what_default_accepts() {
 }
 
 #[test]
-fn default_warns_of_stale_and_vacuous_evidence() {
-    let case = refreshed(fresh([claim("a", Proved).vacuous_because("no call")]), &["a"]);
+fn default_warns_of_an_idle_trigger_and_of_each_caveat_once() {
+    let warned = |id| claim(id, Proved).with_caveat("a column was ignored");
+    let case = fresh([warned("a").vacuous_because("no call"), warned("b")]);
     let judgement = case.judge(&Profile::default());
     let warnings: Vec<_> = judgement.findings().iter().map(ToString::to_string).collect();
-    assert_eq!(warnings, ["claim `a` is vacuous: no call", "claim `a` is stale: a has changed"]);
+    assert_eq!(
+        warnings,
+        ["claim `a` is vacuous: no call", "claim `a` comes from a run that warned: a column was ignored"]
+    );
     assert_eq!(judgement.summary(), "passes the profile `default` (2 warnings)");
+}
+
+#[test]
+fn stale_evidence_supports_nothing_under_any_profile() {
+    let claims = [claim("top", Proved).resting_on("edited").supporting("R"), claim("edited", Proved)];
+    let case = Case::builder().requirement(Requirement::new("R", "safe")).claims(claims).build().unwrap();
+    let case = refreshed(case, &["edited"]);
+    for profile in Profile::built_in() {
+        assert_eq!(failures(&case, &profile)[..2], [Rule::Stale, Rule::Uncovered], "{}", profile.name());
+    }
+}
+
+#[test]
+fn a_claim_that_checks_nothing_fails_unless_that_is_allowed() {
+    let case = fresh([claim("a", Proved).checking_nothing_because("no initial state")]);
+    assert_eq!(failures(&case, &Profile::default()), [Rule::Vacuous]);
+    assert_eq!(failures(&case, &Profile::default().with_allow_vacuous(true)), []);
+    assert_eq!(failures(&case, &Profile::pilot().with_allow_vacuous(true))[0], Rule::Vacuous);
+}
+
+#[test]
+fn a_claim_that_fixes_another_constant_does_not_count() {
+    let required = Requirement::new("R", "no overflow").with_scope(Scope::new().with_constant("n", 32));
+    let small = claim("small", Proved).with_scope(Scope::new().with_constant("N", 3)).supporting("R");
+    let case = Case::builder().requirement(required).claim(small).build().unwrap();
+    assert_eq!(failures(&case, &Profile::default()), [Rule::Uncovered]);
 }
 
 #[test]

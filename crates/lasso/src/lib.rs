@@ -28,6 +28,7 @@
 mod blame;
 #[cfg(feature = "assurance")]
 mod claim;
+mod cut_short;
 mod marking;
 mod oracle;
 mod outcome;

@@ -75,11 +75,12 @@ pub trait Oracle<A: Clone> {
         let silent = silent.map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
         for (question, vacuity) in [(Formula::constant(false), Vacuity::NoFairRun)].into_iter().chain(silent)
         {
+            let in_doubt = if vacuity.checks_nothing() { Vacuity::RunsInDoubt } else { Vacuity::NotRuledOut };
             return Ok(Some(match self.check(&question, budget)? {
                 Answer::Refuted(_) => continue,
                 Answer::Holds => vacuity,
-                Answer::NoneWithin(depth) => Vacuity::NotRuledOut(Reason::Bounded(depth)),
-                Answer::Unknown(reason) => Vacuity::NotRuledOut(reason),
+                Answer::NoneWithin(depth) => in_doubt(Reason::Bounded(depth)),
+                Answer::Unknown(reason) => in_doubt(reason),
             }));
         }
         Ok(None)
@@ -105,12 +106,20 @@ pub enum Answer<A, W> {
 pub struct Counterexample<A, W> {
     trace: Trace<A>,
     witness: W,
+    pub(crate) is_cut_short: bool,
 }
 
 impl<A, W> Counterexample<A, W> {
     /// `trace` is a lasso, or a log that violates the formula however it goes on.
     pub fn new(trace: Trace<A>, witness: W) -> Self {
-        Self { trace, witness }
+        Self { trace, witness, is_cut_short: false }
+    }
+
+    /// Says that the run ends where the search stops following it, as at a constraint. A bound that it needs only
+    /// because it ends there is no answer.
+    #[must_use]
+    pub fn cut_short(self) -> Self {
+        Self { is_cut_short: true, ..self }
     }
 
     /// The atoms' values.

@@ -36,6 +36,8 @@ pub enum Reason {
     LargestBound(u64),
     /// It depends on what lies past the end of a log, or on a value that was not recorded.
     Unrecorded,
+    /// The run that needs this bound leaves a constraint before meeting it.
+    Constraint,
     /// The checker gave up, in its own words.
     GaveUp(String),
 }
@@ -116,6 +118,9 @@ impl fmt::Display for Reason {
                 )
             }
             Self::Unrecorded => f.write_str("it depends on what the trace does not record"),
+            Self::Constraint => f.write_str(
+                "the run that forces it leaves a constraint before meeting it, so it shows only where the search was cut",
+            ),
             Self::GaveUp(words) => f.write_str(words),
         }
     }

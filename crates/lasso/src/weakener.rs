@@ -117,7 +117,7 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
         let candidate = self.context.interval();
         let mut search =
             Search { candidate, counterexample: None, passed: None, has_finite_bound: None, rounds: vec![] };
-        let outcome = loop {
+        let mut outcome = loop {
             let interval = match self.next_step(&mut search, oracle, budget).map_err(WeakenError::Oracle)? {
                 Step::Finish(outcome) => break outcome,
                 Step::Try(interval) => interval,
@@ -135,6 +135,12 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
                 break outcome;
             }
         };
+        if let (&Outcome::Weakened(reached), Some(forcing)) = (&outcome, &search.counterexample)
+            && forcing.is_cut_short
+            && forcing.trace().needs_only_by_ending(self.context, reached)?
+        {
+            outcome = Outcome::Unknown { reached, reason: Reason::Constraint };
+        }
         Ok(Weakening { outcome, counterexample: search.counterexample, rounds: search.rounds })
     }
 

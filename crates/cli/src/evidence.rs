@@ -11,10 +11,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use certes_assurance::{self as assurance, Artifact, Case, Label, Provenance};
-use certes_syntax::Diagnostic;
+use certes_syntax::{Diagnostic, Severity};
+use indexmap::IndexSet;
 use serde_json::json;
 
 use crate::report::{Claim, Report, Verdict};
+
+/// Every claim of a file repeats its caveats, so only this many are spelt out.
+const MOST_CAVEATS: usize = 20;
 
 /// The claims of one run, and the files they are about.
 #[derive(Debug, Default)]
@@ -32,6 +36,8 @@ pub(crate) struct Dossier {
 #[derive(Debug, Default)]
 struct Section {
     prefix: String,
+    /// Where its diagnostics start among the report's.
+    first_diagnostic: usize,
     inputs: Vec<Artifact>,
     /// An input could not be hashed. Naming only the others would let the claims pass for fresh.
     unhashed_input: bool,
@@ -63,8 +69,9 @@ impl Dossier {
 
     /// Starts on a file that is checked by itself: the claims that follow are about it alone, and their
     /// identifiers begin with its path.
-    pub(crate) fn begin_file(&mut self, file: impl AsRef<Path>) {
+    pub(crate) fn begin_file(&mut self, file: impl AsRef<Path>, report: &Report) {
         self.finished.push(std::mem::take(&mut self.current));
+        self.current.first_diagnostic = report.diagnostics.len();
         self.add_input(&file);
         let hashed = self.current.inputs.first().map(|input| input.path().to_owned());
         let path = hashed.unwrap_or_else(|| file.as_ref().display().to_string());
@@ -83,6 +90,11 @@ impl Dossier {
         }
         if let (None, Some(input), Some(line)) = (basis.origin(), self.current.inputs.first(), shown.line) {
             basis = basis.with_origin(format!("{}:{line}", input.path()));
+        }
+        if let Some(reason) = basis.vacuous()
+            && basis.checks_nothing()
+        {
+            report.note_unchecked(reason);
         }
         self.current.claims.push((basis, Some(report.claims.len())));
         report.add_claim(shown);
@@ -124,10 +136,17 @@ impl Dossier {
         })
     }
 
-    /// Gives each of the report's claims its label and scope, and the report its `assurance` field.
+    /// Gives each of the report's claims its label, its scope and the run's caveats, and the report its `assurance`
+    /// field.
     pub(crate) fn finish(self, report: &mut Report) -> Result<Case, Diagnostic> {
-        let sections = self.finished.into_iter().chain([self.current]);
-        let (claims, places): (Vec<_>, Vec<_>) = sections.flat_map(Section::into_claims).unzip();
+        let mut sections = Vec::from_iter(self.finished.into_iter().chain([self.current]));
+        let mut diagnostics = &report.diagnostics[..];
+        for section in sections.iter_mut().rev() {
+            let (earlier, own) = diagnostics.split_at(section.first_diagnostic);
+            section.add_caveats(own);
+            diagnostics = earlier;
+        }
+        let (claims, places): (Vec<_>, Vec<_>) = sections.into_iter().flat_map(Section::into_claims).unzip();
         let claims = claims.into_iter().enumerate().map(|(place, claim)| {
             let met = self.offers.get(&place).filter(|&id| !self.missed.contains(id));
             met.into_iter().fold(claim, assurance::Claim::supporting)
@@ -149,6 +168,22 @@ impl Dossier {
 }
 
 impl Section {
+    /// Nothing tells which results a warning bears on, so it travels with each that has a label.
+    fn add_caveats(&mut self, diagnostics: &[Diagnostic]) {
+        let warnings =
+            diagnostics.iter().filter(|each| matches!(each.severity(), Severity::Warning | Severity::Note));
+        let mut caveats = IndexSet::<_>::from_iter(warnings.map(|warning| warning.message().to_owned()));
+        if caveats.len() > MOST_CAVEATS {
+            let rest = caveats.split_off(MOST_CAVEATS);
+            caveats.insert(format!("{} further warnings, which the run's diagnostics list", rest.len()));
+        }
+        for (claim, place) in &mut self.claims {
+            if place.is_some() && claim.label().is_some() && !caveats.is_empty() {
+                *claim = caveats.iter().fold(claim.clone(), assurance::Claim::with_caveat);
+            }
+        }
+    }
+
     fn into_claims(self) -> Vec<(assurance::Claim, Option<usize>)> {
         let inputs = if self.unhashed_input { &[][..] } else { &self.inputs };
         let premises = self.claims.iter().flat_map(|(claim, _)| claim.premises());
@@ -185,6 +220,9 @@ pub(crate) fn describe(shown: &mut Claim, basis: Provenance<'_>) {
     if let Some(reason) = claim.vacuous() {
         shown.set("vacuous", reason);
     }
+    if !claim.caveats().is_empty() {
+        shown.set("caveats", claim.caveats());
+    }
 }
 
 #[cfg(test)]
@@ -206,7 +244,7 @@ mod tests {
     fn a_saved_report_gives_back_each_files_claims_and_hashes() {
         let (mut dossier, mut report) = (Dossier::default(), Report::new());
         for file in ["./Cargo.toml", "src/main.rs"] {
-            dossier.begin_file(file);
+            dossier.begin_file(file, &report);
             dossier.add_premise(assurance::Claim::new("a", "y > 0", Evidence::assumed("declared")));
             add(&mut dossier, &mut report, Verdict::Holds, &["a"]);
             add(&mut dossier, &mut report, Verdict::Holds, &[]);

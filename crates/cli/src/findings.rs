@@ -38,6 +38,8 @@ pub(crate) struct Basis {
     pub(crate) scope: Scope,
     /// Identifiers given to [`Dossier::add_premise`].
     pub(crate) premises: Vec<String>,
+    /// Whether the scope already says how long a step lasts.
+    pub(crate) has_period: bool,
 }
 
 impl<R> From<&Found<R>> for Verdict {
@@ -125,7 +127,7 @@ impl Findings {
         }
     }
 
-    fn say_vacuous(&mut self, vacuity: &Vacuity) {
+    pub(crate) fn say_vacuous(&mut self, vacuity: &Vacuity) {
         let lead = if matches!(vacuity, Vacuity::NotRuledOut(_)) { "but" } else { "but vacuously:" };
         self.report.say(format!("         {lead} {vacuity}"));
     }

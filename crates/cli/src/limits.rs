@@ -3,13 +3,9 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use certes_base::{Budget, CancelToken};
+use certes_base::Budget;
 
-use crate::{address_space, output};
-
-/// After a second interrupt, the engines have this long to end their child processes. `timeout` and some
-/// supervisors send two signals at once.
-const LAST_CHANCE: Duration = Duration::from_secs(1);
+use crate::{address_space, interrupt, output};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -41,7 +37,7 @@ impl LimitArgs {
         let mut budget = Budget::unlimited()
             .with_memory(self.max_memory.saturating_mul(1 << 20).min(room))
             .with_jobs(jobs.unwrap_or(NonZeroUsize::MIN))
-            .with_cancel(cancel_on_interrupt());
+            .with_cancel(interrupt::cancel_token());
         if let Some(timeout) = self.timeout {
             budget = budget.with_time(timeout);
         }
@@ -53,19 +49,4 @@ impl LimitArgs {
             None => budget,
         }
     }
-}
-
-/// The first interrupt lets the engine report what it has learnt; the second ends the process.
-fn cancel_on_interrupt() -> CancelToken {
-    let token = CancelToken::new();
-    let shared = token.clone();
-    // Without a handler an interrupt still ends the process, only with no report.
-    let _ = ctrlc::set_handler(move || {
-        if shared.is_cancelled() {
-            std::thread::sleep(LAST_CHANCE);
-            std::process::exit(130);
-        }
-        shared.cancel();
-    });
-    token
 }

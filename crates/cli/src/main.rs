@@ -9,6 +9,7 @@ mod commands;
 mod evidence;
 mod export;
 mod findings;
+mod interrupt;
 mod limits;
 mod lsp;
 mod output;
@@ -37,6 +38,9 @@ struct Cli {
     /// Print one JSON object, whatever the verdict
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
+    /// Let a run pass that checked nothing, as with no initial state or contradictory assumptions
+    #[arg(long, global = true)]
+    allow_vacuous: bool,
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -63,6 +67,7 @@ fn main() -> ExitCode {
     };
     let budget = cli.limits.start();
     let Mode::Report(command) = cli.mode else { return lsp::serve(&budget) };
-    let report = export::around(&matches, || command.run(&budget).unwrap_or_else(Report::from));
+    let report =
+        export::around(&matches, || command.run(cli.allow_vacuous, &budget).unwrap_or_else(Report::from));
     output::finish(&report, cli.json)
 }

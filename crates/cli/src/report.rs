@@ -1,6 +1,7 @@
 //! What a command found: the JSON object of the command's contract, and the text for people.
 
 use certes_syntax::{Diagnostic, Severity};
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -76,6 +77,8 @@ pub(crate) struct Report {
     /// What goes to standard output without `--json`.
     pub(crate) text: String,
     pub(crate) exhibits: Exhibits,
+    /// Why nothing was checked, until [`judge_unchecked`](Self::judge_unchecked) acts on it.
+    unchecked: IndexSet<String>,
 }
 
 impl Report {
@@ -89,6 +92,7 @@ impl Report {
             fields: Map::new(),
             text: String::new(),
             exhibits: Exhibits::default(),
+            unchecked: IndexSet::new(),
         }
     }
 
@@ -108,6 +112,23 @@ impl Report {
 
     pub(crate) fn set(&mut self, field: &str, value: impl Into<Value>) {
         self.fields.insert(field.to_owned(), value.into());
+    }
+
+    /// Notes that the runs which matter were not checked, though each claim may hold by its logic.
+    pub(crate) fn note_unchecked(&mut self, reason: impl Into<String>) {
+        self.unchecked.insert(reason.into());
+    }
+
+    /// A run that checked nothing does not pass, unless that is allowed.
+    pub(crate) fn judge_unchecked(&mut self, allow_vacuous: bool) {
+        for reason in std::mem::take(&mut self.unchecked) {
+            let mut warning = Diagnostic::warning(format!("nothing was checked: {reason}"));
+            if !allow_vacuous && self.verdict <= Verdict::Unknown {
+                self.verdict = Verdict::Unknown;
+                warning = warning.with_help("so the verdict is unknown, unless --allow-vacuous is given");
+            }
+            self.add_diagnostic(warning);
+        }
     }
 
     pub(crate) fn set_stat(&mut self, field: &str, value: impl Into<Value>) {

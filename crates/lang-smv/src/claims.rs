@@ -71,9 +71,11 @@ impl Finding {
         let (statement, method) = (self.specification.statement(), self.engine.method());
         let claim = match &self.answer {
             Answer::Verdict(verdict) => verdict.claim(id, statement, method),
-            Answer::Delay(delay) => {
-                Verdict::<()>::Holds(None).claim(id, format!("{statement} is {delay}"), method)
-            }
+            Answer::Delay(delay) => Verdict::<()>::Holds(self.vacuity.clone()).claim(
+                id,
+                format!("{statement} is {delay}"),
+                method,
+            ),
             Answer::Unsupported(why) => return Claim::new(id, statement, Evidence::unsupported(*why)),
         };
         claim.with_scope(self.basis.scope.clone()).resting_on_all(self.premises().iter().map(Claim::id))

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use certes_model_check::mtl::{Atom, AtomKind, Comparison, Operand};
+use certes_model_check::mtl::{Atom, AtomKind, Comparison, Formula, Operand};
 use certes_model_check::system::{EngineKind, Expr, Fault, Op, SystemChecker, SystemError, SystemRun};
-use certes_model_check::{Budget, CheckError, Delay, Extremum, Verdict};
+use certes_model_check::{Budget, CheckError, Delay, Extremum, Oracle, Vacuity, Verdict};
 use certes_syntax::{Diagnostic, Source, Span};
 
 use crate::ast::{Form, Id, Tree};
@@ -160,11 +160,18 @@ impl Model {
         if let Some(branching) = &mut self.branching {
             branching.answer(is_branching, &mut answers, budget)?;
         }
+        let has_delay = answers.iter().any(|(answer, _)| matches!(answer, Answer::Delay(_)));
+        let vacuity_of_delays = if has_delay { self.vacuity_of_delays(budget)? } else { None };
         #[cfg(feature = "assurance")]
         let mut bases = std::collections::HashMap::new();
         let findings =
             self.specifications().iter().zip(answers).map(|(specification, (answer, engine))| Finding {
                 specification: specification.clone(),
+                vacuity: match &answer {
+                    Answer::Verdict(Verdict::Holds(vacuity)) => vacuity.clone(),
+                    Answer::Delay(_) => vacuity_of_delays.clone(),
+                    _ => None,
+                },
                 answer,
                 engine,
                 #[cfg(feature = "assurance")]
@@ -173,6 +180,15 @@ impl Model {
                 ),
             });
         Ok(Report { findings: findings.collect() })
+    }
+
+    /// A delay is measured on the fair runs, of which there may be none.
+    fn vacuity_of_delays(
+        &mut self,
+        budget: &Budget,
+    ) -> Result<Option<Vacuity>, CheckError<SystemRun, Fault>> {
+        let variant = self.branching.as_mut().unwrap_or(&mut self.whole);
+        variant.checker.vacuity(&Formula::constant(true), budget)
     }
 
     /// An atom of a formula that was parsed from `source`, with its names read in `main`.

@@ -1,7 +1,7 @@
 //! What checking a model's own specifications found.
 
 use certes_model_check::system::{EngineKind, SystemRun};
-use certes_model_check::{Delay, Verdict};
+use certes_model_check::{Delay, Vacuity, Verdict};
 
 use crate::Specification;
 
@@ -17,6 +17,7 @@ pub struct Finding {
     pub(crate) specification: Specification,
     pub(crate) answer: Answer,
     pub(crate) engine: EngineKind,
+    pub(crate) vacuity: Option<Vacuity>,
     #[cfg(feature = "assurance")]
     pub(crate) basis: std::sync::Arc<crate::claims::Basis>,
 }
@@ -30,6 +31,11 @@ impl Finding {
     /// What was found.
     pub fn answer(&self) -> &Answer {
         &self.answer
+    }
+
+    /// Why a property that holds, or the value of a `COMPUTE`, may say nothing.
+    pub fn vacuity(&self) -> Option<&Vacuity> {
+        self.vacuity.as_ref()
     }
 
     /// The engine that found it.
@@ -56,8 +62,15 @@ impl Report {
         &self.findings
     }
 
-    /// Whether every property holds, vacuously or not, and every `COMPUTE` has its value.
+    /// Whether there is a specification, every property holds and every `COMPUTE` has its value, and none does
+    /// because [nothing was checked](Vacuity::checks_nothing).
     pub fn holds(&self) -> bool {
+        let mut vacuities = self.findings.iter().filter_map(Finding::vacuity);
+        self.holds_allowing_vacuous() && !self.findings.is_empty() && !vacuities.any(Vacuity::checks_nothing)
+    }
+
+    /// Whether every property holds, vacuously or not, and every `COMPUTE` has its value.
+    pub fn holds_allowing_vacuous(&self) -> bool {
         self.findings
             .iter()
             .all(|each| matches!(each.answer, Answer::Verdict(Verdict::Holds(_)) | Answer::Delay(_)))

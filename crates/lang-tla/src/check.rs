@@ -395,7 +395,7 @@ fn precedence(verdict: &Verdict<Trace>) -> (u8, usize) {
     match verdict {
         Verdict::Refuted(trace) => (0, trace.as_ref().map_or(0, |trace| trace.states.len())),
         Verdict::Unknown(_) => (1, 0),
-        Verdict::Holds(Some(Vacuity::NoFairRun)) => (2, 0),
+        Verdict::Holds(Some(vacuity)) if vacuity.checks_nothing() => (2, 0),
         Verdict::Holds(None) => (3, 0),
         Verdict::Holds(Some(_)) => (4, 0),
     }

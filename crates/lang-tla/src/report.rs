@@ -148,8 +148,14 @@ impl Report {
         self.collision_odds
     }
 
-    /// Whether every finding holds, vacuously or not.
+    /// Whether every finding holds, and none does because
+    /// [nothing was checked](certes_model_check::Vacuity::checks_nothing).
     pub fn holds(&self) -> bool {
+        self.findings.iter().all(|finding| finding.verdict.as_ref().is_ok_and(Verdict::passes))
+    }
+
+    /// Whether every finding holds, vacuously or not.
+    pub fn holds_allowing_vacuous(&self) -> bool {
         self.findings.iter().all(|finding| matches!(finding.verdict, Ok(Verdict::Holds(_))))
     }
 

@@ -21,7 +21,8 @@ macro_rules! checker_api {
             }
 
             /// Finds the strongest bound that holds on all fair runs. To watch the rounds, hand this
-            /// checker to a [`Weakener`](certes_lasso::Weakener).
+            /// checker to a [`Weakener`](certes_lasso::Weakener). Every bound holds where there is no such run, so
+            /// ask for the [`vacuity`](certes_lasso::Oracle::vacuity) of what is found.
             pub fn weaken(
                 &mut self,
                 context: &Context<$atom>,

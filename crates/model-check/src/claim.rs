@@ -14,6 +14,7 @@ impl<R> Verdict<R> {
     /// let claim = Verdict::<()>::Holds(Some(Vacuity::NoFairRun)).claim("live", "G F done", "exhaustive search");
     /// assert_eq!(claim.label(), Some(Label::Proved));
     /// assert_eq!(claim.vacuous(), Some("the model has no fair infinite run"));
+    /// assert!(claim.checks_nothing());
     /// ```
     pub fn claim(
         &self,
@@ -24,6 +25,9 @@ impl<R> Verdict<R> {
         let claim = Claim::new(id, statement, Evidence::proved("Certes", method));
         match self {
             Self::Holds(None) => claim,
+            Self::Holds(Some(vacuity)) if vacuity.checks_nothing() => {
+                claim.checking_nothing_because(vacuity.to_string())
+            }
             Self::Holds(Some(vacuity)) => claim.vacuous_because(vacuity.to_string()),
             Self::Refuted(Some(_)) => {
                 claim.with_verdict(certes_assurance::Verdict::refuted("a replayed run"))

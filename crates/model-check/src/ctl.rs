@@ -153,6 +153,25 @@ impl<A: Clone> Ctl<A> {
         stack.pop().unwrap_or(Formula::constant(true))
     }
 
+    /// Changes the last operand of each temporal operator, from the inside out.
+    pub(crate) fn map_targets(&self, change: impl Fn(Quantifier, Self) -> Self) -> Self {
+        let mut stack: Vec<Self> = Vec::new();
+        for at in self.formula.subformulas() {
+            let quantifier = self.quantifiers[at.index()];
+            let mut operands = stack.split_off(stack.len() - at.node().arity());
+            if at.node().is_temporal() {
+                let target = operands.pop();
+                operands.extend(target.map(|target| change(quantifier, target)));
+            }
+            let mut quantifiers =
+                VecDeque::from_iter(operands.iter().flat_map(|each| &each.quantifiers).copied());
+            quantifiers.push_back(quantifier);
+            let formula = Formula::apply(at.node().clone(), operands.into_iter().map(|each| each.formula));
+            stack.extend(formula.map(|formula| Self { formula, quantifiers }));
+        }
+        stack.pop().expect("a formula has a root")
+    }
+
     /// For each implication that the formula demands of all runs, the formula that its left side
     /// never holds there.
     pub(crate) fn silent_triggers(&self) -> impl Iterator<Item = Self> {

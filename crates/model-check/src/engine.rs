@@ -128,11 +128,13 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
         budget: &Budget,
         holds: impl Fn(&mut Self, &F) -> Attempt<bool, Self, A>,
     ) -> Checked<Option<Vacuity>, Self, A> {
+        match or_stopped(self.has_fair_run(budget).map(Ok), Err)? {
+            Ok(true) => {}
+            Ok(false) if self.stats().depth > 0 => return Ok(Some(Vacuity::NoFairRun)),
+            Ok(false) => return Ok(Some(Vacuity::NoInitialState)),
+            Err(reason) => return Ok(Some(Vacuity::RunsInDoubt(reason.into()))),
+        }
         let search = || {
-            if !self.has_fair_run(budget)? {
-                let has_states = self.stats().depth > 0;
-                return Ok(Some(if has_states { Vacuity::NoFairRun } else { Vacuity::NoInitialState }));
-            }
             for (index, silent) in silent_triggers.enumerate() {
                 if holds(self, &silent)? {
                     return Ok(Some(Vacuity::TriggerNeverFires(index)));

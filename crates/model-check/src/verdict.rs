@@ -16,6 +16,11 @@ pub enum Verdict<R> {
 }
 
 impl<R> Verdict<R> {
+    /// Whether it holds, and not because [nothing was checked](Vacuity::checks_nothing).
+    pub fn passes(&self) -> bool {
+        matches!(self, Self::Holds(vacuity) if !vacuity.as_ref().is_some_and(Vacuity::checks_nothing))
+    }
+
     /// The same verdict over another type of run.
     pub fn map<T>(self, map: impl FnOnce(R) -> T) -> Verdict<T> {
         match self {

@@ -4,9 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use certes_assurance::{
-    Case, Judgement, Label, Manifest, Provenance, ReadError, Regression, Weakest, write_atomically,
+    Case, Judgement, Label, Manifest, Profile, Provenance, ReadError, Regression, Weakest, write_atomically,
 };
-use certes_base::Budget;
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
 
@@ -40,11 +39,12 @@ pub(crate) struct Args {
     csv: Option<PathBuf>,
 }
 
-pub(crate) fn run(args: &Args, _: &Budget) -> Result<Report, Diagnostic> {
+pub(crate) fn run(args: &Args, allow_vacuous: bool) -> Result<Report, Diagnostic> {
     let manifest = Manifest::read(&args.manifest).map_err(diagnostic)?;
     let baseline = args.baseline.as_ref().map(Case::read).transpose().map_err(diagnostic)?;
     let case = manifest.case();
-    let judgement = case.judge(manifest.profile(&args.profile).map_err(diagnostic)?);
+    let profile = manifest.profile(&args.profile).map_err(diagnostic)?;
+    let judgement = case.judge(&allowing(profile.clone(), allow_vacuous));
 
     let mut report = Report::new();
     report.claims = case.claims().map(|claim| shown(claim, &judgement)).collect();
@@ -64,11 +64,16 @@ pub(crate) fn run(args: &Args, _: &Budget) -> Result<Report, Diagnostic> {
     Ok(report)
 }
 
+/// The profile under `--allow-vacuous`, if that is given.
+pub(super) fn allowing(profile: Profile, allow_vacuous: bool) -> Profile {
+    if allow_vacuous { profile.with_allow_vacuous(true) } else { profile }
+}
+
 fn shown(basis: Provenance<'_>, judgement: &Judgement<'_>) -> Claim {
     let claim = basis.claim();
     let verdict = match claim.verdict() {
         certes_assurance::Verdict::Refuted(_) => Verdict::Refuted,
-        _ if basis.weakest() == Weakest::UNFOUNDED => Verdict::Unknown,
+        _ if basis.weakest() == Weakest::UNFOUNDED || basis.stale_by().is_some() => Verdict::Unknown,
         _ if basis.weakest().contains(Label::Unsupported) => Verdict::Unsupported,
         _ => Verdict::Holds,
     };

@@ -26,8 +26,9 @@ pub(crate) struct Args {
     tla: tla::CheckOptions,
 }
 
-pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
-    let Args { file, options, .. } = args;
+pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic> {
+    args.options.settle_tick(&args.file, &mut args.requirements.formula.tick)?;
+    let Args { file, options, .. } = &args;
     match (options.language(file)?, args.requirements.read()?) {
         (Language::Tla, None) => tla::check(file, (options, &args.tla), budget),
         (Language::Scan, None) if !args.tla.has_options_of_its_own() => {

@@ -33,14 +33,16 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, budget: &Budget) -> Result<Report, Diagnostic> {
-        match self {
-            Self::Weaken(args) => weaken::run(&args, budget),
+    pub(crate) fn run(self, allow_vacuous: bool, budget: &Budget) -> Result<Report, Diagnostic> {
+        let mut report = match self {
+            Self::Weaken(args) => weaken::run(args, budget),
             Self::Eval(args) => eval::run(&args, budget),
-            Self::Check(args) => check::run(&args, budget),
+            Self::Check(args) => check::run(args, budget),
             Self::Translate(args) => translate::run(&args),
-            Self::Verify(args) => verify::run(&args, budget),
-            Self::Assure(args) => assure::run(&args, budget),
-        }
+            Self::Verify(args) => verify::run(&args, allow_vacuous, budget),
+            Self::Assure(args) => assure::run(&args, allow_vacuous),
+        }?;
+        report.judge_unchecked(allow_vacuous);
+        Ok(report)
     }
 }

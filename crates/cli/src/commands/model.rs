@@ -1,6 +1,7 @@
 //! What `check` and `weaken` need to know of a model besides its file.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use certes_model_check::smt::Solver;
 use certes_model_check::system::{EngineKind, SystemChecker};
@@ -92,6 +93,14 @@ impl ModelOptions {
             _ => Err(Diagnostic::error(format!("cannot tell the language of {}", file.display()))
                 .with_help("a model's name ends in .smv, .tla, .scan or .pml")),
         }
+    }
+
+    /// Gives the tick the length that the model has for a step, if it has one. Any other is an error.
+    pub(super) fn settle_tick(&self, file: &Path, tick: &mut Option<Duration>) -> Result<(), Diagnostic> {
+        if let Language::Scan = self.language(file)? {
+            *tick = super::scan::tick(file, &self.sweep()?, *tick)?;
+        }
+        Ok(())
     }
 
     /// The model as a subject for requirements.

@@ -3,6 +3,7 @@
 mod log;
 
 use std::path::Path;
+use std::time::Duration;
 
 use certes_assurance::Evidence;
 use certes_base::Budget;
@@ -10,9 +11,10 @@ use certes_lang_scan::Script;
 use certes_lang_scan::controller::{self, BigRational, CheckError, Checker, Controller, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
-use certes_model_check::Property;
 use certes_model_check::system::Expr;
+use certes_model_check::{Property, Sweep};
 use certes_syntax::{Diagnostic, Source};
+use indexmap::IndexSet;
 use serde_json::json;
 
 pub(super) use self::log::tolerance;
@@ -22,6 +24,8 @@ use crate::report::{Report, Verdict};
 use crate::requirement::Requirements;
 use crate::subject::{Asked, Checking, Failure, OnModel, Origin, Work};
 use crate::witness::Witness;
+
+const LEFT_TO_VERIFY: &str = "contracts, charts and error bounds, which `certes verify` proves";
 
 pub(super) struct ScanFile<'a> {
     source: Source,
@@ -53,6 +57,30 @@ impl From<&controller::Run> for Witness {
             run.scans().iter().map(|scan| row(scan)).collect()
         };
         Self { states, loop_start: run.loop_start(), own_text: Some(run.to_string()), ..Self::default() }
+    }
+}
+
+/// A controller's period is its tick. Where the instances of a sweep differ in that, there is none.
+pub(super) fn tick(
+    file: &Path,
+    sweep: &Sweep,
+    given: Option<Duration>,
+) -> Result<Option<Duration>, Diagnostic> {
+    let source = Source::read(file)?;
+    let mut periods = IndexSet::new();
+    for constants in sweep.instances() {
+        let script = Script::parse_with(&source, constants.iter().copied())?;
+        periods.extend(script.controller().period().map(|period| Duration::from_millis(period.into())));
+    }
+    let Some(given) = given else {
+        return Ok(if periods.len() == 1 { periods.pop() } else { None });
+    };
+    match periods.iter().find(|&&period| period != given) {
+        Some(period) => {
+            let message = format!("--tick is {given:?}, but the PERIOD of {} is {period:?}", source.name());
+            Err(Diagnostic::error(message).with_help("a scan is a tick, so leave --tick out"))
+        }
+        None => Ok(Some(given)),
     }
 }
 
@@ -130,9 +158,6 @@ impl<'a> ScanFile<'a> {
 
     fn note_stats(&mut self, instance: &Instance) {
         let system = &instance.checker;
-        if system.stats().has_dead_end {
-            self.findings.warn(Diagnostic::warning("the assumptions allow no input in a reachable state"));
-        }
         self.findings.stats = Some((system.stats(), system.engine().to_string()));
     }
 
@@ -152,20 +177,20 @@ impl<'a> ScanFile<'a> {
             let basis = Basis {
                 engine: engine.to_string(),
                 method: engine.method().to_owned(),
+                scope: instance.checker.scope().clone().not_claiming(LEFT_TO_VERIFY),
                 ..instance.basis().0
             };
             self.findings.add_verdict(&heading, &verdict.map(|run| (&run).into()), &basis);
         }
         if properties.is_empty() {
-            self.findings.warn(Diagnostic::warning(
-                "the controller has no invariant, so its states were only counted",
-            ));
+            self.findings
+                .report
+                .note_unchecked("the controller has no invariant, so its states were only counted");
             if !instance.checker.stats().is_complete {
                 self.findings.report.verdict = Verdict::Unknown;
             }
         }
-        self.findings.limits =
-            vec!["contracts, charts and error bounds, which `certes verify` proves".to_owned()];
+        self.findings.limits = vec![LEFT_TO_VERIFY.to_owned()];
         self.note_stats(&instance);
         Ok(())
     }
@@ -203,6 +228,7 @@ impl Checking for Instance {
             method: engine.method().to_owned(),
             premises: self.checker.premises().iter().map(|premise| premise.id().to_owned()).collect(),
             scope: self.checker.scope().clone(),
+            has_period: self.checker.scope().constants().any(|(name, _)| name == "PERIOD"),
         };
         (basis, Evidence::proved("Certes", engine.method()))
     }

@@ -83,7 +83,8 @@ impl<'a> SmvFile<'a> {
         report.findings().iter().for_each(|finding| self.add(finding));
         if report.findings().is_empty() {
             self.findings
-                .warn(Diagnostic::warning("the model has no specification, so its states were only counted"));
+                .report
+                .note_unchecked("the model has no specification, so its states were only counted");
             if !model.checker().stats().is_complete {
                 self.findings.report.verdict = Verdict::Unknown;
             }
@@ -112,6 +113,9 @@ impl<'a> SmvFile<'a> {
                 );
                 shown.set("engine", engine);
                 findings.report.say(format!("{} is {delay}", heading.summary(Verdict::Holds)));
+                if let Some(vacuity) = finding.vacuity() {
+                    findings.say_vacuous(vacuity);
+                }
                 shown
             }
             other => {
@@ -151,7 +155,13 @@ impl Checking for Model {
         let (engine, method) = (self.engine().to_string(), self.engine().method());
         let premises = self.premises(Kind::Ltl).iter().map(|premise| premise.id().to_owned()).collect();
         (
-            Basis { engine, method: method.into(), scope: self.scope(Kind::Ltl), premises },
+            Basis {
+                engine,
+                method: method.into(),
+                scope: self.scope(Kind::Ltl),
+                premises,
+                has_period: false,
+            },
             Evidence::proved("Certes", method),
         )
     }

@@ -67,6 +67,7 @@ impl Explain {
 /// What the files of one run share.
 struct Run<'a> {
     args: &'a Args,
+    allow_vacuous: bool,
     budget: &'a Budget,
     /// A missing solver matters only once a file has been read without error.
     pool: Result<Pool, Diagnostic>,
@@ -75,7 +76,7 @@ struct Run<'a> {
     dossier: Dossier,
 }
 
-pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
+pub(crate) fn run(args: &Args, allow_vacuous: bool, budget: &Budget) -> Result<Report, Diagnostic> {
     let explained = if let Some(Explain::Everything(file)) = &args.explain { file.as_ref() } else { None };
     let files = Vec::from_iter(explained.into_iter().chain(&args.files));
     if args.explain.is_some() && files.len() != 1 {
@@ -83,9 +84,10 @@ pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
     }
     let mut run = Run {
         args,
+        allow_vacuous,
         budget,
         pool: args.solver.pool(),
-        profile: args.floor.profile()?,
+        profile: args.floor.profile()?.map(|profile| super::assure::allowing(profile, allow_vacuous)),
         report: Report::new(),
         dossier: Dossier::default(),
     };
@@ -144,7 +146,7 @@ pub(crate) fn smtlib(file: &Path) -> Result<String, Diagnostic> {
 impl Run<'_> {
     fn file(&mut self, file: &Path) -> Result<(), Diagnostic> {
         let language = Language::of(file)?;
-        self.dossier.begin_file(file);
+        self.dossier.begin_file(file, &self.report);
         let source = Source::read(file)?;
         // It would be a program with nothing to prove, but is more likely a save or an export that failed.
         if source.text().chars().all(lex::is_blank) {
@@ -158,6 +160,12 @@ impl Run<'_> {
             Language::Heyvl => heyvl::verify(self, &source),
             Language::Logika => logika::verify(self, &source),
         }
+    }
+
+    /// The verdict on the present file, once its claims are in.
+    fn verdict(&mut self) -> Verdict {
+        self.report.judge_unchecked(self.allow_vacuous);
+        self.report.verdict
     }
 
     fn pool(&self) -> Result<&Pool, Diagnostic> {

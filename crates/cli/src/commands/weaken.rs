@@ -32,7 +32,10 @@ pub(crate) struct Args {
     traces: TraceOptions,
 }
 
-pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
+pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic> {
+    if let Some(model) = &args.model {
+        args.model_options.settle_tick(model, &mut args.requirements.formula.tick)?;
+    }
     let (requirements, sweep) = (args.requirements.required()?, args.model_options.sweep()?);
     let mut origin = match &args.model {
         Some(model) => args.model_options.open(model)?,

@@ -1,7 +1,5 @@
 //! The minimal joint weakenings of several bounds.
 
-use std::rc::Rc;
-
 use certes_lasso::mtl::Atom;
 use certes_lasso::{Outcome, Point, Reason, Tradeoff};
 use serde_json::{Value, json};
@@ -9,10 +7,7 @@ use serde_json::{Value, json};
 use super::weakening::{bounds, evidence, label};
 use super::{Asking, Row};
 use crate::report::Verdict;
-use crate::subject::{Asked, Run};
-
-/// What fixes one bound of a point, as JSON, with its run if that leaves a constraint.
-type Forcing = (Value, Option<Rc<Run>>);
+use crate::subject::Asked;
 
 impl Asking<'_> {
     pub(super) fn front(&mut self, tradeoff: &Tradeoff<Atom>) -> Asked<()> {
@@ -23,7 +18,7 @@ impl Asking<'_> {
                 explanation.fields.insert("refutes".into(), context.fill(refuted).to_string().into());
                 explanation.fields
             });
-            Asked::Ok((found.outcome, (json!(shown), found.run.filter(|run| run.is_cut_short()))))
+            Asked::Ok((found.outcome, json!(shown)))
         })?;
         let (all, first_row) = (tradeoff.bounds(), self.rows.len());
         self.say(match front.points.len() {
@@ -64,7 +59,7 @@ impl Asking<'_> {
         Ok(())
     }
 
-    fn point(&mut self, tradeoff: &Tradeoff<Atom>, point: &Point<Forcing>) -> Asked<()> {
+    fn point(&mut self, tradeoff: &Tradeoff<Atom>, point: &Point<Value>) -> Asked<()> {
         let all = tradeoff.bounds();
         let Some(formula) =
             tradeoff.context(0, &point.intervals).map(|context| context.fill(point.intervals[0]))
@@ -99,9 +94,8 @@ impl Asking<'_> {
             ("intervals".to_owned(), point.intervals.iter().copied().map(bounds).collect()),
             ("values".to_owned(), json!(values)),
             ("formula".to_owned(), formula.to_string().into()),
-            ("evidence".to_owned(), point.evidence.iter().map(|(shown, _)| shown.clone()).collect()),
+            ("evidence".to_owned(), point.evidence.iter().cloned().collect()),
         ]);
-        point.evidence.iter().flat_map(|(_, run)| run).for_each(|run| self.warn_if_open(run, &formula));
         let (heading, (mut basis, evidence)) =
             (self.requirement.heading(formula.to_string()), self.subject.basis());
         if !is_as_written {

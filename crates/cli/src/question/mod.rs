@@ -133,7 +133,9 @@ impl Asking<'_> {
         if !basis.engine.is_empty() {
             shown.set("engine", basis.engine);
         }
-        if let Some(tick) = self.requirements.tick {
+        if let Some(tick) = self.requirements.tick
+            && !basis.has_period
+        {
             let scope = at_tick(claim.scope().clone(), tick);
             claim = claim.with_scope(scope);
         }
@@ -153,13 +155,16 @@ impl Asking<'_> {
         if let Some(doubt) =
             (shown.verdict == Verdict::Holds).then(|| self.subject.vacuity(formula)).transpose()?.flatten()
         {
-            let (lead, why) = match doubt {
-                Doubt::Vacuous(why) => ("but vacuously:", why),
+            let (lead, why) = match &doubt {
+                Doubt::Vacuous(why) | Doubt::Unchecked(why) => ("but vacuously:", why),
                 Doubt::Open(why) => ("but", why),
             };
             self.say(format!("         {lead} {why}"));
             row.note(format!("{lead} {why}"));
-            claim = claim.vacuous_because(why);
+            claim = match doubt {
+                Doubt::Unchecked(why) => claim.checking_nothing_because(why),
+                Doubt::Vacuous(why) | Doubt::Open(why) => claim.vacuous_because(why),
+            };
         }
         if self.requirement.stated.as_ref().is_ok_and(|stated| stated.formula() != formula) {
             shown.set("weakened", true);

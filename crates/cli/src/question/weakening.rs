@@ -1,15 +1,14 @@
 //! The strongest bound that holds, its margin, and each of several bounds alone.
 
-use certes_lasso::mtl::{Atom, Context, Formula, Interval, Truth};
+use certes_lasso::mtl::{Atom, Context, Interval};
 use certes_lasso::{Outcome, Reason};
-use certes_syntax::Diagnostic;
 use serde_json::{Map, Value, json};
 
 use super::explain::{Explanation, explain};
 use super::{Asking, Row};
 use crate::export::Moved;
 use crate::report::Verdict;
-use crate::subject::{Asked, Failure, Run, RunKind, Weakened};
+use crate::subject::{Asked, Failure, RunKind, Weakened};
 
 pub(super) fn bounds(interval: Interval) -> Value {
     json!([interval.lower(), interval.upper()])
@@ -121,18 +120,6 @@ impl Asking<'_> {
         });
         if let Some(run) = &found.run {
             self.findings.report.show_run(run, context.formula(), moved);
-            achieved.iter().for_each(|&interval| self.warn_if_open(run, &context.fill(interval)));
-        }
-    }
-
-    /// A run that forces a bound and leaves a constraint before meeting it shows the constraint's size, not the model's.
-    pub(super) fn warn_if_open(&mut self, run: &Run, achieved: &Formula<Atom>) {
-        if run.is_cut_short()
-            && run.trace.mark(achieved).is_ok_and(|marking| marking.verdict() == Truth::Unknown)
-        {
-            let why = format!("the run that forces `{achieved}` leaves a constraint before it is met");
-            self.findings
-                .warn(Diagnostic::warning(why).with_help("a wider constraint may need a weaker bound"));
         }
     }
 

@@ -61,6 +61,8 @@ pub(crate) enum Failure {
 pub(crate) enum Doubt {
     Vacuous(String),
     Open(String),
+    /// The runs that matter were not checked.
+    Unchecked(String),
 }
 
 #[derive(Debug)]

@@ -120,6 +120,7 @@ impl<C: Checking> Subject for OnModel<'_, C> {
             .map_err(|error| self.checking.explain(error))?;
         Ok(vacuity.map(|vacuity| match vacuity {
             Vacuity::NotRuledOut(_) => Doubt::Open(vacuity.to_string()),
+            _ if vacuity.checks_nothing() => Doubt::Unchecked(vacuity.to_string()),
             _ => Doubt::Vacuous(vacuity.to_string()),
         }))
     }

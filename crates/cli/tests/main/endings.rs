@@ -157,3 +157,14 @@ fn an_interrupt_ends_every_program_that_was_started() {
         }
     }
 }
+
+#[test]
+fn a_hang_up_that_is_ignored_stays_ignored() {
+    // The checker answers only after it has sent the signal to the command.
+    let folder = tempfile::tempdir().unwrap();
+    let checker = "kill -s HUP $PPID; sleep 0.3; echo '-- specification f is true'";
+    fs::write(folder.path().join("checker"), checker).unwrap();
+    let check =
+        "check $E/models/lift.smv --mtl TRUE --allow-vacuous --engine nusmv --checker \"sh $PWD/checker\"";
+    assert_eq!(certes(folder.path(), "trap '' HUP", check).output().unwrap().status.code(), Some(0));
+}

@@ -221,7 +221,9 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
         let (model, stored) = self.stored(budget)?;
         let Some(lasso) = stored.violation(model, formula, hole, budget)? else { return Ok(None) };
         let (trace, run) = replay::violation(model, Extended(&stored.labelled.space).run(&lasso), formula)?;
-        Ok(Some(Counterexample::new(trace, run)))
+        let leaves_the_search = run.loop_start().is_none();
+        let counterexample = Counterexample::new(trace, run);
+        Ok(Some(if leaves_the_search { counterexample.cut_short() } else { counterexample }))
     }
 
     fn infinite_violation(

@@ -5,12 +5,12 @@ use std::fmt::Write;
 
 use certes_base::Budget;
 use certes_lasso::read::{self, ReadError, Request};
-use certes_lasso::{Answer, Oracle, Reason, Trace};
+use certes_lasso::{Answer, Oracle, Reason, Trace, Vacuity};
 use certes_mtl_core::ltl::{self, ExportError, Syntax};
 use certes_mtl_core::{Atom, AtomKind, Formula, Operand, Span};
 use indexmap::IndexSet;
 
-use super::child::Folder;
+use super::child::{Folder, Output};
 use super::{ExternalError, Halt, answered, refuted};
 
 const SPECIFICATIONS: [&str; 6] = ["SPEC", "CTLSPEC", "LTLSPEC", "INVARSPEC", "PSLSPEC", "COMPUTE"];
@@ -61,8 +61,41 @@ impl NuSmv {
 
     /// Whether the model has a fairness condition, which every answer then takes as given.
     pub fn assumes_fairness(&self) -> bool {
-        let mut words = self.parts.iter().flat_map(|part| tokens(part));
-        words.any(|word| ["FAIRNESS", "JUSTICE", "COMPASSION"].contains(&word))
+        self.has_section(&["FAIRNESS", "JUSTICE", "COMPASSION"])
+    }
+
+    fn has_section(&self, keywords: &[&str]) -> bool {
+        self.parts.iter().flat_map(|part| tokens(part)).any(|word| keywords.contains(&word))
+    }
+
+    /// Runs the checker on the model with these further sections in `main`.
+    fn run(&self, flags: &[&str], sections: &str, budget: &Budget) -> Result<Output, Halt> {
+        // The first part may end in a comment, unless the second follows on its line.
+        let gap = if self.parts[1].is_empty() { "\n" } else { " " };
+        let file = format!("{}{gap}{sections} {}\n", self.parts[0], self.parts[1]);
+        let own = flags.iter().chain(&["model.smv"]).map(OsString::from);
+        let arguments = Vec::from_iter(self.arguments.iter().cloned().chain(own));
+        Ok(Folder::with("model.smv", &file, &self.program)?
+            .run(&self.program, &arguments, budget)?
+            .succeeded()?)
+    }
+
+    /// Why a run may end. The checker ignores such runs, and cannot tell what they have broken.
+    fn ending(&self, budget: &Budget) -> Result<Option<Reason>, ExternalError> {
+        // Assignments alone always allow a step.
+        if !self.has_section(&["TRANS", "INVAR"]) {
+            return Ok(None);
+        }
+        let output = match self.run(&["-ctt"], "", budget) {
+            Ok(output) => output,
+            Err(Halt::Unknown(reason)) => return Ok(Some(reason)),
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        let says = |words: &str| output.text.contains(words);
+        let why =
+            "the checker ignores runs that end, and this model may have one; our own engines judge those";
+        let goes_on = says("The transition relation is total") || says("so the machine is deadlock-free");
+        Ok((!goes_on).then(|| Reason::GaveUp(why.into())))
     }
 
     fn ask(&self, formula: &Formula<Atom>, budget: &Budget) -> Result<Answer<Atom, String>, Halt> {
@@ -79,13 +112,7 @@ impl NuSmv {
         let renamed = formula.map(|atom| name(atoms.get_index_of(atom).unwrap_or(0)));
         let ltl = ltl::export(&renamed, Syntax::NuSmv)
             .map_err(|error: ExportError| Halt::Unknown(Reason::GaveUp(error.to_string())))?;
-        // The first part may end in a comment, unless the second follows on its line.
-        let gap = if self.parts[1].is_empty() { "\n" } else { " " };
-        let file = format!("{}{gap}{sections}LTLSPEC {ltl}; {}\n", self.parts[0], self.parts[1]);
-        let arguments = [&self.arguments[..], &["model.smv".into()]].concat();
-        let output = Folder::with("model.smv", &file, &self.program)?
-            .run(&self.program, &arguments, budget)?
-            .succeeded()?;
+        let output = self.run(&[], &format!("{sections}LTLSPEC {ltl};"), budget)?;
         let verdicts = output.text.lines().filter(|line| line.starts_with("-- specification"));
         match Vec::from_iter(verdicts.filter_map(|line| Some(line.trim_end().rsplit_once(" is ")?.1)))[..] {
             ["true"] => Ok(Answer::Holds),
@@ -152,5 +179,33 @@ impl Oracle<Atom> for NuSmv {
         budget: &Budget,
     ) -> Result<Answer<Atom, String>, ExternalError> {
         answered(self.ask(formula, budget))
+    }
+
+    fn vacuity(
+        &mut self,
+        formula: &Formula<Atom>,
+        budget: &Budget,
+    ) -> Result<Option<Vacuity>, ExternalError> {
+        let vacuity = InfiniteRuns(self).vacuity(formula, budget)?;
+        if vacuity.as_ref().is_some_and(Vacuity::checks_nothing) {
+            return Ok(vacuity);
+        }
+        Ok(self.ending(budget)?.map(Vacuity::RunsInDoubt).or(vacuity))
+    }
+}
+
+/// The checker with the usual test for vacuity, which knows nothing of runs that end.
+struct InfiniteRuns<'a>(&'a NuSmv);
+
+impl Oracle<Atom> for InfiniteRuns<'_> {
+    type Witness = String;
+    type Error = ExternalError;
+
+    fn check(
+        &mut self,
+        formula: &Formula<Atom>,
+        budget: &Budget,
+    ) -> Result<Answer<Atom, String>, ExternalError> {
+        answered(self.0.ask(formula, budget))
     }
 }

@@ -19,7 +19,8 @@ const FIRST_DEPTH: u64 = 100_000;
 ///
 /// One tick is one step of one process: a statement, a rendezvous, or a whole `d_step` or unblocked
 /// `atomic` sequence. Statement merging and partial-order reduction are off, since both lose steps.
-/// Where no process can move, the last state repeats. No fairness is assumed.
+/// Where no process can move, the last state repeats. No fairness is assumed. A `hidden` variable is part of
+/// the state like any other.
 ///
 /// The model's embedded C code is compiled and run.
 #[derive(Clone, Debug)]
@@ -107,7 +108,13 @@ impl Spin {
                     StopReason::Memory(bytes).into()
                 }))
         } else if output.is_success && says(", errors: 0") && !says("Search not completed") {
-            Ok(Answer::Holds)
+            Ok(if has_untracked_c(&folder) {
+                Answer::Unknown(Reason::GaveUp(
+                    "the model has C data that Spin does not compare between states".into(),
+                ))
+            } else {
+                Answer::Holds
+            })
         } else {
             Err(output.refusal(|line| line.starts_with("pan:") && !line.contains("trail")).into())
         }
@@ -122,7 +129,8 @@ impl Spin {
             unreadable(std::io::Error::other("the model's path cannot stand in an #include"))
         })?;
         let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-        let mut text = format!("#include \"{path}\"\n{claim}");
+        // Spin leaves a `hidden` variable out of the state, and so merges states that differ in it.
+        let mut text = format!("#define hidden\n#include \"{path}\"\n{claim}");
         for (name, value) in &self.constants {
             if !is_plain(name) || !is_plain(value) {
                 let why = std::io::Error::other("a Promela constant and its value must be words or numbers");
@@ -136,7 +144,9 @@ impl Spin {
             );
         }
         let folder = Folder::with("claim.pml", &text, &self.program)?;
-        let arguments = [&self.arguments[..], &["-a", "-o3", "claim.pml"].map(OsString::from)].concat();
+        // These optimisations reset or hide variables that the model no longer reads, though an atom may.
+        let arguments =
+            [&self.arguments[..], &["-a", "-o1", "-o2", "-o3", "claim.pml"].map(OsString::from)].concat();
         folder.run(&self.program, &arguments, budget)?.succeeded().and_then(|output: Output| {
             if output.text.contains("Error") { Err(output.refusal(|_| true)) } else { Ok(()) }
         })?;
@@ -147,6 +157,15 @@ impl Spin {
         folder.run(&self.compiler, &Vec::from_iter(flags.map(OsStr::new)), budget)?.succeeded()?;
         Ok(folder)
     }
+}
+
+/// Whether the verifier keeps C data that is `"UnMatched"` or `"Hidden"`, as its source shows.
+fn has_untracked_c(folder: &Folder) -> bool {
+    let has = |file: &str, mark: &str| {
+        std::fs::read(folder.path().join(file))
+            .is_ok_and(|text| String::from_utf8_lossy(&text).contains(mark))
+    };
+    has("pan.h", "#define HAS_STACK") || has("pan.c", ";\t/* Hidden */")
 }
 
 /// The atoms' values at each move of the claim.

@@ -24,7 +24,8 @@
 //! ```
 //!
 //! A variable that nothing assigns or constrains takes any value of its domain. As in NuSMV, temporal
-//! properties ignore runs that end. An evaluation that fails in a reachable state, or an assignment
+//! properties ignore runs that end, but one that such a run has already broken holds only
+//! [vacuously](crate::Vacuity::BrokenByEndedRun). An evaluation that fails in a reachable state, or an assignment
 //! that leaves its variable's domain there, is a [`Fault`] and gives no verdict.
 
 mod backend;
@@ -44,6 +45,7 @@ pub(crate) mod replay;
 mod show;
 #[cfg(feature = "smt")]
 mod smt;
+mod stoppable;
 #[cfg(feature = "bdd")]
 mod symbolic;
 pub(crate) mod terms;

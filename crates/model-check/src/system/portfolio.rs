@@ -9,8 +9,10 @@ use certes_mtl_core::{Context, Formula};
 
 use super::backend::{Backend, Refusal, Reply, atoms};
 use super::machine::Enumerator;
+use super::relation::Relations;
 use super::replay::{Error, Problem};
-use super::{EngineKind, Expr, Fault, SystemRun};
+use super::stoppable::Stoppable;
+use super::{EngineKind, Expr, Fault, SystemError, SystemRun};
 use crate::verdict::Halt;
 use crate::{CheckError, Ctl, Delay, Extremum, Property, Run, Stats, Vacuity, Verdict};
 
@@ -18,6 +20,7 @@ pub(super) struct Portfolio {
     pub(super) problem: Problem,
     /// The one whose turn it is comes first.
     entrants: Vec<Entrant>,
+    kind: EngineKind,
     stats: Stats,
     #[cfg(feature = "smt")]
     pub(super) smt: (Option<certes_smt_bridge::Solver>, super::smt::Settings),
@@ -55,6 +58,7 @@ impl Portfolio {
         let mut portfolio = Self {
             problem,
             entrants: vec![],
+            kind: EngineKind::Auto,
             stats: Stats::default(),
             #[cfg(feature = "smt")]
             smt: Default::default(),
@@ -65,6 +69,7 @@ impl Portfolio {
     }
 
     pub(super) fn choose(&mut self, kind: EngineKind) {
+        self.kind = kind;
         let all = [
             EngineKind::Explicit,
             #[cfg(feature = "bdd")]
@@ -217,7 +222,8 @@ impl Portfolio {
                 let mut doubts = Vec::new();
                 for (index, verdict) in open.into_iter().zip(backend.check_all(problem, &asked, budget)?) {
                     doubts.extend(doubt(&verdict));
-                    if !matches!(verdict, Verdict::Unknown(_)) {
+                    let is_better = best[index].as_ref().is_none_or(|(known, _)| improves(&verdict, known));
+                    if is_better && !matches!(verdict, Verdict::Unknown(_)) {
                         best[index] = Some((verdict, kind));
                     }
                 }
@@ -236,9 +242,47 @@ impl Portfolio {
                 self.active(),
             )
         };
-        let (verdicts, engines) = best.into_iter().map(|known| known.unwrap_or_else(unknown)).unzip();
+        let (mut verdicts, engines): (Vec<_>, _) =
+            best.into_iter().map(|known| known.unwrap_or_else(unknown)).unzip();
         self.engines = engines;
+        self.doubt_by_ended_runs(properties, &mut verdicts, budget)?;
         Ok(verdicts)
+    }
+
+    /// Marks each temporal property that holds only because the runs which break it end.
+    fn doubt_by_ended_runs(
+        &self,
+        properties: &[Property<Expr>],
+        verdicts: &mut [Verdict<SystemRun>],
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        let judged = properties.iter().zip(verdicts);
+        let passed =
+            Vec::from_iter(judged.filter(|(property, verdict)| property.is_temporal() && verdict.passes()));
+        if passed.is_empty() || !self.stats.has_dead_end {
+            return Ok(());
+        }
+        let invalid = |error: SystemError| CheckError::Model { error: error.into(), run: Run::empty() };
+        let mut stoppable = Stoppable::new(&self.problem.system).map_err(invalid)?;
+        let restated = Vec::from_iter(passed.iter().map(|(property, _)| stoppable.restated(property)));
+        let mut system = stoppable.system;
+        let relations = Relations::new(&mut system).map_err(invalid)?;
+        let mut portfolio = Self::new(Problem { system, relations });
+        portfolio.choose(self.kind);
+        for ((_, verdict), restated) in passed.into_iter().zip(restated) {
+            let found = match restated {
+                Ok(restated) => portfolio.check_all(&[restated], budget).map_err(|error| error.to_string()),
+                Err(too_large) => Err(too_large.to_string()),
+            };
+            let vacuity = match found.map(|mut found| found.remove(0)) {
+                Ok(Verdict::Holds(_)) => continue,
+                Ok(Verdict::Refuted(_)) => Vacuity::BrokenByEndedRun,
+                Ok(Verdict::Unknown(reason)) => Vacuity::RunsInDoubt(reason),
+                Err(why) => Vacuity::RunsInDoubt(Reason::GaveUp(why)),
+            };
+            *verdict = Verdict::Holds(Some(vacuity));
+        }
+        Ok(())
     }
 
     pub(super) fn delay(
@@ -263,13 +307,18 @@ impl Portfolio {
         formula: &Formula<Expr>,
         budget: &Budget,
     ) -> Result<Option<Vacuity>, Error> {
-        let found = self.ask(formula.atoms().copied(), budget, |backend, problem, budget| {
-            Ok(match backend.mtl_vacuity(problem, formula, budget)? {
-                Some(Vacuity::NotRuledOut(reason)) => Err(reason),
-                vacuity => Ok(vacuity),
-            })
+        let mut best = None;
+        let turn = self.settle(formula.atoms().copied(), budget, |backend, problem, _, budget| {
+            let verdict = Verdict::Holds(backend.mtl_vacuity(problem, formula, budget)?);
+            let turn = doubt(&verdict).map_or(Ok(()), Err);
+            if best.as_ref().is_none_or(|known| improves(&verdict, known)) {
+                best = Some(verdict);
+            }
+            Ok(turn)
         })?;
-        Ok(found.unwrap_or_else(|reason| Some(Vacuity::NotRuledOut(reason))))
+        let mut verdicts = [best.unwrap_or_else(|| Verdict::Holds(turn.err().map(Vacuity::RunsInDoubt)))];
+        self.doubt_by_ended_runs(&[Property::Mtl(formula.clone())], &mut verdicts, budget)?;
+        Ok(if let [Verdict::Holds(vacuity)] = verdicts { vacuity } else { None })
     }
 
     pub(super) fn answer(
@@ -302,9 +351,17 @@ impl Portfolio {
 /// Why more effort might improve on a verdict.
 fn doubt(verdict: &Verdict<SystemRun>) -> Option<Reason> {
     match verdict {
-        Verdict::Unknown(reason) | Verdict::Holds(Some(Vacuity::NotRuledOut(reason))) => Some(reason.clone()),
+        Verdict::Unknown(reason)
+        | Verdict::Holds(Some(Vacuity::NotRuledOut(reason) | Vacuity::RunsInDoubt(reason))) => {
+            Some(reason.clone())
+        }
         Verdict::Holds(_) | Verdict::Refuted(_) => None,
     }
+}
+
+/// An engine that runs out of its turn early must not bring back a doubt that another has settled.
+fn improves(new: &Verdict<SystemRun>, known: &Verdict<SystemRun>) -> bool {
+    !(known.passes() && matches!(new, Verdict::Holds(Some(Vacuity::RunsInDoubt(_)))))
 }
 
 fn stop_reason(reason: &Reason) -> StopReason {

@@ -152,6 +152,20 @@ impl Terms {
         terms
     }
 
+    /// A copy that takes this one's expressions for its own. Those that either makes later must stay with it.
+    pub(super) fn fork(&self) -> Self {
+        Self {
+            owner: self.owner,
+            nodes: self.nodes.clone(),
+            variables: self.variables.clone(),
+            large: self.large.clone(),
+            sites: self.sites.clone(),
+            symbols: self.symbols.clone(),
+            shifted: self.shifted.clone(),
+            failures: self.failures.clone(),
+        }
+    }
+
     /// The number of distinct expressions, for a front end that limits their growth.
     pub fn size(&self) -> usize {
         self.nodes.len()

@@ -57,7 +57,13 @@ impl Origin for Session {
         let (scope, premises) =
             (instance.scope(Search::Timed), self.findings.share(instance.premises(Search::Timed)));
         self.findings.note_limits(&scope);
-        let basis = Basis { engine: ENGINE.into(), method: Search::Timed.method().into(), scope, premises };
+        let basis = Basis {
+            engine: ENGINE.into(),
+            method: Search::Timed.method().into(),
+            scope,
+            premises,
+            has_period: false,
+        };
         let checking = Timed { checker: Checker::new(instance.timed_model(budget)?), basis };
         let mut subject = OnModel { checking, atoms, budget };
         work(&mut subject, &mut self.findings)?;

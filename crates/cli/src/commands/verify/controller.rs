@@ -82,10 +82,11 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
         );
     }
     if found.findings().is_empty() {
-        run.report.add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+        run.report.note_unchecked(format!("{} has nothing to prove", source.name()));
     }
     run.validate(controller, &solver)?;
 
+    let verdict = run.verdict();
     let claims = &run.report.claims[first..];
     let (held, reals) = (
         claims.iter().filter(|claim| claim.verdict == Verdict::Holds).count(),
@@ -94,7 +95,7 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
     run.report.say(format!(
         "{}: {} ({held} of {} claims hold{reals})",
         source.name(),
-        run.report.verdict.word(),
+        verdict.word(),
         claims.len()
     ));
     Ok(())

@@ -212,10 +212,10 @@ impl Run<'_> {
         parts.extend(others.filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
 
         if claims.is_empty() {
-            self.report
-                .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+            self.report.note_unchecked(format!("{} has nothing to prove", source.name()));
         }
-        self.report.say(format!("{}: {}: {}", source.name(), self.report.verdict.word(), parts.join(", ")));
+        let verdict = self.verdict();
+        self.report.say(format!("{}: {}: {}", source.name(), verdict.word(), parts.join(", ")));
         for premise in proved.premises() {
             self.report.say(format!(
                 "    given that {premise} (line {})",

@@ -44,8 +44,7 @@ impl Run<'_> {
         }
 
         if found.findings().is_empty() {
-            self.report
-                .add_diagnostic(Diagnostic::warning(format!("{} has nothing to prove", source.name())));
+            self.report.note_unchecked(format!("{} has nothing to prove", source.name()));
         }
         let (claims, first) = (found.claims(), self.report.claims.len());
         for (premise, claim) in found.premises().into_iter().zip(claims.premises) {
@@ -205,7 +204,8 @@ impl Run<'_> {
         if proofs().any(vcgen::Proof::is_partial) {
             text += " (partial correctness)";
         }
-        self.report.say(format!("{}: {}: {text}", source.name(), self.report.verdict.word()));
+        let verdict = self.verdict();
+        self.report.say(format!("{}: {}: {text}", source.name(), verdict.word()));
         for premise in found.premises() {
             let origin = line_of(source, premise.span()).map(|line| format!("line {line}"));
             let origin = origin.as_deref().or(premise.label()).map(|origin| format!(" ({origin})"));

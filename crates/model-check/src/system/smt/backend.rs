@@ -67,6 +67,9 @@ impl Solving {
         {
             match self.invariant(problem, question, budget)? {
                 Verdict::Holds(_) => return Ok(Some(vacuity)),
+                Verdict::Unknown(reason) if vacuity.checks_nothing() => {
+                    return Ok(Some(Vacuity::RunsInDoubt(reason)));
+                }
                 Verdict::Unknown(reason) => return Ok(Some(Vacuity::NotRuledOut(reason))),
                 Verdict::Refuted(_) => {}
             }
@@ -193,12 +196,16 @@ impl Backend for Solving {
         formula: &Formula<Expr>,
         budget: &Budget,
     ) -> Reply<Option<Vacuity>> {
+        // What this engine proves holds in every reachable state, so neither fairness nor a dead end can hide one.
+        if let Some(vacuity) = self.invariant_vacuity(problem, None, budget)? {
+            return Ok(Some(vacuity));
+        }
         let silent = formula
             .silent_triggers()
             .enumerate()
             .map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
         let no_run = Formula::constant(false).always(Interval::ALL);
-        for (question, vacuity) in [(no_run, Vacuity::NoInitialState)].into_iter().chain(silent) {
+        for (question, vacuity) in [(no_run, Vacuity::NoFairRun)].into_iter().chain(silent) {
             match self.temporal(problem, &question, true, budget)? {
                 Answer::Holds => return Ok(Some(vacuity)),
                 Answer::Refuted(_) => {}

@@ -68,7 +68,7 @@ impl<A: Eq + Hash> Trace<A> {
         let mut delays: Vec<u64> = Vec::with_capacity(formula.size());
         for at in formula.subformulas() {
             let own = match at.node() {
-                Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => 1,
+                Node::First | Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => 1,
                 Node::Timed(operator, interval) if operator.is_past() => {
                     interval.upper().unwrap_or(interval.lower() + (len - start) as u64)
                 }
@@ -116,6 +116,11 @@ impl<A: Eq + Hash> Trace<A> {
         let operand = |side, polarity| at.operand(side).map(|operand| below.row(operand, polarity));
         Ok(match at.node() {
             Node::Constant(value) => Bits::filled(shape.len, *value != negated),
+            Node::First => (0..shape.len).map(|position| (position == 0) != negated).collect(),
+            Node::Last => {
+                let is_last = |position| shape.loop_start.is_none() && position + 1 == shape.len;
+                (0..shape.len).map(|position| is_last(position) != negated).collect()
+            }
             Node::Atom(atom) => {
                 let signal = self.signals.get(atom).ok_or_else(|| TraceError::MissingAtom(at.path()))?;
                 let stored = if optimistic != negated { &signal.possibly } else { &signal.surely };

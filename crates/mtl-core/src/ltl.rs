@@ -46,7 +46,7 @@ pub enum ExportError {
 }
 
 /// An equivalent formula in which every interval is `[0,inf]`: bounds become nests of `X`. It has no
-/// `W`, `M`, `rise` or `fall`.
+/// `W`, `M`, `rise`, `fall` or `first()`, and no `last()`, since LTL speaks of runs that never end.
 pub fn unroll<A: Clone>(formula: &Formula<A>) -> Result<Formula<A>, TooLarge> {
     let mut stack: Vec<Formula<A>> = Vec::new();
     let mut allowance = MAX_EXPANSION as u64;
@@ -59,6 +59,8 @@ pub fn unroll<A: Clone>(formula: &Formula<A>) -> Result<Formula<A>, TooLarge> {
             Ok(operand.clone())
         };
         match (&node, &operands[..]) {
+            (Node::First, _) => (node, operands) = (Node::WeakPrevious, vec![Formula::constant(false)]),
+            (Node::Last, _) => node = Node::Constant(false),
             (Node::Rise, [p]) => {
                 (node, operands) = (Node::And, vec![copy(p)?, (!p.clone()).under(Node::Previous)])
             }
@@ -169,6 +171,8 @@ fn symbol<'a>(node: &Node<&'a str>, syntax: Syntax) -> Result<&'a str, ExportErr
         Node::Next => ("X", Some("X")),
         Node::Previous => ("Y", None),
         Node::WeakPrevious => ("Z", None),
+        Node::First => ("first()", None),
+        Node::Last => ("last()", None),
         Node::Rise => ("rise", None),
         Node::Fall => ("fall", None),
         Node::Timed(Temporal::Eventually, _) => ("F", Some("<>")),

@@ -4,7 +4,7 @@ use crate::formula::Entry;
 use crate::{Formula, MAX_EXPANSION, Node, Polarity, Side, Subformula, TooLarge};
 
 impl<A: Clone> Formula<A> {
-    /// An equivalent formula with no `->`, `<->`, `rise` or `fall`, and with `!` only on atoms. Edges get their
+    /// An equivalent formula with no `->`, `<->`, `rise` or `fall`, and with `!` only on leaves. Edges get their
     /// meaning in steps.
     ///
     /// Each `<->` and each edge doubles its operands, so deep nests of them fail with [`TooLarge`].
@@ -49,8 +49,8 @@ fn rewrite<A: Clone>(at: Subformula<'_, A>, polarity: Polarity) -> Vec<Task<'_, 
     let positive = polarity == Polarity::Positive;
     let pick = |kept, dual| Some(if positive { kept } else { dual });
     let node = match at.node() {
-        Node::Atom(atom) => {
-            return std::iter::once(Node::Atom(atom.clone()))
+        leaf @ (Node::Atom(_) | Node::First | Node::Last) => {
+            return std::iter::once(leaf.clone())
                 .chain((!positive).then_some(Node::Not))
                 .map(Task::Emit)
                 .collect();

@@ -12,6 +12,10 @@ pub enum Node<A> {
     Constant(bool),
     /// A predicate of the user's.
     Atom(A),
+    /// `first()`: the first state or row. In time, it holds until the second row, whatever the tick.
+    First,
+    /// `last()`: the last row of a log. A run that never ends has none.
+    Last,
     /// `!p`.
     Not,
     /// `p & q`.
@@ -188,7 +192,7 @@ impl<A> Node<A> {
     /// The number of operands.
     pub fn arity(&self) -> usize {
         match self {
-            Self::Constant(_) | Self::Atom(_) => 0,
+            Self::Constant(_) | Self::Atom(_) | Self::First | Self::Last => 0,
             Self::Not | Self::Next | Self::Previous | Self::WeakPrevious | Self::Rise | Self::Fall => 1,
             Self::And | Self::Or | Self::Implies | Self::Iff => 2,
             Self::Timed(operator, _) => 1 + usize::from(operator.is_binary()),
@@ -199,7 +203,14 @@ impl<A> Node<A> {
     pub fn is_temporal(&self) -> bool {
         matches!(
             self,
-            Self::Next | Self::Previous | Self::WeakPrevious | Self::Rise | Self::Fall | Self::Timed(..)
+            Self::First
+                | Self::Last
+                | Self::Next
+                | Self::Previous
+                | Self::WeakPrevious
+                | Self::Rise
+                | Self::Fall
+                | Self::Timed(..)
         )
     }
 
@@ -216,6 +227,8 @@ impl<A> Node<A> {
         Ok(match self {
             Self::Atom(atom) => Node::Atom(map(atom)?),
             Self::Constant(value) => Node::Constant(*value),
+            Self::First => Node::First,
+            Self::Last => Node::Last,
             Self::Not => Node::Not,
             Self::And => Node::And,
             Self::Or => Node::Or,

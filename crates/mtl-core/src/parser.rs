@@ -162,6 +162,9 @@ impl Parser {
             let pending = match token {
                 Token::Open => Pending::Open(span),
                 Token::Not => Pending::Prefix(Node::Not),
+                Token::Operand(Operand::Name(word)) if let Some(end) = self.end_of_the_run(&word) => {
+                    return Ok(end);
+                }
                 Token::Operand(operand) => match self.prefix(&operand) {
                     Some(node) => Pending::Prefix(node),
                     None => return self.atom(operand, span),
@@ -171,6 +174,17 @@ impl Parser {
             };
             self.push(pending, span)?;
         }
+    }
+
+    /// `first()` or `last()`. Without the parentheses, those words are names.
+    fn end_of_the_run(&mut self, word: &str) -> Option<Formula<Atom>> {
+        let node = match (word, &self.tokens[self.at..]) {
+            ("first", [(Token::Open, _), (Token::Close, _), ..]) => Node::First,
+            ("last", [(Token::Open, _), (Token::Close, _), ..]) => Node::Last,
+            _ => return None,
+        };
+        self.at += 2;
+        Formula::apply(node, [])
     }
 
     /// The prefix operator that a word is. Before a comparison it is a name, as in `X < 3`.

@@ -75,6 +75,8 @@ impl<A: fmt::Display> fmt::Display for Node<A> {
             Node::Timed(operator, interval) => return write!(f, "{}{interval}", operator.symbol()),
             Node::Constant(true) => "TRUE",
             Node::Constant(false) => "FALSE",
+            Node::First => "first()",
+            Node::Last => "last()",
             Node::Not => "!",
             Node::And => "&",
             Node::Or => "|",

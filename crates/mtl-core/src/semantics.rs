@@ -61,7 +61,7 @@ pub fn on_lasso<A>(
 ) -> Result<Truth, TooLarge> {
     let (length, period) = (tabulated(prefix.saturating_add(period.get()))?, period.get() as u64);
     let memory = formula.subformulas().map(|at| match at.node() {
-        Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => 1,
+        Node::First | Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => 1,
         Node::Timed(operator, interval) if operator.is_past() => {
             interval.upper().unwrap_or(interval.lower() + period)
         }
@@ -136,6 +136,8 @@ impl Time {
         match *at.node() {
             Node::Constant(constant) => constant.into(),
             Node::Atom(ref atom) => value(atom, t),
+            Node::First => (t == 0).into(),
+            Node::Last => (self.period.is_none() && t + 1 == self.length).into(),
             Node::Not => !p(t),
             Node::And => p(t).min(q(t)),
             Node::Or => p(t).max(q(t)),

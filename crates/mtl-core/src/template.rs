@@ -187,10 +187,13 @@ impl Template {
     /// The same with its atoms' spans moved, for a formula that starts at `offset` in a longer text.
     #[must_use]
     pub fn shifted(self, offset: usize) -> Self {
-        Self {
-            formula: self.formula.map(|atom| Atom::new(atom.kind().clone(), atom.span().shifted(offset))),
-            ..self
-        }
+        self.map_atoms(|atom| Atom::new(atom.kind().clone(), atom.span().shifted(offset)))
+    }
+
+    /// The same over other atoms.
+    #[must_use]
+    pub fn map_atoms(self, map: impl FnMut(&Atom) -> Atom) -> Self {
+        Self { formula: self.formula.map(map), ..self }
     }
 
     /// The formula, with every name replaced by its value.

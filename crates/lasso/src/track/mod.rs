@@ -210,7 +210,14 @@ pub(crate) fn apply<A, T: Track>(
             operator if operator.is_past() => past(operator, interval, p, q),
             operator => future(operator, interval, p, q, shape, open || ends_with_log(operator, interval)),
         },
-        Node::Not | Node::Iff | Node::Rise | Node::Fall | Node::Constant(_) | Node::Atom(_) => q,
+        Node::Not
+        | Node::Iff
+        | Node::Rise
+        | Node::Fall
+        | Node::Constant(_)
+        | Node::Atom(_)
+        | Node::First
+        | Node::Last => q,
     }
 }
 

@@ -16,6 +16,24 @@ fn verdicts_equal_the_defining_semantics() {
 }
 
 #[test]
+fn the_first_and_last_positions_equal_the_defining_semantics() {
+    for mut rng in seeds(3000) {
+        let mut formula = formula(&mut rng, 3);
+        for end in [Node::First, Node::Last] {
+            let leaves = formula.subformulas().filter(|at| at.node().arity() == 0).map(|at| at.path());
+            let path = rng.choice(Vec::from_iter(leaves)).unwrap();
+            formula = formula.substitute(&path, Formula::apply(end, []).unwrap()).unwrap();
+        }
+        let word = Word::any(&mut rng, 6);
+        assert_eq!(
+            trace(&word).mark(&formula).unwrap().verdict(),
+            word.truth(&formula),
+            "{formula} on {word:?}"
+        );
+    }
+}
+
+#[test]
 fn wide_windows_are_right_at_every_position_across_machine_words() {
     for mut rng in seeds(250) {
         let word = Word::any(&mut rng, 200);

@@ -104,7 +104,7 @@ impl Recursion<'_> {
 fn the_corrected_recursion_agrees_and_keeps_its_step_bound() {
     let is_published = |at: Subformula<'_, usize>| match at.node() {
         Node::Timed(operator, _) => Temporal::ALL[..4].contains(operator),
-        node => !matches!(node, Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall),
+        node => matches!(node, Node::Next) || !node.is_temporal(),
     };
     let mut compared = 0;
     for mut rng in seeds(15_000) {

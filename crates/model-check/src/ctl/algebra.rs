@@ -57,9 +57,13 @@ impl<A> Ctl<A> {
                 }
                 // The constructors build no other timed operator, and no past one.
                 Node::Timed(_, interval) => until(algebra, quantifier, interval, p, q)?,
-                Node::Next | Node::Previous | Node::WeakPrevious | Node::Rise | Node::Fall => {
-                    next(algebra, quantifier, q)?
-                }
+                Node::Next
+                | Node::First
+                | Node::Last
+                | Node::Previous
+                | Node::WeakPrevious
+                | Node::Rise
+                | Node::Fall => next(algebra, quantifier, q)?,
             });
         }
         Ok(stack.pop().unwrap_or(everywhere))

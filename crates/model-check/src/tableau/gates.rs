@@ -126,6 +126,8 @@ impl<A: Clone + Eq + Hash> Gates<A> {
                 let atom = self.atoms.insert_full(atom.clone()).0;
                 self.gate(Gate::Literal { atom, positive: holds })
             }
+            Node::First => self.gate(Gate::Earlier { steps: 1, operand: usize::from(!holds), weak: holds }),
+            Node::Last => usize::from(!holds),
             Node::Not => p[opposite],
             Node::And => self.junction(holds, p[same], q[same]),
             Node::Or => self.junction(!holds, p[same], q[same]),

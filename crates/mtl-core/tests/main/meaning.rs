@@ -32,6 +32,14 @@ fn the_past_tells_turns_of_the_loop_apart() {
 }
 
 #[test]
+fn only_a_log_has_a_last_position() {
+    assert_eq!(truth("G(last() -> p)", "110", "000", None), False);
+    assert_eq!(truth("G(last() <-> p) & G(first() <-> q)", "001", "100", None), True);
+    assert_eq!(truth("G !last() & first() & X G !first()", "0", "0", Some(0)), True);
+    assert_eq!(parse("first & !last() | last").unwrap().to_string(), "first & !last() | last");
+}
+
+#[test]
 fn a_log_ends_only_unbounded_g_and_r() {
     assert_eq!(truth("G p", "111", "000", None), True);
     assert_eq!(truth("!F q", "111", "000", None), True);

@@ -70,7 +70,10 @@ pub trait Oracle<A: Clone> {
     }
 
     /// Why a formula that holds may say nothing. By default this is found by further [checks](Self::check).
-    fn vacuity(&mut self, formula: &Formula<A>, budget: &Budget) -> Result<Option<Vacuity>, Self::Error> {
+    fn vacuity(&mut self, formula: &Formula<A>, budget: &Budget) -> Result<Option<Vacuity>, Self::Error>
+    where
+        A: PartialEq,
+    {
         let silent = formula.silent_triggers().enumerate();
         let silent = silent.map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
         for (question, vacuity) in [(Formula::constant(false), Vacuity::NoFairRun)].into_iter().chain(silent)

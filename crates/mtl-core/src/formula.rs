@@ -251,15 +251,19 @@ impl<A> Formula<A> {
 impl<A: Clone> Formula<A> {
     /// The left side of each of the [`conditions`](Self::conditions), with the formula that it never
     /// holds where it would matter.
-    pub fn silent_triggers(&self) -> impl Iterator<Item = (Subformula<'_, A>, Self)> {
+    ///
+    /// An edge needs a case for the first position, as in `(p -> q) & G(rise(p) -> q)`. Two implications that
+    /// stand so and ask for the same thing have one trigger, which is silent only if both left sides are.
+    pub fn silent_triggers(&self) -> impl Iterator<Item = (Subformula<'_, A>, Self)>
+    where
+        A: PartialEq,
+    {
         self.conditions().into_iter().filter_map(|condition| {
-            let trigger = condition.operands().next()?;
-            let frame = |silent: Self, (above, _): (Subformula<'_, A>, _)| match *above.node() {
-                Node::Next => silent.next(),
-                Node::Timed(_, interval) => silent.always(interval),
-                _ => silent,
-            };
-            Some((trigger, condition.ancestors().into_iter().rev().fold(!trigger.to_formula(), frame)))
+            let mut silent = never_fires(condition)?;
+            if let Some(other) = other_case(condition) {
+                silent = silent.and(never_fires(other)?);
+            }
+            Some((condition.operand(Side::Left)?, silent))
         })
     }
 
@@ -276,6 +280,32 @@ impl<A: Clone> Formula<A> {
             entries: self.entries.range(..start).cloned().chain(replacement.entries).chain(after).collect(),
         })
     }
+}
+
+/// That an implication's left side is false wherever the formula demands the implication.
+fn never_fires<A: Clone>(condition: Subformula<'_, A>) -> Option<Formula<A>> {
+    let frame = |silent: Formula<A>, (above, _): (Subformula<'_, A>, _)| match *above.node() {
+        Node::Next => silent.next(),
+        Node::Timed(_, interval) => silent.always(interval),
+        _ => silent,
+    };
+    let silent = !condition.operand(Side::Left)?.to_formula();
+    Some(condition.ancestors().into_iter().rev().fold(silent, frame))
+}
+
+/// The other implication, if this is one of `(a -> q) & G(b -> q)` or of `G(b -> X q) & (a -> q)`.
+fn other_case<A: Clone + PartialEq>(condition: Subformula<'_, A>) -> Option<Subformula<'_, A>> {
+    let is_always = |at: Subformula<'_, A>| matches!(at.node(), Node::Timed(Temporal::Always, _));
+    let mut above = condition.ancestors().into_iter().rev().map(|(at, _)| at);
+    let parent = above.next()?;
+    let both = if is_always(parent) { above.next()? } else { parent };
+    let always = both.operands().find(|&operand| is_always(operand))?;
+    let at_first = both.operands().find(|operand| *operand.node() == Node::Implies)?;
+    let later = always.operand(Side::Left).filter(|operand| *operand.node() == Node::Implies)?;
+    let asked_first = at_first.operand(Side::Right)?.to_formula();
+    let asked_later = later.operand(Side::Right)?.to_formula();
+    let is_same = asked_later == asked_first || asked_later == asked_first.next();
+    is_same.then_some(if is_always(parent) { at_first } else { later })
 }
 
 impl<A> Not for Formula<A> {

@@ -97,3 +97,13 @@ fn a_named_bound_knows_its_copies_and_its_value() {
     let only = Context::only_candidate(parse("G(p -> F[1,3] q)").unwrap()).unwrap();
     assert_eq!((only.name(), only.path().to_string()), (None, "0,1".to_owned()));
 }
+
+#[test]
+fn an_edge_and_its_case_for_the_first_position_are_one_trigger() {
+    let silent =
+        |text| Vec::from_iter(parse(text).unwrap().silent_triggers().map(|(_, silent)| silent.to_string()));
+    assert_eq!(silent("(p -> q) & G(rise(p) -> q)"), ["!p & G !rise(p)", "G !rise(p) & !p"]);
+    assert_eq!(silent("G(!p & X p -> X q) & (p -> q)"), ["G !(!p & X p) & !p", "!p & G !(!p & X p)"]);
+    assert_eq!(silent("(p -> q) & G(rise(p) -> r)"), ["!p", "G !rise(p)"]);
+    assert_eq!(silent("G(p -> q) & G(r -> q)"), ["G !p", "G !r"]);
+}

@@ -72,7 +72,8 @@ pub(crate) struct Requirements {
     pub(crate) all: Vec<Requirement>,
     pub(crate) tick: Option<Duration>,
     files: Vec<PathBuf>,
-    warnings: Vec<Diagnostic>,
+    /// Why some requirements need an option that was not given. The others are judged all the same.
+    misuses: Vec<Diagnostic>,
 }
 
 fn tick(text: &str) -> Result<Duration, String> {
@@ -129,8 +130,8 @@ impl FormulaArgs {
 }
 
 impl RequirementArgs {
-    /// `None` if there is neither a formula nor a file.
-    pub(crate) fn read(&self) -> Result<Option<Requirements>, Diagnostic> {
+    /// `None` if there is neither a formula nor a file. `options` say what a file's requirements are judged on.
+    pub(crate) fn read(&self, options: Options) -> Result<Option<Requirements>, Diagnostic> {
         let mut found = Requirements { tick: self.formula.tick, ..Requirements::default() };
         let Some(file) = &self.requirements else {
             let only = |stated| Requirement {
@@ -141,7 +142,7 @@ impl RequirementArgs {
             };
             return Ok(self.formula.parse()?.map(|stated| Requirements { all: vec![only(stated)], ..found }));
         };
-        let mut options = Options::new().with_bindings(self.formula.bindings()?);
+        let mut options = options.with_bindings(self.formula.bindings()?);
         for map in &self.map {
             let is_inline = map.contains('=') && !std::path::Path::new(map).exists();
             found.files.extend((!is_inline).then(|| map.into()));
@@ -153,24 +154,31 @@ impl RequirementArgs {
         }
         let document = Document::parse(&Source::read(file)?, &options)?;
         found.files.push(file.clone());
-        found.warnings = document.warnings().to_vec();
         found.all.extend(document.requirements().iter().map(|each| {
-            let stated = each
-                .formula()
-                .map(|(template, source)| Stated { source: source.clone(), template: template.clone() });
+            let stated = match each.formula() {
+                Ok((template, source)) => Ok(Stated { source: source.clone(), template: template.clone() }),
+                Err(why) if each.missing() == Some(Missing::Tick) => {
+                    let misuse = why
+                        .clone()
+                        .with_help("give one with --tick, or name a log's time column with --time");
+                    found.misuses.push(misuse.clone());
+                    Err(misuse)
+                }
+                Err(why) => Err(why.clone()),
+            };
             Requirement {
                 listed: Some((each.id().to_owned(), each.line())),
                 text: each.text().to_owned(),
                 is_overridden: each.is_overridden(),
-                stated: stated.map_err(Clone::clone),
+                stated,
             }
         }));
         self.formula.check_bounds_are_used(found.stated())?;
         Ok(Some(found))
     }
 
-    pub(crate) fn required(&self) -> Result<Requirements, Diagnostic> {
-        self.read()?.ok_or_else(|| {
+    pub(crate) fn required(&self, options: Options) -> Result<Requirements, Diagnostic> {
+        self.read(options)?.ok_or_else(|| {
             Diagnostic::error("give a formula with --mtl, or a file of them with --requirements")
         })
     }
@@ -194,7 +202,7 @@ impl Requirements {
     /// Records the files and the requirements' identifiers.
     pub(crate) fn enter(&self, findings: &mut Findings) {
         self.files.iter().for_each(|file| findings.dossier.add_input(file));
-        self.warnings.iter().for_each(|warning| findings.report.add_diagnostic(warning.clone()));
+        self.misuses.iter().for_each(|misuse| findings.report.add_diagnostic(misuse.clone()));
         for requirement in &self.all {
             let formula = requirement
                 .stated

@@ -1,4 +1,4 @@
-use certes_mtl_core::Template;
+use certes_mtl_core::{Missing, Template};
 use certes_syntax::{Diagnostic, Source};
 
 use crate::Options;
@@ -7,7 +7,6 @@ use crate::Options;
 #[derive(Clone, Debug)]
 pub struct Document {
     pub(crate) requirements: Vec<Requirement>,
-    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 /// One requirement, with its formula or the reason why it has none.
@@ -17,14 +16,11 @@ pub struct Requirement {
     pub(crate) text: String,
     pub(crate) line: usize,
     pub(crate) is_overridden: bool,
+    pub(crate) missing: Option<Missing>,
     pub(crate) formula: Result<(Template, Source), Diagnostic>,
 }
 
 impl Document {
-    pub(crate) fn empty() -> Self {
-        Self { requirements: Vec::new(), warnings: Vec::new() }
-    }
-
     /// Reads FRET's export if the text is JSON, and otherwise named formulas.
     ///
     /// A mistake in a text file is an error. A FRET requirement that cannot be used is kept, with its
@@ -42,11 +38,6 @@ impl Document {
     /// The requirements, in the file's order. No two have one identifier.
     pub fn requirements(&self) -> &[Requirement] {
         &self.requirements
-    }
-
-    /// What may not mean what the author thinks.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
     }
 }
 
@@ -70,6 +61,11 @@ impl Requirement {
     /// says something else than its words.
     pub fn is_overridden(&self) -> bool {
         self.is_overridden
+    }
+
+    /// What the options lack, if that is why it has no formula: a tick, for a duration in seconds.
+    pub fn missing(&self) -> Option<Missing> {
+        self.missing
     }
 
     /// Its formula, and the text that the atoms' spans point into. FRET's timing bound is named `n`.

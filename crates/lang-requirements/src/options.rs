@@ -10,10 +10,12 @@ use crate::text::lines;
 pub struct Options {
     pub(crate) bindings: Bindings,
     pub(crate) names: BTreeMap<String, String>,
+    pub(crate) is_for_logs: bool,
+    pub(crate) avoids_past: bool,
 }
 
 impl Options {
-    /// No tick, and every name as it is.
+    /// For a model, with no tick, and every name as it is.
     pub fn new() -> Self {
         Self::default()
     }
@@ -22,6 +24,20 @@ impl Options {
     #[must_use]
     pub fn with_bindings(self, bindings: Bindings) -> Self {
         Self { bindings, ..self }
+    }
+
+    /// Says that the requirements will be judged on logs. Only those have the last step that FRET's `finally`
+    /// speaks of, so for a model it is refused unless its scope can end.
+    #[must_use]
+    pub fn for_logs(self) -> Self {
+        Self { is_for_logs: true, ..self }
+    }
+
+    /// Prefers the future-time formula that FRET exported to one built from the sentence, for a checker that has
+    /// no past operators.
+    #[must_use]
+    pub fn avoiding_past(self) -> Self {
+        Self { avoids_past: true, ..self }
     }
 
     /// Reads a FRET variable as `meaning`: another name, an expression in FRET's syntax, or
@@ -41,7 +57,8 @@ impl Options {
                 .map(|(name, meaning)| (name.trim_end_matches(':').trim(), meaning.trim()));
             let (name, meaning) = pair
                 .filter(|(name, meaning)| {
-                    !name.is_empty() && !name.contains(char::is_whitespace) && !meaning.is_empty()
+                    let is_one_name = name.starts_with('"') || !name.contains(char::is_whitespace);
+                    !name.is_empty() && is_one_name && !meaning.is_empty()
                 })
                 .ok_or_else(|| error("expected `fret_name = what it means here`".into()))?;
             if self.names.insert(name.to_owned(), meaning.to_owned()).is_some() {

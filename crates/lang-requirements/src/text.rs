@@ -34,7 +34,9 @@ fn bound(line: &str) -> Option<(&str, &str)> {
 }
 
 pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diagnostic> {
-    let (mut document, mut bindings, mut ids) = (Document::empty(), options.bindings.clone(), HashSet::new());
+    let mut requirements = Vec::new();
+    let mut bindings = options.bindings.clone();
+    let mut ids = HashSet::new();
     if !options.names.is_empty() {
         let message = format!("names are mapped only in FRET's export, and {} is not one", source.name());
         return Err(Diagnostic::error(message));
@@ -73,14 +75,14 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
         let template = Template::parse(&text, &bindings)
             .map_err(|cause| Diagnostic::error(cause.to_string()).at(source, cause.span().shifted(start)))?;
         let is_overridden = template.names().into_iter().any(|name| overridden.contains(name));
-        let (line, formula) = (source.line(span), Ok((template.shifted(start), source.clone())));
-        document.requirements.push(Requirement {
+        requirements.push(Requirement {
             id: id.to_owned(),
             text: words.to_owned(),
-            line,
+            line: source.line(span),
             is_overridden,
-            formula,
+            missing: None,
+            formula: Ok((template.shifted(start), source.clone())),
         });
     }
-    Ok(document)
+    Ok(Document { requirements })
 }

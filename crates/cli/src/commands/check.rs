@@ -29,7 +29,7 @@ pub(crate) struct Args {
 pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic> {
     args.options.settle_tick(&args.file, &mut args.requirements.formula.tick)?;
     let Args { file, options, .. } = &args;
-    match (options.language(file)?, args.requirements.read()?) {
+    match (options.language(file)?, args.requirements.read(options.for_requirements(file)?)?) {
         (Language::Tla, None) => tla::check(file, (options, &args.tla), budget),
         (Language::Scan, None) if !args.tla.has_options_of_its_own() => {
             scan::check(file, options, args.tla.trace.as_deref().map(|log| (log, &args.tolerance)), budget)

@@ -1,6 +1,7 @@
 //! `certes eval`: requirements as they are written, on recorded runs.
 
 use certes_base::Budget;
+use certes_lang_requirements::Options;
 use certes_model_check::Sweep;
 use certes_syntax::Diagnostic;
 
@@ -23,7 +24,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
-    let requirements = args.requirements.required()?;
+    let requirements = args.requirements.required(Options::new().for_logs())?;
     ask(
         &mut LogFiles::new(&args.traces),
         &Sweep::default(),

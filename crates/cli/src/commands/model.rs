@@ -103,6 +103,16 @@ impl ModelOptions {
         Ok(())
     }
 
+    /// How to read a file of requirements about the model.
+    pub(super) fn for_requirements(
+        &self,
+        file: &Path,
+    ) -> Result<certes_lang_requirements::Options, Diagnostic> {
+        let options = certes_lang_requirements::Options::new();
+        let is_spin = matches!(self.language(file)?, Language::External("spin"));
+        Ok(if is_spin { options.avoiding_past() } else { options })
+    }
+
     /// The model as a subject for requirements.
     pub(super) fn open(&self, file: &Path) -> Result<Box<dyn Origin + '_>, Diagnostic> {
         Ok(match self.language(file)? {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use certes_base::Budget;
+use certes_lang_requirements::Options;
 use certes_syntax::Diagnostic;
 
 use super::model::ModelOptions;
@@ -36,7 +37,11 @@ pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic>
     if let Some(model) = &args.model {
         args.model_options.settle_tick(model, &mut args.requirements.formula.tick)?;
     }
-    let (requirements, sweep) = (args.requirements.required()?, args.model_options.sweep()?);
+    let requirements = args.requirements.required(match &args.model {
+        Some(model) => args.model_options.for_requirements(model)?,
+        None => Options::new().for_logs(),
+    })?;
+    let sweep = args.model_options.sweep()?;
     let mut origin = match &args.model {
         Some(model) => args.model_options.open(model)?,
         None => Box::new(LogFiles::new(&args.traces)),

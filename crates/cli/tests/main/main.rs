@@ -5,6 +5,7 @@ mod deep_terms;
 #[cfg(target_os = "linux")]
 mod endings;
 mod export;
+mod fret;
 mod heyvl;
 #[cfg(target_os = "linux")]
 mod limits;

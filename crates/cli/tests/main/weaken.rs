@@ -8,7 +8,7 @@ const LIFT: &str = include_str!("../../../../examples/models/lift.smv");
 const DEADLINE: &str = "G(call -> F[0,8] served)";
 
 /// Runs in a folder that has these files. The exit code must be the verdict's.
-fn run(files: &[(&str, &str)], arguments: &str, formula: &str) -> Value {
+pub(crate) fn run(files: &[(&str, &str)], arguments: &str, formula: &str) -> Value {
     let folder = tempfile::tempdir().unwrap();
     files
         .iter()
@@ -28,7 +28,7 @@ fn run(files: &[(&str, &str)], arguments: &str, formula: &str) -> Value {
     report
 }
 
-fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
+pub(crate) fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
     list.as_array().unwrap().iter().map(|item| &item[field]).collect()
 }
 

@@ -1,4 +1,4 @@
-//! The tokens of FRET's formulas.
+//! The tokens of FRET's sentences and formulas.
 
 /// Longer spellings come before their prefixes.
 const SYMBOLS: [&str; 24] = [
@@ -17,6 +17,7 @@ pub(super) fn tokens(text: &str) -> Result<Vec<&str>, String> {
         let length = match first {
             '[' => closed_by(']')?,
             '{' => closed_by('}')?,
+            '"' => quoted_length(rest).ok_or("a `\"` in its formula is never closed")?,
             _ if first.is_alphanumeric() || first == '_' => word_length(rest),
             _ => SYMBOLS
                 .iter()
@@ -28,6 +29,18 @@ pub(super) fn tokens(text: &str) -> Result<Vec<&str>, String> {
         rest = rest[length..].trim_start();
     }
     Ok(tokens)
+}
+
+/// With both quotes. A backslash hides the character after it.
+fn quoted_length(text: &str) -> Option<usize> {
+    let mut characters = text.char_indices().skip(1);
+    loop {
+        match characters.next()? {
+            (at, '"') => return Some(at + 1),
+            (_, '\\') => _ = characters.next(),
+            _ => {}
+        }
+    }
 }
 
 fn word_length(text: &str) -> usize {

@@ -1,8 +1,11 @@
 //! Text files, and exports shaped as FRET's are.
 
+mod meaning;
+mod sentences;
+
 use std::time::Duration;
 
-use certes_lang_requirements::mtl::{Bindings, ContextError, Interval};
+use certes_lang_requirements::mtl::{Bindings, ContextError, Interval, Missing};
 use certes_lang_requirements::{Document, Options, Source};
 use serde_json::{Value, json};
 
@@ -99,21 +102,16 @@ fn every_copy_of_the_timing_bound_gets_the_name() {
 }
 
 #[test]
-fn seconds_become_ticks_or_draw_a_warning() {
+fn seconds_become_ticks_or_need_one() {
     let export =
         json!([entry("The pump shall, Within 2 seconds, satisfy q", json!("2"), "F[0,2] q | F[0,1] stop")])
             .to_string();
     let with_tick = |tick| {
         parse(&export, &Options::new().with_bindings(Bindings::new().with_tick(Duration::from_millis(tick))))
     };
-    assert_eq!(
-        (formulas(&with_tick(250)), with_tick(250).warnings()),
-        (vec!["F[0,8] q | F[0,7] stop".to_owned()], &[][..])
-    );
+    assert_eq!(formulas(&with_tick(250)), ["F[0,8] q | F[0,7] stop"]);
     assert!(formulas(&with_tick(300))[0].contains("not a whole number of ticks"));
-    assert!(
-        parse(&export, &Options::new()).warnings()[0].message().contains("`2 seconds` is taken as 2 steps")
-    );
+    assert_eq!(parse(&export, &Options::new()).requirements()[0].missing(), Some(Missing::Tick));
 }
 
 #[test]
@@ -151,7 +149,17 @@ fn formulas_are_translated_with_their_variables() {
             &Options::new(),
             "Z FALSE | Y !(a <-> b) | (Z a <-> b)",
         ),
-        ("persisted(2, a) -> a U[1,2] b", &Options::new(), "H[0,2] a & O[2,2] TRUE -> a U0[1,2] b"),
+        ("persisted(2, a) -> a U[1,2] b", &Options::new(), "H[0,2] a & H[0,1] !Z FALSE -> a U0[1,2] b"),
+        (
+            "arm_DOT_busy & load_PRC_ < 9 & my_OWN_name",
+            &Options::new(),
+            "arm.busy & {load%} < 9 & my_OWN_name",
+        ),
+        (
+            "_DQT_a_SPC_b_DQT_ + 1 > preInt(0, c)",
+            &Options::new(),
+            "Z FALSE & {{a b} + 1} > 0 | !Z FALSE & {{a b} + 1} > prev(c)",
+        ),
         ("on & high", &mapped, "mode = 2 & (tank.level > {max level} & !level)"),
     ] {
         assert_eq!(fret(formula, options), expected);
@@ -163,13 +171,15 @@ fn what_cannot_be_used_is_refused_with_a_reason() {
     let deep = "(".repeat(100_000);
     for (formula, words) in [
         ("sin(a) > 0", "`sin`"),
-        ("preReal(0.0, a) > a", "previous value"),
+        ("preReal(0.0, preReal(0.0, a)) > a", "two steps back"),
+        ("persisted(a, b)", "whole numbers"),
         ("slope > 0", "`slope`"),
         ("loop > 0", "limit"),
         ("", "no future-time"),
         (&deep, "limit"),
         ("F[<0] a", "empty"),
-        ("(LAST V (LAST -> a))", "no last step"),
+        ("(LAST V (LAST -> a))", "last step"),
+        ("LAST V (p -> (LAST V (LAST -> a)))", "last step"),
     ] {
         assert!(fret(formula, &Options::new()).contains(words), "{words}");
     }

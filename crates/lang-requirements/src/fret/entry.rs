@@ -18,6 +18,8 @@ use super::translate::{NO_LAST_STEP, Names, Origin, Translator};
 use super::{first_text, text};
 use crate::Options;
 
+const NO_FORMULA: &str = "FRET has given it no future-time formula";
+
 pub(super) struct Entry<'a> {
     pub(super) fields: &'a Value,
     pub(super) names: Names<'a>,
@@ -64,8 +66,12 @@ impl Entry<'_> {
         if !["", "null"].contains(&text(self.semantics(), "probability")) {
             return Err("it is probabilistic".into());
         }
-        let Ok(sentence) = Sentence::parse(self.sentence()) else {
-            return self.of_exported_formula(["", "null"].contains(&self.scope_type()));
+        let sentence = match Sentence::parse(self.sentence()) {
+            Ok(sentence) => sentence,
+            Err(why) if self.exported_formula().is_none() && !self.sentence().is_empty() => {
+                return Err(format!("{NO_FORMULA}, and as FRETish {why}").into());
+            }
+            Err(_) => return self.of_exported_formula(["", "null"].contains(&self.scope_type())),
         };
         match self.agreement(&sentence) {
             Agreement::Confirmed if !self.options.avoids_past => self.of_sentence(&sentence),
@@ -80,6 +86,10 @@ impl Entry<'_> {
 
     fn sentence(&self) -> &str {
         text(self.fields, "fulltext")
+    }
+
+    fn exported_formula(&self) -> Option<&str> {
+        first_text(self.semantics(), ["ftExpanded", "ftInfAUExpanded", "ft"])
     }
 
     fn scope_type(&self) -> &str {
@@ -129,12 +139,16 @@ impl Entry<'_> {
     }
 
     fn of_exported_formula(&self, is_unscoped: bool) -> Stated {
-        let written = first_text(self.semantics(), ["ftExpanded", "ftInfAUExpanded", "ft"]);
-        let written = written.ok_or("FRET has given it no future-time formula")?;
+        let written = self.exported_formula().ok_or(NO_FORMULA)?;
         // Older exports mark names up for display.
         let written =
             ["<b>", "</b>", "<i>", "</i>"].iter().fold(written.to_owned(), |text, tag| text.replace(tag, ""));
-        let sees_the_end = self.options.is_for_logs && written.contains("LAST");
+        // FRET's formula for endless runs has lost the last step, and on a model only these scopes have one.
+        let sees_the_end = if self.options.is_for_logs {
+            written.contains("LAST")
+        } else {
+            ["in", "notin", "before", "onlyIn", "onlyAfter"].contains(&self.scope_type())
+        };
         if text(self.semantics(), "timing") == "finally" && !sees_the_end {
             return Err(NO_LAST_STEP.into());
         }

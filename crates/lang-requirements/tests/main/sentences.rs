@@ -99,6 +99,12 @@ fn finally_needs_a_scope_or_a_log_that_ends() {
 }
 
 #[test]
+fn a_sentence_that_is_not_fretish_is_refused_with_its_fault() {
+    assert!(read("x must satisfy r", &Options::new()).ends_with("lacks a `shall`"));
+    assert!(read("x shall satisfy r soon", &Options::new()).ends_with("unexpected `soon`"));
+}
+
+#[test]
 fn a_name_is_mapped_in_any_of_its_spellings() {
     for name in ["tank level", "\"tank level\"", "_DQT_tank_SPC_level_DQT_"] {
         let options = Options::new().with_name(name, "depth");
@@ -125,6 +131,11 @@ fn the_exported_formula_serves_unless_the_fields_confirm_the_sentence() {
         read(holding, fields("null", "holding"), "LAST V other", &Options::new().avoiding_past()),
         "G other"
     );
+
+    let finally = |scope| json!({"scope": {"type": scope}, "timing": "finally"});
+    assert_eq!(read("", finally("in"), "G (m & X !m -> r)", &plain), "G(m & X !m -> r)");
+    assert!(read("", finally("in"), "G (m & X !m -> r)", &Options::new().for_logs()).contains("last step"));
+    assert!(read("", finally("null"), "G (p -> TRUE)", &plain).contains("last step"));
 
     // The formula does not show where `occurred` must stop.
     let scoped = "in m x shall always satisfy occurred(2, r)";

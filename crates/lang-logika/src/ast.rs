@@ -97,14 +97,29 @@ pub(crate) enum Role {
 }
 
 #[derive(Debug)]
-pub(crate) enum Step<'a> {
-    Claim(Node<'a>, Option<Justification<'a>>),
-    /// Steps under hypotheses: a subproof, or a sequent, whose last step is its conclusion.
-    Suppose(Vec<Node<'a>>, Vec<Step<'a>>),
-    Let(Vec<Parameter<'a>>, Vec<Step<'a>>),
+pub(crate) struct Step<'a> {
+    /// Its number or its quoted name, by which later steps cite it.
+    pub(crate) label: Option<&'a str>,
+    pub(crate) form: StepForm<'a>,
 }
 
-/// What follows `by`, as far as it may name a lemma or a fact of the program.
+#[derive(Debug)]
+pub(crate) enum StepForm<'a> {
+    Claim(Node<'a>, Option<Justification<'a>>),
+    /// The hypothesis of the subproof that it starts.
+    Assume(Node<'a>),
+    /// A subproof, for any values of these variables.
+    Subproof(Vec<Parameter<'a>>, Vec<Step<'a>>),
+    /// A claim with a subproof of its own.
+    Assert(Node<'a>, Vec<Step<'a>>),
+    Sequent {
+        premises: Vec<Node<'a>>,
+        conclusion: Node<'a>,
+        steps: Vec<Step<'a>>,
+    },
+}
+
+/// What follows `by`: a rule, or a lemma or a fact of the program, and the steps that it cites.
 #[derive(Debug)]
 pub(crate) struct Justification<'a> {
     pub(crate) name: Name<'a>,
@@ -112,6 +127,8 @@ pub(crate) struct Justification<'a> {
     pub(crate) arguments: Option<Vec<Argument<'a>>>,
     /// Whether it is in `Lift(…)`, which makes the lemma an implication.
     pub(crate) lifted: bool,
+    /// The labels in it. Without a list of them it draws on all that is known.
+    pub(crate) cited: Option<Vec<Name<'a>>>,
 }
 
 impl<'a> Node<'a> {
@@ -160,6 +177,14 @@ impl<'a> Node<'a> {
 impl Def<'_> {
     pub(crate) fn has(&self, annotation: &str) -> bool {
         self.annotations.contains(&annotation)
+    }
+
+    /// Whether it has neither effects nor a result, so that it is called only for what it shows.
+    pub(crate) fn is_lemma(&self) -> bool {
+        match self.role() {
+            Role::PureMethod => self.result.as_ref().is_some_and(|result| result.name.text == "Unit"),
+            role => role == Role::Theorem,
+        }
     }
 
     pub(crate) fn role(&self) -> Role {

@@ -28,6 +28,7 @@ mod notation;
 mod options;
 mod parser;
 mod script;
+mod shape;
 mod types;
 
 #[doc(no_inline)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use certes_syntax::with_stack;
 use indexmap::{IndexMap, IndexSet};
 
-use crate::ast::{Argument, Def, Form, Node, Parameter, Step};
+use crate::ast::{Argument, Def, Form, Node, Parameter, Step, StepForm};
 
 /// Which earlier values of a variable are asked for.
 #[derive(Clone, Debug, Default)]
@@ -113,19 +113,25 @@ impl<'a> Mentions<'a> {
 
     fn steps(&mut self, steps: &[Step<'a>]) {
         for step in steps {
-            match step {
-                Step::Claim(claim, justification) => {
+            match &step.form {
+                StepForm::Claim(claim, justification) => {
                     self.nodes([claim]);
                     if let Some(justification) = justification {
                         self.mention(justification.name.text);
                         self.arguments(justification.arguments.as_deref().unwrap_or_default());
                     }
                 }
-                Step::Suppose(hypotheses, steps) => {
-                    self.nodes(hypotheses);
+                StepForm::Assume(hypothesis) => self.nodes([hypothesis]),
+                StepForm::Subproof(parameters, steps) => self.scoped(parameters, |this| this.steps(steps)),
+                StepForm::Assert(claim, steps) => {
                     self.scoped(&[], |this| this.steps(steps));
+                    self.nodes([claim]);
                 }
-                Step::Let(parameters, steps) => self.scoped(parameters, |this| this.steps(steps)),
+                StepForm::Sequent { premises, conclusion, steps } => {
+                    self.nodes(premises);
+                    self.scoped(&[], |this| this.steps(steps));
+                    self.nodes([conclusion]);
+                }
             }
         }
     }

@@ -14,6 +14,8 @@ pub(crate) struct Options {
     /// Whether a method that has a contract is still judged by it alone.
     pub(crate) keeps_contracts: bool,
     pub(crate) loop_bound: usize,
+    /// Whether written proofs must stand without the solver's help.
+    pub(crate) is_manual: bool,
 }
 
 impl Options {
@@ -31,6 +33,7 @@ impl Options {
                 match word {
                     "--interprocedural" => options.interprocedural = Some(span),
                     "--interprocedural-contracts" => options.keeps_contracts = true,
+                    "--manual" | "-m" => options.is_manual = true,
                     "--loop-bound" => options.loop_bound = number.unwrap_or(LOOP_BOUND),
                     "--z-bitwidth" if number != Some(0) => {
                         return unsupported(source, span, "`--z-bitwidth`");

@@ -47,7 +47,9 @@ impl Script {
     pub fn shortfall(&self, obligation: &Obligation) -> Option<&Diagnostic> {
         let applies = |owner: &Option<String>| owner.as_ref().is_none_or(|owner| owner == obligation.owner());
         let found = self.remarks.shortfalls.iter().find(|(owner, _)| applies(owner));
-        found.filter(|_| obligation.kind() != Kind::Modifies).map(|(_, shortfall)| shortfall)
+        found
+            .filter(|_| !matches!(obligation.kind(), Kind::Modifies | Kind::Inference))
+            .map(|(_, shortfall)| shortfall)
     }
 
     /// The declarations at the top level, and what each name refers to.

@@ -57,7 +57,11 @@ impl Report {
             }
             let claim =
                 claim.with_scope(scope).resting_on_all(proof.premises().iter().map(|premise| ids[premise]));
-            proof.vacuity().map(ToString::to_string).into_iter().fold(claim, Claim::vacuous_because)
+            match proof.vacuity() {
+                Some(reach) if proof.checks_nothing() => claim.checking_nothing_because(reach.to_string()),
+                Some(reach) => claim.vacuous_because(reach.to_string()),
+                None => claim,
+            }
         };
         let findings = self.findings().iter().map(claim).collect();
         let consistency = self.inconsistency().map(|reach| {

@@ -96,7 +96,7 @@ fn explain_gives_the_facts_and_sequents_of_a_line() {
 fn assumptions_are_premises_and_contradictions_are_flagged() {
     let (code, report) =
         report_on("val x = Z.random\nassume(x > 0)\nassert(x != 0)\nassume(x < 0)\nassert(F)", &[]);
-    assert_eq!((code, &report["claims"][0]["provenance"]), (Some(0), &json!("proved given (x > 0)")));
+    assert_eq!((code, &report["claims"][0]["provenance"]), (Some(3), &json!("proved given (x > 0)")));
     assert!(report["claims"][0]["vacuous"].is_null() && report["claims"][1]["vacuous"].is_string());
     assert_eq!(
         (&report["diagnostics"][0]["severity"], &report["diagnostics"][0]["line"]),
@@ -114,10 +114,10 @@ fn bad_input_has_its_own_verdicts() {
     };
     assert_eq!(verdict(report_on("\nassert(1)", &[])), json!([2, "rejected", 2]));
     assert_eq!(verdict(report_on("\n\nobject A {}", &[])), json!([2, "unsupported", 3]));
-    for (text, code, ending) in [("val n = 1", 0, "has nothing to prove"), ("\u{feff}\r\n", 2, "is empty")] {
+    for (text, code, part) in [("val n = 1", 3, "has nothing to prove"), ("\u{feff}\r\n", 2, "is empty")] {
         let (exit, report) = report_on(text, &[]);
         let message = report["diagnostics"][0]["message"].as_str().unwrap();
-        assert!(exit == Some(code) && message.ends_with(ending), "{report}");
+        assert!(exit == Some(code) && message.contains(part), "{report}");
     }
     assert_eq!(verdict(report(&["absent.sc"])), json!([2, "rejected", null]));
     assert_eq!(verdict(report(&["../Cargo.toml"])), json!([2, "rejected", null]));

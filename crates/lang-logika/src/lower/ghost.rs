@@ -15,10 +15,12 @@ fn may_not_end_itself(code: &Mentions<'_>) -> bool {
     code.loops || code.free.contains("halt")
 }
 
-/// The methods that reach a loop, a `halt` or a recursion. Functions have premises of their own.
+/// The methods that reach a loop, a `halt` or a recursion. Functions and lemmas are held to their own ending.
 pub(super) fn endless_methods<'a>(outline: &Outline<'_, 'a>) -> HashSet<&'a str> {
-    let methods =
-        outline.defs.iter().filter(|(_, (def, _))| matches!(def.role(), Role::Method | Role::PureMethod));
+    let methods = outline
+        .defs
+        .iter()
+        .filter(|(_, (def, _))| matches!(def.role(), Role::Method | Role::PureMethod) && !def.is_lemma());
     let methods: HashMap<_, _> = methods.map(|(&name, (_, code))| (name, code)).collect();
     // For each method, how many reasons remain why it may not end.
     let (mut doubts, mut callers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
@@ -62,7 +64,8 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.unit())
     }
 
-    /// A condition that is true, on the premise that the ghost code here returns: a lemma without a body.
+    /// A condition that is true if the ghost code here returns: a lemma that cannot be shown to, so that no proof may
+    /// rest on it.
     fn returns(&mut self, span: Span) -> Expr {
         let name = match self.source.line(span) {
             line if self.frame.role.is_none() => format!("Spec at line {line}"),
@@ -71,7 +74,9 @@ impl<'a> Lowerer<'_, 'a> {
         if !self.helpers.contains_key(&name) {
             let lemma = Function::new(&name, [], Type::Bool);
             let definition = Definition::computed_by(&lemma, &name).at(span);
-            self.add(|program| program.procedure(Procedure::new(&name).at(span)).function(definition));
+            self.add(|program| {
+                program.procedure(Procedure::new(&name).at(span).body([Stmt::stop()])).function(definition)
+            });
             self.helpers.insert(name.clone(), lemma);
         }
         self.helpers[&name].call(None::<Expr>).at(span)

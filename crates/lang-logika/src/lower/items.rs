@@ -9,7 +9,7 @@ use certes_vcgen::{Clause, Definition, Expr, Function, Procedure, Stmt, Var};
 use super::scope::Binding;
 use super::{Frame, Lowerer};
 use crate::Result;
-use crate::ast::{Def, Node, Role};
+use crate::ast::{Def, Form, Node, Role};
 use crate::contract::{Case, Contract, clauses};
 use crate::types::{Ty, listed};
 
@@ -192,6 +192,15 @@ impl<'t, 'a> Lowerer<'t, 'a> {
                 if by_reference { procedure.fixed_length_reference(var) } else { procedure.parameter(var) };
         }
         self.frame.read_only.extend(instance.function.parameters().iter().filter(|_| is_pure).cloned());
+        if def.is_lemma() {
+            procedure = procedure.lemma();
+        }
+        if let (Role::Theorem, [conclusion], [proof]) =
+            (def.role(), &contract.common.ensures[..], &contract.body[..])
+            && let Form::Deduce(steps) = &*proof.form
+        {
+            self.check_conclusion(conclusion, steps);
+        }
         if instance.result.has_values() {
             let result = Var::new("Res", instance.result.lowered());
             procedure = procedure.result(&result);

@@ -11,6 +11,7 @@ mod globals;
 mod history;
 mod items;
 mod library;
+mod manual;
 mod operators;
 mod proofs;
 mod quantifiers;

@@ -1,10 +1,11 @@
-//! The steps of `Deduce`. Their numbers are dropped, since justifications are not checked.
+//! The steps of `Deduce`.
+
+use certes_syntax::Cursor;
 
 use super::Parser;
 use crate::Result;
-use crate::ast::{Form, Justification, Node, Step};
+use crate::ast::{Form, Justification, Name, Node, Step, StepForm};
 use crate::lexer::Class;
-use certes_syntax::Cursor;
 
 const STRUCTURED: [&str; 4] = ["SubProof", "Let", "Assume", "Assert"];
 
@@ -15,29 +16,24 @@ impl<'a> Parser<'a> {
 
     /// A subproof may start with `Assume`, which puts its other steps under that hypothesis.
     fn steps_in(&mut self, subproof: bool) -> Result<Vec<Step<'a>>> {
-        let (mut hypotheses, mut first) = (Vec::new(), subproof);
-        let steps = self.list("(", ")", |this| {
-            this.step_number();
-            if std::mem::take(&mut first) && this.eat("Assume") {
-                hypotheses.push(this.expression()?);
-                return Ok(Vec::new());
-            }
-            this.step()
-        })?;
-        let steps = steps.into_iter().flatten().collect();
-        Ok(if subproof { vec![Step::Suppose(hypotheses, steps)] } else { steps })
+        let mut may_assume = subproof;
+        self.list("(", ")", |this| {
+            let label = this.step_label();
+            let assumes = std::mem::take(&mut may_assume) && this.eat("Assume");
+            let form = if assumes { StepForm::Assume(this.expression()?) } else { this.step()? };
+            Ok(Step { label, form })
+        })
     }
 
-    fn step_number(&mut self) {
-        let is_label = matches!(self.peek().class, Class::Number | Class::Text);
-        if is_label
-            && (self.is_at(1, "#>")
-                || self.is_at(1, "(")
-                || STRUCTURED.iter().any(|word| self.is_at(1, word)))
-        {
-            self.next();
-            self.eat("#>");
+    fn step_label(&mut self) -> Option<&'a str> {
+        let is_followed =
+            self.is_at(1, "#>") || self.is_at(1, "(") || STRUCTURED.iter().any(|word| self.is_at(1, word));
+        if !is_followed || !matches!(self.peek().class, Class::Number | Class::Text) {
+            return None;
         }
+        let label = self.next().text;
+        self.eat("#>");
+        Some(label)
     }
 
     fn subproof(&mut self) -> Result<Vec<Step<'a>>> {
@@ -45,10 +41,10 @@ impl<'a> Parser<'a> {
         self.steps_in(true)
     }
 
-    fn step(&mut self) -> Result<Vec<Step<'a>>> {
+    fn step(&mut self) -> Result<StepForm<'a>> {
         let binds = self.is_at(2, "(") && self.is_at(self.ahead(2).closer + 1 - self.at, "=>");
         if self.is("SubProof") && self.is_at(1, "(") && !binds {
-            return self.subproof();
+            return Ok(StepForm::Subproof(Vec::new(), self.subproof()?));
         }
         // `Let((a: T) => SubProof(…))` was once written `SubProof((a: T) => (…))`. Either may have braces.
         if self.eat("Let") || self.eat("SubProof") {
@@ -58,13 +54,12 @@ impl<'a> Parser<'a> {
             };
             self.eat("SubProof");
             let steps = self.steps_in(true)?;
-            return self.expect(close).map(|()| vec![Step::Let(parameters, steps)]);
+            return self.expect(close).map(|()| StepForm::Subproof(parameters, steps));
         }
         if self.eat("Assert") {
             let claim = self.expect("(").and_then(|()| self.expression())?;
-            let mut steps = self.expect(",").and_then(|()| self.subproof())?;
-            steps.push(Step::Claim(claim, None));
-            return self.expect(")").map(|()| steps);
+            let steps = self.expect(",").and_then(|()| self.subproof())?;
+            return self.expect(")").map(|()| StepForm::Assert(claim, steps));
         }
         let premises = match self.turnstile() {
             true => Vec::new(),
@@ -72,38 +67,55 @@ impl<'a> Parser<'a> {
                 let claim = self.expression()?;
                 if !self.turnstile() {
                     self.expect("by")?;
-                    return Ok(vec![Step::Claim(claim, self.justification()?)]);
+                    return Ok(StepForm::Claim(claim, self.justification()?));
                 }
                 listed(claim)
             }
         };
         let conclusion = self.expression()?;
-        let mut steps = if self.eat("Proof") { self.steps()? } else { Vec::new() };
-        steps.push(Step::Claim(conclusion, None));
-        Ok(vec![Step::Suppose(premises, steps)])
+        let steps = if self.eat("Proof") { self.steps()? } else { Vec::new() };
+        Ok(StepForm::Sequent { premises, conclusion, steps })
     }
 
     fn turnstile(&mut self) -> bool {
         self.eat("|-") || self.eat("⊢")
     }
 
-    /// Reads the name that a justification starts with, and passes over the rest.
+    /// Reads the name that a justification starts with and the labels that it cites, and passes over the rest.
     fn justification(&mut self) -> Result<Option<Justification<'a>>> {
-        let (start, lifted) = (self.at, self.is("Lift"));
+        let start = self.at;
+        let lifted = self.is("Lift");
         if (lifted || self.is("ClaimOf")) && self.is_at(1, "(") {
             self.at += 2;
         }
         let head = self.name().and_then(|name| Ok((name, self.type_arguments()?))).ok();
         let arguments = self.is("(").then(|| self.arguments().ok()).flatten();
         self.at = start;
+        // The arguments of `Smt2` are a solver and its limits.
+        let mut has_settings = self.is("Smt2");
+        let mut cited = None::<Vec<Name<'a>>>;
         while !self.is(",") && !self.is(")") {
             // Without its comma, the next step would be passed over too.
             if STRUCTURED.iter().chain(&["by", "|-", "⊢", "#>"]).any(|word| self.is(word)) {
                 return Err(self.expected("`,` or `)`").with_help("a comma separates the steps of a proof"));
             }
-            self.at = self.peek().closer + 1;
+            let closer = self.peek().closer;
+            let is_settings = self.is("(") && std::mem::take(&mut has_settings);
+            let labels = self.labels_up_to(closer);
+            // A final `T` is the empty list.
+            if !is_settings && (!labels.is_empty() || (self.at > start && self.is("T"))) {
+                cited.get_or_insert_default().extend(labels);
+            }
+            self.at = closer + 1;
         }
-        Ok(head.map(|(name, types)| Justification { name, types, arguments, lifted }))
+        Ok(head.map(|(name, types)| Justification { name, types, arguments, lifted, cited }))
+    }
+
+    fn labels_up_to(&self, last: usize) -> Vec<Name<'a>> {
+        let labels = self.tokens[self.at..=last]
+            .iter()
+            .filter(|token| matches!(token.class, Class::Number | Class::Text));
+        labels.map(|token| Name { text: token.text, span: token.span }).collect()
     }
 }
 

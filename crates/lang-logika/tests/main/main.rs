@@ -2,6 +2,8 @@
 
 mod contracts;
 mod diagnostics;
+mod endings;
+mod manual;
 mod proofs;
 mod semantics;
 
@@ -13,6 +15,7 @@ use certes_syntax::Source;
 
 /// Verifies a program. A line that ends in `// fails` must have a failing execution, one that ends in
 /// `// unproved` a proof that fails, and one that ends in `// unsupported` such a proof with a shortfall.
+/// One that ends in `// endless` must have a proof that needs something to return which may not.
 /// Everything else must be proved, perhaps resting on those.
 #[track_caller]
 fn verify(text: &str) -> Report {
@@ -31,6 +34,7 @@ fn verify(text: &str) -> Report {
             Verdict::Refuted(_) => "fails",
             Verdict::Unproved(_) if script.shortfall(obligation).is_some() => "unsupported",
             Verdict::Unproved(_) => "unproved",
+            Verdict::Unknown(Reason::MayNotEnd(_)) => "endless",
             _ => "unknown",
         };
         found.push((source.line(obligation.span().unwrap()), word));
@@ -40,7 +44,7 @@ fn verify(text: &str) -> Report {
     found.dedup();
     let marked = (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.rsplit_once("// ")?.1)));
     let expected: Vec<_> =
-        marked.filter(|(_, word)| ["fails", "unproved", "unsupported"].contains(word)).collect();
+        marked.filter(|(_, word)| ["fails", "unproved", "unsupported", "endless"].contains(word)).collect();
     assert_eq!(found, expected, "{details:#?}");
     report
 }

@@ -48,17 +48,17 @@ fn facts_are_premises() {
 }
 
 #[test]
-fn a_lemma_gives_its_contract_and_its_termination_is_a_premise() {
+fn a_lemma_gives_its_contract() {
     let program = |step: &str| {
         format!(
             "@spec def odd(n: Z): B = $
-             @pure def lemma(n: Z): Unit = {{ Contract(Requires(n > 0), Ensures(odd(n))); lemma(n) }}
+             @pure def lemma(n: Z): Unit = {{ Contract(Requires(n > 0), Ensures(odd(n))); assume(odd(n)) }}
              val n = Z.random
              Deduce({step}
              )"
         )
     };
-    assert_eq!(premises(&verify(&program("(odd(3)) by lemma(3)"))), ["`lemma` always returns"]);
+    assert_eq!(premises(&verify(&program("(odd(3)) by lemma(3)"))), ["odd(n)"]);
     verify(&program("(n > 0 __>: odd(n)) by Lift(lemma(n))"));
     verify(&program("(odd(n)) by lemma(n) // fails"));
     verify(&program("(odd(n)) by Lift(lemma(n)) // unproved"));
@@ -70,26 +70,6 @@ fn a_theorem_is_proved() {
     verify(
         "@spec def squares(n: Z) = Theorem(n * n >= 0, Proof(1 (n * n >= 0) by Auto))\n@spec def wrong(n: Z) = Lemma(n > 0) // fails",
     );
-}
-
-#[test]
-fn that_ghost_code_ends_is_a_premise_unless_it_plainly_does() {
-    let program = |body: &str| {
-        format!(
-            "@spec def odd(n: Z): B = $
-             @pure def lemma(): Unit = {{ Contract(Ensures(odd(1))); {body} }}
-             @pure def outer(): Unit = {{ Contract(Ensures(odd(1))); lemma() }}
-             Spec {{ outer() }}
-             assert(odd(1))"
-        )
-    };
-    for body in ["lemma()", "outer()", "halt(\"no\")", "while (T) {}"] {
-        assert_eq!(premises(&verify(&program(body))), ["`Spec at line 4` always returns"]);
-    }
-    assert_eq!(premises(&verify(&program("assume(odd(1))"))), ["odd(1)"]);
-    let spins = verify("def f(): Unit = { Spec { while (T) {} }; assert(F) }");
-    assert_eq!(premises(&spins), ["`Spec of f at line 1` always returns"]);
-    verify("val x = Z.random\nSpec { while (F) {} }\nassert(x > 0) // fails");
 }
 
 #[test]

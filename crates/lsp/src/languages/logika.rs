@@ -73,10 +73,6 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
     for reach in report.reachability().iter().filter(|reach| reach.is_suspect()) {
         warnings.push(pointing(Diagnostic::warning(reach.to_string()), source, reach.span()));
     }
-    for premise in report.premises().into_iter().filter(|premise| premise.is_suspect()) {
-        let warning = Diagnostic::warning(format!("proofs assume that {premise}, which was not shown"));
-        warnings.push(pointing(warning, source, premise.span()));
-    }
     Ok(Verified { diagnostics: warnings, ..Verified::new(found, claims.premises)? })
 }
 

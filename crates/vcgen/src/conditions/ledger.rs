@@ -137,7 +137,29 @@ pub(crate) struct Probe {
     pub(crate) span: Option<Span>,
     /// How many goals come before it.
     pub(crate) after: usize,
+    /// The first of the entries that it is about, which end with its chain.
+    pub(crate) since: usize,
     pub(crate) question: Question,
+}
+
+/// What could keep an item from returning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Obstacle {
+    /// The recursion of this component.
+    Recursion(usize),
+    /// The same, from the arguments where its measure is not negative.
+    ConfinedRecursion(usize),
+    /// The loop or the stop at this address.
+    Statement(usize),
+}
+
+/// A place where execution goes round again, or stops.
+#[derive(Debug)]
+pub(crate) struct Descent {
+    pub(crate) obstacle: Obstacle,
+    /// For each guessed measure, a query that is unsatisfiable if it falls here. The obstacle is overcome by a
+    /// measure that falls at all its descents.
+    pub(crate) questions: Vec<Question>,
 }
 
 pub(crate) struct Ledger {
@@ -151,15 +173,14 @@ pub(crate) struct Ledger {
     pub(crate) goals: Vec<Goal>,
     pub(crate) probes: Vec<Probe>,
     pub(crate) statements: Vec<(Span, Point)>,
-    /// For a recursive function with no measure: it terminates if any of these is unsatisfiable.
-    pub(crate) guesses: Vec<Question>,
+    pub(crate) descents: Vec<Descent>,
 }
 
 impl Ledger {
     pub(crate) fn new(program: &Program, owner: Option<Item>, depth: usize) -> Self {
-        let (entries, goals, probes, statements, guesses) = Default::default();
+        let (entries, goals, probes, statements, descents) = Default::default();
         let regions = vec![Region::default()];
-        Self { program: program.clone(), owner, depth, entries, regions, goals, probes, statements, guesses }
+        Self { program: program.clone(), owner, depth, entries, regions, goals, probes, statements, descents }
     }
 
     pub(crate) fn name(&self) -> &str {

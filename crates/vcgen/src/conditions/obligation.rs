@@ -36,6 +36,8 @@ pub enum Kind {
     Range,
     /// A value is of the variant that has a field.
     Variant,
+    /// A step of a written proof follows from what it cites.
+    Inference,
 }
 
 impl fmt::Display for Kind {
@@ -52,6 +54,7 @@ impl fmt::Display for Kind {
             Self::Index => "index",
             Self::Range => "range",
             Self::Variant => "variant",
+            Self::Inference => "inference",
         })
     }
 }
@@ -76,6 +79,8 @@ pub enum Place {
     Axioms,
     /// Anywhere that the definitions hold of functions which are not shown to terminate.
     Definitions,
+    /// Just after a call of a procedure that may not return.
+    Return,
 }
 
 impl Place {
@@ -100,6 +105,7 @@ impl fmt::Display for Place {
             Self::Preconditions => "the precondition",
             Self::Axioms => "the conjunction of the axioms",
             Self::Definitions => "the definition of a function that is called here",
+            Self::Return => "the contract of the call",
         })
     }
 }
@@ -193,6 +199,8 @@ impl Obligation {
             Kind::Index => format!("the index of `{text}` exists"),
             Kind::Range => format!("`{text}` is within range"),
             Kind::Variant => format!("the field of `{text}` exists"),
+            Kind::Inference if let Some(label) = self.label() => return label.to_owned(),
+            Kind::Inference => format!("`{text}` follows from the steps that it cites"),
         };
         let moment = match self.goal().site.context.moment.filter(|&moment| moment != self.kind()) {
             Some(Kind::InvariantEntry) => " on entry",

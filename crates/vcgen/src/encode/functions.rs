@@ -103,6 +103,9 @@ impl Encoder<'_> {
             for clause in program.preconditions(function) {
                 domain = domain.and(&this.guarded(&domain, |this| this.closed(&clause.condition))?)?;
             }
+            for part in program.confining_measure(function).into_iter().flatten() {
+                domain = domain.and(&this.closed(&part.ge(0))?)?;
+            }
             let meaning = this.guarded(&domain, |this| match &definition.meaning {
                 Meaning::Uninterpreted => Ok(Term::bool(true)),
                 Meaning::Body(body) => Ok(term.equals(&this.closed(body)?)?),

@@ -57,7 +57,9 @@ impl Executor<'_> {
                 Some(call),
                 None,
             )?;
-            self.test_guesses(&own, &inner)?;
+            if functions[caller].measure.is_empty() {
+                self.descend_into(Item::Function(at), &own, &inner)?;
+            }
         }
         Ok(())
     }
@@ -73,10 +75,16 @@ impl Executor<'_> {
         if let (true, Some(Item::Procedure(caller))) = (self.recurses(Item::Procedure(at)), self.running) {
             let own = &program.parts().procedures[caller].measure;
             self.lowers((own, &outer.on_entry()), (&callee.measure, &inner), None, None)?;
+            if own.is_empty() {
+                self.descend_into(Item::Procedure(at), &outer.on_entry(), &inner)?;
+            }
         }
+        // The body of a lemma that may not end would give facts that nothing holds to its ending.
+        let summary = &program.analysis()[Item::Procedure(at)];
+        let may_inline = !summary.recursive && (!callee.is_lemma || summary.plainly_returns());
         let after = match (&callee.body, &self.unrolling) {
             (Some(_), Some(_)) => self.follow_call(at, inner)?,
-            (Some(_), None) if callee.inlined && !program.analysis()[Item::Procedure(at)].recursive => {
+            (Some(_), None) if callee.inlined && may_inline => {
                 self.count_copy()?;
                 self.inline(at, inner)?
             }
@@ -152,8 +160,9 @@ impl Executor<'_> {
                 entry.provisos = provisos.clone();
             }
         }
-        if callee.body.is_none() && !callee.ensures.is_empty() {
-            self.probe(Place::Assumption, self.span);
+        if !callee.ensures.is_empty() && !analysis[Item::Procedure(at)].plainly_returns() {
+            let place = if callee.body.is_none() { Place::Assumption } else { Place::Return };
+            self.probe_since(first_promise, place, self.span);
         }
         Ok(scope)
     }

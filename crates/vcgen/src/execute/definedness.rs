@@ -116,10 +116,7 @@ impl Executor<'_> {
         let (state, chain) = (self.state.clone(), self.chain.clone());
         work(self)?;
         self.state = state;
-        // Guessed measures are judged at the end of the chain, and may refer to these facts.
-        if self.guesses.is_empty() {
-            self.rewind(chain);
-        }
+        self.rewind(chain);
         Ok(())
     }
 }

@@ -97,7 +97,7 @@ impl Executor<'_> {
                 Some(at) => {
                     let span = self.program.parts().functions[at].span;
                     let summary = &self.program.analysis()[Item::Function(at)];
-                    if summary.recursive || summary.unmeasured || summary.stops {
+                    if summary.recursive || !summary.plainly_returns() {
                         self.doubtful.0.insert((fact.term.clone(), at));
                         self.doubtful.1 = self.doubtful.1.or(self.span);
                     }
@@ -225,6 +225,11 @@ impl Executor<'_> {
     }
 
     pub(super) fn probe(&mut self, place: Place, span: Option<Span>) {
+        self.probe_since(0, place, span);
+    }
+
+    /// Asks about the entries from `since` on.
+    pub(super) fn probe_since(&mut self, since: usize, place: Place, span: Option<Span>) {
         // That one call of an inlined procedure cannot reach a place is no news.
         let is_inlined = self.running != self.ledger.owner;
         if self.unrolling.is_none() && !is_inlined {
@@ -232,6 +237,7 @@ impl Executor<'_> {
                 place,
                 span,
                 after: self.ledger.goals.len(),
+                since,
                 question: self.question(),
             });
         }

@@ -123,6 +123,9 @@ impl Executor<'_> {
             return Ok(());
         }
         self.invariants(statement, looping, Kind::InvariantPreserved)?;
+        if looping.measure.is_empty() {
+            return self.go_round(statement, looping, head);
+        }
         looping.measure.iter().try_for_each(|part| self.defined(part, &self.scope()))?;
         let span = looping.measure.first().and_then(crate::Expr::span);
         self.lowers((&looping.measure, head), (&looping.measure, &self.scope()), None, span)

@@ -3,7 +3,9 @@
 
 mod calls;
 mod definedness;
+mod descents;
 mod facts;
+mod inference;
 mod loops;
 mod measure;
 mod owners;
@@ -75,8 +77,6 @@ struct Executor<'p> {
     context: Context,
     /// The place to blame where an expression has none.
     span: Option<Span>,
-    /// Guessed measures of the function, each with the ways in which a call may fail to lower it.
-    guesses: Vec<(Expr, Vec<Term>)>,
     /// Every instance of a function that may not terminate, with the first place that needed one.
     doubtful: (IndexSet<(Term, usize), FxBuildHasher>, Option<Span>),
     /// How many bodies were repeated on request.
@@ -101,7 +101,6 @@ impl<'p> Executor<'p> {
             running: owner,
             context: Context::default(),
             span: None,
-            guesses: Vec::new(),
             doubtful: Default::default(),
             copies: 0,
             unrolling: None,
@@ -158,10 +157,12 @@ impl<'p> Executor<'p> {
             }
             Action::Assume(clause) => {
                 self.defined(&clause.condition, &self.scope())?;
+                let since = self.ledger.entries.len();
                 self.assume(clause, &self.scope(), Origin::Assumption, Support::Trust(clause.label.clone()))?;
-                self.probe(Place::Assumption, statement.span.or(clause.condition.span()));
+                self.probe_since(since, Place::Assumption, statement.span.or(clause.condition.span()));
             }
             Action::Assert(clause) => self.establish(Kind::Assertion, clause)?,
+            Action::Infer(premises, conclusion) => self.infer(premises, conclusion)?,
             Action::If(condition, then, otherwise) => {
                 self.defined(condition, &self.scope())?;
                 let arm = |this: &mut Self, holds| {
@@ -179,7 +180,7 @@ impl<'p> Executor<'p> {
                 self.jumps.push((target.clone(), self.state.clone()));
                 self.state.ended = true;
             }
-            Action::Stop => self.state.ended = true,
+            Action::Stop => self.stop(statement)?,
             Action::Invalid(error) => return Err(error.clone()),
             Action::Mark(_) => {}
         }

@@ -20,7 +20,7 @@ impl Executor<'_> {
                     self.probe(Place::Axioms, first.condition.span());
                 }
             }
-            Some(item @ Item::Function(at)) => {
+            Some(Item::Function(at)) => {
                 let definition = &parts.functions[at];
                 (self.context, self.span) = (Context::of(definition), definition.span);
                 self.start(
@@ -28,13 +28,9 @@ impl Executor<'_> {
                     &definition.requires,
                     &definition.measure,
                 )?;
-                if analysis[item].recursive && analysis[item].alone && definition.measure.is_empty() {
-                    self.guess_measures(definition.function.parameters());
-                }
                 if let Some(body) = definition.body() {
                     self.defined(body, &self.scope())?;
                 }
-                self.record_guesses()?;
             }
             Some(item @ Item::Procedure(at)) => {
                 let procedure = &parts.procedures[at];

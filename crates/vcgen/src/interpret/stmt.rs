@@ -115,6 +115,7 @@ impl Machine<'_> {
             Action::Declare(var, None) | Action::Assign { var, value: None, .. } => self.havoc(var)?,
             Action::Assume(clause) => self.holds(&clause.condition)?.then_some(()).ok_or(Halt::Blocked)?,
             Action::Assert(clause) => self.require(Kind::Assertion, clause)?,
+            Action::Infer(..) => {}
             Action::If(condition, then, otherwise) => {
                 let chosen = if self.holds(condition)? { then } else { otherwise };
                 return self.block(chosen);

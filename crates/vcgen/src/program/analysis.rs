@@ -22,8 +22,6 @@ pub(crate) struct Summary {
     /// The same for items that can call each other.
     pub(crate) component: usize,
     pub(crate) recursive: bool,
-    /// Whether it is the only item of its component.
-    pub(crate) alone: bool,
     /// The globals that it or its callees mention.
     pub(crate) globals: IndexSet<Var>,
     /// The globals and references that it may write: those declared, and any others it does write.
@@ -37,6 +35,13 @@ pub(crate) struct Summary {
     pub(crate) inlined_size: Option<usize>,
 }
 
+impl Summary {
+    /// Whether it is plain, with no query, that a call comes back.
+    pub(crate) fn plainly_returns(&self) -> bool {
+        !self.unmeasured && !self.stops
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Analysis {
     summaries: IndexMap<Item, Summary, FxBuildHasher>,
@@ -44,6 +49,8 @@ pub(crate) struct Analysis {
     pub(crate) computes: IndexMap<usize, usize>,
     /// What the axioms call, at any distance.
     under_axioms: FxHashSet<Item>,
+    /// The functions and lemmas, and what they call at any distance.
+    pub(crate) must_end: FxHashSet<Item>,
 }
 
 impl std::ops::Index<Item> for Analysis {
@@ -55,7 +62,12 @@ impl std::ops::Index<Item> for Analysis {
 
 impl Analysis {
     pub(super) fn of(parts: &Parts) -> Result<Self> {
+        let is_logical = |item: &Item| match *item {
+            Item::Function(_) => true,
+            Item::Procedure(at) => parts.procedures[at].is_lemma,
+        };
         let mut analysis = Self {
+            must_end: parts.reach(parts.items().filter(is_logical).collect()),
             summaries: parts.items().map(|item| (item, Summary::default())).collect(),
             computes: IndexMap::new(),
             under_axioms: parts.reach(parts.functions_in(parts.axioms.iter().map(|axiom| &axiom.condition))),
@@ -67,12 +79,11 @@ impl Analysis {
         }
         // Callees come before their callers.
         for (component, members) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
-            let alone = members.len() == 1;
-            let recursive = !alone || graph.contains_edge(members[0], members[0]);
+            let recursive = members.len() > 1 || graph.contains_edge(members[0], members[0]);
             let mut changed = true;
             while std::mem::take(&mut changed) {
                 for &item in &members {
-                    let summary = Summary { component, recursive, alone, ..Summary::default() };
+                    let summary = Summary { component, recursive, ..Summary::default() };
                     let summary = analysis.summarise(parts, item, summary);
                     changed |= recursive && summary != analysis[item];
                     analysis.summaries[&item] = summary;

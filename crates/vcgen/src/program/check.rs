@@ -221,6 +221,9 @@ impl<'a> Checker<'a> {
                 value.iter().try_for_each(|value| self.expr(value, false))?;
             }
             Action::Assume(clause) | Action::Assert(clause) => self.condition(&clause.condition)?,
+            Action::Infer(premises, conclusion) => {
+                premises.iter().chain([&conclusion.condition]).try_for_each(|each| self.condition(each))?
+            }
             Action::If(condition, then, otherwise) => {
                 self.condition(condition)?;
                 self.block(then)?;

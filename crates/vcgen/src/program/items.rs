@@ -26,6 +26,7 @@ pub struct Procedure {
     pub(crate) measure: Vec<Expr>,
     pub(crate) body: Option<Block>,
     pub(crate) inlined: bool,
+    pub(crate) is_lemma: bool,
 }
 
 impl Procedure {
@@ -43,6 +44,7 @@ impl Procedure {
             measure,
             body: None,
             inlined: false,
+            is_lemma: false,
         }
     }
 
@@ -104,6 +106,12 @@ impl Procedure {
     /// the body's obligations, so the conditions are no longer linear in the program.
     pub fn inlined(self) -> Self {
         Self { inlined: true, ..self }
+    }
+
+    /// Makes it a lemma, which is called for its postconditions alone. Those hold only if it is shown to end, by its
+    /// measures or by guessed ones.
+    pub fn lemma(self) -> Self {
+        Self { is_lemma: true, ..self }
     }
 
     /// Sets the body.

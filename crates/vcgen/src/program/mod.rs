@@ -6,6 +6,7 @@ mod calls;
 mod check;
 pub(crate) mod expr;
 mod graph;
+pub(crate) mod guesses;
 pub(crate) mod items;
 mod looping;
 pub(crate) mod notation;
@@ -88,7 +89,7 @@ impl ProgramBuilder {
         };
         check::check(&mut parts)?;
         let analysis = Analysis::of(&parts)?;
-        Ok(Program(Arc::new((parts, analysis))))
+        Ok(Program { checked: Arc::new((parts, analysis)), domains: Arc::default() })
     }
 }
 
@@ -118,7 +119,14 @@ pub(crate) struct Parts {
 
 /// A well-formed program. Clones share it.
 #[derive(Clone)]
-pub struct Program(Arc<(Parts, Analysis)>);
+pub struct Program {
+    checked: Arc<(Parts, Analysis)>,
+    domains: Arc<Domains>,
+}
+
+/// For a component of recursive functions, the position of a guessed measure. Their definitions are then used only
+/// where that is not negative.
+pub(crate) type Domains = rustc_hash::FxHashMap<usize, usize>;
 
 impl Program {
     /// Starts an empty program.
@@ -141,11 +149,25 @@ impl Program {
     }
 
     pub(crate) fn parts(&self) -> &Parts {
-        &self.0.0
+        &self.checked.0
     }
 
     pub(crate) fn analysis(&self) -> &Analysis {
-        &self.0.1
+        &self.checked.1
+    }
+
+    /// The same program, with these functions confined too.
+    pub(crate) fn confined(&self, mut domains: Domains) -> Self {
+        domains.extend(self.domains.iter());
+        Self { checked: self.checked.clone(), domains: domains.into() }
+    }
+
+    /// The measure that a function is confined by.
+    pub(crate) fn confining_measure(&self, function: usize) -> Option<guesses::Measure> {
+        let position = *self.domains.get(&self.analysis()[Item::Function(function)].component)?;
+        guesses::of_recursion(self.parts().functions[function].function.parameters())
+            .into_iter()
+            .nth(position)
     }
 }
 

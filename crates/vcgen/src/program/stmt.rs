@@ -78,6 +78,8 @@ pub(crate) enum Action {
     },
     Assume(Clause),
     Assert(Clause),
+    /// The premises, and the conclusion.
+    Infer(Vec<Expr>, Clause),
     If(Expr, Block, Block),
     While(Box<Loop>),
     Call(Call),
@@ -200,6 +202,12 @@ impl Stmt {
         Action::Assert(condition.into()).into()
     }
 
+    /// Requires that a conclusion follows from these premises alone, whatever else is known, as a step of a written
+    /// proof must. It neither asserts nor evaluates any of them. A label replaces the obligation's statement.
+    pub fn infer(premises: impl IntoIterator<Item = Expr>, conclusion: impl Into<Clause>) -> Self {
+        Action::Infer(premises.into_iter().collect(), conclusion.into()).into()
+    }
+
     /// Runs the statements if the condition holds.
     pub fn if_then(condition: impl Into<Expr>, then: impl IntoIterator<Item = Stmt>) -> Self {
         Self::if_else(condition, then, [])
@@ -293,6 +301,7 @@ impl Stmt {
         match &self.action {
             Action::Declare(_, value) | Action::Assign { value, .. } => value.iter().collect(),
             Action::Assume(clause) | Action::Assert(clause) => vec![&clause.condition],
+            Action::Infer(premises, conclusion) => premises.iter().chain([&conclusion.condition]).collect(),
             Action::If(condition, ..) => vec![condition],
             Action::While(looping) => looping
                 .invariants

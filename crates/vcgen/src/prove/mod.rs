@@ -3,6 +3,7 @@
 //! One quick pass settles nearly everything. What it leaves open goes through rounds of growing
 //! [`search`], and only then gets the solver's whole time limit, so a failure is never kept waiting.
 
+mod endings;
 mod provenance;
 mod reach;
 mod report;
@@ -20,6 +21,7 @@ pub use reach::Reach;
 pub use report::{Finding, Report};
 pub use verdict::{Counterexample, Doubt, Gap, Proof, Reason, Verdict};
 
+use self::endings::Endings;
 use crate::conditions::ledger::{Ledger, Question};
 use crate::{Budget, Conditions, Kind, Obligation, Pool, QueryLimits};
 
@@ -119,8 +121,7 @@ struct Prover<'a> {
     budget: &'a Budget,
     options: &'a Options,
     standings: Vec<Standing>,
-    /// For each function, how a guessed measure was shown to fall.
-    guessed: Vec<Option<Used>>,
+    endings: Endings,
     probed: Vec<reach::Probed>,
 }
 
@@ -128,7 +129,6 @@ struct Prover<'a> {
 enum Asked<'a> {
     Goal(usize),
     Probe(&'a Arc<Ledger>, usize),
-    Guess(&'a Arc<Ledger>, &'a Question),
 }
 
 fn within(query: Query, time: Duration) -> Query {
@@ -137,6 +137,13 @@ fn within(query: Query, time: Duration) -> Query {
 
 fn aside(query: Query) -> Query {
     query.with_limits(QueryLimits::new().with_time(FIRST_PASS).with_resources(ASIDE_WORK)).with_retry(false)
+}
+
+/// A proof can hang on a guess, so a busy machine must not cost it the answer.
+fn guessing(query: Query) -> Query {
+    query
+        .with_limits(QueryLimits::new().with_time(10 * FIRST_PASS).with_resources(ASIDE_WORK))
+        .with_retry(false)
 }
 
 impl Conditions {
@@ -153,12 +160,23 @@ impl Conditions {
             budget,
             options,
             standings: self.obligations().iter().map(|_| Standing::default()).collect(),
-            guessed: vec![None; self.program.parts().functions.len()],
+            endings: Endings::default(),
             probed: Vec::new(),
         };
         prover.first_pass(&self.ledgers);
+        prover.endings = prover.find_endings(&self.ledgers);
         prover.search();
-        prover.report(self)
+        let domains = std::mem::take(&mut prover.endings.domains);
+        let mut report = prover.report(self);
+
+        // A function that ends on only some arguments still has its definition there, which may be all a proof needs.
+        if !domains.is_empty()
+            && report.findings().iter().any(Finding::needs_an_ending)
+            && let Ok(confined) = self.program.confined(domains).conditions()
+        {
+            report.adopt_proofs(confined.prove_with(options, pool, budget));
+        }
+        report
     }
 }
 
@@ -180,6 +198,10 @@ impl Prover<'_> {
                 }
                 let Some(goal) = ledger.goals.get(position) else { break };
                 let standing = &mut self.standings[index];
+                if goal.site.kind == Kind::Inference {
+                    standing.doubt = Some(Doubt::Unjustified);
+                    standing.searched_out = true;
+                }
                 if goal.site.kind == Kind::Modifies {
                     (standing.gap, standing.doubt) =
                         (Some(Gap::new(Vec::new(), true)), Some(Doubt::Unlisted));
@@ -192,11 +214,6 @@ impl Prover<'_> {
                 }
                 index += 1;
             }
-            for guess in &ledger.guesses {
-                let query =
-                    guess.query.clone().with_name(&format!("{}: a guessed measure falls", ledger.name()));
-                questions.push((Asked::Guess(ledger, guess), aside(query)));
-            }
         }
         for (asked, response) in self.ask(questions) {
             match asked {
@@ -205,12 +222,6 @@ impl Prover<'_> {
                     self.standings[index].record(&obligation.ledger, obligation.position, &response);
                 }
                 Asked::Probe(ledger, at) => self.probed.push(reach::Probed::new(ledger, at, &response)),
-                Asked::Guess(ledger, guess) => {
-                    if let Some(crate::program::Item::Function(at)) = ledger.owner {
-                        self.guessed[at] =
-                            self.guessed[at].take().or_else(|| Used::new(ledger, guess, &response));
-                    }
-                }
             }
         }
     }

@@ -26,7 +26,7 @@ pub enum PremiseKind {
     Axiom,
     /// A postcondition of a procedure without a body.
     Contract,
-    /// That a function returns for all arguments that it accepts, which was not shown.
+    /// That a function or a lemma returns for all arguments that it accepts, which was not shown.
     Termination,
 }
 
@@ -50,7 +50,8 @@ impl Premise {
         self.label.as_deref()
     }
 
-    /// Whether it deserves a warning, because no proof of it was found. The others are meant to be assumed.
+    /// Whether no proof may take it on trust, so that it occurs only in a [`Reason`](crate::Reason). The others are
+    /// meant to be assumed.
     pub fn is_suspect(&self) -> bool {
         self.kind == PremiseKind::Termination
     }
@@ -91,6 +92,14 @@ impl<'a> Provenance<'a> {
         let mut graph = Self { program, owned, establishing, first_function, users, trusting, lacking };
         for (index, obligation) in prover.obligations.iter().enumerate() {
             graph.owned.entry(obligation.ledger.owner).or_insert(index..index).end = index + 1;
+            if let Some(owner @ Item::Procedure(at)) = obligation.ledger.owner
+                && obligation.kind() == Kind::Postcondition
+                && program.parts().procedures[at].is_lemma
+            {
+                // A lemma shows something only if the whole of it runs to its end.
+                let lemma = graph.node_of(owner);
+                graph.users[lemma].push(index);
+            }
             if matches!(
                 obligation.kind(),
                 Kind::InvariantEntry | Kind::InvariantPreserved | Kind::Postcondition
@@ -98,14 +107,17 @@ impl<'a> Provenance<'a> {
                 graph.establishing.entry(obligation.goal().site.clause).or_default().push(index);
             }
         }
-        let proofs = prover.standings.iter().map(|standing| &standing.proof).chain(&prover.guessed);
+        let proofs = prover.standings.iter().map(|standing| &standing.proof);
         for (node, used) in proofs.enumerate().filter_map(|(node, used)| Some((node, used.as_ref()?))) {
             graph.add_uses(node, used);
         }
         program.parts().items().for_each(|item| graph.add_item(item));
-        for (at, guessed) in prover.guessed.iter().enumerate() {
-            graph.add_termination(at, guessed.is_some());
+        for used in &prover.endings.proofs {
+            if let Some(owner) = used.ledger.owner {
+                graph.add_uses(graph.node_of(owner), used);
+            }
         }
+        prover.endings.endless.iter().for_each(|&item| graph.add_termination(item));
         let unproved: Vec<_> =
             (0..first_function).filter(|&index| prover.standings[index].proof.is_none()).collect();
         unproved.iter().for_each(|&index| graph.lacking[index] = Some(index));
@@ -168,19 +180,16 @@ impl<'a> Provenance<'a> {
         }
     }
 
-    fn add_termination(&mut self, at: usize, guessed: bool) {
-        let (definition, item) = (&self.program.parts().functions[at], Item::Function(at));
-        let (summary, node) = (&self.program.analysis()[item], self.node_of(item));
-        let returns = match definition.meaning {
-            Meaning::Procedure(_) => !summary.unmeasured && !summary.stops,
-            _ => !summary.recursive || !definition.measure.is_empty() || guessed,
+    fn add_termination(&mut self, item: Item) {
+        let parts = self.program.parts();
+        let (name, span) = match item {
+            Item::Function(at) => (parts.functions[at].function.name(), parts.functions[at].span),
+            Item::Procedure(at) => (&*parts.procedures[at].name, parts.procedures[at].span),
         };
-        if !returns {
-            let statement = format!("`{}` always returns", definition.function.name()).into();
-            let premise =
-                Premise { kind: PremiseKind::Termination, statement, label: None, span: definition.span };
-            self.trusting.entry(premise).or_default().push(node);
-        }
+        let statement = format!("`{name}` always returns").into();
+        let premise = Premise { kind: PremiseKind::Termination, statement, label: None, span };
+        let node = self.node_of(item);
+        self.trusting.entry(premise).or_default().push(node);
     }
 
     /// The premises of each obligation, in the order of the source.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use certes_smt_bridge::{Answer, Query, Response};
 
 use super::Used;
-use crate::conditions::ledger::{Ledger, Support};
+use crate::conditions::ledger::Ledger;
 use crate::execute::fence;
 use crate::{Obligation, Origin, Place, Premise, PremiseKind, Span};
 
@@ -52,7 +52,7 @@ impl Reach {
         (self.contradiction && !self.place().is_theory()) || (is_loop && self.satisfiable == Some(false))
     }
 
-    /// Whether this contradiction is among the facts of an obligation whose proof has these premises.
+    /// Whether this place is among the facts of an obligation whose proof has these premises.
     pub(super) fn empties(&self, obligation: &Obligation, premises: &[Premise]) -> bool {
         let probe = &self.ledger.probes[self.position];
         let rests_on = |kind| premises.iter().any(|premise| premise.kind() == kind);
@@ -60,7 +60,7 @@ impl Reach {
         match probe.place {
             Place::Axioms => rests_on(PremiseKind::Axiom),
             _ if !Arc::ptr_eq(&self.ledger, &obligation.ledger) => false,
-            Place::Definitions => rests_on(PremiseKind::Termination),
+            Place::Definitions => false,
             _ => probe.after <= obligation.position && self.ledger.common_dominator(here, there) == here,
         }
     }
@@ -115,8 +115,9 @@ impl Probed {
         let takes_part = |&at: &usize| {
             let entry = &used.ledger.entries[at];
             match (probe.place, entry.origin) {
-                (Place::Assumption, Origin::Assumption) => probe.question.point.last == Some(at),
-                (Place::Assumption, Origin::Contract) => matches!(entry.support, Support::Trust(_)),
+                (Place::Assumption | Place::Return, Origin::Assumption | Origin::Contract) => {
+                    at >= probe.since
+                }
                 (place, origin) => matches!(
                     (place, origin),
                     (Place::Preconditions, Origin::Precondition) | (Place::Axioms | Place::Definitions, _)

@@ -21,6 +21,10 @@ impl Finding {
     pub fn verdict(&self) -> &Verdict {
         &self.verdict
     }
+
+    pub(super) fn needs_an_ending(&self) -> bool {
+        matches!(self.verdict, Verdict::Unknown(Reason::MayNotEnd(_)))
+    }
 }
 
 /// The verdicts on a program's obligations.
@@ -31,9 +35,15 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether every obligation holds, given the [premises](Self::premises), and no
-    /// [inconsistency](Self::inconsistency) was found. See also [`contradictions`](Self::contradictions).
+    /// Whether there is an obligation, every one holds given the [premises](Self::premises), and none does because
+    /// [nothing was checked](Proof::checks_nothing).
     pub fn holds(&self) -> bool {
+        let mut proofs = self.findings.iter().filter_map(|finding| finding.verdict.proof());
+        self.holds_allowing_vacuous() && !self.findings.is_empty() && !proofs.any(Proof::checks_nothing)
+    }
+
+    /// Whether every obligation holds, vacuously or not, and no [inconsistency](Self::inconsistency) was found.
+    pub fn holds_allowing_vacuous(&self) -> bool {
         self.findings.iter().all(|finding| finding.verdict.holds()) && self.inconsistency().is_none()
     }
 
@@ -71,6 +81,15 @@ impl Report {
         let proofs = self.findings.iter().filter_map(|finding| finding.verdict.proof());
         proofs.flat_map(Proof::premises).collect::<IndexSet<_>>().into_iter().collect()
     }
+
+    /// Takes from a report on the same obligations the proofs that needed an ending here.
+    pub(super) fn adopt_proofs(&mut self, other: Self) {
+        for (own, other) in self.findings.iter_mut().zip(other.findings) {
+            if own.needs_an_ending() && other.verdict.holds() {
+                *own = other;
+            }
+        }
+    }
 }
 
 impl Prover<'_> {
@@ -78,7 +97,10 @@ impl Prover<'_> {
         let provenance = Provenance::of(&self, &conditions.program);
         let judged = self.probed.into_iter().map(|probed| probed.judge(|used| provenance.is_founded(used)));
         let reachability: Vec<_> = judged.collect();
-        let contradictions: Vec<_> = reachability.iter().filter(|reach| reach.is_contradiction()).collect();
+        let mut unreached = Vec::from_iter(
+            reachability.iter().filter(|reach| reach.is_contradiction() || reach.is_suspect()),
+        );
+        unreached.sort_by_key(|reach| !reach.is_contradiction());
         let mut obligations = self.obligations.iter().zip(&provenance.lacking);
         let a_measure_fails = obligations
             .any(|(obligation, lacking)| obligation.kind() == Kind::Termination && lacking.is_some());
@@ -100,12 +122,17 @@ impl Prover<'_> {
                     (_, _, Some(_), Some(other)) => {
                         Verdict::Unknown(Reason::RestsOn(self.obligations[*other].clone()))
                     }
+                    (_, _, Some(_), None)
+                        if let Some(ending) = premises.iter().find(|each| each.is_suspect()) =>
+                    {
+                        Verdict::Unknown(Reason::MayNotEnd(ending.clone()))
+                    }
                     (_, _, Some(used), None) => {
                         let unmeasured = obligation
                             .ledger
                             .owner
                             .is_some_and(|owner| conditions.program.analysis()[owner].unmeasured);
-                        let vacuity = contradictions
+                        let vacuity = unreached
                             .iter()
                             .find(|reach| reach.empties(obligation, &premises))
                             .copied()

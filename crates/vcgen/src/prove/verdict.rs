@@ -86,9 +86,14 @@ impl Proof {
         self.partial
     }
 
-    /// The contradiction that makes it hold for an empty reason, if there is one.
+    /// The contradiction, or the loop that is never entered or never left, that makes it hold for an empty reason.
     pub fn vacuity(&self) -> Option<&Reach> {
         self.vacuity.as_ref()
+    }
+
+    /// Whether it holds only because what is assumed is contradictory.
+    pub fn checks_nothing(&self) -> bool {
+        self.vacuity().is_some_and(Reach::is_contradiction)
     }
 
     /// The solvers that found it, with their limits and seeds. None if constants folded to true.
@@ -173,6 +178,8 @@ pub enum Doubt {
     NotSearched(String),
     /// The fault is in the text: a modifies set lacks a variable.
     Unlisted,
+    /// The fault is in a written proof, which no execution runs.
+    Unjustified,
 }
 
 impl fmt::Display for Doubt {
@@ -185,6 +192,7 @@ impl fmt::Display for Doubt {
             Self::NotReplayed(why) => write!(f, "an execution may fail, but was not replayed ({why})"),
             Self::NotSearched(why) => write!(f, "the search for a failing execution was given up ({why})"),
             Self::Unlisted => f.write_str("it is written here, and missing from the modifies set"),
+            Self::Unjustified => f.write_str("the proof as it is written does not show it"),
         }
     }
 }
@@ -199,6 +207,8 @@ pub enum Reason {
     Unfolding(usize),
     /// It has a proof, but that rests on this obligation, which has none.
     RestsOn(Obligation),
+    /// It has a proof, but that needs a function or a lemma to return, which was not shown.
+    MayNotEnd(Premise),
 }
 
 impl Reason {
@@ -206,7 +216,7 @@ impl Reason {
     pub fn stop_reason(&self) -> Option<StopReason> {
         match self {
             Self::Solver(reason) => reason.stop_reason(),
-            Self::Unfolding(_) | Self::RestsOn(_) => None,
+            Self::Unfolding(_) | Self::RestsOn(_) | Self::MayNotEnd(_) => None,
         }
     }
 }
@@ -217,6 +227,7 @@ impl fmt::Display for Reason {
             Self::Solver(reason) => reason.fmt(f),
             Self::Unfolding(depth) => write!(f, "unfolding functions {depth} calls deep did not decide it"),
             Self::RestsOn(obligation) => write!(f, "its proof needs that {}", obligation.statement()),
+            Self::MayNotEnd(premise) => write!(f, "its proof needs that {premise}, which was not shown"),
         }
     }
 }

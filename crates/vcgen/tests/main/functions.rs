@@ -38,12 +38,14 @@ fn a_truth_that_needs_induction_is_unknown_and_not_refuted() {
 }
 
 #[test]
-fn a_function_that_is_not_shown_to_terminate_is_a_premise() {
+fn a_function_that_is_not_shown_to_terminate_supports_nothing() {
     let endless = |f: &Function, n: &Var| Definition::new(f, f.call([n]) + 1);
-    let report = assert_open(&about(endless, |f, x| f.call([x]).equals(42)), &[]);
-    assert_eq!(premises(&report), ["`f` always returns"]);
+    let report = assert_open(&about(endless, |f, x| f.call([x]).equals(42)), &["assertion unknown"]);
+    assert_eq!(
+        last(&report).to_string(),
+        "unknown: its proof needs that `f` always returns, which was not shown"
+    );
     assert_eq!(report.contradictions().map(|reach| reach.place()).collect::<Vec<_>>(), [Place::Definitions]);
-    assert!(last(&report).proof().unwrap().vacuity().is_some());
     assert!(report.inconsistency().is_some() && !report.holds());
 
     let measured = |f: &Function, n: &Var| endless(f, n).decreases(n);
@@ -97,7 +99,7 @@ fn a_lemma_counts_only_as_far_as_it_terminates() {
             .build()
             .unwrap()
     };
-    assert_eq!(premises(&assert_open(&build(Procedure::new("lemma")), &[])), ["`lemma` always returns"]);
+    assert!(premises(&assert_open(&build(Procedure::new("lemma")), &[])).is_empty());
     assert!(premises(&assert_open(&build(Procedure::new("lemma").decreases(&n)), &[])).is_empty());
 }
 
@@ -163,7 +165,5 @@ fn a_function_known_by_a_contract_with_no_body_rests_on_that_contract() {
         .procedure(Procedure::new("f").parameter(&n).result(&r).ensures(r.gt(&n)))
         .function(Definition::computed_by(&f, "f"))
         .procedure(main_of(&[], [Stmt::assert(f.call([0]).gt(0))]));
-    let mut found = premises(&assert_open(&builder.build().unwrap(), &[]));
-    found.sort();
-    assert_eq!(found, ["`f` always returns", "r > n"]);
+    assert_eq!(premises(&assert_open(&builder.build().unwrap(), &[])), ["r > n"]);
 }

@@ -2,7 +2,7 @@
 
 use certes_vcgen::{Definition, Expr, Function, Kind, Loop, Procedure, Program, Stmt, Type, Var};
 
-use crate::{assert_open, ints, line, main_of, premises, program};
+use crate::{assert_open, ints, line, main_of, program};
 
 #[test]
 fn a_measure_may_change_its_type_from_one_procedure_to_the_next() {
@@ -49,12 +49,12 @@ fn termination_is_reported_at_the_recursive_call() {
 fn a_gap_that_closes_is_guessed_as_a_measure() {
     let [low, high] = ints(["low", "high"]);
     let count = Function::new("count", [&low, &high], Type::Int);
-    let rests_on = |next: Expr| {
+    let check = |next: Expr, open: &[&str]| {
         let body = low.lt(&high).ite(count.call([next, high.expr()]) + 1, 0);
-        let claim = Stmt::assert(low.ge(&high).implies(count.call([&low, &high]).equals(0)));
+        let claim = Stmt::assert(count.call([&low, &high]).equals(body.clone()));
         let builder = Program::builder().function(Definition::new(&count, body));
-        premises(&assert_open(&builder.procedure(main_of(&[&low, &high], [claim])).build().unwrap(), &[]))
+        assert_open(&builder.procedure(main_of(&[&low, &high], [claim])).build().unwrap(), open).holds()
     };
-    assert_eq!(rests_on(&low + 1), [""; 0]);
-    assert_eq!(rests_on(&low - 1), ["`count` always returns"]);
+    assert!(check(&low + 1, &[]));
+    assert!(!check(&low - 1, &["assertion unknown"]));
 }

@@ -49,10 +49,6 @@ impl Run<'_> {
         let (claims, first) = (found.claims(), self.report.claims.len());
         for (premise, claim) in found.premises().into_iter().zip(claims.premises) {
             self.dossier.add_premise(claim.with_origin(place(source, premise.span())));
-            if premise.is_suspect() {
-                let message = format!("proofs assume that {premise}, which was not shown");
-                self.report.add_diagnostic(warning(source, premise.span(), message));
-            }
         }
         for (finding, basis) in found.findings().iter().zip(claims.findings) {
             self.add_obligation(source, finding, basis, shortfall);

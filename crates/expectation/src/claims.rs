@@ -37,10 +37,10 @@ impl Identifiers {
 
     fn assumed(&mut self, premise: &Premise) -> Claim {
         let obligation = premise.obligation();
-        let reason = premise.doubt().unwrap_or(match obligation.kind() {
+        let reason = match obligation.kind() {
             Kind::Axiom => "declared as an axiom",
             _ => "the contract of a procedure that was not verified",
-        });
+        };
         Claim::new(
             self.next(format!("assumed: {}", obligation.name())),
             obligation.statement(),
@@ -77,7 +77,11 @@ impl Report {
             let premises =
                 verdict.proof().into_iter().flat_map(Proof::premises).map(|premise| assumed[premise].id());
             let claim = claim.with_scope(Scope::new().over_reals()).resting_on_all(premises);
-            verdict.proof().and_then(Proof::vacuity).into_iter().fold(claim, Claim::vacuous_because)
+            match verdict.proof().and_then(|proof| Some((proof.vacuity()?, proof.checks_nothing()))) {
+                Some((reason, true)) => claim.checking_nothing_because(reason),
+                Some((reason, false)) => claim.vacuous_because(reason),
+                None => claim,
+            }
         };
         let findings = self.findings().iter().map(claim).collect();
         Claims { findings, premises: assumed.into_values().collect() }

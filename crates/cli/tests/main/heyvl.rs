@@ -42,13 +42,16 @@ fn an_unsound_proof_is_rejected_at_its_rule() {
 }
 
 #[test]
-fn a_premise_is_warned_of_and_is_the_weakest_link() {
-    let label = |chance| {
-        let text = format!("domain D {{ func q(): UReal }} proc p() -> (b: Bool) {{ b = flip({chance}) }}");
+fn an_axiom_is_the_weakest_link_and_an_unproved_premise_is_no_proof() {
+    let label = |axiom, chance| {
+        let text =
+            format!("domain D {{ func q(): UReal {axiom} }} proc p() -> (b: Bool) {{ b = flip({chance}) }}");
         let (code, report) = certes("verify FILE", &text);
-        (code, report["claims"][0]["weakest"][0].clone(), report["diagnostics"].as_array().unwrap().len())
+        (code, report["claims"][0]["weakest"][0].clone())
     };
-    assert_eq!([label("0.5"), label("q()")], [(0, json!("proved"), 0), (0, json!("assumed"), 1)]);
+    assert_eq!(label("", "0.5"), (0, json!("proved")));
+    assert_eq!(label("axiom small q() <= 1", "q()"), (0, json!("assumed")));
+    assert_eq!(label("", "q()"), (3, json!(null)));
 }
 
 #[test]

@@ -3,9 +3,11 @@
 mod counterexample;
 mod diagnose;
 mod obligation;
+mod quantity;
 mod report;
 mod solve;
 mod task;
+mod vacuity;
 mod verdict;
 
 use certes_smt_bridge::{Pool, Query};
@@ -106,7 +108,7 @@ impl Program {
             for (obligation, decision) in &task.checks {
                 // Several procedures may use one function.
                 if let Some(decision @ Decision::Valid(runs)) = decision
-                    && listed.insert(obligation)
+                    && listed.insert(obligation.clone())
                 {
                     let verdict = match obligation.kind() {
                         Kind::Termination => {
@@ -118,9 +120,15 @@ impl Program {
                 }
             }
             for (obligation, found) in
-                task.failed_checks().filter(|(obligation, _)| listed.insert(obligation))
+                task.failed_checks().filter(|&(obligation, _)| listed.insert(obligation.clone()))
             {
                 findings.push(Finding::new(obligation, Verdict::Unknown(Reason::FailedCheck(found.clone()))));
+            }
+            for premise in task.doubts().filter(|premise| listed.insert(premise.obligation.clone())) {
+                findings.push(Finding::new(
+                    &premise.obligation.clone(),
+                    Verdict::Unknown(Reason::NotShown(premise)),
+                ));
             }
             findings[first..].sort_by_key(|finding| finding.obligation().span().map(|span| span.start()));
         }
@@ -168,17 +176,14 @@ impl Program {
         while let Some(&name) = used.get_index(next) {
             next += 1;
             let Some(own) = tasks.get(name) else {
-                premises.insert(Premise {
-                    obligation: contract(&self.0.procedures[name], Kind::Contract),
-                    doubt: None,
-                });
+                premises.insert(Premise { obligation: contract(&self.0.procedures[name]), doubt: None });
                 continue;
             };
-            let failed = own.failed_checks().map(|(obligation, _)| obligation).next();
-            if let Some(gap) = own.gap().filter(|_| next > 1).or(failed) {
-                return Verdict::Unknown(Reason::RestsOn(gap.clone()));
+            let of_callee = if next > 1 { own.gap().cloned() } else { None };
+            if let Some(gap) = of_callee.or_else(|| own.doubts().next().map(|doubted| doubted.obligation)) {
+                return Verdict::Unknown(Reason::RestsOn(gap));
             }
-            premises.extend(own.doubts().chain(own.axioms.iter().cloned()));
+            premises.extend(own.axioms.iter().cloned());
             used.extend(&own.callees);
         }
         Verdict::Holds(Proof { premises: premises.into_iter().collect(), runs, vacuity: task.vacuity })

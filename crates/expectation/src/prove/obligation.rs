@@ -60,7 +60,7 @@ pub enum Kind {
     Terminator,
     /// A choice in a termination proof is finite.
     FiniteChoice,
-    /// A recursive function ends.
+    /// A recursive function ends, or its definition has a constant solution.
     Termination,
     /// A callee that names no calculus keeps its contract under that of its caller.
     Calculus,
@@ -137,7 +137,8 @@ impl Premise {
         self.obligation.span()
     }
 
-    /// Why it is not proved, unless it is an axiom or a contract, which are meant to be assumed.
+    /// Why it is not proved, if it is in a [`Reason`](crate::Reason). A proof's own are axioms and contracts, which
+    /// are meant to be assumed.
     pub fn doubt(&self) -> Option<&str> {
         self.doubt.as_deref()
     }

@@ -9,21 +9,25 @@ use crate::encode::{Encoded, Unfolding, encode};
 use crate::smt::{self, SolverRun};
 use crate::{Counterexample, Expr, Options, Program, Reason};
 
-/// For an attempt that has others after it, and for a check that becomes a premise if it is not decided.
+/// For an attempt that has others after it.
 const BRIEF: Duration = Duration::from_secs(1);
-/// Axioms are mostly consistent, and a solver can rarely tell.
+/// For a question whose answer changes no verdict.
 const GLANCE: Duration = Duration::from_millis(100);
+/// For a contradiction. Axioms are mostly consistent, and a solver can rarely tell, so this is often spent in full.
+const SEARCH: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(super) enum Effort {
     /// All that the pool allows.
     Full,
-    /// One short attempt.
+    /// One short attempt, and then a full one.
     Check,
-    /// The same, with functions uninterpreted.
+    /// A full attempt, with functions uninterpreted.
     Bare,
-    /// A very short attempt, with the definitions and axioms that bear on these expressions.
-    Glance(Vec<Expr>),
+    /// A very short attempt, with no definitions or axioms.
+    Glance,
+    /// A short attempt, with the definitions and axioms that bear on these expressions.
+    Search(Vec<Expr>),
 }
 
 #[derive(Clone)]
@@ -50,7 +54,7 @@ impl Question {
     }
 
     fn about(&self) -> &[Expr] {
-        if let Effort::Glance(about) = &self.effort { about } else { std::slice::from_ref(&self.claim) }
+        if let Effort::Search(about) = &self.effort { about } else { std::slice::from_ref(&self.claim) }
     }
 
     fn attempts(&self, program: &Program) -> Vec<Attempt> {
@@ -62,11 +66,10 @@ impl Question {
             attempts.iter().map(|&unfolding| (unfolding, Some(BRIEF))).chain([(Fuel, None)]).collect()
         };
         match self.effort {
-            Effort::Bare => vec![(Nothing, Some(BRIEF))],
-            Effort::Check => {
-                vec![(Instances(1), Some(if relevant.axioms.is_empty() { BRIEF } else { 3 * GLANCE }))]
-            }
-            Effort::Glance(_) => vec![(Fuel, Some(GLANCE))],
+            Effort::Bare => vec![(Nothing, None)],
+            Effort::Check => brief(&[Instances(1)]),
+            Effort::Glance => vec![(Nothing, Some(GLANCE))],
+            Effort::Search(_) => vec![(Fuel, Some(SEARCH))],
             Effort::Full if !has_definitions => vec![(Fuel, None)],
             // Definitions that a proof does not need can make nonlinear arithmetic much harder.
             Effort::Full if relevant.axioms.is_empty() => {
@@ -91,7 +94,7 @@ impl Question {
     ) -> Option<Decision> {
         match (Counterexample::read(program, encoded, model, self.side), unfolding) {
             (Some(found), Unfolding::Instances(_))
-                if !found.is_replayed() && matches!(self.effort, Effort::Full) =>
+                if !found.is_replayed() && matches!(self.effort, Effort::Full | Effort::Check) =>
             {
                 None
             }

@@ -1,15 +1,15 @@
 //! The questions of one procedure, and what is known of each.
 
+use super::quantity::quantity;
 use super::solve::{Decision, Effort, Question};
+use super::vacuity::{self, Vacuity};
 use crate::dag::Dag;
 use crate::error::Result;
 use crate::program::callees;
 use crate::transform::premises::{self, Check};
 use crate::transform::soundness::obstacle;
 use crate::transform::{self, Purpose};
-use crate::{
-    Counterexample, Error, Expr, Function, Kind, Obligation, Premise, Procedure, Reason, Unsoundness,
-};
+use crate::{Counterexample, Error, Kind, Obligation, Premise, Procedure, Program, Reason, Unsoundness};
 
 pub(super) struct Task<'a> {
     pub(super) procedure: &'a Procedure,
@@ -19,7 +19,7 @@ pub(super) struct Task<'a> {
     pub(super) sides: Vec<SideTask>,
     /// Its own, and those of the functions that it uses.
     pub(super) checks: Vec<(Obligation, Option<Decision>)>,
-    pub(super) vacuity: Option<&'static str>,
+    pub(super) vacuity: Option<Vacuity>,
     pub(super) axioms: Vec<Premise>,
     pub(super) callees: Vec<&'a str>,
 }
@@ -38,25 +38,26 @@ pub(super) enum Slot {
     Side(usize),
     Check(usize),
     /// The proof is vacuous for this reason if the claim is valid.
-    Vacuity(&'static str),
+    Vacuity(Vacuity),
 }
 
-pub(super) fn contract(procedure: &Procedure, kind: Kind) -> Obligation {
-    let [pre, post] = [&procedure.pre, &procedure.post].map(|clauses| procedure.combined(clauses).quoted());
-    let (side, measure) = (procedure.direction.pick("least", "most"), procedure.calculus);
-    let statement = match (kind, measure) {
-        (Kind::Contract, _) => format!("`{}` keeps its contract", procedure.name),
-        (_, Some(calculus)) => format!("{calculus} of {post} is at {side} {pre}"),
-        (_, None) => format!("the expected value of {post} is at {side} {pre}"),
-    };
-    Obligation::new(&procedure.name, kind, statement, procedure.span)
+fn bound(program: &Program, procedure: &Procedure) -> Obligation {
+    let pre = procedure.combined(&procedure.pre).quoted();
+    let side = procedure.direction.pick("least", "most");
+    let statement = format!("{} is at {side} {pre}", quantity(program, procedure));
+    Obligation::new(&procedure.name, Kind::Bound, statement, procedure.span)
+}
+
+pub(super) fn contract(procedure: &Procedure) -> Obligation {
+    let statement = format!("`{}` keeps its contract", procedure.name);
+    Obligation::new(&procedure.name, Kind::Contract, statement, procedure.span)
 }
 
 impl<'a> Task<'a> {
     pub(super) fn new(dag: &mut Dag<'a>, procedure: &'a Procedure) -> (Self, Vec<(Slot, Question)>) {
         let mut task = Self {
             procedure,
-            obligation: contract(procedure, Kind::Bound),
+            obligation: bound(dag.program, procedure),
             unsoundness: obstacle(procedure, procedure.direction),
             bound: Decision::Unknown(Reason::Limit(Error::limitation("it was not asked"))),
             sides: Vec::new(),
@@ -77,8 +78,10 @@ impl<'a> Task<'a> {
         let (program, procedure) = (dag.program, self.procedure);
         dag.budget.check()?;
         let conditions = transform::conditions(dag, procedure, Purpose::Prove)?;
-        let mut questions =
-            vec![(Slot::Bound, Question::new(self.obligation.name(), conditions.bound, Effort::Full))];
+        let mut questions = vec![(
+            Slot::Bound,
+            Question::new(self.obligation.name(), conditions.bound.clone(), Effort::Full),
+        )];
         for (at, side) in conditions.sides.into_iter().enumerate() {
             let is_contextual = side.switch.is_some();
             let question = Question::new(side.obligation.name(), side.everywhere, Effort::Full);
@@ -105,24 +108,8 @@ impl<'a> Task<'a> {
             self.checks.push((obligation, None));
         }
 
-        let pre = procedure.combined(&procedure.pre);
-        if pre.as_literal().is_none() {
-            let is_trivial = dag.simplify(&!procedure.direction.is_nontrivial(&pre))?;
-            let question = Question::new(
-                format!("{}: the bound is trivial", procedure.name),
-                is_trivial,
-                Effort::Glance(Vec::new()),
-            );
-            questions.push((Slot::Vacuity("the bound is trivial in every state"), question));
-        }
-        if !relevant.axioms.is_empty() {
-            let use_of = |function: &Function| function.call(function.parameters());
-            let axioms = relevant.axioms.iter().map(|axiom| axiom.formula.clone());
-            let about: Vec<Expr> = axioms.chain(relevant.functions.iter().map(use_of)).collect();
-            let name = format!("{}: the axioms are contradictory", procedure.name);
-            let question = Question::new(name, dag.literal(false), Effort::Glance(about));
-            questions.push((Slot::Vacuity("the axioms and definitions contradict each other"), question));
-        }
+        let doubts = vacuity::questions(dag, procedure, &conditions.bound)?;
+        questions.extend(doubts.into_iter().map(|(vacuity, question)| (Slot::Vacuity(vacuity), question)));
         Ok(questions)
     }
 
@@ -131,7 +118,7 @@ impl<'a> Task<'a> {
             (Slot::Bound, decision) => self.bound = decision,
             (Slot::Side(at), decision) => self.sides[at].decision = Some(decision),
             (Slot::Check(at), decision) => self.checks[at].1 = Some(decision),
-            (Slot::Vacuity(reason), Decision::Valid(_)) => self.vacuity = Some(reason),
+            (Slot::Vacuity(reason), Decision::Valid(_)) => self.vacuity = self.vacuity.max(Some(reason)),
             (Slot::Vacuity(_), _) => {}
         }
     }

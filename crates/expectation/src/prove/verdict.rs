@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::vacuity::Vacuity;
 use crate::smt::{self, SolverRun};
 use crate::{Counterexample, Error, Obligation, Premise, StopReason, Unsoundness};
 
@@ -53,7 +54,7 @@ impl fmt::Display for Verdict {
 pub struct Proof {
     pub(super) premises: Vec<Premise>,
     pub(super) runs: Vec<SolverRun>,
-    pub(super) vacuity: Option<&'static str>,
+    pub(super) vacuity: Option<Vacuity>,
 }
 
 impl Proof {
@@ -69,7 +70,12 @@ impl Proof {
 
     /// Why it says nothing, if that was noticed.
     pub fn vacuity(&self) -> Option<&str> {
-        self.vacuity
+        self.vacuity.map(Vacuity::reason)
+    }
+
+    /// Whether that is because what it assumes is contradictory.
+    pub fn checks_nothing(&self) -> bool {
+        self.vacuity > Some(Vacuity::TrivialBound)
     }
 }
 
@@ -85,6 +91,8 @@ pub enum Reason {
     RestsOn(Obligation),
     /// The check of a premise fails in this state, which may be unreachable. No proof may assume that premise.
     FailedCheck(Counterexample),
+    /// The check of a premise decided nothing, or there is none. No proof may assume that premise either.
+    NotShown(Premise),
     /// [`Options::with_only`](crate::Options::with_only) names no procedure that has a body.
     NoBody,
 }
@@ -95,7 +103,7 @@ impl Reason {
         match self {
             Self::Solver(reason) => reason.stop_reason(),
             Self::Limit(error) => error.stop_reason(),
-            Self::NoBody | Self::RestsOn(_) | Self::FailedCheck(_) => None,
+            Self::NoBody | Self::RestsOn(_) | Self::FailedCheck(_) | Self::NotShown(_) => None,
         }
     }
 }
@@ -108,6 +116,10 @@ impl fmt::Display for Reason {
             Self::NoBody => f.write_str("no procedure of this name has a body"),
             Self::RestsOn(other) => write!(f, "it depends on what has no proof: {}", other.name()),
             Self::FailedCheck(found) => write!(f, "it fails its check, so no proof may assume it: {found}"),
+            Self::NotShown(premise) => {
+                f.write_str("it was not shown, so no proof may assume it")?;
+                premise.doubt().map_or(Ok(()), |doubt| write!(f, ": {doubt}"))
+            }
         }
     }
 }

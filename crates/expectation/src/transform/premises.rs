@@ -1,8 +1,9 @@
-//! What a proof needs besides its inequalities. Each is checked, and assumed where the check decides nothing.
+//! What a proof needs besides its inequalities. Each is checked, and no proof stands without its checks.
 //!
 //! The checks follow the body forwards. They know the bound's `pre`, the branches taken, earlier assertions and
 //! assumptions, and what a loop's rule says of its head: where those fail, the proof depends on nothing further.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::Inequality;
@@ -89,7 +90,8 @@ pub(crate) fn of_definition(dag: &mut Dag<'_>, definition: &Definition) -> Resul
         });
     }
     if dag.program.0.function_cycles.contains_key(&definition.function) {
-        let statement = format!("the recursion of `{}` ends", definition.function.name());
+        let statement =
+            format!("the recursion of `{}` ends, or has a constant solution", definition.function.name());
         let claim = super::termination::claim(dag, &definition.function)?;
         checks.push(Check { obligation: obligation(Kind::Termination, statement), claim: Some(claim) });
     }
@@ -230,7 +232,7 @@ impl Walker<'_, '_> {
         let program = self.dag.program;
         let callee = program.procedure(&call.callee)?;
         if let (Some(calculus), None) = (self.procedure.calculus, callee.calculus)
-            && uses_other_fixpoint(program, callee, calculus.fixpoint())
+            && fixpoints(program, callee).iter().any(|&used| used != calculus.fixpoint())
         {
             let statement =
                 format!("the contract of `{}`, which names no calculus, holds for {calculus}", callee.name);
@@ -289,21 +291,22 @@ impl Walker<'_, '_> {
     }
 }
 
-/// Whether the contract of a procedure rests on loops, recursion or a trusted contract that were not read as this
-/// fixed point.
-fn uses_other_fixpoint(program: &Program, procedure: &Procedure, wanted: Fixpoint) -> bool {
-    program.reachable_from(procedure).into_iter().any(|procedure| {
-        let by_induction = Fixpoint::by_iteration(procedure.direction.dual());
-        let is_recursive = program.0.procedure_cycles.contains_key(&procedure.name);
-        let recursion = is_recursive.then(|| procedure.calculus.map_or(by_induction, Calculus::fixpoint));
-        let trusted = procedure.calculus.filter(|_| !procedure.has_body()).map(Calculus::fixpoint);
-        let loops = statements(procedure.statements()).filter_map(|statement| {
+/// The fixed points that a procedure's contract rests on, through loops, recursion and trusted contracts.
+pub(crate) fn fixpoints(program: &Program, procedure: &Procedure) -> IndexSet<Fixpoint> {
+    let mut used = IndexSet::new();
+    for procedure in program.reachable_from(procedure) {
+        for statement in statements(procedure.statements()) {
             if let Action::While(looped) = &statement.action {
-                Some(looped.rule.fixpoint(procedure))
-            } else {
-                None
+                used.insert(looped.rule.fixpoint(procedure));
             }
-        });
-        loops.chain(recursion).chain(trusted).any(|used| used != wanted)
-    })
+        }
+        if program.0.procedure_cycles.contains_key(&procedure.name) {
+            let by_induction = Fixpoint::by_iteration(procedure.direction.dual());
+            used.insert(procedure.calculus.map_or(by_induction, Calculus::fixpoint));
+        }
+        if !procedure.has_body() {
+            used.extend(procedure.calculus.map(Calculus::fixpoint));
+        }
+    }
+    used
 }

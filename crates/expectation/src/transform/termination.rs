@@ -1,11 +1,11 @@
-//! That a recursive function ends. One that does not may have a definition from which anything follows.
+//! That a recursive definition has a solution. Anything follows from one that has none.
 
 use rustc_hash::FxHashMap;
 
 use crate::dag::Dag;
 use crate::error::Result;
 use crate::program::expr::Kind;
-use crate::{Expr, Function, Op, Quantifier, Type, Var, deeper};
+use crate::{Expr, Function, Op, Quantifier, Type, Value, deeper};
 
 /// Only this many parameters are tried in measures.
 const MAX_PARAMETERS: usize = 8;
@@ -80,7 +80,55 @@ impl Walk<'_> {
     }
 }
 
-/// That one measure falls at every call on the cycle of a recursive function.
+/// The expression with a constant for each call into the cycle. A `truth` is also the number 0 or 1.
+fn with_constant(
+    dag: &mut Dag<'_>,
+    expr: &Expr,
+    (cycle, truth): (&[&Function], bool),
+    known: &mut FxHashMap<Expr, Expr>,
+) -> Result<Expr> {
+    if let Some(known) = known.get(expr) {
+        return Ok(known.clone());
+    }
+    let result = match expr.kind() {
+        Kind::Call(function) if cycle.contains(&function) => dag.literal(constant(function, truth)),
+        _ => {
+            let operands = expr
+                .operands()
+                .iter()
+                .map(|operand| deeper(|| with_constant(dag, operand, (cycle, truth), known)));
+            let operands = operands.collect::<Result<_>>()?;
+            dag.rebuild(expr, operands)?
+        }
+    };
+    known.insert(expr.clone(), result.clone());
+    Ok(result)
+}
+
+fn constant(function: &Function, truth: bool) -> Value {
+    if *function.result() == Type::Bool { truth.into() } else { i32::from(truth).into() }
+}
+
+/// That the definitions on the cycle are met by functions that are constant.
+fn solved_by_constant(dag: &mut Dag<'_>, cycle: &[&Function], truth: bool) -> Result<Expr> {
+    let mut all = Expr::from(true);
+    for member in cycle {
+        if matches!(member.result(), Type::List(_) | Type::Domain(_)) {
+            return Ok(false.into());
+        }
+        let body = dag.unfold(member, &fresh_parameters(member))?;
+        let value = with_constant(dag, &body, (cycle, truth), &mut FxHashMap::default())?;
+        all = all.and(value.equals(dag.literal(constant(member, truth))));
+    }
+    Ok(all)
+}
+
+/// They cannot be captured by a quantifier of the body, and differ between the alternatives of a claim.
+fn fresh_parameters(function: &Function) -> Vec<Expr> {
+    function.parameters().iter().map(|var| var.twin().expr()).collect()
+}
+
+/// That one measure falls at every call on the cycle of a recursive function, or that a constant solves it.
 pub(super) fn claim(dag: &mut Dag<'_>, function: &Function) -> Result<Expr> {
     let items = &dag.program.0;
     let on_cycle =
@@ -95,13 +143,15 @@ pub(super) fn claim(dag: &mut Dag<'_>, function: &Function) -> Result<Expr> {
     for measure in positions.clone().map(Measure::Size).chain(pairs) {
         let mut all = Expr::from(true);
         for member in &cycle {
-            // Fresh parameters cannot be captured by a quantifier of the body, and differ between measures.
-            let parameters = Vec::from_iter(member.parameters().iter().map(|var| Var::expr(&var.twin())));
+            let parameters = fresh_parameters(member);
             let body = dag.unfold(member, &parameters)?;
             all = all
                 .and(Walk { cycle: &cycle, parameters, measure, known: FxHashMap::default() }.falls(&body));
         }
         any = any.or(all);
+    }
+    for truth in [false, true] {
+        any = any.or(solved_by_constant(dag, &cycle, truth)?);
     }
     dag.simplify(&any)
 }

@@ -17,7 +17,7 @@ fn recursive_functions_prove_and_refute_without_tuning() {
 }
 
 #[test]
-fn recursion_that_is_not_shown_to_end_is_a_premise() {
+fn a_recursion_must_end_or_have_a_constant_solution() {
     let user = "proc p(n: UInt) -> () post ?(f(n, n) == f(n, n)) {}";
     for (expected, functions) in [
         ("holds", "func f(a: UInt, b: UInt): UInt = ite(a < b, f(a + 1, b), 0)"),
@@ -29,9 +29,10 @@ fn recursion_that_is_not_shown_to_end_is_a_premise() {
             "holds",
             "func f(a: UInt, b: UInt): Bool = a == 0 || g(a - 1) func g(a: UInt): Bool = a > 0 && f(a - 1, 0)",
         ),
-        ("holds, given termination", "func f(a: UInt, b: UInt): UInt = f(a, b) + 1"),
-        ("holds, given termination", "func f(a: UInt, b: UInt): UInt = f(a - 1, b) + 1"),
-        ("holds, given termination", "func f(a: Int, b: UInt): UInt = ite(a == 0, 0, f(a - 1, b))"),
+        ("termination not shown", "func f(a: UInt, b: UInt): UInt = f(a, b) + 1"),
+        ("termination not shown", "func f(a: UInt, b: UInt): UInt = f(a - 1, b) + 1"),
+        ("holds", "func f(a: Int, b: UInt): UInt = ite(a == 0, 0, f(a - 1, b))"),
+        ("termination not shown", "func f(a: UInt, b: UInt): Bool = !f(b, a)"),
     ] {
         check(&format!("{expected}: domain D {{ {functions} }} {user}"));
     }

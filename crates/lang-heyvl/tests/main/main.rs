@@ -42,6 +42,7 @@ fn outcome(text: &str) -> Option<String> {
             Verdict::Refuted(_) => words.push("false".to_owned()),
             Verdict::Unproved(_) => words.push(format!("{} fails", obligation.kind())),
             Verdict::Unknown(Reason::FailedCheck(_)) => words.push(format!("{} in doubt", obligation.kind())),
+            Verdict::Unknown(Reason::NotShown(_)) => words.push(format!("{} not shown", obligation.kind())),
             Verdict::Unsound(_) => words.push("unsound".to_owned()),
             Verdict::Unknown(Reason::Solver(_))
                 if !Solver::discover().unwrap().to_string().contains("z3") =>
@@ -51,7 +52,7 @@ fn outcome(text: &str) -> Option<String> {
             other => words.push(format!("unknown: {other}")),
         }
     }
-    if report.holds() {
+    if report.holds_allowing_vacuous() {
         let kinds = report.premises().into_iter().map(|premise| premise.obligation().kind());
         words =
             ["holds".to_owned()].into_iter().chain(kinds.map(|kind: Kind| format!("given {kind}"))).collect();

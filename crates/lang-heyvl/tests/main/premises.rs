@@ -1,4 +1,4 @@
-//! What Caesar leaves to the user is checked, or else listed.
+//! What Caesar leaves to the user is checked, and supports nothing unless that succeeds.
 
 use certes_expectation::{Budget, Options};
 
@@ -70,17 +70,17 @@ fn a_premise_that_fails_its_check_supports_no_caller() {
     let text =
         "@wp proc q() -> () pre 1 post 1 { @unroll(0, 1) while true {} } proc p() -> () pre 1 post 1 { q() }";
     assert!(["p", "q"].iter().all(|name| prove(text).verdict(name).unwrap().proof().is_none()));
-    check("holds, given probability: domain D { func q(): UReal } proc p() -> (b: Bool) { b = flip(q()) }");
+    check("probability not shown: domain D { func q(): UReal } proc p() -> (b: Bool) { b = flip(q()) }");
 }
 
 #[test]
 fn a_callee_without_a_calculus_may_mean_another_fixed_point() {
     let caller = "@wp proc p() -> () pre 1 post 1 { q() }";
     check(&format!(
-        "holds, given calculus: {caller} proc q() -> () pre 1 post 1 {{ @invariant(1) while true {{}} }}
-        holds, given calculus: {caller} proc q() -> () pre 1 post 1 {{ q() }}
+        "calculus not shown: {caller} proc q() -> () pre 1 post 1 {{ @invariant(1) while true {{}} }}
+        calculus not shown: {caller} proc q() -> () pre 1 post 1 {{ q() }}
         holds: {caller} proc q() -> () pre 1 post 1 {{ @unroll(1) while false {{}} }}
-        holds, given calculus, given contract: {caller} proc q() -> () pre 1 post 1 {{ r() }} @wlp proc r() -> () pre 1 post 1
+        calculus not shown: {caller} proc q() -> () pre 1 post 1 {{ r() }} @wlp proc r() -> () pre 1 post 1
         holds, given contract: {caller} proc q() -> () pre 1 post 1 {{ r() }} @wp proc r() -> () pre 1 post 1
         holds, given contract: {caller} proc q() -> () pre 1 post 1"
     ));
@@ -106,4 +106,51 @@ fn vacuity_proofs_say_so() {
         "domain D { func c(): UInt axiom a c() > 1 axiom b c() < 1 } proc p() -> () post ?(c() == 7) {}";
     assert_eq!(vacuous(contradictory).unwrap(), "the axioms and definitions contradict each other");
     assert_eq!(vacuous("proc p(n: UInt) -> () pre [n < 1] post 1 {}"), None);
+}
+
+#[test]
+fn only_contradictory_assumptions_keep_a_report_from_holding() {
+    let holds = |text: &str| {
+        let report = prove(text);
+        assert!(report.holds_allowing_vacuous(), "{text}");
+        report.holds()
+    };
+    assert!(holds("proc p(n: UInt) -> () pre [n < 1 && n > 1] post 0 {}"));
+    assert!(!holds("proc p(n: UInt) -> () pre ?(n < 1 && n > 1) pre n post 0 {}"));
+    assert!(!holds("coproc p(n: UInt) -> () pre !?(n < 1) pre !?(n > 1) post ∞ {}"));
+    let at_one_point = "domain D { func f(n: UInt): UInt
+        axiom a forall n: UInt @trigger(f(n)). f(n) != 2 * n
+        axiom b forall n: UInt @trigger(f(n)). f(n) * 2 == n + 3000 || n != 1000 }";
+    assert!(!holds(&format!("{at_one_point} proc p() -> () post ?(f(1000) == 7) {{}}")));
+}
+
+#[test]
+fn a_bound_names_the_fixed_points_of_its_loops() {
+    let statement = |text: &str| prove(text).findings()[0].obligation().statement().to_owned();
+    for (text, expected) in [
+        ("proc p() -> () pre 1 post 1 {}", "the expected value of `1` is at least `1`"),
+        (
+            "proc p() -> () pre 1 post 0 { tick 1 }",
+            "the expected value of `0` with the costs is at least `1`",
+        ),
+        (
+            "proc p() -> () pre 5 post 0 { @invariant(5) while true {} }",
+            "uwlp of `0`, by greatest fixed points, is at least `5`",
+        ),
+        ("proc p() -> () pre 5 post 0 { p() }", "uwlp of `0`, by greatest fixed points, is at least `5`"),
+        (
+            "proc p() -> () pre 1 post 0 { q() } @wlp proc q() -> () pre 1 post 0",
+            "wlp of `0`, by greatest fixed points up to 1, is at least `1`",
+        ),
+        (
+            "coproc p() -> () pre 0 post 1 { @invariant(0) while true {} }",
+            "wp of `1`, by least fixed points, is at most `0`",
+        ),
+        (
+            "proc p() -> () pre 1 post 1 { @unroll(1) while false {} @invariant(1) while true {} }",
+            "the pre-expectation of `1`, by a mix of fixed points that is no one calculus, is at least `1`",
+        ),
+    ] {
+        assert_eq!(statement(text), expected);
+    }
 }

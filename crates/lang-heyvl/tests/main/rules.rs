@@ -113,7 +113,7 @@ fn almost_sure_termination_has_each_side_condition() {
         ("ast-variant fails", "true, x, v, 1, 1", "assume ?(false)", "1"),
         // The assertion would cap the expected variant.
         ("unsound, ast-variant fails", "true, x, v, 0.4, 1", &format!("{DRIFT} assert 1"), "1"),
-        ("holds, given finite-choice", "true, x, v, 1, 1", "var z: UInt = 0; havoc z; x = x - 1", "1"),
+        ("finite-choice not shown", "true, x, v, 1, 1", "var z: UInt = 0; havoc z; x = x - 1", "1"),
     ] {
         check(&format!(
             "{expected}: @wp proc p() -> (x: UInt, y: UInt) pre 1 post {post} {{ x = 3; y = 7 @ast({rule}) while x > 0 {{ {body} }} }}"

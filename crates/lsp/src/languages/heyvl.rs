@@ -111,15 +111,6 @@ fn verify(source: &Source, effort: &Effort<'_>) -> Result<Verified, Diagnostic> 
         }
     });
     let found = checks.zip(claims.findings).collect();
-    for premise in report.premises() {
-        let Some(doubt) = premise.doubt() else { continue };
-        let warning = Diagnostic::warning(format!("the proof assumes that {premise}"));
-        diagnostics.push(pointing(
-            warning.with_help(format!("this was not shown: {doubt}")),
-            source,
-            premise.span(),
-        ));
-    }
     Ok(Verified { diagnostics, ..Verified::new(found, claims.premises)? })
 }
 

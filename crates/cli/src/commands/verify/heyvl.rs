@@ -38,14 +38,7 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
 
     let (claims, first) = (proved.claims(), run.report.claims.len());
     for (premise, claim) in proved.premises().into_iter().zip(claims.premises) {
-        let span = premise.span();
-        run.dossier.add_premise(claim.with_origin(place(source, span)));
-        if let Some(doubt) = premise.doubt() {
-            let message = format!("the proof assumes that {premise}");
-            run.report.add_diagnostic(
-                warning(source, span, message).with_help(format!("this was not shown: {doubt}")),
-            );
-        }
+        run.dossier.add_premise(claim.with_origin(place(source, premise.span())));
     }
     for (finding, basis) in proved.findings().iter().zip(claims.findings) {
         run.add_bound(source, &script, finding, basis);

@@ -3,11 +3,11 @@
 use certes_model_check::lasso::{Answer, Counterexample, Oracle};
 use certes_model_check::mtl::{Context, Formula, Interval};
 use certes_model_check::system::{self, EngineKind, Moment, SystemChecker, SystemError, SystemRun};
-use certes_model_check::{Property, Stats, Vacuity, Verdict};
+use certes_model_check::{Property, Reason, Stats, Vacuity, Verdict};
 
-use crate::circuit::{Circuit, Encoding, Style, TRUE, Unrolled, Wire};
+use crate::circuit::{Circuit, Encoding, FALSE, Style, TRUE, Unrolled, Wire};
 use crate::model::known;
-use crate::{Budget, BuildError, Controller, Expr, Kind, Obligation, Premise, Run, Span};
+use crate::{Budget, BuildError, Controller, Expr, Kind, Obligation, Premise, Run, Span, Type};
 
 type EngineError = certes_model_check::CheckError<SystemRun, system::Fault>;
 
@@ -36,16 +36,23 @@ pub enum CheckError {
 
 /// A controller in the form that the explicit, BDD and SMT engines check.
 ///
-/// Only scans that meet the assumptions and the external functions' contracts are taken.
+/// Only scans that meet the assumptions and the external functions' contracts are taken. It computes over ℝ, so for a
+/// controller that runs on doubles, what depends on a `REAL` is unknown where it would hold. A temporal property
+/// may rest on the controller's assumption about doubles instead, and an invariant is for [`Controller::prove`].
 /// It is an [`Oracle`] for formulas over its atoms, so a
 /// [`Weakener`](certes_model_check::lasso::Weakener) can use it.
 #[derive(Debug)]
 pub struct Checker {
     system: SystemChecker,
     atoms: Vec<system::Expr>,
+    engines: Vec<EngineKind>,
     encoding: Encoding,
     circuit: Circuit,
     premises: Vec<Premise>,
+    /// Holds only if no scan is allowed.
+    no_scan: system::Expr,
+    /// Whether nothing carries its results over to the doubles that the controller runs on.
+    lacks_doubles: bool,
     #[cfg(feature = "assurance")]
     pub(crate) scope: certes_assurance::Scope,
 }
@@ -72,7 +79,15 @@ impl Controller {
                     .filter(|leaf| unrolled.circuit.registers.contains_key(leaf)),
             );
         }
-        Checker::new(self, unrolled, &atoms, &kept).map_err(|error| BuildError::new(error.to_string()))
+        let mut checker = Checker::new(self, unrolled, &atoms, &kept)
+            .map_err(|error| BuildError::new(error.to_string()))?;
+        if checker.lacks_doubles
+            && let Some(premise) = Premise::of_doubles(self)
+        {
+            checker.premises.push(premise);
+            checker.lacks_doubles = false;
+        }
+        Ok(checker)
     }
 
     /// A checker with an atom for each of the [invariants](Self::invariants), to be checked as
@@ -108,7 +123,8 @@ impl Checker {
             .chain(kept)
             .chain(&given)
             .chain(sites.iter().map(|(_, wire)| *wire));
-        let (encoding, mut system) = Encoding::new(&unrolled.circuit, &Vec::from_iter(roots.copied()))?;
+        let (encoding, mut system) =
+            Encoding::new(&unrolled.circuit, &Vec::from_iter(roots.copied().chain([FALSE])))?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
         for (site, &holds) in sites {
             let (message, anything) =
@@ -119,10 +135,15 @@ impl Checker {
         let atom = |&(wire, of_scans): &(Wire, bool)| {
             if of_scans { encoding.of_scans(wire, &mut system) } else { Ok(encoding.expr(wire)) }
         };
+        let asked = unrolled.circuit.cone(atoms.iter().map(|(wire, _)| *wire), true);
+        let uses_reals = asked.into_iter().any(|wire| *unrolled.circuit.ty(wire) == Type::Real);
         let atoms = atoms.iter().map(atom).collect::<Result<_, _>>()?;
         Ok(Self {
+            no_scan: encoding.of_scans(FALSE, &mut system)?,
+            lacks_doubles: uses_reals && controller.runs_on_doubles(),
             system: SystemChecker::new(system)?,
             atoms,
+            engines: Vec::new(),
             encoding,
             circuit: unrolled.circuit,
             premises,
@@ -149,6 +170,7 @@ impl Checker {
         budget: &Budget,
     ) -> Result<Vec<Verdict<Run>>, CheckError> {
         let verdicts = self.system.check_all(properties, budget).map_err(|error| self.explain(error))?;
+        self.engines = self.system.engines().to_vec();
         for (property, verdict) in properties.iter().zip(&verdicts) {
             match (property, verdict) {
                 (Property::Invariant(_) | Property::NoDeadlock, _) | (_, Verdict::Unknown(_)) => {}
@@ -157,7 +179,29 @@ impl Checker {
                 _ => {}
             }
         }
-        Ok(verdicts.into_iter().map(|verdict| verdict.map(|run| self.run(&run))).collect())
+        let blocked = if verdicts.iter().any(Verdict::passes) { self.blocked(budget)? } else { None };
+        let judged = |verdict| match verdict {
+            Verdict::Holds(_) if self.lacks_doubles => Verdict::Unknown(only_over_reals()),
+            Verdict::Holds(vacuity) => Verdict::Holds(blocked.clone().or(vacuity)),
+            other => Verdict::map(other, |run| self.run(&run)),
+        };
+        Ok(verdicts.into_iter().map(judged).collect())
+    }
+
+    /// How the assumptions hide scans. The SMT engine sees no dead end, so it is asked about the first scan.
+    fn blocked(&mut self, budget: &Budget) -> Result<Option<Vacuity>, CheckError> {
+        if self.stats().has_dead_end {
+            return Ok(Some(Vacuity::AssumptionsAllowNoStep));
+        }
+        if self.stats().is_complete || self.premises.is_empty() {
+            return Ok(None);
+        }
+        let found = self.system.check(&Property::Invariant(self.no_scan), budget);
+        Ok(match found.map_err(|error| self.explain(error))? {
+            Verdict::Holds(_) => Some(Vacuity::AssumptionsAllowNoStep),
+            Verdict::Refuted(_) => None,
+            Verdict::Unknown(reason) => Some(Vacuity::RunsInDoubt(reason)),
+        })
     }
 
     /// What the latest exploration found.
@@ -172,7 +216,7 @@ impl Checker {
 
     /// The engine that gave each verdict of the latest [`check_all`](Self::check_all).
     pub fn engines(&self) -> &[EngineKind] {
-        self.system.engines()
+        &self.engines
     }
 
     /// What its results rest on.
@@ -205,6 +249,7 @@ impl Checker {
         answer: Result<Answer<system::Expr, SystemRun>, EngineError>,
     ) -> Result<Answer<system::Expr, Run>, CheckError> {
         Ok(match answer.map_err(|error| self.explain(error))? {
+            Answer::Holds if self.lacks_doubles => Answer::Unknown(only_over_reals()),
             Answer::Holds => self.confirm().map(|()| Answer::Holds)?,
             Answer::NoneWithin(depth) => Answer::NoneWithin(depth),
             Answer::Refuted(found) => {
@@ -214,6 +259,12 @@ impl Checker {
             _ => return Err(CheckError::Engine("the engine's answer is of a new kind".to_owned())),
         })
     }
+}
+
+fn only_over_reals() -> Reason {
+    Reason::GaveUp(
+        "it holds over ℝ, but the controller runs on doubles, and this check makes no step to those".into(),
+    )
 }
 
 impl Oracle<system::Expr> for Checker {
@@ -244,7 +295,10 @@ impl Oracle<system::Expr> for Checker {
         formula: &Formula<system::Expr>,
         budget: &Budget,
     ) -> Result<Option<Vacuity>, CheckError> {
-        self.system.vacuity(formula, budget).map_err(|error| self.explain(error))
+        match self.blocked(budget)? {
+            None => self.system.vacuity(formula, budget).map_err(|error| self.explain(error)),
+            blocked => Ok(blocked),
+        }
     }
 
     fn has_finite_bound(

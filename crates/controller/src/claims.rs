@@ -2,7 +2,7 @@
 
 use certes_assurance::{self as assurance, Claim, Evidence, Role, Scope};
 
-use crate::{Advice, Controller, Finding, Kind, Premise, PremiseKind, Proof, Report, Verdict, Warrant};
+use crate::{Advice, Controller, Finding, Kind, Premise, PremiseKind, Report, Verdict, Warrant};
 
 /// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
 /// Together they make a [`Case`](certes_assurance::Case).
@@ -146,7 +146,11 @@ fn claim(finding: &Finding, id: &str, scope: Scope) -> Claim {
     if matches!(finding.obligation.kind, Kind::Initial | Kind::Step) {
         claim = claim.with_kind("INVARIANT");
     }
-    finding.verdict.proof().and_then(Proof::vacuity).into_iter().fold(claim, Claim::vacuous_because)
+    match finding.verdict.proof().and_then(|proof| Some((proof.vacuity()?, proof.checks_nothing()))) {
+        Some((reason, true)) => claim.checking_nothing_because(reason),
+        Some((reason, false)) => claim.vacuous_because(reason),
+        None => claim,
+    }
 }
 
 #[cfg(feature = "validate")]

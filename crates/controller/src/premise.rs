@@ -26,6 +26,8 @@ pub enum PremiseKind {
     Sensor,
     /// The scan period and its jitter.
     Sampling,
+    /// That what holds over ℝ holds on doubles.
+    Doubles,
 }
 
 impl fmt::Display for Premise {
@@ -65,6 +67,12 @@ impl Premise {
             span: clause.span,
         });
         assumptions.zip(unrolled.assumptions.iter().copied()).chain(Self::warrants(unrolled)).collect()
+    }
+
+    pub(crate) fn of_doubles(controller: &Controller) -> Option<Self> {
+        let (reason, span) = controller.float_premise.clone()?;
+        let statement = "what holds over ℝ holds on doubles".to_owned();
+        Some(Self { kind: PremiseKind::Doubles, id: "float64".to_owned(), statement, reason, span })
     }
 
     pub(crate) fn warrants(unrolled: &Unrolled) -> impl Iterator<Item = (Self, Wire)> {

@@ -11,6 +11,8 @@ use crate::{Type, Value, Var};
 
 pub(crate) struct Sampler {
     pub(crate) rng: Rng,
+    /// Whether some reals use every bit of a double, so that arithmetic on them rounds.
+    pub(crate) fills_mantissas: bool,
     integers: IndexSet<i128>,
     reals: IndexSet<BigRational>,
 }
@@ -21,6 +23,7 @@ impl Sampler {
         let doubles = constants().filter_map(|value| rounded(value)?.as_real().cloned());
         Self {
             rng: Rng::with_seed(seed),
+            fills_mantissas: false,
             integers: constants().filter_map(Value::as_int).chain([0]).collect(),
             reals: doubles.chain([BigRational::default()]).collect(),
         }
@@ -42,12 +45,15 @@ impl Sampler {
             })),
             Type::Real => {
                 let fraction = |top: i128| BigRational::new(top.into(), BigInt::from(1024));
-                let real = match rng.u8(..8) {
+                let mut real = match rng.u8(..8) {
                     0 => fraction(rng.i128(-(1 << 50)..1 << 50)),
                     1 | 2 => fraction(rng.i128(-2048..=2048)),
                     3 => fraction(rng.i128(-200_000..=200_000)),
                     _ => &self.reals[rng.usize(..self.reals.len())] + fraction(nudge),
                 };
+                if self.fills_mantissas && rng.bool() {
+                    real += BigRational::new(rng.i64(..).into(), BigInt::from(1) << 73);
+                }
                 rounded(&real.into()).unwrap_or_else(|| ty.default_value())
             }
             _ => ty.nth(rng.u128(..ty.count().unwrap_or(1))),

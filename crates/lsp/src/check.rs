@@ -95,6 +95,12 @@ impl Verified {
             .map_err(|error| Diagnostic::error(format!("cannot record what the results rest on: {error}")))?;
         for (check, basis) in checks.iter_mut().zip(case.claims()) {
             let claim = basis.claim();
+            if let Some(why) = claim.vacuous()
+                && claim.checks_nothing()
+            {
+                check.standing = Standing::Unknown;
+                check.reason = format!("nothing was checked: {why}");
+            }
             let vacuous = claim.vacuous().map(|why| format!("\nit may say nothing: {why}"));
             let limits = claim.scope().not_claimed().iter().map(|limit| format!("\nnot claimed: {limit}"));
             check.basis = (check.standing == Standing::Holds).then(|| Basis {

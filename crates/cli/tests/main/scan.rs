@@ -68,7 +68,13 @@ fn profiles_name_what_is_missing() {
     );
     assert_eq!(findings("verify filter.scan --profile rust-only --profiles profiles.toml").0, "holds");
     assert!(findings("verify governor.scan --profile pilot").1.contains("warrants external code"));
-    let (verdict, flagged) = findings("verify filter.scan --profile float64");
+
+    let folder = tempfile::tempdir().unwrap();
+    let exact = folder.path().join("exact.scan");
+    let text = "CONTROLLER C VAR_OUTPUT y : REAL; END_VAR y := 0.1; INVARIANT y * 3.0 <= 0.3; END_CONTROLLER";
+    std::fs::write(&exact, text).unwrap();
+    assert_eq!(run(&format!("verify '{}'", exact.display()))["verdict"], "holds");
+    let (verdict, flagged) = findings(&format!("verify '{}' --profile float64", exact.display()));
     assert!(verdict == "refuted" && flagged.contains("doubles"), "{flagged}");
 }
 

@@ -36,6 +36,9 @@ impl Writer {
     pub(super) fn harnesses(&mut self, controller: &Controller) {
         let (own, externals) = (name(&controller.name), externals_argument(controller, ", &_Contracts"));
         self.code.open("\n#[cfg(kani)]\nmod proofs {");
+        if controller.has_reals {
+            self.code.line("// Run Kani with --no-overflow-checks. Otherwise it takes a NaN for a failure.");
+        }
         self.code.line("use super::*;");
         if !externals.is_empty() {
             self.contracts(controller);

@@ -341,8 +341,13 @@ impl Writer {
             Form::Convert(_) => match (types[0], expr.ty()) {
                 (Type::Real, to @ Type::Int(int)) => {
                     let [low, high] = [int.lowest(), int.highest()].map(|end| literal(&end.into(), to));
+                    // `TRUNC` has 32 bits in CODESYS. A conversion has the full width, but runtimes round it either
+                    // way, so a result that moved away from zero is moved back.
                     let body = format!(
-                        "IF _a <= {to}_TO_LREAL({low}) THEN @ := {low}; ELSIF _a >= {to}_TO_LREAL({high}) THEN @ := {high}; ELSE @ := TRUNC(_a); END_IF;"
+                        "IF _a <= {to}_TO_LREAL({low}) THEN @ := {low}; ELSIF _a >= {to}_TO_LREAL({high}) THEN @ := {high}; \
+                         ELSE @ := LREAL_TO_{to}(_a); \
+                         IF _a > 0.0 AND {to}_TO_LREAL(@) > _a THEN @ := @ - 1; \
+                         ELSIF _a < 0.0 AND {to}_TO_LREAL(@) < _a THEN @ := @ + 1; END_IF; END_IF;"
                     );
                     self.helper(&format!("cut{to}"), &types, to, &body, &operands)
                 }

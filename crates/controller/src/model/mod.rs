@@ -160,6 +160,11 @@ impl Controller {
         self.has_reals
     }
 
+    /// Whether it says that it runs on doubles, by generating code or by assuming something of them.
+    pub(crate) fn runs_on_doubles(&self) -> bool {
+        self.has_reals && (!self.targets.is_empty() || self.float_premise.is_some())
+    }
+
     /// The constants and the period that its results are limited to, as text.
     pub(crate) fn settings(&self) -> Vec<(String, String)> {
         let constants = self.constants.iter().map(|(name, value)| (name.clone(), value.to_string()));

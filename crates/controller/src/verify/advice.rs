@@ -20,12 +20,26 @@ struct Suspicion {
     invariant: Option<usize>,
 }
 
+/// How the assumptions allow no scan, at power-on or later.
+pub(super) struct Blocked(String);
+
+impl Blocked {
+    /// The plant goes on where the assumptions do not, so nothing about scans was checked from there.
+    pub(super) fn mark(&self, findings: &mut [Finding]) {
+        for finding in findings {
+            if finding.obligation.kind == Kind::Step || !finding.premises().is_empty() {
+                finding.verdict.set_unchecked(&self.0);
+            }
+        }
+    }
+}
+
 pub(super) fn add(
     scans: &mut Scans<'_>,
     explored: &Explored,
     findings: &mut [Finding],
     advice: &mut Vec<Advice>,
-) {
+) -> Option<Blocked> {
     let no_scan = (!explored.has_scanned).then(|| scans.ask(FALSE, Effort::ONE_SCAN, None));
     if !matches!(no_scan, None | Some(Attempt::Refuted(_))) {
         // Its search leaves out the assumptions on other inputs, which is sound only if those can be met.
@@ -39,14 +53,19 @@ pub(super) fn add(
     if let Some(Attempt::Proved { used, .. }) = no_scan {
         let (premises, message) =
             (scans.premises_of(&used), "the assumptions contradict each other, so no scan is allowed");
-        let resting = findings
-            .iter_mut()
-            .filter(|finding| finding.obligation.kind == Kind::Step || !finding.premises().is_empty());
-        resting.for_each(|finding| finding.verdict.set_vacuity(Some(message)));
         let span = premises.last().map(|premise| premise.span);
-        return advice.push(Advice { message: message.to_owned(), span, is_certain: true, premises });
+        advice.push(Advice { message: message.to_owned(), span, is_certain: true, premises });
+        return Some(Blocked(message.to_owned()));
     }
-    advice.extend(dead_end(scans));
+    let dead_end = dead_end(scans);
+    let blocked = match (&no_scan, &dead_end) {
+        (Some(Attempt::NotInductive(..) | Attempt::Unknown(_)), _) => {
+            Some(Blocked("the assumptions are not known to allow a scan".to_owned()))
+        }
+        (_, Some(found)) if found.is_certain => Some(Blocked(found.message.clone())),
+        _ => None,
+    };
+    advice.extend(dead_end);
     let suspicions = suspicions(scans, explored);
     let attempts = scans.job.each(&suspicions, |suspicion| scans.ask(suspicion.goal, Effort::LIGHT, None));
     for (Suspicion { message, span, invariant, .. }, attempt) in suspicions.into_iter().zip(attempts) {
@@ -68,6 +87,7 @@ pub(super) fn add(
             }
         }
     }
+    blocked
 }
 
 fn suspicions(scans: &mut Scans<'_>, explored: &Explored) -> Vec<Suspicion> {

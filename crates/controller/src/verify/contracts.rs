@@ -36,9 +36,12 @@ fn of_function(job: Job<'_>, function: &Function, style: Style) -> Vec<Finding> 
         let used =
             (0..premises.len()).filter(|position| attempt.used().is_some_and(|used| used.contains(position)));
         let premises = Vec::from_iter(used.map(|position| premises[position].clone()));
-        let mut verdict =
-            attempt.verdict(|found, _| replay::call(function, &unrolled, &found, site)).given(premises);
-        verdict.set_vacuity(is_vacuous.then(|| format!("no call of {} is allowed", function.name())));
+        let mut verdict = attempt
+            .verdict(|found, _| replay::call(function, (&unrolled, style), &found, site))
+            .given(premises);
+        if is_vacuous {
+            verdict.set_unchecked(&format!("no call of {} is allowed", function.name()));
+        }
         Finding { is_over_reals, ..Finding::new(site.clone(), verdict) }
     });
     findings.collect()

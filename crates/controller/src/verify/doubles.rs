@@ -1,11 +1,12 @@
 //! The step from ℝ to doubles: each proof is made again with an error in every operation of the program.
+//! A run on real doubles that breaks an obligation refutes it, whatever is assumed.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::marking::Markings;
 use super::scans::Scans;
-use super::{Finding, Job, Kind, Verdict, contracts};
+use super::{Finding, Job, Kind, Verdict, contracts, explore};
 use crate::circuit::Style;
 use crate::{Obligation, Reason, operate};
 
@@ -15,9 +16,9 @@ pub(super) fn prove(job: Job<'_>, exact: &[Finding], markings: &[Markings<'_>]) 
     }
     let open =
         exact.iter().enumerate().filter(|(_, finding)| finding.is_over_reals && finding.verdict.holds());
-    let rounded =
-        [Scans::new(job, Style::Doubles).prove(None, markings), contracts::prove(job, Style::Doubles)]
-            .concat();
+    let mut scans = Scans::new(job, Style::Doubles);
+    let explored = explore::explore(job.controller, &scans.unrolled.circuit, Style::Doubles, job.budget);
+    let rounded = [scans.prove(&explored, markings), contracts::prove(job, Style::Doubles)].concat();
 
     // Without spans, two obligations can share a site, and then both must hold.
     let mut twins = FxHashMap::<&Obligation, Vec<&Finding>>::default();
@@ -29,8 +30,10 @@ pub(super) fn prove(job: Job<'_>, exact: &[Finding], markings: &[Markings<'_>]) 
     let starts_finite = job.controller.power_on().iter().all(|value| operate::rounded(value).is_some());
     let carried = |(carries, obligation): (Option<usize>, &Obligation)| {
         let twins = twins.get(obligation).map_or(&[][..], Vec::as_slice);
-        let worst = twins.iter().min_by_key(|twin| twin.verdict.holds()).map(|twin| &twin.verdict);
+        let verdicts = twins.iter().map(|twin| &twin.verdict);
+        let worst = verdicts.min_by_key(|verdict| (!matches!(verdict, Verdict::Refuted(_)), verdict.holds()));
         let verdict = match (worst, &job.controller.float_premise, job.budget.check()) {
+            (Some(refuted @ Verdict::Refuted(_)), ..) => refuted.clone(),
             (Some(Verdict::Holds(proof)), ..) if starts_finite => {
                 Verdict::proved(format!("{}, with a rounding error in each operation", proof.method()))
             }
@@ -41,9 +44,9 @@ pub(super) fn prove(job: Job<'_>, exact: &[Finding], markings: &[Markings<'_>]) 
                 Verdict::unproved(format!("it holds over ℝ, but {reason}"))
             }
             (Some(_), ..) => Verdict::unproved("it holds over ℝ, but rounding errors may break it"),
-            (None, ..) => {
-                Verdict::unproved("it holds over ℝ, and such a claim can only be assumed of doubles")
-            }
+            (None, ..) => Verdict::Unknown(Reason::inconclusive(
+                "it holds over ℝ, and such a claim can only be assumed of doubles",
+            )),
         };
         let premises = IndexSet::<_>::from_iter(twins.iter().flat_map(|twin| twin.premises()).cloned());
         let site = Obligation::new(Kind::Representation, obligation.name(), obligation.span);

@@ -4,7 +4,7 @@
 use certes_base::Budget;
 use rustc_hash::FxHashMap;
 
-use crate::circuit::Circuit;
+use crate::circuit::{Circuit, Style};
 use crate::interpret::{Scanned, all_hold, frame, scan};
 use crate::run::named;
 use crate::sample::Sampler;
@@ -40,8 +40,12 @@ impl Broken {
     }
 }
 
-pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budget) -> Explored {
-    let (mut sampler, power_on) = (Sampler::new(circuit, 0), controller.power_on());
+pub(super) fn explore(controller: &Controller, circuit: &Circuit, style: Style, budget: &Budget) -> Explored {
+    let on_doubles = style == Style::Doubles;
+    let mut sampler = Sampler::new(circuit, 0);
+    sampler.fills_mantissas = on_doubles;
+    let power_on = Vec::from_iter(controller.power_on().iter().map(|value| style.stored(value)));
+    let note_on_runs = if on_doubles { "found by simulation on doubles" } else { "found by simulation" };
     let mut explored = Explored {
         has_scanned: false,
         changed: vec![false; power_on.len()],
@@ -55,14 +59,14 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budge
             (power_on.clone(), sampler.values(&controller.inputs), Vec::new());
         while rows.len() < length
             && budget.check().is_ok()
-            && !state.iter().flat_map(Value::scalars).any(is_long)
+            && (on_doubles || !state.iter().flat_map(Value::scalars).any(is_long))
         {
             let mut draws = (0..MAX_DRAWS).map_while(|draw| {
                 scans_left = scans_left.checked_sub(1)?;
                 let drawn = sampler.vary(&controller.inputs, &inputs, if draw == 0 { steadiness } else { 2 });
                 let mut externals =
                     |function: &Function, arguments: &[Value]| Ok(result(&mut sampler, function, arguments));
-                Some((scan(controller, (&state, &drawn), false, &mut externals).ok()?, drawn))
+                Some((scan(controller, (&state, &drawn), on_doubles, &mut externals).ok()?, drawn))
             });
             let Some((scanned, drawn)) = draws.find(|(scanned, _)| scanned.is_allowed()) else { break };
             (state, inputs) = (scanned.state.clone(), drawn);
@@ -79,7 +83,7 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, budget: &Budge
                         .map(|row| named(controller.inputs.iter().chain(&controller.state), row))
                         .collect(),
                     loop_start: None,
-                    note: Some("found by simulation, so a shorter run may break it too".to_owned()),
+                    note: Some(format!("{note_on_runs}, so a shorter run may break it too")),
                 });
             }
         }

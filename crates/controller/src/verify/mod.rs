@@ -40,7 +40,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Searches 100 scans, gives each obligation 10 seconds, and takes `REAL` to mean ℝ.
+    /// Searches 100 scans, gives each obligation 10 seconds, and takes `REAL` to mean ℝ unless code is generated.
     pub fn new() -> Self {
         Self::default()
     }
@@ -55,7 +55,8 @@ impl Options {
         Self { time, ..self }
     }
 
-    /// Adds, for each claim over ℝ, the obligation that it holds on doubles too.
+    /// Adds, for each claim over ℝ, the obligation that it holds on doubles too. A controller that generates
+    /// code, or assumes something of doubles, always gets those.
     pub fn with_doubles(self, on_doubles: bool) -> Self {
         Self { on_doubles, ..self }
     }
@@ -83,17 +84,20 @@ impl Controller {
         let (controller, mut advice) = (self, Vec::new());
         let job = Job { controller, options, solver, budget };
         let mut scans = Scans::new(job, Style::Exact);
-        let explored = explore::explore(controller, &scans.unrolled.circuit, budget);
+        let explored = explore::explore(controller, &scans.unrolled.circuit, Style::Exact, budget);
         let (structural, markings) = marking::prove(controller, budget);
-        let mut findings = scans.prove(Some(&explored), &markings);
+        let mut findings = scans.prove(&explored, &markings);
         findings.extend(contracts::prove(job, Style::Exact));
         findings.extend(externals::refute(job, &scans.unrolled.circuit));
         findings.extend(structural);
         findings.extend(liveness::prove(job, &scans.unrolled));
         findings.extend(error_bound::prove(job, &scans.unrolled));
-        advice::add(&mut scans, &explored, &mut findings, &mut advice);
-        if options.on_doubles {
+        let blocked = advice::add(&mut scans, &explored, &mut findings, &mut advice);
+        if options.on_doubles || controller.runs_on_doubles() {
             findings.extend(doubles::prove(job, &findings, &markings));
+        }
+        if let Some(blocked) = blocked {
+            blocked.mark(&mut findings);
         }
         Report { findings, advice, settings: self.settings() }
     }

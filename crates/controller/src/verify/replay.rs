@@ -2,7 +2,7 @@
 
 use super::attempt::Found;
 use super::explore::Broken;
-use crate::circuit::{Row, Unrolled, Wire};
+use crate::circuit::{Row, Style, Unrolled, Wire};
 use crate::interpret::{Interpreter, all_hold, contract_site, frame, holds, no_externals, scan};
 use crate::run::{Named, named};
 use crate::{Controller, Function, Obligation, Run, Value, Var};
@@ -19,14 +19,19 @@ fn values(vars: &[Var], leaves: &[Vec<Wire>], row: &Row) -> Vec<Value> {
     vars.iter().zip(leaves).filter_map(value).collect()
 }
 
+fn stored(style: Style, values: &[Value]) -> Vec<Value> {
+    values.iter().map(|value| style.stored(value)).collect()
+}
+
 /// The results of the external calls that are made, in order. `known` are the values of `leaves`.
-fn results(unrolled: &Unrolled, leaves: &[Vec<Wire>], known: &[Value], row: &Row) -> Named {
+fn results((unrolled, style): (&Unrolled, Style), leaves: &[Vec<Wire>], known: &[Value], row: &Row) -> Named {
     let (circuit, mut row) = (&unrolled.circuit, row.clone());
     row.extend(leaves.iter().flatten().copied().zip(known.iter().flat_map(Value::scalars).cloned()));
     let leaf = |wire| row.get(&wire).cloned().unwrap_or_else(|| circuit.ty(wire).default_value());
     let is_made = circuit.evaluate(&Vec::from_iter(unrolled.calls.iter().map(|(path, _)| *path)), leaf);
     let made = unrolled.calls.iter().zip(is_made).filter(|(_, is_made)| is_made.is_true());
-    made.filter_map(|(&(_, result), _)| Some((circuit.name(result)?.to_owned(), leaf(result)))).collect()
+    made.filter_map(|(&(_, result), _)| Some((circuit.name(result)?.to_owned(), style.stored(&leaf(result)))))
+        .collect()
 }
 
 fn scripted(results: &Named) -> impl FnMut(&Function, &[Value]) -> crate::interpret::Simulated<Value> {
@@ -44,25 +49,28 @@ fn scripted(results: &Named) -> impl FnMut(&Function, &[Value]) -> crate::interp
 /// is cut to that scan.
 pub(super) fn scans(
     controller: &Controller,
-    unrolled: &Unrolled,
+    (unrolled, style): (&Unrolled, Style),
     found: &Found,
     broken: &Broken,
     from_power_on: bool,
 ) -> Option<Run> {
-    let mut state = if from_power_on {
-        controller.power_on()
-    } else {
-        values(&controller.state, &unrolled.state, &found.start)
-    };
+    let mut state = stored(
+        style,
+        &if from_power_on {
+            controller.power_on()
+        } else {
+            values(&controller.state, &unrolled.state, &found.start)
+        },
+    );
     let (mut run, mut is_broken) = (Run::empty(), false);
     let leaves = [unrolled.inputs.clone(), unrolled.state.clone()].concat();
     for row in &found.scans {
         if run.scans.is_empty() || !from_power_on {
             run = Run { start: named(&controller.state, &state), ..Run::empty() };
         }
-        let inputs = values(&controller.inputs, &unrolled.inputs, row);
-        let results = results(unrolled, &leaves, &[inputs.clone(), state.clone()].concat(), row);
-        let scanned = scan(controller, (&state, &inputs), false, &mut scripted(&results))
+        let inputs = stored(style, &values(&controller.inputs, &unrolled.inputs, row));
+        let results = results((unrolled, style), &leaves, &[inputs.clone(), state.clone()].concat(), row);
+        let scanned = scan(controller, (&state, &inputs), style == Style::Doubles, &mut scripted(&results))
             .ok()
             .filter(|scanned| scanned.is_allowed())?;
         is_broken = Broken::all(&scanned).any(|each| each == *broken);
@@ -76,15 +84,15 @@ pub(super) fn scans(
 /// `None` unless the call is allowed and breaks the obligation.
 pub(super) fn call(
     function: &Function,
-    unrolled: &Unrolled,
+    (unrolled, style): (&Unrolled, Style),
     found: &Found,
     site: &Obligation,
 ) -> Option<Run> {
     let row = found.scans.last()?;
-    let arguments = values(function.parameters(), &unrolled.inputs, row);
-    let results = results(unrolled, &unrolled.inputs, &arguments, row);
+    let arguments = stored(style, &values(function.parameters(), &unrolled.inputs, row));
+    let results = results((unrolled, style), &unrolled.inputs, &arguments, row);
     let mut externals = scripted(&results);
-    let mut interpreter = Interpreter::new(false, &mut externals);
+    let mut interpreter = Interpreter::new(style == Style::Doubles, &mut externals);
     let result = interpreter.call(function, &arguments, function.place()).ok()?;
     let vars = || function.parameters().iter().chain([function.result()]);
     let own = frame(vars(), arguments.iter().chain([&result]));

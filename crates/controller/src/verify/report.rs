@@ -100,8 +100,15 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether every obligation holds, given the [premises](Self::premises).
+    /// Whether there is an obligation, every one holds given the [premises](Self::premises), and none does because
+    /// [nothing was checked](Proof::checks_nothing).
     pub fn holds(&self) -> bool {
+        let mut proofs = self.findings.iter().filter_map(|finding| finding.verdict.proof());
+        self.holds_allowing_vacuous() && !self.findings.is_empty() && !proofs.any(Proof::checks_nothing)
+    }
+
+    /// Whether every obligation holds, vacuously or not.
+    pub fn holds_allowing_vacuous(&self) -> bool {
         self.findings.iter().all(|finding| finding.verdict.holds())
     }
 

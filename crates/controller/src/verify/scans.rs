@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::attempt::{Attempt, Effort};
+use super::attempt::{Attempt, Effort, Found};
 use super::explore::{Broken, Explored};
 use super::marking::Markings;
 use super::{Finding, Job, Kind, Premise, Verdict, replay};
@@ -123,7 +123,7 @@ impl<'a> Scans<'a> {
         cone.into_iter().any(|wire| matches!(self.unrolled.circuit.gate(wire), Gate::Round(_)))
     }
 
-    pub(super) fn prove(&mut self, explored: Option<&Explored>, markings: &[Markings<'_>]) -> Vec<Finding> {
+    pub(super) fn prove(&mut self, explored: &Explored, markings: &[Markings<'_>]) -> Vec<Finding> {
         let (controller, mut findings) = (self.job.controller, Vec::new());
         let mut goals = Vec::from_iter(
             controller.invariants.iter().map(|invariant| self.unrolled.after(&invariant.condition)),
@@ -144,12 +144,21 @@ impl<'a> Scans<'a> {
                 }
             }
             let premises = self.premises_of(attempt.used().unwrap_or(&[]));
-            let verdict = match (&attempt, explored.and_then(|explored| explored.runs.get(&broken))) {
+            let replayed = |found: &Found, is_whole| {
+                replay::scans(controller, (&self.unrolled, self.style), found, &broken, is_whole)
+            };
+            let verdict = match (attempt, explored.runs.get(&broken)) {
+                // The solver chooses its rounding errors, so only the simulator can tell whether doubles make them.
+                (Attempt::Refuted(found), simulated) if self.style == Style::Doubles => {
+                    replayed(&found, true)
+                        .or(simulated.cloned())
+                        .map_or(Verdict::Unproved(found.run), Verdict::Refuted)
+                }
                 (Attempt::NotInductive(..) | Attempt::Unknown(_), Some(run)) => Verdict::Refuted(run.clone()),
-                _ if explored.is_none() => attempt.verdict(|found, _| Some(found.run)),
-                _ => attempt.verdict(|found, is_whole| {
-                    replay::scans(controller, &self.unrolled, &found, &broken, is_whole)
-                }),
+                (Attempt::NotInductive(found, _), None) if self.style == Style::Doubles => {
+                    Verdict::Unproved(found.run)
+                }
+                (attempt, _) => attempt.verdict(|found, is_whole| replayed(&found, is_whole)),
             };
             Finding::new(site, verdict.given(premises))
         };

@@ -31,7 +31,12 @@ impl Verdict {
     }
 
     pub(super) fn proved(method: impl Into<String>) -> Self {
-        Self::Holds(Proof { method: method.into(), premises: Vec::new(), vacuity: None })
+        Self::Holds(Proof {
+            method: method.into(),
+            premises: Vec::new(),
+            vacuity: None,
+            checks_nothing: false,
+        })
     }
 
     pub(super) fn unproved(why: impl Into<String>) -> Self {
@@ -50,6 +55,14 @@ impl Verdict {
     pub(super) fn set_vacuity(&mut self, why: Option<impl Into<String>>) {
         if let Self::Holds(proof) = self {
             proof.vacuity = why.map(Into::into);
+        }
+    }
+
+    /// Says that a proof leaves out scans that do happen, because the assumptions allow none there.
+    pub(super) fn set_unchecked(&mut self, why: &str) {
+        if let Self::Holds(proof) = self {
+            proof.vacuity = Some(why.to_owned());
+            proof.checks_nothing = true;
         }
     }
 }
@@ -73,6 +86,7 @@ pub struct Proof {
     method: String,
     premises: Vec<Premise>,
     vacuity: Option<String>,
+    checks_nothing: bool,
 }
 
 impl Proof {
@@ -89,5 +103,10 @@ impl Proof {
     /// Why it says nothing, if that was noticed.
     pub fn vacuity(&self) -> Option<&str> {
         self.vacuity.as_deref()
+    }
+
+    /// Whether that is because the assumptions allow no scan, at power-on or later.
+    pub fn checks_nothing(&self) -> bool {
+        self.checks_nothing
     }
 }

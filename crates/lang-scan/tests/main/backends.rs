@@ -62,8 +62,12 @@ fn other_tools_are_believed_only_when_they_count_right() {
     };
     for (text, expected) in [
         (summary(2, 0), "Agrees"),
-        (summary(1, 1), "Differs"),
-        (summary(0, 0), "Differs"),
+        (format!("[ \"$2\" = --no-overflow-checks ] && {}", summary(2, 0)), "Agrees"),
+        (format!("echo Failed Checks: attempt to divide by zero; {}", summary(1, 1)), "Differs"),
+        (format!("echo Failed Checks: NaN on addition; {}", summary(1, 1)), "NotRun"),
+        (format!("echo Failed Checks: unwinding assertion loop 0; {}", summary(1, 1)), "NotRun"),
+        (format!("echo CBMC timed out; {}", summary(1, 1)), "NotRun"),
+        (summary(0, 0), "NotRun"),
         ("true".to_owned(), "NotRun"),
     ] {
         assert_eq!(
@@ -122,4 +126,13 @@ fn generated_code_makes_the_external_calls_that_were_proved() {
     let (code, budget) = (controller.to_rust(), Budget::unlimited());
     assert!(code.contains("(self.y, externals.f(2i16), externals.f(1i16))"), "{code}");
     assert_eq!(Validation::new(&controller, 1, &budget).rust(&code, &budget).agreement(), &Agreement::Agrees);
+}
+
+#[test]
+fn structured_text_cuts_a_real_at_the_full_width_of_its_type() {
+    let text = controller("VAR_INPUT u : REAL; END_VAR VAR_OUTPUT n : LINT; END_VAR n := TO_LINT(u);")
+        .to_structured_text();
+    let expected = "ELSE @ := LREAL_TO_LINT(_a); IF _a > 0.0 AND LINT_TO_LREAL(@) > _a THEN @ := @ - 1; \
+        ELSIF _a < 0.0 AND LINT_TO_LREAL(@) < _a THEN @ := @ + 1; END_IF;";
+    assert!(text.contains(&expected.replace('@', "_cutLINT_LREAL")) && !text.contains("TRUNC"), "{text}");
 }

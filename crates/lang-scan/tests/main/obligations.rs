@@ -68,7 +68,7 @@ fn divisors_and_indices_count_wherever_they_are_evaluated() {
             usize::from(fails),
             "{body}"
         );
-        assert_eq!(found.holds(), !fails, "{body}");
+        assert_eq!(found.holds_allowing_vacuous(), !fails, "{body}");
     }
 }
 
@@ -106,7 +106,7 @@ fn rules_conflict_only_at_one_priority_on_one_place_with_two_values() {
         let found = verify(&format!(
             "{IO} VAR a : ARRAY[0..1] OF INT; END_VAR RULE p PRIORITY {first} END_RULE RULE q PRIORITY {second} END_RULE"
         ));
-        assert_eq!(found.holds(), !fails, "{first} {second}");
+        assert_eq!(found.holds_allowing_vacuous(), !fails, "{first} {second}");
     }
 }
 

@@ -48,7 +48,7 @@ fn what_holds_over_the_reals_needs_its_step_to_doubles() {
         (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.001;"), "Holds"),
         (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0;"), "Unproved"),
         (format!("{filter} INVARIANT s >= 0.0 AND s <= 1.0; ASSUME FLOAT64 'margins are wide';"), "Assumed"),
-        ("s := 0.1; t := s * 3.0; INVARIANT go => t = 0.3;".to_owned(), "Unproved"),
+        ("s := 0.1; t := s * 3.0; INVARIANT go => t = 0.3;".to_owned(), "Refuted"),
         ("s := u * 2.0; t := u; INVARIANT u >= 0.0 => s >= 0.0;".to_owned(), "Unproved"),
     ] {
         let controller = controller(&format!("{IO}{body}"));
@@ -60,9 +60,9 @@ fn what_holds_over_the_reals_needs_its_step_to_doubles() {
         assert!(finding.not_claimed()[0].contains("NaN"));
         let step = finding.verdict();
         assert!(format!("{step:?}").starts_with(word), "{body}: {step:?}");
-        let passes = [exact, rounded]
+        let passes = [&exact, &rounded]
             .map(|found| Case::new(found.claims_with(&[])).unwrap().judge(&Profile::float64()).passes());
-        assert_eq!(passes, [false, word != "Unproved"], "{body}");
+        assert_eq!(passes, [word == "Assumed", step.holds()], "{body}");
     }
 }
 
@@ -89,4 +89,29 @@ fn constants_are_rounded_too() {
         let found = controller(&format!("{IO}{body}")).prove_with(&options, &solver(), &Budget::unlimited());
         assert_eq!(failures(&found), failing, "{body}");
     }
+}
+
+#[test]
+fn generated_code_needs_the_step_to_doubles_and_a_run_outweighs_an_assumption() {
+    const ASSUMED: &str = "ASSUME FLOAT64 'it is close enough';";
+    let step = |body: &str| {
+        let report = verify(&format!("{IO}{body}"));
+        let steps = of_kind(&report, Kind::Representation);
+        steps.last().map(|step| format!("{:?}", step.verdict()).split('(').next().unwrap().to_owned())
+    };
+    // Three tenths make more than 0.3 on doubles.
+    let creeps = "VAR n : INT (0..3); END_VAR IF n < 3 THEN n := n + 1; s := s + 0.1; END_IF;
+        INVARIANT s * 10.0 = TO_REAL(n);";
+    let drifts = "ASSUME u >= 0.0 AND u <= 1.0; s := (u + 1.0) - 1.0; INVARIANT s = u;";
+    let halves = "ASSUME u >= 0.0 AND u <= 1.0; s := 0.5 * u; INVARIANT s <= 1.0;";
+    for body in [creeps, drifts] {
+        assert_eq!(step(body), None, "{body}");
+        for extra in ["GENERATE RUST;", "GENERATE ST;", ASSUMED] {
+            assert_eq!(step(&format!("{body} {extra}")).unwrap(), "Refuted", "{body} {extra}");
+        }
+    }
+    assert_eq!(step(&format!("{halves} GENERATE RUST;")).unwrap(), "Holds");
+    let bounded = "SENSOR u ERROR 0.1; s := 0.5 * s + u; ERROR_BOUND s; GENERATE RUST;";
+    assert_eq!(step(bounded).unwrap(), "Unknown");
+    assert_eq!(step(&format!("{bounded} {ASSUMED}")).unwrap(), "Assumed");
 }

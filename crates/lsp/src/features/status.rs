@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn a_controller_that_its_assumptions_stop_is_no_success() {
-        for (assumption, state) in [("go AND x < 2", "vacuous"), ("go", "holds")] {
+        for (assumption, state) in [("go AND x < 2", "unknown"), ("go", "holds")] {
             let text = format!(
                 "CONTROLLER c VAR_INPUT go : BOOL; END_VAR VAR_OUTPUT x : INT; END_VAR ASSUME {assumption};
                 x := MIN(x, 4) + 1; INVARIANT x <= 5; END_CONTROLLER"

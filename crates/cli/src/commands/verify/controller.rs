@@ -59,10 +59,12 @@ pub(super) fn verify(run: &mut Run<'_>, source: &Source) -> Result<(), Diagnosti
     let script = scan::program(source, &run.args.controller.constants)?;
     let (controller, (solver, time), warrants) =
         (script.controller(), run.args.solver.single()?, run.warrants()?);
+    let args = &run.args.controller;
+    let runs_code = args.validate || args.kani.is_some() || args.st_runner.is_some();
     let options = Options::new()
         .with_depth(run.args.controller.depth)
         .with_time_each(time)
-        .with_doubles(run.profile.as_ref().is_some_and(assurance::Profile::requires_float64));
+        .with_doubles(runs_code || run.profile.as_ref().is_some_and(assurance::Profile::requires_float64));
     let found = controller.prove_with(&options, &solver, run.budget);
     let (claims, first) = (found.claims_with(&warrants), run.report.claims.len());
     for (premise, claim) in found.premises().into_iter().zip(claims.premises) {

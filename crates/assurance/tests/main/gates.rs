@@ -111,18 +111,21 @@ fn one_controller_does_not_lend_a_backend_to_another() {
 }
 
 #[test]
-fn a_constant_that_only_the_requirement_names_draws_a_warning_beside_one_that_it_leaves_out() {
+fn a_constant_that_only_the_requirement_names_fails_beside_one_that_it_leaves_out() {
     let findings = |required: &str, proved: Scope| {
         let requirement = Requirement::new("R", "safe").with_scope(Scope::new().with_constant(required, 32));
         let proof = claim("proof", Proved).with_scope(proved).supporting("R");
         let case = Case::builder().requirement(requirement).claim(proof).build().unwrap();
         let judgement = case.judge(&Profile::default());
-        assert!(judgement.passes());
+        assert_eq!(judgement.passes(), judgement.findings().is_empty());
         Vec::from_iter(judgement.findings().iter().map(ToString::to_string))
     };
     assert_eq!(
         findings("n", Scope::new().with_constant("N", 8)),
-        ["requirement `R` names the constant `n`, and `proof` does not, but holds only for N = 8"]
+        [
+            "requirement `R` names the constant `n`, and `proof` does not, but holds only for N = 8",
+            "requirement `R` is supported by no claim"
+        ]
     );
     assert_eq!(findings("N", Scope::new()), [""; 0]);
     assert_eq!(findings("N", Scope::new().with_constant("N", 32).with_constant("W", 3)), [""; 0]);
@@ -132,7 +135,7 @@ fn a_constant_that_only_the_requirement_names_draws_a_warning_beside_one_that_it
 fn stale_evidence_closes_nothing() {
     assert_eq!(
         open(&refreshed(case(|claim| claim), &["sensor"])),
-        ["G1: `proof` rests on `sensor`, which is stale"]
+        ["G1: `proof` rests on `sensor`, which is stale", "G2: no claim supports `R`"]
     );
     assert_eq!(open(&refreshed(case(|claim| claim), &["proof", "review", "compiled", "site"])).len(), 4);
 }

@@ -36,7 +36,7 @@ fn a_report_is_joined_whole_or_claim_by_claim() {
     );
     let files = [("run.json", &*saved()), ("given", "given"), ("one", "one"), ("two", "edited")];
     let case = read(manifest, &files).unwrap().into_case();
-    assert_eq!(ids(case.requirement("R").unwrap().supporting()), ["run/one", "run/two"]);
+    assert_eq!(ids(case.requirement("R").unwrap().supporting()), ["run/one"]);
     assert_eq!(ids(case.get("run/two").unwrap().premises()), ["run/given", "a"]);
     assert_eq!(ids(case.get("top").unwrap().premises()), ["run/given", "run/one", "run/two"]);
     assert_eq!(ids(case.claims().filter(|claim| claim.stale_by().is_some())), ["run/two", "top"]);

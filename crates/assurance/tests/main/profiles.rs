@@ -47,9 +47,9 @@ fn default_warns_of_an_idle_trigger_and_of_each_caveat_once() {
 
 #[test]
 fn stale_evidence_supports_nothing_under_any_profile() {
-    let claims = [claim("top", Proved).resting_on("edited").supporting("R"), claim("edited", Proved)];
+    let claims = [claim("top", Proved).resting_on("below").supporting("R"), claim("below", Proved)];
     let case = Case::builder().requirement(Requirement::new("R", "safe")).claims(claims).build().unwrap();
-    let case = refreshed(case, &["edited"]);
+    let case = refreshed(case, &["below"]);
     for profile in Profile::built_in() {
         assert_eq!(failures(&case, &profile)[..2], [Rule::Stale, Rule::Uncovered], "{}", profile.name());
     }

@@ -138,7 +138,7 @@ proptest! {
         let case = build(&nodes);
         let judgement = case.judge(&profile);
         let bad = |node: &Node| {
-            matches!(label(node), None | Some(Label::Unsupported)) || (profile == Profile::pilot() && node.edited)
+            matches!(label(node), None | Some(Label::Unsupported)) || node.edited
         };
         for number in 0..nodes.len() {
             let passes = judgement.passes_claim(&number.to_string());

@@ -116,7 +116,7 @@ fn the_matrix_has_a_row_for_a_requirement_with_no_claim() {
     let csv = full_case().to_csv();
     let rows: Vec<_> = csv.lines().collect();
     assert!(
-        rows[1].starts_with("R1,safe,yes,top,INVARIANT top holds,yes,proved,assumed,stale,\"W = 3,"),
+        rows[1].starts_with("R1,safe,no,top,INVARIANT top holds,no,proved,assumed,stale,\"W = 3,"),
         "{csv}"
     );
     assert_eq!(rows[2..], ["R2,live,no,,,,,,,,"]);

@@ -96,7 +96,7 @@ fn editing_the_model_makes_its_evidence_stale() {
     example.edit("valve.smv", "init(opening) := 4", "init(opening) := 3");
     let report = example.json(&["--profile", "bench"], 1);
     assert_eq!(field_of_claims(&report, "freshness"), json!(["stale", "fresh", "stale", "fresh"]));
-    assert!(example.text(&[], 0).contains("warning: claim `motor-driver` is stale: valve.smv has changed"));
+    assert!(example.text(&[], 1).contains("failure: claim `motor-driver` is stale: valve.smv has changed"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod assure;
 mod deep_terms;
+mod defaults;
 #[cfg(target_os = "linux")]
 mod endings;
 mod export;

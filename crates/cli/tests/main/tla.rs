@@ -138,21 +138,18 @@ fn a_run_that_leaves_a_constraint_refutes_what_it_has_already_broken() {
 }
 
 #[test]
-fn a_bound_that_only_a_constraint_meets_draws_a_warning() {
+fn a_bound_that_only_a_constraint_meets_is_unknown() {
     let folder = tempfile::tempdir().unwrap();
     let file = doubling(&folder);
     for (formula, flag, is_open) in [
         ("x = 0 | F[0,1] x = 64", "--each", true),
         ("x = 0 | F[0,1] x = 64", "--pareto", true),
-        ("x = 0 | F[0,9] x = 64", "--margin", true),
         ("x = 0 | F[0,1] x = 4", "--pareto", false),
         ("G[0,9] x < 4", "--margin", false),
     ] {
         let (code, text) = run(&["weaken", "--model", &file, "--mtl", formula, flag, "--json"]);
-        assert_eq!(
-            (code, text.contains("leaves a constraint before it is met")),
-            (Some(0), is_open),
-            "{formula}"
-        );
+        assert_eq!(code, Some(if is_open { 3 } else { 0 }), "{formula} {flag}: {text}");
     }
+    let (code, text) = run(&["weaken", "--model", &file, "--mtl", "x = 0 | F[0,9] x = 64", "--margin"]);
+    assert!(code == Some(0) && text.contains("the margin is unknown"), "{text}");
 }

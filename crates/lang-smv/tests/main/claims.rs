@@ -9,7 +9,8 @@ fn a_temporal_claim_leaves_out_the_runs_that_end() {
     let limits = |stop| {
         let mut model = Model::parse_with(&Source::new("m", text), [("stop", stop)]).unwrap();
         let report = model.check(&Budget::unlimited()).unwrap();
-        assert!(report.holds());
+        assert_eq!(report.holds(), stop == "0");
+        assert!(report.holds_allowing_vacuous());
         let claims = Vec::from_iter(report.findings().iter().map(|finding| finding.claim("claim")));
         assert!(claims.iter().all(|claim| claim.scope().constants().eq([("stop", stop)])));
         Vec::from_iter(claims.iter().map(|claim| claim.scope().not_claimed().len()))

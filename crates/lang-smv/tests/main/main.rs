@@ -5,6 +5,7 @@ use certes_lang_smv::{Answer, Finding, Model, Source};
 
 #[cfg(feature = "assurance")]
 mod claims;
+mod dead_ends;
 mod errors;
 mod meaning;
 

@@ -60,7 +60,7 @@ fn paths_that_end_count_for_invariants_alone() {
         "MODULE main VAR x : 0..2; INIT x = 0 TRANS x = 0 & next(x) != 2 | x = 1 & next(x) = x + 1 & FALSE";
     assert_eq!(
         check(&format!("{model} LTLSPEC G x = 0 SPEC AG x = 0 INVARSPEC x = 0")).unwrap(),
-        "true true false"
+        "vacuous vacuous false"
     );
     assert_eq!(check("MODULE main VAR x : 0..2; TRANS next(x) = x + 1 SPEC FALSE").unwrap(), "vacuous");
 }

@@ -78,11 +78,12 @@ fn a_run_to_a_refused_state_refutes_what_it_has_already_broken() {
 }
 
 #[test]
-fn a_deadline_covers_the_wait_before_a_refused_state() {
+fn a_deadline_that_only_a_refused_state_ends_is_unknown() {
     // One run is served after a step. The other has waited for four when it is refused.
     let mut graph = Graph::new(&[0, 1, 0, 0, 0], &[&[1, 2], &[1], &[3], &[4], &[1]]);
     graph.refused = vec![4];
-    assert_eq!(weaken(&graph, "F[0,1] a"), Outcome::Weakened(Interval::new(0, 4).unwrap()));
+    let reached = Interval::new(0, 4).unwrap();
+    assert_eq!(weaken(&graph, "F[0,1] a"), Outcome::Unknown { reached, reason: Reason::Constraint });
     assert!(holds(&graph, &mtl("F a")));
 }
 
@@ -180,6 +181,9 @@ fn weakening_equals_trying_every_bound() {
                 direction == Direction::Extend && holds(bound) && !holds(written.extend(40).unwrap())
             }
             Outcome::Impossible => !holds(context.weakest()),
+            Outcome::Unknown { reached, reason: Reason::Constraint } => {
+                holds(reached) && !holds(direction.next_stronger(reached).unwrap())
+            }
             Outcome::Unknown { .. } => false,
         };
         assert!(is_right, "{:?} for {} at {path} on {graph:?}", found.outcome(), context.formula());
@@ -189,7 +193,7 @@ fn weakening_equals_trying_every_bound() {
         }
         *seen.entry((found.outcome().name(), framed.1)).or_insert(0) += 1;
     }
-    assert!(seen.len() == 12 && seen.values().all(|&count| count >= 5), "{seen:?}");
+    assert!(seen.values().filter(|&&count| count >= 5).count() >= 13, "{seen:?}");
 }
 
 #[test]

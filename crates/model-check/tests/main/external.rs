@@ -107,3 +107,36 @@ fn spin_counts_every_step() {
     let answer = Spin::new(&deep).check(&parse("G F n < 5000").unwrap(), &budget);
     assert!(matches!(answer, Ok(Answer::Refuted(_))), "{answer:?}");
 }
+
+#[test]
+fn nusmv_is_asked_whether_a_run_can_end() {
+    let lasso =
+        "-- specification f is false\n-- Loop starts here\n-> State: 1.1 <-\nx = 1\n-> State: 1.2 <-\nx = 1";
+    let vacuity = |model: &str, totality: &str| {
+        let script = format!("if [ \"$1\" = -ctt ]; then echo '{totality}'; else echo '{lasso}'; fi");
+        let mut nusmv = NuSmv::new(model).with_command("sh", ["-c", &script, "sh"]);
+        nusmv.vacuity(&parse("G x = 1").unwrap(), &Budget::unlimited()).unwrap()
+    };
+    let (constrained, stuck) = ("MODULE main TRANS x = 1", "The transition relation is not deadlock-free.");
+    assert!(matches!(vacuity(constrained, stuck), Some(Vacuity::RunsInDoubt(_))));
+    assert_eq!(vacuity(constrained, "The transition relation is total: No deadlock state exists"), None);
+    assert_eq!(vacuity(constrained, "non-reachable, so the machine is deadlock-free."), None);
+    assert_eq!(vacuity("MODULE main ASSIGN x := 1;", stuck), None);
+}
+
+#[test]
+#[ignore = "needs spin and a C compiler on PATH"]
+fn spin_keeps_what_a_model_would_hide_from_it() {
+    let check = |model: &str, formula: &str| {
+        let (_folder, model) = file(model);
+        Spin::new(&model).check(&parse(formula).unwrap(), &Budget::unlimited()).unwrap()
+    };
+    let counter = "hidden byte n; bool full; active proctype p() { do :: n = (n + 1) % 9; full = n == 8 od }";
+    for formula in ["G n < 7", "G !full"] {
+        assert!(matches!(check(counter, formula), Answer::Refuted(_)), "{formula}");
+    }
+    assert!(matches!(check(counter, "G n < 9"), Answer::Holds));
+    let embedded = "c_decl { int n; }\nc_track \"&n\" \"sizeof(int)\" \"UnMatched\"
+        bool full; active proctype p() { do :: c_code { now.full = ++n > 8; } od }";
+    assert!(matches!(check(embedded, "G !full"), Answer::Unknown(_)));
+}

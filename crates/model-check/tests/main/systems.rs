@@ -6,7 +6,7 @@ use certes_model_check::lasso::Tradeoff;
 use certes_model_check::mtl::{Context, Formula, Interval, Node};
 use certes_model_check::system::{Domain, EngineKind, Expr, Moment, Op, System, SystemChecker, Type};
 use certes_model_check::{
-    Budget, CheckError, Checker, Ctl, Extremum, Outcome, Property, Quantifier, Span, Verdict,
+    Budget, CheckError, Checker, Ctl, Extremum, Outcome, Property, Quantifier, Span, Vacuity, Verdict,
 };
 use certes_testkit::{ATOMS, Rng, seeds};
 
@@ -33,6 +33,16 @@ fn sound(rng: &mut Rng, step_atoms: bool) -> (Plain, Checker<Plain>) {
         if twin.check_all(&[], &Budget::unlimited()).is_ok() && twin.stats().states > 2_u8.into() {
             return (plain, twin);
         }
+    }
+}
+
+/// The twin's checker does not look at runs that end.
+fn on_infinite_runs<R>(verdict: Verdict<R>, checker: &SystemChecker) -> Verdict<()> {
+    match verdict {
+        Verdict::Holds(Some(Vacuity::BrokenByEndedRun)) if checker.stats().has_dead_end => {
+            Verdict::Holds(None)
+        }
+        other => other.map(drop),
     }
 }
 
@@ -102,7 +112,11 @@ fn mtl_verdicts() {
             for formula in &formulas {
                 let expected = twin.check(&Property::Mtl(formula.clone()), &budget).unwrap().map(drop);
                 let found = checker.check(&Property::Mtl(formula.map(|&atom| atoms[atom])), &budget);
-                assert_eq!(found.unwrap().map(drop), expected, "{formula} {checker:?} {plain:?}");
+                assert_eq!(
+                    on_infinite_runs(found.unwrap(), &checker),
+                    expected,
+                    "{formula} {checker:?} {plain:?}"
+                );
             }
         }
     }
@@ -118,7 +132,7 @@ fn ctl_verdicts_and_delays() {
                 let expected =
                     twin.check(&Property::Ctl(ctl(&mut rng.clone(), 3, &[0, 1, 2])), &budget).unwrap();
                 let found = checker.check(&Property::Ctl(ctl(&mut rng, 3, &atoms)), &budget).unwrap();
-                assert_eq!(found.map(drop), expected.map(drop), "{checker:?} {plain:?}");
+                assert_eq!(on_infinite_runs(found, &checker), expected.map(drop), "{checker:?} {plain:?}");
                 let expected = twin.delay(extremum, &Ctl::atom(0), &Ctl::atom(1), &budget).unwrap();
                 let found =
                     checker.delay(extremum, &Ctl::atom(atoms[0]), &Ctl::atom(atoms[1]), &budget).unwrap();

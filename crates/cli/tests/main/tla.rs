@@ -151,5 +151,5 @@ fn a_bound_that_only_a_constraint_meets_is_unknown() {
         assert_eq!(code, Some(if is_open { 3 } else { 0 }), "{formula} {flag}: {text}");
     }
     let (code, text) = run(&["weaken", "--model", &file, "--mtl", "x = 0 | F[0,9] x = 64", "--margin"]);
-    assert!(code == Some(0) && text.contains("the margin is unknown"), "{text}");
+    assert!(code == Some(0) && text.contains("margin: unknown"), "{text}");
 }

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Prover, Used};
 use crate::conditions::ledger::{Content, Entry, Support};
-use crate::program::Item;
 use crate::program::items::Meaning;
+use crate::program::{Item, address};
 use crate::{Clause, Kind, Origin, Program, Span};
 
 /// What sort of thing a [`Premise`] is.
@@ -73,7 +73,7 @@ pub(super) struct Provenance<'a> {
     program: &'a Program,
     /// The obligations of each owner.
     owned: FxHashMap<Option<Item>, Range<usize>>,
-    /// The obligations that establish each invariant or postcondition.
+    /// The nodes that establish each invariant or postcondition.
     establishing: FxHashMap<usize, Vec<usize>>,
     first_function: usize,
     users: Vec<Vec<usize>>,
@@ -105,6 +105,13 @@ impl<'a> Provenance<'a> {
                 Kind::InvariantEntry | Kind::InvariantPreserved | Kind::Postcondition
             ) {
                 graph.establishing.entry(obligation.goal().site.clause).or_default().push(index);
+            }
+        }
+        // A lemma that always stops has no postcondition to prove, and its users must still need its ending.
+        for (at, lemma) in program.parts().procedures.values().enumerate().filter(|(_, each)| each.is_lemma) {
+            let node = graph.node_of(Item::Procedure(at));
+            for clause in &lemma.ensures {
+                graph.establishing.entry(address(clause)).or_default().push(node);
             }
         }
         let proofs = prover.standings.iter().map(|standing| &standing.proof);

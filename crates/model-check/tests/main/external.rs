@@ -131,12 +131,13 @@ fn spin_keeps_what_a_model_would_hide_from_it() {
         let (_folder, model) = file(model);
         Spin::new(&model).check(&parse(formula).unwrap(), &Budget::unlimited()).unwrap()
     };
-    let counter = "hidden byte n; bool full; active proctype p() { do :: n = (n + 1) % 9; full = n == 8 od }";
-    for formula in ["G n < 7", "G !full"] {
+    let counter =
+        "hidden byte n; bool brimming; active proctype p() { do :: n = (n + 1) % 9; brimming = n == 8 od }";
+    for formula in ["G n < 7", "G !brimming"] {
         assert!(matches!(check(counter, formula), Answer::Refuted(_)), "{formula}");
     }
     assert!(matches!(check(counter, "G n < 9"), Answer::Holds));
     let embedded = "c_decl { int n; }\nc_track \"&n\" \"sizeof(int)\" \"UnMatched\"
-        bool full; active proctype p() { do :: c_code { now.full = ++n > 8; } od }";
-    assert!(matches!(check(embedded, "G !full"), Answer::Unknown(_)));
+        bool brimming; active proctype p() { do :: c_code { now.brimming = ++n > 8; } od }";
+    assert!(matches!(check(embedded, "G !brimming"), Answer::Unknown(_)));
 }

@@ -2,26 +2,35 @@
 
 #![no_main]
 
-use std::time::Duration;
-
 use certes_fuzz::budget;
-use certes_lasso::mtl::parse;
-use certes_lasso::read::{Clock, Request, csv, json_lines, nusmv_text, nusmv_xml};
+use certes_lasso::log::{self, Clock, Options, Table};
+use certes_lasso::mtl::{Bindings, Context, Template, parse};
+use certes_lasso::read::{self, Request};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let formula = parse("G(call -> F[0,3] floor >= 2 | {floor / 2 < 1})").expect("it is a formula");
+    let formula = parse("G(call -> F[0,3] floor >= 2 | {floor / 2 < prev(floor)})").expect("it is a formula");
     let request = Request::new(formula.atoms());
-    let timed = request.clone().with_clock(Some(Clock::new("time", Duration::from_secs(1))));
-    let readings = [
-        csv(bytes, &request, &budget()),
-        csv(bytes, &timed, &budget()),
-        json_lines(bytes, &request, &budget()),
-        json_lines(bytes, &timed, &budget()),
-        nusmv_text(bytes, &request, &budget()),
-        nusmv_xml(bytes, &request, &budget()),
-    ];
-    for reading in readings.iter().flatten().filter(|reading| reading.trace.length() < 10_000) {
+    if let Ok(rows) = log::open(bytes, &request.options(), &budget())
+        && let Ok(reading) = read::steps(rows, &request, &budget())
+    {
         reading.trace.mark(&formula).expect("the trace has every atom");
+    }
+
+    let template = Template::parse("G(rise(call) -> F[0,3s] floor >= 2)", &Bindings::new().in_time());
+    let context = Context::only_candidate(template.expect("it is a formula").formula().clone())
+        .expect("it has a bound");
+    let request = Request::new(context.formula().atoms()).with_time(Some(Clock::new("time")));
+    if let Ok(rows) = log::open(bytes, &request.options(), &budget())
+        && let Ok(reading) = read::timed([("log", rows)], &request, &budget())
+    {
+        let _ = reading.trace.weaken(&context, &budget());
+    }
+
+    let whole = Options::new().with_values_whole();
+    if let Ok(table) =
+        log::open(bytes, &whole, &budget()).and_then(|rows| Table::read(rows, &whole, &budget()))
+    {
+        table.cells(0).for_each(|(_, cell)| drop(cell.to_json()));
     }
 });
 

@@ -4,9 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
+use certes_base::Budget;
 use sha2::{Digest, Sha256};
 
 use crate::{Artifact, Case, ContentHash};
+
+/// The budget is looked at after each so many bytes.
+const CHUNK: u64 = 1 << 24;
 
 impl ContentHash {
     /// The hash of some bytes.
@@ -16,11 +20,18 @@ impl ContentHash {
 
     /// The hash of a regular file. A pipe or a device is refused, since reading it would use it up.
     pub fn of_file(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::of_file_within(path.as_ref(), &Budget::unlimited())
+    }
+
+    fn of_file_within(path: &Path, budget: &Budget) -> io::Result<Self> {
         let mut hasher = Sha256::new();
-        if !fs::metadata(&path)?.is_file() {
+        if !fs::metadata(path)?.is_file() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
         }
-        io::copy(&mut io::BufReader::with_capacity(1 << 16, File::open(path)?), &mut hasher)?;
+        let mut file = io::BufReader::with_capacity(1 << 16, File::open(path)?);
+        while io::copy(&mut io::Read::take(&mut file, CHUNK), &mut hasher)? == CHUNK {
+            budget.check().map_err(io::Error::other)?;
+        }
         Ok(Self::from_sha256(hasher.finalize().into()))
     }
 }
@@ -31,8 +42,13 @@ impl Artifact {
     /// A path within the working directory is recorded relative to it, so that a copy of the project
     /// checks its own files and not the original's.
     pub fn read(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::read_within(path, &Budget::unlimited())
+    }
+
+    /// As [`read`](Self::read), but it fails if the budget runs out on a long file.
+    pub fn read_within(path: impl AsRef<Path>, budget: &Budget) -> io::Result<Self> {
         let path = path.as_ref();
-        let hash = ContentHash::of_file(path)?;
+        let hash = ContentHash::of_file_within(path, budget)?;
         Ok(Self::new(portable(path.strip_prefix(std::env::current_dir()?).unwrap_or(path)), hash))
     }
 }

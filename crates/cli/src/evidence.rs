@@ -11,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use certes_assurance::{self as assurance, Artifact, Case, Label, Provenance};
+use certes_base::Budget;
 use certes_syntax::{Diagnostic, Severity};
 use indexmap::IndexSet;
 use serde_json::json;
@@ -55,7 +56,12 @@ impl Dossier {
 
     /// Hashes one more input, such as an imported module. The file's own reader reports a failure.
     pub(crate) fn add_input(&mut self, file: impl AsRef<Path>) {
-        match Artifact::read(file) {
+        self.add_input_within(file, &Budget::unlimited());
+    }
+
+    /// The same for a file that may take long to hash.
+    pub(crate) fn add_input_within(&mut self, file: impl AsRef<Path>, budget: &Budget) {
+        match Artifact::read_within(file, budget) {
             Ok(artifact) if self.current.inputs.contains(&artifact) => {}
             Ok(artifact) => self.current.inputs.push(artifact),
             Err(_) => self.current.unhashed_input = true,
@@ -93,6 +99,7 @@ impl Dossier {
         }
         if let Some(reason) = basis.vacuous()
             && basis.checks_nothing()
+            && !shown.is_proposal
         {
             report.note_unchecked(reason);
         }

@@ -1,12 +1,16 @@
 //! Turns what an engine found on a model or a trace into a report, whatever the model's language.
 
+use std::path::Path;
+
 use certes_assurance::{self as assurance, Scope};
+use certes_lasso::log::{self, Table};
 use certes_model_check::{Stats, Vacuity, Verdict as Found};
 use certes_syntax::Diagnostic;
 use serde_json::{Value, json};
 
 use crate::evidence::Dossier;
 use crate::report::{Claim, Report, Verdict};
+use crate::trace_file::about_log;
 use crate::witness::Witness;
 
 #[derive(Debug)]
@@ -53,6 +57,11 @@ impl<R> From<&Found<R>> for Verdict {
 }
 
 impl Heading {
+    /// That of a claim that a log fits a model.
+    pub(crate) fn conformance(findings: &Findings, statement: String) -> Self {
+        Self { name: findings.at_instance(&statement), kind: "conformance", line: None, statement }
+    }
+
     pub(crate) fn claim(&self, verdict: Verdict) -> Claim {
         Claim::new(&self.name, self.kind, self.line, verdict)
     }
@@ -66,7 +75,7 @@ impl Heading {
 
 impl Findings {
     /// Hashes the input files, so call it before reading them.
-    pub(crate) fn about(files: impl IntoIterator<Item = impl AsRef<std::path::Path>>) -> Self {
+    pub(crate) fn about(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         Self {
             report: Report::new(),
             dossier: Dossier::about(files),
@@ -111,6 +120,23 @@ impl Findings {
         self.warn(why);
         self.report.say(heading.summary(Verdict::Unsupported));
         heading.claim(Verdict::Unsupported)
+    }
+
+    /// The log, unless the budget ran out while it was read. The claim about it is then entered as unknown.
+    pub(crate) fn whole_log<'t>(
+        &mut self,
+        log: &'t Result<Table, log::Error>,
+        path: &Path,
+        heading: &Heading,
+    ) -> Result<Option<&'t Table>, Diagnostic> {
+        match log {
+            Ok(table) => Ok(Some(table)),
+            Err(log::Error::Stopped(reason)) => {
+                self.add_verdict(heading, &Found::Unknown((*reason).into()), &Basis::default());
+                Ok(None)
+            }
+            Err(error) => Err(about_log(error, path)),
+        }
     }
 
     /// Records premises, and gives their identifiers.

@@ -49,6 +49,10 @@ pub(crate) struct Claim {
     pub(crate) verdict: Verdict,
     #[serde(flatten)]
     pub(crate) fields: Map<String, Value>,
+    /// Whether it replaces a deadline that fails by one that only runs which end can miss. That is an answer and no
+    /// pass, so the run may exit with 0. Its saved claim is marked all the same, and supports nothing.
+    #[serde(skip)]
+    pub(crate) is_proposal: bool,
 }
 
 impl Claim {
@@ -58,7 +62,7 @@ impl Claim {
         line: Option<usize>,
         verdict: Verdict,
     ) -> Self {
-        Self { name: name.into(), kind: kind.into(), line, verdict, fields: Map::new() }
+        Self { name: name.into(), kind: kind.into(), line, verdict, fields: Map::new(), is_proposal: false }
     }
 
     pub(crate) fn set(&mut self, field: &str, value: impl Into<Value>) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use certes_lang_requirements::{Document, Options};
-use certes_lasso::mtl::{self, Atom, Bindings, Formula, Missing, Template};
+use certes_lasso::mtl::{self, Atom, Bindings, Formula, Interval, Missing, Template};
 use certes_syntax::{Diagnostic, Source};
 
 use crate::findings::{Findings, Heading};
@@ -33,6 +33,9 @@ pub(crate) struct FormulaArgs {
     /// How long a step lasts, such as 10ms, so that bounds may be written as times
     #[arg(long, value_name = "TIME", value_parser = tick)]
     pub(crate) tick: Option<Duration>,
+    /// Whether bounds are times, as on a log with timestamps.
+    #[arg(skip)]
+    pub(crate) is_in_time: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -83,7 +86,8 @@ fn tick(text: &str) -> Result<Duration, String> {
 
 impl FormulaArgs {
     fn bindings(&self) -> Result<Bindings, Diagnostic> {
-        let bindings = self.tick.into_iter().fold(Bindings::new(), Bindings::with_tick);
+        let unit = if self.is_in_time { Bindings::new().in_time() } else { Bindings::new() };
+        let bindings = self.tick.into_iter().fold(unit, Bindings::with_tick);
         self.bound.iter().try_fold(bindings, |bindings, given| {
             let error = |why: &str| Diagnostic::error(format!("--bound {given}: {why}"));
             let (name, value) = given.split_once('=').ok_or_else(|| error("write NAME=VALUE, as in n=3"))?;
@@ -94,6 +98,29 @@ impl FormulaArgs {
                 Ok(bindings.with(name.trim(), steps))
             }
         })
+    }
+
+    fn tick_advice(&self) -> &'static str {
+        if self.is_in_time {
+            "write a unit, as in 200ms, or give a --tick"
+        } else {
+            "give one with --tick, or name a log's time column with --time"
+        }
+    }
+
+    /// A formula whose bounds are steps, with them as times if that is what is judged.
+    fn in_own_unit(&self, formula: Formula<Atom>) -> Result<Formula<Atom>, Diagnostic> {
+        let tick = match self.tick {
+            _ if !self.is_in_time => return Ok(formula),
+            Some(tick) => tick,
+            None if formula.intervals().any(Interval::is_metric) => {
+                return Err(Diagnostic::error("SMV's bounds count steps")
+                    .with_help("say how long one lasts with --tick"));
+            }
+            // `[0,0]` and `[0,inf]` are the same at any tick.
+            None => Duration::from_secs(1),
+        };
+        formula.at_tick(tick).map_err(|why| Diagnostic::error(why.to_string()))
     }
 
     /// A value that no formula uses is likely a slip.
@@ -118,11 +145,11 @@ impl FormulaArgs {
                 let diagnostic = Diagnostic::error(error.to_string()).at(&source, error.span());
                 match error.missing() {
                     Some(Missing::Value) => diagnostic.with_help("give it with --bound"),
-                    Some(Missing::Tick) => diagnostic.with_help("give one with --tick"),
+                    Some(Missing::Tick) => diagnostic.with_help(self.tick_advice()),
                     _ => diagnostic,
                 }
             })?,
-            Dialect::Smv => certes_lang_smv::parse_ltl(&source)?.into(),
+            Dialect::Smv => self.in_own_unit(certes_lang_smv::parse_ltl(&source)?)?.into(),
         };
         let stated = Stated { source, template };
         self.check_bounds_are_used([&stated].into_iter()).map(|()| Some(stated))
@@ -158,9 +185,7 @@ impl RequirementArgs {
             let stated = match each.formula() {
                 Ok((template, source)) => Ok(Stated { source: source.clone(), template: template.clone() }),
                 Err(why) if each.missing() == Some(Missing::Tick) => {
-                    let misuse = why
-                        .clone()
-                        .with_help("give one with --tick, or name a log's time column with --time");
+                    let misuse = why.clone().with_help(self.formula.tick_advice());
                     found.misuses.push(misuse.clone());
                     Err(misuse)
                 }

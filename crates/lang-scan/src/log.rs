@@ -1,10 +1,11 @@
 //! Reads a log as a controller's scans.
 
-use certes_controller::model_check::log::Log;
+use certes_controller::model_check::Budget;
+use certes_controller::model_check::log::{self, Options, Table, names};
 use certes_controller::{BigRational, Observation, Type, Value, Var};
 use certes_syntax::{Diagnostic, Source};
 use indexmap::IndexMap;
-use serde_json::Value as Cell;
+use serde_json::Value as Json;
 
 use crate::{Script, literal};
 
@@ -23,8 +24,27 @@ pub struct RecordedScans {
 }
 
 impl Script {
-    /// Reads CSV or JSON Lines whose columns name inputs, outputs and registers, or their elements.
+    /// How to [open](log::open) a log of this controller.
+    pub fn log_options(&self) -> Options {
+        let vars = self.controller.inputs().iter().chain(self.controller.state());
+        Options::new().with_wanted(vars.map(Var::name)).with_values_whole()
+    }
+
+    /// Reads a log from its text. [`scans`](Self::scans) says what it may hold.
     pub fn read_log(&self, source: &Source) -> Result<RecordedScans, Diagnostic> {
+        let options = self.log_options();
+        let budget = Budget::unlimited();
+        let table = log::open(source.text().as_bytes(), &options, &budget)
+            .and_then(|rows| Table::read(rows, &options, &budget));
+        table.and_then(|table| self.scans(&table)).map_err(|error| {
+            Diagnostic::error(error.to_string())
+                .at(source, source.line_span(error.line_number()).unwrap_or_default())
+        })
+    }
+
+    /// The scans of a log whose columns name inputs, outputs and registers, or their elements. A column that nearly
+    /// names one is an error, since to ignore it would hide what it shows.
+    pub fn scans(&self, log: &Table) -> Result<RecordedScans, log::Error> {
         let vars = self.controller.inputs().iter().chain(self.controller.state());
         let vars = IndexMap::<_, _>::from_iter(vars.map(|var| (var.name().to_lowercase(), var)));
         let place = |column: &str| {
@@ -34,20 +54,24 @@ impl Script {
             };
             Some((*vars.get(&name.trim().to_lowercase())?, index))
         };
-        let error = |line, message: String| {
-            Diagnostic::error(message).at(source, source.line_span(line).unwrap_or_default())
-        };
-        let log = Log::parse(source.text(), |column| place(column).is_some())
-            .map_err(|found| error(found.line(), found.to_string()))?;
+        let error = |line, message: String| log::Error::line(line, message);
         let (places, mut rows) =
             (Vec::from_iter(log.columns().iter().map(|column| place(column))), Vec::new());
-        let (observed, ignored): (Vec<_>, _) =
+        let (observed, ignored): (Vec<_>, Vec<_>) =
             log.columns().iter().cloned().partition(|column| place(column).is_some());
+        for column in &ignored {
+            if let Some(name) = names::near_miss(column, vars.values().map(|var| var.name()), log.columns()) {
+                return Err(error(
+                    1,
+                    format!("the column `{column}` is nearly `{name}`: give it that name, or one unlike it"),
+                ));
+            }
+        }
         for row in 0..log.rows() {
             let mut observations = Vec::new();
             for (column, cell) in log.cells(row) {
                 let Some((var, index)) = places[column] else { continue };
-                observe(var, index, cell, &mut observations)
+                observe(var, index, &cell.to_json(), &mut observations)
                     .map_err(|why| error(log.line(row), format!("`{}`: {why}", log.columns()[column])))?;
             }
             rows.push(observations);
@@ -64,20 +88,18 @@ impl Script {
     }
 }
 
-fn observe(var: &Var, index: Option<i128>, cell: &Cell, into: &mut Vec<Observation>) -> Result<(), String> {
+fn observe(var: &Var, index: Option<i128>, cell: &Json, into: &mut Vec<Observation>) -> Result<(), String> {
     let ty = if let Type::Array(array) = var.ty() { array.element() } else { var.ty() };
     let text = match (cell, var.ty(), index) {
-        (Cell::Array(cells), Type::Array(array), None) => {
+        (Json::Array(cells), Type::Array(array), None) => {
             return (array.first()..)
                 .zip(cells)
                 .try_for_each(|(index, cell)| observe(var, Some(index), cell, into));
         }
-        (Cell::String(text), ..) => text.trim().to_owned(),
+        (Json::String(text), ..) => text.trim().to_owned(),
         _ => cell.to_string(),
     };
-    if !["nan", "-nan", "na", "n/a", "#n/a", "null", ""].contains(&text.to_lowercase().as_str())
-        || matches!(ty, Type::Enum(_)) && value(&text, ty).is_some()
-    {
+    if !log::Cell::parse(&text).is_missing() || matches!(ty, Type::Enum(_)) && value(&text, ty).is_some() {
         let value =
             value(&text, ty).filter(|value| ty.contains(value)).ok_or_else(|| match text.contains(',') {
                 true => format!("the comma in `{text}` may mark decimals or thousands"),
@@ -94,8 +116,7 @@ fn observe(var: &Var, index: Option<i128>, cell: &Cell, into: &mut Vec<Observati
 fn value(text: &str, ty: &Type) -> Option<Value> {
     let lower = text.to_lowercase();
     match ty {
-        Type::Bool if ["true", "1", "1.0", "on", "yes"].contains(&&*lower) => Some(true.into()),
-        Type::Bool => ["false", "0", "0.0", "off", "no"].contains(&&*lower).then(|| false.into()),
+        Type::Bool => log::Cell::parse(text).truth().map(Value::from),
         Type::Enum(enumeration) => {
             let member = text.rsplit('#').next()?;
             enumeration.members().find(|each| each.eq_ignore_ascii_case(member)).map(Value::from)

@@ -103,7 +103,10 @@ impl Instance {
 
     /// What following a log is limited to, whatever the log is called.
     pub(crate) fn conformance_scope(&self, pace: Pace) -> Scope {
-        let hidden = (pace == Pace::HiddenSteps)
+        let idle =
+            pace.stutters().then(|| "that the implementation moves, since a row may take no step".to_owned());
+        let hidden = pace
+            .hides_steps()
             .then(|| "that each row is one step, since any number may lie between two rows".to_owned());
         let restrictions = self.restrictions();
         let fairness = restrictions
@@ -114,7 +117,7 @@ impl Instance {
         let scope = self
             .at_constants()
             .not_claiming("other runs of the implementation, or what the log does not record");
-        hidden.into_iter().chain(fairness).chain(random).fold(scope, Scope::not_claiming)
+        hidden.into_iter().chain(idle).chain(fairness).chain(random).fold(scope, Scope::not_claiming)
     }
 }
 

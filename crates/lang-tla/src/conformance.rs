@@ -2,8 +2,8 @@
 
 mod cell;
 
-use certes_model_check::log::Log;
-use certes_model_check::{Budget, Conformance, Follower, Model as _, Sink};
+use certes_model_check::log::{self, Options, Table, names};
+use certes_model_check::{Budget, Conformance, Follower, Model as _, Reason, Sink};
 use certes_syntax::{Diagnostic, Source};
 
 use self::cell::Matcher;
@@ -16,15 +16,32 @@ use crate::{Action, Failure, Fault, Instance, Model, State, Trace};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pace {
-    /// Each row is one step on from the row before, or no step, as TLA+ always allows.
+    /// Each row is one step on from the row before. A log that fits only if some rows take no step is
+    /// [unknown](Followed::idle_rows): TLA+ allows that, but it is also how a frozen implementation looks.
     #[default]
     EveryStep,
-    /// Each row is exactly one step on, though a dead end repeats. This catches more in a log that shows only
-    /// part of the state, where equal rows could otherwise be taken for no step.
+    /// Each row is exactly one step on, though a dead end repeats. A row that takes no step departs.
     Lockstep,
     /// Steps that change nothing that the latest row records may also go unlogged.
     HiddenSteps,
+    /// Each row is one step on, or no step.
+    Stutter,
+    /// Both of the last two.
+    HiddenStepsAndStutter,
 }
+
+impl Pace {
+    pub(crate) fn hides_steps(self) -> bool {
+        matches!(self, Self::HiddenSteps | Self::HiddenStepsAndStutter)
+    }
+
+    pub(crate) fn stutters(self) -> bool {
+        matches!(self, Self::Stutter | Self::HiddenStepsAndStutter)
+    }
+}
+
+/// A message names this many rows that take no step.
+const MOST_NAMED: usize = 10;
 
 /// The result of [`Instance::follow`].
 #[derive(Clone, Debug)]
@@ -38,6 +55,8 @@ pub struct Followed {
     pub ignored: Vec<String>,
     /// If the log departs: the step from the end of the run that comes nearest to the row.
     pub nearest: Option<Nearest>,
+    /// If the log fits only where some rows take no step: those rows, or with hidden steps the first of them.
+    pub idle_rows: Vec<usize>,
     /// How many rows the log has.
     pub rows: usize,
     #[cfg(feature = "assurance")]
@@ -70,11 +89,20 @@ pub struct Difference {
 type Rows = Vec<Vec<(usize, NodeId, serde_json::Value)>>;
 
 impl Instance {
-    /// Reads a log in JSON Lines or CSV.
-    pub fn read_log(&self, source: &Source) -> Result<Log, Diagnostic> {
-        Log::parse(source.text(), |column| self.observable(column).is_some()).map_err(|error| {
+    /// How to [open](log::open) a log of this instance.
+    pub fn log_options(&self) -> Options {
+        let names = self.resolved.names.keys().filter(|name| self.has_a_value(name));
+        Options::new().with_wanted(names).with_values_whole()
+    }
+
+    /// Reads a log from its text.
+    pub fn read_log(&self, source: &Source) -> Result<Table, Diagnostic> {
+        let options = self.log_options();
+        let budget = Budget::unlimited();
+        let rows = log::open(source.text().as_bytes(), &options, &budget);
+        rows.and_then(|rows| Table::read(rows, &options, &budget)).map_err(|error| {
             Diagnostic::error(error.to_string())
-                .at(source, source.line_span(error.line()).unwrap_or_default())
+                .at(source, source.line_span(error.line_number()).unwrap_or_default())
         })
     }
 
@@ -103,8 +131,9 @@ impl Instance {
     /// Decides whether a log is the start of a behaviour. Its first row is an initial state.
     ///
     /// A column is a variable, a definition about one state, or a part of one, as `pc[p1]`. What a row leaves
-    /// out may have any value. Constraints, fairness, `VIEW` and `SYMMETRY` are set aside.
-    pub fn follow(&mut self, log: &Log, pace: Pace, budget: &Budget) -> Result<Followed, Failure> {
+    /// out may have any value. Constraints, fairness, `VIEW` and `SYMMETRY` are set aside. A column that
+    /// nearly names a variable is an error, since to ignore it would hide what it shows.
+    pub fn follow(&mut self, log: &Table, pace: Pace, budget: &Budget) -> Result<Followed, Failure> {
         self.program.budget = budget.clone();
         let (mut nodes, mut observed, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
         for column in log.columns() {
@@ -115,11 +144,23 @@ impl Instance {
             if node.is_some() { &mut observed } else { &mut ignored }.push(column.clone());
             nodes.push(node);
         }
+        for column in &ignored {
+            if let Some(name) =
+                names::near_miss(column, self.variables().iter().map(String::as_str), log.columns())
+            {
+                let message =
+                    format!("the log's column `{}` is nearly the variable `{name}`", column.escape_debug());
+                return Err(Diagnostic::error(message)
+                    .with_help("give it that name, or one unlike it")
+                    .into());
+            }
+        }
         let matcher = Matcher::new(&self.program.heap, &self.resolved);
         let cells = |row| {
             log.cells(row)
+                .map(|(column, cell)| (column, cell.to_json()))
                 .filter(|(_, cell)| !matcher.is_blank(cell))
-                .filter_map(|(column, cell)| Some((column, nodes[column]?, matcher.structured(cell))))
+                .filter_map(|(column, cell)| Some((column, nodes[column]?, matcher.structured(&cell))))
         };
         let rows: Rows = (0..log.rows()).map(|row| cells(row).collect()).collect();
         if !rows.iter().flatten().any(|(_, node, _)| self.program.reads_state(*node, 0)) {
@@ -128,16 +169,37 @@ impl Instance {
                 .with_help(help)
                 .into());
         }
-        let mut model = Model::new(self, self.behaviour()?, false);
-        model.is_timed = pace == Pace::Lockstep;
-        let comparison = Comparison { model: &model, rows, matcher };
-        let follower = if pace == Pace::HiddenSteps {
-            Follower::new(&model).with_hidden_steps()
-        } else {
-            Follower::new(&model)
+        let model_that = |stutters: bool| {
+            let mut model = Model::new(self, self.behaviour()?, false);
+            model.is_timed = !stutters;
+            Ok::<_, Diagnostic>(model)
         };
-        let found = follower.follow(log.rows(), |row, state| comparison.fits(row, state), budget);
-        let (conformance, nearest) = match found.map_err(|error| model.explain(error))? {
+        let model = model_that(pace.stutters())?;
+        let comparison = Comparison { model: &model, rows, matcher };
+        let search = |model: &Model<'_>| {
+            let follower = Follower::new(model);
+            let follower = if pace.hides_steps() { follower.with_hidden_steps() } else { follower };
+            follower
+                .follow(log.rows(), |row, state| comparison.fits(row, state), budget)
+                .map_err(|error| model.explain(error))
+        };
+        let mut found = search(&model)?;
+        let mut idle_rows = Vec::new();
+        if let Conformance::Departs { row, .. } = found
+            && matches!(pace, Pace::EveryStep | Pace::HiddenSteps)
+        {
+            found = search(&model_that(true)?)?;
+            if let Conformance::Conforms(run) = &found {
+                let idle = run
+                    .steps()
+                    .zip(1..)
+                    .filter_map(|(step, row)| step.label.is_none().then_some(row))
+                    .collect();
+                idle_rows = if pace.hides_steps() { vec![row] } else { idle };
+                found = Conformance::Unknown(Reason::GaveUp(fits_only_idle(&idle_rows)));
+            }
+        }
+        let (conformance, nearest) = match found {
             Conformance::Departs { row, run } => {
                 let nearest = comparison.nearest(log, row, run.states().last(), budget);
                 let mut differences = nearest.iter().flat_map(|nearest| &nearest.differences);
@@ -161,11 +223,22 @@ impl Instance {
             observed,
             ignored,
             nearest,
+            idle_rows,
             rows: log.rows(),
             #[cfg(feature = "assurance")]
             scope: self.conformance_scope(pace),
         })
     }
+}
+
+fn fits_only_idle(rows: &[usize]) -> String {
+    let named = Vec::from_iter(rows.iter().take(MOST_NAMED).map(usize::to_string)).join(", ");
+    let more = if rows.len() > MOST_NAMED {
+        format!(" and {} more", rows.len() - MOST_NAMED)
+    } else {
+        String::new()
+    };
+    format!("the log fits only if no step is taken at row {named}{more}")
 }
 
 struct Comparison<'a> {
@@ -195,7 +268,7 @@ impl Comparison<'_> {
         Ok(true)
     }
 
-    fn differences(&self, log: &Log, row: usize, state: &State) -> Vec<Difference> {
+    fn differences(&self, log: &Table, row: usize, state: &State) -> Vec<Difference> {
         let heap = &self.model.instance.program.heap;
         let difference = |(column, node, cell): &(usize, NodeId, serde_json::Value)| {
             let own = match self.value(*node, state).ok().flatten() {
@@ -211,7 +284,7 @@ impl Comparison<'_> {
         self.rows[row].iter().filter_map(difference).collect()
     }
 
-    fn nearest(&self, log: &Log, row: usize, from: Option<&State>, budget: &Budget) -> Option<Nearest> {
+    fn nearest(&self, log: &Table, row: usize, from: Option<&State>, budget: &Budget) -> Option<Nearest> {
         let mut sink = Sink::<(Action, State)>::new(budget);
         let instance = self.model.instance;
         match from {

@@ -3,8 +3,10 @@
 use std::hash::Hash;
 use std::ops::Range;
 
+use certes_base::Budget;
 use certes_mtl_core::{Formula, Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
 
+use crate::passes::Passes;
 use crate::track::{self, Bits, Junction, Shape, Track};
 use crate::{Marking, Trace, TraceError};
 
@@ -39,57 +41,91 @@ impl<A: Clone + Eq + Hash> Trace<A> {
     where
         A: 'a,
     {
-        let runs = Vec::from_iter(runs);
-        for (trigger, silent) in formula.silent_triggers() {
-            let verdicts: Vec<Truth> =
-                runs.iter().map(|run| Ok(run.mark(&silent)?.verdict())).collect::<Result<_, TraceError>>()?;
-            if !verdicts.contains(&Truth::False) {
-                return Ok(Some(trigger));
-            }
-        }
-        Ok(None)
+        crate::silent_trigger(runs, formula, &Budget::unlimited())
     }
+}
+
+/// How blame moves along a run whose rows are of type `R`.
+pub(crate) trait Positions<R> {
+    type Position: Copy;
+
+    fn fails(&self, row: &R, position: Self::Position) -> bool;
+    /// Where `X` looks.
+    fn next(&self, position: Self::Position) -> Option<Self::Position>;
+    /// The first position at which a row fails, from `offset` after this one on.
+    fn first_failure(&self, row: &R, position: Self::Position, offset: u64) -> Option<Self::Position>;
+}
+
+/// Nested delays add up, so blame stops short of a time that is larger than any bound.
+impl Positions<Bits> for Shape {
+    type Position = u64;
+
+    fn fails(&self, row: &Bits, time: u64) -> bool {
+        self.position(time).is_some_and(|position| !row.get(position))
+    }
+
+    fn next(&self, time: u64) -> Option<u64> {
+        (time < Interval::MAX_BOUND).then_some(time + 1)
+    }
+
+    fn first_failure(&self, row: &Bits, time: u64, offset: u64) -> Option<u64> {
+        let from = time + offset;
+        let distance = track::read(row, *self, from, self.len, true).find(false, 0)?;
+        Some(from + distance as u64).filter(|&time| time <= Interval::MAX_BOUND)
+    }
+}
+
+/// The innermost subformula that alone is to blame for a formula that is false at `start`, and where it fails.
+pub(crate) fn culprit<'a, A, R, P: Positions<R>>(
+    passes: &Passes<'a, A, R>,
+    run: &P,
+    start: P::Position,
+) -> (Subformula<'a, A>, P::Position) {
+    let mut has_time = Vec::new();
+    for at in passes.formula.subformulas() {
+        has_time.push(at.node().is_temporal() || at.operands().any(|operand| has_time[operand.index()]));
+    }
+    let cause = |at: Subformula<'a, A>, position| {
+        let polarity = passes.polarity(at);
+        let only = at.operand(Side::Left)?;
+        let row = |operand| passes.possibly(operand, passes.polarity(operand));
+        match (at.node(), Junction::of_node(at.node(), polarity == Polarity::Negative)) {
+            (_, Some(Junction::And)) => {
+                Some((at.operands().find(|&each| run.fails(row(each), position))?, position))
+            }
+            (_, Some(Junction::Or)) => Some((at.operands().rfind(|each| has_time[each.index()])?, position)),
+            (Node::Not, _) if has_time[only.index()] => Some((only, position)),
+            (Node::Next, _) => Some((only, run.next(position)?)),
+            // A window is itself the thing that was asked for, so blame goes no deeper than it.
+            (Node::Timed(operator, interval), _)
+                if operator.under(polarity) == Temporal::Always
+                    && (interval.upper().is_none() || has_time[only.index()]) =>
+            {
+                Some((only, run.first_failure(row(only), position, interval.lower())?))
+            }
+            _ => None,
+        }
+    };
+    let mut found = (passes.formula.root(), start);
+    while let Some(deeper) = cause(found.0, found.1) {
+        found = deeper;
+    }
+    found
+}
+
+/// How far ahead an operator with an interval looks, if the end of a log can leave it open.
+pub(crate) fn reach<A, R>(passes: &Passes<'_, A, R>, at: Subformula<'_, A>) -> Option<u64> {
+    let &Node::Timed(operator, interval) = at.node() else { return None };
+    let stays_open =
+        |polarity| !operator.is_past() && !track::ends_with_log(operator.under(polarity), interval);
+    passes.polarities(at).any(stays_open).then(|| interval.upper().unwrap_or(u64::MAX))
 }
 
 impl<'a, A> Marking<'a, A> {
     /// If the formula is false, the innermost subformula that alone is to blame, and the first time at
     /// which it fails. For `G(call -> F[0,3] served)` that is the `F`, at the first call left waiting.
     pub fn violation(&self) -> Option<(Subformula<'a, A>, u64)> {
-        let mut has_time = Vec::new();
-        for at in self.formula().subformulas() {
-            has_time.push(at.node().is_temporal() || at.operands().any(|operand| has_time[operand.index()]));
-        }
-        let first = (self.verdict() == Truth::False).then(|| (self.formula().root(), 0));
-        // Nested delays add up, so blame stops short of a time that is larger than any bound.
-        let cause = |&(at, time): &_| {
-            self.cause(at, time, &has_time).filter(|&(_, time)| time <= Interval::MAX_BOUND)
-        };
-        std::iter::successors(first, cause).last()
-    }
-
-    fn cause(&self, at: Subformula<'a, A>, time: u64, has_time: &[bool]) -> Option<(Subformula<'a, A>, u64)> {
-        let polarity = self.polarities(at).next()?;
-        let only = at.operand(Side::Left)?;
-        let fails = |operand: &Subformula<'a, A>| {
-            let row = self.polarities(*operand).next().map(|polarity| self.possibly(*operand, polarity));
-            row.zip(self.shape.position(time)).is_some_and(|(row, position)| !row.get(position))
-        };
-        match (at.node(), Junction::of_node(at.node(), polarity == Polarity::Negative)) {
-            (_, Some(Junction::And)) => Some((at.operands().find(fails)?, time)),
-            (_, Some(Junction::Or)) => {
-                Some((at.operands().rfind(|operand| has_time[operand.index()])?, time))
-            }
-            (Node::Not, _) if has_time[only.index()] => Some((only, time)),
-            (Node::Next, _) => Some((only, time + 1)),
-            (Node::Timed(operator, interval), _) if operator.under(polarity) == Temporal::Always => {
-                let (from, row) = (time.checked_add(interval.lower())?, self.possibly(only, polarity));
-                let distance = track::read(row, self.shape, from, self.shape.len, true).find(false, 0)?;
-                // A window is itself the thing that was asked for, so blame goes no deeper than it.
-                (interval.upper().is_none() || has_time[only.index()])
-                    .then_some((only, from + distance as u64))
-            }
-            _ => None,
-        }
+        (self.verdict() == Truth::False).then(|| culprit(&self.passes, &self.shape, 0))
     }
 
     /// If the verdict is unknown, the open obligations and unknown values that it hangs on.
@@ -99,8 +135,13 @@ impl<'a, A> Marking<'a, A> {
         let mut pending: Vec<(Subformula<'a, A>, Bits)> = vec![(self.formula().root(), start)];
         while let Some((at, asked)) = pending.pop() {
             let unknown =
-                self.polarities(at).fold(Bits::filled(self.shape.len, false), |unknown, polarity| {
-                    unknown.or(&self.surely(at, polarity).clone().negated().and(self.possibly(at, polarity)))
+                self.passes.polarities(at).fold(Bits::filled(self.shape.len, false), |unknown, polarity| {
+                    unknown.or(&self
+                        .passes
+                        .surely(at, polarity)
+                        .clone()
+                        .negated()
+                        .and(self.passes.possibly(at, polarity)))
                 });
             let open = asked.and(&unknown);
             if open.find(true, 0).is_none() {
@@ -128,11 +169,7 @@ impl<'a, A> Marking<'a, A> {
         match *at.node() {
             _ if self.grants_open || self.shape.loop_start.is_some() => None,
             Node::Next => Some(1),
-            Node::Timed(operator, interval) if !operator.is_past() => self
-                .polarities(at)
-                .any(|polarity| !track::ends_with_log(operator.under(polarity), interval))
-                .then(|| interval.upper().unwrap_or(u64::MAX)),
-            _ => None,
+            _ => reach(&self.passes, at),
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use certes_assurance::{self as assurance, Claim, Evidence, Role, Scope};
 use certes_mtl_core::{Context, Truth};
 
-use crate::{Marking, Outcome, Reason};
+use crate::{Marking, Outcome, Reason, TimedMarking};
 
 impl Outcome {
     /// The claim that the formula holds with the interval found. It has `evidence` only if it does.
@@ -47,13 +47,22 @@ impl Outcome {
 impl<A: Display> Marking<'_, A> {
     /// The claim that the formula holds on the trace called `trace`. At best it is tested.
     pub fn claim(&self, id: impl Into<String>, trace: &str) -> Claim {
-        let outcome = match self.verdict() {
-            Truth::True => Evidence::tested([trace]).into(),
-            Truth::False => assurance::Verdict::refuted(format!("it fails on {trace}")),
-            Truth::Unknown => assurance::Verdict::unknown(Reason::Unrecorded.to_string()),
-        };
-        Claim::new(id, self.formula().to_string(), outcome)
-            .with_role(Role::Support)
-            .with_scope(Scope::new().with_log(trace))
+        on_log(id.into(), self.formula().to_string(), self.verdict(), trace)
     }
+}
+
+impl<A: Display> TimedMarking<'_, A> {
+    /// The claim that the formula holds on the trace called `trace`. At best it is tested.
+    pub fn claim(&self, id: impl Into<String>, trace: &str) -> Claim {
+        on_log(id.into(), self.formula().to_string(), self.verdict(), trace)
+    }
+}
+
+fn on_log(id: String, statement: String, verdict: Truth, trace: &str) -> Claim {
+    let outcome = match verdict {
+        Truth::True => Evidence::tested([trace]).into(),
+        Truth::False => assurance::Verdict::refuted(format!("it fails on {trace}")),
+        Truth::Unknown => assurance::Verdict::unknown(Reason::Unrecorded.to_string()),
+    };
+    Claim::new(id, statement, outcome).with_role(Role::Support).with_scope(Scope::new().with_log(trace))
 }

@@ -20,10 +20,11 @@
 //! - [`Trace::mark`] gives the truth of every subformula at every position, and [`Trace::weaken`] the
 //!   strongest bound. Both take time linear in the trace and the formula, whatever the widths of the
 //!   future intervals.
+//! - [`TimedTrace`] does the same for a log with timestamps, in dense time, at a cost that follows its changes.
 //! - [`Weakener`] finds the strongest bound over all runs of a system, by asking an [`Oracle`].
 //! - [`Tradeoff`] finds the Pareto front of several bounds, on either.
-//! - The features `csv`, `jsonl` and `nusmv` add the `read` module, and `assurance` turns outcomes
-//!   into claims.
+//! - The feature `log` adds the `read` module, to which `csv`, `jsonl` and `nusmv` add their formats.
+//!   `assurance` turns outcomes into claims.
 
 mod blame;
 #[cfg(feature = "assurance")]
@@ -32,8 +33,11 @@ mod cut_short;
 mod marking;
 mod oracle;
 mod outcome;
-#[cfg(any(feature = "csv", feature = "jsonl", feature = "nusmv"))]
+mod passes;
+#[cfg(feature = "log")]
 pub mod read;
+mod record;
+mod timed;
 mod timeline;
 mod trace;
 mod track;
@@ -48,11 +52,16 @@ pub use blame::{Gap, GapKind};
 pub use certes_assurance as assurance;
 #[doc(no_inline)]
 pub use certes_base::{Budget, CancelToken, Progress, StopReason};
+#[cfg(feature = "log")]
+#[doc(no_inline)]
+pub use certes_log as log;
 #[doc(no_inline)]
 pub use certes_mtl_core as mtl;
 pub use marking::Marking;
 pub use oracle::{Answer, Counterexample, Oracle};
 pub use outcome::{Outcome, Reason};
+pub use record::{Record, silent_trigger, weaken_runs};
+pub use timed::{Moment, Recorder, TimedGap, TimedMarking, TimedTimeline, TimedTrace};
 pub use timeline::Timeline;
 pub use trace::{Trace, TraceError};
 pub use tradeoff::{Front, Point, Tradeoff};

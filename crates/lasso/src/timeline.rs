@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use certes_mtl_core::{Node, Truth};
+use certes_mtl_core::{Formula, Node, Subformula, Truth};
 
 use crate::Marking;
 
-const COLUMNS: u64 = 70;
+pub(crate) const COLUMNS: u64 = 70;
 const LONGEST_LABEL: usize = 44;
 const MOST_ROWS: usize = 60;
 
@@ -28,6 +28,7 @@ const MOST_ROWS: usize = 60;
 pub struct Timeline<'m, 'a, A> {
     marking: &'m Marking<'a, A>,
     times: Range<u64>,
+    shows_loop: bool,
 }
 
 impl<'a, A> Marking<'a, A> {
@@ -39,7 +40,7 @@ impl<'a, A> Marking<'a, A> {
             None => self.gaps().first().map(|gap| gap.positions.start),
         };
         let start = (focus.unwrap_or(0) as u64).saturating_sub(5).min(len.saturating_sub(COLUMNS));
-        Timeline { marking: self, times: start..len.min(start + COLUMNS) }
+        Timeline { marking: self, times: start..len.min(start + COLUMNS), shows_loop: true }
     }
 }
 
@@ -48,6 +49,12 @@ impl<A> Timeline<'_, '_, A> {
     #[must_use]
     pub fn with_times(self, times: Range<u64>) -> Self {
         Self { times, ..self }
+    }
+
+    /// Leaves the loop unmarked, as for one that only stands for any future.
+    #[must_use]
+    pub fn without_loop(self) -> Self {
+        Self { shows_loop: false, ..self }
     }
 
     fn ruler(&self) -> String {
@@ -90,30 +97,45 @@ impl Write for Label {
 
 impl<A: fmt::Display> fmt::Display for Timeline<'_, '_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let formula = self.marking.formula();
-        let (atoms, others): (Vec<_>, Vec<_>) =
-            formula.subformulas().partition(|at| matches!(at.node(), Node::Atom(_)));
-        let mut seen = HashSet::new();
-        let mut rows = vec![(String::new(), self.ruler())];
-        for at in atoms.into_iter().chain(others) {
-            if rows.len() > MOST_ROWS && at.index() != formula.root().index() {
-                continue;
-            }
-            let mut label = Label(String::new());
-            let is_whole = write!(label, "{at}").is_ok();
-            let cells = self.times.clone().map(|time| match self.marking.truth(at, time) {
-                Truth::True => '█',
-                Truth::False => '·',
-                Truth::Unknown => '?',
-            });
-            let row = (label.0, cells.collect());
-            if !is_whole || seen.insert(row.clone()) {
-                rows.push(row);
-            }
-        }
-        rows.extend(self.loop_row().map(|row| ("loop".to_owned(), row)));
-        let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
-        rows.iter()
-            .try_for_each(|(label, cells)| writeln!(f, "{}", format!("{label:width$}  {cells}").trim_end()))
+        let cells = |at| self.times.clone().map(|time| symbol(self.marking.truth(at, time))).collect();
+        let loop_row = if self.shows_loop { self.loop_row() } else { None };
+        draw(f, self.marking.formula(), self.ruler(), cells, loop_row)
     }
+}
+
+pub(crate) fn symbol(truth: Truth) -> char {
+    match truth {
+        Truth::True => '█',
+        Truth::False => '·',
+        Truth::Unknown => '?',
+    }
+}
+
+/// Writes the ruler, and under it the cells of each subformula with its label, atoms first.
+pub(crate) fn draw<'a, A: fmt::Display>(
+    f: &mut fmt::Formatter<'_>,
+    formula: &'a Formula<A>,
+    ruler: String,
+    cells: impl Fn(Subformula<'a, A>) -> String,
+    loop_row: Option<String>,
+) -> fmt::Result {
+    let (atoms, others): (Vec<_>, Vec<_>) =
+        formula.subformulas().partition(|at| matches!(at.node(), Node::Atom(_)));
+    let mut seen = HashSet::new();
+    let mut rows = vec![(String::new(), ruler)];
+    for at in atoms.into_iter().chain(others) {
+        if rows.len() > MOST_ROWS && at.index() != formula.root().index() {
+            continue;
+        }
+        let mut label = Label(String::new());
+        let is_whole = write!(label, "{at}").is_ok();
+        let row = (label.0, cells(at));
+        if !is_whole || seen.insert(row.clone()) {
+            rows.push(row);
+        }
+    }
+    rows.extend(loop_row.map(|row| ("loop".to_owned(), row)));
+    let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+    rows.iter()
+        .try_for_each(|(label, cells)| writeln!(f, "{}", format!("{label:width$}  {cells}").trim_end()))
 }

@@ -1,5 +1,6 @@
 use std::hash::Hash;
 
+use certes_base::StopReason;
 use certes_mtl_core::Truth;
 use indexmap::IndexMap;
 
@@ -28,15 +29,9 @@ impl Signal {
         self.possibly.push(value != Truth::False);
     }
 
-    #[cfg(any(feature = "csv", feature = "jsonl", feature = "nusmv"))]
-    #[inline]
-    pub(crate) fn repeat(&mut self, value: Truth, count: usize) {
-        if count < 64 {
-            (0..count).for_each(|_| self.push(value));
-        } else {
-            self.surely.append(&Bits::filled(count, value == Truth::True));
-            self.possibly.append(&Bits::filled(count, value != Truth::False));
-        }
+    #[cfg(feature = "log")]
+    pub(crate) fn unknown(length: usize) -> Self {
+        Self { surely: Bits::filled(length, false), possibly: Bits::filled(length, true) }
     }
 }
 
@@ -68,15 +63,33 @@ pub enum TraceError {
     #[error("the past operators look back further than the limit of {MAX_LOOK_BACK} steps")]
     LooksBackTooFar,
     /// The strongest bound is above the largest that an interval can have.
-    #[error("the bound needed is above the limit of {}", certes_mtl_core::Interval::MAX_BOUND)]
+    #[error(
+        "the bound needed is above the limit of {} steps, or of 36 years",
+        certes_mtl_core::Interval::MAX_BOUND
+    )]
     BoundTooLarge,
     /// A window into the past holds for every finite width, but not for the infinite one.
     #[error("on one run every finite bound holds and the infinite one does not, so it has no strongest")]
     NoStrongestBound,
+    /// A row is earlier than the one before it.
+    #[error("a row is earlier than the one before it")]
+    OutOfOrder,
+    /// A row is too long after the first.
+    #[error("the log lasts longer than the limit of 36 years")]
+    LastsTooLong,
+    /// A formula counts steps, and the trace is in time.
+    #[error("a bound counts steps, but the trace is in time")]
+    BoundInSteps,
+    /// A formula counts time, and the trace is in steps.
+    #[error("a bound is a time, but the trace is in steps")]
+    BoundInTime,
+    /// The budget ran out.
+    #[error(transparent)]
+    Stopped(#[from] StopReason),
 }
 
 /// Twice this, plus any unrolling, fits the 32 bits of a needed bound.
-const MAX_LENGTH: usize = 1 << 30;
+pub(crate) const MAX_LENGTH: usize = 1 << 30;
 pub(crate) const MAX_LOOK_BACK: u64 = 100_000_000;
 
 impl<A> Trace<A> {

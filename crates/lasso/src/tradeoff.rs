@@ -13,6 +13,11 @@ type Rank = u64;
 /// The rank just below an infinite deadline: some finite one, however late.
 const ANY_FINITE: Rank = Rank::MAX - 1;
 
+/// A front in time with more points than this is taken to be a line, unless a resolution was given.
+const MOST_EXACT: usize = 24;
+/// Such a line is drawn with at least so many points.
+const FEWEST_ON_A_LINE: usize = 6;
+
 /// Several independent bounds of one formula.
 ///
 /// ```
@@ -33,6 +38,7 @@ const ANY_FINITE: Rank = Rank::MAX - 1;
 pub struct Tradeoff<A> {
     bounds: Vec<Context<A>>,
     most_points: usize,
+    resolution: Option<u64>,
 }
 
 /// The joint weakenings that hold and that no other improves on.
@@ -43,6 +49,8 @@ pub struct Front<E> {
     pub points: Vec<Point<E>>,
     /// Why there may be more points.
     pub cut_short: Option<Reason>,
+    /// Points that are nearer than this to another in each bound are left out. With 1, none is.
+    pub resolution: u64,
 }
 
 /// One minimal joint weakening.
@@ -66,13 +74,22 @@ impl<A: Clone> Tradeoff<A> {
         for (index, bound) in bounds.iter().enumerate() {
             bounds[..index].iter().try_for_each(|other| bound.beside(other, other.interval()).map(drop))?;
         }
-        Ok(Self { bounds, most_points: 1000 })
+        Ok(Self { bounds, most_points: 1000, resolution: None })
     }
 
     /// How many points to find at most, since a front can be endless. The default is 1,000.
     #[must_use]
     pub fn with_most_points(self, most_points: usize) -> Self {
         Self { most_points, ..self }
+    }
+
+    /// Looks for one point in each cell of a grid of this size, such as a tick. Each point is still exact.
+    ///
+    /// In time, bounds can trade against each other nanosecond by nanosecond. Where that gives too many points, the
+    /// grid is made coarser by powers of ten.
+    #[must_use]
+    pub fn with_resolution(self, resolution: u64) -> Self {
+        Self { resolution: Some(resolution.max(1)), ..self }
     }
 
     /// The bounds.
@@ -93,35 +110,71 @@ impl<A: Clone> Tradeoff<A> {
         &self,
         mut weaken: impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
     ) -> Result<Front<E>, X> {
-        let mut front = Front { points: Vec::new(), cut_short: None };
+        let finest = self.resolution.unwrap_or(1);
+        let is_time = self.bounds.iter().any(|bound| bound.interval().is_time());
+        let most = if is_time && self.resolution.is_none() {
+            MOST_EXACT.min(self.most_points)
+        } else {
+            self.most_points
+        };
+        let exact = self.front_on_grid(finest, most, &mut weaken)?;
+        if !is_time || !matches!(exact.cut_short, Some(Reason::GaveUp(_))) {
+            return Ok(exact);
+        }
+        let largest = exact
+            .points
+            .iter()
+            .flat_map(|point| &point.intervals)
+            .filter_map(|interval| interval.upper())
+            .max();
+        let mut resolution =
+            finest * 10_u64.pow((largest.unwrap_or(0) / finest).checked_ilog10().unwrap_or(0));
+        loop {
+            let front = self.front_on_grid(resolution, self.most_points, &mut weaken)?;
+            if front.points.len() >= FEWEST_ON_A_LINE || front.cut_short.is_some() || resolution == finest {
+                return Ok(front);
+            }
+            resolution /= 10;
+        }
+    }
+
+    fn front_on_grid<E, X>(
+        &self,
+        resolution: u64,
+        most_points: usize,
+        weaken: &mut impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
+    ) -> Result<Front<E>, X> {
+        let mut front = Front { points: Vec::new(), cut_short: None, resolution };
         let mut corners = vec![self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::weakest)))];
         let (written, mut refuted) =
             (self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::interval))), Vec::new());
         let is_within =
             |inner: &[Rank], outer: &[Rank]| inner.iter().zip(outer).all(|(inner, outer)| inner <= outer);
         while let Some(corner) = corners.last().cloned() {
-            let point = match self.minimal(&corner, &mut weaken)? {
+            let point = match self.minimal(&corner, resolution, weaken)? {
                 Ok(None) => {
                     refuted.extend(corners.pop());
                     continue;
                 }
-                Ok(Some(point)) if front.points.len() < self.most_points => point,
+                Ok(Some(point)) if front.points.len() < most_points => point,
                 found => {
-                    let too_many = || {
-                        Reason::GaveUp(format!("the front passes the limit of {} points", self.most_points))
-                    };
+                    let too_many =
+                        || Reason::GaveUp(format!("the front passes the limit of {most_points} points"));
                     front.cut_short = Some(found.err().unwrap_or_else(too_many));
                     break;
                 }
             };
             let ranks = self.ranks(&point.intervals);
-            front.points.push(point);
+            // A point of the grid stands for the exact one that lies in its cell.
+            let exact = if resolution == 1 { Ok(None) } else { self.minimal(&ranks, 1, weaken)? };
+            front.points.push(exact.ok().flatten().unwrap_or(point));
             let covered = Vec::from_iter(corners.extract_if(.., |corner| is_within(&ranks, corner)));
             for (corner, bound) in
                 covered.iter().flat_map(|corner| (0..ranks.len()).map(move |bound| (corner, bound)))
             {
                 let mut split = corner.clone();
-                split[bound] = ranks[bound].saturating_sub(1);
+                split[bound] =
+                    next_stronger(&self.bounds[bound], ranks[bound], resolution).max(written[bound]);
                 if ranks[bound] > written[bound]
                     && !corners.iter().chain(&refuted).any(|other| is_within(&split, other))
                 {
@@ -138,14 +191,19 @@ impl<A: Clone> Tradeoff<A> {
     fn minimal<E, X>(
         &self,
         corner: &[Rank],
+        resolution: u64,
         weaken: &mut impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
     ) -> Result<Result<Option<Point<E>>, Reason>, X> {
         let mut reach = |context: &Context<A>| {
             weaken(context).map(|(outcome, evidence)| match outcome {
                 Outcome::Unknown { reason, .. } if reason != Reason::Unrecorded => Err(reason),
-                _ => Ok(outcome
-                    .interval(context.interval())
-                    .map(|found| (found, evidence, !matches!(outcome, Outcome::Unknown { .. })))),
+                _ => Ok(outcome.interval(context.interval()).map(|found| {
+                    (
+                        on_grid(context, found, resolution),
+                        evidence,
+                        !matches!(outcome, Outcome::Unknown { .. }),
+                    )
+                })),
             })
         };
         let mut intervals =
@@ -159,7 +217,8 @@ impl<A: Clone> Tradeoff<A> {
                 other => return Ok(other.map(|_| None)),
             };
             open.iter().for_each(|&bound| {
-                intervals[bound] = intervals[bound].extend(moved).unwrap_or(intervals[bound])
+                let extended = intervals[bound].extend(moved).unwrap_or(intervals[bound]);
+                intervals[bound] = on_grid(&self.bounds[bound], extended, resolution);
             });
         }
         let mut point = Point { intervals, evidence: Vec::new(), holds: false };
@@ -201,4 +260,25 @@ impl<A: Clone> Tradeoff<A> {
 fn interval<A>(bound: &Context<A>, rank: Rank) -> Interval {
     let upper = if bound.direction() == Direction::Extend { rank } else { Rank::MAX - rank };
     bound.interval().with_upper(Some(upper).filter(|&upper| upper != Rank::MAX)).unwrap_or(bound.interval())
+}
+
+/// The strongest interval that is no stronger than `found`, and ends on the grid or where the bound's range does.
+fn on_grid<A>(bound: &Context<A>, found: Interval, resolution: u64) -> Interval {
+    let Some(upper) = found.upper().filter(|_| found != bound.interval()) else { return found };
+    let rounded = match bound.direction() {
+        Direction::Extend => upper.next_multiple_of(resolution),
+        Direction::Contract => (upper - upper % resolution).max(bound.weakest().upper().unwrap_or(0)),
+    };
+    found.with_upper(Some(rounded)).unwrap_or(found)
+}
+
+/// The next stronger rank on the grid.
+fn next_stronger<A>(bound: &Context<A>, rank: Rank, resolution: u64) -> Rank {
+    match bound.direction() {
+        Direction::Extend if rank == Rank::MAX => ANY_FINITE,
+        Direction::Extend => rank.saturating_sub(1) / resolution * resolution,
+        Direction::Contract => {
+            Rank::MAX - ((Rank::MAX - rank) / resolution).saturating_add(1).saturating_mul(resolution)
+        }
+    }
 }

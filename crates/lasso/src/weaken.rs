@@ -6,10 +6,14 @@
 
 use std::hash::Hash;
 
-use certes_mtl_core::{Context, Direction, Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
+use certes_base::Budget;
+use certes_mtl_core::{
+    Context, Direction, Formula, Interval, Node, Polarity, Side, Subformula, Temporal, Truth,
+};
 
+use crate::record::{self, Record};
 use crate::track::{self, Bits, Junction, Needs, Shape, Track};
-use crate::{Marking, Outcome, Reason, Trace, TraceError};
+use crate::{Marking, Outcome, Trace, TraceError};
 
 /// A copy whose width differs from the hole's by more than this could overflow a need.
 const LARGEST_SHIFT: i64 = 1 << 29;
@@ -32,80 +36,40 @@ impl<A: Clone + Eq + Hash> Trace<A> {
     where
         A: 'a,
     {
-        let runs = Vec::from_iter(runs);
-        let (mut interval, mut forcing) = (context.interval(), None);
-        for (index, run) in runs.iter().enumerate() {
-            match run.strongest_unrefuted(context)? {
-                None => return Ok((Outcome::Impossible, Some(index))),
-                Some(needed) if context.direction().weakens(needed, interval) => {}
-                Some(needed) => (interval, forcing) = (needed, Some(index)),
-            }
-        }
-        let formula = context.fill(interval);
-        for run in runs {
-            if run.mark(&formula)?.verdict() != Truth::True {
-                return Ok((Outcome::Unknown { reached: interval, reason: Reason::Unrecorded }, forcing));
-            }
-        }
-        Ok((Outcome::holding(context.interval(), interval), forcing))
+        record::weaken_runs(runs, context, &Budget::unlimited())
     }
 
     /// The strongest interval, no stronger than the one written, that this trace does not refute.
     pub fn strongest_unrefuted(&self, context: &Context<A>) -> Result<Option<Interval>, TraceError> {
-        let marking = self.mark(context.formula())?;
+        self.needed(context, &Budget::unlimited())
+    }
+}
+
+impl<A: Clone + Eq + Hash> Record<A> for Trace<A> {
+    fn verdict(&self, formula: &Formula<A>, budget: &Budget) -> Result<Truth, TraceError> {
+        Ok(self.mark_within(formula, budget)?.verdict())
+    }
+
+    fn needed(&self, context: &Context<A>, budget: &Budget) -> Result<Option<Interval>, TraceError> {
+        let marking = self.mark_within(context.formula(), budget)?;
         let written = context.interval();
         if marking.verdict() != Truth::False {
             return Ok(Some(written));
         }
-        let Some(need) = need_at_start(context, &marking) else { return self.bisect(context) };
+        // A row of needs takes four bytes a step, and an operator holds up to three.
+        budget.check_memory(marking.passes.heap_bytes(|row| row.len() / 8) + 12 * marking.shape.len)?;
+        let Some(need) = need_at_start(context, &marking) else {
+            let is_refuted = |formula: &Formula<A>| Ok(self.verdict(formula, budget)? == Truth::False);
+            return record::bisect(context, written, self.length() as u64, is_refuted);
+        };
         let width = match context.direction() {
             _ if need == Needs::NEVER => return Ok(None),
             Direction::Extend => need,
             Direction::Contract => Needs::NEVER - need - 1,
         };
-        let interval = with_width(written, width.into())?;
+        let interval = record::with_width(written, width.into())?;
         Ok(context.direction().weakens(interval, context.weakest()).then_some(interval))
     }
-
-    /// The interval as written is refuted.
-    fn bisect(&self, context: &Context<A>) -> Result<Option<Interval>, TraceError> {
-        let (written, weakest) = (context.interval(), context.weakest());
-        let is_refuted = |interval| Ok(self.mark(&context.fill(interval))?.verdict() == Truth::False);
-        if is_refuted(weakest)? {
-            return Ok(None);
-        }
-        // Past this width, no finite bound differs from another.
-        let reaches = context.formula().subformulas().map(|at| match at.node() {
-            Node::Timed(_, interval) => interval.upper().unwrap_or(interval.lower()) + self.length() as u64,
-            node => node.is_temporal().into(),
-        });
-        let offsets = context.holes().map(|(_, offset)| offset.unsigned_abs());
-        let widest = reaches
-            .chain(offsets)
-            .fold(self.length() as u64, u64::saturating_add)
-            .min(Interval::MAX_BOUND - written.lower());
-        let extends = context.direction() == Direction::Extend;
-        let is_short = |width| Ok::<_, TraceError>(is_refuted(with_width(written, width)?)? == extends);
-        let mut short = if extends { written } else { weakest }.width().unwrap_or(0);
-        let mut long = loop {
-            let longer = (2 * short + 1).min(widest);
-            match (short < widest, extends) {
-                (true, _) if is_short(longer)? => short = longer,
-                (true, _) => break longer,
-                (false, true) => return Ok(Some(weakest)),
-                (false, false) => return Err(TraceError::NoStrongestBound),
-            }
-        };
-        while long - short > 1 {
-            let middle = short.midpoint(long);
-            if is_short(middle)? { short = middle } else { long = middle }
-        }
-        with_width(written, if extends { long } else { short }).map(Some)
-    }
-}
-
-fn with_width(interval: Interval, width: u64) -> Result<Interval, TraceError> {
-    interval.with_upper(Some(interval.lower() + width)).map_err(|_| TraceError::BoundTooLarge)
 }
 
 /// The width that the first hole needs for the formula to hold, unless the holes have no rows.
@@ -115,7 +79,7 @@ fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u3
     let mut stack: Vec<Option<Needs>> = Vec::new();
     for at in context.formula().subformulas() {
         let mut operands = stack.split_off(stack.len() - at.node().arity());
-        let polarity = marking.polarities(at).next()?;
+        let polarity = marking.passes.polarity(at);
         let has_hole = operands.iter().any(Option::is_some);
         stack.push(match (offsets[at.index()], at.node()) {
             (Some(offset), &Node::Timed(operator, interval)) => {
@@ -125,7 +89,7 @@ fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u3
                 }
                 let needs = hole_needs(at, operator, polarity, context.direction(), shift, marking);
                 let p = at.operands().next().filter(|_| operator.counts_from_zero());
-                let p = p.map(|p| Needs::of(marking.possibly(p, polarity)));
+                let p = p.map(|p| Needs::of(marking.passes.possibly(p, polarity)));
                 Some(track::delay(operator.under(polarity), interval.lower(), p, needs, marking.shape, true))
             }
             _ if has_hole => {
@@ -150,7 +114,7 @@ fn hole_needs<A>(
     shift: i64,
     marking: &Marking<'_, A>,
 ) -> Needs {
-    let mut operands = at.operands().map(|operand| marking.possibly(operand, polarity).clone());
+    let mut operands = at.operands().map(|operand| marking.passes.possibly(operand, polarity).clone());
     let last = operands.next_back().unwrap_or_default();
     let (p, q) = track::plain_operands(operator.under(polarity), operands.next(), last);
     let mut needs = match direction {
@@ -196,7 +160,8 @@ fn pushed_up<A>(
     q: Option<Needs>,
     marking: &Marking<'_, A>,
 ) -> Option<Needs> {
-    let bits = |side| Some(marking.possibly(at.operand(side)?, at.node().operand_polarity(side, polarity)?));
+    let bits =
+        |side| Some(marking.passes.possibly(at.operand(side)?, at.node().operand_polarity(side, polarity)?));
     let negated = polarity == Polarity::Negative;
     let (p, q) = match (p, q, Junction::of_node(at.node(), negated)) {
         (Some(needs), None, Some(junction)) => {

@@ -50,8 +50,6 @@ mod explicit;
 #[cfg(feature = "external")]
 pub mod external;
 mod graph;
-#[cfg(feature = "log")]
-pub mod log;
 mod model;
 mod property;
 mod run;
@@ -66,6 +64,9 @@ mod verdict;
 pub use certes_assurance as assurance;
 #[doc(no_inline)]
 pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
+#[cfg(feature = "log")]
+#[doc(no_inline)]
+pub use certes_lasso::log;
 #[doc(no_inline)]
 pub use certes_lasso::{self as lasso, Oracle, Outcome, Reason, Vacuity, Weakening};
 #[doc(no_inline)]
@@ -84,9 +85,6 @@ pub use num_bigint::{BigInt, BigUint};
 pub use num_rational::BigRational;
 pub use property::Property;
 pub use run::Run;
-#[cfg(feature = "log")]
-#[doc(no_inline)]
-pub use serde_json;
 pub use sink::Sink;
 pub use sweep::{Axis, Sweep, SweepError};
 pub use verdict::{CheckError, Stats, Verdict};

@@ -10,6 +10,7 @@ use super::{scan, smv, tla};
 use crate::question::ask;
 use crate::report::Report;
 use crate::requirement::RequirementArgs;
+use crate::trace_file::FileOptions;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,16 +25,25 @@ pub(crate) struct Args {
     tolerance: certes_controller::BigRational,
     #[command(flatten)]
     tla: tla::CheckOptions,
+    #[command(flatten, next_help_heading = "Logs")]
+    log: FileOptions,
 }
 
 pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic> {
     args.options.settle_tick(&args.file, &mut args.requirements.formula.tick)?;
     let Args { file, options, .. } = &args;
     match (options.language(file)?, args.requirements.read(options.for_requirements(file)?)?) {
-        (Language::Tla, None) => tla::check(file, (options, &args.tla), budget),
-        (Language::Scan, None) if !args.tla.has_options_of_its_own() => {
-            scan::check(file, options, args.tla.trace.as_deref().map(|log| (log, &args.tolerance)), budget)
-        }
+        (Language::Tla, None) => tla::check(file, options, &args.tla, &args.log, budget),
+        (Language::Scan, None) if !args.tla.has_options_of_its_own() => scan::check(
+            file,
+            options,
+            args.tla.trace.as_deref().map(|path| scan::Log {
+                path,
+                options: &args.log,
+                tolerance: &args.tolerance,
+            }),
+            budget,
+        ),
         (Language::Scan, None) => {
             Err(Diagnostic::error("of the TLA+ options, a controller takes only --trace"))
         }

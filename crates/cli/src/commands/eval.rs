@@ -23,10 +23,11 @@ pub(crate) struct Args {
     traces: TraceOptions,
 }
 
-pub(crate) fn run(args: &Args, budget: &Budget) -> Result<Report, Diagnostic> {
+pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic> {
+    args.requirements.formula.is_in_time = args.traces.file.is_timed();
     let requirements = args.requirements.required(Options::new().for_logs())?;
     ask(
-        &mut LogFiles::new(&args.traces),
+        &mut LogFiles::new(&args.traces, false, budget),
         &Sweep::default(),
         &requirements,
         (None, args.csv.as_deref()),

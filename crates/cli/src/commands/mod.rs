@@ -36,7 +36,7 @@ impl Command {
     pub(crate) fn run(self, allow_vacuous: bool, budget: &Budget) -> Result<Report, Diagnostic> {
         let mut report = match self {
             Self::Weaken(args) => weaken::run(args, budget),
-            Self::Eval(args) => eval::run(&args, budget),
+            Self::Eval(args) => eval::run(args, budget),
             Self::Check(args) => check::run(args, budget),
             Self::Translate(args) => translate::run(&args),
             Self::Verify(args) => verify::run(&args, allow_vacuous, budget),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use certes_assurance::Evidence;
 use certes_base::Budget;
 use certes_lang_scan::Script;
-use certes_lang_scan::controller::{self, BigRational, CheckError, Checker, Controller, Value};
+use certes_lang_scan::controller::{self, CheckError, Checker, Controller, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
 use certes_model_check::system::Expr;
@@ -17,7 +17,7 @@ use certes_syntax::{Diagnostic, Source};
 use indexmap::IndexSet;
 use serde_json::json;
 
-pub(super) use self::log::tolerance;
+pub(super) use self::log::{Log, tolerance};
 use super::model::ModelOptions;
 use crate::findings::{Basis, Findings, Heading};
 use crate::report::{Report, Verdict};
@@ -88,17 +88,22 @@ pub(super) fn tick(
 pub(super) fn check(
     file: &Path,
     options: &ModelOptions,
-    log: Option<(&Path, &BigRational)>,
+    log: Option<Log<'_>>,
     budget: &Budget,
 ) -> Result<Report, Diagnostic> {
     let (mut file, sweep) = (ScanFile::open(file, options)?, options.sweep()?);
-    log.iter().for_each(|(path, _)| file.findings.dossier.add_input(path));
-    let log = log.map(|(path, tolerance)| Source::read(path).map(|log| (log, tolerance))).transpose()?;
+    if let Some(log) = &log {
+        file.findings.dossier.add_input_within(log.path, budget);
+    }
+    // A log is read once, since it may be a pipe.
+    let mut table = None;
     for constants in sweep.instances() {
         file.findings.begin_instance(&constants, sweep.instances().len() > 1);
         let script = Script::parse_with(&file.source, constants.iter().copied())?;
-        if let Some((log, tolerance)) = &log {
-            file.follow(&script, log, tolerance, budget)?;
+        if let Some(log) = &log {
+            let table =
+                table.get_or_insert_with(|| log.options.table(log.path, script.log_options(), budget));
+            file.follow(&script, log, table, budget)?;
         } else if let Err(failure) = file.check_invariants(script.controller(), budget) {
             failure.report(&mut file.findings);
             break;

@@ -18,7 +18,7 @@ use crate::trace_file::TraceOptions;
 #[command(mut_arg("trace", |trace| trace.conflicts_with("model_options")))]
 pub(crate) struct Args {
     /// The model, all of whose fair runs must meet the bound
-    #[arg(long, value_name = "FILE", conflicts_with = "trace_options")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["trace_options", "time", "trace_number"])]
     model: Option<PathBuf>,
     #[command(flatten)]
     requirements: RequirementArgs,
@@ -37,6 +37,7 @@ pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic>
     if let Some(model) = &args.model {
         args.model_options.settle_tick(model, &mut args.requirements.formula.tick)?;
     }
+    args.requirements.formula.is_in_time = args.traces.file.is_timed();
     let requirements = args.requirements.required(match &args.model {
         Some(model) => args.model_options.for_requirements(model)?,
         None => Options::new().for_logs(),
@@ -44,7 +45,7 @@ pub(crate) fn run(mut args: Args, budget: &Budget) -> Result<Report, Diagnostic>
     let sweep = args.model_options.sweep()?;
     let mut origin = match &args.model {
         Some(model) => args.model_options.open(model)?,
-        None => Box::new(LogFiles::new(&args.traces)),
+        None => Box::new(LogFiles::new(&args.traces, true, budget)),
     };
     ask(origin.as_mut(), &sweep, &requirements, (Some(&args.bounds), args.csv.as_deref()), budget)
 }

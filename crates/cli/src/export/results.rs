@@ -120,7 +120,9 @@ pub(super) fn reasons(claim: &Claim) -> Vec<String> {
         && claim.verdict == Verdict::Refuted
     {
         let log = violation["run"].as_str().map(|log| format!(" of {log}")).unwrap_or_default();
-        reasons.push(format!("`{}` fails at step {}{log}", plain(&violation["formula"]), violation["step"]));
+        let place =
+            violation["time"].as_str().map_or_else(|| format!("step {}", violation["step"]), str::to_owned);
+        reasons.push(format!("`{}` fails at {place}{log}", plain(&violation["formula"])));
     }
     if let Value::Object(departure) = get("departure") {
         reasons.push(format!("the log leaves the model on its line {}", departure["line"]));
@@ -157,12 +159,6 @@ pub(super) fn plain(value: &Value) -> String {
 pub(super) fn settings(object: &Value) -> String {
     let pairs = object.as_object().into_iter().flatten();
     Vec::from_iter(pairs.map(|(name, value)| format!("{name} = {}", plain(value)))).join(", ")
-}
-
-/// The JSON's pair of bounds as an interval.
-pub(super) fn interval(bounds: &Value) -> Option<String> {
-    let upper = bounds[1].as_u64().map_or("∞".to_owned(), |upper| upper.to_string());
-    Some(format!("[{},{upper}]", bounds[0].as_u64()?))
 }
 
 pub(super) fn items(value: &Value) -> &[Value] {

@@ -1,16 +1,24 @@
 //! The minimal joint weakenings of several bounds.
 
+use certes_base::time::spelt;
 use certes_lasso::mtl::Atom;
 use certes_lasso::{Outcome, Point, Reason, Tradeoff};
 use serde_json::{Value, json};
 
-use super::weakening::{bounds, evidence, label};
+use super::amount::Keeping;
+use super::weakening::{evidence, label};
 use super::{Asking, Row};
 use crate::report::Verdict;
 use crate::subject::Asked;
 
 impl Asking<'_> {
     pub(super) fn front(&mut self, tradeoff: &Tradeoff<Atom>) -> Asked<()> {
+        let mut tradeoff = tradeoff.clone();
+        let is_time = tradeoff.bounds().iter().any(|bound| bound.interval().is_time());
+        if is_time && let Some(tick) = self.requirements.tick {
+            tradeoff = tradeoff.with_resolution(tick.as_nanos() as u64);
+        }
+        let tradeoff = &tradeoff;
         let front = tradeoff.front(|context| {
             let found = self.subject.weaken(context)?;
             let shown = evidence(context, &found).map(|(refuted, mut explanation)| {
@@ -28,6 +36,12 @@ impl Asking<'_> {
             1 => "1 minimal joint weakening".to_owned(),
             points => format!("{points} minimal joint weakenings"),
         });
+        if front.resolution > 1 && front.points.len() > 1 {
+            self.say(format!(
+                "  Each is exact. Those within {} of another are left out.",
+                spelt(front.resolution)
+            ));
+        }
         front.points.iter().try_for_each(|point| self.point(tradeoff, point))?;
         if front.points.is_empty() || front.cut_short.is_some() {
             let outcome = front.cut_short.clone().map_or(Outcome::Impossible, |reason| Outcome::Unknown {
@@ -43,13 +57,27 @@ impl Asking<'_> {
             self.rows.push(row);
         }
         if self.is_alone {
-            let bound = |context| json!({"name": label(context), "path": context.path().to_string(), "written": bounds(context.interval())});
+            let bound = |context| {
+                let amounts = self.amounts(context);
+                let written = context.interval();
+                let mut bound = json!({
+                    "name": label(context),
+                    "path": context.path().to_string(),
+                    "written": amounts.interval(written, Keeping::True),
+                });
+                if let Some(nanoseconds) = amounts.nanoseconds(written) {
+                    bound["nanoseconds"] = nanoseconds;
+                }
+                bound
+            };
             let points = self.rows[first_row..].iter().take(front.points.len()).map(|row| row.fields.clone());
             let (bounds, points) = (Vec::from_iter(all.iter().map(bound)), Vec::from_iter(points));
-            self.findings.report.set(
-                "front",
-                json!({"bounds": bounds, "points": points, "complete": front.cut_short.is_none()}),
-            );
+            let mut fields =
+                json!({"bounds": bounds, "points": points, "complete": front.cut_short.is_none()});
+            if is_time {
+                fields["resolution"] = front.resolution.into();
+            }
+            self.findings.report.set("front", fields);
             front
                 .points
                 .iter()
@@ -80,18 +108,26 @@ impl Asking<'_> {
             () => "weakened",
         };
         let mut row = Row::new(Some(self.requirement), word);
-        let asked = Vec::from_iter(all.iter().map(|bound| self.spelt(bound, bound.interval()))).join(", ");
-        let achieved =
-            Vec::from_iter(all.iter().zip(&point.intervals).map(|(bound, &found)| self.spelt(bound, found)))
+        let found =
+            Vec::from_iter(all.iter().map(|bound| self.amounts(bound)).zip(point.intervals.iter().copied()));
+        let asked =
+            Vec::from_iter(found.iter().map(|(amounts, _)| amounts.spelt(amounts.context.interval())))
                 .join(", ");
+        let achieved =
+            Vec::from_iter(found.iter().map(|&(amounts, interval)| amounts.spelt(interval))).join(", ");
         row.set_bound(
             Vec::from_iter(all.iter().map(label)).join(", "),
             [Some((asked, None)), Some((achieved, None))],
         );
-        let values =
-            Vec::from_iter(all.iter().zip(&point.intervals).map(|(bound, &found)| bound.value(found)));
+        let values = Vec::from_iter(found.iter().map(|&(amounts, interval)| amounts.value(interval)));
+        let nanoseconds: Option<Value> =
+            found.iter().map(|&(amounts, interval)| amounts.nanoseconds(interval)).collect();
+        row.fields.extend(nanoseconds.map(|all| ("nanoseconds".to_owned(), all)));
         row.fields.extend([
-            ("intervals".to_owned(), point.intervals.iter().copied().map(bounds).collect()),
+            (
+                "intervals".to_owned(),
+                found.iter().map(|&(amounts, interval)| amounts.interval(interval, Keeping::True)).collect(),
+            ),
             ("values".to_owned(), json!(values)),
             ("formula".to_owned(), formula.to_string().into()),
             ("evidence".to_owned(), point.evidence.iter().cloned().collect()),

@@ -1,5 +1,6 @@
 //! The questions that can be put about requirements, whatever they are judged on.
 
+mod amount;
 mod bounds;
 mod explain;
 mod front;
@@ -12,10 +13,11 @@ use std::time::Duration;
 
 use certes_assurance::{self as assurance, Evidence, Label, Role, Scope};
 use certes_base::Budget;
-use certes_lasso::mtl::{Atom, Formula};
+use certes_lasso::mtl::{Atom, Context, Formula};
 use certes_model_check::Sweep;
 use certes_syntax::{Diagnostic, Severity};
 
+use self::amount::Amounts;
 pub(crate) use self::bounds::BoundArgs;
 use self::bounds::Plan;
 use self::table::Row;
@@ -173,6 +175,10 @@ impl Asking<'_> {
         let id = self.findings.at_instance(claim.id());
         self.findings.add(shown, claim.with_id(id).resting_on_all(&basis.premises));
         Ok(())
+    }
+
+    fn amounts<'c>(&self, context: &'c Context<Atom>) -> Amounts<'c> {
+        Amounts { context, tick: self.requirements.tick }
     }
 
     /// Adds a line for people, unless a table will say it.

@@ -18,7 +18,7 @@ pub(super) struct Row {
     bound: String,
     asked: Option<Amount>,
     achieved: Option<Amount>,
-    slack: String,
+    slack: Option<Amount>,
     outcome: &'static str,
     notes: Vec<String>,
     /// The row as JSON.
@@ -48,11 +48,26 @@ impl Row {
     }
 
     pub(super) fn set_bound(&mut self, bound: String, [asked, achieved]: [Option<Amount>; 2]) {
-        (self.bound, self.asked, self.achieved) = (bound, asked, achieved);
+        self.bound = bound;
+        self.asked = asked;
+        self.achieved = achieved;
+        self.note_words();
     }
 
-    pub(super) fn set_margin(&mut self, achieved: Amount, slack: String) {
-        (self.achieved, self.slack) = (Some(achieved), slack);
+    pub(super) fn set_margin(&mut self, achieved: Amount, slack: Amount) {
+        self.achieved = Some(achieved);
+        self.slack = Some(slack);
+        self.note_words();
+    }
+
+    /// Puts the amounts into the JSON as people are shown them.
+    fn note_words(&mut self) {
+        let [asked, achieved, slack] =
+            [&self.asked, &self.achieved, &self.slack].map(|each| each.as_ref().map(|(words, _)| words));
+        self.fields.insert(
+            "words".into(),
+            serde_json::json!({"asked": asked, "achieved": achieved, "slack": slack}),
+        );
     }
 
     pub(super) fn set_constants(&mut self, constants: &[(&str, &str)]) {
@@ -63,14 +78,14 @@ impl Row {
     }
 
     fn cells(&self, amount: impl Fn(&Amount) -> String) -> Vec<String> {
-        let [asked, achieved] =
-            [&self.asked, &self.achieved].map(|each| each.as_ref().map(&amount).unwrap_or_default());
+        let [asked, achieved, slack] = [&self.asked, &self.achieved, &self.slack]
+            .map(|each| each.as_ref().map(&amount).unwrap_or_default());
         let own = [
             self.id.clone(),
             self.bound.clone(),
             asked,
             achieved,
-            self.slack.clone(),
+            slack,
             self.outcome.to_owned(),
             self.notes.join("; "),
         ];

@@ -1,18 +1,15 @@
 //! The strongest bound that holds, its margin, and each of several bounds alone.
 
-use certes_lasso::mtl::{Atom, Context, Interval};
+use certes_lasso::mtl::{Atom, Context, Direction, Interval};
 use certes_lasso::{Outcome, Reason};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
+use super::amount::Keeping;
 use super::explain::{Explanation, explain};
 use super::{Asking, Row};
 use crate::export::Moved;
 use crate::report::Verdict;
-use crate::subject::{Asked, Failure, RunKind, Weakened};
-
-pub(super) fn bounds(interval: Interval) -> Value {
-    json!([interval.lower(), interval.upper()])
-}
+use crate::subject::{Asked, Doubt, Failure, Run, Weakened};
 
 /// A bound's name, or else its path.
 pub(super) fn label(context: &Context<Atom>) -> String {
@@ -27,7 +24,7 @@ pub(super) fn evidence(context: &Context<Atom>, found: &Weakened) -> Option<(Int
     Some((refuted, explain(found.run.as_ref()?, &context.fill(refuted))))
 }
 
-/// How many steps apart two intervals end.
+/// How far apart two intervals end.
 fn distance(a: Interval, b: Interval) -> Option<u64> {
     if a == b { Some(0) } else { Some(a.upper()?.abs_diff(b.upper()?)) }
 }
@@ -106,6 +103,10 @@ impl Asking<'_> {
         shown
             .fields
             .extend(told.filter_map(|field| Some((field.to_owned(), row.fields.get(field)?.clone()))));
+        if matches!(outcome, Outcome::Weakened(_)) && context.direction() == Direction::Extend {
+            let with_no_deadline = self.subject.vacuity(&context.fill(context.weakest()))?;
+            shown.is_proposal = !matches!(with_no_deadline, Some(Doubt::Unchecked(_)));
+        }
         let id = if self.requirement.listed.is_some() { &heading.name } else { "weakened" };
         self.add(shown, outcome.claim(id, context, evidence, basis.scope), &formula, row)
     }
@@ -123,23 +124,8 @@ impl Asking<'_> {
         }
     }
 
-    /// An interval, with the bound's value if it is named, and as a time if there is a tick.
-    pub(super) fn spelt(&self, context: &Context<Atom>, interval: Interval) -> String {
-        let time = self
-            .requirements
-            .tick
-            .zip(context.value(interval))
-            .and_then(|(tick, steps)| tick.checked_mul(steps.try_into().ok()?));
-        let time = time.map_or(String::new(), |time| format!(" ({time:?})"));
-        match (context.name(), context.value(interval)) {
-            (Some(name), Some(value)) => format!("{name} = {value}{time}"),
-            (Some(name), None) => format!("{name} = inf"),
-            (None, _) => format!("{interval}{time}"),
-        }
-    }
-
     fn summary(&self, context: &Context<Atom>, outcome: &Outcome) -> String {
-        let (written, spelt) = (context.interval(), |interval| self.spelt(context, interval));
+        let (written, spelt) = (context.interval(), |interval| self.amounts(context).spelt(interval));
         let summary = match outcome {
             Outcome::Holds => "holds as written".to_owned(),
             Outcome::Weakened(found) => format!(
@@ -163,27 +149,31 @@ impl Asking<'_> {
 
     fn row(&self, context: &Context<Atom>, found: &Weakened) -> Row {
         let (written, interval) = (context.interval(), found.outcome.interval(context.interval()));
+        let amounts = self.amounts(context);
         let mut row = Row::new(Some(self.requirement), found.outcome.name());
-        row.set_bound(
-            label(context),
-            [Some(written), interval]
-                .map(|each| each.map(|each| (self.spelt(context, each), context.value(each)))),
-        );
+        let shown = |interval| (amounts.spelt(interval), amounts.value(interval));
+        row.set_bound(label(context), [Some(shown(written)), interval.map(shown)]);
         row.fields.extend(Map::from_iter(
             [
-                ("interval", json!(interval.map(bounds))),
-                ("written", bounds(written)),
+                ("interval", json!(interval.map(|interval| amounts.interval(interval, Keeping::True)))),
+                ("written", amounts.interval(written, Keeping::True)),
                 ("path", context.path().to_string().into()),
                 ("formula", json!(interval.map(|interval| context.fill(interval).to_string()))),
                 ("rounds", json!(found.rounds)),
             ]
             .map(|(field, value)| (field.to_owned(), value)),
         ));
+        if amounts.nanoseconds(written).is_some() {
+            row.fields.insert(
+                "nanoseconds".into(),
+                json!(interval.and_then(|interval| amounts.nanoseconds(interval))),
+            );
+        }
         if let Some(name) = context.name() {
-            let value = interval.and_then(|interval| context.value(interval));
+            let value = interval.and_then(|interval| amounts.value(interval));
             row.fields.insert(
                 "bound".into(),
-                json!({"name": name, "written": context.value(written), "value": value}),
+                json!({"name": name, "written": amounts.value(written), "value": value}),
             );
         }
         if let Outcome::Unknown { reached, reason } = &found.outcome {
@@ -199,7 +189,7 @@ impl Asking<'_> {
         }
         if let Some((refuted, explanation)) = evidence(context, found) {
             explanation.brief.iter().for_each(|brief| row.note(format!("forced {brief}")));
-            row.fields.insert("refutes".into(), bounds(refuted));
+            row.fields.insert("refutes".into(), amounts.interval(refuted, Keeping::False));
             row.fields.extend(explanation.fields.into_iter().filter(|(field, _)| !field.starts_with("open")));
         }
         row
@@ -213,31 +203,32 @@ impl Asking<'_> {
             Err(Failure::Unfinished(why)) => return self.no_margin(&why, row),
             Err(other) => return Err(other.into()),
         };
-        let (interval, word) = match (&found.outcome, found.outcome.interval(strongest.interval())) {
-            (Outcome::Unknown { reason: Reason::Unrecorded, .. }, Some(interval)) => {
-                (interval, "is not refuted")
-            }
-            (Outcome::Unknown { reason, .. }, _) => return self.no_margin(&reason.to_string(), row),
-            (_, interval) => (interval.unwrap_or(context.interval()), "still holds"),
+        let holds = match &found.outcome {
+            Outcome::Unknown { reason: Reason::Unrecorded, .. } => false,
+            Outcome::Unknown { reason, .. } => return self.no_margin(&reason.to_string(), row),
+            _ => true,
         };
+        let interval = found.outcome.interval(strongest.interval()).unwrap_or(context.interval());
         self.show(context, &strongest, &found);
-        let (slack, spelt) = (distance(interval, context.interval()), self.spelt(context, interval));
-        let steps = slack.map_or("unlimited".to_owned(), |slack| slack.to_string());
+        let amounts = self.amounts(context);
+        let slack = distance(interval, context.interval());
+        let slack_words = slack.map_or("unlimited".to_owned(), |slack| amounts.words(slack));
         self.say(format!(
-            "margin: {spelt} is the strongest bound that {word}, so the slack in steps is {steps}"
+            "margin: {} is the strongest bound that {}, so the slack{} is {slack_words}",
+            amounts.spelt(interval),
+            if holds { "still holds" } else { "is not refuted" },
+            if context.interval().is_time() { "" } else { " in steps" },
         ));
         let mut margin =
             evidence(&strongest, &found).map(|(_, explanation)| explanation.fields).unwrap_or_default();
-        margin.extend(
-            [
-                ("interval", bounds(interval)),
-                ("value", json!(context.value(interval))),
-                ("slack", json!(slack)),
-                ("holds", json!(word == "still holds")),
-            ]
-            .map(|(field, value)| (field.to_owned(), value)),
-        );
-        row.set_margin((spelt, context.value(interval)), steps);
+        margin.insert("interval".into(), amounts.interval(interval, Keeping::True));
+        margin.insert("value".into(), json!(amounts.value(interval)));
+        margin.insert("slack".into(), json!(slack.map(|slack| amounts.slack(slack))));
+        margin.insert("holds".into(), holds.into());
+        margin
+            .extend(amounts.nanoseconds(interval).map(|nanoseconds| ("nanoseconds".to_owned(), nanoseconds)));
+        let shown = (amounts.spelt(interval), amounts.value(interval));
+        row.set_margin(shown, (slack_words, slack.map(|slack| amounts.slack(slack))));
         row.fields.insert("margin".into(), margin.into());
         Ok(())
     }
@@ -252,10 +243,14 @@ impl Asking<'_> {
         if !found.rounds.is_empty() {
             self.say(format!("\nRounds:\n  {}", found.rounds.join("\n  ")));
         }
-        let is_log = found.run.as_ref().is_some_and(|run| matches!(run.kind, RunKind::Log { .. }));
+        let is_log = found.run.as_ref().is_some_and(|run| !matches!(**run, Run::Counterexample { .. }));
         if let Some((refuted, explanation)) = evidence(context, found) {
             let lead = if is_log { "With" } else { "This run refutes" };
-            self.say(format!("\n{lead} {}:\n{}", self.spelt(context, refuted), explanation.text.trim_end()));
+            self.say(format!(
+                "\n{lead} {}:\n{}",
+                self.amounts(context).spelt(refuted),
+                explanation.text.trim_end()
+            ));
         }
         // On a log, what is open or has held is shown too.
         if let Some(interval) = found
@@ -266,7 +261,7 @@ impl Asking<'_> {
             let formula = context.fill(interval);
             let text =
                 self.subject.check(&formula)?.1.map(|run| explain(&run, &formula).text).unwrap_or_default();
-            self.say(format!("\nWith {}:\n{}", self.spelt(context, interval), text.trim_end()));
+            self.say(format!("\nWith {}:\n{}", self.amounts(context).spelt(interval), text.trim_end()));
         }
         Ok(())
     }

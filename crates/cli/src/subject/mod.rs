@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use certes_assurance::Evidence;
 use certes_base::Budget;
+use certes_lasso::log::Time;
 use certes_lasso::mtl::{Atom, Context, Formula};
-use certes_lasso::read::Timing;
-use certes_lasso::{Outcome, Trace};
+use certes_lasso::read::{Reading, TimedReading};
+use certes_lasso::{Moment, Outcome, Record, Trace};
 use certes_model_check::Verdict as Found;
 use certes_syntax::Diagnostic;
 
@@ -74,21 +75,46 @@ pub(crate) struct Weakened {
 }
 
 #[derive(Debug)]
-pub(crate) struct Run {
-    pub(crate) trace: Trace<Atom>,
-    pub(crate) kind: RunKind,
-}
-
-#[derive(Debug)]
-pub(crate) enum RunKind {
-    Counterexample(Witness),
-    Log { name: String, timing: Option<Timing> },
+pub(crate) enum Run {
+    Counterexample { trace: Trace<Atom>, witness: Witness },
+    Log { name: String, reading: Reading },
+    Timed { files: Vec<String>, reading: TimedReading },
 }
 
 impl Run {
     /// Whether it is a model's run that ends where it leaves a constraint. Its trace may then loop on unknown values.
     pub(crate) fn is_cut_short(&self) -> bool {
-        matches!(&self.kind, RunKind::Counterexample(witness) if witness.loop_start.is_none())
+        matches!(self, Self::Counterexample { witness, .. } if witness.loop_start.is_none())
+    }
+
+    fn record(&self) -> &dyn Record<Atom> {
+        match self {
+            Self::Counterexample { trace, .. } | Self::Log { reading: Reading { trace, .. }, .. } => trace,
+            Self::Timed { reading, .. } => &reading.trace,
+        }
+    }
+
+    fn rows(&self) -> usize {
+        match self {
+            Self::Counterexample { trace, .. } | Self::Log { reading: Reading { trace, .. }, .. } => {
+                trace.length()
+            }
+            Self::Timed { reading, .. } => reading.trace.times().len(),
+        }
+    }
+
+    pub(crate) fn timed(&self) -> Option<&TimedReading> {
+        if let Self::Timed { reading, .. } = self { Some(reading) } else { None }
+    }
+}
+
+/// A position of a log whose first row is at `origin`, in words that can follow "at".
+pub(crate) fn moment_in(origin: Time, moment: Moment) -> String {
+    let time = origin.plus(moment.nanoseconds());
+    match moment.rank() {
+        _ if moment.is_just_after() => format!("just past {time}"),
+        0 => time.to_string(),
+        earlier => format!("{time} (row {} of that time)", earlier + 1),
     }
 }
 

@@ -11,7 +11,7 @@ use certes_lasso::{Answer, Counterexample, Oracle, Reason, Trace, WeakenError, W
 use certes_model_check::{Vacuity, Verdict as Found};
 use certes_syntax::{Diagnostic, Source};
 
-use super::{Asked, Doubt, Failure, Run, RunKind, Subject, Weakened};
+use super::{Asked, Doubt, Failure, Run, Subject, Weakened};
 use crate::findings::Basis;
 use crate::requirement::Requirements;
 use crate::witness::Witness;
@@ -71,10 +71,7 @@ impl<C: Checking> OnModel<'_, C> {
             trace =
                 trace.with(written.clone(), (0..length as u64).map(|time| own.value(&atom, time))).ok()?;
         }
-        Some(Rc::new(Run {
-            kind: RunKind::Counterexample(self.checking.witness(found.witness(), &trace)),
-            trace,
-        }))
+        Some(Rc::new(Run::Counterexample { witness: self.checking.witness(found.witness(), &trace), trace }))
     }
 }
 

@@ -66,8 +66,8 @@ fn a_report_that_does_not_fit_on_standard_output_is_no_success() {
 #[test]
 fn warnings_that_cannot_be_written_do_not_cost_the_report() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("uneven.csv"), "time,p\n0,1\n1,1\n9,1\n").unwrap();
-    let eval = || certes(folder.path(), "", "eval --trace uneven.csv --mtl 'G p'");
+    fs::write(folder.path().join("modes.csv"), "mode\nidle\n").unwrap();
+    let eval = || certes(folder.path(), "", "eval --trace modes.csv --mtl 'G mode != stopped'");
     let whole = eval().output().unwrap();
     assert!(said(&whole).contains("warning"));
     let (reader, writer) = std::io::pipe().unwrap();

@@ -75,12 +75,13 @@ fn requirements() {
 fn traces() {
     let eval = "eval --trace t.csv --mtl 'G p'";
     let timed = format!("t,p\n0,1\n{TEN_TO_THE_18},1\n");
-    refused(&format!("{eval} --time t --tick 1s"), &[("t.csv", &timed)], "the limit of 1073741824 rows");
-    refused("eval --trace /dev/zero --mtl 'G p'", &[], "the limit of 1 MiB");
+    refused(&format!("{eval} --time t --tick 1s"), &[("t.csv", &timed)], "the limit of 36 years");
+    refused("eval --trace /dev/zero --mtl 'G p'", &[], "a binary file");
+    refused(eval, &[("t.csv", &"p".repeat(2 << 20))], "the limit of 1 MiB");
     refused(
         "eval --trace t.jsonl --mtl 'G p'",
         &[("t.jsonl", &around("{\"p\":", "1", "}"))],
-        "recursion limit",
+        "the limit of 128 levels",
     );
 }
 

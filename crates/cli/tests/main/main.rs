@@ -11,6 +11,7 @@ mod heyvl;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(unix)]
+mod logs;
 mod manual;
 mod saved_forms;
 mod scan;

@@ -1,5 +1,6 @@
 //! Whether a cell of a log shows a value. The value's own kind says how the cell is read.
 
+use certes_model_check::log::Cell;
 use certes_syntax::{Source, with_stack};
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
@@ -11,7 +12,7 @@ use crate::value::{Heap, Items, Shape, Value};
 
 /// How tools write that nothing was recorded.
 fn is_missing(text: &str) -> bool {
-    ["NaN", "NA", "N/A"].iter().any(|word| word.eq_ignore_ascii_case(text))
+    matches!(Cell::parse(text), Cell::Unknown(_))
 }
 
 fn number(text: &str) -> Option<f64> {
@@ -170,8 +171,7 @@ impl<'a> Matcher<'a> {
 
     fn spells(&self, text: &str, value: Value) -> bool {
         if let Some(truth) = value.as_boolean() {
-            let words = if truth { ["true", "1", "yes", "on"] } else { ["false", "0", "no", "off"] };
-            return words.iter().any(|word| word.eq_ignore_ascii_case(text));
+            return Cell::parse(text).truth() == Some(truth);
         } else if let Some(own) = self.heap.as_integer(value) {
             return number(text) == Some(own.into());
         }

@@ -72,16 +72,18 @@ fn steps_that_change_nothing_logged_may_be_hidden_on_request() {
 }
 
 #[test]
-fn in_lockstep_a_row_cannot_stutter() {
+fn a_row_takes_no_step_only_if_that_is_allowed() {
     let log = "Waiting\n0\n1\n1\n";
-    assert_eq!(departure(log), None);
+    let by_default = follow(log, Pace::default()).unwrap();
+    assert!(matches!(by_default.conformance, Conformance::Unknown(_)) && by_default.idle_rows == [2]);
+    assert!(matches!(follow(log, Pace::Stutter).unwrap().conformance, Conformance::Conforms(_)));
     assert!(matches!(follow(log, Pace::Lockstep).unwrap().conformance, Conformance::Departs { row: 2, .. }));
 }
 
 #[test]
 fn a_log_that_shows_nothing_is_refused() {
     for (log, message) in [
-        ("", "no line is a header"),
+        ("", "no rows"),
         ("queue\n", "no rows"),
         ("{\"time\": 1}", "records nothing"),
         ("{\"Tills\": [\"a\", \"b\"]}", "records nothing"),
@@ -106,7 +108,7 @@ fn each_cell_of_a_set_needs_an_element_of_its_own() {
     for (cells, fits) in
         [("1, 1, null", false), ("null, 1, null", true), ("null, 2, 1", true), ("4, null, 1", false)]
     {
-        let log = model.read_log(&Source::new("log", format!("{{\"s\": [{cells}]}}"))).unwrap();
+        let log = model.read_log(&Source::new("log", format!("[{{\"s\": [{cells}]}}]"))).unwrap();
         let followed = model.follow(&log, Pace::EveryStep, &Budget::unlimited()).unwrap();
         assert_eq!(matches!(followed.conformance, Conformance::Conforms(_)), fits, "{cells}");
     }

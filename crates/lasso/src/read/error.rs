@@ -1,7 +1,5 @@
 //! What can be wrong with a file, or may be.
 
-use std::time::Duration;
-
 use certes_base::StopReason;
 use certes_mtl_core::Atom;
 
@@ -37,43 +35,15 @@ pub enum Warning {
         /// The name in it that is no column.
         name: String,
     },
-    /// There is no clock, but the rows seem to be unevenly spaced in time.
-    #[error("the column `{column}` looks like uneven time, but each row is taken as one step")]
-    UnevenTime {
-        /// The column.
-        column: String,
-    },
-    /// There is no clock, and the rows seem to be further apart or closer than [a row is taken to last](super::Request::with_row_length).
-    #[error(
-        "the column `{column}` seems to put rows {spacing:?} apart, but each is taken as one step of {tick:?}"
-    )]
-    OtherRate {
-        /// The column.
-        column: String,
-        /// The time between two rows.
-        spacing: Duration,
-        /// How long a row is taken to last.
-        tick: Duration,
-    },
-    /// The time column holds whole numbers, and nothing says what they count.
-    #[error("the whole numbers in `{column}` are taken as seconds")]
-    SecondsAssumed {
-        /// The column.
-        column: String,
-    },
-    /// Values were held through a pause much longer than the others, which may be lost data.
-    #[error("values are held through {time:?} with no row")]
-    LongHold {
-        /// The pause.
-        time: Duration,
-    },
-    /// An atom changed and changed back between two ticks, so the trace does not show it.
-    #[error("`{atom}` has {count} pulses that fall between two ticks, and are not seen")]
-    BetweenTicks {
-        /// The atom.
+    /// An atom was left out of the trace, for the reason of [`ReadError::Misspelt`].
+    #[error("no row has the value `{value}`, but one has `{near}`")]
+    Misspelt {
+        /// The comparison.
         atom: Atom,
-        /// How often.
-        count: usize,
+        /// The value.
+        value: String,
+        /// The one that was likely meant.
+        near: String,
     },
 }
 
@@ -108,17 +78,35 @@ pub enum ReadError {
         /// The levels allowed.
         limit: usize,
     },
-    /// The clock names no column.
-    #[error("there is no time column `{name}`")]
-    NoTimeColumn {
+    /// No row has a value that is written without quotes, and one has a value that is a slip away.
+    #[error("no row has the value `{value}`, but one has `{near}`")]
+    Misspelt {
+        /// The comparison.
+        atom: Box<Atom>,
+        /// The value.
+        value: String,
+        /// The one that was likely meant.
+        near: String,
+    },
+    /// An event names no column.
+    #[error("the trace has no signal `{name}` to take as an event")]
+    UnknownEvent {
         /// The name.
         name: String,
         /// The columns that there are.
         known: Vec<String>,
     },
-    /// Files were to be merged without a clock.
-    #[error("files can be merged only by their times")]
-    NoClock,
+    /// Several of the files have a column of this name.
+    #[error("several files have a column `{name}`")]
+    InSeveralFiles {
+        /// The name.
+        name: String,
+        /// The names that tell them apart.
+        choices: Vec<String>,
+    },
+    /// The reader cannot go on, for a reason that has no variant here.
+    #[error(transparent)]
+    Log(certes_log::Error),
     /// One of several files is wrong.
     #[error("{error}")]
     InFile {
@@ -147,16 +135,35 @@ pub enum ReadError {
     Stopped(#[from] StopReason),
 }
 
+impl From<certes_log::Error> for ReadError {
+    fn from(error: certes_log::Error) -> Self {
+        use certes_log::Error;
+        match error {
+            Error::Io(error) => Self::Io(error),
+            Error::Empty => TraceError::Empty.into(),
+            Error::Line { line, message, setting: None, .. } => Self::Line { line, message },
+            Error::WhichLoop(rows) => Self::WhichLoop { rows },
+            Error::WhichTrace(numbers) => Self::WhichTrace { numbers },
+            Error::Stopped(reason) => Self::Stopped(reason),
+            other => Self::Log(other),
+        }
+    }
+}
+
 impl ReadError {
-    #[cfg(any(feature = "csv", feature = "jsonl"))]
-    pub(super) fn in_file(self, file: usize) -> Self {
+    /// The same error, as one in this of several files.
+    pub fn in_file(self, file: usize) -> Self {
         match self {
-            Self::Stopped(_) | Self::UnknownName { .. } => self,
+            Self::Stopped(_) | Self::UnknownName { .. } | Self::InFile { .. } => self,
             _ => Self::InFile { file, error: self.into() },
         }
     }
 
-    pub(super) fn line(line: usize, message: impl Into<String>) -> Self {
-        Self::Line { line, message: message.into() }
+    pub(super) fn in_only_file(self) -> Self {
+        if let Self::InFile { error, .. } = self { *error } else { self }
+    }
+
+    pub(super) fn line(line: usize, message: impl AsRef<str>) -> Self {
+        certes_log::Error::line(line, message).into()
     }
 }

@@ -37,7 +37,7 @@ pub(crate) enum Junction {
 }
 
 impl Junction {
-    fn of(operator: Temporal) -> Self {
+    pub(crate) fn of(operator: Temporal) -> Self {
         if operator.is_existential() { Self::Or } else { Self::And }
     }
 
@@ -51,7 +51,7 @@ impl Junction {
         Some(if negated { junction.dual() } else { junction })
     }
 
-    fn dual(self) -> Self {
+    pub(crate) fn dual(self) -> Self {
         if self == Self::And { Self::Or } else { Self::And }
     }
 }

@@ -1,15 +1,17 @@
 //! Tests of the public API.
 
 mod bounds;
-#[cfg(all(feature = "csv", feature = "jsonl"))]
-mod clock;
 mod edges;
+#[cfg(all(feature = "csv", feature = "jsonl"))]
+mod logs;
 mod marking;
 mod outcome;
 #[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 mod readers;
 mod recursion;
 mod rounds;
+mod timed;
+mod twin;
 mod weakener;
 mod weakening;
 

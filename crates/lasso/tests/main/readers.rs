@@ -108,7 +108,7 @@ fn doubtful_tables_are_errors_with_their_line() {
 fn a_value_that_never_occurs_or_has_two_spellings_draws_a_warning() {
     let warnings = |formula| CSV(b"mode\nidle\nIDLE\nbusy\n", &request(formula)).unwrap().warnings;
     assert!(
-        matches!(&warnings("mode != bussy")[..], [Warning::ValueNeverOccurs { values, .. }] if values.len() == 3)
+        matches!(&warnings("mode != stopped")[..], [Warning::ValueNeverOccurs { values, .. }] if values.len() == 3)
     );
     assert!(matches!(&warnings("mode = idle")[..], [Warning::MixedCase { other, .. }] if other == "IDLE"));
     assert_eq!(warnings("mode = \"idle\""), []);
@@ -203,18 +203,4 @@ fn a_name_compared_with_numbers_alone_is_a_missing_column() {
     }
     assert_eq!(signals(CSV, file, &request("x != \"limit\" & owner = none & owner = 1")), "11 01 10");
     assert_eq!(signals(CSV, file, &request("x != limit & p").with_missing_skipped(true)), "10");
-}
-
-#[test]
-fn rows_at_another_rate_than_the_tick_draw_a_warning() {
-    let tick = std::time::Duration::from_millis(10);
-    let spacing = |name: &str| {
-        let file = format!("{name},p\n0,1\n10,1\n20,1\n");
-        match CSV(file.as_bytes(), &request("p").with_row_length(Some(tick))).unwrap().warnings[..] {
-            [Warning::OtherRate { spacing, .. }] => Some(spacing.as_micros()),
-            _ => None,
-        }
-    };
-    let names = ["time", "timeUs", "time_ms", "timeMs", "millis", "count"];
-    assert_eq!(names.map(spacing), [Some(10_000_000), Some(10), None, None, None, None]);
 }

@@ -1,28 +1,44 @@
 //! `check --trace` on a controller: whether a log is one of its runs.
 
+use std::path::Path;
+
 use certes_assurance::{self as assurance, Evidence};
 use certes_base::Budget;
 use certes_lang_scan::Script;
 use certes_lang_scan::controller::{BigRational, Conformance, Value};
-use certes_syntax::{Diagnostic, Source};
+use certes_lasso::log::{self, Table};
+use certes_syntax::Diagnostic;
 use serde_json::json;
 
 use super::ScanFile;
 use crate::findings::Heading;
 use crate::report::Verdict;
+use crate::trace_file::{FileOptions, about_log};
+
+/// The log of `--trace`, and how to read it.
+pub(crate) struct Log<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) options: &'a FileOptions,
+    pub(crate) tolerance: &'a BigRational,
+}
 
 impl ScanFile<'_> {
     pub(super) fn follow(
         &mut self,
         script: &Script,
-        log: &Source,
-        tolerance: &BigRational,
+        &Log { path, tolerance, .. }: &Log<'_>,
+        table: &Result<Table, log::Error>,
         budget: &Budget,
     ) -> Result<(), Diagnostic> {
-        let (recorded, controller) = (script.read_log(log)?, script.controller());
+        let name = path.display().to_string();
+        let heading = Heading::conformance(&self.findings, format!("{name} is a run of the controller"));
+        let Some(table) = self.findings.whole_log(table, path, &heading)? else { return Ok(()) };
+        let recorded = script.scans(table).map_err(|error| about_log(&error, path))?;
+        let controller = script.controller();
         for column in &recorded.ignored {
             let warning = Diagnostic::warning(format!(
-                "the column `{column}` names no input, output or register, so it is ignored"
+                "the column `{}` names no input, output or register, so it is ignored",
+                column.escape_debug()
             ));
             self.findings.warn(
                 warning.suggest(
@@ -31,13 +47,6 @@ impl ScanFile<'_> {
                 ),
             );
         }
-        let statement = format!("{} is a run of the controller", log.name());
-        let heading = Heading {
-            name: self.findings.at_instance(&statement),
-            kind: "conformance",
-            line: None,
-            statement,
-        };
         let within = if controller.has_reals() {
             format!(", with reals within {}", Value::Real(tolerance.clone()))
         } else {
@@ -72,7 +81,7 @@ impl ScanFile<'_> {
         };
         let scope = controller
             .scope()
-            .with_log(log.name())
+            .with_log(&name)
             .not_claiming("other runs of the implementation, or what the log does not record");
         self.findings.note_limits(&scope);
         self.findings.report.say(format!("{}\n         {details}", heading.summary(shown.verdict)));

@@ -1,9 +1,12 @@
 //! `check --trace`: whether a log is a behaviour of the model.
 
+use std::path::Path;
+
 use certes_base::Budget;
 use certes_lang_tla::{Difference, Failure, Instance, Nearest, Pace};
+use certes_lasso::log::{self, Table};
 use certes_model_check::Conformance;
-use certes_syntax::{Diagnostic, Source};
+use certes_syntax::Diagnostic;
 use serde_json::json;
 
 use super::session::{Session, witness};
@@ -13,26 +16,24 @@ use crate::report::Verdict;
 pub(super) fn check(
     session: &mut Session,
     instance: &mut Instance,
-    source: &Source,
+    path: &Path,
+    log: &Result<Table, log::Error>,
     pace: Pace,
     budget: &Budget,
 ) -> Result<(), Failure> {
-    let log = instance.read_log(source)?;
-    let followed = instance.follow(&log, pace, budget)?;
+    let name = path.display().to_string();
+    let statement = format!("{name} is a behaviour of the model");
+    let heading = Heading::conformance(&session.findings, statement);
+    let Some(log) = session.findings.whole_log(log, path, &heading)? else { return Ok(()) };
+    let followed = instance.follow(log, pace, budget)?;
     for column in &followed.ignored {
         let warning = Diagnostic::warning(format!(
-            "the column `{column}` names nothing in the model's state, so it is ignored"
+            "the column `{}` names nothing in the model's state, so it is ignored",
+            column.escape_debug()
         ));
         session.findings.warn(warning.suggest(column, instance.variables()));
     }
-    let statement = format!("{} is a behaviour of the model", source.name());
-    let heading = Heading {
-        name: session.findings.at_instance(&statement),
-        kind: "conformance",
-        line: None,
-        statement,
-    };
-    let claim = followed.claim(&heading.name, source.name());
+    let claim = followed.claim(&heading.name, &name);
     session.findings.note_limits(claim.scope());
     let (shown, details) = match &followed.conformance {
         Conformance::Conforms(_) => (
@@ -41,7 +42,13 @@ pub(super) fn check(
         ),
         Conformance::Unknown(reason) => {
             let mut shown = heading.claim(Verdict::Unknown);
-            shown.set("reason", reason.to_string());
+            let mut reason = reason.to_string();
+            if !followed.idle_rows.is_empty() {
+                reason += ": allow that with --stutter, or forbid it with --lockstep";
+                let lines = Vec::from_iter(followed.idle_rows.iter().map(|&row| log.line(row)));
+                shown.set("idle", json!({"rows": followed.idle_rows, "lines": lines}));
+            }
+            shown.set("reason", &*reason);
             (shown, format!("         {reason}\n"))
         }
         Conformance::Departs { row, run } => {

@@ -15,11 +15,12 @@ use self::session::Session;
 use super::model::ModelOptions;
 use crate::report::Report;
 use crate::subject::Origin;
+use crate::trace_file::FileOptions;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "TLA+")]
 pub(super) struct CheckOptions {
-    /// Decide whether this log, in JSON Lines or CSV, is a behaviour of the model, or a run of the controller
+    /// Decide whether this log, in any format that `eval` reads, is a behaviour of the model, or a run of the controller
     #[arg(long, value_name = "LOG", conflicts_with = "mtl")]
     pub(super) trace: Option<PathBuf>,
     /// Allow steps that the log has no row for, if they change nothing that it records
@@ -28,6 +29,9 @@ pub(super) struct CheckOptions {
     /// Require each row of the log to be exactly one step on, with no stuttering
     #[arg(long, requires = "trace", conflicts_with = "hidden_steps")]
     lockstep: bool,
+    /// Allow rows of the log that take no step
+    #[arg(long, requires = "trace", conflicts_with = "lockstep")]
+    stutter: bool,
     /// Go on after a violation, until every property has its verdict
     #[arg(long, conflicts_with_all = ["mtl", "trace"])]
     keep_going: bool,
@@ -38,27 +42,38 @@ pub(super) struct CheckOptions {
 
 impl CheckOptions {
     pub(super) fn has_options_of_its_own(&self) -> bool {
-        self.hidden_steps || self.lockstep || self.keep_going || self.fingerprints
+        self.hidden_steps || self.lockstep || self.stutter || self.keep_going || self.fingerprints
     }
 
     fn pace(&self) -> Pace {
-        match (self.lockstep, self.hidden_steps) {
-            (true, _) => Pace::Lockstep,
-            (_, true) => Pace::HiddenSteps,
-            _ => Pace::EveryStep,
+        match (self.hidden_steps, self.stutter) {
+            _ if self.lockstep => Pace::Lockstep,
+            (false, false) => Pace::EveryStep,
+            (false, true) => Pace::Stutter,
+            (true, false) => Pace::HiddenSteps,
+            (true, true) => Pace::HiddenStepsAndStutter,
         }
     }
 }
 
 pub(super) fn check(
     file: &Path,
-    (options, own): (&ModelOptions, &CheckOptions),
+    options: &ModelOptions,
+    own: &CheckOptions,
+    log: &FileOptions,
     budget: &Budget,
 ) -> Result<Report, Diagnostic> {
     let mut session = Session::open(file, options)?;
-    let log = own.trace.as_ref().map(|path| session.read(path)).transpose()?;
-    session.sweep(options, budget, |session, instance| match &log {
-        Some(log) => conformance::check(session, instance, log, own.pace(), budget),
+    if let Some(path) = &own.trace {
+        session.findings.dossier.add_input_within(path, budget);
+    }
+    // A log is read once, since it may be a pipe.
+    let mut table = None;
+    session.sweep(options, budget, |session, instance| match &own.trace {
+        Some(path) => {
+            let table = table.get_or_insert_with(|| log.table(path, instance.log_options(), budget));
+            conformance::check(session, instance, path, table, own.pace(), budget)
+        }
         None => {
             let options =
                 Options::default().with_keep_going(own.keep_going).with_fingerprints(own.fingerprints);

@@ -59,11 +59,6 @@ impl Session {
     }
 
     /// Reads one more input.
-    pub(super) fn read(&mut self, path: &Path) -> Result<Source, Diagnostic> {
-        self.findings.dossier.add_input(path);
-        Source::read(path)
-    }
-
     pub(super) fn has_errors(&self) -> bool {
         has_errors(&self.specification)
     }

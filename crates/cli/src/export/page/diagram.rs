@@ -3,7 +3,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use certes_lasso::read::Timing;
+use certes_lasso::log::Time;
+use certes_lasso::mtl::{Interval, Temporal, Truth};
 use maud::{Markup, html};
 
 use super::{round_step, shortened};
@@ -22,7 +23,8 @@ pub(super) struct Diagram {
     pub(super) steps: Range<u64>,
     /// The steps that should be in view together.
     pub(super) focus: Range<u64>,
-    pub(super) timing: Option<Timing>,
+    /// The time of a log's first row, if what are called steps here are nanoseconds after it.
+    pub(super) origin: Option<Time>,
     /// The first turn of the loop.
     pub(super) cycle: Option<Range<u64>>,
     pub(super) windows: Vec<Window>,
@@ -56,6 +58,16 @@ pub(super) enum Level {
     Value(String),
 }
 
+impl From<Truth> for Level {
+    fn from(truth: Truth) -> Self {
+        match truth {
+            Truth::True => Self::High,
+            Truth::False => Self::Low,
+            Truth::Unknown => Self::Unknown,
+        }
+    }
+}
+
 impl Row {
     pub(super) fn new(
         label: String,
@@ -81,6 +93,32 @@ struct Sheet<'a> {
 }
 
 impl Diagram {
+    /// Draws the windows of an operator that is judged at `step`, and brings the finite ones into focus.
+    pub(super) fn add_windows(
+        &mut self,
+        operator: Temporal,
+        step: u64,
+        written: Interval,
+        achieved: Option<Interval>,
+    ) {
+        // A step has a width, and an instant has none.
+        let past = step + u64::from(self.origin.is_none());
+        for (kind, interval) in [("asked", Some(written)), ("achieved", achieved)] {
+            let Some(interval) = interval else { continue };
+            let near = interval.lower();
+            let far = interval.upper().unwrap_or(u64::MAX);
+            let steps = if operator.is_past() {
+                step.saturating_sub(far)..past.saturating_sub(near)
+            } else {
+                step + near..far.saturating_add(past)
+            };
+            if interval.upper().is_some() {
+                self.focus = self.focus.start.min(steps.start)..self.focus.end.max(steps.end);
+            }
+            self.windows.push(Window { kind, interval: interval.to_string(), steps });
+        }
+    }
+
     pub(super) fn render(&self) -> Markup {
         let length = |steps: &Range<u64>| (steps.end - steps.start).max(1) as f64;
         let needed = self.rows.iter().flat_map(|row| &row.stretches).map(|(steps, level)| match level {
@@ -89,6 +127,9 @@ impl Diagram {
         });
         let longest = self.rows.iter().map(|row| row.label.chars().count()).fold(18, usize::max);
         let view = VIEW - WIDEST_LABELS.min(longest as f64 * 7.9 + 22.0);
+        if self.origin.is_some() {
+            return Sheet { diagram: self, cell: view / length(&self.steps) }.render();
+        }
         let readable = needed.fold(18.0, f64::max).min(150.0).max((view / length(&self.steps)).min(120.0));
         let fitting = if self.windows.is_empty() {
             f64::MAX
@@ -113,7 +154,7 @@ impl Sheet<'_> {
         let is_divide = |at: usize| at > 0 && rows[at].is_formula && !rows[at - 1].is_formula;
         html! { div.diagram {
             div.labels {
-                div.ruler { @if self.diagram.timing.is_some() { "time" br; } "step" }
+                div.ruler { @if self.diagram.origin.is_some() { "time" } @else { "step" } }
                 @if cycle.is_some() { div.quiet { "loop" } }
                 @for window in windows { div.(window.kind) { (window.kind) " " (window.interval) } }
                 @for (at, row) in rows.iter().enumerate() { div.code.divide[is_divide(at)] title=(row.label) { (row.label) } }
@@ -150,22 +191,22 @@ impl Sheet<'_> {
     }
 
     fn ruler(&self, bottom: usize) -> Markup {
-        let Diagram { steps, timing, .. } = self.diagram;
-        let time = |step: u64| timing.map(|timing| timing.at(step).to_string());
+        let Diagram { steps, origin, .. } = self.diagram;
+        let label = |step: u64| origin.map_or(step.to_string(), |origin| origin.plus(step).brief());
         let room = |text: String| (text.chars().count() as f64 * CHARACTER + 10.0) / self.cell;
-        let every = round_step(room(steps.end.to_string()));
-        let timed =
-            round_step(time(steps.end - 1).map_or(0.0, |text| room(text + "00")) / every as f64) * every;
-        let marked = || steps.clone().filter(|step| step.is_multiple_of(every));
-        let lines = steps.clone().filter(|step| self.cell >= 10.0 || step.is_multiple_of(every));
+        // Marks lie on round times, so their labels are seldom longer than that of the last, cut to milliseconds.
+        let widest = if origin.is_some() {
+            label(steps.end / 1_000_000 * 1_000_000) + "000"
+        } else {
+            label(steps.end)
+        };
+        let every = round_step(room(widest));
+        let multiples =
+            |of: u64| (steps.start.div_ceil(of)..steps.end.div_ceil(of)).map(move |count| count * of);
+        let lines = multiples(if self.cell >= 10.0 { 1 } else { every });
         html! {
             path.grid d=(String::from_iter(lines.map(|step| format!("M{} {}V{bottom}", self.x(step), RULER - 16)))) {}
-            @for step in marked() {
-                text.tick x=(self.x(step) + 3.0) y=(RULER - 6) { (step) }
-                @if let Some(time) = time(step).filter(|_| step.is_multiple_of(timed)) {
-                    text.tick x=(self.x(step) + 3.0) y=(RULER - 24) { (time) }
-                }
-            }
+            @for step in multiples(every) { text.tick x=(self.x(step) + 3.0) y=(RULER - 6) { (label(step)) } }
         }
     }
 

@@ -7,6 +7,7 @@ mod listing;
 mod plot;
 mod runs;
 mod summary;
+mod timed;
 mod trends;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};

@@ -30,6 +30,8 @@ pub(super) struct Axis {
     pub(super) categories: Vec<String>,
     /// What stands for a coordinate of `None`.
     pub(super) beyond: &'static str,
+    /// Whether coordinates are nanoseconds.
+    pub(super) is_time: bool,
 }
 
 pub(super) struct Series {
@@ -43,6 +45,10 @@ pub(super) struct Point {
     pub(super) tone: Tone,
     pub(super) label: String,
     pub(super) tooltip: String,
+}
+
+pub(super) fn amount(value: u64, is_time: bool) -> String {
+    if is_time { certes_base::time::spelt(value) } else { value.to_string() }
 }
 
 struct Scale {
@@ -67,7 +73,9 @@ impl Axis {
             value.map_or(to, |value| from + (end - from) * share(value)).round()
         };
         let label = |value: u64| {
-            self.categories.get(value as usize).map_or(value.to_string(), |name| shortened(name, 16))
+            self.categories
+                .get(value as usize)
+                .map_or_else(|| amount(value, self.is_time), |name| shortened(name, 16))
         };
         let ticks = (0..=last / step).map(|tick| (place(Some(tick * step)), label(tick * step)));
         Scale {

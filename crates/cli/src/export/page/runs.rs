@@ -5,18 +5,18 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 use certes_lasso::Marking;
-use certes_lasso::mtl::{Atom, Interval, Node, Polarity, Subformula, Temporal, Truth};
+use certes_lasso::mtl::{Atom, Formula, Interval, Node, Polarity, Subformula, Temporal, Truth};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
-use super::diagram::{Diagram, Level, Row, Window};
+use super::diagram::{Diagram, Level, Row};
 use super::{Anchored, Numbered, left_out, prose, verdict_badge};
 use crate::export::Moved;
 use crate::export::exhibits::ShownRun;
 use crate::export::results::{Results, items, plain};
 use crate::report::Verdict;
-use crate::subject::RunKind;
+use crate::subject::Run;
 
 const MOST_FIGURES: usize = 40;
 const MOST_OPEN: usize = 3;
@@ -28,10 +28,10 @@ const MOST_ROWS: usize = 60;
 const MOST_TABULATED: usize = 200;
 const LONGEST_LABEL: usize = 300;
 
-struct Figure {
-    diagram: Diagram,
+pub(super) struct Figure {
+    pub(super) diagram: Diagram,
     /// Sentences for the caption.
-    story: Vec<String>,
+    pub(super) story: Vec<String>,
     /// The stored steps, without further turns of a loop.
     length: u64,
     witness: Value,
@@ -94,6 +94,10 @@ fn around(focus: &Range<u64>, end: u64, most: u64) -> Range<u64> {
 }
 
 impl Figure {
+    pub(super) fn new(diagram: Diagram, length: u64) -> Self {
+        Self { diagram, story: Vec::new(), length, witness: Value::Null }
+    }
+
     /// The variables of a witness in the JSON's form.
     fn plain(witness: &Value, ends_badly: bool) -> Option<Self> {
         let length = items(&witness["states"]).len() as u64;
@@ -115,23 +119,23 @@ impl Figure {
 
     /// A run with the truth of each subformula.
     fn marked(ShownRun { run, formula, moved }: &ShownRun) -> Option<Self> {
-        let (trace, length) = (&run.trace, run.trace.length() as u64);
+        let trace = match &**run {
+            Run::Counterexample { trace, .. } => trace,
+            Run::Log { reading, .. } => &reading.trace,
+            Run::Timed { files, reading } => {
+                return Self::timed(reading, &files.join(" + "), formula, moved.as_ref());
+            }
+        };
+        let length = trace.length() as u64;
         let asked = trace.mark(formula).ok()?;
         let cycle = trace.loop_start().filter(|_| !run.is_cut_short()).map(|start| start as u64..length);
-        let diagram = Diagram { cycle, ..Diagram::default() };
-        let mut figure = Self { diagram, story: Vec::new(), length, witness: Value::Null };
-        match &run.kind {
-            RunKind::Counterexample(witness) => {
-                figure.witness = json!(witness);
-                let last = witness.states.len().checked_sub(1).filter(|_| run.is_cut_short());
-                figure
-                    .story
-                    .extend(last.map(|last| format!("Nothing is known of this run after step {last}.")));
-            }
-            RunKind::Log { name, timing } => {
-                figure.diagram.timing = *timing;
-                figure.story.push(format!("From {name}."));
-            }
+        let mut figure = Self::new(Diagram { cycle, ..Diagram::default() }, length);
+        if let Run::Counterexample { witness, .. } = &**run {
+            figure.witness = json!(witness);
+            let last = witness.states.len().checked_sub(1).filter(|_| run.is_cut_short());
+            figure.story.extend(last.map(|last| format!("Nothing is known of this run after step {last}.")));
+        } else if let Run::Log { name, .. } = &**run {
+            figure.story.push(format!("From {name}."));
         }
         let fill = |interval| moved.as_ref().map(|moved| moved.context.fill(interval));
         let achieved = moved.as_ref().and_then(|moved| fill(moved.achieved?));
@@ -157,7 +161,12 @@ impl Figure {
         let most = if trace.loop_start().is_some() { MOST_STEPS } else { MOST_OF_A_LOG };
         figure.diagram.steps = around(&figure.diagram.focus, end, most);
         figure.add_variables();
-        figure.add_subformulas([Some(&asked), achieved.as_ref()].into_iter().flatten());
+        let steps = figure.diagram.steps.clone();
+        for marking in [Some(&asked), achieved.as_ref()].into_iter().flatten() {
+            subformula_rows(&mut figure, marking.formula(), |at, label, is_formula| {
+                Row::new(label, is_formula, steps.clone(), |step| marking.truth(at, step).into())
+            });
+        }
         Some(figure)
     }
 
@@ -175,18 +184,7 @@ impl Figure {
         diagram.failure = fails.then_some((step, "fails here"));
         diagram.focus = step..step + 1;
         if let Node::Timed(operator, written) = *culprit.node() {
-            for (kind, interval) in [("asked", Some(written)), ("achieved", achieved)] {
-                let Some(interval) = interval else { continue };
-                let (near, far) = (interval.lower(), interval.upper().unwrap_or(u64::MAX));
-                let steps = match operator.is_past() {
-                    true => step.saturating_sub(far)..(step + 1).saturating_sub(near),
-                    false => step + near..far.saturating_add(step + 1),
-                };
-                if interval.upper().is_some() {
-                    diagram.focus = diagram.focus.start.min(steps.start)..diagram.focus.end.max(steps.end);
-                }
-                diagram.windows.push(Window { kind, interval: interval.to_string(), steps });
-            }
+            diagram.add_windows(operator, step, written, achieved);
             // An until can fail before its window ends, through its left side.
             if fails && operator.under(polarity) == Temporal::Eventually {
                 diagram.deadline = written.upper().map(|upper| step + upper + 1);
@@ -194,12 +192,23 @@ impl Figure {
             }
         }
         diagram.focus = diagram.focus.start.saturating_sub(2)..diagram.focus.end + 2;
+        self.tell_blame(&format!("step {step}"), culprit, fails, polarity, achieved);
+    }
+
+    pub(super) fn tell_blame(
+        &mut self,
+        place: &str,
+        culprit: Subformula<'_, Atom>,
+        fails: bool,
+        polarity: Polarity,
+        achieved: Option<Interval>,
+    ) {
         let state = match (fails, polarity) {
             (true, Polarity::Positive) => "is required and does not hold",
             (true, Polarity::Negative) => "holds and must not",
             (false, _) => "has the least room to spare",
         };
-        self.story.push(format!("At step {step}, `{}` {state}.", label(culprit)));
+        self.story.push(format!("At {place}, `{}` {state}.", label(culprit)));
         self.story
             .extend(achieved.map(|interval| format!("This run allows nothing stronger than {interval}.")));
     }
@@ -236,34 +245,6 @@ impl Figure {
         }));
     }
 
-    /// Atoms come first. A later marking adds only the rows that its bound changes.
-    fn add_subformulas<'m>(&mut self, markings: impl Iterator<Item = &'m Marking<'m, Atom>>) {
-        let Diagram { steps, rows, .. } = &mut self.diagram;
-        let mut is_cut = false;
-        let mut seen = HashSet::<_>::from_iter(rows.iter().map(|row| row.label.clone()));
-        for marking in markings {
-            let formula = marking.formula();
-            let (atoms, others): (Vec<_>, Vec<_>) =
-                formula.subformulas().partition(|at| matches!(at.node(), Node::Atom(_)));
-            is_cut |= atoms.len() + others.len() > MOST_ROWS + 1;
-            for at in atoms.into_iter().chain(others).take(MOST_ROWS).chain([formula.root()]) {
-                let (label, is_formula) = (label(at), !matches!(at.node(), Node::Atom(_)));
-                if seen.insert(label.clone()) {
-                    rows.push(Row::new(label, is_formula, steps.clone(), |step| {
-                        match marking.truth(at, step) {
-                            Truth::True => Level::High,
-                            Truth::False => Level::Low,
-                            Truth::Unknown => Level::Unknown,
-                        }
-                    }));
-                }
-            }
-        }
-        self.story.extend(
-            is_cut.then(|| format!("It shows the whole formula and at most {MOST_ROWS} of its parts.")),
-        );
-    }
-
     fn render(&self) -> Markup {
         let (steps, states) = (&self.diagram.steps, items(&self.witness["states"]));
         let inputs = items(&self.witness["inputs"]);
@@ -283,7 +264,7 @@ impl Figure {
                 @if let Some(cycle) = &self.diagram.cycle {
                     " After step " (cycle.end - 1) " the run goes back to step " (cycle.start) ", for ever."
                 }
-                @if steps.start > 0 || steps.end < self.length {
+                @if self.diagram.origin.is_none() && (steps.start > 0 || steps.end < self.length) {
                     " Steps " (steps.start) " to " (steps.end - 1) " are shown, of " (self.length) "."
                 }
             }
@@ -307,6 +288,29 @@ impl Figure {
     }
 }
 
+/// Adds a row for each subformula that has none yet, atoms first. `row` is given its label, and whether it is more
+/// than an atom.
+pub(super) fn subformula_rows<'f>(
+    figure: &mut Figure,
+    formula: &'f Formula<Atom>,
+    row: impl Fn(Subformula<'f, Atom>, String, bool) -> Row,
+) {
+    let rows = &mut figure.diagram.rows;
+    let mut seen = HashSet::<_>::from_iter(rows.iter().map(|row| row.label.clone()));
+    let is_atom = |at: &Subformula<'_, Atom>| matches!(at.node(), Node::Atom(_));
+    let (atoms, others): (Vec<_>, Vec<_>) = formula.subformulas().partition(is_atom);
+    for at in atoms.into_iter().chain(others).take(MOST_ROWS).chain([formula.root()]) {
+        let label = label(at);
+        if seen.insert(label.clone()) {
+            rows.push(row(at, label, !is_atom(&at)));
+        }
+    }
+    let note = format!("It shows the whole formula and at most {MOST_ROWS} of its parts.");
+    if formula.size() > MOST_ROWS + 1 && !figure.story.contains(&note) {
+        figure.story.push(note);
+    }
+}
+
 /// The step at which the moved operator makes the difference: the first from the violation on at which
 /// the refuted bound fails and the achieved one does not.
 fn deciding_step(
@@ -327,7 +331,7 @@ fn deciding_step(
 }
 
 /// Stops printing once the label is full, since a subformula can be huge.
-fn label(at: Subformula<'_, Atom>) -> String {
+pub(super) fn label(at: Subformula<'_, Atom>) -> String {
     struct Bounded(String);
     impl Write for Bounded {
         fn write_str(&mut self, text: &str) -> fmt::Result {

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use serde_json::Value;
 
 use super::{Numbered, Tone, left_out, prose, standing, verdict_badge};
-use crate::export::results::{Results, interval, is_weakened, items, plain, reasons, settings, text};
+use crate::export::results::{Results, is_weakened, items, plain, reasons, settings, text};
 use crate::report::Verdict;
 
 /// More claims that hold than this are folded away.
@@ -56,20 +56,16 @@ pub(super) fn messages(results: &Results<'_>) -> Markup {
 }
 
 pub(super) fn bounds(results: &Results<'_>) -> Markup {
-    let list = |all: &mut dyn Iterator<Item = &Value>| Vec::from_iter(all.filter_map(interval)).join(", ");
-    let front = list(&mut items(&results.field("front")["bounds"]).iter().map(|bound| &bound["written"]));
     let cells = |row: &Value| {
-        let (margin, slack) = (&row["margin"], &row["margin"]["slack"]);
-        let achieved = interval(&margin["interval"]).or_else(|| interval(&row["interval"]));
-        let achieved = achieved.unwrap_or_else(|| list(&mut items(&row["intervals"]).iter()));
-        let slack =
-            (margin["holds"] == true && slack.is_number()).then(|| format!("steps to spare: {slack}"));
+        let words = &row["words"];
+        let has_slack = row["margin"]["holds"] == true && row["margin"]["slack"].is_number();
+        let slack = has_slack.then(|| format!("to spare: {}", plain(&words["slack"])));
         let notes = slack.into_iter().chain(items(&row["notes"]).iter().map(plain));
         [
             settings(&row["constants"]),
             format!("{} {}", plain(&row["id"]), plain(&row["text"])).trim().to_owned(),
-            interval(&row["written"]).unwrap_or_else(|| front.clone()),
-            achieved,
+            plain(&words["asked"]),
+            plain(&words["achieved"]),
             plain(&row["formula"]),
             Vec::from_iter(notes).join("; "),
         ]
@@ -89,7 +85,7 @@ pub(super) fn bounds(results: &Results<'_>) -> Markup {
                     @for &at in &used { td.code[(2..5).contains(&at)].whole[matches!(at, 2 | 3)] { (prose(&row[at])) } }
                 } } }
             } }
-            @if used.contains(&2) { p.quiet { "An interval [a,b] is a window from a to b steps away." } }
+            @if used.contains(&2) { p.quiet { "An interval [a,b] is a window from a to b away, in steps unless it has a unit." } }
         }
     }
 }

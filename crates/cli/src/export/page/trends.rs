@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::plot::{Axis, Plot, Point, Series};
+use super::plot::{Axis, Plot, Point, Series, amount};
 use super::{Tone, left_out};
 use crate::export::results::{Results, items, plain, settings};
 
@@ -26,10 +26,13 @@ pub(super) fn plots(results: &Results<'_>) -> Markup {
 /// A plot for each pair of bounds.
 fn front(front: &Value) -> Vec<Plot> {
     let (bounds, found) = (items(&front["bounds"]), items(&front["points"]));
+    let is_time = bounds.iter().all(|bound| bound["nanoseconds"].is_array());
+    let [written, intervals] = if is_time { ["nanoseconds"; 2] } else { ["written", "intervals"] };
+    let number = |value: Option<u64>| value.map_or("∞".to_owned(), |value| amount(value, is_time));
     let plot = |(x, y): (usize, usize)| {
-        let [asked_x, asked_y] = [x, y].map(|bound| bounds[bound]["written"][1].as_u64());
+        let [asked_x, asked_y] = [x, y].map(|bound| bounds[bound][written][1].as_u64());
         let mut points = Vec::from_iter(found.iter().map(|point| {
-            let [x, y] = [x, y].map(|bound| point["intervals"][bound][1].as_u64());
+            let [x, y] = [x, y].map(|bound| point[intervals][bound][1].as_u64());
             let tone = Tone::of_row(point);
             Point {
                 x,
@@ -41,8 +44,12 @@ fn front(front: &Value) -> Vec<Plot> {
         }));
         points.sort_by_key(|point| point.x.unwrap_or(u64::MAX).abs_diff(asked_x.unwrap_or(u64::MAX)));
         let axis = |bound: usize| {
-            let name = format!("{}: the end of its window, in steps", plain(&bounds[bound]["name"]));
-            Axis { name, beyond: "∞", ..Axis::default() }
+            let name = format!(
+                "{}: the end of its window{}",
+                plain(&bounds[bound]["name"]),
+                if is_time { "" } else { ", in steps" }
+            );
+            Axis { name, is_time, beyond: "∞", ..Axis::default() }
         };
         let caption = format!(
             "The trade-off. At each point, no bound can be tightened without loosening another.{}{}",
@@ -105,7 +112,7 @@ fn swept(rows: &[&Value]) -> (Axis, Vec<Series>) {
         series.entry(settings(&others.into())).or_default().push(point);
     }
     let series = series.into_iter().map(|(name, points)| Series { name, points });
-    (Axis { name, categories: values.into_iter().collect(), beyond: "" }, series.collect())
+    (Axis { name, categories: values.into_iter().collect(), ..Axis::default() }, series.collect())
 }
 
 fn number(value: Option<u64>) -> String {

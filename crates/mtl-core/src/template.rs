@@ -126,7 +126,7 @@ impl Bindings {
                 return Err(error(message).lacking(Missing::Tick));
             }
             Some((_, tick)) if self.is_in_time => written.saturating_mul(tick),
-            Some((_, tick)) if written % tick == 0 => written / tick,
+            Some((_, tick)) if written.is_multiple_of(tick) => written / tick,
             Some((tick, _)) => {
                 return Err(error(format!("`{text}` is not a whole number of ticks of {tick:?}")));
             }

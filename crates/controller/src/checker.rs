@@ -65,6 +65,7 @@ impl Controller {
             (Unrolled::scan(self, Style::Exact), Vec::new(), Vec::new());
         for (number, condition) in conditions.iter().enumerate() {
             self.admit(condition)?;
+            unrolled.remember(condition);
             let (value, defined) = unrolled.at_end(condition);
             let name = format!("the divisors, indices and calls in atom {} are defined", number + 1);
             unrolled.sites.insert(Obligation::new(Kind::Index, name, Default::default()), defined);

@@ -31,6 +31,8 @@ pub(crate) struct Names {
     pub(crate) members: IndexMap<String, Vec<(Expr, Span)>>,
     /// In milliseconds.
     pub(crate) period: Option<u32>,
+    /// Whether an atom of a formula is being read. There `PREV` takes inputs too, and may be anything at tick 0.
+    pub(crate) is_in_atom: bool,
 }
 
 impl Names {

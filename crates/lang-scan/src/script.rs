@@ -1,4 +1,4 @@
-use certes_controller::model_check::mtl::{Atom, AtomKind, Comparison, Operand};
+use certes_controller::model_check::mtl::{Atom, AtomKind, Comparison, Function, Operand};
 use certes_controller::{Controller, Expr, Type};
 use certes_syntax::{Diagnostic, Outline, Source};
 
@@ -39,7 +39,11 @@ impl Script {
 
     /// A condition over the controller's names, for [`Controller::checker`].
     pub fn condition(&self, source: &Source) -> Result<Expr, Diagnostic> {
-        let condition = Parser::whole(source, self.names.clone(), &Type::Bool)?;
+        self.read(source, self.names.clone())
+    }
+
+    fn read(&self, source: &Source, names: Names) -> Result<Expr, Diagnostic> {
+        let condition = Parser::whole(source, names, &Type::Bool)?;
         self.controller
             .admit(&condition)
             .map_err(|error| parser::diagnostic(source, &error, Default::default()))?;
@@ -48,6 +52,11 @@ impl Script {
 
     /// An atom of a formula that was parsed from `source`, for [`Controller::checker`].
     pub fn atom(&self, atom: &Atom, source: &Source) -> Result<Expr, Diagnostic> {
+        if atom.calls(Function::Missing) && self.names.get("missing").is_none() {
+            return Err(
+                Diagnostic::unsupported("on a model, `missing` is not supported").at(source, atom.span())
+            );
+        }
         let bracketed = |operand: &Operand| format!("({}\n)", operand.text());
         let text = match atom.kind() {
             AtomKind::Test(operand) => operand.text().to_owned(),
@@ -60,6 +69,7 @@ impl Script {
                     .at(source, atom.span()));
             }
         };
-        self.condition(&Source::new(source.name(), text)).map_err(|error| error.at(source, atom.span()))
+        let names = Names { is_in_atom: true, ..self.names.clone() };
+        self.read(&Source::new(source.name(), text), names).map_err(|error| error.at(source, atom.span()))
     }
 }

@@ -191,7 +191,7 @@ impl Model {
         variant.checker.vacuity(&Formula::constant(true), budget)
     }
 
-    /// An atom of a formula that was parsed from `source`, with its names read in `main`.
+    /// An atom of a formula that was parsed from `source`, with its names read in `main`. It may use `prev`.
     pub fn atom(&mut self, atom: &Atom, source: &Source) -> Result<Expr, Diagnostic> {
         let root = match atom.kind() {
             AtomKind::Test(operand) => self.operand(operand, atom, source, false)?,
@@ -213,8 +213,8 @@ impl Model {
                     .at(source, atom.span()));
             }
         };
-        let terms = Target::Terms(self.whole.checker.terms());
-        Lowering::new(&self.places, &self.tree, &mut self.names, terms).condition(root, MAIN)
+        let target = Target::Checker(&mut self.whole.checker);
+        Lowering::new(&self.places, &self.tree, &mut self.names, target).condition(root, MAIN)
     }
 
     /// Parses an operand where it stands in `source`, or by itself if the atom was built by hand.

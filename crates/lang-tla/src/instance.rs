@@ -1,8 +1,8 @@
 //! A specification under one configuration, compiled.
 
 use certes_model_check::Budget;
-use certes_model_check::mtl::{self, AtomKind, Comparison, Operand};
-use certes_syntax::{Diagnostic, Source};
+use certes_model_check::mtl::{self, AtomKind, Comparison, Function, Operand};
+use certes_syntax::{Diagnostic, Source, Span};
 use rustc_hash::FxHashMap;
 
 use crate::compile::{Compiled, Compiler, Replacement, Replacements};
@@ -11,10 +11,15 @@ use crate::parser::ast::{DefinitionForm, Name, Place};
 use crate::parser::config;
 use crate::parser::parse_expression;
 use crate::plan::{Plan, Requests};
-use crate::program::Program;
+use crate::program::{NodeId, Program};
 use crate::resolve::{Body, Definition, Resolved, Resolver, Symbol, TermId};
 use crate::value::Heap;
 use crate::{Atom, Config, Fault, Specification, settings};
+
+/// Our `prev`, under a name that no specification has.
+const PREVIOUS: &str = "certes_prev";
+/// Each atom with `prev` doubles the initial states.
+const MOST_HISTORIES: usize = 16;
 
 /// A specification with its constants fixed, compiled and ready to search. The crate's first example
 /// checks one.
@@ -24,6 +29,8 @@ pub struct Instance {
     pub(crate) program: Program,
     pub(crate) plan: Plan,
     pub(crate) pool: Pool,
+    /// The atoms with `prev`, each as an action from a state to the one before it.
+    pub(crate) histories: Vec<NodeId>,
     replacements: Replacements,
     pub(crate) config: config::Config,
     warnings: Vec<Diagnostic>,
@@ -51,7 +58,16 @@ impl Instance {
             let message = "this conjunct counts only for liveness: a run that refutes an invariant, or a log, may not satisfy it";
             warnings.push(resolved.at(place, Diagnostic::warning(message)));
         }
-        Ok(Self { resolved, program, plan, pool: Pool::default(), replacements, config: parsed, warnings })
+        Ok(Self {
+            resolved,
+            program,
+            plan,
+            pool: Pool::default(),
+            histories: Vec::new(),
+            replacements,
+            config: parsed,
+            warnings,
+        })
     }
 
     /// What in the specification or the configuration may not be as the user meant.
@@ -104,7 +120,12 @@ impl Instance {
     ///
     /// A word on the right of a comparison that names nothing is a string, if the specification has
     /// that string. A variable's name or a definition's may be followed by `[key]` or `.field`.
+    /// An atom with `prev` needs the [timed model](Self::timed_model), and may be true or false in the first state.
     pub fn atom(&mut self, atom: &mtl::Atom, formula: &Source) -> Result<Atom, Fault> {
+        if self.calls(atom, Function::Missing) {
+            let message = "on a model, `missing` is not supported";
+            return Err(Diagnostic::unsupported(message).at(formula, atom.span()).into());
+        }
         let text = match atom.kind() {
             AtomKind::Test(operand) => self.operand(operand),
             AtomKind::Compare(left, comparison, right) => {
@@ -113,17 +134,53 @@ impl Instance {
             }
             _ => atom.to_string(),
         };
-        let compiled = self.predicate(&Source::new(formula.name(), text));
+        let source = Source::new(formula.name(), text);
+        let compiled = match self.calls(atom, Function::Previous) {
+            true => self.looking_back(&source),
+            false => self.predicate(&source),
+        };
         compiled.map_err(|fault| match fault.diagnostic().source() {
             Some(source) if source.name() == formula.name() => fault.moved(formula, atom.span()),
             _ => fault,
         })
     }
 
+    /// Between braces, a definition of the specification hides our function of the same name.
+    fn calls(&self, atom: &mtl::Atom, function: Function) -> bool {
+        let is_call = |operand: &Operand| operand.as_call().is_some_and(|(called, _)| called == function);
+        atom.operands().any(is_call)
+            || atom.calls(function) && !self.resolved.names.contains_key(function.name())
+    }
+
+    /// Compiles an atom with `prev` as an action that is read backwards: what is primed is the earlier state.
+    fn looking_back(&mut self, source: &Source) -> Result<Atom, Fault> {
+        let is_hidden = self.resolved.names.contains_key("prev");
+        let with_previous_as = |meaning: &str| {
+            let alias =
+                if is_hidden { String::new() } else { format!("prev(certes_x) == {PREVIOUS}(certes_x)") };
+            let text = format!("LET {PREVIOUS}(certes_x) == {meaning} {alias} IN\n{}", source.text());
+            Source::new(source.name(), text)
+        };
+        let refuse = |why: String| Err(Diagnostic::unsupported(why).at(source, Span::default()).into());
+        if source.text().contains("ENABLED") || self.predicate(&with_previous_as("certes_x"))?.is_about_steps
+        {
+            return refuse("an atom with `prev` cannot also have primes or `ENABLED`".into());
+        }
+        if self.histories.len() == MOST_HISTORIES {
+            return refuse(format!("at most {MOST_HISTORIES} atoms may have `prev`"));
+        }
+        let backwards = self.predicate(&with_previous_as("(certes_x)'"))?;
+        self.histories.push(backwards.node);
+        Ok(backwards.as_history(self.histories.len() - 1))
+    }
+
     fn operand(&self, operand: &Operand) -> String {
         let heap = &self.program.heap;
         match operand {
             Operand::Text(text) => format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"")),
+            _ if let Some((Function::Previous, signal)) = operand.as_call() => {
+                format!("{PREVIOUS}({signal})")
+            }
             Operand::Name(name)
                 if !self.resolved.names.contains_key(name)
                     && heap.model_value(name).is_none()

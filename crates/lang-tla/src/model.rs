@@ -18,18 +18,32 @@ use crate::{Fault, Instance, State};
 pub struct Atom {
     pub(crate) node: NodeId,
     pub(crate) is_about_steps: bool,
+    /// For an atom with `prev`, its bit in a state's history.
+    history: Option<u8>,
     owner: u32,
 }
 
 impl Atom {
     pub(crate) fn new(program: &Program, node: NodeId) -> Self {
-        Self { node, is_about_steps: program.reads_state(node, 1), owner: program.identity }
+        Self { node, is_about_steps: program.reads_state(node, 1), history: None, owner: program.identity }
+    }
+
+    pub(crate) fn as_history(self, bit: usize) -> Self {
+        Self { is_about_steps: false, history: Some(bit as u8), ..self }
     }
 }
 
 /// Which action of the specification took a step. [`Model::trace`] shows its name and arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Action(pub(crate) u32);
+
+impl Action {
+    /// The first repetition of a dead end, which changes only its history.
+    pub(crate) const REPEAT: Self = Self(u32::MAX);
+}
+
+/// The bit of a history which says that [`Action::REPEAT`] led here.
+const HAS_REPEATED: u32 = 1 << 31;
 
 /// An [`Instance`] as a [`certes_model_check::Model`].
 #[derive(Debug)]
@@ -67,7 +81,7 @@ impl Instance {
         }
         Ok(Model {
             is_timed,
-            layout: Layout::marked(&self.program),
+            layout: Layout::marked(&self.program, is_timed && !self.histories.is_empty()),
             ..Model::new(self, behaviour, !is_timed && self.plan.view.is_none() && !self.program.uses_level)
         })
     }
@@ -118,6 +132,35 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
+    fn successors_with_history(
+        &self,
+        from: &State,
+        history: u32,
+        out: &mut Sink<(Action, State)>,
+    ) -> Result<(), Fault> {
+        let mut steps = Vec::new();
+        self.instance
+            .evaluate(|evaluator| self.steps(evaluator, Some(from), |action, to| steps.push((action, to))))?;
+        if steps.is_empty() && history & HAS_REPEATED == 0 {
+            // A dead end repeats, and from then on each previous value is the present one.
+            let history = self.history_of_step(from, from)? | HAS_REPEATED;
+            out.push((Action::REPEAT, self.layout.with_history(*from, history)));
+        }
+        for (action, to) in steps {
+            self.fired[action.0 as usize].store(true, Relaxed);
+            out.push((action, self.layout.with_history(to, self.history_of_step(from, &to)?)));
+        }
+        Ok(())
+    }
+
+    fn history_of_step(&self, from: &State, to: &State) -> Result<u32, Fault> {
+        let mut history = 0;
+        for (bit, &backwards) in self.instance.histories.iter().enumerate() {
+            history |= u32::from(self.all_hold(&[backwards], to, Some(from))?) << bit;
+        }
+        Ok(history)
+    }
+
     #[inline]
     fn node(&self, atom: &Atom) -> Result<NodeId, Fault> {
         if atom.owner == self.instance.program.identity {
@@ -160,11 +203,16 @@ impl certes_model_check::Model for Model<'_> {
     type Error = Fault;
 
     fn initial(&self, out: &mut Sink<State>) -> Result<(), Fault> {
-        self.instance.evaluate(|evaluator| self.steps(evaluator, None, |_, state| out.push(state)))
+        let histories = if self.is_timed { 1 << self.instance.histories.len() } else { 1 };
+        let take = |_, state| (0..histories).for_each(|bits| out.push(self.layout.with_history(state, bits)));
+        self.instance.evaluate(|evaluator| self.steps(evaluator, None, take))
     }
 
     fn successors(&self, state: &State, out: &mut Sink<(Action, State)>) -> Result<(), Fault> {
         self.accept(state)?;
+        if let Some(history) = self.layout.history(state) {
+            return self.successors_with_history(state, history, out);
+        }
         let take = |action: Action, next| {
             let fired = &self.fired[action.0 as usize];
             if !fired.load(Relaxed) {
@@ -176,7 +224,13 @@ impl certes_model_check::Model for Model<'_> {
     }
 
     fn holds(&self, atom: &Atom, state: &State) -> Result<bool, Fault> {
-        self.all_hold(&[self.node(atom)?], state, atom.is_about_steps.then_some(state))
+        let node = self.node(atom)?;
+        let Some(bit) = atom.history else {
+            return self.all_hold(&[node], state, atom.is_about_steps.then_some(state));
+        };
+        let history =
+            self.layout.history(state).ok_or_else(|| Diagnostic::error("`prev` needs the timed model"))?;
+        Ok(history >> bit & 1 == 1)
     }
 
     fn is_about_steps(&self, atom: &Atom) -> bool {
@@ -184,6 +238,9 @@ impl certes_model_check::Model for Model<'_> {
     }
 
     fn holds_on_step(&self, atom: &Atom, step: Step<'_, State, Action>) -> Result<bool, Fault> {
+        if atom.history.is_some() {
+            return self.holds(atom, step.from);
+        }
         self.all_hold(&[self.node(atom)?], step.from, Some(step.to))
     }
 
@@ -201,6 +258,9 @@ impl certes_model_check::Model for Model<'_> {
 
     #[inline]
     fn admits(&self, from: Option<&State>, state: &State) -> Result<bool, Fault> {
+        if self.layout.history(state).is_some_and(|history| history & HAS_REPEATED != 0) {
+            return Ok(true);
+        }
         let plan = &self.instance.plan;
         let from = from.filter(|_| !plan.action_constraints.is_empty());
         Ok((plan.constraints.is_empty() || self.all_hold(&plan.constraints, state, None)?)

@@ -48,24 +48,28 @@ pub(crate) struct Layout {
     has_level: bool,
     /// What the last word but for the level holds, where states are handed out.
     mark: Option<Value>,
+    /// The word after the variables, if it holds the state's history.
+    history: Option<usize>,
 }
 
 impl Layout {
     pub(crate) fn new(program: &Program) -> Self {
-        Self::with_mark(program, None)
+        Self::with_mark(program, None, false)
     }
 
     /// A layout that gives up a word to tell its states from those of any other program.
-    pub(crate) fn marked(program: &Program) -> Self {
-        Self::with_mark(program, Some(Value::mark(program.identity)))
+    pub(crate) fn marked(program: &Program, has_history: bool) -> Self {
+        Self::with_mark(program, Some(Value::mark(program.identity)), has_history)
     }
 
-    fn with_mark(program: &Program, mark: Option<Value>) -> Self {
+    fn with_mark(program: &Program, mark: Option<Value>, has_history: bool) -> Self {
         let variables = program.variables.len();
-        let words = variables.min(WORDS - usize::from(program.uses_level) - usize::from(mark.is_some()));
+        let reserved =
+            usize::from(program.uses_level) + usize::from(mark.is_some()) + usize::from(has_history);
+        let words = variables.min(WORDS - reserved);
         let groups =
             (0..words).map(|word| word * variables / words..(word + 1) * variables / words).collect();
-        Self { groups, variables, has_level: program.uses_level, mark }
+        Self { groups, variables, has_level: program.uses_level, mark, history: has_history.then_some(words) }
     }
 
     fn mark_position(&self) -> usize {
@@ -132,6 +136,19 @@ impl Layout {
             scratch.forget(which == 0);
             self.unpack(evaluator.heap, state, &mut scratch.slots[which * (self.variables + 1)..]);
         }
+    }
+
+    /// The bits that say which atoms with `prev` hold, if states have them.
+    #[inline]
+    pub(crate) fn history(&self, state: &State) -> Option<u32> {
+        self.history.map(|word| state.0[word].bits())
+    }
+
+    pub(crate) fn with_history(&self, mut state: State, bits: u32) -> State {
+        if let Some(word) = self.history {
+            state.0[word] = Value::from_bits(bits);
+        }
+        state
     }
 
     pub(crate) fn without_level(&self, mut state: State) -> State {

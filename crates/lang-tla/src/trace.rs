@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use certes_model_check::Run;
+use certes_model_check::{Run, Step};
 
 use crate::eval::Evaluator;
 use crate::value::{Buffer, Heap, Value};
@@ -47,9 +47,11 @@ impl Model<'_> {
     /// Spells out a run of this model. The trace is empty if the run is not one that this model can read, as that
     /// of another instance.
     pub fn trace(&self, run: &Run<State, Action>) -> Trace {
-        let is_known = |action: &Action| (action.0 as usize) < self.instance.program.labels.len();
+        let is_known = |action: Action| (action.0 as usize) < self.instance.program.labels.len();
+        let action_of =
+            |step: &Step<'_, State, Action>| step.label.copied().filter(|&each| each != Action::REPEAT);
         if !run.states().iter().all(|state| self.layout.owns(state))
-            || !run.steps().filter_map(|step| step.label).all(is_known)
+            || !run.steps().filter_map(|step| action_of(&step)).all(is_known)
         {
             return Trace::default();
         }
@@ -62,7 +64,7 @@ impl Model<'_> {
                 .collect(),
             actions: run
                 .steps()
-                .map(|step| step.label.map(|action| self.action(step.from, *action, step.to)))
+                .map(|step| action_of(&step).map(|action| self.action(step.from, action, step.to)))
                 .collect(),
             loop_start: run.loop_start(),
         }
@@ -96,12 +98,14 @@ impl Model<'_> {
     /// A search does not keep an action's arguments, so they are found by taking the step again.
     pub(crate) fn action(&self, from: &State, action: Action, to: &State) -> String {
         let program = &self.instance.program;
+        // Steps are taken without their history.
+        let to = self.layout.with_history(*to, Value::UNSET.bits());
         let retake = |evaluator: &mut Evaluator<'_>| {
             let mut steps = Vec::new();
             evaluator.scratch.arguments = Some(Vec::new());
             let found = self.steps(evaluator, Some(from), |action, state| steps.push((action, state)));
             let arguments = evaluator.scratch.arguments.take().unwrap_or_default();
-            found.map(|()| steps.into_iter().zip(arguments).find(|(step, _)| *step == (action, *to)))
+            found.map(|()| steps.into_iter().zip(arguments).find(|(step, _)| *step == (action, to)))
         };
         let name = &program.labels[action.0 as usize].name.text;
         match self.instance.evaluate(retake) {

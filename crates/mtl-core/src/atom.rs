@@ -59,6 +59,14 @@ impl Function {
             Self::Missing => "missing",
         }
     }
+
+    fn is_called_in(self, text: &str) -> bool {
+        text.match_indices(self.name()).any(|(start, name)| {
+            let continues_a_name =
+                text[..start].ends_with(|c: char| c.is_alphanumeric() || "_.!".contains(c));
+            !continues_a_name && text[start + name.len()..].trim_start().starts_with('(')
+        })
+    }
 }
 
 /// A relation between two values.
@@ -92,6 +100,24 @@ impl Atom {
     /// Where it stands in the formula's text.
     pub fn span(&self) -> Span {
         self.span
+    }
+
+    /// Its one or two operands.
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        let (first, second) = match &self.kind {
+            AtomKind::Test(only) => (only, None),
+            AtomKind::Compare(left, _, right) => (left, Some(right)),
+        };
+        std::iter::once(first).chain(second)
+    }
+
+    /// Whether an operand is a call of this function, or has one between its braces.
+    pub fn calls(&self, function: Function) -> bool {
+        self.operands().any(|operand| match operand {
+            Operand::Call(called, _) => *called == function,
+            Operand::Braced(text) => function.is_called_in(text),
+            _ => false,
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use certes_assurance::{Claim, Evidence, Scope};
 use certes_base::Budget;
-use certes_lasso::mtl::{Atom, Truth};
+use certes_lasso::mtl::{Atom, Function, Truth};
 use certes_lasso::{Oracle, Trace};
 use certes_model_check::external::{ExternalError, NuSmv, Spin};
 use certes_syntax::{Diagnostic, Source};
@@ -62,7 +62,16 @@ impl External {
             method: format!("{method} by {}", self.command.join(" ")),
             ..basis
         };
-        let atoms = requirements.lowered(|atom, _| Ok(atom.clone()));
+        let atoms = requirements.lowered(|atom, source| {
+            match [Function::Previous, Function::Missing].into_iter().find(|&function| atom.calls(function)) {
+                Some(function) => {
+                    let message =
+                        format!("`{}` is not supported with {engine} as the engine", function.name());
+                    Err(Diagnostic::unsupported(message).at(source, atom.span()))
+                }
+                None => Ok(atom.clone()),
+            }
+        });
         self.findings.report.set_stat("engine", engine);
         work(&mut OnModel { checking: Asking { oracle, basis }, atoms, budget }, &mut self.findings)
     }

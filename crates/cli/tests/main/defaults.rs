@@ -162,3 +162,39 @@ fn a_check_over_the_reals_says_nothing_of_generated_code() {
         assert_eq!(verdicts, expected, "{extra}");
     }
 }
+
+#[test]
+fn prev_is_the_value_one_step_earlier_in_every_language_and_free_at_the_start() {
+    let folder = Folder::with(&[
+        ("m.smv", "MODULE main VAR n : 0..3; ASSIGN init(n) := 0; next(n) := min(n + 1, 3);"),
+        (
+            "c.scan",
+            "CONTROLLER C VAR_INPUT go : BOOL; END_VAR VAR_OUTPUT n : SINT := -1; was, is : BOOL; END_VAR
+            n := MIN(n + 1, 3); was := is; is := go; END_CONTROLLER",
+        ),
+        // It ends at 3, where the constraint would refuse a step that changes nothing.
+        (
+            "M.tla",
+            "---- MODULE M ----\nEXTENDS Integers\nVARIABLE n\nInit == n = 0\n\
+            Next == n < 3 /\\ n' = n + 1\nRises == n' > n\n====",
+        ),
+        ("M.cfg", "INIT Init NEXT Next ACTION_CONSTRAINT Rises"),
+    ]);
+    for file in ["m.smv", "c.scan", "M.tla"] {
+        for (formula, verdict) in [
+            ("G(!first() -> n >= prev(n))", "holds"),
+            ("G(!first() -> n > prev(n))", "refuted"),
+            ("n >= prev(n)", "refuted"),
+            ("G[1,3] {n - prev(n) = 1} & G[4,inf] prev(n) = 3", "holds"),
+            ("F[0,3] G prev(n) = n", "refuted"),
+            ("G !missing(n)", "unsupported"),
+        ] {
+            let report = folder.run(&format!("check {file} --mtl '{formula}'"));
+            assert_eq!(report["verdict"], verdict, "{file} {formula}: {report}");
+        }
+        let report = folder.run(&format!("weaken --model {file} --mtl 'X F[0,1] prev(n) = 3'"));
+        assert_eq!(report["weakening"]["interval"], json!([0, 3]), "{file}: {report}");
+    }
+    assert_eq!(folder.run("check c.scan --mtl 'X G(was <-> prev(go))'")["verdict"], "holds");
+    assert_eq!(folder.run("check m.smv --engine nusmv --mtl 'G n >= prev(n)'")["verdict"], "unsupported");
+}

@@ -40,8 +40,10 @@ impl Encoding {
         for (wire, (first, next)) in
             circuit.registers.iter().filter(|(wire, _)| this.exprs.contains_key(wire))
         {
-            let first = constant(&mut system, first, circuit.ty(*wire))?;
-            system.assign(Moment::Initially, this.exprs[wire], first, Span::default())?;
+            if !circuit.histories.contains(wire) {
+                let first = constant(&mut system, first, circuit.ty(*wire))?;
+                system.assign(Moment::Initially, this.exprs[wire], first, Span::default())?;
+            }
             system.assign(Moment::Next, this.exprs[wire], this.exprs[next], Span::default())?;
         }
         Ok((this, system))
@@ -105,7 +107,9 @@ impl Encoding {
         match gate {
             Gate::Constant(value) => constant(system, value, ty),
             Gate::Leaf(name) => {
-                self.leaves.insert(name.clone(), wire);
+                if !circuit.histories.contains(&wire) {
+                    self.leaves.insert(name.clone(), wire);
+                }
                 let domain = match (self.samples.get(&wire), ty) {
                     (Some(samples), _) => Domain::Range(0, samples.len() as i64 - 1),
                     (_, Type::Enum(enumeration)) => {

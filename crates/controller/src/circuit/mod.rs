@@ -35,6 +35,8 @@ pub(crate) struct Circuit {
     gates: IndexSet<(Gate, Type), FxBuildHasher>,
     /// The leaves that keep their values, each with its first value and its next.
     pub(crate) registers: IndexMap<Wire, (Value, Wire), FxBuildHasher>,
+    /// The registers that only serve a requirement. They start with any value, and runs do not show them.
+    pub(crate) histories: IndexSet<Wire>,
 }
 
 impl Gate {
@@ -50,7 +52,11 @@ impl Gate {
 impl Circuit {
     pub(crate) fn new() -> Self {
         let gates = [false, true].map(|value| (Gate::Constant(value.into()), Type::Bool));
-        Self { gates: gates.into_iter().collect(), registers: IndexMap::default() }
+        Self {
+            gates: gates.into_iter().collect(),
+            registers: IndexMap::default(),
+            histories: IndexSet::new(),
+        }
     }
 
     pub(crate) fn size(&self) -> usize {

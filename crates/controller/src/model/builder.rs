@@ -263,6 +263,7 @@ impl Controller {
     pub fn admit(&self, condition: &Expr) -> Result<(), BuildError> {
         let mut scope = Scope::default();
         scope.has_previous = true;
+        scope.has_history = true;
         scope.admit(self.inputs.iter().chain(&self.state));
         scope.clauses(
             &[Clause::new("", condition)?],

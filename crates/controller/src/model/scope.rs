@@ -31,6 +31,7 @@ pub(super) struct Scope {
     /// The counters of the loops that are open. One may not hide another.
     counters: FxHashSet<String>,
     pub(super) has_previous: bool,
+    pub(super) has_history: bool,
     pub(super) has_reals: bool,
     functions: IndexSet<Function>,
     enumerations: IndexSet<Enumeration>,
@@ -72,6 +73,8 @@ impl Scope {
             |what: String| Err(BuildError::new(format!("{what} cannot be used in {place}")).at(expr.span()));
         match expr.form() {
             Form::Previous(_) if !self.has_previous => return unseen("a previous value".to_owned()),
+            Form::Var(var)
+                if self.has_history && var.remembers().is_some_and(|of| self.visible.contains(of)) => {}
             Form::Var(var) | Form::Previous(var) if !self.visible.contains(var) => {
                 return unseen(format!("`{}`", var.name()));
             }

@@ -14,6 +14,8 @@ struct Variable {
     ty: Type,
     role: Role,
     initial: Value,
+    /// The variable whose value at the previous tick this is.
+    remembers: Option<Var>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,23 @@ impl Var {
         initial: Option<Value>,
     ) -> Result<Self, BuildError> {
         let initial = initial.map_or_else(|| Ok(ty.default_value()), |value| ty.check(value))?;
-        Ok(Self(Arc::new(Variable { name, ty, role, initial })))
+        Ok(Self(Arc::new(Variable { name, ty, role, initial, remembers: None })))
+    }
+
+    /// What this input, output or register was at the previous tick. At tick 0 that may be any value. Only the
+    /// conditions of [`Controller::checker`](crate::Controller::checker) may use it.
+    pub fn remembered(&self) -> Self {
+        Self(Arc::new(Variable {
+            name: format!("prev({})", self.name()),
+            ty: self.ty().clone(),
+            role: Role::Input,
+            initial: self.initial().clone(),
+            remembers: Some(self.clone()),
+        }))
+    }
+
+    pub(crate) fn remembers(&self) -> Option<&Self> {
+        self.0.remembers.as_ref()
     }
 
     /// The counter of one [loop](super::Stmt::repeat), which lives only there.

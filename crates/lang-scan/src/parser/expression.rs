@@ -81,7 +81,10 @@ impl<'a> Parser<'a> {
                 self.expect("(")?;
                 let name = self.name()?;
                 let var = self.resolve(name).and_then(|meaning| self.variable(name, meaning))?;
-                let previous = self.built(token.span, Expr::previous(&var))?;
+                let previous = match self.names.is_in_atom {
+                    true => Expr::from(&var.remembered()),
+                    false => self.built(token.span, Expr::previous(&var))?,
+                };
                 let element = self.element(previous, token.span)?;
                 self.expect(")").map(|()| Form::Typed(element))
             }

@@ -4,7 +4,7 @@ use certes_model_check::system::{Expr, Op, Type, Value};
 use certes_syntax::Span;
 
 use super::names::Scope;
-use super::{Lowered, Lowering};
+use super::{Lowered, Lowering, Target};
 use crate::ast::Id;
 
 #[rustfmt::skip]
@@ -47,6 +47,16 @@ impl Lowering<'_> {
                 self.binary(Op::Add, sum, one, span)
             });
         }
+        if matches!(self.target, Target::Checker(_)) {
+            match (function, arguments) {
+                ("prev", &[argument]) => return self.previous(argument, scope, span),
+                ("prev", _) => {
+                    return Err(self.places.unsupported(span, "on a model, `prev` with a first value"));
+                }
+                ("missing", _) => return Err(self.places.unsupported(span, "on a model, `missing`")),
+                _ => {}
+            }
+        }
         match FUNCTIONS.iter().find(|(name, _)| *name == function) {
             Some(&(_, wanted)) if wanted == arguments.len() => self.apply(function, arguments, scope, span),
             Some((_, wanted)) => {
@@ -60,6 +70,16 @@ impl Lowering<'_> {
                 Err(error.suggest(function, FUNCTIONS.iter().map(|(name, _)| *name).chain(["count", "next"])))
             }
         }
+    }
+
+    fn previous(&mut self, argument: Id, scope: Scope, span: Span) -> Lowered<Expr> {
+        let value = self.single(argument, scope)?;
+        let name = format!("prev({})", self.places.text(self.tree.span(argument)));
+        let history = match &mut self.target {
+            Target::System(system) => system.previous(&name, value),
+            Target::Checker(checker) => checker.previous(&name, value),
+        };
+        history.map_err(|error| self.places.error(span, error.to_string()))
     }
 
     fn apply(&mut self, function: &str, arguments: &[Id], scope: Scope, span: Span) -> Lowered<Expr> {

@@ -11,7 +11,7 @@ pub(crate) mod temporal;
 
 use std::sync::Arc;
 
-use certes_model_check::system::{Choice, Expr, System, SystemError, Terms};
+use certes_model_check::system::{Choice, Expr, System, SystemChecker, SystemError, Terms};
 use certes_syntax::{Diagnostic, Span};
 
 pub(crate) use self::instantiate::MAIN;
@@ -40,7 +40,7 @@ pub(crate) enum Meaning {
 /// Variables can be declared only while the system is being built.
 pub(crate) enum Target<'a> {
     System(&'a mut System),
-    Terms(&'a mut Terms),
+    Checker(&'a mut SystemChecker),
 }
 
 pub(crate) struct Lowering<'a> {
@@ -59,7 +59,7 @@ impl<'a> Lowering<'a> {
     fn terms(&mut self) -> &mut Terms {
         match &mut self.target {
             Target::System(system) => system.terms(),
-            Target::Terms(terms) => terms,
+            Target::Checker(checker) => checker.terms(),
         }
     }
 

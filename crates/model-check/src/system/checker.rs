@@ -82,6 +82,12 @@ impl SystemChecker {
     pub fn terms(&mut self) -> &mut Terms {
         self.engine.problem.system.terms()
     }
+
+    /// As [`System::previous`], for making atoms. The states are then no longer the system's own, so
+    /// [`Stats::is_complete`] stays false.
+    pub fn previous(&mut self, name: &str, value: Expr) -> Result<Expr, SystemError> {
+        self.engine.previous(name, value)
+    }
 }
 
 checker_api!(SystemChecker, [], Expr, SystemRun, Fault);

@@ -54,7 +54,7 @@ mod value;
 
 use certes_base::Span;
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bounds::Bounds;
 pub use self::build::Op;
@@ -65,7 +65,7 @@ pub use self::error::{Fault, SystemError};
 #[cfg(feature = "smt")]
 pub use self::smt::{InvariantVerdict, Method, Prover};
 pub use self::terms::{Expr, Terms};
-use self::terms::{FALSE, FIRST_SYMBOL, Id, Node, Primitive, Variable};
+use self::terms::{FALSE, FIRST_SYMBOL, Id, Node, Primitive, TRUE, Variable};
 use self::types::Members;
 pub use self::types::{Domain, MAX_WORD_WIDTH, Type};
 pub use self::value::{Valuation, Value};
@@ -90,6 +90,8 @@ pub struct System {
     assignments: IndexMap<(usize, Moment), (Vec<Alternative>, Span)>,
     constraints: Vec<(Moment, Id)>,
     pub(crate) fairness: Vec<Fairness<Expr>>,
+    /// The variable that holds the [previous](Self::previous) value of an expression.
+    histories: FxHashMap<Id, Expr>,
 }
 
 impl Default for System {
@@ -107,6 +109,7 @@ impl System {
             assignments: IndexMap::new(),
             constraints: Vec::new(),
             fairness: Vec::new(),
+            histories: FxHashMap::default(),
         }
     }
 
@@ -173,6 +176,26 @@ impl System {
         Ok(())
     }
 
+    /// The value that `value` had one step earlier. In the first state it may be anything that its type allows.
+    ///
+    /// This declares a state variable called `name`, unless an earlier call did.
+    pub fn previous(&mut self, name: &str, value: Expr) -> Result<Expr, SystemError> {
+        let id = self.terms.id(value)?;
+        if let Some(&known) = self.histories.get(&id) {
+            return Ok(known);
+        }
+        let members = match self.terms.node(id) {
+            Node::Now(variable) => self.terms.variables[variable].members.clone(),
+            _ => Members { ty: self.terms.ty(id), bounds: self.terms.bounds(id), list: None },
+        };
+        let history = self.add_variable(name.to_owned(), members, false)?;
+        let always = Alternative { condition: TRUE, first: id, last: id };
+        let index = self.terms.variables.len() - 1;
+        self.assignments.insert((index, Moment::Next), (vec![always], Span::default()));
+        self.histories.insert(id, history);
+        Ok(history)
+    }
+
     /// Fails if assignments depend on each other in a circle, as [`SystemChecker::new`] would.
     pub fn validate(&mut self) -> Result<(), SystemError> {
         relation::Relations::new(self).map(drop)
@@ -192,6 +215,10 @@ impl System {
             }
             Domain::Enumeration(values) => self.enumeration(values)?,
         };
+        self.add_variable(name, members, is_input)
+    }
+
+    fn add_variable(&mut self, name: String, members: Members, is_input: bool) -> Result<Expr, SystemError> {
         if !self.names.insert(name.clone()) {
             return Err(SystemError::Redeclared(name));
         }

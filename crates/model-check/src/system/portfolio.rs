@@ -22,6 +22,8 @@ pub(super) struct Portfolio {
     entrants: Vec<Entrant>,
     kind: EngineKind,
     stats: Stats,
+    /// Whether variables were added for the sake of atoms.
+    has_history: bool,
     #[cfg(feature = "smt")]
     pub(super) smt: (Option<certes_smt_bridge::Solver>, super::smt::Settings),
     pub(super) engines: Vec<EngineKind>,
@@ -60,6 +62,7 @@ impl Portfolio {
             entrants: vec![],
             kind: EngineKind::Auto,
             stats: Stats::default(),
+            has_history: false,
             #[cfg(feature = "smt")]
             smt: Default::default(),
             engines: vec![],
@@ -87,7 +90,16 @@ impl Portfolio {
     }
 
     pub(super) fn stats(&self) -> Stats {
-        self.stats.clone()
+        Stats { is_complete: self.stats.is_complete && !self.has_history, ..self.stats.clone() }
+    }
+
+    pub(super) fn previous(&mut self, name: &str, value: Expr) -> Result<Expr, SystemError> {
+        let history = self.problem.system.previous(name, value)?;
+        self.problem.relations = Relations::new(&mut self.problem.system)?;
+        self.has_history = true;
+        // The engines have worked without the new variable, so they start again.
+        self.choose(self.kind);
+        Ok(history)
     }
 
     /// Gives turns until one settles the question, the budget runs out, or no engine is left.

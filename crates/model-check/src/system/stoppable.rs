@@ -5,7 +5,6 @@
 
 use certes_base::Span;
 use certes_mtl_core::{Formula, Node, Polarity, TooLarge};
-use rustc_hash::FxHashSet;
 
 use super::choice::Alternative;
 use super::terms::{Id, Primitive};
@@ -24,10 +23,8 @@ impl Stoppable {
     pub(super) fn new(original: &System) -> Result<Self, SystemError> {
         let mut system = System {
             terms: original.terms.fork(),
-            names: FxHashSet::default(),
             assignments: original.assignments.clone(),
-            constraints: Vec::new(),
-            fairness: Vec::new(),
+            ..System::new()
         };
         let stopped = system.state("(stopped)", Domain::All(Type::Bool))?;
         let stops = system.input("(stops)", Domain::All(Type::Bool))?;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Circuit, FALSE, Gate, TRUE, Wire};
 use crate::interpret::contract_site;
-use crate::model::Body;
+use crate::model::{Body, Form, deeper};
 use crate::operate::rounded;
 use crate::{Clause, Controller, Expr, Function, Kind, Obligation, Op, Type, Value, Var};
 
@@ -177,10 +177,25 @@ impl Unrolled {
 
     /// That a condition is defined and true when the scan starts.
     pub(crate) fn before(&mut self, condition: &Expr) -> Wire {
-        let frame = std::mem::take(&mut self.before);
-        let holds = self.holds(condition, &frame);
-        self.before = frame;
-        holds
+        self.holds(condition, &self.before.clone())
+    }
+
+    /// Gives a register to each [remembered](Var::remembered) variable that an expression mentions.
+    pub(crate) fn remember(&mut self, expr: &Expr) {
+        for operand in expr.form().operands() {
+            deeper(|| self.remember(operand));
+        }
+        let Form::Var(history) = expr.form() else { return };
+        let Some(var) = history.remembers() else { return };
+        let leaves = self.leaves(std::slice::from_ref(history)).concat();
+        for (offset, (&leaf, unused)) in leaves.iter().zip(var.initial().scalars()).enumerate() {
+            let at_end = self.memory[self.after[var] + offset];
+            self.circuit.registers.insert(leaf, (unused.clone(), at_end));
+            self.circuit.histories.insert(leaf);
+        }
+        self.before.insert(history.clone(), self.memory.len());
+        self.after.insert(history.clone(), self.memory.len());
+        self.memory.extend(leaves);
     }
 
     /// That a condition is defined and true when the scan ends.

@@ -102,11 +102,76 @@ fn a_name_with_any_characters_is_a_column_or_a_value() {
     let log = "arm.busy,load%,state,goal state\n1,40,not ready,Mode.idle\n1,70,Mode.fault,Mode.fault\n";
     let sentences = [
         "x shall always satisfy arm.busy & load% < 90",
+        "x shall always satisfy load% - 1 < 69",
         "x shall always satisfy state != Mode.fault",
         "x shall always satisfy state != \"not ready\"",
         "x shall always satisfy state != \"goal state\"",
     ];
-    assert_eq!(verdicts(&on_log("eval", log, &sentences)), ["holds", "refuted", "refuted", "refuted"]);
+    assert_eq!(
+        verdicts(&on_log("eval", log, &sentences)),
+        ["holds", "refuted", "refuted", "refuted", "refuted"]
+    );
+}
+
+#[test]
+fn a_number_has_its_initial_value_and_then_its_previous_one() {
+    let sentences = [
+        "x shall always satisfy k = 0 | k = preInt(9, k) + 1",
+        "x shall always satisfy k >= preInt(0, k)",
+        "x shall immediately satisfy preInt(9, k) = 9 & 7 < preReal(8.0, k)",
+        "x shall always satisfy FTP | absInt(preInt(0, 2 * k) - 2 * k) >= 2",
+    ];
+    let log = "t,k\n0,0\n0.01,1\n5,2\n5.5,0\n";
+    for report in [
+        on_model("check", &sentences),
+        on_log("eval", "k\n0\n1\n2\n0\n", &sentences),
+        on_log("eval --time t --tick 1s", log, &sentences),
+    ] {
+        assert_eq!(verdicts(&report), ["holds", "refuted", "holds", "holds"]);
+    }
+}
+
+#[test]
+fn triggers_and_scopes_are_exact_on_a_timed_log_whatever_the_tick() {
+    let log = "t,m,go,ok\n0,0,0,0\n0.101,1,1,0\n0.103,1,0,0\n0.399,1,0,1\n0.42,1,0,0\n0.43,0,0,0\n1,0,0,0\n";
+    let sentences = [
+        "when go x shall within 298 milliseconds satisfy ok",
+        "when go x shall within 297 milliseconds satisfy ok",
+        "in m x shall for 297 milliseconds satisfy !ok",
+        "in m x shall for 298 milliseconds satisfy !ok",
+        "in m x shall finally satisfy !ok",
+        "in m x shall finally satisfy ok",
+        "in m when ok x shall within 0.031 seconds satisfy go",
+        "in m when ok x shall within 0.03 seconds satisfy go",
+    ];
+    for tick in ["", " --tick 100ms", " --tick 1ms"] {
+        let report = on_log(&format!("eval --time t --gap 1h{tick}"), log, &sentences);
+        assert_eq!(verdicts(&report), ["holds", "refuted"].repeat(4), "{tick}");
+    }
+}
+
+#[test]
+fn a_look_back_stays_in_its_scope_between_the_rows_of_a_timed_log() {
+    let log = "t,m,arm,safe,on\n0,0,1,0,1\n1,1,1,1,1\n2,1,0,0,1\n3,1,0,0,1\n";
+    let sentences = [
+        "in m x shall always satisfy prevOcc(arm, safe)",
+        "in m when !arm x shall always satisfy persisted(1, on)",
+        "in m when !arm x shall always satisfy persisted(2, on)",
+        "in m when !arm x shall always satisfy preBool(false, persisted(1, on))",
+    ];
+    let report = on_log("eval --time t --tick 1s", log, &sentences);
+    assert_eq!(verdicts(&report), ["holds", "holds", "refuted", "refuted"]);
+}
+
+#[test]
+fn a_scope_that_starts_just_after_an_instant_makes_its_demand() {
+    let log = "t,ping,ok\n0,1,0\n2.5,0,0\n9,0,1\n";
+    let sentences = [
+        "except while occurred(2, ping) x shall within 7 seconds satisfy ok",
+        "except while occurred(2, ping) x shall within 6 seconds satisfy ok",
+    ];
+    let report = on_log("eval --time t --gap 1h --tick 1s --events ping", log, &sentences);
+    assert_eq!(verdicts(&report), ["holds", "refuted"]);
 }
 
 #[test]

@@ -130,6 +130,7 @@ impl Entry<'_> {
             trigger,
             timing: sentence.timing.try_map(&mut translate)?,
             response: translate(&sentence.response)?,
+            is_in_time: self.options.bindings.is_in_time(),
         };
         if demand.needs_an_end() && !self.options.is_for_logs {
             return Err(NO_LAST_STEP.into());

@@ -47,6 +47,10 @@ impl Reach {
         }
     }
 
+    fn is_delayed(&self) -> bool {
+        matches!(self, Self::Scope { is_delayed: true, .. })
+    }
+
     /// For a formula that is right at any position.
     fn inside(&self) -> Built {
         match self {
@@ -58,10 +62,15 @@ impl Reach {
 
     /// For a formula that is right only where it is judged inside the scope.
     fn still_inside(&self) -> Built {
-        if matches!(self, Self::Scope { is_delayed: true, .. }) {
-            return Err("`preBool` takes one of its temporal conditions outside its scope".into());
+        if self.is_delayed() {
+            return Err("under `preBool`, it looks ahead from outside its scope".into());
         }
         self.inside()
+    }
+
+    /// Whether the scope was entered by the latest step. Unlike an edge, that lasts for the whole step.
+    fn is_at_first_step(&self) -> Built {
+        Ok(self.inside()?.and((!self.inside()?).unary("Y", "")))
     }
 
     /// Whether the scope began at least `steps` ago.
@@ -69,13 +78,15 @@ impl Reach {
         if steps == 0 {
             return Ok(Piece::Truth(true));
         }
-        if is_in_time {
-            let is_that_late = Piece::Truth(true).unary("O", &format!("[{steps},{steps}]"));
-            return Ok(self.still_inside()?.unary("H", &format!("[0,{steps}]")).and(is_that_late));
-        }
         // A model checker counts this window, where it would have to store each step of `O[n,n]`.
-        let starts = Piece::Truth(false).unary("Z", "").or(self.inside()?.rise());
-        Ok((!starts).unary("H", &format!("[0,{}]", steps - 1)))
+        let starts = Piece::Truth(false).unary("Z", "").or(self.is_at_first_step()?);
+        let by_steps = (!starts).unary("H", &format!("[0,{}]", steps - 1));
+        if !is_in_time {
+            return Ok(by_steps);
+        }
+        let is_that_late = Piece::Truth(true).unary("O", &format!("[{steps},{steps}]"));
+        let exactly = self.inside()?.unary("H", &format!("[0,{steps}]")).and(is_that_late);
+        Ok(if self.is_delayed() { choose(self.inside()?, exactly, by_steps) } else { exactly })
     }
 
     pub(super) fn persisted(&self, window: Window, held: Piece, is_in_time: bool) -> Built {
@@ -108,16 +119,13 @@ impl Reach {
             let latest = (!bad).binary("S", "", good);
             return Ok(choose(event, latest.clone().unary("Y", ""), latest));
         }
-        let starts = self.inside()?.rise();
-        let latest = !(!starts.clone()).and(!good).binary("S", "", bad);
-        let before_now = choose(event, starts.or(latest.clone().unary("Z", "")), latest);
-        Ok(match self {
+        let latest = !(!self.inside()?.rise()).and(!good).binary("S", "", bad);
+        let before_now = choose(event, self.is_at_first_step()?.or(latest.clone().unary("Z", "")), latest);
+        if self.is_delayed() {
             // FRET takes it as false at a first position that lies outside the scope.
-            Self::Scope { inside, is_delayed: true } => {
-                before_now.and(inside.clone().or(Piece::Truth(true).unary("Y", "")))
-            }
-            _ => before_now,
-        })
+            return Ok(before_now.and(self.inside()?.or(Piece::Truth(true).unary("Y", ""))));
+        }
+        Ok(before_now)
     }
 
     /// Whether `held` is true at the first `event` after now. `last` marks the end of the run.

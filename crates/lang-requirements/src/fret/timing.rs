@@ -15,6 +15,7 @@ pub(super) struct Demand {
     pub(super) trigger: Trigger,
     pub(super) timing: Timing<Piece>,
     pub(super) response: Piece,
+    pub(super) is_in_time: bool,
 }
 
 pub(super) enum Trigger {
@@ -80,7 +81,15 @@ impl Demand {
 
     /// Whether a position after a trigger lies outside the scope.
     fn outside(&self) -> Piece {
-        if self.lasts_to_the_end() { Piece::Truth(false) } else { !self.inside.clone() }
+        let outside = !self.inside.clone();
+        match (self.scope, &self.inside) {
+            _ if self.lasts_to_the_end() => Piece::Truth(false),
+            (Some(ScopeKind::Before | ScopeKind::OnlyAfter), _) | (_, Piece::Name(_)) => outside,
+            // A scope such as `while !occurred(3, event)` starts just after an instant. Its edge, and so its
+            // trigger, lies at that instant, where the demand must not lapse at once.
+            _ if self.is_in_time => outside.and(!self.inside.clone().rise()),
+            _ => outside,
+        }
     }
 
     /// Whether a position lies in the scope and meets the condition.

@@ -15,6 +15,9 @@
 
 mod budget;
 mod cancel;
+pub mod parallel;
+#[cfg(feature = "process")]
+pub mod process;
 mod progress;
 mod span;
 pub mod time;

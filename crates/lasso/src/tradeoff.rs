@@ -121,6 +121,7 @@ impl<A: Clone> Tradeoff<A> {
         if !is_time || !matches!(exact.cut_short, Some(Reason::GaveUp(_))) {
             return Ok(exact);
         }
+        // The front is a line. Start from the largest power of ten in its bounds, and refine until it has a shape.
         let largest = exact
             .points
             .iter()
@@ -145,46 +146,59 @@ impl<A: Clone> Tradeoff<A> {
         weaken: &mut impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
     ) -> Result<Front<E>, X> {
         let mut front = Front { points: Vec::new(), cut_short: None, resolution };
-        let mut corners = vec![self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::weakest)))];
-        let (written, mut refuted) =
-            (self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::interval))), Vec::new());
-        let is_within =
-            |inner: &[Rank], outer: &[Rank]| inner.iter().zip(outer).all(|(inner, outer)| inner <= outer);
+        let weakest = self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::weakest)));
+        let mut corners = vec![weakest];
+        let mut refuted = Vec::new();
         while let Some(corner) = corners.last().cloned() {
             let point = match self.minimal(&corner, resolution, weaken)? {
+                Ok(Some(point)) => point,
                 Ok(None) => {
                     refuted.extend(corners.pop());
                     continue;
                 }
-                Ok(Some(point)) if front.points.len() < most_points => point,
-                found => {
-                    let too_many =
-                        || Reason::GaveUp(format!("the front passes the limit of {most_points} points"));
-                    front.cut_short = Some(found.err().unwrap_or_else(too_many));
+                Err(reason) => {
+                    front.cut_short = Some(reason);
                     break;
                 }
             };
+            if front.points.len() == most_points {
+                front.cut_short =
+                    Some(Reason::GaveUp(format!("the front passes the limit of {most_points} points")));
+                break;
+            }
             let ranks = self.ranks(&point.intervals);
             // A point of the grid stands for the exact one that lies in its cell.
             let exact = if resolution == 1 { Ok(None) } else { self.minimal(&ranks, 1, weaken)? };
             front.points.push(exact.ok().flatten().unwrap_or(point));
-            let covered = Vec::from_iter(corners.extract_if(.., |corner| is_within(&ranks, corner)));
-            for (corner, bound) in
-                covered.iter().flat_map(|corner| (0..ranks.len()).map(move |bound| (corner, bound)))
-            {
+            self.split_around(&ranks, resolution, &mut corners, &refuted);
+        }
+        front.points.sort_by_cached_key(|point| self.ranks(&point.intervals));
+        Ok(front)
+    }
+
+    /// Replaces each corner that a new point covers by those that are stronger than the point in one bound.
+    fn split_around(
+        &self,
+        point: &[Rank],
+        resolution: u64,
+        corners: &mut Vec<Vec<Rank>>,
+        refuted: &[Vec<Rank>],
+    ) {
+        let written = self.ranks(&Vec::from_iter(self.bounds.iter().map(Context::interval)));
+        let covered = Vec::from_iter(corners.extract_if(.., |corner| is_within(point, corner)));
+        for corner in covered {
+            // No bound is made stronger than it was written.
+            for bound in (0..point.len()).filter(|&bound| point[bound] > written[bound]) {
                 let mut split = corner.clone();
                 split[bound] =
-                    next_stronger(&self.bounds[bound], ranks[bound], resolution).max(written[bound]);
-                if ranks[bound] > written[bound]
-                    && !corners.iter().chain(&refuted).any(|other| is_within(&split, other))
-                {
+                    next_stronger(&self.bounds[bound], point[bound], resolution).max(written[bound]);
+                let is_new = !corners.iter().chain(refuted).any(|other| is_within(&split, other));
+                if is_new {
                     corners.retain(|other| !is_within(other, &split));
                     corners.push(split);
                 }
             }
         }
-        front.points.sort_by_cached_key(|point| self.ranks(&point.intervals));
-        Ok(front)
     }
 
     /// A point that is no weaker than the corner, if there is one.
@@ -194,45 +208,40 @@ impl<A: Clone> Tradeoff<A> {
         resolution: u64,
         weaken: &mut impl FnMut(&Context<A>) -> Result<(Outcome, E), X>,
     ) -> Result<Result<Option<Point<E>>, Reason>, X> {
-        let mut reach = |context: &Context<A>| {
-            weaken(context).map(|(outcome, evidence)| match outcome {
-                Outcome::Unknown { reason, .. } if reason != Reason::Unrecorded => Err(reason),
-                _ => Ok(outcome.interval(context.interval()).map(|found| {
-                    (
-                        on_grid(context, found, resolution),
-                        evidence,
-                        !matches!(outcome, Outcome::Unknown { .. }),
-                    )
-                })),
-            })
-        };
         let mut intervals =
             Vec::from_iter(self.bounds.iter().zip(corner).map(|(bound, &rank)| interval(bound, rank)));
-        let open = Vec::from_iter((0..corner.len()).filter(|&bound| {
+
+        // 1. The deadlines that may be any finite one are extended together, which gives each a number.
+        let is_open = |&bound: &usize| {
             self.bounds[bound].direction() == Direction::Extend && corner[bound] == ANY_FINITE
-        }));
+        };
+        let open = Vec::from_iter((0..corner.len()).filter(is_open));
         if let Some(together) = self.together(&open, &intervals) {
-            let moved = match reach(&together)?.map(|found| found?.0.upper()) {
-                Ok(Some(upper)) => upper - together.interval().upper().unwrap_or(upper),
-                other => return Ok(other.map(|_| None)),
+            let (outcome, _) = weaken(&together)?;
+            let found = match reached(&together, &outcome, resolution) {
+                Ok(found) => found,
+                Err(reason) => return Ok(Err(reason)),
             };
-            open.iter().for_each(|&bound| {
+            let Some(upper) = found.and_then(Interval::upper) else { return Ok(Ok(None)) };
+            let moved = upper - together.interval().upper().unwrap_or(upper);
+            for &bound in &open {
                 let extended = intervals[bound].extend(moved).unwrap_or(intervals[bound]);
                 intervals[bound] = on_grid(&self.bounds[bound], extended, resolution);
-            });
+            }
         }
+
+        // 2. Each bound in turn is made as strong as the others then allow.
         let mut point = Point { intervals, evidence: Vec::new(), holds: false };
         for bound in 0..self.bounds.len() {
             let context = self.context(bound, &point.intervals).expect("the bounds are independent");
-            match reach(&context)? {
-                Ok(Some((found, evidence, holds)))
-                    if context.direction().weakens(found, point.intervals[bound]) =>
-                {
-                    (point.intervals[bound], point.holds) = (found, holds);
-                    point.evidence.push(evidence);
-                }
-                other => return Ok(other.map(|_| None)),
-            }
+            let (outcome, evidence) = weaken(&context)?;
+            point.intervals[bound] = match reached(&context, &outcome, resolution) {
+                Ok(Some(found)) if context.direction().weakens(found, point.intervals[bound]) => found,
+                Ok(_) => return Ok(Ok(None)),
+                Err(reason) => return Ok(Err(reason)),
+            };
+            point.holds = !matches!(outcome, Outcome::Unknown { .. });
+            point.evidence.push(evidence);
         }
         Ok(Ok(Some(point)))
     }
@@ -245,14 +254,24 @@ impl<A: Clone> Tradeoff<A> {
     }
 
     fn ranks(&self, intervals: &[Interval]) -> Vec<Rank> {
-        let rank = |(bound, interval): (&Context<A>, &Interval)| match (
-            bound.direction(),
-            interval.upper().unwrap_or(Rank::MAX),
-        ) {
-            (Direction::Extend, upper) => upper,
-            (Direction::Contract, upper) => Rank::MAX - upper,
+        let rank = |(bound, interval): (&Context<A>, &Interval)| {
+            let upper = interval.upper().unwrap_or(Rank::MAX);
+            if bound.direction() == Direction::Extend { upper } else { Rank::MAX - upper }
         };
         self.bounds.iter().zip(intervals).map(rank).collect()
+    }
+}
+
+/// Whether `inner` is at least as strong in every bound.
+fn is_within(inner: &[Rank], outer: &[Rank]) -> bool {
+    inner.iter().zip(outer).all(|(inner, outer)| inner <= outer)
+}
+
+/// The interval on the grid that an outcome leaves standing. What a log only fails to refute stands too.
+fn reached<A>(context: &Context<A>, outcome: &Outcome, resolution: u64) -> Result<Option<Interval>, Reason> {
+    match outcome {
+        Outcome::Unknown { reason, .. } if *reason != Reason::Unrecorded => Err(reason.clone()),
+        _ => Ok(outcome.interval(context.interval()).map(|found| on_grid(context, found, resolution))),
     }
 }
 

@@ -76,6 +76,7 @@ impl<A: Clone + Eq + Hash> Record<A> for Trace<A> {
 fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u32> {
     let mut offsets = vec![None; context.formula().size()];
     context.holes().for_each(|(at, offset)| offsets[at.index()] = Some(offset));
+    // Subformulas come operands first. Those without a hole have no row, since their marking is enough.
     let mut stack: Vec<Option<Needs>> = Vec::new();
     for at in context.formula().subformulas() {
         let mut operands = stack.split_off(stack.len() - at.node().arity());
@@ -88,12 +89,14 @@ fn need_at_start<A>(context: &Context<A>, marking: &Marking<'_, A>) -> Option<u3
                     return None;
                 }
                 let needs = hole_needs(at, operator, polarity, context.direction(), shift, marking);
-                let p = at.operands().next().filter(|_| operator.counts_from_zero());
+                // The textbook until also needs its left operand on the way to the interval's start.
+                let p = if operator.counts_from_zero() { at.operands().next() } else { None };
                 let p = p.map(|p| Needs::of(marking.passes.possibly(p, polarity)));
                 Some(track::delay(operator.under(polarity), interval.lower(), p, needs, marking.shape, true))
             }
             _ if has_hole => {
-                let (q, p) = (operands.pop().flatten(), operands.pop().flatten());
+                let q = operands.pop().flatten();
+                let p = operands.pop().flatten();
                 pushed_up(at, polarity, p, q, marking)
             }
             _ => None,
@@ -124,8 +127,9 @@ fn hole_needs<A>(
         }
     };
     if shift != 0 {
-        let finite = needs.0.iter_mut().filter(|distance| **distance != Needs::NEVER);
-        finite.for_each(|distance| *distance = distance.saturating_add_signed(-shift as i32));
+        for distance in needs.0.iter_mut().filter(|distance| **distance != Needs::NEVER) {
+            *distance = distance.saturating_add_signed(-shift as i32);
+        }
     }
     if direction == Direction::Contract {
         needs.0.iter_mut().for_each(|need| *need = Needs::NEVER - *need);
@@ -136,6 +140,7 @@ fn hole_needs<A>(
 /// The steps from each position to the next `q`, if `p` holds on the way. `tail` follows a log.
 fn distances(p: Option<&Bits>, q: &Bits, shape: Shape, tail: u32) -> Needs {
     let blocked = |position| p.is_some_and(|p| !p.get(position));
+    // The distance from the position after the last, which on a lasso is the start of the loop.
     let mut later = match shape.loop_start {
         None => tail,
         Some(start) => match q.find(true, start) {

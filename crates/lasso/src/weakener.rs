@@ -80,6 +80,7 @@ struct Search<A, W> {
     candidate: Interval,
     counterexample: Option<Counterexample<A, W>>,
     passed: Option<Passed>,
+    /// The oracle's answer, once it has been asked.
     has_finite_bound: Option<Option<bool>>,
     rounds: Vec<Round>,
 }
@@ -135,6 +136,7 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
                 break outcome;
             }
         };
+        // A run that the search stopped following may need far more, so its end proves no bound.
         if let (&Outcome::Weakened(reached), Some(forcing)) = (&outcome, &search.counterexample)
             && forcing.is_cut_short
             && forcing.trace().needs_only_by_ending(self.context, reached)?
@@ -163,30 +165,46 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
                 None => Step::Finish(Outcome::holding(self.context.interval(), candidate)),
             });
         }
-        let (lower, width) = (candidate.lower(), candidate.width().unwrap_or(0));
-        let width = match passed.interval.width() {
+        let width = candidate.width().unwrap_or(0);
+        // The answer lies between the candidate and what passed. That is the wider one if the hole extends.
+        let halfway = match passed.interval.width() {
             Some(passed) if passed > width => width + (passed - width) / 2,
             Some(passed) => width - (width - passed) / 2,
-            None => {
-                let has_finite_bound = match search.has_finite_bound {
-                    Some(known) => known,
-                    None => *search.has_finite_bound.insert(oracle.has_finite_bound(self.context, budget)?),
-                };
-                let largest = Interval::MAX_BOUND - lower;
-                let largest =
-                    if has_finite_bound.is_some() { largest } else { largest.min(self.largest_bound) };
-                match (has_finite_bound, passed.depth) {
-                    (Some(false), None) => return Ok(Step::Finish(Outcome::Unbounded(passed.interval))),
-                    (Some(false), Some(depth)) => {
-                        let reason = Reason::Bounded(depth);
-                        return Ok(Step::Finish(Outcome::Unknown { reached: passed.interval, reason }));
-                    }
-                    _ if width > largest => return Ok(unknown(Reason::LargestBound(lower + width - 1))),
-                    _ => (2 * width).min(largest),
-                }
-            }
+            None => return self.step_towards_infinity(search, passed, oracle, budget),
         };
-        Ok(Step::Try(candidate.with_upper(Some(lower + width)).unwrap_or(candidate)))
+        Ok(Step::Try(with_width(candidate, halfway)))
+    }
+
+    /// Only `[a,inf]` has passed, so there is nothing to bisect yet, and the width is doubled.
+    fn step_towards_infinity<O: Oracle<A>>(
+        &self,
+        search: &mut Search<A, O::Witness>,
+        passed: Passed,
+        oracle: &mut O,
+        budget: &Budget,
+    ) -> Result<Step, O::Error> {
+        let has_finite_bound = match search.has_finite_bound {
+            Some(known) => known,
+            None => *search.has_finite_bound.insert(oracle.has_finite_bound(self.context, budget)?),
+        };
+        let candidate = search.candidate;
+        let widest_possible = Interval::MAX_BOUND - candidate.lower();
+        let widest = match (has_finite_bound, passed.depth) {
+            (Some(false), None) => return Ok(Step::Finish(Outcome::Unbounded(passed.interval))),
+            (Some(false), Some(depth)) => {
+                let reason = Reason::Bounded(depth);
+                return Ok(Step::Finish(Outcome::Unknown { reached: passed.interval, reason }));
+            }
+            (Some(true), _) => widest_possible,
+            // With no promise of a bound, the doubling might never end.
+            (None, _) => widest_possible.min(self.largest_bound),
+        };
+        let width = candidate.width().unwrap_or(0);
+        if width > widest {
+            let reason = Reason::LargestBound(candidate.lower() + width - 1);
+            return Ok(Step::Finish(Outcome::Unknown { reached: candidate, reason }));
+        }
+        Ok(Step::Try(with_width(candidate, (2 * width).min(widest))))
     }
 
     fn learn<W, E>(
@@ -211,9 +229,9 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
                 if !refutes(interval) {
                     return Err(WeakenError::Spurious(interval));
                 }
-                if let Some(Passed { interval, depth: None }) =
-                    search.passed.take_if(|passed| refutes(passed.interval))
-                {
+                // A bounded search may have passed what a longer run now refutes. A complete one may not.
+                let overturned = search.passed.take_if(|passed| refutes(passed.interval));
+                if let Some(Passed { interval, depth: None }) = overturned {
                     return Err(WeakenError::Inconsistent(interval));
                 }
                 search.candidate = needed.unwrap_or(search.candidate);
@@ -224,6 +242,10 @@ impl<'a, A: Clone + Eq + Hash> Weakener<'a, A> {
         search.passed = Some(Passed { interval, depth });
         Ok((result, None))
     }
+}
+
+fn with_width(interval: Interval, width: u64) -> Interval {
+    interval.with_upper(Some(interval.lower() + width)).unwrap_or(interval)
 }
 
 impl<A, W> Weakening<A, W> {

@@ -74,7 +74,7 @@ macro_rules! checker_api {
                 if context.direction() == certes_mtl_core::Direction::Contract {
                     return Ok(None);
                 }
-                crate::verdict::or_stopped(self.engine.finite_bound_exists(context, budget).map(Some), |_| None)
+                self.engine.has_finite_bound(context, budget)
             }
         }
     };

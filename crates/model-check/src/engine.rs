@@ -89,6 +89,10 @@ pub(crate) trait Engine<A: Clone + Eq + Hash>: Sized {
         or_stopped(found, |reason| Delay::Unknown(reason.into()))
     }
 
+    fn has_finite_bound(&mut self, context: &Context<A>, budget: &Budget) -> Checked<Option<bool>, Self, A> {
+        or_stopped(self.finite_bound_exists(context, budget).map(Some), |_| None)
+    }
+
     fn judge_mtl(&mut self, formula: &Formula<A>, budget: &Budget) -> Attempt<Verdict<Self::Run>, Self, A> {
         Ok(match self.violation(formula, None, budget)? {
             Some(counterexample) => Verdict::Refuted(Some(counterexample.into_parts().1)),

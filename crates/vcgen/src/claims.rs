@@ -49,7 +49,7 @@ impl Report {
                 Verdict::Unproved(_) => certes_assurance::Verdict::unknown(verdict.to_string()),
                 Verdict::Unknown(why) => certes_assurance::Verdict::unknown(why.to_string()),
             };
-            let claim = Claim::new(distinct(obligation.name()), obligation.name(), outcome);
+            let claim = Claim::new(distinct(obligation.identifier()), obligation.name(), outcome);
             let Some(proof) = verdict.proof() else { return claim };
             let mut scope = if has_reals { Scope::new().over_reals() } else { Scope::new() };
             if proof.is_partial() {

@@ -34,6 +34,7 @@
 //!   [`Fact`]s known at any statement.
 //! - A [`Report`] has a [`Finding`] for each obligation, with its [`Verdict`]:
 //!   a [`Proof`] with what it rests on, a [`Counterexample`], or a state in which only the proof fails.
+//! - The module [`view`] reads a program back, for a pass or an exporter of your own.
 //! - [`Program::run`] is the interpreter that replays failures, and [`Program::translate`] gives
 //!   expressions to engines that build their own queries.
 //!
@@ -66,7 +67,7 @@ pub use error::Error;
 pub use interpret::{Failure, Halt};
 pub use program::{
     BlockId, Clause, DataType, Definition, Expr, Function, Graph, Label, Loop, Notation, Op, Procedure,
-    Program, ProgramBuilder, Stmt, Type, Var,
+    Program, ProgramBuilder, Stmt, Type, Var, view,
 };
 pub use prove::{
     Counterexample, Doubt, Finding, Gap, Options, Premise, PremiseKind, Proof, Reach, Reason, Report, Verdict,

@@ -44,7 +44,7 @@ impl Validation<'_> {
                     Ok("its harnesses, run by Kani".to_owned())
                 }
                 Some(summary) => Err(failure(&finished.output, summary)),
-                None => Err(Fault::not_run(format!("Kani gave no summary: {}", finished.complaint))),
+                None => Err(Fault::not_run(format!("Kani gave no summary: {}", finished.errors))),
             }
         });
         let slice = harnesses.join(", and ");

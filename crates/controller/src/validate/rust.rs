@@ -100,10 +100,10 @@ impl Validation<'_> {
             let succeed = |command: &mut Command, what: &str| match run(command, folder.path(), budget)? {
                 finished if finished.has_succeeded => Ok(finished.output),
                 // A linker that is missing or broken says nothing of the code.
-                finished if finished.complaint.starts_with("error: link") => {
-                    Err(Fault::not_run(finished.complaint))
+                finished if finished.errors.starts_with("error: link") => {
+                    Err(Fault::not_run(finished.errors))
                 }
-                finished => Err(Fault::Differs(format!("{what}: {}", finished.complaint))),
+                finished => Err(Fault::Differs(format!("{what}: {}", finished.errors))),
             };
             let rustc = |file: &str| {
                 let mut command = Command::new("rustc");
@@ -117,7 +117,7 @@ impl Validation<'_> {
             };
             let version = run(Command::new("rustc").arg("--version"), folder.path(), budget)?;
             if !version.has_succeeded {
-                return Err(Fault::not_run(version.complaint));
+                return Err(Fault::not_run(version.errors));
             }
             succeed(rustc("generated.rs").arg("--crate-type=lib"), "it does not compile")?;
             succeed(rustc("harness.rs").args(["--extern", "generated"]), "its harness does not compile")?;

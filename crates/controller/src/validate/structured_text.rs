@@ -91,7 +91,7 @@ impl Validation<'_> {
                     Ok(format!("the simulator on doubles, executed by {}", runner.get_program().display()))
                 }
                 Some(agreed) => Err(Fault::Differs(format!("it agrees on {agreed} of {scans} scans"))),
-                None => Err(Fault::not_run(format!("the runner gave no count: {}", finished.complaint))),
+                None => Err(Fault::not_run(format!("the runner gave no count: {}", finished.errors))),
             }
         });
         Comparison {

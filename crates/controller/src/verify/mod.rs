@@ -15,7 +15,10 @@ mod report;
 mod scans;
 mod verdict;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
+
+use certes_base::parallel;
 
 use self::attempt::Effort;
 pub use self::report::{Advice, Finding, Report};
@@ -121,26 +124,12 @@ impl Job<'_> {
 
     /// Works on as many items at once as the budget allows, and keeps their order.
     fn each<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        let (next, done) = (std::sync::atomic::AtomicUsize::new(0), std::sync::Mutex::new(Vec::new()));
-        let worker = || {
-            let positions =
-                std::iter::repeat_with(|| next.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
-            for position in positions.take_while(|&position| position < items.len()) {
-                let result = work(&items[position]);
-                let count = {
-                    let mut done = done.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-                    done.push((position, result));
-                    done.len()
-                };
-                self.budget.report(Progress::new("questions answered", count as u64).of(items.len() as u64));
-            }
-        };
-        std::thread::scope(|scope| {
-            (1..self.budget.jobs().get().min(items.len())).for_each(|_| drop(scope.spawn(worker)));
-            worker();
-        });
-        let mut done = done.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-        done.sort_by_key(|(position, _)| *position);
-        done.into_iter().map(|(_, result)| result).collect()
+        let answered = AtomicU64::new(0);
+        parallel::map(items, self.budget.jobs().get(), |item| {
+            let result = work(item);
+            let count = answered.fetch_add(1, Ordering::Relaxed) + 1;
+            self.budget.report(Progress::new("questions answered", count).of(items.len() as u64));
+            result
+        })
     }
 }

@@ -68,7 +68,8 @@ impl Bits {
     fn any_within(&mut self, width: usize) {
         let mut next_one = usize::MAX;
         for (index, word) in self.words.iter_mut().enumerate().rev() {
-            let (base, original) = (index * 64, *word);
+            let base = index * 64;
+            let original = *word;
             let mut covered = 0;
             while covered < width.min(63) {
                 let step = (covered + 1).min(width.min(63) - covered);

@@ -85,6 +85,7 @@ pub(crate) fn read<T: Track>(track: &T, shape: Shape, from: u64, count: usize, t
             Some(start) => track.slice(start..shape.len.min(start + missing)),
             None => T::filled(missing, T::value(tail)),
         };
+        // The loop is repeated by doubling.
         while rest.len() < missing {
             rest.append(&rest.slice(0..rest.len().min(missing - rest.len())));
         }
@@ -133,7 +134,10 @@ pub(crate) fn delay<T: Track>(
     tail: bool,
 ) -> T {
     let mut result = shift(result, shape, lower, tail);
-    if let Some(p) = p.filter(|_| operator.counts_from_zero() && lower > 0) {
+    if let Some(p) = p
+        && operator.counts_from_zero()
+        && lower > 0
+    {
         let junction = Junction::of(operator).dual();
         result.combine(&window(p, shape, lower - 1, junction, tail), junction);
     }
@@ -165,6 +169,7 @@ fn future<T: Track>(
         (None, _) => sweep(q, p.as_ref(), shape, junction, tail),
         (Some(width), None) => window(q, shape, width, junction, tail),
         (Some(width), Some(p)) => {
+            // `p U[0,w] q` is `p U q` with `F[0,w] q`, since the first `q` serves both. `R` is the dual.
             let mut unbounded = sweep(q.clone(), Some(p), shape, junction, tail);
             unbounded.combine(&window(q, shape, width, junction, tail), junction.dual());
             unbounded
@@ -196,7 +201,9 @@ pub(crate) fn apply<A, T: Track>(
 ) -> T {
     match *node {
         Node::And | Node::Or | Node::Implies => {
-            p.iter().zip(Junction::of_node(node, negated)).for_each(|(p, junction)| q.combine(p, junction));
+            if let (Some(p), Some(junction)) = (p, Junction::of_node(node, negated)) {
+                q.combine(&p, junction);
+            }
             q
         }
         Node::Next => shift(q, shape, 1, open),

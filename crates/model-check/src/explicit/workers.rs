@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread::ScopedJoinHandle;
+
+use certes_base::parallel::gather;
 
 /// Small enough to balance uneven work, and large enough that handing it out costs nothing.
 pub(super) const BLOCK: usize = 64;
@@ -37,17 +38,9 @@ pub(super) fn in_blocks<T: Send>(
         }
         done
     };
-    let mut done = std::thread::scope(|scope| {
-        // Where the system refuses a thread, the others do its share.
-        let helpers: Vec<_> = (1..jobs.min(range.len().div_ceil(BLOCK)))
-            .map_while(|_| std::thread::Builder::new().spawn_scoped(scope, worker).ok())
-            .collect();
-        let mut done = worker();
-        done.extend(helpers.into_iter().flat_map(joined));
-        done
-    });
-    done.sort_unstable_by_key(|&(start, _)| start);
-    done.into_iter().take_while(|&(start, _)| start < end.load(Relaxed)).map(|(_, result)| result).collect()
+    let helpers = jobs.min(range.len().div_ceil(BLOCK)).saturating_sub(1);
+    let done = gather(helpers, worker, worker);
+    done.take_while(|&(start, _)| start < end.load(Relaxed)).map(|(_, result)| result).collect()
 }
 
 /// Runs `own` on this thread. Until it returns, the other threads do `work` on consecutive blocks of
@@ -63,18 +56,10 @@ pub(super) fn meanwhile<I: Sync, T: Send>(
         let claims = std::iter::repeat_with(|| next.fetch_add(BLOCK, Relaxed));
         Vec::from_iter(claims.map_while(|start| Some((start, work(start, items.get(start..start + BLOCK)?)))))
     };
-    std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..jobs.min(1 + items.len() / BLOCK))
-            .map_while(|_| std::thread::Builder::new().spawn_scoped(scope, helper).ok())
-            .collect();
+    let own_and_stop = || {
         own();
         next.store(items.len(), Relaxed);
-        let mut done = Vec::from_iter(helpers.into_iter().flat_map(joined));
-        done.sort_unstable_by_key(|&(start, _)| start);
-        done.into_iter().map(|(_, result)| result).collect()
-    })
-}
-
-fn joined<T>(helper: ScopedJoinHandle<'_, T>) -> T {
-    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        Vec::new()
+    };
+    gather((jobs - 1).min(items.len() / BLOCK), helper, own_and_stop).map(|(_, result)| result).collect()
 }

@@ -1,19 +1,15 @@
-//! Runs programs in a folder of their own, and leaves none of them behind.
+//! Runs programs in a folder of their own.
 
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use certes_base::Budget;
+use certes_base::process::{self, Errors};
 use tempfile::TempDir;
 
 use super::{ExternalError, Halt};
 
-/// A program that prints more than this is stopped.
-const MOST_OUTPUT: u64 = 1 << 28;
 const LINES_SHOWN: usize = 12;
 
 pub(super) struct Folder(TempDir);
@@ -22,21 +18,6 @@ pub(super) struct Output {
     program: String,
     pub(super) is_success: bool,
     pub(super) text: String,
-}
-
-/// Dropping it kills the program and any that it started.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.0),
-            rustix::process::Signal::KILL,
-        );
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }
 
 fn failed(program: &OsStr) -> impl Fn(std::io::Error) -> ExternalError {
@@ -62,8 +43,7 @@ impl Folder {
         arguments: &[impl AsRef<OsStr>],
         budget: &Budget,
     ) -> Result<Output, Halt> {
-        let (log, failed) = (self.path().join("output"), failed(program));
-        let file = File::create(&log).map_err(&failed)?;
+        let failed = failed(program);
         // A relative path is the caller's, not the folder's.
         let is_path = Path::new(program).components().count() > 1;
         let mut command = Command::new(if is_path {
@@ -71,28 +51,11 @@ impl Folder {
         } else {
             program.into()
         });
-        command.args(arguments).current_dir(self.path()).env("TMPDIR", self.path()).stdin(Stdio::null());
-        command.stdout(file.try_clone().map_err(&failed)?).stderr(file.try_clone().map_err(&failed)?);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let (mut running, mut pause) =
-            (Running(command.spawn().map_err(&failed)?), Duration::from_micros(200));
-        let status = loop {
-            budget.check()?;
-            if file.metadata().is_ok_and(|printed| printed.len() > MOST_OUTPUT) {
-                return Err(failed(std::io::Error::other("it prints more than the limit of 256 MiB")).into());
-            }
-            match running.0.try_wait().map_err(&failed)? {
-                Some(status) => break status,
-                None => std::thread::sleep(pause),
-            }
-            pause = (pause * 5 / 4).min(Duration::from_millis(20));
-        };
-        let mut bytes = Vec::new();
-        File::open(log).and_then(|log| log.take(MOST_OUTPUT).read_to_end(&mut bytes)).map_err(&failed)?;
-        let (program, text) =
-            (program.to_string_lossy().into_owned(), String::from_utf8_lossy(&bytes).into_owned());
-        Ok(Output { program, is_success: status.success(), text })
+        command.args(arguments).current_dir(self.path());
+        let finished =
+            process::run(&mut command, self.path(), Errors::InOutput, budget).map_err(&failed)??;
+        let program = program.to_string_lossy().into_owned();
+        Ok(Output { program, is_success: finished.has_succeeded, text: finished.output })
     }
 }
 

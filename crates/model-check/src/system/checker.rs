@@ -33,6 +33,16 @@ pub enum EngineKind {
     Smt,
 }
 
+/// The evidence for a property that holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The engine that showed it, and so the [method](EngineKind::method).
+    pub engine: EngineKind,
+    /// What that engine had searched by then.
+    pub searched: Stats,
+}
+
 /// Checks a [`System`]. The [module](super)'s example uses one.
 pub struct SystemChecker {
     engine: Portfolio,
@@ -47,8 +57,14 @@ impl SystemChecker {
 
     /// Uses this engine from now on.
     #[must_use]
-    pub fn with_engine(mut self, kind: EngineKind) -> Self {
-        self.engine.choose(kind);
+    pub fn with_engine(self, kind: EngineKind) -> Self {
+        self.with_engines([kind])
+    }
+
+    /// Has these engines take turns from now on, in this order. None at all means [`EngineKind::Auto`].
+    #[must_use]
+    pub fn with_engines(mut self, kinds: impl IntoIterator<Item = EngineKind>) -> Self {
+        self.engine.choose(Vec::from_iter(kinds));
         self
     }
 
@@ -76,6 +92,16 @@ impl SystemChecker {
     /// The engine that gave each verdict of the latest [`check_all`](Self::check_all).
     pub fn engines(&self) -> &[EngineKind] {
         &self.engine.engines
+    }
+
+    /// What each verdict of the latest [`check_all`](Self::check_all) rests on, if it holds.
+    pub fn proofs(&self) -> &[Option<Proof>] {
+        &self.engine.proofs
+    }
+
+    /// The system, to be [read](super::view).
+    pub fn system(&self) -> &System {
+        &self.engine.problem.system
     }
 
     /// The builder of the system's expressions, for making atoms.

@@ -29,6 +29,7 @@
 //! that leaves its variable's domain there, is a [`Fault`] and gives no verdict.
 
 mod backend;
+pub mod bits;
 pub(crate) mod bounds;
 mod build;
 mod checker;
@@ -51,6 +52,7 @@ mod symbolic;
 pub(crate) mod terms;
 mod types;
 mod value;
+pub mod view;
 
 use certes_base::Span;
 use indexmap::IndexMap;
@@ -58,7 +60,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bounds::Bounds;
 pub use self::build::Op;
-pub use self::checker::{EngineKind, SystemChecker, SystemRun};
+pub use self::checker::{EngineKind, Proof, SystemChecker, SystemRun};
 use self::choice::Alternative;
 pub use self::choice::Choice;
 pub use self::error::{Fault, SystemError};
@@ -184,9 +186,11 @@ impl System {
         if let Some(&known) = self.histories.get(&id) {
             return Ok(known);
         }
+        let ty = self.terms.ty(id);
         let members = match self.terms.node(id) {
             Node::Now(variable) => self.terms.variables[variable].members.clone(),
-            _ => Members { ty: self.terms.ty(id), bounds: self.terms.bounds(id), list: None },
+            _ if ty.is_word() || ty == Type::Real => Members { ty, bounds: Bounds::of_type(ty), list: None },
+            _ => Members { ty, bounds: self.terms.bounds(id), list: None },
         };
         let history = self.add_variable(name.to_owned(), members, false)?;
         let always = Alternative { condition: TRUE, first: id, last: id };

@@ -6,27 +6,29 @@
 use certes_base::{Budget, StopReason};
 use certes_lasso::{Answer, Reason};
 use certes_mtl_core::{Context, Formula};
+use indexmap::IndexSet;
 
 use super::backend::{Backend, Refusal, Reply, atoms};
 use super::machine::Enumerator;
 use super::relation::Relations;
 use super::replay::{Error, Problem};
 use super::stoppable::Stoppable;
-use super::{EngineKind, Expr, Fault, SystemError, SystemRun};
-use crate::verdict::Halt;
+use super::{EngineKind, Expr, Proof, SystemError, SystemRun};
 use crate::{CheckError, Ctl, Delay, Extremum, Property, Run, Stats, Vacuity, Verdict};
 
 pub(super) struct Portfolio {
     pub(super) problem: Problem,
     /// The one whose turn it is comes first.
     entrants: Vec<Entrant>,
-    kind: EngineKind,
+    /// The engines as they were asked for.
+    kinds: Vec<EngineKind>,
     stats: Stats,
     /// Whether variables were added for the sake of atoms.
     has_history: bool,
     #[cfg(feature = "smt")]
     pub(super) smt: (Option<certes_smt_bridge::Solver>, super::smt::Settings),
     pub(super) engines: Vec<EngineKind>,
+    pub(super) proofs: Vec<Option<Proof>>,
 }
 
 struct Entrant {
@@ -34,6 +36,13 @@ struct Entrant {
     /// How many turns it has used up.
     turns: u32,
     backend: Option<Box<dyn Backend>>,
+}
+
+/// Whose turn it is, and the work that it allows.
+#[derive(Clone, Copy)]
+struct Seat {
+    kind: EngineKind,
+    allowance: u64,
 }
 
 /// Whether a turn settled its question, or why not.
@@ -60,29 +69,41 @@ impl Portfolio {
         let mut portfolio = Self {
             problem,
             entrants: vec![],
-            kind: EngineKind::Auto,
+            kinds: Vec::new(),
             stats: Stats::default(),
             has_history: false,
             #[cfg(feature = "smt")]
             smt: Default::default(),
             engines: vec![],
+            proofs: vec![],
         };
-        portfolio.choose(EngineKind::Auto);
+        portfolio.choose(Vec::new());
         portfolio
     }
 
-    pub(super) fn choose(&mut self, kind: EngineKind) {
-        self.kind = kind;
-        let all = [
+    pub(super) fn choose(&mut self, kinds: Vec<EngineKind>) {
+        let mut engines = IndexSet::new();
+        for &kind in &kinds {
+            engines.extend(if kind == EngineKind::Auto { self.suited() } else { vec![kind] });
+        }
+        if engines.is_empty() {
+            engines.extend(self.suited());
+        }
+        self.entrants = engines.into_iter().map(|kind| Entrant { kind, turns: 0, backend: None }).collect();
+        self.kinds = kinds;
+    }
+
+    /// The engines that [`EngineKind::Auto`] stands for.
+    fn suited(&self) -> Vec<EngineKind> {
+        #[cfg(feature = "smt")]
+        if self.problem.is_unbounded() {
+            return vec![EngineKind::Smt];
+        }
+        vec![
             EngineKind::Explicit,
             #[cfg(feature = "bdd")]
             EngineKind::Bdd,
-        ];
-        #[cfg(feature = "smt")]
-        let kind =
-            if kind == EngineKind::Auto && self.problem.is_unbounded() { EngineKind::Smt } else { kind };
-        let kinds = if kind == EngineKind::Auto { &all[..] } else { &[kind] };
-        self.entrants = kinds.iter().map(|&kind| Entrant { kind, turns: 0, backend: None }).collect();
+        ]
     }
 
     pub(super) fn active(&self) -> EngineKind {
@@ -98,7 +119,7 @@ impl Portfolio {
         self.problem.relations = Relations::new(&mut self.problem.system)?;
         self.has_history = true;
         // The engines have worked without the new variable, so they start again.
-        self.choose(self.kind);
+        self.choose(self.kinds.clone());
         Ok(history)
     }
 
@@ -107,7 +128,7 @@ impl Portfolio {
         &mut self,
         atoms: impl IntoIterator<Item = Expr>,
         budget: &Budget,
-        mut question: impl FnMut(&mut dyn Backend, &mut Problem, EngineKind, &Budget) -> Reply<Turn>,
+        mut question: impl FnMut(&mut dyn Backend, &mut Problem, Seat, &Budget) -> Reply<Turn>,
     ) -> Result<Turn, Error> {
         for atom in atoms {
             let is_condition = self.problem.system.terms.condition(atom);
@@ -161,7 +182,7 @@ impl Portfolio {
         &mut self,
         allowance: u64,
         budget: &Budget,
-        question: &mut impl FnMut(&mut dyn Backend, &mut Problem, EngineKind, &Budget) -> Reply<Turn>,
+        question: &mut impl FnMut(&mut dyn Backend, &mut Problem, Seat, &Budget) -> Reply<Turn>,
     ) -> Reply<Turn> {
         let backend = self.entrants[0]
             .backend
@@ -176,8 +197,8 @@ impl Portfolio {
         let is_limited =
             entrant.kind == EngineKind::Explicit && allowance < budget.states().unwrap_or(u64::MAX);
         let limited = is_limited.then(|| budget.clone().with_states(allowance));
-        let turn =
-            question(backend.as_mut(), &mut self.problem, entrant.kind, limited.as_ref().unwrap_or(budget));
+        let seat = Seat { kind: entrant.kind, allowance };
+        let turn = question(backend.as_mut(), &mut self.problem, seat, limited.as_ref().unwrap_or(budget));
         let latest = backend.stats();
         let has_dead_end = self.stats.has_dead_end || latest.has_dead_end;
         if !self.stats.is_complete && (latest.is_complete || latest.states >= self.stats.states) {
@@ -223,24 +244,24 @@ impl Portfolio {
         budget: &Budget,
     ) -> Result<Vec<Verdict<SystemRun>>, Error> {
         let properties = &Vec::from_iter(properties.iter().map(|each| self.with_total_trigger(each)));
-        let mut best: Vec<Option<(Verdict<SystemRun>, EngineKind)>> = vec![None; properties.len()];
+        let mut best: Vec<Option<(Verdict<SystemRun>, Proof)>> = vec![None; properties.len()];
         let turn =
-            self.settle(properties.iter().flat_map(atoms), budget, |backend, problem, kind, budget| {
-                let open =
-                    Vec::from_iter((0..best.len()).filter(|&index| {
-                        best[index].as_ref().is_none_or(|(known, _)| doubt(known).is_some())
-                    }));
+            self.settle(properties.iter().flat_map(atoms), budget, |backend, problem, seat, budget| {
+                let is_open =
+                    |&index: &usize| best[index].as_ref().is_none_or(|(known, _)| doubt(known).is_some());
+                let open = Vec::from_iter((0..best.len()).filter(is_open));
                 let asked = Vec::from_iter(open.iter().map(|&index| properties[index].clone()));
                 let mut doubts = Vec::new();
                 for (index, verdict) in open.into_iter().zip(backend.check_all(problem, &asked, budget)?) {
                     doubts.extend(doubt(&verdict));
                     let is_better = best[index].as_ref().is_none_or(|(known, _)| improves(&verdict, known));
                     if is_better && !matches!(verdict, Verdict::Unknown(_)) {
-                        best[index] = Some((verdict, kind));
+                        best[index] = Some((verdict, Proof { engine: seat.kind, searched: backend.stats() }));
                     }
                 }
+                // With no property the question is the number of states, and an engine that lacks it used up its turn.
                 if properties.is_empty() && !backend.stats().is_complete {
-                    doubts.push(budget.check().err().unwrap_or(StopReason::States(0)).into());
+                    doubts.push(budget.check().err().unwrap_or(StopReason::States(seat.allowance)).into());
                 }
                 // A limit may be raised, so it outranks a refusal.
                 Ok(doubts
@@ -248,15 +269,17 @@ impl Portfolio {
                     .max_by_key(|reason| matches!(reason, Reason::Stopped(_)))
                     .map_or(Ok(()), Err))
             })?;
-        let unknown = || {
-            (
-                Verdict::Unknown(turn.clone().expect_err("each verdict of a settled question is known")),
-                self.active(),
-            )
-        };
-        let (mut verdicts, engines): (Vec<_>, _) =
-            best.into_iter().map(|known| known.unwrap_or_else(unknown)).unzip();
-        self.engines = engines;
+        let mut verdicts = Vec::new();
+        self.engines.clear();
+        self.proofs.clear();
+        for known in best {
+            let (verdict, proof) = known.unzip();
+            let unknown =
+                || Verdict::Unknown(turn.clone().expect_err("a settled question has every verdict"));
+            self.engines.push(proof.as_ref().map_or(self.active(), |proof| proof.engine));
+            self.proofs.push(proof.filter(|_| matches!(verdict, Some(Verdict::Holds(_)))));
+            verdicts.push(verdict.unwrap_or_else(unknown));
+        }
         self.doubt_by_ended_runs(properties, &mut verdicts, budget)?;
         Ok(verdicts)
     }
@@ -280,7 +303,7 @@ impl Portfolio {
         let mut system = stoppable.system;
         let relations = Relations::new(&mut system).map_err(invalid)?;
         let mut portfolio = Self::new(Problem { system, relations });
-        portfolio.choose(self.kind);
+        portfolio.choose(self.kinds.clone());
         for ((_, verdict), restated) in passed.into_iter().zip(restated) {
             let found = match restated {
                 Ok(restated) => portfolio.check_all(&[restated], budget).map_err(|error| error.to_string()),
@@ -348,15 +371,15 @@ impl Portfolio {
         Ok(found.unwrap_or_else(Answer::Unknown))
     }
 
-    pub(super) fn finite_bound_exists(
+    pub(super) fn has_finite_bound(
         &mut self,
         context: &Context<Expr>,
         budget: &Budget,
-    ) -> Result<bool, Halt<SystemRun, Fault>> {
+    ) -> Result<Option<bool>, Error> {
         let found = self.ask(context.formula().atoms().copied(), budget, |backend, problem, budget| {
             Ok(backend.finite_bound_exists(problem, context, budget)?.map_err(Reason::from))
         })?;
-        Ok(found.map_err(|reason| stop_reason(&reason))?)
+        Ok(found.ok())
     }
 }
 
@@ -374,8 +397,4 @@ fn doubt(verdict: &Verdict<SystemRun>) -> Option<Reason> {
 /// An engine that runs out of its turn early must not bring back a doubt that another has settled.
 fn improves(new: &Verdict<SystemRun>, known: &Verdict<SystemRun>) -> bool {
     !(known.passes() && matches!(new, Verdict::Holds(Some(Vacuity::RunsInDoubt(_)))))
-}
-
-fn stop_reason(reason: &Reason) -> StopReason {
-    if let Reason::Stopped(reason) = reason { *reason } else { StopReason::States(0) }
 }

@@ -82,7 +82,9 @@ impl<'g, A> Automaton<'g, A> {
 
     pub(crate) fn new(gates: &'g Gates<A>) -> Self {
         let used = gates.used();
-        let (mut looks_ahead, mut guessed, mut eventualities) = (Vec::new(), IndexSet::new(), Vec::new());
+        let mut looks_ahead = Vec::new();
+        let mut guessed = IndexSet::new();
+        let mut eventualities = Vec::new();
         for (index, &gate) in gates.gates.iter().enumerate() {
             let future_operands: Vec<usize> =
                 gate.operands().filter(|&operand| looks_ahead[operand]).collect();
@@ -134,6 +136,7 @@ impl<'g, A> Automaton<'g, A> {
                 let position = Position { automaton: self, values: &values, hole_ticks };
                 position.expand(position.load(branch, &state, &guesses), &mut finished, budget)?;
             }
+            // The guesses count through all their values, as a binary number does.
             let Some(first_unguessed) = guesses.iter().position(|&guess| !guess) else { break };
             guesses[..first_unguessed].fill(false);
             guesses[first_unguessed] = true;
@@ -149,7 +152,8 @@ impl<'g, A> Automaton<'g, A> {
         guesses: &[bool],
         hole_ticks: bool,
     ) -> (Vec<Option<bool>>, Entries) {
-        let (mut values, mut memory) = (Vec::<Option<bool>>::with_capacity(self.used.len()), Entries::new());
+        let mut values = Vec::<Option<bool>>::with_capacity(self.used.len());
+        let mut memory = Entries::new();
         for (index, &gate) in self.gates.gates.iter().enumerate() {
             let guess = |operand| {
                 self.guessed.iter().zip(guesses).any(|(&guessed, &guess)| guessed == operand && guess)
@@ -181,7 +185,7 @@ impl<'g, A> Automaton<'g, A> {
                 // A trigger is the negation of a since of negations.
                 Gate::Since(p, q, width) | Gate::Trigger(p, q, width) => {
                     let sign = matches!(gate, Gate::Since(..));
-                    let carried = remembered.next().filter(|_| shown(p) == sign);
+                    let carried = if shown(p) == sign { remembered.next() } else { None };
                     let remaining = if shown(q) == sign { Some(self.counter(width)) } else { carried };
                     let kept = if width == Width::Hole && !hole_ticks {
                         remaining
@@ -197,6 +201,7 @@ impl<'g, A> Automaton<'g, A> {
         (values, memory)
     }
 
+    /// What an operator's counter starts from. A coloured hole counts blocks, and lasts to the end of the next.
     fn counter(&self, width: Width) -> u64 {
         match (width, self.gates.mode) {
             (Width::Steps(steps), _) => steps,
@@ -260,6 +265,7 @@ struct Position<'a, 'g, A> {
 }
 
 impl<A> Position<'_, '_, A> {
+    /// Makes pending what the state owes, what was guessed, and at the first position the whole violation.
     fn load(&self, mut branch: Branch, state: &State, guesses: &[bool]) -> Option<Branch> {
         let gates = self.automaton.gates;
         for &(index, counter) in &state.obligations {
@@ -276,6 +282,7 @@ impl<A> Position<'_, '_, A> {
             .try_fold(branch, |branch, gate| self.demand(branch, gate))
     }
 
+    /// Adds a gate to what must be shown here. The branch dies if the letter has already made that false.
     fn demand(&self, mut branch: Branch, index: usize) -> Option<Branch> {
         match (self.values[index], self.automaton.gates.gates[index]) {
             (Some(value), _) => return value.then_some(branch),
@@ -320,6 +327,7 @@ impl<A> Position<'_, '_, A> {
         Ok(())
     }
 
+    /// The branches in which one pending gate is met now, or is passed on to the next position.
     fn ways(&self, branch: Branch, index: usize, counter: u64) -> [Option<Branch>; 3] {
         let is_measured = |width| width == Width::Hole && matches!(self.automaton.gates.mode, Mode::Measured);
         let carry = |mut branch: Branch, counter, width| {
@@ -335,16 +343,20 @@ impl<A> Position<'_, '_, A> {
             Gate::Until(p, q, width) => {
                 let mut put_off = tick(counter)
                     .and_then(|counter| Some(carry(self.demand(branch.clone(), p)?, counter, width)));
-                put_off.iter_mut().for_each(|branch| {
-                    branch.postponed.extend(self.automaton.eventualities.binary_search(&index))
-                });
+                // Only an until with no deadline is a promise that a run could put off for ever.
+                if let (Some(branch), Ok(promise)) =
+                    (&mut put_off, self.automaton.eventualities.binary_search(&index))
+                {
+                    branch.postponed.push(promise);
+                }
                 [put_off, self.demand(branch, q), None]
             }
             Gate::Release(p, q, width) => {
                 let remaining =
                     if width == Width::Hole && !self.hole_ticks { Some(counter) } else { tick(counter) };
-                match (self.demand(branch, q), remaining.filter(|_| self.values[p] != Some(true))) {
-                    (Some(branch), Some(remaining)) => [
+                let is_released = self.values[p] == Some(true);
+                match (self.demand(branch, q), remaining) {
+                    (Some(branch), Some(remaining)) if !is_released => [
                         is_measured(width).then(|| Branch { flag: Flag::Expires, ..branch.clone() }),
                         Some(carry(branch.clone(), remaining, width)),
                         self.demand(branch, p),

@@ -108,6 +108,7 @@ impl<A: Clone + Eq + Hash> Gates<A> {
         for (at, polarity) in formula.subformulas().zip(formula.polarities()) {
             let p = at.operands().next().map_or([TRUE, FALSE], |operand| built[operand.index()]);
             let q = at.operands().next_back().map_or([TRUE, FALSE], |operand| built[operand.index()]);
+            // A violation shows a positive subformula to fail and a negative one to hold. The other gate is never read.
             let holds =
                 if polarity == Some(Polarity::Positive) { FALSE } else { circuit.lower(at, true, p, q) };
             let fails =
@@ -118,8 +119,10 @@ impl<A: Clone + Eq + Hash> Gates<A> {
         circuit
     }
 
+    /// The gate which says that a subformula holds, or that it fails. `p` and `q` are both gates of each operand.
     fn lower(&mut self, at: Subformula<'_, A>, holds: bool, p: [usize; 2], q: [usize; 2]) -> usize {
-        let (same, opposite) = (usize::from(!holds), usize::from(holds));
+        let same = usize::from(!holds);
+        let opposite = usize::from(holds);
         match *at.node() {
             Node::Constant(value) => usize::from(value == holds),
             Node::Atom(ref atom) => {
@@ -133,8 +136,8 @@ impl<A: Clone + Eq + Hash> Gates<A> {
             Node::Or => self.junction(!holds, p[same], q[same]),
             Node::Implies => self.junction(!holds, p[opposite], q[same]),
             Node::Iff => {
-                let (with, without) =
-                    (self.junction(true, p[0], q[same]), self.junction(true, p[1], q[opposite]));
+                let with = self.junction(true, p[0], q[same]);
+                let without = self.junction(true, p[1], q[opposite]);
                 self.junction(false, with, without)
             }
             Node::Next => self.later(1, p[same]),
@@ -148,6 +151,7 @@ impl<A: Clone + Eq + Hash> Gates<A> {
             }
             Node::Timed(operator, interval) => {
                 let operator = if holds { operator } else { operator.dual() };
+                // `F q` is `TRUE U q`, and `G q` is `FALSE R q`.
                 let p = if operator.is_binary() { p[same] } else { usize::from(operator.is_existential()) };
                 let width = match self.holes.binary_search(&at.index()) {
                     Ok(_) => Width::Hole,
@@ -181,6 +185,7 @@ impl<A: Clone + Eq + Hash> Gates<A> {
         if !operator.counts_from_zero() {
             return delayed;
         }
+        // The textbook until also needs its left operand during the delay.
         let (meanwhile, absent) =
             if existential { (Temporal::Always, FALSE) } else { (Temporal::Eventually, TRUE) };
         let meanwhile = self.timed(meanwhile, 0, Width::Steps(lower - 1), absent, p);
@@ -192,16 +197,13 @@ impl<A: Clone + Eq + Hash> Gates<A> {
     }
 
     fn junction(&mut self, is_and: bool, p: usize, q: usize) -> usize {
-        let (low, high) = (p.min(q), p.max(q));
+        let low = p.min(q);
+        let high = p.max(q);
         match low {
             _ if low == high => low,
-            FALSE | TRUE => {
-                if (low == TRUE) == is_and {
-                    high
-                } else {
-                    low
-                }
-            }
+            TRUE if is_and => high,
+            FALSE if !is_and => high,
+            FALSE | TRUE => low,
             _ => self.gate(if is_and { Gate::And(low, high) } else { Gate::Or(low, high) }),
         }
     }

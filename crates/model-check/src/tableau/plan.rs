@@ -5,6 +5,9 @@ use super::{Gate, Gates, Width};
 /// The most bits that a tester may have.
 pub(crate) const TESTER_BITS: u32 = 256;
 
+/// The demand for a gate that a run may have to show at more than one position.
+const MANY: u8 = 2;
+
 pub(crate) struct Plan {
     pub(super) root: usize,
     /// The violation is `F root` and nothing looks back, so it can start in any reachable state.
@@ -26,6 +29,7 @@ impl Plan {
             }
             _ => gates.root,
         };
+        // Demands flow from the root down. A gate that holds over a stretch asks for its operand many times.
         let mut demands = vec![0_u8; gates.gates.len()];
         demands[root] = 1;
         for (index, &gate) in gates.gates.iter().enumerate().rev() {
@@ -34,7 +38,8 @@ impl Plan {
                     (gate, side),
                     (Gate::And(..) | Gate::Or(..) | Gate::Later(..), _) | (Gate::Until(..), 1)
                 );
-                demands[operand] = (demands[operand] + demands[index] * if is_once { 1 } else { 2 }).min(2);
+                let passed_down = if is_once { demands[index] } else { demands[index] * MANY };
+                demands[operand] = (demands[operand] + passed_down).min(MANY);
             }
         }
         let plan = Self { root, starts_anywhere: root != gates.root, demands };

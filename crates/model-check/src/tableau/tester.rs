@@ -5,7 +5,7 @@
 
 use certes_base::StopReason;
 
-use super::logic::{Built, Logic};
+use super::counters::{Built, Counters};
 use super::{Gate, Gates, Mode, Plan, Width};
 use crate::Fairness;
 
@@ -32,7 +32,7 @@ pub(crate) struct Phases<B> {
 }
 
 /// Builds one gate, on its own bits. They come highest first.
-struct Builder<'a, L: Logic> {
+struct Builder<'a, L: Counters> {
     logic: &'a L,
     tester: &'a mut Tester<L::Bit>,
     now: Vec<L::Bit>,
@@ -41,14 +41,16 @@ struct Builder<'a, L: Logic> {
 
 impl<B: Clone> Tester<B> {
     /// `atoms` are those of `gates`.
-    pub(crate) fn new<A, L: Logic<Bit = B>>(
+    pub(crate) fn new<A, L: Counters<Bit = B>>(
         logic: &L,
         gates: &Gates<A>,
         plan: &Plan,
         atoms: &[B],
     ) -> Result<Self, StopReason> {
         let [starts, starts_next] = logic.memory(0);
-        let (initial, free, parts) = (starts.clone(), logic.not(&starts), vec![logic.not(&starts_next)]);
+        let initial = starts.clone();
+        let free = logic.not(&starts);
+        let parts = vec![logic.not(&starts_next)];
         let mut tester =
             Self { bits: 1, initial, parts, promises: vec![], free, measured: None, coloured: vec![] };
         let mut shown: Vec<B> = Vec::with_capacity(gates.gates.len());
@@ -83,7 +85,7 @@ impl<B: Clone> Tester<B> {
     }
 }
 
-impl<L: Logic> Builder<'_, L> {
+impl<L: Counters> Builder<'_, L> {
     /// Adds an obligation, which is absent at the start.
     fn oblige(&mut self, owed: &L::Bit, met: &L::Bit) -> Result<(), StopReason> {
         self.tester.parts.push(self.logic.implies(owed, met)?);
@@ -152,7 +154,8 @@ impl<L: Logic> Builder<'_, L> {
         let logic = self.logic;
         let meets = |later: &L::Bit| logic.or(q, &logic.and(p, later)?);
         let Width::Steps(width) = width else {
-            let (owed, shown) = (self.now[0].clone(), meets(&self.next[0])?);
+            let owed = self.now[0].clone();
+            let shown = meets(&self.next[0])?;
             self.tester.promises.push(Fairness::Justice(logic.implies(&owed, q)?));
             return self.oblige(&owed, &shown).map(|()| shown);
         };
@@ -171,7 +174,8 @@ impl<L: Logic> Builder<'_, L> {
 
     /// The counter is at most the positions for which an earlier `q` still counts.
     fn since(&mut self, width: Width, p: &L::Bit, q: &L::Bit) -> Built<L> {
-        let (logic, remembers) = (self.logic, self.is_running()?);
+        let logic = self.logic;
+        let remembers = self.is_running()?;
         let (renewed, carried) = match width {
             Width::Steps(width) => (
                 logic.not(&logic.is_less(&self.number(width), &self.next)?),
@@ -207,7 +211,8 @@ impl<L: Logic> Builder<'_, L> {
         let logic = self.logic;
         let [lasting, over, lasts, over_next] =
             [&self.now[0], &self.now[1], &self.next[0], &self.next[1]].map(Clone::clone);
-        let (ends, goes_on) = (logic.minus(&over_next, &over)?, logic.or(&lasts, &over_next)?);
+        let ends = logic.minus(&over_next, &over)?;
+        let goes_on = logic.or(&lasts, &over_next)?;
         self.oblige(&lasting, &goes_on)?;
         self.starts_without(&over)?;
         self.tester.parts.extend([

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use certes_base::Progress;
 
-use super::in_parallel;
+use certes_base::parallel;
+
 use crate::query::{self, Chain};
 use crate::{
     Answer, Budget, CancelToken, Core, Model, Profile, Query, QueryLimits, Reason, Response, Session, Solver,
@@ -62,11 +63,12 @@ impl Lane {
                 batch.iter().map(solve).collect::<Vec<_>>()
             })
         };
-        let mut responses: Vec<_> = in_parallel(&batches, jobs, solve_batch).into_iter().flatten().collect();
+        let mut responses: Vec<_> =
+            parallel::map(&batches, jobs, solve_batch).into_iter().flatten().collect();
 
         let mut open = positions.clone();
         open.retain(|&at| !job.queries[at].single_attempt && deserves_retry(&responses[at]));
-        for (at, response) in open.iter().zip(in_parallel(&open, jobs, |&at| self.solve_alone(job, at))) {
+        for (at, response) in open.iter().zip(parallel::map(&open, jobs, |&at| self.solve_alone(job, at))) {
             responses[*at] = response;
         }
         responses

@@ -5,6 +5,7 @@ mod lane;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use certes_base::parallel;
 use lane::{Job, Lane};
 
 use crate::{Answer, Budget, CancelToken, Query, QueryLimits, Reason, Response, Solver, SolverError};
@@ -93,7 +94,7 @@ impl Pool {
         let settled: Vec<_> = queries.iter().map(|_| CancelToken::new()).collect();
         let races = self.mode == Mode::FirstAnswer && self.lanes.len() > 1;
         let job = Job { queries, limits: self.limits, budget, settled: races.then_some(&settled) };
-        in_parallel(&self.lanes, self.lanes.len(), |lane| lane.solve_all(&job))
+        parallel::map(&self.lanes, self.lanes.len(), |lane| lane.solve_all(&job))
             .into_iter()
             .reduce(|first, second| first.into_iter().zip(second).map(|(a, b)| self.combine(a, b)).collect())
             .unwrap_or_else(|| failed(SolverError::NotFound))
@@ -133,22 +134,4 @@ impl Pool {
             .inspect_err(|_| drop(std::fs::remove_file(&path)))
             .map_err(|error| SolverError::Save(format!("{}: {error}", path.display())))
     }
-}
-
-/// Maps the items in order, on this thread and up to `jobs - 1` others.
-fn in_parallel<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < items.len());
-    let worker = || std::iter::from_fn(take).map(|at| (at, work(&items[at]))).collect::<Vec<_>>();
-    let mut results = std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, worker).ok();
-        let helpers: Vec<_> = (1..jobs.min(items.len())).map_while(spawn).collect();
-        let mut results = worker();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_by_key(|(at, _)| *at);
-    results.into_iter().map(|(_, result)| result).collect()
 }

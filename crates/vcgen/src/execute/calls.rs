@@ -42,15 +42,19 @@ impl Executor<'_> {
     }
 
     pub(super) fn function_call(&mut self, call: &Expr, function: &Function, scope: &Scope) -> Result<()> {
-        let (program, at) = (self.program, self.program.parts().function_index(function));
+        let program = self.program;
+        let at = self.program.parts().function_index(function);
         let recurses = self.recurses(Item::Function(at));
         if program.preconditions(at).is_empty() && !recurses {
             return Ok(());
         }
         let inner = self.pass(function.name(), function.parameters().iter(), call.operands(), scope)?;
         self.meet(program.preconditions(at), Some(call), &inner)?;
-        if let (true, Some(Item::Function(caller))) = (recurses, self.running) {
-            let (functions, own) = (&program.parts().functions, self.scope());
+        if let Some(Item::Function(caller)) = self.running
+            && recurses
+        {
+            let functions = &program.parts().functions;
+            let own = self.scope();
             self.lowers(
                 (&functions[caller].measure, &own),
                 (&functions[at].measure, &inner),
@@ -65,21 +69,31 @@ impl Executor<'_> {
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<()> {
-        let (program, outer, span) = (self.program, self.scope(), self.span);
+        let program = self.program;
+        let outer = self.scope();
+        let span = self.span;
         let (at, callee) = program.parts().callee(call);
+
+        // 1. The arguments are defined, and meet the preconditions.
         call.arguments.iter().try_for_each(|argument| self.defined(argument, &outer))?;
         let inner = self.pass(&callee.name, callee.parameter_vars(), &call.arguments, &outer)?;
         let first_goal = self.ledger.goals.len();
         self.meet(&callee.requires, None, &inner)?;
         let provisos = first_goal..self.ledger.goals.len();
-        if let (true, Some(Item::Procedure(caller))) = (self.recurses(Item::Procedure(at)), self.running) {
+
+        // 2. A recursive call lowers the measure, or one that is guessed.
+        if let Some(Item::Procedure(caller)) = self.running
+            && self.recurses(Item::Procedure(at))
+        {
             let own = &program.parts().procedures[caller].measure;
             self.lowers((own, &outer.on_entry()), (&callee.measure, &inner), None, None)?;
             if own.is_empty() {
                 self.descend_into(Item::Procedure(at), &outer.on_entry(), &inner)?;
             }
         }
-        // The body of a lemma that may not end would give facts that nothing holds to its ending.
+
+        // 3. The callee acts, by its body or by its contract. The body of a lemma that may not end would give
+        // facts that nothing holds to its ending.
         let summary = &program.analysis()[Item::Procedure(at)];
         let may_inline = !summary.recursive && (!callee.is_lemma || summary.plainly_returns());
         let after = match (&callee.body, &self.unrolling) {
@@ -90,7 +104,10 @@ impl Executor<'_> {
             }
             _ => self.apply_contract(call, inner, provisos)?,
         };
-        (self.state.scope, self.span) = (outer, span);
+
+        // 4. What it wrote and its results reach the caller's variables.
+        self.state.scope = outer;
+        self.span = span;
         for (theirs, ours) in program
             .analysis()
             .shared_writes(program.parts(), call)
@@ -109,18 +126,21 @@ impl Executor<'_> {
 
     /// Runs a callee's body, and gives its scope on return.
     pub(super) fn inline(&mut self, callee: usize, scope: Scope) -> Result<Scope> {
-        let (program, caller) = (self.program, self.running.replace(Item::Procedure(callee)));
+        let program = self.program;
+        let caller = self.running.replace(Item::Procedure(callee));
         self.state.scope = scope;
         // The caller's jumps must not land on the callee's labels, which may be the same ones.
         let waiting = std::mem::take(&mut self.jumps);
         self.body(&program.parts().procedures[callee])?;
-        (self.running, self.jumps) = (caller, waiting);
+        self.running = caller;
+        self.jumps = waiting;
         Ok(self.scope())
     }
 
     /// Gives the callee's scope on its return. `provisos` are the goals of its preconditions.
     fn apply_contract(&mut self, call: &Call, mut scope: Scope, provisos: Range<usize>) -> Result<Scope> {
-        let (parts, analysis) = (self.program.parts(), self.program.analysis());
+        let parts = self.program.parts();
+        let analysis = self.program.analysis();
         let (at, callee) = parts.callee(call);
         let writes = &analysis[Item::Procedure(at)].writes;
         let ours: Vec<_> =
@@ -155,6 +175,7 @@ impl Executor<'_> {
                 proved.unwrap_or(Support::Trust(clause.label.clone())),
             )?;
         }
+        // The callee promises nothing to a call that breaks a precondition.
         for entry in &mut self.ledger.entries[first_promise..] {
             if entry.origin == Origin::Contract {
                 entry.provisos = provisos.clone();

@@ -113,7 +113,8 @@ impl Executor<'_> {
 
     /// Does work about one arbitrary instance of a quantifier, whose facts are of no use afterwards.
     fn aside(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (state, chain) = (self.state.clone(), self.chain.clone());
+        let state = self.state.clone();
+        let chain = self.chain.clone();
         work(self)?;
         self.state = state;
         self.rewind(chain);

@@ -137,7 +137,8 @@ impl Executor<'_> {
 
     /// A version with the value of an expression. A search uses the value itself, which folds constants.
     pub(super) fn define(&mut self, name: &str, value: &Expr, scope: &Scope) -> Result<Version> {
-        let (term, version) = (self.term(value, scope)?, self.version(name, value.checked_ty())?);
+        let term = self.term(value, scope)?;
+        let version = self.version(name, value.checked_ty())?;
         if self.unrolling.is_some() {
             return Ok(Version { term, ..version });
         }
@@ -190,7 +191,8 @@ impl Executor<'_> {
         condition: (Expr, Scope),
         term: &Term,
     ) -> Result<()> {
-        let (expr, clause) = (check.expr.map_or(0, Expr::address), check.clause.map_or(0, address));
+        let expr = check.expr.map_or(0, Expr::address);
+        let clause = check.clause.map_or(0, address);
         let site = Site { kind: check.kind, context: self.context, expr, clause };
         if let Some(unrolling) = &mut self.unrolling {
             unrolling.failures.entry(site).or_default().push(self.state.path.and(&term.not()?)?);

@@ -20,7 +20,8 @@ impl Executor<'_> {
         }
 
         // 1. The clauses hold on entry.
-        let (entry, chain) = (self.state.clone(), self.chain.clone());
+        let entry = self.state.clone();
+        let chain = self.chain.clone();
         self.invariants(statement, looping, Kind::InvariantEntry)?;
         self.rewind(chain);
         self.state = entry;
@@ -58,7 +59,8 @@ impl Executor<'_> {
     }
 
     fn any_iteration(&mut self, statement: &Stmt, looping: &Loop, before: &Scope) -> Result<()> {
-        let (program, blocks) = (self.program, [&looping.setup, &looping.body]);
+        let program = self.program;
+        let blocks = [&looping.setup, &looping.body];
 
         // 2. What the loop may write is forgotten, even if it is not listed, and the clauses are assumed.
         let statements = blocks.iter().flat_map(|block| block.statements());
@@ -81,7 +83,8 @@ impl Executor<'_> {
         let span = looping.guard.span().or(statement.span);
 
         // 3. With the guard, the body restores the clauses.
-        let (chain, waiting) = (self.chain.clone(), self.jumps.len());
+        let chain = self.chain.clone();
+        let waiting = self.jumps.len();
         self.take(&fork, true, Origin::Guard)?;
         if looping.unrolled == 0 {
             self.probe(Place::LoopBody, span);

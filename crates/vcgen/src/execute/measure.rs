@@ -24,7 +24,8 @@ impl Executor<'_> {
         call: Option<&Expr>,
         span: Option<Span>,
     ) -> Result<()> {
-        let (mut scope, mut condition) = (Scope::default(), None);
+        let mut scope = Scope::default();
+        let mut condition = None;
         for (earlier, later) in before.0.iter().zip(after.0).rev() {
             let alike = earlier.checked_ty() == later.checked_ty()
                 && matches!(later.checked_ty(), Type::Machine { .. });
@@ -34,7 +35,8 @@ impl Executor<'_> {
                 scope.now.insert_mut(var.id(), self.define("measure", &part, from)?);
                 Ok(var)
             };
-            let (was, is) = (read(earlier, before.1)?, read(later, after.1)?);
+            let was = read(earlier, before.1)?;
+            let is = read(later, after.1)?;
             let here = is.lt(&was).and(was.ge(0));
             condition = Some(condition.map_or(here.clone(), |rest| here.or(is.equals(&was).and(rest))));
         }

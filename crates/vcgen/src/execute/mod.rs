@@ -140,6 +140,7 @@ impl<'p> Executor<'p> {
     }
 
     fn statement(&mut self, statement: &Stmt) -> Result<()> {
+        // A jump may land here even if nothing falls through.
         if let Action::Mark(label) = &statement.action {
             return self.arrive(&Target::Label(label.clone()), 0);
         }
@@ -147,7 +148,8 @@ impl<'p> Executor<'p> {
             return Ok(());
         }
         self.encoder.step()?;
-        (self.context, self.span) = (Context::of(statement), statement.span);
+        self.context = Context::of(statement);
+        self.span = statement.span;
         if let (Some(span), None) = (statement.span, &self.unrolling) {
             self.ledger.statements.push((span, self.point()));
         }
@@ -201,7 +203,8 @@ impl<'p> Executor<'p> {
 
     /// Requires a clause to be defined and true in the present state.
     fn establish(&mut self, kind: Kind, clause: &Clause) -> Result<()> {
-        let (scope, condition) = (self.scope(), &clause.condition);
+        let scope = self.scope();
+        let condition = &clause.condition;
         self.defined(condition, &scope)?;
         let span = if kind == Kind::Assertion { self.span.or(condition.span()) } else { condition.span() };
         self.check(Check { span, clause: Some(clause), ..Check::new(kind, condition) }, condition, &scope)

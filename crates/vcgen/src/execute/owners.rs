@@ -10,7 +10,8 @@ use crate::{Clause, Expr, Kind, Origin, Place, Procedure, Var};
 
 impl Executor<'_> {
     pub(super) fn owner(&mut self) -> Result<()> {
-        let (parts, analysis) = (self.program.parts(), self.program.analysis());
+        let parts = self.program.parts();
+        let analysis = self.program.analysis();
         for axiom in relevant_axioms(parts, self.running) {
             self.assume(axiom, &self.scope(), Origin::Axiom, Support::Trust(axiom.label.clone()))?;
         }

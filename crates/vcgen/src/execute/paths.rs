@@ -59,8 +59,8 @@ impl Executor<'_> {
             Some((Op::Not, [operand])) => operand.clone(),
             _ => !fork.condition,
         };
-        let (span, content) =
-            (fork.condition.span().or(self.span), Content::Holds(shown, fork.scope.clone()));
+        let span = fork.condition.span().or(self.span);
+        let content = Content::Holds(shown, fork.scope.clone());
         let entry = self.enter(definition, origin, span, content, Support::Given);
         self.ledger.regions[self.state.region].condition = Some(entry);
         Ok(())
@@ -85,8 +85,10 @@ impl Executor<'_> {
         scope: &Scope,
         mut arm: impl FnMut(&mut Self, bool) -> Result<()>,
     ) -> Result<()> {
-        let (fork, span) = (self.fork(condition, scope)?, self.span);
-        let (mut ends, mut whole) = (Vec::new(), true);
+        let fork = self.fork(condition, scope)?;
+        let span = self.span;
+        let mut ends = Vec::new();
+        let mut whole = true;
         for holds in [true, false] {
             self.span = span;
             self.take(&fork, holds, Origin::Branch)?;
@@ -99,6 +101,7 @@ impl Executor<'_> {
         }
         self.span = span;
         self.join(ends)?;
+        // If neither arm narrowed its path, the two together are the path before the fork, which is a simpler term.
         if whole {
             self.state.path = fork.from.path;
         }
@@ -141,6 +144,7 @@ impl Executor<'_> {
             let definition = self.start_region(parents, dominator.unwrap_or(0))?;
             self.note(definition);
         }
+        // A variable that some state lacks has gone out of scope. One whose versions differ gets a merged one.
         for (id, latest) in &last.scope.now {
             match states.iter().map(|state| state.scope.now.get(id)).collect::<Option<Vec<_>>>() {
                 None => drop(self.state.scope.now.remove_mut(id)),
@@ -156,8 +160,8 @@ impl Executor<'_> {
 
     fn merge(&mut self, states: &[State], up_to: &[Term], versions: &[&Version]) -> Result<Version> {
         let last = versions.len() - 1;
-        let (mut term, mut sources) =
-            (versions[last].term.clone(), vec![(versions[last].clone(), states[last].region)]);
+        let mut term = versions[last].term.clone();
+        let mut sources = vec![(versions[last].clone(), states[last].region)];
         for at in (0..last).rev().filter(|&at| versions[at].term != versions[at + 1].term) {
             term = up_to[at].ite(&versions[at].term, &term)?;
             sources.push((versions[at].clone(), states[at].region));

@@ -59,7 +59,9 @@ impl Executor<'_> {
 
     pub(super) fn unroll_loop(&mut self, statement: &Stmt, looping: &Loop) -> Result<()> {
         self.invariants(statement, looping, Kind::InvariantEntry)?;
-        let (mut exits, waiting, mut left) = (Vec::new(), self.jumps.len(), self.limits().bound);
+        let mut exits = Vec::new();
+        let waiting = self.jumps.len();
+        let mut left = self.limits().bound;
         while !self.is_dead() {
             let head = self.scope();
             self.before_guard(statement, looping)?;

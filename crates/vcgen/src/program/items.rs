@@ -5,10 +5,15 @@ use std::sync::Arc;
 use super::stmt::Block;
 use crate::{Clause, Expr, Span, Stmt, Type, Var};
 
+/// How a procedure takes a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Passing {
+#[non_exhaustive]
+pub enum Passing {
+    /// The body can only read it.
     Value,
+    /// Its final value is copied back.
     Reference,
+    /// As a reference, but only its elements may be written.
     FixedLength,
 }
 
@@ -179,10 +184,15 @@ pub struct Definition {
     pub(crate) measure: Vec<Expr>,
 }
 
+/// What gives a function its values.
 #[derive(Clone, Debug)]
-pub(crate) enum Meaning {
+#[non_exhaustive]
+pub enum Meaning {
+    /// Only axioms.
     Uninterpreted,
+    /// This expression.
     Body(Expr),
+    /// The procedure of this name.
     Procedure(String),
 }
 

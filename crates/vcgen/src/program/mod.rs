@@ -16,6 +16,7 @@ pub(crate) mod stmt;
 mod types;
 mod unset;
 mod var;
+pub mod view;
 
 use std::fmt;
 use std::sync::Arc;

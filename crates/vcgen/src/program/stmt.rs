@@ -50,10 +50,15 @@ impl std::hash::Hash for Label {
 
 /// Where a jump goes. Every jump goes forwards.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
+#[non_exhaustive]
+pub enum Target {
+    /// Past the innermost loop.
     Break,
+    /// To the end of that loop's body.
     Continue,
+    /// To the end of the procedure.
     Return,
+    /// To where this label is marked.
     Label(Label),
 }
 

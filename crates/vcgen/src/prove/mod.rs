@@ -188,7 +188,8 @@ impl Prover<'_> {
 
     /// Asks everything in the order of the chains of facts, so that each fact is sent once.
     fn first_pass(&mut self, ledgers: &[Arc<Ledger>]) {
-        let (mut questions, mut index) = (Vec::new(), 0);
+        let mut questions = Vec::new();
+        let mut index = 0;
         for ledger in ledgers {
             let wanted = |at: &usize| self.options.branches || !ledger.probes[*at].place.is_branch();
             let mut probes = (0..ledger.probes.len()).filter(wanted).peekable();

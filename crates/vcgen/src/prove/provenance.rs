@@ -181,7 +181,8 @@ impl<'a> Provenance<'a> {
         let Meaning::Procedure(name) = &program.parts().functions[at].meaning else { return };
         let procedure = &program.parts().procedures[name];
         for Clause { condition, label } in procedure.ensures.iter().filter(|_| procedure.body.is_none()) {
-            let (statement, span) = (program.show(condition).into(), condition.span().or(procedure.span));
+            let statement = program.show(condition).into();
+            let span = condition.span().or(procedure.span);
             let premise = Premise { kind: PremiseKind::Contract, statement, label: label.clone(), span };
             self.trusting.entry(premise).or_default().push(node);
         }

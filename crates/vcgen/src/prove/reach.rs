@@ -56,7 +56,8 @@ impl Reach {
     pub(super) fn empties(&self, obligation: &Obligation, premises: &[Premise]) -> bool {
         let probe = &self.ledger.probes[self.position];
         let rests_on = |kind| premises.iter().any(|premise| premise.kind() == kind);
-        let (here, there) = (probe.question.point.region, obligation.goal().question.point.region);
+        let here = probe.question.point.region;
+        let there = obligation.goal().question.point.region;
         match probe.place {
             Place::Axioms => rests_on(PremiseKind::Axiom),
             _ if !Arc::ptr_eq(&self.ledger, &obligation.ledger) => false,

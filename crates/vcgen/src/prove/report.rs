@@ -137,7 +137,8 @@ impl Prover<'_> {
                             .find(|reach| reach.empties(obligation, &premises))
                             .copied()
                             .cloned();
-                        let (position, partial) = (obligation.position, unmeasured || a_measure_fails);
+                        let position = obligation.position;
+                        let partial = unmeasured || a_measure_fails;
                         Verdict::Holds(Proof { used, position, premises, partial, vacuity })
                     }
                     _ => Verdict::Unknown(match standing.undecided {

@@ -37,7 +37,8 @@ impl Ledgers {
     }
 
     fn of(&mut self, obligation: &Obligation) -> Option<Arc<Ledger>> {
-        let (first, settings) = (&obligation.ledger, self.0);
+        let first = &obligation.ledger;
+        let settings = self.0;
         if settings.size.is_none() && !obligation.goal().question.fenced {
             return Some(first.clone());
         }
@@ -86,8 +87,9 @@ impl Prover<'_> {
     }
 
     fn refute(&mut self, settings: Settings) {
-        let (mut ledgers, mut unrollings, mut questions) =
-            (Ledgers::new(settings), FxHashMap::default(), Vec::new());
+        let mut ledgers = Ledgers::new(settings);
+        let mut unrollings = FxHashMap::default();
+        let mut questions = Vec::new();
         for (index, obligation) in self.those(|index| self.standings[index].is_open()) {
             if let Some(ledger) = ledgers.of(obligation) {
                 let query = within(state_query(&ledger, obligation), IN_ROUND);
@@ -102,7 +104,8 @@ impl Prover<'_> {
         };
         let mut too_large = Vec::new();
         for (index, obligation) in self.those(unsettled) {
-            let (program, owner) = (&obligation.ledger.program, obligation.ledger.owner);
+            let program = &obligation.ledger.program;
+            let owner = obligation.ledger.owner;
             let unrolled = || unroll(program, owner, settings, iterations).map(Rc::new);
             let unrolling = unrollings.entry(owner).or_insert_with(unrolled).clone();
             match unrolling.and_then(|unrolling| Ok((execution_query(&unrolling, obligation)?, unrolling))) {
@@ -189,7 +192,8 @@ impl Prover<'_> {
         let is_made = |made: &Term| model.eval(made).is_ok_and(|made| made.as_bool() == Some(true));
         let made = unrolling.choices.iter().filter(|(made, _)| is_made(made));
         let values: Vec<_> = made.map(|(_, version)| read(model, &version.ty, &version.term)).collect();
-        let (program, owner) = (&obligation.ledger.program, obligation.ledger.owner.ok_or_else(unreadable)?);
+        let program = &obligation.ledger.program;
+        let owner = obligation.ledger.owner.ok_or_else(unreadable)?;
         let run = |inputs: Vec<(Var, Value)>| {
             let mut choices = Vec::new();
             let mut choose = |var: &Var| {

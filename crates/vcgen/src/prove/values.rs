@@ -34,7 +34,8 @@ pub(super) fn read(model: &Model, ty: &Type, term: &Term) -> Option<Value> {
     Some(match ty {
         Type::Seq(element) => {
             let length = usize::try_from(model.eval(&extent(term).ok()?).ok()?.as_int()?).ok();
-            let (length, items) = (length.filter(|&length| length <= MAX_READ_LENGTH)?, contents(term).ok()?);
+            let length = length.filter(|&length| length <= MAX_READ_LENGTH)?;
+            let items = contents(term).ok()?;
             let item = |at| read(model, element, &items.select(&Term::int(at)).ok()?);
             Value::Seq(Arc::new((0..length).map(item).collect::<Option<_>>()?))
         }

@@ -12,8 +12,9 @@ use super::encode::Encoded;
 use super::link::{GaveUp, Goal, Link, Solved, switch};
 use crate::Fairness;
 use crate::system::Expr;
+use crate::system::bits::Logic;
 use crate::system::replay::Rows;
-use crate::tableau::{Built, Gates, Logic, Plan, Tester};
+use crate::tableau::{Built, Counters, Gates, Plan, Tester};
 
 /// Boolean terms, with the tester's bits at one position.
 struct At(usize);
@@ -32,7 +33,9 @@ impl Logic for At {
     fn ite(&self, condition: &Term, then: &Term, otherwise: &Term) -> Built<Self> {
         Ok(condition.ite(then, otherwise).expect("all are Booleans"))
     }
+}
 
+impl Counters for At {
     fn memory(&self, index: u32) -> [Term; 2] {
         [self.0, self.0 + 1].map(|position| Term::var(&format!("t{index}_{position}"), Sort::Bool))
     }

@@ -162,7 +162,8 @@ impl Session<'_> {
 
 fn product(sets: &mut Sets<'_>, gates: &Gates<Expr>) -> Found<Product> {
     // Formulas that users give were refused earlier, in words. This is one made from a CTL formula.
-    let plan = Plan::new(gates, true).ok_or(StopReason::States(0))?;
+    // A tester that is too wide has more states than any limit can allow.
+    let plan = Plan::new(gates, true).ok_or(StopReason::States(u64::MAX))?;
     let atoms = gates.atoms.iter().map(|atom| sets.space.atom(sets.encoder, sets.problem, atom.index()));
     let atoms: Vec<Bdd> = atoms.collect::<Found<_>>()?;
     let manager = &sets.encoder.manager;

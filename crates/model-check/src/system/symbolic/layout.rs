@@ -6,10 +6,9 @@ use num_bigint::BigInt;
 
 use super::manager::{Bdd, Done, Level, Manager, Point};
 use super::order::groups;
-use super::vector::Vector;
 use crate::system::backend::{Refusal, Reply};
+use crate::system::bits::Arithmetic;
 use crate::system::replay::{Problem, Row};
-use crate::system::types::Members;
 use crate::system::{Terms, Type};
 use crate::tableau::TESTER_BITS;
 
@@ -51,40 +50,21 @@ impl Layout {
         Ok(layout)
     }
 
-    fn stored(&self, manager: &Manager, variable: usize, is_next: bool) -> Vector {
-        Vector::unsigned(self.levels[variable].iter().map(|level| manager.bit(level + Level::from(is_next))))
-    }
-
-    pub(super) fn value(
-        &self,
-        manager: &Manager,
-        terms: &Terms,
-        variable: usize,
-        is_next: bool,
-    ) -> Done<Vector> {
-        let stored = self.stored(manager, variable, is_next);
-        match &terms.variables[variable].members {
-            Members { ty: Type::Word { width, signed }, .. } => Ok(stored.wrapped(*width as usize, *signed)),
-            Members { list: None, bounds, .. } => {
-                manager.add(&stored, &Vector::constant(bounds.low), usize::MAX)
-            }
-            Members { list: Some(list), .. } => {
-                let mut values = Vec::from_iter(list.iter().map(|&member| Vector::constant(member)));
-                for bit in 0..self.levels[variable].len() {
-                    let pair =
-                        |pair: &[Vector]| manager.select(stored.bit(bit), &pair[pair.len() - 1], &pair[0]);
-                    values = values.chunks(2).map(pair).collect::<Done<_>>()?;
-                }
-                Ok(values.swap_remove(0))
-            }
-        }
+    pub(super) fn bit(&self, manager: &Manager, variable: usize, is_next: bool, place: usize) -> Bdd {
+        manager.bit(self.levels[variable][place] + Level::from(is_next))
     }
 
     /// The codes that stand for a value.
     pub(super) fn domain(&self, manager: &Manager, terms: &Terms, variable: usize, is_next: bool) -> Done {
         let members = &terms.variables[variable].members;
         match members.last_index().filter(|_| !members.ty.is_word()) {
-            Some(last) => manager.less(&self.stored(manager, variable, is_next), &Vector::constant(last + 1)),
+            Some(last) => {
+                let circuits = Arithmetic(manager);
+                let places = 0..self.levels[variable].len();
+                let stored =
+                    circuits.unsigned(places.map(|place| self.bit(manager, variable, is_next, place)));
+                circuits.less(&stored, &circuits.constant(last + 1))
+            }
             None => Ok(Bdd::True),
         }
     }

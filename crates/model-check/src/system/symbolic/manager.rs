@@ -16,7 +16,8 @@ use oxidd::{
 use rustc_hash::FxBuildHasher;
 
 use super::room::with_room;
-use crate::tableau::Logic;
+use crate::system::bits::Logic;
+use crate::tableau::Counters;
 
 /// A node, its share of the unique table, and its share of the cache.
 const BYTES_PER_NODE: usize = 40;
@@ -340,6 +341,20 @@ impl Logic for Manager {
         self.ite(condition, then, otherwise)
     }
 
+    fn and(&self, a: &Bdd, b: &Bdd) -> Done {
+        self.and(a, b)
+    }
+
+    fn or(&self, a: &Bdd, b: &Bdd) -> Done {
+        self.or(a, b)
+    }
+
+    fn xor(&self, a: &Bdd, b: &Bdd) -> Done {
+        self.xor(a, b)
+    }
+}
+
+impl Counters for Manager {
     fn memory(&self, index: u32) -> [Bdd; 2] {
         [self.bit(2 * index), self.bit(2 * index + 1)]
     }

@@ -12,7 +12,6 @@ mod order;
 mod room;
 mod safety;
 mod space;
-mod vector;
 mod violations;
 
 pub(super) use backend::Symbolic;

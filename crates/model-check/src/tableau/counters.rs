@@ -1,34 +1,15 @@
-//! Boolean functions of a tester's bits, whether as diagrams or as a solver's terms.
+//! A tester's binary counters, whether as diagrams or as a solver's terms.
 
 use certes_base::StopReason;
+
+use crate::system::bits::Logic;
 
 pub(crate) type Built<L> = Result<<L as Logic>::Bit, StopReason>;
 
 /// Numbers are unsigned, of equal length, with the highest bit first.
-pub(crate) trait Logic: Sized {
-    type Bit: Clone;
-
-    fn constant(&self, value: bool) -> Self::Bit;
-    fn not(&self, a: &Self::Bit) -> Self::Bit;
-    fn ite(&self, condition: &Self::Bit, then: &Self::Bit, otherwise: &Self::Bit) -> Built<Self>;
+pub(crate) trait Counters: Logic + Sized {
     /// A bit of the tester, now and next.
     fn memory(&self, index: u32) -> [Self::Bit; 2];
-
-    fn and(&self, a: &Self::Bit, b: &Self::Bit) -> Built<Self> {
-        self.ite(a, b, &self.constant(false))
-    }
-
-    fn or(&self, a: &Self::Bit, b: &Self::Bit) -> Built<Self> {
-        self.ite(a, &self.constant(true), b)
-    }
-
-    fn implies(&self, a: &Self::Bit, b: &Self::Bit) -> Built<Self> {
-        self.ite(a, b, &self.constant(true))
-    }
-
-    fn minus(&self, a: &Self::Bit, b: &Self::Bit) -> Built<Self> {
-        self.and(a, &self.not(b))
-    }
 
     fn number(&self, value: u64, bits: usize) -> Vec<Self::Bit> {
         (0..bits).rev().map(|bit| self.constant(value >> bit & 1 == 1)).collect()
@@ -46,7 +27,8 @@ pub(crate) trait Logic: Sized {
 
     /// One less than a number that is not zero.
     fn decremented(&self, a: &[Self::Bit]) -> Result<Vec<Self::Bit>, StopReason> {
-        let (mut borrow, mut bits) = (self.constant(true), Vec::new());
+        let mut borrow = self.constant(true);
+        let mut bits = Vec::new();
         for bit in a.iter().rev() {
             bits.insert(0, self.ite(&borrow, &self.not(bit), bit)?);
             borrow = self.minus(&borrow, bit)?;

@@ -124,3 +124,22 @@ fn a_word_in_quotes_is_a_value_and_never_a_variable() {
     }
     assert!(lower(r#"m = "y""#).unwrap_err().message().contains("not a value"));
 }
+
+/// NuSMV 2.7 and its manual ask nothing of the steps before the first. NuSMV 2.6 failed `H` there.
+#[test]
+fn bounded_past_operators_stop_at_the_first_step() {
+    for (formula, expected) in [
+        ("H [0,1] TRUE", "true"),
+        ("!(H [0,1] TRUE)", "false"),
+        ("H [1,2] FALSE", "true"),
+        ("X H [1,2] FALSE", "false"),
+        ("X H [1,2] x = 0", "true"),
+        ("X X H [1,2] x = 0", "false"),
+        ("O [0,1] TRUE", "true"),
+        ("O [1,2] TRUE", "false"),
+        ("X O [1,2] x = 0", "true"),
+        ("TRUE S [1,2] TRUE", "false"),
+    ] {
+        assert_eq!(check(&format!("{COUNTER} LTLSPEC {formula}")).as_deref(), Ok(expected), "{formula}");
+    }
+}

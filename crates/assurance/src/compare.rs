@@ -1,6 +1,6 @@
 //! What got weaker between two cases.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use crate::scope::Unstated;
@@ -34,7 +34,8 @@ impl fmt::Display for Regression {
 }
 
 impl Case {
-    /// Everything in `earlier` that is not known to be at least as strong now, matched by identifier.
+    /// Everything in `earlier` that is not known to be at least as strong now, matched by identifier. A claim
+    /// that was known by its statement is also found under a new identifier, if the statement is the same.
     ///
     /// The comparison fails closed. A move between labels that are not comparable counts, and so does a
     /// changed statement, since a bound of 9 in place of 5 is a weaker claim with the same label.
@@ -46,13 +47,16 @@ impl Case {
             }
         };
         let mut weakened = vec![false; self.claims().len()];
+        let renamed = self.renamed_since(earlier);
+        let mut is_still_made = vec![false; earlier.claims().len()];
         for now in self.order.iter().map(|&index| self.at(index)) {
-            let Some(then) = earlier.get(now.id()) else { continue };
+            let Some(then) = earlier.get(now.id()).or(renamed.get(&now.index).copied()) else { continue };
+            is_still_made[then.index] = true;
             let reasons = losses(then, now, &weakened);
             weakened[now.index] = !reasons.is_empty();
             note(&|| Subject::Claim(now.id().to_owned()), reasons);
         }
-        for then in earlier.claims().filter(|then| self.get(then.id()).is_none()) {
+        for then in earlier.claims().filter(|then| !is_still_made[then.index]) {
             // Doing without an assumption is a gain.
             if then.claim().label() != Some(Label::Assumed) {
                 note(&|| Subject::Claim(then.id().to_owned()), vec!["is no longer made".to_owned()]);
@@ -80,6 +84,26 @@ impl Case {
             }
         }
         regressions
+    }
+
+    /// The claims of `earlier` that were known by their statement, by the position of the new claim that makes it.
+    fn renamed_since<'a>(&self, earlier: &'a Case) -> HashMap<usize, Provenance<'a>> {
+        let mut newcomers = HashMap::<_, Vec<_>>::new();
+        for now in self.claims().filter(|now| earlier.get(now.id()).is_none()) {
+            newcomers.entry(now.claim().statement()).or_default().push(now);
+        }
+        let successor = |then: Provenance<'a>| {
+            let statement = then.claim().statement();
+            // Before the statement may stand the name of a report, and after it a number.
+            let (report, number) = then.id().split_once(statement)?;
+            if !number.is_empty() && !number.starts_with(" #") {
+                return None;
+            }
+            let candidates = newcomers.get_mut(statement)?;
+            let at = candidates.iter().position(|now| now.id().starts_with(report))?;
+            Some((candidates.remove(at).index, then))
+        };
+        earlier.claims().filter(|then| self.get(then.id()).is_none()).filter_map(successor).collect()
     }
 }
 

@@ -1,9 +1,9 @@
 //! A report as assurance claims.
 
 use certes_assurance::{Claim, Evidence, Scope};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Finding, Place, Premise, PremiseKind, Proof, Report, Verdict};
+use crate::{Finding, Kind, Obligation, Place, Premise, PremiseKind, Proof, Report, Verdict};
 
 /// A [`Report`] as claims of `certes-assurance`, with distinct identifiers that mention no place.
 /// Together they make a [`Case`](certes_assurance::Case).
@@ -41,15 +41,16 @@ impl Report {
         let premises = self.premises();
         let assumed: Vec<_> = premises.iter().map(|premise| assumed(premise, &mut distinct)).collect();
         let ids: FxHashMap<_, _> = premises.into_iter().zip(assumed.iter().map(Claim::id)).collect();
-        let claim = |finding: &Finding| {
-            let (obligation, verdict) = (finding.obligation(), finding.verdict());
+        let claim = |(finding, identifier): (&Finding, String)| {
+            let obligation = finding.obligation();
+            let verdict = finding.verdict();
             let outcome = match verdict {
                 Verdict::Holds(proof) => evidence(proof).into(),
                 Verdict::Refuted(_) => certes_assurance::Verdict::refuted(verdict.to_string()),
                 Verdict::Unproved(_) => certes_assurance::Verdict::unknown(verdict.to_string()),
                 Verdict::Unknown(why) => certes_assurance::Verdict::unknown(why.to_string()),
             };
-            let claim = Claim::new(distinct(obligation.identifier()), obligation.name(), outcome);
+            let claim = Claim::new(distinct(identifier), obligation.name(), outcome);
             let Some(proof) = verdict.proof() else { return claim };
             let mut scope = if has_reals { Scope::new().over_reals() } else { Scope::new() };
             if proof.is_partial() {
@@ -63,7 +64,7 @@ impl Report {
                 None => claim,
             }
         };
-        let findings = self.findings().iter().map(claim).collect();
+        let findings = self.findings().iter().zip(identifiers(self.findings())).map(claim).collect();
         let consistency = self.inconsistency().map(|reach| {
             let name = match reach.place() {
                 Place::Axioms => "the axioms are consistent",
@@ -73,6 +74,26 @@ impl Report {
         });
         Claims { findings, premises: assumed, consistency }
     }
+}
+
+/// What each finding's claim is known by. A label outlasts a rewording of its clause, so it is preferred to the name.
+fn identifiers(findings: &[Finding]) -> Vec<String> {
+    // An inference's label is its whole statement already.
+    let by_label = |obligation: &Obligation| {
+        let label = obligation.label().filter(|_| obligation.kind() != Kind::Inference)?;
+        Some(format!("{}: {} {label}", obligation.owner(), obligation.kind()))
+    };
+    let obligations = || findings.iter().map(Finding::obligation);
+    let mut bearers = FxHashMap::<_, FxHashSet<_>>::default();
+    for obligation in obligations() {
+        bearers.entry(by_label(obligation)).or_default().insert(obligation.name());
+    }
+    // Clauses that share a label could be told apart only by their order, and a new one would take another's links.
+    let identifier = |obligation| match by_label(obligation) {
+        label if bearers[&label].len() > 1 => obligation.name(),
+        label => label.unwrap_or_else(|| obligation.name()),
+    };
+    obligations().map(identifier).collect()
 }
 
 fn evidence(proof: &Proof) -> Evidence {

@@ -61,5 +61,7 @@ pub(super) fn meanwhile<I: Sync, T: Send>(
         next.store(items.len(), Relaxed);
         Vec::new()
     };
-    gather((jobs - 1).min(items.len() / BLOCK), helper, own_and_stop).map(|(_, result)| result).collect()
+    gather(jobs.saturating_sub(1).min(items.len() / BLOCK), helper, own_and_stop)
+        .map(|(_, result)| result)
+        .collect()
 }

@@ -333,3 +333,20 @@ fn a_trigger_that_cannot_be_evaluated_has_not_fired_in_any_engine() {
         assert_eq!(verdict.unwrap(), Verdict::Holds(vacuity), "{engine}");
     }
 }
+
+#[test]
+fn the_first_engine_of_a_list_leaves_its_proof_with_each_property_that_holds() {
+    for engines in [ENGINES.to_vec(), ENGINES.iter().rev().copied().collect()] {
+        let mut system = System::new();
+        let n = system.state("n", Domain::Range(0, 3)).unwrap();
+        let properties = [4, 3].map(|limit| {
+            let limit = system.terms().integer(limit);
+            Property::Invariant(system.terms().binary(Op::Lt, n, limit, Span::default()).unwrap())
+        });
+        let mut checker = SystemChecker::new(system).unwrap().with_engines(engines.clone());
+        checker.check_all(&properties, &Budget::unlimited()).unwrap();
+        let [Some(proof), None] = checker.proofs() else { panic!("{:?}", checker.proofs()) };
+        assert_eq!(proof.engine, engines[0]);
+        assert_eq!(proof.searched.states, 4_u8.into());
+    }
+}

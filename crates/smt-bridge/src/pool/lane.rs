@@ -4,9 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use certes_base::Progress;
-
-use certes_base::parallel;
+use certes_base::{Progress, parallel};
 
 use crate::query::{self, Chain};
 use crate::{

@@ -181,18 +181,6 @@ impl Obligation {
         format!("{}: {}", self.owner(), self.statement())
     }
 
-    /// What its claim is known by: its [name](Self::name), or if its clause has a label, words that quote only that.
-    /// So it outlasts a rewording of the clause.
-    pub fn identifier(&self) -> String {
-        match self.label() {
-            // An inference's label is its whole statement already.
-            Some(label) if self.kind() != Kind::Inference => {
-                format!("{}: {} {label}", self.owner(), self.kind())
-            }
-            _ => self.name(),
-        }
-    }
-
     /// What it says, in words.
     pub fn statement(&self) -> String {
         let mut text = self.ledger.program.show(&self.goal().subject);

@@ -26,3 +26,9 @@ pub use budget::{Budget, StopReason};
 pub use cancel::CancelToken;
 pub use progress::Progress;
 pub use span::Span;
+
+/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
+#[cfg(feature = "stack")]
+pub fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}

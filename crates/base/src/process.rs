@@ -1,10 +1,13 @@
-//! Runs another program to its end, within a budget, and leaves none of its processes behind.
+//! Runs other programs, and leaves none of their processes behind.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::time::Duration;
+
+#[cfg(unix)]
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{Budget, StopReason};
 
@@ -34,18 +37,43 @@ pub struct Finished {
     pub errors: String,
 }
 
-/// The leader of a group of processes, such as a compiler and its linker. Dropping it kills them all.
-struct Group(Child);
+/// A child process. Dropping it kills and reaps it.
+#[derive(Debug)]
+pub struct Supervised {
+    child: Child,
+    leads_group: bool,
+}
 
-impl Drop for Group {
-    fn drop(&mut self) {
+impl Supervised {
+    /// Starts a command. If it leads a group, what it starts ends with it, as a compiler's linker must.
+    pub fn spawn(command: &mut Command, leads_group: bool) -> io::Result<Self> {
         #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        if leads_group {
+            std::os::unix::process::CommandExt::process_group(command, 0);
         }
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        Ok(Self { child: command.spawn()?, leads_group })
+    }
+
+    /// Its three standard streams, if all are pipes and have not been taken.
+    pub fn take_pipes(&mut self) -> Option<(ChildStdin, ChildStdout, ChildStderr)> {
+        Some((self.child.stdin.take()?, self.child.stdout.take()?, self.child.stderr.take()?))
+    }
+
+    /// Kills and reaps it, and says how it ended.
+    pub fn end(&mut self) -> io::Result<ExitStatus> {
+        // Only once: after the child is reaped its number may be another process's.
+        if std::mem::take(&mut self.leads_group) {
+            #[cfg(unix)]
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
+        let _ = self.child.kill();
+        self.child.wait()
+    }
+}
+
+impl Drop for Supervised {
+    fn drop(&mut self) {
+        let _ = self.end();
     }
 }
 
@@ -67,13 +95,10 @@ pub fn run(
         .stdin(Stdio::null())
         .stdout(output_file.try_clone()?)
         .stderr(stderr.try_clone()?);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-
-    let mut group = Group(command.spawn()?);
+    let mut group = Supervised::spawn(command, true)?;
     let mut pause = Duration::from_micros(200);
     let status = loop {
-        let status = group.0.try_wait()?;
+        let status = group.child.try_wait()?;
         if output_file.metadata()?.len() + errors_file.metadata()?.len() > MOST_OUTPUT {
             return Err(io::Error::other(format!(
                 "it prints more than the limit of {} MiB",

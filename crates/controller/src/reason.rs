@@ -4,20 +4,26 @@ use std::time::Duration;
 use crate::{StopReason, model_check};
 
 /// Why there is no verdict.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Reason {
     /// The budget ran out, or was cancelled.
+    #[error("{0}")]
     Stopped(StopReason),
     /// One obligation took all [its time](crate::Options::with_time_each).
+    #[error("{}", StopReason::Time(*.0))]
     Timeout(Duration),
     /// The model checker or its solver gave up.
+    #[error("{0}")]
     Engine(model_check::Reason),
     /// One of this crate's limits of size was reached, as told.
+    #[error("{0}")]
     Limit(String),
     /// The method does not decide such a case, as told.
+    #[error("{0}")]
     Inconclusive(String),
     /// A solver, another program or a replay failed, as told.
+    #[error("{0}")]
     Failed(String),
 }
 
@@ -28,11 +34,7 @@ impl Reason {
     }
 
     pub(crate) fn of_engine(reason: model_check::Reason) -> Self {
-        if let model_check::Reason::Stopped(reason) = reason {
-            Self::Stopped(reason)
-        } else {
-            Self::Engine(reason)
-        }
+        reason.stop_reason().map_or(Self::Engine(reason), Self::Stopped)
     }
 
     pub(crate) fn inconclusive(why: impl Into<String>) -> Self {
@@ -41,16 +43,5 @@ impl Reason {
 
     pub(crate) fn failed(error: impl fmt::Display) -> Self {
         Self::Failed(error.to_string())
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Stopped(reason) => reason.fmt(f),
-            Self::Timeout(limit) => StopReason::Time(*limit).fmt(f),
-            Self::Engine(reason) => reason.fmt(f),
-            Self::Limit(text) | Self::Inconclusive(text) | Self::Failed(text) => f.write_str(text),
-        }
     }
 }

@@ -1,14 +1,12 @@
 //! Where a verdict comes from: the violation behind "false", and the gaps behind "unknown".
 
-use std::hash::Hash;
 use std::ops::Range;
 
-use certes_base::Budget;
-use certes_mtl_core::{Formula, Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
+use certes_mtl_core::{Interval, Node, Polarity, Side, Subformula, Temporal, Truth};
 
+use crate::Marking;
 use crate::passes::Passes;
 use crate::track::{self, Bits, Junction, Shape, Track};
-use crate::{Marking, Trace, TraceError};
 
 /// Something that a verdict of unknown hangs on.
 #[derive(Clone, Debug)]
@@ -30,19 +28,6 @@ pub enum GapKind {
     OpenObligation,
     /// An atom's value was not recorded.
     UnknownValue,
-}
-
-impl<A: Clone + Eq + Hash> Trace<A> {
-    /// The left side of an implication that none of these runs shows to hold, which makes it vacuous.
-    pub fn silent_trigger<'a, 'f>(
-        runs: impl IntoIterator<Item = &'a Self>,
-        formula: &'f Formula<A>,
-    ) -> Result<Option<Subformula<'f, A>>, TraceError>
-    where
-        A: 'a,
-    {
-        crate::silent_trigger(runs, formula, &Budget::unlimited())
-    }
 }
 
 /// How blame moves along a run whose rows are of type `R`.

@@ -1,5 +1,3 @@
-use std::fmt;
-
 use certes_base::StopReason;
 use certes_mtl_core::{Context, Interval};
 
@@ -25,20 +23,28 @@ pub enum Outcome {
 }
 
 /// Why an [`Outcome`] or a verdict is unknown.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Reason {
     /// The budget ran out.
+    #[error("{0}")]
     Stopped(StopReason),
     /// The oracle found no counterexample, but looked only this many steps deep.
+    #[error("no counterexample was found, but the search went only {0} steps deep")]
     Bounded(u64),
     /// Every finite bound up to this one fails, and the oracle cannot tell whether a larger one holds.
+    #[error("no bound up to {0} holds, and the checker cannot tell whether a larger one does")]
     LargestBound(u64),
     /// It depends on what lies past the end of a log, or on a value that was not recorded.
+    #[error("it depends on what the trace does not record")]
     Unrecorded,
     /// The run that needs this bound leaves a constraint before meeting it.
+    #[error(
+        "the run that forces it leaves a constraint before meeting it, so it shows only where the search was cut"
+    )]
     Constraint,
     /// The checker gave up, in its own words.
+    #[error("{0}")]
     GaveUp(String),
 }
 
@@ -101,27 +107,5 @@ impl Reason {
 impl From<StopReason> for Reason {
     fn from(reason: StopReason) -> Self {
         Self::Stopped(reason)
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Stopped(reason) => reason.fmt(f),
-            Self::Bounded(depth) => {
-                write!(f, "no counterexample was found, but the search went only {depth} steps deep")
-            }
-            Self::LargestBound(bound) => {
-                write!(
-                    f,
-                    "no bound up to {bound} holds, and the checker cannot tell whether a larger one does"
-                )
-            }
-            Self::Unrecorded => f.write_str("it depends on what the trace does not record"),
-            Self::Constraint => f.write_str(
-                "the run that forces it leaves a constraint before meeting it, so it shows only where the search was cut",
-            ),
-            Self::GaveUp(words) => f.write_str(words),
-        }
     }
 }

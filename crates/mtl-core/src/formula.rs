@@ -143,12 +143,6 @@ impl<A> Formula<A> {
         self.followed_by(right).under(Node::Timed(Temporal::Release, interval))
     }
 
-    /// `self W right`.
-    #[must_use]
-    pub fn weak_until(self, interval: Interval, right: Self) -> Self {
-        self.followed_by(right).under(Node::Timed(Temporal::WeakUntil, interval))
-    }
-
     /// The same with each interval [as a time](Interval::at_tick).
     pub fn at_tick(mut self, tick: Duration) -> Result<Self, IntervalError> {
         for entry in &mut self.entries {

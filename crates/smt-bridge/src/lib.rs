@@ -40,6 +40,7 @@ mod sort;
 mod term;
 mod value;
 
+use certes_base::deeper;
 #[doc(no_inline)]
 pub use certes_base::{Budget, CancelToken, Progress, StopReason};
 #[doc(no_inline)]
@@ -58,8 +59,3 @@ pub use solver::{Core, Profile, QueryLimits, Reason, Session, Solver, SolverRun,
 pub use sort::{FloatFormat, Sort};
 pub use term::{BitOp, FloatOp, Function, Op, Substitution, Term, View};
 pub use value::{ArrayValue, BitVector, DataValue, Float, Rounding, Value};
-
-/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
-fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}

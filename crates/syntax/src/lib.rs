@@ -22,10 +22,10 @@ mod outline;
 mod source;
 
 #[doc(no_inline)]
-pub use certes_base::Span;
+pub use certes_base::{Span, deeper as with_stack};
 pub use cursor::Cursor;
 pub use diagnostic::{Diagnostic, Severity};
 pub use location::Location;
-pub use nesting::{MAX_CHAIN, MAX_NESTING, Nesting, with_stack};
+pub use nesting::{MAX_CHAIN, MAX_NESTING, Nesting};
 pub use outline::{Outline, Symbol, SymbolKind};
 pub use source::{MAX_SOURCE_BYTES, Position, Source};

@@ -29,8 +29,3 @@ impl Nesting {
         self.depth = self.depth.saturating_sub(1);
     }
 }
-
-/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
-pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}

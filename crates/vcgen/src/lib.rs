@@ -54,6 +54,7 @@ mod value;
 #[cfg(feature = "assurance")]
 #[doc(no_inline)]
 pub use certes_assurance as assurance;
+use certes_base::deeper;
 #[doc(no_inline)]
 pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
 #[doc(no_inline)]
@@ -73,8 +74,3 @@ pub use prove::{
     Counterexample, Doubt, Finding, Gap, Options, Premise, PremiseKind, Proof, Reach, Reason, Report, Verdict,
 };
 pub use value::Value;
-
-/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
-fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
-}

@@ -30,11 +30,6 @@ impl Value {
         if let Self::Bool(value) = self { Some(*value) } else { None }
     }
 
-    /// The integer, if it is one.
-    pub fn as_int(&self) -> Option<&BigInt> {
-        if let Self::Int(value) = self { Some(value) } else { None }
-    }
-
     /// Whether its structs and enums nest little enough to be compared and dropped on any stack.
     pub(crate) fn is_small_tree(&self) -> bool {
         const MAX_PARTS: usize = 1_000;

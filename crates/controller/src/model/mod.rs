@@ -15,6 +15,7 @@ mod value;
 mod var;
 
 use certes_base::Span;
+pub(crate) use certes_base::deeper;
 use num_rational::BigRational;
 
 pub use self::blocks::{Edge, Timer, TimerKind};
@@ -234,11 +235,6 @@ impl Target {
             Self::StructuredText => "structured-text",
         }
     }
-}
-
-/// Runs one level of a recursion, on a fresh stack segment if little stack is left.
-pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, level)
 }
 
 /// Inside this crate, a part without a place has the default span.

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::Dag;
 use crate::error::Result;
 use crate::program::expr::{Binder, Kind};
-use crate::{BigRational, Error, Expr, Value, Var, deeper};
+use crate::{BigRational, Error, Expr, Function, Value, Var, deeper};
 
 /// Variables in ascending order, each with a simplified value.
 type Values = Vec<(Var, Expr)>;
@@ -56,6 +56,26 @@ impl Dag<'_> {
         let values = used.map(|(var, value)| Ok((var, self.simplify(&value)?))).collect::<Result<_>>()?;
         let scope = self.enter(values);
         self.rewrite(expr, scope)
+    }
+
+    /// The simplified expression, with what `replace` makes of each call from its new arguments.
+    pub(crate) fn replace_calls(
+        &mut self,
+        expr: &Expr,
+        replace: &impl Fn(&mut Self, &Function, Vec<Expr>) -> Result<Expr>,
+        known: &mut FxHashMap<Expr, Expr>,
+    ) -> Result<Expr> {
+        if let Some(known) = known.get(expr) {
+            return Ok(known.clone());
+        }
+        let operands = expr.operands().iter().map(|part| deeper(|| self.replace_calls(part, replace, known)));
+        let operands = operands.collect::<Result<_>>()?;
+        let result = match expr.kind() {
+            Kind::Call(function) => replace(self, function, operands)?,
+            _ => self.rebuild(expr, operands)?,
+        };
+        known.insert(expr.clone(), result.clone());
+        Ok(result)
     }
 
     fn rewrite(&mut self, expr: &Expr, scope: usize) -> Result<Expr> {

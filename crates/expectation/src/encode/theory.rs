@@ -7,7 +7,7 @@ use crate::dag::Dag;
 use crate::error::Result;
 use crate::evaluate::Evaluator;
 use crate::program::expr::{Kind, parts};
-use crate::{Expr, Function, Quantifier, Value, deeper};
+use crate::{Expr, Function, Quantifier, Value};
 
 /// How many calls deep the solver may unfold a recursive function by itself.
 const FUEL: usize = 2;
@@ -69,11 +69,11 @@ pub(super) fn add_facts(
                 eliminator.add_fact(&define(body.clone()))?;
                 continue;
             }
-            let next = |callee: &Function| {
+            let with_less_fuel = |dag: &mut Dag<'_>, callee: &Function, arguments| {
                 let on_cycle = program.0.function_cycles.get(callee) == cycle(function);
-                on_cycle.then(|| copies[callee][level + 1].clone())
+                dag.call(if on_cycle { &copies[callee][level + 1] } else { callee }, arguments)
             };
-            let spent = redirect(eliminator.dag, &body, &next, &mut FxHashMap::default())?;
+            let spent = eliminator.dag.replace_calls(&body, &with_less_fuel, &mut FxHashMap::default())?;
             eliminator.add_fact(&define(spent))?;
             eliminator.add_fact(&define(copies[function][level + 1].call(parameters)))?;
         }
@@ -107,25 +107,4 @@ fn add_instances(eliminator: &mut Eliminator<'_, '_>, claim: &Expr, depth: usize
         fresh = eliminator.facts[first_new..].to_vec();
     }
     Ok(())
-}
-
-/// The simplified expression with some functions replaced.
-fn redirect(
-    dag: &mut Dag<'_>,
-    expr: &Expr,
-    replacement: &dyn Fn(&Function) -> Option<Function>,
-    known: &mut FxHashMap<Expr, Expr>,
-) -> Result<Expr> {
-    if let Some(known) = known.get(expr) {
-        return Ok(known.clone());
-    }
-    let operands =
-        expr.operands().iter().map(|operand| deeper(|| redirect(dag, operand, replacement, known)));
-    let operands = operands.collect::<Result<_>>()?;
-    let result = match if let Kind::Call(function) = expr.kind() { replacement(function) } else { None } {
-        Some(function) => dag.call(&function, operands)?,
-        None => dag.rebuild(expr, operands)?,
-    };
-    known.insert(expr.clone(), result.clone());
-    Ok(result)
 }

@@ -100,11 +100,6 @@ impl Procedure {
         &self.name
     }
 
-    /// The place it was given.
-    pub fn span(&self) -> Option<Span> {
-        self.span
-    }
-
     /// Whether it has a body, and so something to prove.
     pub fn has_body(&self) -> bool {
         self.body.is_some()

@@ -80,20 +80,26 @@ impl Proof {
 }
 
 /// Why there is no verdict.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Reason {
     /// The solver gave none.
+    #[error("{0}")]
     Solver(smt::Reason),
     /// A limit was reached before the solver could be asked.
+    #[error("{0}")]
     Limit(Error),
     /// It depends on this obligation, which has no proof.
+    #[error("it depends on what has no proof: {}", .0.name())]
     RestsOn(Obligation),
     /// The check of a premise fails in this state, which may be unreachable. No proof may assume that premise.
+    #[error("it fails its check, so no proof may assume it: {0}")]
     FailedCheck(Counterexample),
     /// The check of a premise decided nothing, or there is none. No proof may assume that premise either.
+    #[error("it was not shown, so no proof may assume it{}", .0.doubt().map_or(String::new(), |doubt| format!(": {doubt}")))]
     NotShown(Premise),
     /// [`Options::with_only`](crate::Options::with_only) names no procedure that has a body.
+    #[error("no procedure of this name has a body")]
     NoBody,
 }
 
@@ -104,22 +110,6 @@ impl Reason {
             Self::Solver(reason) => reason.stop_reason(),
             Self::Limit(error) => error.stop_reason(),
             Self::NoBody | Self::RestsOn(_) | Self::FailedCheck(_) | Self::NotShown(_) => None,
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Solver(reason) => reason.fmt(f),
-            Self::Limit(error) => error.fmt(f),
-            Self::NoBody => f.write_str("no procedure of this name has a body"),
-            Self::RestsOn(other) => write!(f, "it depends on what has no proof: {}", other.name()),
-            Self::FailedCheck(found) => write!(f, "it fails its check, so no proof may assume it: {found}"),
-            Self::NotShown(premise) => {
-                f.write_str("it was not shown, so no proof may assume it")?;
-                premise.doubt().map_or(Ok(()), |doubt| write!(f, ": {doubt}"))
-            }
         }
     }
 }

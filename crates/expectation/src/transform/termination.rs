@@ -80,31 +80,7 @@ impl Walk<'_> {
     }
 }
 
-/// The expression with a constant for each call into the cycle. A `truth` is also the number 0 or 1.
-fn with_constant(
-    dag: &mut Dag<'_>,
-    expr: &Expr,
-    (cycle, truth): (&[&Function], bool),
-    known: &mut FxHashMap<Expr, Expr>,
-) -> Result<Expr> {
-    if let Some(known) = known.get(expr) {
-        return Ok(known.clone());
-    }
-    let result = match expr.kind() {
-        Kind::Call(function) if cycle.contains(&function) => dag.literal(constant(function, truth)),
-        _ => {
-            let operands = expr
-                .operands()
-                .iter()
-                .map(|operand| deeper(|| with_constant(dag, operand, (cycle, truth), known)));
-            let operands = operands.collect::<Result<_>>()?;
-            dag.rebuild(expr, operands)?
-        }
-    };
-    known.insert(expr.clone(), result.clone());
-    Ok(result)
-}
-
+/// What stands for a call of the function. A `truth` is also the number 0 or 1.
 fn constant(function: &Function, truth: bool) -> Value {
     if *function.result() == Type::Bool { truth.into() } else { i32::from(truth).into() }
 }
@@ -117,7 +93,14 @@ fn solved_by_constant(dag: &mut Dag<'_>, cycle: &[&Function], truth: bool) -> Re
             return Ok(false.into());
         }
         let body = dag.unfold(member, &fresh_parameters(member))?;
-        let value = with_constant(dag, &body, (cycle, truth), &mut FxHashMap::default())?;
+        let constant_on_cycle = |dag: &mut Dag<'_>, callee: &Function, arguments| {
+            if cycle.contains(&callee) {
+                Ok(dag.literal(constant(callee, truth)))
+            } else {
+                dag.call(callee, arguments)
+            }
+        };
+        let value = dag.replace_calls(&body, &constant_on_cycle, &mut FxHashMap::default())?;
         all = all.and(value.equals(dag.literal(constant(member, truth))));
     }
     Ok(all)

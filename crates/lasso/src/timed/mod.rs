@@ -144,6 +144,7 @@ impl Signal {
     }
 
     /// Makes it unknown in these stretches.
+    #[cfg(feature = "log")]
     pub(crate) fn forget(&mut self, stretches: &Stretches) {
         if !stretches.is_empty() {
             self.holds = self.holds.without(stretches);

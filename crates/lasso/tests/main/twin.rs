@@ -82,8 +82,9 @@ impl Log {
         let positions = self.positions();
         let values = Twin { log: self, positions: &positions }.row(formula.root(), false);
         let named = (0..positions.len()).filter(|&at| at == 0 || positions[at - 1].half < positions[at].half);
-        let moment =
-            |half: u64| if half % 2 == 0 { Moment::at(half / 2) } else { Moment::just_after(half / 2) };
+        let moment = |half: u64| {
+            if half.is_multiple_of(2) { Moment::at(half / 2) } else { Moment::just_after(half / 2) }
+        };
         named.map(|at| (moment(positions[at].half), values[at])).collect()
     }
 }
@@ -196,7 +197,8 @@ impl Twin<'_> {
         };
         let lower = 2 * interval.lower();
         // On a grid, `U0` needs its left side up to the step before the lower bound, as it does on steps.
-        let step = self.log.step().filter(|step| interval.lower() > 0 && interval.lower() % step == 0);
+        let step =
+            self.log.step().filter(|step| interval.lower() > 0 && interval.lower().is_multiple_of(*step));
         let mut held = Truth::True;
         let mut found = Truth::False;
         for (distance, half, p, q) in path {

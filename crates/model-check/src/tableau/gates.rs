@@ -229,7 +229,8 @@ impl<A> Gates<A> {
 
 /// For each subformula, whether a violation of the formula has to show its value at one position only.
 fn arises_once<A>(formula: &Formula<A>) -> Vec<bool> {
-    let (polarities, mut once) = (formula.polarities(), vec![true; formula.size()]);
+    let polarities = formula.polarities();
+    let mut once = vec![true; formula.size()];
     for at in formula.subformulas().rev() {
         for (side, operand) in [Side::Left, Side::Right].into_iter().zip(at.operands()) {
             once[operand.index()] = once[at.index()]

@@ -227,14 +227,16 @@ impl<L: Counters> Builder<'_, L> {
 
     /// Registers a coloured hole. Gives whether it is active, is next renewed, and is next kept.
     fn colours(&mut self) -> Result<[L::Bit; 3], StopReason> {
-        let (logic, [active, fresh]) = (self.logic, [0, 1].map(|bit| self.now[bit].clone()));
+        let logic = self.logic;
+        let [active, fresh] = [0, 1].map(|bit| self.now[bit].clone());
         let keeps = logic.and(&self.next[0], &logic.implies(&fresh, &self.next[1])?)?;
         self.tester.coloured.push([active.clone(), fresh]);
         Ok([active, logic.and(&self.next[0], &self.next[1])?, keeps])
     }
 
     fn coloured(&mut self, p: &L::Bit, q: &L::Bit) -> Built<L> {
-        let (logic, [active, renews, keeps]) = (self.logic, self.colours()?);
+        let logic = self.logic;
+        let [active, renews, keeps] = self.colours()?;
         self.oblige(&active, &logic.and(q, &logic.or(p, &keeps)?)?)?;
         logic.and(q, &logic.or(p, &renews)?)
     }

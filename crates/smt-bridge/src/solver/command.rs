@@ -133,7 +133,6 @@ impl Solver {
 
     /// Whether the program may be a wrapper, whose own children must be killed with it. The others stay
     /// in our process group, where Ctrl-C reaches them and `ssh` can ask for a password.
-    #[cfg(unix)]
     pub(super) fn needs_own_group(&self) -> bool {
         Profile::of(&self.program).is_none() && !Path::new(&self.program).ends_with("ssh")
     }

@@ -1,7 +1,9 @@
 //! One supervised child: text goes in, whole replies come out, and dropping it kills and reaps it.
 
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
+use certes_base::process::Supervised;
 
 use super::frame::Frame;
 use super::pipes::Pipes;
@@ -27,33 +29,6 @@ pub(super) struct Process {
     errors: Vec<u8>,
 }
 
-#[derive(Debug)]
-struct Supervised {
-    child: Child,
-    #[cfg(unix)]
-    leads_group: bool,
-}
-
-impl Supervised {
-    /// Kills and reaps the child, and says how it ended.
-    fn end(&mut self) -> String {
-        // Only once: after the child is reaped its number may be another process's.
-        #[cfg(unix)]
-        if std::mem::take(&mut self.leads_group) {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        }
-        let _ = self.child.kill();
-        self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
-    }
-}
-
-impl Drop for Supervised {
-    fn drop(&mut self) {
-        self.end();
-    }
-}
-
 pub(super) fn excerpt(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT_BYTES)]);
     text.split(|c: char| c.is_whitespace() || c.is_control())
@@ -67,20 +42,10 @@ impl Process {
         let failed = |cause: String| SolverError::Start { command: solver.to_string(), cause };
         let mut command = Command::new(&solver.program);
         command.args(&solver.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        if solver.needs_own_group() {
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        }
-        let mut child = command.spawn().map_err(|error| failed(error.to_string()))?;
-        let ends = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let child = Supervised {
-            child,
-            #[cfg(unix)]
-            leads_group: solver.needs_own_group(),
-        };
-        let (Some(stdin), Some(stdout), Some(stderr)) = ends else {
-            return Err(failed("it has no pipes".to_owned()));
-        };
+        let mut child = Supervised::spawn(&mut command, solver.needs_own_group())
+            .map_err(|error| failed(error.to_string()))?;
+        let (stdin, stdout, stderr) =
+            child.take_pipes().ok_or_else(|| failed("it has no pipes".to_owned()))?;
         let pipes = Pipes::new(stdin, stdout, stderr).map_err(|error| failed(error.to_string()))?;
         Ok(Self { child, pipes, output: Vec::new(), consumed: 0, errors: Vec::new() })
     }
@@ -108,7 +73,9 @@ impl Process {
             let pumped = self.pipes.pump(input, &mut self.output, &mut self.errors, TICK);
             self.errors.drain(..self.errors.len().saturating_sub(EXCERPT_BYTES));
             if pumped.is_err() {
-                let words = [self.child.end(), excerpt(&self.output), excerpt(&self.errors)];
+                let ending =
+                    self.child.end().map_or_else(|error| error.to_string(), |status| status.to_string());
+                let words = [ending, excerpt(&self.output), excerpt(&self.errors)];
                 let words: Vec<_> = words.into_iter().filter(|text| !text.is_empty()).collect();
                 return Err(SolverError::Died(words.join("; ")));
             }

@@ -73,22 +73,29 @@ pub enum Status {
 }
 
 /// Why there is no verdict.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Reason {
     /// The query's time limit was reached.
+    #[error("the solver's limit of {} s was reached", .0.as_secs_f64())]
     Timeout(Duration),
     /// The query's resource limit was reached.
+    #[error("the solver's limit of {0} resource units was reached")]
     Resources(u32),
     /// The whole budget ran out, or was cancelled.
+    #[error("{0}")]
     Stopped(StopReason),
     /// The solver gave up, with its own explanation.
+    #[error("the solver gave up: {0}")]
     Incomplete(String),
     /// The solver failed. Only a [`Pool`](crate::Pool) reports errors this way.
+    #[error("{0}")]
     Failed(Box<SolverError>),
     /// The solver said `sat`, but its model makes an assertion false.
+    #[error("the solver's model does not satisfy the query")]
     WrongModel,
     /// In a cross-check, one solver said `sat` and the other `unsat`.
+    #[error("the solvers disagree")]
     Disagreement,
 }
 
@@ -104,20 +111,6 @@ impl Reason {
         let Self::Failed(error) = self else { return None };
         matches!(**error, SolverError::NotFound | SolverError::Start { .. } | SolverError::Save(_))
             .then_some(error)
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Timeout(limit) => write!(f, "the solver's limit of {} s was reached", limit.as_secs_f64()),
-            Self::Resources(limit) => write!(f, "the solver's limit of {limit} resource units was reached"),
-            Self::Stopped(reason) => reason.fmt(f),
-            Self::Incomplete(reason) => write!(f, "the solver gave up: {reason}"),
-            Self::Failed(error) => error.fmt(f),
-            Self::WrongModel => f.write_str("the solver's model does not satisfy the query"),
-            Self::Disagreement => f.write_str("the solvers disagree"),
-        }
     }
 }
 

@@ -218,7 +218,8 @@ impl<'p> Executor<'p> {
         listed: &[Var],
         outside: impl Fn(&Var) -> bool,
     ) -> Result<()> {
-        let (program, listed): (_, IndexSet<_>) = (self.program, listed.iter().collect());
+        let program = self.program;
+        let listed = IndexSet::<_>::from_iter(listed);
         for statement in blocks.iter().flat_map(|block| block.statements()) {
             for var in program.analysis().writes(program.parts(), statement) {
                 if outside(var) && !listed.contains(var) {

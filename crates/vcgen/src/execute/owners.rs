@@ -58,9 +58,9 @@ impl Executor<'_> {
     ) -> Result<()> {
         for var in inputs {
             let version = self.arbitrary(var.name(), var.ty())?;
-            self.unrolling
-                .iter_mut()
-                .for_each(|unrolling| unrolling.inputs.push((var.clone(), version.term.clone())));
+            if let Some(unrolling) = &mut self.unrolling {
+                unrolling.inputs.push((var.clone(), version.term.clone()));
+            }
             self.state.scope.now.insert_mut(var.id(), version);
         }
         self.state.scope.entry = self.state.scope.now.clone();
@@ -100,7 +100,8 @@ fn relevant_axioms(parts: &Parts, owner: Option<Item>) -> Vec<&Clause> {
         .iter()
         .map(|axiom| parts.reach(parts.functions_in([&axiom.condition].into_iter())))
         .collect();
-    let (mut reached, mut relevant) = (parts.reach(vec![owner]), vec![false; mentions.len()]);
+    let mut reached = parts.reach(vec![owner]);
+    let mut relevant = vec![false; mentions.len()];
     while let Some(at) = (0..mentions.len())
         .find(|&at| !relevant[at] && (mentions[at].is_empty() || !mentions[at].is_disjoint(&reached)))
     {

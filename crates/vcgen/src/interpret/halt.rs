@@ -1,38 +1,27 @@
-use std::fmt;
-
 use crate::conditions::Site;
 use crate::{Kind, Obligation, Span, StopReason, Value, Var};
 
 /// Why an execution or an evaluation has no result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Halt {
     /// A check failed.
+    #[error("a check of kind `{}` fails", .0.kind())]
     Failed(Box<Failure>),
     /// A precondition of the procedure that was run, or an assumption, is false.
+    #[error("an assumption is false")]
     Blocked,
     /// A [`Stmt::stop`](crate::Stmt::stop) was reached.
+    #[error("the program stops")]
     Ended,
     /// The interpreter cannot say, for this reason: an unbounded quantifier, an uninterpreted function,
     /// a missing input, or a limit.
+    #[error("{0}")]
     Unknown(String),
     /// The budget ran out, or was cancelled.
+    #[error("{0}")]
     Stopped(StopReason),
 }
-
-impl fmt::Display for Halt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Failed(failure) => write!(f, "a check of kind `{}` fails", failure.kind()),
-            Self::Blocked => f.write_str("an assumption is false"),
-            Self::Ended => f.write_str("the program stops"),
-            Self::Unknown(reason) => f.write_str(reason),
-            Self::Stopped(reason) => reason.fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for Halt {}
 
 impl Halt {
     /// The limit of the budget, or the cancellation, that ended the work, if one did.

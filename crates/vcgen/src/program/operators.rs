@@ -118,9 +118,4 @@ impl Expr {
     pub fn seq(element: Type, elements: impl IntoIterator<Item = impl Into<Expr>>) -> Expr {
         Expr::apply(Op::Seq(element), elements.into_iter().map(Into::into))
     }
-
-    /// A value of an enum's variant, or of a struct by its own name.
-    pub fn construct(ty: &Type, variant: &str, fields: impl IntoIterator<Item = Expr>) -> Expr {
-        Expr::apply(Op::Construct(ty.clone(), variant.to_owned()), fields)
-    }
 }

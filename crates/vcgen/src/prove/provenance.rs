@@ -88,7 +88,8 @@ impl<'a> Provenance<'a> {
         let first_function = prover.obligations.len();
         let nodes = first_function + program.parts().items().count();
         let (owned, establishing, trusting) = Default::default();
-        let (users, lacking) = (vec![Vec::new(); nodes], vec![None; nodes]);
+        let users = vec![Vec::new(); nodes];
+        let lacking = vec![None; nodes];
         let mut graph = Self { program, owned, establishing, first_function, users, trusting, lacking };
         for (index, obligation) in prover.obligations.iter().enumerate() {
             graph.owned.entry(obligation.ledger.owner).or_insert(index..index).end = index + 1;
@@ -174,13 +175,19 @@ impl<'a> Provenance<'a> {
     /// A function means what its definition says only if no step of it, or of what it calls, can fail.
     fn add_item(&mut self, item: Item) {
         let callees = self.program.parts().callees(item).into_iter().map(|callee| self.node_of(callee));
-        let (supports, node): (Vec<_>, _) =
-            (callees.chain(self.obligations_of(Some(item))).collect(), self.node_of(item));
-        supports.into_iter().for_each(|support| self.users[support].push(node));
-        let (program, Item::Function(at)) = (self.program, item) else { return };
+        let node = self.node_of(item);
+        for support in Vec::from_iter(callees.chain(self.obligations_of(Some(item)))) {
+            self.users[support].push(node);
+        }
+        let program = self.program;
+        let Item::Function(at) = item else { return };
         let Meaning::Procedure(name) = &program.parts().functions[at].meaning else { return };
         let procedure = &program.parts().procedures[name];
-        for Clause { condition, label } in procedure.ensures.iter().filter(|_| procedure.body.is_none()) {
+        // Only a contract with no body behind it is taken on trust.
+        if procedure.body.is_some() {
+            return;
+        }
+        for Clause { condition, label } in &procedure.ensures {
             let statement = program.show(condition).into();
             let span = condition.span().or(procedure.span);
             let premise = Premise { kind: PremiseKind::Contract, statement, label: label.clone(), span };

@@ -226,9 +226,8 @@ impl Prover<'_> {
 
 /// The owner's results and the globals that it declares, whose values on entry are not worth showing.
 fn unset_on_entry(ledger: &Ledger) -> Vec<&Var> {
-    let (parts, Some(Item::Procedure(at))) = (ledger.program.parts(), ledger.owner) else {
-        return Vec::new();
-    };
+    let Some(Item::Procedure(at)) = ledger.owner else { return Vec::new() };
+    let parts = ledger.program.parts();
     let declared = parts.procedures[at].statements().flat_map(Stmt::declared);
     declared.filter(|var| parts.globals.contains(*var)).chain(&parts.procedures[at].results).collect()
 }

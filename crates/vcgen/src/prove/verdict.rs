@@ -198,16 +198,20 @@ impl fmt::Display for Doubt {
 }
 
 /// Why an obligation has no verdict.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Reason {
     /// The solver gave up or failed, or the budget ran out.
+    #[error("{0}")]
     Solver(smt::Reason),
     /// Unfolding functions this many calls deep gave neither a proof nor a failure. It may need induction.
+    #[error("unfolding functions {0} calls deep did not decide it")]
     Unfolding(usize),
     /// It has a proof, but that rests on this obligation, which has none.
+    #[error("its proof needs that {}", .0.statement())]
     RestsOn(Obligation),
     /// It has a proof, but that needs a function or a lemma to return, which was not shown.
+    #[error("its proof needs that {0}, which was not shown")]
     MayNotEnd(Premise),
 }
 
@@ -217,17 +221,6 @@ impl Reason {
         match self {
             Self::Solver(reason) => reason.stop_reason(),
             Self::Unfolding(_) | Self::RestsOn(_) | Self::MayNotEnd(_) => None,
-        }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Solver(reason) => reason.fmt(f),
-            Self::Unfolding(depth) => write!(f, "unfolding functions {depth} calls deep did not decide it"),
-            Self::RestsOn(obligation) => write!(f, "its proof needs that {}", obligation.statement()),
-            Self::MayNotEnd(premise) => write!(f, "its proof needs that {premise}, which was not shown"),
         }
     }
 }

@@ -81,6 +81,48 @@ def traces(_: Given) -> str:
     )
 
 
+def write_log(path: Path, rows: int, span: int, padding: int = 0) -> Path:
+    """The same calls and answers at uneven times over `span` nanoseconds, as CSV or JSON Lines by the path's ending."""
+    rng, step, note = random.Random(1), span // rows, "x" * padding
+    with path.open("w", encoding="utf-8") as file:
+        file.write("time_ns,p,q\n" if path.suffix == ".csv" else "")
+        for row in range(rows):
+            time = row * step + int(rng.random() * step)
+            p, q = int(rng.random() < 0.25), int(rng.random() < 0.02 or row == rows - 1)
+            extra = f',"note":"{note}"' if padding else ""
+            file.write(f"{time},{p},{q}\n" if path.suffix == ".csv" else f'{{"time_ns":{time},"p":{p},"q":{q}{extra}}}\n')
+    return path
+
+
+def logs(_: Given) -> str:
+    second, year, million = 10**9, 365 * 86_400 * 10**9, 10**6
+    with tempfile.TemporaryDirectory() as folder:
+
+        def weaken(name: str, rows: int, span: int, padding: int = 0) -> Cost:
+            log = write_log(Path(folder, name), rows, span, padding)
+            job = ["weaken", "--trace", log, "--time", "time_ns", "--mtl", "G(p -> F[0,1ns] q)"]
+            return saying(certes(*job, runs=7), "weakened")
+
+        short, long = weaken("a.csv", million, second), weaken("a.csv", million, year)
+        tenfold, json = weaken("a.csv", 10 * million, 10 * second), weaken("a.jsonl", 10 * million, 10 * second)
+        plain, padded = weaken("a.jsonl", million, second), weaken("a.jsonl", million, second, padding=500)
+        # reelay's requirement, with a row every microsecond on average.
+        log = write_log(Path(folder, "a.csv"), million, second)
+        judged = certes("eval", "--trace", log, "--time", "time_ns", "--mtl", "G(q -> O[0,100us] p)", runs=7)
+    theirs = reelay()
+    return table(
+        ("Job", "Time", "Memory", "Beside"),
+        ("weaken on a CSV of 10^6 rows that span a second", seconds(short.cpu), f"{short.megabytes:.0f} MB", ""),
+        ("the same rows over a year", seconds(long.cpu), f"{long.megabytes:.0f} MB", f"{long.cpu / short.cpu:.2f} times a second's"),
+        ("10^7 rows", seconds(tenfold.cpu), f"{tenfold.megabytes:.0f} MB", f"{tenfold.cpu / short.cpu:.1f} times 10^6 rows"),
+        ("those as JSON Lines", seconds(json.cpu), f"{json.megabytes:.0f} MB", f"{json.cpu / tenfold.cpu:.1f} times the CSV"),
+        ("10^6 rows of JSON Lines with 500 MB of other text", seconds(padded.cpu), f"{padded.megabytes:.0f} MB",
+         f"without it: {plain.megabytes:.0f} MB"),
+        ("judge `G(q -> O[0,100us] p)` on the first CSV", seconds(judged.cpu), f"{judged.megabytes:.0f} MB",
+         f"`reelay`, in steps and with its rows in memory, takes {theirs / judged.cpu:.1f} times as long"),
+    )
+
+
 def weakening(given: Given) -> str:
     rows = [["Model", "Certes", peer("CEGIW", given.cegiw), "Ratio"]]
     folder, listed = cases(given, "smv/weaken.json")
@@ -183,7 +225,7 @@ def assurance(_: Given) -> str:
     return table(("Claims", "Build", "Judge", "Searching beneath each claim"), *rows)
 
 
-OWN: list[Callable[[Given], str]] = [traces, rust_models, programs, controllers, assurance]
+OWN: list[Callable[[Given], str]] = [traces, logs, rust_models, programs, controllers, assurance]
 ON_CORPUS: list[Callable[[Given], str]] = [weakening, smv, tla, heyvl]
 
 

@@ -4,7 +4,7 @@ import sys
 
 from crates import Crate, cargo, published
 
-# Any crate may also use `base`, and `assurance` behind a feature. The server and the command may use anything.
+# Any crate may also use `base`, and `assurance` behind a feature.
 ALLOWED = {
     "base": "",
     "mtl-core": "",
@@ -23,6 +23,11 @@ ALLOWED = {
     "lang-scan": "syntax controller",
     "lang-smv": "syntax model-check",
     "lang-tla": "syntax model-check",
+    "report": "assurance syntax mtl-core lasso",
+    "driver": "assurance syntax lasso model-check smt-bridge report lang-requirements"
+    " vcgen? expectation? lang-heyvl? lang-logika? lang-scan? lang-smv? lang-tla?",
+    "lsp": "driver report",
+    "cli": "driver report lsp",
 }
 CORE = ["mtl-core", "lasso", "assurance"]
 PACKAGED = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"]
@@ -36,8 +41,6 @@ def faults(crate: Crate) -> list[str]:
     # Libraries with no unit tests turn their harness off, which saves compiling each a second time.
     if not crate.runs_unit_tests and any("#[test]" in path.read_text("utf-8") for path in crate.folder.glob("src/**/*.rs")):
         lacking.append(f"{folder} has unit tests, so remove `test = false` from its manifest")
-    if not crate.is_library or folder == "lsp":
-        return lacking
     allowed = [*ALLOWED[folder].split(), "base", "assurance?"]
     found = lacking + [
         f"{folder} may not use {used}{'' if optional else ' without a feature'}"
@@ -56,11 +59,12 @@ def main() -> None:
     crates = published()
     if found := [fault for crate in crates for fault in faults(crate)]:
         sys.exit("\n".join(found))
-    # `embed.py` builds each crate with no feature.
+    # `embed.py` builds each crate with its default features.
     for crate in crates:
         for feature in crate.features:
             # Clippy's own lints have seen all code already. It runs here since it denies warnings without a rebuild.
-            cargo("clippy", "--quiet", "-p", crate.name, f"--features={feature}", "--", "-Dwarnings", "-Aclippy::all")
+            alone = ["--no-default-features", f"--features={feature}"]
+            cargo("clippy", "--quiet", "-p", crate.name, *alone, "--", "-Dwarnings", "-Aclippy::all")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def readme(crate: Crate) -> str:
     features = f" Its optional features are {', '.join(f'`{each}`' for each in crate.features)}." * bool(crate.features)
     about = f"It is part of Certes, a set of libraries for building verifiers, and needs Rust {crate.rust_version}."
     return (
-        f"# {crate.name}\n\n{crate.description}.\n\n```sh\ncargo add {crate.name}\n```\n\n```rust\n{program}```\n\n"
+        f"# {crate.name}\n\n{crate.description}.\n\n"
+        "It is in no registry. In a project beside a checkout named `certes`:\n\n"
+        f"```sh\ncargo add {crate.name} --path ../certes/crates/{crate.folder.name}\n```\n\n```rust\n{program}```\n\n"
         f"{textwrap.fill(about + features + solver, 110)}\n\nLicensed under MIT or Apache-2.0, as you choose.\n"
     )
 

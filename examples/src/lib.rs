@@ -31,3 +31,7 @@ struct Solvers;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/vcgen.md")]
 struct Vcgen;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/driver.md")]
+struct Driver;

@@ -8,6 +8,7 @@ fn each_program_that_needs_no_argument_succeeds_and_prints() {
         env!("CARGO_BIN_EXE_assurance_warrant"),
         env!("CARGO_BIN_EXE_calibration"),
         env!("CARGO_BIN_EXE_expected_runtime"),
+        env!("CARGO_BIN_EXE_own_language"),
         env!("CARGO_BIN_EXE_own_model"),
         env!("CARGO_BIN_EXE_own_oracle"),
         env!("CARGO_BIN_EXE_weaken_lasso"),

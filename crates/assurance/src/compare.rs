@@ -9,7 +9,7 @@ use crate::{Case, Claim, Evidence, Gate, Label, Provenance, Subject, Verdict, We
 
 /// A claim, requirement or gate of an earlier case that the present one does not live up to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Regression {
     subject: Subject,
     reasons: Vec<String>,

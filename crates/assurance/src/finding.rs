@@ -9,7 +9,7 @@ use crate::words::one_line;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(tag = "kind", content = "id", rename_all = "lowercase")
 )]
 #[non_exhaustive]

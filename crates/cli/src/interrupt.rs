@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use certes_base::CancelToken;
+use certes_driver::CancelToken;
 
 /// After a second interrupt, the engines have this long to end their child processes. `timeout` and some
 /// supervisors send two signals at once.

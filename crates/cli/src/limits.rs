@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use certes_base::Budget;
+use certes_driver::Budget;
 
 use crate::{address_space, interrupt, output};
 

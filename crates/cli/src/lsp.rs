@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Write};
 use std::process::ExitCode;
 
-use certes_base::Budget;
+use certes_driver::Budget;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

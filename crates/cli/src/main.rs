@@ -1,4 +1,4 @@
-//! The `certes` command: a thin layer over the libraries' public API.
+//! The `certes` command: arguments in, one call of `certes-driver`, and a rendered report out.
 //!
 //! ```text
 //! certes weaken --model examples/models/lift.smv --mtl 'G(call -> F[0,8] served)'
@@ -6,28 +6,20 @@
 
 mod address_space;
 mod commands;
-mod evidence;
 mod export;
-mod findings;
+mod flags;
 mod interrupt;
 mod limits;
 mod lsp;
 mod output;
-mod question;
-mod report;
-mod requirement;
-mod subject;
-mod trace_file;
-mod witness;
 
 use std::process::ExitCode;
 
-use certes_syntax::Diagnostic;
+use certes_driver::{Diagnostic, Options, Report};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::limits::LimitArgs;
-use crate::report::Report;
 
 /// Weakens timing requirements, checks models and proves programs.
 #[derive(Debug, Parser)]
@@ -67,7 +59,8 @@ fn main() -> ExitCode {
     };
     let budget = cli.limits.start();
     let Mode::Report(command) = cli.mode else { return lsp::serve(&budget) };
-    let report =
-        export::around(&matches, || command.run(cli.allow_vacuous, &budget).unwrap_or_else(Report::from));
+    let mut options = Options::default();
+    options.allow_vacuous = cli.allow_vacuous;
+    let report = export::around(&matches, || command.run(options, &budget));
     output::finish(&report, cli.json)
 }

@@ -5,9 +5,7 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use certes_base::Progress;
-
-use crate::report::{Report, Verdict};
+use certes_driver::{Progress, Report, Verdict, report};
 
 const CLEAR_LINE: &str = "\r\x1b[2K";
 
@@ -31,15 +29,14 @@ fn print(report: &Report, json: bool) -> io::Result<()> {
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if json {
-        serde_json::to_writer_pretty(&mut out, &report.to_json())?;
-        writeln!(out)?;
+        out.write_all(report::json(report).as_bytes())?;
     } else {
         let colour = terminal && std::env::var_os("NO_COLOR").is_none();
-        for diagnostic in &report.diagnostics {
+        for message in &report.diagnostics {
             // The report is still wanted where the diagnostics have no reader.
-            let _ = writeln!(errors, "{}", diagnostic.render(colour));
+            let _ = writeln!(errors, "{}", message.diagnostic().render(colour));
         }
-        out.write_all(report.text.as_bytes())?;
+        out.write_all(report::text(report).as_bytes())?;
     }
     out.flush()
 }

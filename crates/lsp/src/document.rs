@@ -3,25 +3,37 @@
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::Arc;
 
-use certes_syntax::{Diagnostic, Severity, Source};
+use certes_driver::syntax::Severity;
+use certes_driver::{Diagnostic, Driver, Options, Reading, Source};
 
-use crate::check::{Check, Verified};
+use crate::check::Check;
 use crate::dependency::Dependency;
-use crate::job::Job;
-use crate::languages::{Language, Reading};
+use crate::job::{Job, Task};
+use crate::pass::Pass;
 use crate::settings::Settings;
 
+/// What is known of a text without verifying it.
+struct Known {
+    reading: Reading,
+    /// All are open.
+    checks: Vec<Check>,
+    dependencies: Vec<Dependency>,
+}
+
 pub(crate) struct Document {
-    pub(crate) language: &'static Language,
+    driver: Arc<Driver>,
+    /// The first of its language's names.
+    pub(crate) language: String,
     pub(crate) source: Source,
-    pub(crate) version: i64,
+    pub(crate) version: i32,
     pub(crate) settings: Settings,
     /// Put off until it is wanted, so that a burst of edits is read once.
-    reading: OnceCell<Reading>,
+    known: OnceCell<Known>,
     pub(crate) job: Option<Job>,
     /// The latest pass. It is the last one unless there is a job.
-    pub(crate) verified: Option<Verified>,
+    pub(crate) verified: Option<Pass>,
     /// An unsaved file that it depends on, and that keeps it from being verified.
     pub(crate) waits_for: Option<String>,
     /// Whether the client has yet to hear of a change.
@@ -29,33 +41,63 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub(crate) fn new(language: &'static Language, source: Source, version: i64, settings: Settings) -> Self {
-        Self {
-            language,
+    /// `None` if neither the file's extension nor the client's name for its language is known.
+    pub(crate) fn new(
+        driver: &Arc<Driver>,
+        source: Source,
+        language_id: &str,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let file = Path::new(source.name());
+        let by_extension = driver.language(file, &Options::default());
+        let language =
+            by_extension.or_else(|_| driver.language(file, &settings.options(language_id))).ok()?;
+        Some(Self {
+            driver: driver.clone(),
+            language: (*language.names().first()?).to_owned(),
             source,
-            version,
-            settings,
-            reading: OnceCell::new(),
+            version: 0,
+            settings: settings.clone(),
+            known: OnceCell::new(),
             job: None,
             verified: None,
             waits_for: None,
             has_news: true,
-        }
+        })
     }
 
     /// Forgets all that was found, and cancels the search for more.
     pub(crate) fn reset(&mut self) {
-        (self.reading, self.job, self.verified, self.has_news) = (OnceCell::new(), None, None, true);
+        self.known.take();
+        self.job = None;
+        self.verified = None;
         self.waits_for = None;
+        self.has_news = true;
+    }
+
+    pub(crate) fn task(&self) -> Task {
+        let options = self.settings.options(&self.language);
+        Task { driver: self.driver.clone(), source: self.source.clone(), options }
     }
 
     pub(crate) fn reading(&self) -> &Reading {
-        self.reading.get_or_init(|| {
-            catch_unwind(AssertUnwindSafe(|| (self.language.read)(&self.source, &self.settings)))
+        &self.known().reading
+    }
+
+    fn known(&self) -> &Known {
+        self.known.get_or_init(|| {
+            let Task { driver, source, options } = self.task();
+            let read = || driver.language(Path::new(source.name()), &options)?.read(&source, &options);
+            let reading = catch_unwind(AssertUnwindSafe(read))
                 .unwrap_or_else(|_| {
                     Err(Diagnostic::error("the file could not be read, which is a fault of Certes"))
                 })
-                .unwrap_or_else(|error| Reading { diagnostics: vec![error], ..Reading::default() })
+                .unwrap_or_else(Reading::from);
+            Known {
+                checks: reading.sites.iter().cloned().map(Check::open).collect(),
+                dependencies: reading.dependencies.iter().cloned().map(Dependency::new).collect(),
+                reading,
+            }
         })
     }
 
@@ -70,7 +112,7 @@ impl Document {
     }
 
     fn dependencies(&self) -> impl Iterator<Item = &Dependency> {
-        self.reading.get().into_iter().flat_map(|reading| &reading.dependencies)
+        self.known.get().into_iter().flat_map(|known| &known.dependencies)
     }
 
     /// Whether the disk has another text. Editors differ on line ends.
@@ -83,15 +125,16 @@ impl Document {
     pub(crate) fn checks(&self) -> &[Check] {
         match &self.verified {
             Some(verified) if !verified.checks.is_empty() => &verified.checks,
-            _ => &self.reading().checks,
+            _ => &self.known().checks,
         }
     }
 
     pub(crate) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.reading()
-            .diagnostics
-            .iter()
-            .chain(self.verified.iter().flat_map(|verified| &verified.diagnostics))
+        let read = &self.reading().diagnostics;
+        // A pass reads the text again, and so repeats its warnings.
+        let found =
+            self.verified.iter().flat_map(|pass| &pass.diagnostics).filter(|each| !read.contains(each));
+        read.iter().chain(found)
     }
 
     pub(crate) fn is_readable(&self) -> bool {

@@ -5,56 +5,54 @@
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use certes_base::{Budget, CancelToken};
-use certes_smt_bridge::{Pool, QueryLimits, Solver};
-use certes_syntax::{Diagnostic, Source};
+use certes_driver::{Budget, CancelToken, Diagnostic, Driver, Options, Source};
 
-use crate::check::{Standing, Verified};
-use crate::languages::Language;
-use crate::settings::Settings;
+use crate::check::Standing;
+use crate::pass::Pass;
 
+/// What the quick pass gives a model's search, or one query of a prover.
 const QUICK: Duration = Duration::from_secs(1);
+/// A prover asks several times about an obligation before it gives up.
+const QUICK_ROUNDS: u32 = 3;
 /// As much as the command's main thread has.
 const STACK: usize = 8 << 20;
 
-/// How hard one pass tries.
-pub(crate) struct Effort<'a> {
-    pub(crate) settings: &'a Settings,
-    pub(crate) budget: &'a Budget,
-    is_quick: bool,
+/// A text, and all that it takes to verify it.
+#[derive(Clone)]
+pub(crate) struct Task {
+    pub(crate) driver: Arc<Driver>,
+    pub(crate) source: Source,
+    pub(crate) options: Options,
 }
 
-impl Effort<'_> {
-    pub(crate) fn solver(&self) -> Result<Solver, Diagnostic> {
-        let line = self.settings.solver.trim();
-        let found = if line.is_empty() { Solver::discover() } else { Solver::from_command_line(line) };
-        found.map_err(|error| Diagnostic::error(error.to_string()))
-    }
-
-    pub(crate) fn time_each(&self) -> Duration {
-        self.settings.query_timeout().min(if self.is_quick { QUICK } else { Duration::MAX })
-    }
-
-    pub(crate) fn pool(&self) -> Result<Pool, Diagnostic> {
-        Ok(Pool::new(self.solver()?).with_limits(QueryLimits::new().with_time(self.time_each())))
-    }
-
-    /// The budget of a model checker, whose one search decides all properties.
-    pub(crate) fn search(&self) -> Budget {
-        self.within(QUICK)
-    }
-
-    /// The budget of a prover that asks several times about an obligation before it gives up.
-    pub(crate) fn rounds(&self) -> Budget {
-        self.within(3 * QUICK)
-    }
-
-    fn within(&self, quick: Duration) -> Budget {
-        let budget = self.budget.clone();
-        if self.is_quick { budget.with_time(quick.min(self.settings.timeout())) } else { budget }
+impl Task {
+    fn pass(&self, budget: &Budget, is_quick: bool) -> Pass {
+        let Self { driver, source, options } = self;
+        let is_program = driver.language(Path::new(source.name()), options).is_ok_and(|own| own.is_program());
+        let mut options = options.clone();
+        let mut budget = budget.clone();
+        if is_quick {
+            options.solver.query_timeout = Some(options.solver.time_each().min(QUICK));
+            let time = if is_program { QUICK * QUICK_ROUNDS } else { QUICK };
+            let time = budget.remaining_time().map_or(time, |left| left.min(time));
+            budget = budget.with_time(time);
+        }
+        let run = || {
+            if is_program {
+                driver.verify([source.clone()], &options, &budget)
+            } else {
+                driver.check(source.clone(), &options, &budget)
+            }
+        };
+        match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(report) => Pass::of(&report, source),
+            Err(_) => Diagnostic::error("the verifier failed, which is a fault of Certes").into(),
+        }
     }
 }
 
@@ -74,32 +72,25 @@ impl Job {
     /// `report` gets each pass, and whether it is the last.
     pub(crate) fn start(
         number: u64,
-        (language, source): (&'static Language, Source),
-        (settings, limits): (Settings, &Budget),
-        report: impl Fn(Verified, bool) + Send + 'static,
+        task: Task,
+        budget: Budget,
+        report: impl Fn(Pass, bool) + Send + 'static,
     ) -> io::Result<(Self, JoinHandle<()>)> {
         let cancel = CancelToken::new();
-        let budget = limits.clone().with_cancel(cancel.clone()).with_time(settings.timeout());
+        let budget = budget.with_cancel(cancel.clone());
         let work = move || {
-            let pass = |is_quick| {
-                let effort = Effort { settings: &settings, budget: &budget, is_quick };
-                catch_unwind(AssertUnwindSafe(|| (language.verify)(&source, &effort)))
-                    .unwrap_or_else(|_| {
-                        Err(Diagnostic::error("the verifier failed, which is a fault of Certes"))
-                    })
-                    .unwrap_or_else(|error| Verified { diagnostics: vec![error], ..Verified::default() })
-            };
             let started = Instant::now();
-            let mut first = pass(true);
+            let mut first = task.pass(&budget, true);
             // Even if all holds, the search for a contradiction among the assumptions may have been cut short.
             if started.elapsed() < QUICK || budget.check().is_err() {
                 return report(first, true);
             }
             for check in first.checks.iter_mut().filter(|check| check.standing == Standing::Unknown) {
-                (check.standing, check.reason) = (Standing::Open, String::new());
+                check.standing = Standing::Open;
+                check.reason.clear();
             }
             report(first, false);
-            report(pass(false), true);
+            report(task.pass(&budget, false), true);
         };
         Ok((Self { number, cancel }, thread::Builder::new().stack_size(STACK).spawn(work)?))
     }

@@ -1,5 +1,5 @@
 //! A language server for HeyVL, Logika, `.scan` controllers, SMV and TLA+. `certes lsp` runs it on standard
-//! input and output.
+//! input and output, and [`serve_with`] serves languages of your own too.
 //!
 //! ```
 //! use certes_lsp::Budget;
@@ -22,11 +22,11 @@ mod dependency;
 mod document;
 mod features;
 mod job;
-mod languages;
+mod pass;
 mod protocol;
 mod server;
 mod settings;
 
 #[doc(no_inline)]
-pub use certes_base::{Budget, CancelToken, Progress, StopReason};
-pub use server::{Error, serve};
+pub use certes_driver::{Budget, CancelToken, Driver, Progress, StopReason};
+pub use server::{Error, serve, serve_with};

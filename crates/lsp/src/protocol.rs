@@ -2,47 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use certes_syntax::{Source, Span};
+use certes_driver::{Source, Span};
+use gen_lsp_types::{Position, Range};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde::{Deserialize, Serialize};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// Counted from 0, and along a line in UTF-16 units, which every client understands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub(crate) struct Position {
-    pub(crate) line: usize,
-    character: usize,
+fn position(source: &Source, offset: usize) -> Position {
+    let line = source.position(offset).line;
+    let start = source.line_span(line).map_or(0, Span::start);
+    let units = source.slice(Span::new(start, offset)).encode_utf16().count();
+    Position::new(line as u32 - 1, units as u32)
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Range {
-    pub(crate) start: Position,
-    end: Position,
+pub(crate) fn range(source: &Source, span: Span) -> Range {
+    Range::new(position(source, span.start()), position(source, span.end()))
 }
 
-impl Position {
-    fn of(source: &Source, offset: usize) -> Self {
-        let line = source.position(offset).line;
-        let start = source.line_span(line).map_or(0, Span::start);
-        Self { line: line - 1, character: source.slice(Span::new(start, offset)).encode_utf16().count() }
-    }
-
-    /// The span of its line, and its offset, which is held within that line.
-    pub(crate) fn locate(self, source: &Source) -> Option<(Span, usize)> {
-        let (line, mut units) = (source.line_span(self.line.checked_add(1)?)?, 0);
-        let inside = source.slice(line).char_indices().find(|(_, character)| {
-            units += character.len_utf16();
-            units > self.character
-        });
-        Some((line, inside.map_or(line.end(), |(at, _)| line.start() + at)))
-    }
-}
-
-impl Range {
-    pub(crate) fn of(source: &Source, span: Span) -> Self {
-        Self { start: Position::of(source, span.start()), end: Position::of(source, span.end()) }
-    }
+/// The span of a position's line, and its offset, which is held within that line.
+pub(crate) fn locate(source: &Source, position: Position) -> Option<(Span, usize)> {
+    let line = source.line_span(position.line as usize + 1)?;
+    let mut units = 0;
+    let inside = source.slice(line).char_indices().find(|(_, character)| {
+        units += character.len_utf16();
+        units > position.character as usize
+    });
+    Some((line, inside.map_or(line.end(), |(at, _)| line.start() + at)))
 }
 
 /// The path of a `file:` URI.
@@ -69,9 +55,9 @@ mod tests {
     fn columns_count_utf_16_units() {
         let source = Source::new("t", "a\r\n∞𝔼x\ry");
         let (x, at) = (source.text().find('x').unwrap(), |line, character| Position { line, character });
-        assert_eq!(Position::of(&source, x), at(1, 3));
+        assert_eq!(position(&source, x), at(1, 3));
         let offsets =
-            [at(1, 3), at(1, 2), at(1, 99), at(2, 0), at(3, 0)].map(|each| Some(each.locate(&source)?.1));
+            [at(1, 3), at(1, 2), at(1, 99), at(2, 0), at(3, 0)].map(|each| Some(locate(&source, each)?.1));
         assert_eq!(offsets, [Some(x), Some(x - 4), Some(x + 1), Some(x + 2), None]);
     }
 

@@ -2,23 +2,25 @@
 
 use std::io::{self, BufRead, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use certes_base::{Budget, StopReason};
-use certes_syntax::Source;
+use certes_driver::syntax::Severity;
+use certes_driver::{Budget, Diagnostic, Driver, Source, StopReason};
+use gen_lsp_types as lsp;
 use indexmap::IndexMap;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use serde::Deserialize;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::check::Verified;
 use crate::document::Document;
 use crate::features::{self, CANCEL, VERIFY};
 use crate::job::Job;
-use crate::languages::Language;
-use crate::protocol::{self, Position};
+use crate::pass::Pass;
+use crate::protocol;
 use crate::settings::Settings;
 
 /// How often an idle server looks whether it is cancelled, and whether files have changed.
@@ -44,7 +46,7 @@ enum Event {
     Message(io::Result<Option<Message>>),
     Pass {
         job: u64,
-        verified: Verified,
+        pass: Pass,
         is_last: bool,
     },
 }
@@ -61,7 +63,8 @@ struct Server<'a> {
     events: Sender<Event>,
     limits: &'a Budget,
     phase: Phase,
-    capabilities: Value,
+    driver: Arc<Driver>,
+    capabilities: lsp::WorkspaceClientCapabilities,
     settings: Settings,
     documents: IndexMap<String, Document>,
     workers: Vec<JoinHandle<()>>,
@@ -69,13 +72,32 @@ struct Server<'a> {
     counter: u64,
 }
 
-type Answer = Result<Value, (ErrorCode, String)>;
+type Refusal = (ErrorCode, String);
+
+fn invalid(why: impl ToString) -> Refusal {
+    (ErrorCode::InvalidParams, why.to_string())
+}
+
+fn typed<P: DeserializeOwned>(params: Value) -> Result<P, Refusal> {
+    serde_json::from_value(params).map_err(invalid)
+}
+
+fn source(uri: &str, text: &str) -> Source {
+    let name = protocol::path(uri).map_or(uri.to_owned(), |path| path.display().to_string());
+    Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(text))
+}
 
 /// Serves one client until it exits, and leaves no solver running.
 ///
 /// `limits` gives each verification its memory, states and jobs, and cancelling it ends the session. The time
 /// comes from the client's settings.
-pub fn serve(
+pub fn serve(input: impl BufRead + Send + 'static, output: impl Write, limits: &Budget) -> Result<(), Error> {
+    serve_with(Driver::new(), input, output, limits)
+}
+
+/// As [`serve`], for the languages of this driver.
+pub fn serve_with(
+    driver: Driver,
     mut input: impl BufRead + Send + 'static,
     mut output: impl Write,
     limits: &Budget,
@@ -96,7 +118,8 @@ pub fn serve(
         events,
         limits,
         phase: Phase::Starting,
-        capabilities: Value::Null,
+        driver: Arc::new(driver),
+        capabilities: lsp::WorkspaceClientCapabilities::default(),
         settings: Settings::default(),
         documents: IndexMap::new(),
         workers: Vec::new(),
@@ -114,10 +137,10 @@ pub fn serve(
         server.outdate(Document::is_outdated, true);
         let Some(event) = event else { continue };
         match event {
-            Event::Pass { job, verified, is_last } => server.take_pass(job, verified, is_last),
+            Event::Pass { job, pass, is_last } => server.take_pass(job, pass, is_last),
             Event::Message(message) => match message?.filter(|message| !is_exit(message)) {
                 Some(Message::Request(request)) => server.respond(request)?,
-                Some(Message::Notification(notification)) => server.hear(&notification)?,
+                Some(Message::Notification(notification)) => server.hear(notification)?,
                 Some(Message::Response(_)) => {}
                 None if server.phase == Phase::ShutDown => return Ok(()),
                 None => return Err(Error::NoShutdown),
@@ -142,17 +165,18 @@ impl Server<'_> {
         message.into().write(&mut self.output)
     }
 
-    fn notify(&mut self, method: &str, params: Value) -> io::Result<()> {
+    fn notify(&mut self, method: &str, params: impl Serialize) -> io::Result<()> {
         self.send(Notification::new(method.to_owned(), params))
     }
 
-    fn ask(&mut self, method: &str, params: Value) -> io::Result<()> {
+    fn ask(&mut self, method: &str, params: impl Serialize) -> io::Result<()> {
         self.counter += 1;
         self.send(Request::new(self.counter.to_string().into(), method.to_owned(), params))
     }
 
     fn warn(&mut self, message: &str) -> io::Result<()> {
-        self.notify("window/showMessage", json!({"type": 2, "message": format!("Certes: {message}")}))
+        let params = lsp::ShowMessageParams::new(lsp::MessageType::Warning, format!("Certes: {message}"));
+        self.notify("window/showMessage", params)
     }
 
     fn publish(&mut self) -> io::Result<()> {
@@ -160,37 +184,40 @@ impl Server<'_> {
         for (uri, document) in self.documents.iter_mut().filter(|(_, document)| document.has_news) {
             document.has_news = false;
             let diagnostics = features::diagnostics(document);
-            let params = json!({"uri": uri, "version": document.version, "diagnostics": diagnostics});
-            news.extend([
-                ("textDocument/publishDiagnostics", params),
-                ("certes/status", features::status(uri, document)),
-            ]);
+            let params =
+                lsp::PublishDiagnosticsParams::new(uri.clone().into(), Some(document.version), diagnostics);
+            news.push((params, features::status(uri, document)));
         }
-        let refreshes =
-            !news.is_empty() && self.capabilities["workspace"]["codeLens"]["refreshSupport"] == true;
-        news.into_iter().try_for_each(|(method, params)| self.notify(method, params))?;
-        if refreshes { self.ask("workspace/codeLens/refresh", Value::Null) } else { Ok(()) }
+        for (diagnostics, status) in &news {
+            self.notify("textDocument/publishDiagnostics", diagnostics)?;
+            self.notify("certes/status", status)?;
+        }
+        if !news.is_empty()
+            && self.capabilities.code_lens.is_some_and(|lens| lens.refresh_support == Some(true))
+        {
+            self.ask("workspace/codeLens/refresh", ())?;
+        }
+        Ok(())
     }
 
     fn respond(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        let response = match self.answer(&method, &params) {
+        let response = match self.answer(&method, params) {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
         };
         self.send(response)
     }
 
-    fn answer(&mut self, method: &str, params: &Value) -> Answer {
-        let invalid = |message: String| (ErrorCode::InvalidParams, message);
-        let position =
-            || Position::deserialize(&params["position"]).map_err(|error| invalid(error.to_string()));
-        let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-        let document = self.documents.get(uri);
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
+        let open = |identifier: &lsp::TextDocumentIdentifier| self.documents.get_key_value(&identifier.uri.0);
         Ok(match (self.phase, method) {
             (Phase::Starting, "initialize") => {
-                self.settings = Settings::read(&params["initializationOptions"]).map_err(invalid)?;
-                (self.phase, self.capabilities) = (Phase::Serving, params["capabilities"].clone());
-                features::capabilities()
+                let params: lsp::InitializeParams = typed(params)?;
+                self.settings =
+                    Settings::read(&params.initialization_options.unwrap_or_default()).map_err(invalid)?;
+                self.capabilities = params.capabilities.workspace.unwrap_or_default();
+                self.phase = Phase::Serving;
+                json!(features::capabilities())
             }
             (Phase::Starting, _) => {
                 return Err((ErrorCode::ServerNotInitialized, "initialize comes first".into()));
@@ -203,107 +230,140 @@ impl Server<'_> {
                 self.phase = Phase::ShutDown;
                 Value::Null
             }
-            (_, "textDocument/hover") => json!(document.zip(Some(position()?)).and_then(features::hover)),
+            (_, "textDocument/hover") => {
+                let lsp::TextDocumentPositionParams { text_document, position } = typed(params)?;
+                json!(open(&text_document).and_then(|(_, document)| features::hover(document, position)))
+            }
             (_, "textDocument/definition") => {
-                json!(document.zip(Some(position()?)).and_then(|place| features::definition(uri, place)))
+                let lsp::TextDocumentPositionParams { text_document, position } = typed(params)?;
+                json!(
+                    open(&text_document)
+                        .and_then(|(uri, document)| features::definition(uri, document, position))
+                )
             }
-            (_, "textDocument/documentSymbol") => json!(document.map(features::symbols)),
-            (_, "textDocument/codeLens") => json!(document.map(|document| features::lenses(uri, document))),
-            (_, "workspace/executeCommand") => {
-                let uri = params["arguments"][0].as_str().unwrap_or_default();
-                match (params["command"].as_str(), self.documents.get_mut(uri)) {
-                    (Some(VERIFY), Some(_)) => self.verify(uri),
-                    (Some(CANCEL), Some(document)) => {
-                        document.job.take().into_iter().for_each(|_| document.reset())
-                    }
-                    _ => {
-                        return Err(invalid(format!(
-                            "the commands are {VERIFY} and {CANCEL}, on an open file"
-                        )));
-                    }
-                }
-                Value::Null
+            (_, "textDocument/documentSymbol") => {
+                let lsp::DocumentSymbolParams { text_document, .. } = typed(params)?;
+                json!(open(&text_document).map(|(_, document)| features::symbols(document)))
             }
+            (_, "textDocument/codeLens") => {
+                let lsp::CodeLensParams { text_document, .. } = typed(params)?;
+                json!(open(&text_document).map(|(uri, document)| features::lenses(uri, document)))
+            }
+            (_, "workspace/executeCommand") => json!(self.execute(&typed(params)?)?),
             _ => return Err((ErrorCode::MethodNotFound, format!("{method} is not supported"))),
         })
     }
 
-    fn hear(&mut self, Notification { method, params }: &Notification) -> io::Result<()> {
-        let item = &params["textDocument"];
-        let (uri, version) =
-            (item["uri"].as_str().unwrap_or_default(), item["version"].as_i64().unwrap_or(0));
-        let source = |text: &str| {
-            let name = protocol::path(uri).map_or(uri.to_owned(), |path| path.display().to_string());
-            Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(text))
+    fn execute(&mut self, params: &lsp::ExecuteCommandParams) -> Result<(), Refusal> {
+        let uri = params.arguments.iter().flatten().next().and_then(Value::as_str).unwrap_or_default();
+        match (&*params.command, self.documents.get_mut(uri)) {
+            (VERIFY, Some(_)) => self.verify(uri),
+            (CANCEL, Some(document)) if document.job.is_some() => document.reset(),
+            (CANCEL, Some(_)) => {}
+            _ => return Err(invalid(format!("the commands are {VERIFY} and {CANCEL}, on an open file"))),
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        let heard = match method.as_str() {
+            _ if self.phase != Phase::Serving => return Ok(()),
+            "initialized" => return self.watch_files(),
+            "textDocument/didOpen" => typed(params).map(|params| self.open(params)).map(Ok),
+            "textDocument/didChange" => typed(params).map(|params| self.change(params)),
+            "textDocument/didSave" => typed(params).map(|params| self.save(params)).map(Ok),
+            "textDocument/didClose" => typed(params)
+                .map(|params: lsp::DidCloseTextDocumentParams| self.close(&params.text_document.uri.0)),
+            "workspace/didChangeWatchedFiles" => typed(params).map(|params| self.see_changes(params)).map(Ok),
+            "workspace/didChangeConfiguration" => typed(params).map(|params| self.configure(params)),
+            _ => return Ok(()),
         };
-        match method.as_str() {
-            _ if self.phase != Phase::Serving => {}
-            "initialized"
-                if self.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true =>
-            {
-                let options = json!({"watchers": [{"globPattern": "**/*.{tla,cfg}"}]});
-                let watch = json!({"id": "tla", "method": "workspace/didChangeWatchedFiles", "registerOptions": options});
-                self.ask("client/registerCapability", json!({"registrations": [watch]}))?;
+        // A notification has no response that could carry the error.
+        heard.unwrap_or_else(|(_, why)| self.warn(&format!("{method} is ignored: {why}")))
+    }
+
+    fn watch_files(&mut self) -> io::Result<()> {
+        if self
+            .capabilities
+            .did_change_watched_files
+            .is_none_or(|files| files.dynamic_registration != Some(true))
+        {
+            return Ok(());
+        }
+        let watcher = lsp::FileSystemWatcher::new(lsp::GlobPattern::Pattern("**/*.{tla,cfg}".into()), None);
+        let options = json!(lsp::DidChangeWatchedFilesRegistrationOptions::new(vec![watcher]));
+        let watch =
+            lsp::Registration::new("tla".into(), "workspace/didChangeWatchedFiles".into(), Some(options));
+        self.ask("client/registerCapability", lsp::RegistrationParams::new(vec![watch]))
+    }
+
+    fn open(
+        &mut self,
+        lsp::DidOpenTextDocumentParams { text_document: item }: lsp::DidOpenTextDocumentParams,
+    ) {
+        let uri = item.uri.0;
+        let language = item.language_id.to_string();
+        let Some(mut document) =
+            Document::new(&self.driver, source(&uri, &item.text), &language, &self.settings)
+        else {
+            return;
+        };
+        document.version = item.version;
+        if document.is_unsaved() {
+            self.outdate_users_of(&uri, false);
+        }
+        self.documents.insert(uri, document);
+    }
+
+    fn change(&mut self, mut params: lsp::DidChangeTextDocumentParams) -> io::Result<()> {
+        use lsp::TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument as Whole;
+        let uri = &params.text_document.text_document_identifier.uri.0;
+        match (self.documents.get_mut(uri), params.content_changes.pop()) {
+            (Some(document), Some(Whole(change))) => {
+                document.source = source(uri, &change.text);
+                document.version = params.text_document.version;
+                document.reset();
             }
-            "textDocument/didOpen" => {
-                if let Some((language, text)) =
-                    Language::of(uri, item["languageId"].as_str()).zip(item["text"].as_str())
-                {
-                    let document = Document::new(language, source(text), version, self.settings.clone());
-                    if document.is_unsaved() {
-                        self.outdate_users_of(uri, false);
-                    }
-                    self.documents.insert(uri.to_owned(), document);
-                }
-            }
-            "textDocument/didChange" => {
-                let change = params["contentChanges"].as_array().and_then(|changes| changes.last());
-                match (self.documents.get_mut(uri), change.and_then(|change| change["text"].as_str())) {
-                    (Some(document), Some(text))
-                        if change.is_some_and(|change| change["range"].is_null()) =>
-                    {
-                        (document.source, document.version) = (source(text), version);
-                        document.reset();
-                    }
-                    (Some(_), Some(_)) => {
-                        self.close(uri)?;
-                        self.warn("the editor sent part of a file in place of the whole, so reopen it")?;
-                    }
-                    _ => {}
-                }
-                self.outdate_users_of(uri, false);
-            }
-            "textDocument/didSave" => {
-                self.outdate_users_of(uri, true);
-                self.verify(uri);
-            }
-            "textDocument/didClose" => self.close(uri)?,
-            "workspace/didChangeWatchedFiles" => {
-                let changes = params["changes"].as_array().into_iter().flatten();
-                changes
-                    .filter_map(|change| change["uri"].as_str())
-                    .for_each(|uri| self.outdate_users_of(uri, true));
-            }
-            "workspace/didChangeConfiguration" if params["settings"]["certes"].is_object() => {
-                match Settings::read(&params["settings"]["certes"]) {
-                    Ok(settings) => self.settings = settings,
-                    Err(why) => return self.warn(&format!("the settings are ignored: {why}")),
-                }
-                for document in self.documents.values_mut() {
-                    document.settings = self.settings.clone();
-                    document.reset();
-                }
+            (Some(_), Some(_)) => {
+                self.close(uri)?;
+                self.warn("the editor sent part of a file in place of the whole, so reopen it")?;
             }
             _ => {}
         }
+        self.outdate_users_of(uri, false);
         Ok(())
+    }
+
+    fn save(&mut self, params: lsp::DidSaveTextDocumentParams) {
+        self.outdate_users_of(&params.text_document.uri.0, true);
+        self.verify(&params.text_document.uri.0);
     }
 
     fn close(&mut self, uri: &str) -> io::Result<()> {
         if self.documents.shift_remove(uri).is_none() {
             return Ok(());
         }
-        self.notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": []}))
+        self.notify(
+            "textDocument/publishDiagnostics",
+            lsp::PublishDiagnosticsParams::new(uri.into(), None, Vec::new()),
+        )
+    }
+
+    fn see_changes(&mut self, params: lsp::DidChangeWatchedFilesParams) {
+        params.changes.iter().for_each(|change| self.outdate_users_of(&change.uri.0, true));
+    }
+
+    fn configure(&mut self, params: lsp::DidChangeConfigurationParams) -> io::Result<()> {
+        match Settings::read(&params.settings["certes"]) {
+            _ if !params.settings["certes"].is_object() => return Ok(()),
+            Ok(settings) => self.settings = settings,
+            Err(why) => return self.warn(&format!("the settings are ignored: {why}")),
+        }
+        for document in self.documents.values_mut() {
+            document.settings = self.settings.clone();
+            document.reset();
+        }
+        Ok(())
     }
 
     /// Drops what was found from a file that has changed. If the change is on disk, it is found anew.
@@ -317,7 +377,9 @@ impl Server<'_> {
         for (uri, document) in self.documents.iter_mut().filter(|(_, document)| picks(document)) {
             let is_wanted =
                 document.job.is_some() || document.verified.is_some() || document.waits_for.is_some();
-            again.extend((is_saved && is_wanted).then(|| uri.clone()));
+            if is_saved && is_wanted {
+                again.push(uri.clone());
+            }
             document.reset();
         }
         again.iter().for_each(|uri| self.verify(uri));
@@ -338,30 +400,35 @@ impl Server<'_> {
         if document.waits_for.is_some() {
             return;
         }
+        if let Some(why) = &document.reading().uncheckable {
+            let note = Diagnostic::new(Severity::Note, format!("nothing is checked, since {why}"));
+            document.verified = Some(note.into());
+            return;
+        }
         self.counter += 1;
-        let (job, events) = (self.counter, self.events.clone());
-        let report = move |verified, is_last| drop(events.send(Event::Pass { job, verified, is_last }));
-        let subject = (document.language, document.source.clone());
-        match Job::start(job, subject, (self.settings.clone(), self.limits), report) {
+        let job = self.counter;
+        let events = self.events.clone();
+        let report = move |pass, is_last| drop(events.send(Event::Pass { job, pass, is_last }));
+        let budget = self.limits.clone().with_time(self.settings.timeout());
+        match Job::start(job, document.task(), budget, report) {
             Ok((job, worker)) => {
                 document.job = Some(job);
                 self.workers.retain(|worker| !worker.is_finished());
                 self.workers.push(worker);
             }
             Err(error) => {
-                let diagnostics =
-                    vec![certes_syntax::Diagnostic::error(format!("cannot start to verify: {error}"))];
-                document.verified = Some(Verified { diagnostics, ..Verified::default() });
+                document.verified = Some(Diagnostic::error(format!("cannot start to verify: {error}")).into())
             }
         }
     }
 
     /// The pass of a job that was cancelled has no document, and is dropped.
-    fn take_pass(&mut self, number: u64, verified: Verified, is_last: bool) {
+    fn take_pass(&mut self, number: u64, pass: Pass, is_last: bool) {
         let is_waiting =
             |document: &&mut Document| document.job.as_ref().is_some_and(|job| job.number == number);
         if let Some(document) = self.documents.values_mut().find(is_waiting) {
-            (document.verified, document.has_news) = (Some(verified), true);
+            document.verified = Some(pass);
+            document.has_news = true;
             document.job.take_if(|_| is_last);
         }
     }

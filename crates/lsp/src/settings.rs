@@ -1,23 +1,22 @@
 //! What a client may set, in `initializationOptions` or under `certes` in its configuration.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use certes_driver::Options;
 use serde::Deserialize;
-
-use crate::protocol;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Settings {
     /// A solver's command line. If it is empty, one is sought as the command does.
-    pub(crate) solver: String,
+    solver: String,
     timeout: f64,
     query_timeout: f64,
     /// Further folders of TLA+ modules.
-    pub(crate) module_path: Vec<PathBuf>,
+    module_path: Vec<PathBuf>,
     /// The URL of the manual's folder.
-    docs: Option<String>,
+    pub(crate) docs: Option<String>,
 }
 
 impl Default for Settings {
@@ -47,13 +46,22 @@ impl Settings {
         Duration::from_secs_f64(self.timeout)
     }
 
-    pub(crate) fn query_timeout(&self) -> Duration {
-        Duration::from_secs_f64(self.query_timeout)
-    }
-
-    /// By default, the manual of the checkout that the server was built from, while that exists.
-    pub(crate) fn docs(&self) -> Option<String> {
-        let built_from = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").canonicalize().ok();
-        self.docs.clone().or_else(|| Some(protocol::uri(&built_from()?)))
+    /// The options for a file of the language that has this name.
+    pub(crate) fn options(&self, language: &str) -> Options {
+        let mut options = Options::default();
+        options.language = Some(language.to_owned());
+        if !self.solver.trim().is_empty() {
+            options.solver.commands.push(self.solver.clone());
+        }
+        options.solver.query_timeout = Some(Duration::from_secs_f64(self.query_timeout));
+        if language == "tla" {
+            options.model.module_path.clone_from(&self.module_path);
+        }
+        // Every property has a lens to fill, and no save should start a compiler.
+        options.model.keep_going = true;
+        options.proof.validate = Some(false);
+        // The server itself marks each claim that checked nothing.
+        options.allow_vacuous = true;
+        options
     }
 }

@@ -1,29 +1,29 @@
 //! Errors in the text, and the checks that do not hold.
 
-use certes_syntax::{Diagnostic, Severity, Span};
-use serde_json::{Value, json};
+use certes_driver::syntax::Severity;
+use certes_driver::{Diagnostic, Span};
+use gen_lsp_types::{self as lsp, DiagnosticSeverity as Level};
 
 use crate::check::Standing;
 use crate::document::Document;
-use crate::protocol::Range;
+use crate::protocol::range;
 
-const ERROR: u8 = 1;
-const WARNING: u8 = 2;
-const INFORMATION: u8 = 3;
-
-pub(crate) fn diagnostics(document: &Document) -> Vec<Value> {
+pub(crate) fn diagnostics(document: &Document) -> Vec<lsp::Diagnostic> {
     let source = &document.source;
-    let entry = |span: Span, severity: u8, code: Option<&str>, message: String| {
-        let mut entry = json!({"range": Range::of(source, span), "severity": severity, "source": "certes", "message": message});
-        code.into_iter().for_each(|code| entry["code"] = code.into());
-        entry
+    let entry = |span: Span, severity: Level, code: Option<&str>, message: String| lsp::Diagnostic {
+        range: range(source, span),
+        severity: Some(severity),
+        code: code.map(Into::into),
+        source: Some("certes".to_owned()),
+        message: message.into(),
+        ..lsp::Diagnostic::default()
     };
     let message = |diagnostic: &Diagnostic| {
         let (severity, code) = match diagnostic.severity() {
-            Severity::Warning => (WARNING, None),
-            Severity::Note => (INFORMATION, None),
-            Severity::Unsupported => (WARNING, Some("unsupported")),
-            _ => (ERROR, None),
+            Severity::Warning => (Level::Warning, None),
+            Severity::Note => (Level::Information, None),
+            Severity::Unsupported => (Level::Warning, Some("unsupported")),
+            _ => (Level::Error, None),
         };
         let help = diagnostic.help().map(|help| format!(" ({help})")).unwrap_or_default();
         // What is wrong in another file, or nowhere in particular, is shown on the first line.
@@ -35,20 +35,20 @@ pub(crate) fn diagnostics(document: &Document) -> Vec<Value> {
     };
     let checks = document.checks().iter().filter_map(|check| {
         let (severity, word) = match check.standing {
-            Standing::Holds if check.is_vacuous() => (WARNING, "vacuous"),
+            Standing::Holds if check.is_vacuous() => (Level::Warning, "vacuous"),
             Standing::Holds | Standing::Open => return None,
-            Standing::Unknown | Standing::Unsupported => (WARNING, check.standing.word()),
-            Standing::Unproved | Standing::Refuted => (ERROR, check.standing.word()),
+            Standing::Unknown | Standing::Unsupported => (Level::Warning, check.standing.word()),
+            Standing::Unproved | Standing::Refuted => (Level::Error, check.standing.word()),
         };
         let reason = check.basis.as_ref().map_or(&check.reason, |basis| &basis.chain);
         // Underlining all of a long construct would hide what is marked inside it.
-        let first_line = source.slice(check.span).lines().next().map_or(0, str::len);
-        let span = Span::new(check.span.start(), check.span.start() + first_line);
+        let first_line = source.slice(check.site.span).lines().next().map_or(0, str::len);
+        let span = Span::new(check.site.span.start(), check.site.span.start() + first_line);
         Some(entry(
             span,
             severity,
             Some(word),
-            format!("{word}: {}\n{reason}", check.name).trim_end().to_owned(),
+            format!("{word}: {}\n{reason}", check.site.statement).trim_end().to_owned(),
         ))
     });
     document.diagnostics().map(message).chain(checks).collect()

@@ -3,11 +3,11 @@
 //! In a glossary's text, a line `# page#anchor` names a heading in the manual. Each line
 //! after it has some spellings, ` :: `, and their meaning in Markdown.
 
-pub(crate) struct Glossary {
-    pub(crate) text: &'static str,
-    pub(crate) ignores_case: bool,
+pub(super) struct Glossary {
+    text: &'static str,
+    ignores_case: bool,
     /// The ends of comments and strings, in which nothing is explained, and whether they nest.
-    pub(crate) quotes: &'static [(&'static str, &'static str, bool)],
+    quotes: &'static [(&'static str, &'static str, bool)],
 }
 
 pub(super) struct Entry {
@@ -21,7 +21,27 @@ fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
+static HEYVL: Glossary = Glossary {
+    text: include_str!("heyvl.txt"),
+    ignores_case: false,
+    quotes: &[("//", "\n", false), ("/*", "*/", true), ("\"", "\"", false)],
+};
+
+static SCAN: Glossary = Glossary {
+    text: include_str!("scan.txt"),
+    ignores_case: true,
+    quotes: &[("//", "\n", false), ("(*", "*)", true), ("/*", "*/", false), ("'", "'", false)],
+};
+
 impl Glossary {
+    pub(super) fn of(language: &str) -> Option<&'static Self> {
+        match language {
+            "heyvl" => Some(&HEYVL),
+            "scan" => Some(&SCAN),
+            _ => None,
+        }
+    }
+
     fn entries(&self) -> impl Iterator<Item = Entry> {
         let mut section = "";
         self.text.lines().flat_map(move |line| {
@@ -94,12 +114,11 @@ impl Entry {
 mod tests {
     use std::collections::HashSet;
 
-    use crate::languages::Language;
+    use super::{HEYVL, SCAN};
 
     #[test]
     fn every_entry_stands_once_and_links_to_a_heading_of_the_manual() {
-        for glossary in ["a.heyvl", "a.scan"].map(|name| Language::of(name, None).unwrap().glossary.unwrap())
-        {
+        for glossary in [&HEYVL, &SCAN] {
             let mut seen = HashSet::new();
             for entry in glossary.entries() {
                 assert!(seen.insert(entry.spelling), "{} stands twice", entry.spelling);
@@ -124,7 +143,7 @@ mod tests {
 
     #[test]
     fn the_longest_spelling_is_explained_outside_comments() {
-        let glossary = Language::of("a.heyvl", None).unwrap().glossary.unwrap();
+        let glossary = &HEYVL;
         let text = "/* /* */ tick */ ∞ ==> ticket // tick\n@invariant";
         let at = |part: &str| glossary.entry_at(text, text.find(part).unwrap()).map(|entry| entry.spelling);
         assert_eq!(["tick", "ticket", "tick\n"].map(at), [None; 3]);

@@ -1,32 +1,34 @@
 //! What a word means, the obligations at a place, and what is known there.
 
-use certes_syntax::Span;
-use serde_json::{Value, json};
+use certes_driver::{Span, report};
+use gen_lsp_types::{Hover, MarkupContent, MarkupKind, Position};
 
+use super::glossary::Glossary;
 use super::lens::verdict;
 use crate::document::Document;
-use crate::protocol::Position;
+use crate::protocol::locate;
 
 const MOST_CHECKS: usize = 12;
 const MOST_LINES: usize = 120;
 const LONGEST_LINE: usize = 2_000;
 
-pub(crate) fn hover((document, position): (&Document, Position)) -> Option<Value> {
-    let (source, reading) = (&document.source, document.reading());
-    let (line, offset) = position.locate(source)?;
+pub(crate) fn hover(document: &Document, position: Position) -> Option<Hover> {
+    let source = &document.source;
+    let reading = document.reading();
+    let (line, offset) = locate(source, position)?;
     let mut parts = Vec::new();
 
     // A name of the user's may be spelt like a built-in one.
-    if let Some(glossary) = document.language.glossary
+    if let Some(glossary) = Glossary::of(&document.language)
         && let Some(entry) = glossary.entry_at(source.text(), offset)
         && !(entry.is_word && reading.outline.definition_at(offset).is_some())
     {
-        parts.push(entry.markdown(document.settings.docs().as_deref()));
+        parts.push(entry.markdown(document.settings.docs.as_deref()));
     }
 
     // The obligations under the cursor, or else those of its line. The worst come first.
     let those = |picks: &dyn Fn(Span) -> bool| {
-        Vec::from_iter(document.checks().iter().filter(|check| picks(check.span)))
+        Vec::from_iter(document.checks().iter().filter(|check| picks(check.site.span)))
     };
     let mut checks = those(&|span| span.range().contains(&offset));
     if checks.is_empty() {
@@ -34,9 +36,9 @@ pub(crate) fn hover((document, position): (&Document, Position)) -> Option<Value
     }
     checks.sort_by_key(|check| std::cmp::Reverse(check.standing));
     for check in checks.iter().take(MOST_CHECKS) {
-        let sequent = check.sequent.as_ref().map(|sequent| sequent()).unwrap_or_default();
+        let sequent = check.site.sequent.as_ref().map(|sequent| spelt(&sequent())).unwrap_or_default();
         let basis = check.basis.as_ref().map_or("", |basis| &basis.chain);
-        let texts = [&check.name, &sequent, &check.reason, &check.trace, basis];
+        let texts = [&check.site.statement, &sequent, &check.reason, &check.trace, basis];
         let text =
             Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty()).map(str::trim_end)).join("\n");
         parts.push(format!("**{}**\n{}", verdict(&[check], document.job.is_some()), fenced(&text)));
@@ -47,7 +49,17 @@ pub(crate) fn hover((document, position): (&Document, Position)) -> Option<Value
 
     let known = reading.explain.as_ref().and_then(|explain| explain(line, offset));
     parts.extend(known.map(|(heading, text)| format!("**{heading}**\n{}", fenced(&text))));
-    (!parts.is_empty()).then(|| json!({"contents": {"kind": "markdown", "value": parts.join("\n\n---\n\n")}}))
+    let contents = MarkupContent::new(MarkupKind::Markdown, parts.join("\n\n---\n\n"));
+    (!parts.is_empty()).then(|| Hover::new(contents.into(), None))
+}
+
+fn spelt(sequent: &report::Sequent) -> String {
+    let mut lines = report::facts(&sequent.facts);
+    lines.push(format!("⊢ {}", sequent.goal));
+    if sequent.facts.iter().any(|fact| fact.used == Some(true)) {
+        lines.push("the proof needs the facts marked *".to_owned());
+    }
+    lines.join("\n")
 }
 
 /// Text from a user's file, in a block that nothing in it can close. Of a long one, both ends are kept.

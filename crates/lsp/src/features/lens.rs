@@ -2,26 +2,32 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use certes_assurance::{Label, Weakest};
-use certes_syntax::Span;
-use serde_json::{Value, json};
+use certes_driver::Span;
+use certes_driver::assurance::{Label, Weakest};
+use certes_driver::report::Site;
+use gen_lsp_types::{CodeLens, Command};
 
-use super::{CANCEL, VERIFY};
 use crate::check::{Check, Standing};
 use crate::document::Document;
-use crate::protocol::Range;
+use crate::protocol::range;
 
+/// Each command takes a document's URI.
+pub(crate) const VERIFY: &str = "certes.verify";
+pub(crate) const CANCEL: &str = "certes.cancel";
 const LONGEST_QUOTE: usize = 24;
 
-pub(crate) fn lenses(uri: &str, document: &Document) -> Vec<Value> {
-    let (source, is_running) = (&document.source, document.job.is_some());
+pub(crate) fn lenses(uri: &str, document: &Document) -> Vec<CodeLens> {
+    let source = &document.source;
+    let is_running = document.job.is_some();
     let mut groups =
         BTreeMap::from_iter(document.reading().procedures.iter().map(|&span| (span, Vec::new())));
     for check in document.checks() {
-        let own = Some(check.span).filter(|&own| check.has_lens && check.procedure != Some(own));
-        own.into_iter().chain(check.procedure).for_each(|span| groups.entry(span).or_default().push(check));
+        let Site { span, procedure, is_clause, .. } = check.site;
+        let own = (is_clause && procedure != Some(span)).then_some(span);
+        own.into_iter().chain(procedure).for_each(|span| groups.entry(span).or_default().push(check));
     }
-    let (line, mut sharing) = (|span: Span| source.line(span), HashMap::new());
+    let line = |span: Span| source.line(span);
+    let mut sharing = HashMap::new();
     groups.keys().for_each(|&span| *sharing.entry(line(span)).or_insert(0) += 1);
     let lens = |(&span, checks): (&Span, &Vec<&Check>)| {
         let mut title = verdict(checks, is_running);
@@ -30,9 +36,9 @@ pub(crate) fn lenses(uri: &str, document: &Document) -> Vec<Value> {
             let quote = String::from_iter(text.by_ref().take(LONGEST_QUOTE));
             title = format!("{quote}{}: {title}", if text.next().is_some() { "…" } else { "" });
         }
-        let command =
-            json!({"title": title, "command": if is_running { CANCEL } else { VERIFY }, "arguments": [uri]});
-        json!({"range": Range::of(source, Span::new(span.start(), span.start())), "command": command})
+        let command = if is_running { CANCEL } else { VERIFY }.to_owned();
+        let command = Command { title, command, arguments: Some(vec![uri.into()]), tooltip: None };
+        CodeLens::new(range(source, Span::new(span.start(), span.start())), Some(command), None)
     };
     groups.iter().map(lens).collect()
 }

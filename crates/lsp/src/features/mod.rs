@@ -7,30 +7,37 @@ mod lens;
 mod navigation;
 mod status;
 
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    CodeLensOptions, ExecuteCommandOptions, InitializeResult, SaveOptions, ServerCapabilities, ServerInfo,
+    TextDocumentSyncKind, TextDocumentSyncOptions,
+};
 
 pub(crate) use self::diagnostics::diagnostics;
-pub(crate) use self::glossary::Glossary;
 pub(crate) use self::hover::hover;
-pub(crate) use self::lens::lenses;
+pub(crate) use self::lens::{CANCEL, VERIFY, lenses};
 pub(crate) use self::navigation::{definition, symbols};
 pub(crate) use self::status::status;
 
-/// Each command takes a document's URI.
-pub(crate) const VERIFY: &str = "certes.verify";
-pub(crate) const CANCEL: &str = "certes.cancel";
-
-pub(crate) fn capabilities() -> Value {
-    const WHOLE_TEXT: u8 = 1;
-    json!({
-        "serverInfo": {"name": "Certes", "version": env!("CARGO_PKG_VERSION")},
-        "capabilities": {
-            "textDocumentSync": {"openClose": true, "change": WHOLE_TEXT, "save": {"includeText": false}},
-            "hoverProvider": true,
-            "definitionProvider": true,
-            "documentSymbolProvider": true,
-            "codeLensProvider": {},
-            "executeCommandProvider": {"commands": [VERIFY, CANCEL]},
-        },
-    })
+pub(crate) fn capabilities() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::Full),
+        save: Some(SaveOptions::new(Some(false)).into()),
+        ..TextDocumentSyncOptions::default()
+    };
+    let commands = vec![VERIFY.to_owned(), CANCEL.to_owned()];
+    let capabilities = ServerCapabilities {
+        text_document_sync: Some(sync.into()),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(true.into()),
+        document_symbol_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions::default()),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands,
+            ..ExecuteCommandOptions::default()
+        }),
+        ..ServerCapabilities::default()
+    };
+    let about = ServerInfo { name: "Certes".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
+    InitializeResult { capabilities, server_info: Some(about) }
 }

@@ -2,50 +2,47 @@
 
 use std::path::Path;
 
-use certes_syntax::{Source, Symbol, SymbolKind};
-use serde_json::{Value, json};
+use certes_driver::Source;
+use certes_driver::syntax::{Symbol, SymbolKind};
+use gen_lsp_types::{self as lsp, DocumentSymbol, Location, Position};
 
 use crate::document::Document;
-use crate::protocol::{self, Position, Range};
+use crate::protocol::{self, locate, range};
 
-pub(crate) fn definition(uri: &str, (document, position): (&Document, Position)) -> Option<Value> {
-    let (source, reading) = (&document.source, document.reading());
-    let (_, offset) = position.locate(source)?;
+pub(crate) fn definition(uri: &str, document: &Document, position: Position) -> Option<Location> {
+    let reading = document.reading();
+    let (_, offset) = locate(&document.source, position)?;
     if let Some(span) = reading.outline.definition_at(offset) {
-        return Some(json!({"uri": uri, "range": Range::of(source, span)}));
+        return Some(Location::new(uri.into(), range(&document.source, span)));
     }
     let (other, span) = reading.imported.as_ref()?(offset)?;
-    Some(json!({"uri": protocol::uri(Path::new(other.name())), "range": Range::of(&other, span)}))
+    Some(Location::new(protocol::uri(Path::new(other.name())).into(), range(&other, span)))
 }
 
-pub(crate) fn symbols(document: &Document) -> Vec<Value> {
+pub(crate) fn symbols(document: &Document) -> Vec<DocumentSymbol> {
     let mut symbols = Vec::from_iter(document.reading().outline.symbols());
     symbols.sort_by_key(|symbol| (symbol.extent.start(), std::cmp::Reverse(symbol.extent.end())));
     nested(&document.source, &symbols)
 }
 
 /// A symbol's children are those that follow it within its extent.
-fn nested(source: &Source, mut rest: &[&Symbol]) -> Vec<Value> {
+fn nested(source: &Source, mut rest: &[&Symbol]) -> Vec<DocumentSymbol> {
     let mut level = Vec::new();
     while let [symbol, others @ ..] = rest {
         let is_inside =
             |other: &&&Symbol| other.extent != symbol.extent && other.extent.end() <= symbol.extent.end();
         let (inside, after) = others.split_at(others.iter().take_while(is_inside).count());
         let kind = match symbol.kind {
-            SymbolKind::Module => 2,
-            SymbolKind::Type => 5,
-            SymbolKind::Claim => 7,
-            SymbolKind::Function => 12,
-            SymbolKind::Constant => 14,
-            _ => 13,
+            SymbolKind::Module => lsp::SymbolKind::Module,
+            SymbolKind::Type => lsp::SymbolKind::Class,
+            SymbolKind::Claim => lsp::SymbolKind::Property,
+            SymbolKind::Function => lsp::SymbolKind::Function,
+            SymbolKind::Constant => lsp::SymbolKind::Constant,
+            _ => lsp::SymbolKind::Variable,
         };
-        level.push(json!({
-            "name": symbol.name,
-            "kind": kind,
-            "range": Range::of(source, symbol.extent),
-            "selectionRange": Range::of(source, symbol.span),
-            "children": nested(source, inside),
-        }));
+        let [extent, name] = [symbol.extent, symbol.span].map(|span| range(source, span));
+        let children = Some(nested(source, inside));
+        level.push(DocumentSymbol::new(symbol.name.clone(), None, kind, None, None, extent, name, children));
         rest = after;
     }
     level

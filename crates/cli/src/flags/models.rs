@@ -1,0 +1,72 @@
+//! How a model is searched.
+
+use std::path::PathBuf;
+
+use certes_driver::Options;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "model_options")]
+#[command(next_help_heading = "Models")]
+pub(crate) struct ModelArgs {
+    /// The configuration of a TLA+ model [default: the .cfg file of the same name]
+    #[arg(long, value_name = "CFG")]
+    config: Option<PathBuf>,
+    /// Set a constant, or sweep it: W=5, W=3..8, 'Nodes={a},{a,b}'. Repeat it for more constants
+    #[arg(long = "const", value_name = "NAME=VALUES")]
+    constants: Vec<String>,
+    /// Also look for TLA+ modules in this folder. Repeat it for more folders
+    #[arg(long, value_name = "FOLDER")]
+    module_path: Vec<PathBuf>,
+    /// How to search
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    /// The SMT engine's solver [default: CERTES_SOLVER, else z3 or cvc5 on PATH]
+    #[arg(long, value_name = "COMMAND")]
+    solver: Option<String>,
+    /// How many steps the SMT engine's bounded searches take [default: 100]
+    #[arg(long, value_name = "STEPS")]
+    depth: Option<usize>,
+    /// How to run NuSMV, nuXmv or Spin, if not by that name
+    #[arg(long, value_name = "COMMAND")]
+    checker: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum Engine {
+    /// Whichever suits the model
+    #[default]
+    Auto,
+    /// Visit every reachable state
+    Explicit,
+    /// Work on sets of states, as binary decision diagrams
+    Bdd,
+    /// Ask an SMT solver: it proves invariants, and refutes the rest to a depth
+    Smt,
+    /// Ask NuSMV
+    Nusmv,
+    /// Ask nuXmv
+    Nuxmv,
+    /// Ask Spin, as for any Promela model
+    Spin,
+}
+
+impl ModelArgs {
+    pub(crate) fn fill(self, options: &mut Options) {
+        options.constants = self.constants;
+        options.solver.commands.extend(self.solver);
+        let model = &mut options.model;
+        model.config = self.config;
+        model.module_path = self.module_path;
+        model.depth = self.depth;
+        model.checker = self.checker;
+        model.engine = match self.engine {
+            Engine::Auto => certes_driver::Engine::Auto,
+            Engine::Explicit => certes_driver::Engine::Explicit,
+            Engine::Bdd => certes_driver::Engine::Bdd,
+            Engine::Smt => certes_driver::Engine::Smt,
+            Engine::Nusmv => certes_driver::Engine::Nusmv,
+            Engine::Nuxmv => certes_driver::Engine::Nuxmv,
+            Engine::Spin => certes_driver::Engine::Spin,
+        };
+    }
+}

@@ -1,0 +1,227 @@
+//! Gathers what the engines find into a report, whatever the input's language.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use certes_assurance::{self as assurance, Case, Profile, Scope};
+use certes_base::Budget;
+use certes_model_check::{Stats, Vacuity, Verdict as Found};
+use certes_report::{Assurance, Claim, Count, Instance, Report, Row, Verdict, Witness};
+use certes_smt_bridge::Pool;
+use certes_syntax::{Diagnostic, Source};
+use indexmap::IndexSet;
+
+use crate::dossier::Dossier;
+
+/// Why a job has no answer.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Failure {
+    /// One formula cannot be used here. Others may be.
+    Formula(Diagnostic),
+    /// The input is wrong, and perhaps a run shows it.
+    Input(Diagnostic, Option<Box<Witness>>),
+    /// There is no verdict, through no fault of the input.
+    Unfinished(String),
+    /// These constants give no model, for this reason.
+    Skipped(String),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Input(diagnostic, None)
+    }
+}
+
+/// The report of a run while it grows.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// What is known so far. Add claims through [`add`](Self::add), which records what they rest on.
+    pub report: Report,
+    pub(crate) dossier: Dossier,
+    pub(crate) rows: Vec<Row>,
+    /// In a sweep, the present instance.
+    pub(crate) instance: Option<Instance>,
+    /// What the latest search saw, and its engine.
+    pub(crate) stats: Option<(Stats, String)>,
+    /// The floor that the claims must reach, if there is one.
+    pub(crate) profile: Option<Profile>,
+    pub(crate) pool: OnceLock<Result<Pool, Diagnostic>>,
+    pub(crate) allow_vacuous: bool,
+    /// Why nothing was checked, until [`judge_unchecked`](Self::judge_unchecked) acts on it.
+    unchecked: IndexSet<String>,
+    texts: HashMap<PathBuf, Source>,
+}
+
+impl Findings {
+    /// Reads a file that the claims depend on. It is read once for all instances, since it may be a pipe.
+    pub fn read(&mut self, file: &Path) -> Result<Source, Diagnostic> {
+        if !self.texts.contains_key(file) {
+            self.add_input(file, &Budget::unlimited());
+            self.texts.insert(file.to_owned(), Source::read(file)?);
+        }
+        Ok(self.texts[file].clone())
+    }
+
+    /// Hashes a file that the claims depend on. Do so before reading it: an edit meanwhile then shows as stale.
+    pub fn add_input(&mut self, file: &Path, budget: &Budget) {
+        self.report.inputs.push(file.to_owned());
+        self.dossier.add_input(file, budget);
+    }
+
+    /// Notes that the claims depend on files which are not known by name, so that none passes for fresh.
+    pub fn note_unhashed_input(&mut self) {
+        self.dossier.note_unhashed_input();
+    }
+
+    /// Adds a claim as it is shown, with the evidence and premises that it has in an assurance case.
+    pub fn add(&mut self, shown: Claim, basis: assurance::Claim) {
+        if let Some(reason) = basis.vacuous()
+            && basis.checks_nothing()
+        {
+            self.note_unchecked(reason);
+        }
+        self.add_proposal(shown, basis);
+    }
+
+    /// The same for a claim that is an answer and no pass, so that the run may hold though the claim checked nothing.
+    pub(crate) fn add_proposal(&mut self, mut shown: Claim, basis: assurance::Claim) {
+        shown.name = self.at_instance(&shown.name);
+        shown.instance = self.instance.as_ref().map(Instance::name);
+        let id = self.at_instance(basis.id());
+        self.dossier.add(&mut self.report, shown, basis.with_id(id));
+    }
+
+    /// Adds a claim about a model, with what a checker found. `shown` need have only its name, kind and place.
+    pub fn add_found(&mut self, mut shown: Claim, found: Found<Witness>, basis: assurance::Claim) {
+        shown.verdict = verdict_of(&found);
+        match found {
+            Found::Holds(vacuity) => shown.vacuity_open = matches!(vacuity, Some(Vacuity::NotRuledOut(_))),
+            Found::Refuted(witness) => shown.explanation.witness = witness,
+            Found::Unknown(reason) => shown.reason = Some(reason.to_string()),
+        }
+        self.add(shown, basis);
+    }
+
+    /// Adds a claim that others rest on and the report does not list, such as an assumption.
+    pub fn add_premise(&mut self, premise: assurance::Claim) {
+        self.dossier.add_premise(premise);
+    }
+
+    /// Adds those premises that no earlier instance gave, and gives the identifiers of all.
+    pub fn share(&mut self, premises: impl IntoIterator<Item = assurance::Claim>) -> Vec<String> {
+        let share = |premise: assurance::Claim| {
+            let id = premise.id().to_owned();
+            self.dossier.share_premise(premise);
+            id
+        };
+        premises.into_iter().map(share).collect()
+    }
+
+    /// Adds a diagnostic, unless an earlier instance gave the same.
+    pub fn warn(&mut self, diagnostic: Diagnostic) {
+        let message = diagnostic.clone().into();
+        if !self.report.diagnostics.contains(&message) {
+            self.report.add_diagnostic(diagnostic);
+        }
+    }
+
+    /// Tells people what a claim does not cover.
+    pub fn note_limits(&mut self, scope: &Scope) {
+        for limit in scope.not_claimed() {
+            if !self.report.not_covered.contains(limit) {
+                self.report.not_covered.push(limit.clone());
+            }
+        }
+    }
+
+    /// Notes that the runs which matter were not checked, so that the run does not pass.
+    pub fn note_unchecked(&mut self, reason: impl Into<String>) {
+        self.unchecked.insert(reason.into());
+    }
+
+    /// Notes what a search saw.
+    pub fn note_stats(&mut self, stats: Stats, engine: impl ToString) {
+        self.stats = Some((stats, engine.to_string()));
+    }
+
+    /// Whether the job is one instance of several.
+    pub fn is_sweep(&self) -> bool {
+        self.instance.is_some()
+    }
+
+    /// The words, and in a sweep the instance that they are about.
+    pub fn at_instance(&self, words: &str) -> String {
+        self.instance.as_ref().map_or(words.to_owned(), |instance| format!("{words} at {}", instance.name()))
+    }
+
+    pub(crate) fn add_row(&mut self, mut row: Row) {
+        if let Some(instance) = &self.instance {
+            row.constants = instance.constants.clone();
+        }
+        self.rows.push(row);
+    }
+
+    pub(crate) fn fail(&mut self, failure: Failure) {
+        match failure {
+            Failure::Formula(why) => self.report.add_diagnostic(why),
+            Failure::Input(why, witness) => {
+                self.report.add_diagnostic(why);
+                self.report.witness = witness.map(|witness| *witness);
+            }
+            Failure::Skipped(why) => self.report.add_diagnostic(Diagnostic::error(why)),
+            Failure::Unfinished(why) => {
+                self.report.lower_to(Verdict::Unknown);
+                self.warn(Diagnostic::warning(why));
+            }
+        }
+    }
+
+    /// Does the work on one file or instance, and gives the verdict of that alone.
+    pub(crate) fn apart(&mut self, work: impl FnOnce(&mut Self)) -> Verdict {
+        let before = std::mem::take(&mut self.report.verdict);
+        work(self);
+        self.judge_unchecked();
+        let own = self.report.verdict;
+        self.report.lower_to(before);
+        own
+    }
+
+    /// A run that checked nothing does not pass, unless that is allowed.
+    pub(crate) fn judge_unchecked(&mut self) {
+        for reason in std::mem::take(&mut self.unchecked) {
+            let mut warning = Diagnostic::warning(format!("nothing was checked: {reason}"));
+            if !self.allow_vacuous && self.report.verdict <= Verdict::Unknown {
+                self.report.verdict = Verdict::Unknown;
+                warning = warning.with_help("so the verdict is unknown, unless --allow-vacuous is given");
+            }
+            self.warn(warning);
+        }
+    }
+
+    /// Adds the figures and the assurance case, and gives the latter.
+    pub(crate) fn conclude(&mut self) -> Result<Case, Diagnostic> {
+        if let Some((found, engine)) = self.stats.take() {
+            let is_decided = self.report.claims.iter().all(|claim| claim.verdict != Verdict::Unknown);
+            let stats = &mut self.report.stats;
+            let count = if found.is_complete { &mut stats.distinct_states } else { &mut stats.states_seen };
+            *count = Some(Count(found.states.to_string()));
+            stats.depth = Some(found.depth);
+            stats.engine = Some(engine);
+            stats.complete = Some(is_decided);
+        }
+        let case = std::mem::take(&mut self.dossier).finish(&mut self.report)?;
+        self.report.assurance = Some(Assurance::new(case.clone(), None));
+        self.judge_unchecked();
+        Ok(case)
+    }
+}
+
+pub(crate) fn verdict_of<R>(found: &Found<R>) -> Verdict {
+    match found {
+        Found::Holds(_) => Verdict::Holds,
+        Found::Refuted(_) => Verdict::Refuted,
+        Found::Unknown(_) => Verdict::Unknown,
+    }
+}

@@ -1,0 +1,155 @@
+//! Models that NuSMV, nuXmv or Spin checks.
+
+use certes_assurance::{Claim, Evidence, Scope};
+use certes_lasso::mtl::{Atom, Function};
+use certes_lasso::{Oracle, Trace};
+use certes_model_check::external::{ExternalError, NuSmv, Spin};
+use certes_report::Witness;
+use certes_syntax::{Diagnostic, Source};
+
+use crate::{Basis, Engine, Failure, Job, Language, Options, Questions, Reading, Subject};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum External {
+    NuSmv,
+    Spin,
+}
+
+struct Checker<O> {
+    oracle: O,
+    basis: Basis,
+}
+
+impl Language for External {
+    fn names(&self) -> &[&str] {
+        if *self == Self::Spin { &["pml", "prom", "promela"] } else { &[] }
+    }
+
+    fn is_asked_for(&self, options: &Options) -> bool {
+        matches!(
+            (self, options.model.engine),
+            (Self::Spin, Engine::Spin) | (Self::NuSmv, Engine::Nusmv | Engine::Nuxmv)
+        )
+    }
+
+    fn has_past(&self) -> bool {
+        *self == Self::NuSmv
+    }
+
+    fn read(&self, _: &Source, _: &Options) -> Result<Reading, Diagnostic> {
+        let uncheckable = Some("another checker is asked only about requirements".to_owned());
+        Ok(Reading { uncheckable, ..Reading::default() })
+    }
+
+    fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
+        job.without_tla_options()?;
+        let (engine, program, method) = match (self, job.options.model.engine) {
+            (Self::Spin, Engine::Auto | Engine::Spin) => {
+                ("spin", "spin", "exhaustive search with a never claim")
+            }
+            (Self::Spin, _) => return Err(Diagnostic::error("only Spin checks Promela").into()),
+            (Self::NuSmv, Engine::Nuxmv) => ("nusmv", "nuXmv", "symbolic LTL checking"),
+            (Self::NuSmv, _) => ("nusmv", "NuSMV", "symbolic LTL checking"),
+        };
+        let command =
+            shlex::split(job.options.model.checker.as_deref().unwrap_or(program)).unwrap_or_default();
+        let Some((program, arguments)) = command.split_first() else {
+            return Err(Diagnostic::error("--checker is not a command line").into());
+        };
+        let atoms = questions.lower(|atom, source| {
+            match [Function::Previous, Function::Missing].into_iter().find(|&function| atom.calls(function)) {
+                Some(function) => {
+                    let message =
+                        format!("`{}` is not supported with {engine} as the engine", function.name());
+                    Err(Diagnostic::unsupported(message).at(source, atom.span()))
+                }
+                None => Ok(atom.clone()),
+            }
+        });
+        let scope =
+            job.constants.iter().fold(Scope::new(), |scope, (name, value)| scope.with_constant(*name, value));
+        let mut basis =
+            Basis::new(Evidence::proved(engine, format!("{method} by {}", command.join(" "))), scope);
+        basis.engine = Some(engine.to_owned());
+        job.findings.report.stats.engine = Some(engine.to_owned());
+        match self {
+            Self::Spin => {
+                let oracle = spin(job, &mut basis)?.with_command(program, arguments);
+                questions.put_to(&mut Checker { oracle, basis }, &atoms, job)
+            }
+            Self::NuSmv => {
+                let oracle = nusmv(job, &mut basis)?.with_command(program, arguments);
+                questions.put_to(&mut Checker { oracle, basis }, &atoms, job)
+            }
+        }
+    }
+
+    fn check(&self, _: &mut Job<'_>) -> Result<(), Failure> {
+        let error = Diagnostic::error("another checker is asked only about requirements");
+        Err(error.with_help("give --mtl or --requirements").into())
+    }
+}
+
+/// Spin's constants are the preprocessor's.
+fn spin(job: &mut Job<'_>, basis: &mut Basis) -> Result<Spin, Diagnostic> {
+    let text = job.source.text();
+    let mut directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+    let is_named =
+        |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+    if directives.any(|directive| directive.trim_start().starts_with("include")) {
+        job.findings.note_unhashed_input();
+        basis.scope = basis.scope.clone().not_claiming("that files which the model includes are unchanged");
+    } else if let Some((name, _)) = job.constants.iter().find(|(name, _)| !is_named(name)) {
+        return Err(Diagnostic::error(format!("the model has no macro `{name}`")));
+    }
+    // Spin reads the file itself, so a verdict would be about whatever stands there.
+    if !Source::read(job.source.name()).is_ok_and(|saved| saved.text() == text) {
+        return Err(Diagnostic::error(format!("Spin needs the model saved as {}", job.source.name())));
+    }
+    let spin = Spin::new(job.source.name());
+    Ok(job.constants.iter().fold(spin, |spin, &(name, value)| spin.with_constant(name, value)))
+}
+
+fn nusmv(job: &mut Job<'_>, basis: &mut Basis) -> Result<NuSmv, Diagnostic> {
+    if !job.constants.is_empty() {
+        return Err(Diagnostic::unsupported("--const does not work with NuSMV as the engine"));
+    }
+    let nusmv = NuSmv::new(job.source.text());
+    if nusmv.assumes_fairness() {
+        let evidence = Evidence::assumed("declared in the model");
+        basis.premises =
+            job.findings.share([Claim::new("fairness", "the model's fairness conditions", evidence)]);
+    }
+    Ok(nusmv)
+}
+
+impl<O: Oracle<Atom, Witness = String, Error = ExternalError>> Subject for Checker<O> {
+    type Atom = Atom;
+    type Oracle = O;
+
+    const LARGEST_BOUND: u64 = 256;
+
+    fn oracle(&mut self) -> &mut O {
+        &mut self.oracle
+    }
+
+    fn basis(&self) -> Basis {
+        self.basis.clone()
+    }
+
+    /// The states hold only the formula's atoms, and the rest is in the checker's own words.
+    fn witness(&self, transcript: &String, trace: &Trace<Atom>) -> Witness {
+        Witness { transcript: Some(transcript.clone()), ..trace.into() }
+    }
+
+    fn explain(&self, error: ExternalError) -> Failure {
+        let diagnostic = Diagnostic::error(error.to_string());
+        match error {
+            ExternalError::Atom(_) => Failure::Formula(diagnostic),
+            ExternalError::Run { error, .. } if error.kind() != std::io::ErrorKind::Other => {
+                diagnostic.with_help("install it, or name it with --checker").into()
+            }
+            _ => diagnostic.into(),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! A controller as a model whose states are searched.
+
+use certes_lang_scan::Script;
+use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Controller, Value};
+use certes_lasso::Trace;
+use certes_lasso::mtl::Atom;
+use certes_model_check::system::Expr;
+use certes_model_check::{Property, Stats};
+use certes_report::{Claim, Verdict, Witness};
+use certes_syntax::{Diagnostic, Source};
+use serde_json::json;
+
+use crate::{Basis, Failure, Job, Questions, Subject};
+
+const LEFT_TO_VERIFY: &str = "contracts, charts and error bounds, which `certes verify` proves";
+
+struct Instance {
+    source: Source,
+    checker: Checker,
+}
+
+fn instance(checker: Result<Checker, BuildError>, job: &mut Job<'_>) -> Result<Instance, Diagnostic> {
+    let checker =
+        checker.map_err(|error| Diagnostic::error(error.to_string()))?.with_system(job.configurer()?);
+    for premise in checker.premises() {
+        let claim = premise.claim(&[]).with_origin(job.origin(premise.span()));
+        job.findings.share([claim]);
+    }
+    Ok(Instance { source: job.source.clone(), checker })
+}
+
+pub(super) fn answer(script: &Script, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
+    // The checker is built for the conditions, so an atom is first known by its place among them.
+    let mut conditions = Vec::new();
+    let places = questions.lower(|atom, source| {
+        conditions.push(script.atom(atom, source)?);
+        Ok(conditions.len() - 1)
+    });
+    let mut instance = instance(script.controller().checker(&conditions), job)?;
+    let atoms =
+        places.into_iter().map(|(atom, place)| (atom, place.map(|place| instance.checker.atoms()[place])));
+    let atoms = atoms.collect();
+    questions.put_to(&mut instance, &atoms, job)?;
+    // The search left out what the requirements do not depend on, so it counted no whole states.
+    let mut stats: Stats = instance.checker.stats();
+    stats.is_complete = false;
+    job.findings.note_stats(stats, instance.checker.engine());
+    Ok(())
+}
+
+pub(super) fn check_invariants(controller: &Controller, job: &mut Job<'_>) -> Result<(), Failure> {
+    let mut instance = instance(controller.invariant_checker(), job)?;
+    let properties = Vec::from_iter(instance.checker.atoms().iter().copied().map(Property::Invariant));
+    let verdicts =
+        instance.checker.check_all(&properties, job.budget).map_err(|error| instance.explain(error))?;
+    let Basis { scope, premises, .. } = instance.basis();
+    let scope = scope.not_claiming(LEFT_TO_VERIFY);
+    for ((found, engine), invariant) in
+        verdicts.into_iter().zip(instance.checker.engines()).zip(controller.invariants())
+    {
+        let name = invariant.name();
+        let basis =
+            found.claim(name, name, engine.method()).with_scope(scope.clone()).resting_on_all(&premises);
+        let mut shown = Claim::new(name, "invariant", job.line(invariant.span()), Verdict::Unknown);
+        shown.engine = Some(engine.to_string());
+        job.findings.add_found(shown, found.map(|run| witness(&run)), basis);
+    }
+    if properties.is_empty() {
+        job.note_no_property("the controller has no invariant", &instance.checker.stats());
+    }
+    job.findings.report.not_covered = vec![LEFT_TO_VERIFY.to_owned()];
+    job.findings.note_stats(instance.checker.stats(), instance.checker.engine());
+    Ok(())
+}
+
+pub(super) fn witness(run: &controller::Run) -> Witness {
+    fn json(value: &Value) -> serde_json::Value {
+        match value {
+            Value::Bool(value) => json!(value),
+            // A larger integer would lose digits in most readers of JSON.
+            Value::Int(value) if value.unsigned_abs() <= 1 << 53 => json!(*value as i64),
+            Value::Array(values) => values.iter().map(json).collect(),
+            other => json!(other.to_string()),
+        }
+    }
+    let row = |row: &[(String, Value)]| row.iter().map(|(name, value)| (name.clone(), json(value))).collect();
+    let states = match run.scans() {
+        [] => vec![row(run.start())],
+        scans => scans.iter().map(|scan| row(scan)).collect(),
+    };
+    Witness { states, loop_start: run.loop_start(), own_text: Some(run.to_string()), ..Witness::default() }
+}
+
+impl Subject for Instance {
+    type Atom = Expr;
+    type Oracle = Checker;
+
+    fn oracle(&mut self) -> &mut Checker {
+        &mut self.checker
+    }
+
+    fn basis(&self) -> Basis {
+        let engine = self.checker.engine();
+        Basis {
+            premises: self.checker.premises().iter().map(|premise| premise.id().to_owned()).collect(),
+            has_period: self.checker.scope().constants().any(|(name, _)| name == "PERIOD"),
+            ..Basis::proved(engine, engine.method(), self.checker.scope().clone())
+        }
+    }
+
+    fn witness(&self, run: &controller::Run, _: &Trace<Atom>) -> Witness {
+        witness(run)
+    }
+
+    fn explain(&self, error: CheckError) -> Failure {
+        match &error {
+            CheckError::Fault { message, span, run, .. } => {
+                let diagnostic = Diagnostic::error(message).at(&self.source, span.unwrap_or_default());
+                Failure::Input(
+                    diagnostic.with_help("`certes verify` shows the scan"),
+                    Some(witness(run).into()),
+                )
+            }
+            other => Failure::Unfinished(other.to_string()),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! SMV models.
+
+use certes_lang_smv::{Answer, Finding, Kind, Model, Specification};
+use certes_lasso::Trace;
+use certes_lasso::mtl::Atom;
+use certes_model_check::system::{Expr, Fault, SystemChecker, SystemRun, Valuation, Value};
+use certes_model_check::{CheckError, Delay};
+use certes_report::{self as report, Claim, Site, Verdict, Witness};
+use certes_syntax::{Diagnostic, Source};
+
+use crate::{Basis, Failure, Job, Language, Options, Questions, Reading, Subject};
+
+pub(super) struct Smv;
+
+impl Language for Smv {
+    fn names(&self) -> &[&str] {
+        &["smv", "nusmv"]
+    }
+
+    fn read(&self, source: &Source, _: &Options) -> Result<Reading, Diagnostic> {
+        let outline = certes_lang_smv::outline(source)?;
+        Ok(match Model::parse(source) {
+            Ok(model) => {
+                let sites = model.specifications().iter().map(site).collect();
+                Reading { diagnostics: model.warnings().to_vec(), outline, sites, ..Reading::default() }
+            }
+            Err(error) => Reading { outline, ..error.into() },
+        })
+    }
+
+    fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
+        let mut model = instance(job)?;
+        let atoms = questions.lower(|atom, source| model.atom(atom, source));
+        questions.put_to(&mut model, &atoms, job)?;
+        note_search(job, &mut model);
+        Ok(())
+    }
+
+    fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
+        let mut model = instance(job)?;
+        let report = model.check(job.budget).map_err(|error| Subject::explain(&model, error))?;
+        report.findings().iter().for_each(|finding| add(job, finding));
+        if report.findings().is_empty() {
+            job.note_no_property("the model has no specification", &model.checker().stats());
+        }
+        note_search(job, &mut model);
+        Ok(())
+    }
+}
+
+fn site(specification: &Specification) -> Site {
+    Site::new(specification.statement(), specification.keyword())
+}
+
+fn instance(job: &mut Job<'_>) -> Result<Model, Diagnostic> {
+    job.without_tla_options()?;
+    let configure = job.configurer()?;
+    let model = Model::parse_with(job.source, job.constants.iter().copied())?.with_checkers(configure);
+    model.warnings().iter().for_each(|warning| job.findings.warn(warning.clone()));
+    job.findings.share(model.premises(Kind::Ltl));
+    Ok(model)
+}
+
+fn note_search(job: &mut Job<'_>, model: &mut Model) {
+    model.search_warnings().into_iter().for_each(|warning| job.findings.warn(warning));
+    job.findings.note_stats(model.checker().stats(), model.engine());
+}
+
+fn add(job: &mut Job<'_>, finding: &Finding) {
+    let specification = finding.specification();
+    let name = specification.name().map_or_else(|| specification.statement(), str::to_owned);
+    let basis = finding.claim(&name);
+    let line = job.source.line(specification.keyword());
+    let mut shown = Claim::new(name, specification.kind().name(), Some(line), Verdict::Holds);
+    shown.site = Some(site(specification));
+    shown.engine = Some(finding.engine().to_string());
+    match finding.answer() {
+        Answer::Verdict(verdict) => {
+            return job.findings.add_found(shown, verdict.clone().map(|run| witness(&run)), basis);
+        }
+        Answer::Delay(delay) => {
+            shown.site = Some(Site::new(basis.statement(), specification.keyword()));
+            shown.value = Some(match delay {
+                Delay::Steps(steps) => report::Delay::Steps(*steps),
+                other => report::Delay::Other(other.to_string()),
+            });
+        }
+        other => {
+            let why = if let Answer::Unsupported(why) = other { why } else { "its answer cannot be shown" };
+            job.findings.warn(Diagnostic::unsupported(why).at(job.source, specification.keyword()));
+            shown.verdict = Verdict::Unsupported;
+            shown.engine = None;
+            shown.reason = Some(why.to_owned());
+        }
+    }
+    job.findings.add(shown, basis);
+}
+
+fn witness(run: &SystemRun) -> Witness {
+    // A larger integer would lose digits in most readers of JSON.
+    let json = |value: &Value| match value {
+        Value::Bool(value) => serde_json::Value::from(*value),
+        Value::Int(integer) if integer.bits() <= 53 => i64::try_from(integer).ok().into(),
+        other => other.to_string().into(),
+    };
+    let values = |valuation: &Valuation| -> serde_json::Map<_, _> {
+        valuation.iter().map(|(name, value)| (name.to_owned(), json(value))).collect()
+    };
+    let inputs = run.steps().filter_map(|step| step.label).map(values).filter(|inputs| !inputs.is_empty());
+    Witness {
+        states: run.states().iter().map(values).collect(),
+        inputs: inputs.collect(),
+        loop_start: run.loop_start(),
+        ..Witness::default()
+    }
+}
+
+impl Subject for Model {
+    type Atom = Expr;
+    type Oracle = SystemChecker;
+
+    fn oracle(&mut self) -> &mut SystemChecker {
+        self.checker()
+    }
+
+    fn basis(&self) -> Basis {
+        let premises = self.premises(Kind::Ltl).iter().map(|premise| premise.id().to_owned()).collect();
+        Basis { premises, ..Basis::proved(self.engine(), self.engine().method(), self.scope(Kind::Ltl)) }
+    }
+
+    fn witness(&self, run: &SystemRun, _: &Trace<Atom>) -> Witness {
+        witness(run)
+    }
+
+    /// A fault is the model's, and comes with its run. Anything else is a check that did not finish.
+    fn explain(&self, error: CheckError<SystemRun, Fault>) -> Failure {
+        match &error {
+            CheckError::Model { run, .. } => {
+                Failure::Input(Model::explain(self, &error), Some(witness(run).into()))
+            }
+            other => Failure::Unfinished(other.to_string()),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! One requirement on one subject: its verdict as it is written, and the claims that any answer makes.
+
+use std::time::Duration;
+
+use certes_assurance::{self as assurance, Evidence, Label, Role, Scope};
+use certes_lasso::mtl::{Atom, Context, Formula};
+use certes_model_check::Verdict as Found;
+use certes_report::{Amounts, Claim, Explanation, Outcome, Row, Scene, Verdict};
+use certes_syntax::{Diagnostic, Severity};
+
+use crate::findings::{Failure, Findings, verdict_of};
+use crate::requirement::{Requirement, Requirements};
+use crate::subject::{Doubt, Judge};
+
+pub(super) struct Asking<'a> {
+    pub(super) judge: &'a mut dyn Judge,
+    pub(super) findings: &'a mut Findings,
+    pub(super) requirement: &'a Requirement,
+    pub(super) requirements: &'a Requirements,
+    /// Whether this is the only question, and so is answered at length and not in a row of a table.
+    pub(super) is_alone: bool,
+}
+
+/// What is claimed of a formula, before its premises and its vacuity are known.
+pub(super) struct Draft<'a> {
+    pub(super) formula: &'a Formula<Atom>,
+    pub(super) shown: Claim,
+    pub(super) claim: assurance::Claim,
+    /// Whether it replaces a deadline that fails by one that only runs which end can miss. That is an answer and no
+    /// pass, so the run may hold. Its saved claim is marked all the same, and supports nothing.
+    pub(super) is_proposal: bool,
+}
+
+/// A bound in steps stands for a time only at this tick. A model may have a constant of the same name.
+fn at_tick(scope: Scope, tick: Duration) -> Scope {
+    let is_taken = scope.constants().any(|(name, _)| name == "tick");
+    scope.with_constant(if is_taken { "--tick" } else { "tick" }, format!("{tick:?}"))
+}
+
+impl Asking<'_> {
+    pub(super) fn as_written(
+        &mut self,
+        formula: &Formula<Atom>,
+        note: Option<String>,
+    ) -> Result<(), Failure> {
+        let (found, run) = self.judge.check(formula)?;
+        let basis = self.judge.basis();
+        let mut shown = self.heading(formula, verdict_of(&found));
+        if let Some(run) = run {
+            shown.explanation = Explanation::of(&run, formula);
+            shown.scene = Some(Scene { run, formula: formula.clone(), moved: None });
+        }
+        let verdict = match &found {
+            Found::Holds(_) => basis.evidence.into(),
+            Found::Refuted(_) => assurance::Verdict::refuted("a run on which it fails"),
+            Found::Unknown(reason) => {
+                shown.reason = Some(reason.to_string());
+                assurance::Verdict::unknown(reason.to_string())
+            }
+        };
+        let mut row = self.new_row(shown.verdict.into());
+        row.notes.extend(shown.explanation.brief().or(shown.reason.clone()));
+        row.notes.extend(note);
+        let claim = assurance::Claim::new(&shown.name, formula.to_string(), verdict).with_scope(basis.scope);
+        self.add(Draft { formula, shown, claim, is_proposal: false }, &mut row)?;
+        self.findings.add_row(row);
+        Ok(())
+    }
+
+    /// Lists a requirement of a file that cannot be judged, so that the others can be.
+    pub(super) fn refuse(&mut self, why: Diagnostic) {
+        let mut shown = self.heading(why.message(), Verdict::Unsupported);
+        shown.reason = Some(why.message().to_owned());
+        self.findings.dossier.note_missed(&shown.name);
+        let mut row = self.new_row(Outcome::Unsupported);
+        row.notes.push(why.message().to_owned());
+        self.findings.add_row(row);
+        let statement = self.findings.at_instance(&shown.name);
+        let claim = assurance::Claim::new(&shown.name, statement, Evidence::unsupported(why.message()));
+        self.findings.add(shown, self.at_its_line(claim));
+        // The error is shown, but does not reject the run.
+        let is_error = why.severity() == Severity::Error;
+        let message = why.into();
+        if is_error && !self.findings.report.diagnostics.contains(&message) {
+            self.findings.report.diagnostics.push(message);
+        }
+    }
+
+    /// Adds a claim, once it knows its premises and whether it is vacuous.
+    pub(super) fn add(&mut self, draft: Draft<'_>, row: &mut Row) -> Result<(), Failure> {
+        let Draft { formula, mut shown, mut claim, is_proposal } = draft;
+        let basis = self.judge.basis();
+        shown.engine = basis.engine;
+        shown.weakened = self.requirement.stated.as_ref().is_ok_and(|stated| stated.formula() != formula);
+        if let Some(tick) = self.requirements.tick
+            && !basis.has_period
+        {
+            let scope = at_tick(claim.scope().clone(), tick);
+            claim = claim.with_scope(scope);
+        }
+        if basis.evidence.label() == Label::Tested {
+            claim = claim.with_role(Role::Support);
+        }
+        if shown.verdict == Verdict::Holds
+            && let Some(doubt) = self.judge.vacuity(formula)?
+        {
+            shown.vacuity_open = matches!(doubt, Doubt::Open(_));
+            row.vacuous = true;
+            row.notes.push(match &doubt {
+                Doubt::Vacuous(why) | Doubt::Unchecked(why) => format!("but vacuously: {why}"),
+                Doubt::Open(why) => format!("but {why}"),
+            });
+            claim = match doubt {
+                Doubt::Unchecked(why) => claim.checking_nothing_because(why),
+                Doubt::Vacuous(why) | Doubt::Open(why) => claim.vacuous_because(why),
+            };
+        }
+        match &self.requirement.listed {
+            Some((id, _)) if shown.weakened || self.requirement.is_overridden => {
+                self.findings.dossier.note_missed(id)
+            }
+            Some((id, _)) => self.findings.dossier.offer_next_for(id),
+            None => {}
+        }
+        let claim = self.at_its_line(claim).resting_on_all(&basis.premises);
+        if is_proposal {
+            self.findings.add_proposal(shown, claim);
+        } else {
+            self.findings.add(shown, claim);
+        }
+        Ok(())
+    }
+
+    /// A claim that goes by the requirement's identifier, or else by what it states.
+    pub(super) fn heading(&self, statement: impl ToString, verdict: Verdict) -> Claim {
+        match &self.requirement.listed {
+            Some((id, line)) => Claim::new(id, "mtl", Some(*line), verdict),
+            None => Claim::new(statement.to_string(), "mtl", None, verdict),
+        }
+    }
+
+    pub(super) fn new_row(&self, outcome: Outcome) -> Row {
+        let mut row = Row::default();
+        row.outcome = outcome;
+        if let Some((id, _)) = &self.requirement.listed {
+            row.id = Some(id.clone());
+            row.text = Some(self.requirement.text.clone());
+        }
+        row
+    }
+
+    pub(super) fn amounts<'c>(&self, context: &'c Context<Atom>) -> Amounts<'c> {
+        Amounts { context, tick: self.requirements.tick }
+    }
+
+    fn at_its_line(&self, claim: assurance::Claim) -> assurance::Claim {
+        match self.requirement.listed.as_ref().zip(self.requirements.file()) {
+            Some(((_, line), file)) => claim.with_origin(format!("{}:{line}", file.display())),
+            None => claim,
+        }
+    }
+}

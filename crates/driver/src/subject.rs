@@ -1,0 +1,177 @@
+//! What requirements are judged on: a model in any language, or logs.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use certes_assurance::{Evidence, Scope};
+use certes_base::Budget;
+use certes_lasso::mtl::{Atom, Context, Formula};
+use certes_lasso::{Answer, Counterexample, Oracle, Outcome, Reason, Trace, WeakenError, Weakener};
+use certes_model_check::{Vacuity, Verdict as Found};
+use certes_report::{Run, Witness};
+use certes_syntax::Diagnostic;
+
+use crate::findings::Failure;
+
+type ErrorOf<S> = <<S as Subject>::Oracle as Oracle<<S as Subject>::Atom>>::Error;
+type WitnessOf<S> = <<S as Subject>::Oracle as Oracle<<S as Subject>::Atom>>::Witness;
+
+/// A model that can be asked about formulas: an [`Oracle`], and what its language adds to that.
+pub trait Subject {
+    /// An atom in the model's own terms.
+    type Atom: Clone + Eq + Hash;
+    /// What decides formulas, such as a checker of `certes-model-check`.
+    type Oracle: Oracle<Self::Atom, Error: std::error::Error>;
+
+    /// How far to look where the oracle cannot tell whether a finite bound exists.
+    const LARGEST_BOUND: u64 = 1 << 16;
+
+    /// The oracle.
+    fn oracle(&mut self) -> &mut Self::Oracle;
+
+    /// What the latest answer rests on.
+    fn basis(&self) -> Basis;
+
+    /// A counterexample as people are shown it. By default that has the values of the formula's atoms.
+    fn witness(&self, _run: &WitnessOf<Self>, trace: &Trace<Atom>) -> Witness {
+        trace.into()
+    }
+
+    /// Whose fault an error of the oracle is. By default it is a check that did not finish.
+    fn explain(&self, error: ErrorOf<Self>) -> Failure {
+        Failure::Unfinished(error.to_string())
+    }
+}
+
+/// What a result on a subject rests on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Basis {
+    /// The evidence of a formula that holds.
+    pub evidence: Evidence,
+    /// The engine's name.
+    pub engine: Option<String>,
+    /// What the result is limited to, such as the values of the constants.
+    pub scope: Scope,
+    /// What it assumes, such as fairness, by the identifiers that [`Findings::share`](crate::Findings::share) gave.
+    pub premises: Vec<String>,
+    /// Whether the scope already says how long a step lasts.
+    pub has_period: bool,
+}
+
+impl Basis {
+    /// That of a proof by one of our engines, which assumes nothing.
+    pub fn proved(engine: impl ToString, method: &str, scope: Scope) -> Self {
+        Self { engine: Some(engine.to_string()), ..Self::new(Evidence::proved("Certes", method), scope) }
+    }
+
+    /// That of any evidence which assumes nothing.
+    pub fn new(evidence: Evidence, scope: Scope) -> Self {
+        Self { evidence, engine: None, scope, premises: Vec::new(), has_period: false }
+    }
+}
+
+/// Each atom of the requirements in a model's own terms, or why it has no meaning there.
+pub type Atoms<A> = HashMap<Atom, Result<A, Diagnostic>>;
+
+/// A subject or some logs, asked in the atoms that the user wrote.
+pub(crate) trait Judge {
+    fn weaken(&mut self, context: &Context<Atom>) -> Result<Weakened, Failure>;
+    /// The verdict, with no word on vacuity, and the run that explains it.
+    fn check(&mut self, formula: &Formula<Atom>) -> Result<(Found<()>, Option<Arc<Run>>), Failure>;
+    /// Why a formula that holds may say nothing.
+    fn vacuity(&mut self, formula: &Formula<Atom>) -> Result<Option<Doubt>, Failure>;
+    /// What the latest answer rests on.
+    fn basis(&self) -> Basis;
+}
+
+#[derive(Debug)]
+pub(crate) enum Doubt {
+    Vacuous(String),
+    /// Vacuity was not ruled out.
+    Open(String),
+    /// The runs that matter were not checked.
+    Unchecked(String),
+}
+
+#[derive(Debug)]
+pub(crate) struct Weakened {
+    pub(crate) outcome: Outcome,
+    pub(crate) rounds: Vec<String>,
+    /// The run that needs the weakest bound, or for a log that needs none, the log.
+    pub(crate) run: Option<Arc<Run>>,
+}
+
+pub(crate) struct OnModel<'a, S: Subject> {
+    pub(crate) subject: &'a mut S,
+    pub(crate) atoms: &'a Atoms<S::Atom>,
+    pub(crate) budget: &'a Budget,
+}
+
+impl<S: Subject> OnModel<'_, S> {
+    fn atom(&self, atom: &Atom) -> Result<S::Atom, Failure> {
+        let lacking = || Err(Diagnostic::error(format!("the language gave `{atom}` no meaning")));
+        self.atoms.get(atom).cloned().unwrap_or_else(lacking).map_err(Failure::Formula)
+    }
+
+    /// The same run over the atoms as the user wrote them.
+    fn run(
+        &self,
+        found: &Counterexample<S::Atom, WitnessOf<S>>,
+        formula: &Formula<Atom>,
+    ) -> Option<Arc<Run>> {
+        let own = found.trace();
+        let length = own.length();
+        let mut trace =
+            own.loop_start().map_or(Trace::log(length), |start| Trace::lasso(length, start)).ok()?;
+        for written in formula.atoms() {
+            let atom = self.atom(written).ok()?;
+            trace =
+                trace.with(written.clone(), (0..length as u64).map(|time| own.value(&atom, time))).ok()?;
+        }
+        Some(Arc::new(Run::Counterexample { witness: self.subject.witness(found.witness(), &trace), trace }))
+    }
+}
+
+impl<S: Subject> Judge for OnModel<'_, S> {
+    fn weaken(&mut self, context: &Context<Atom>) -> Result<Weakened, Failure> {
+        let lowered = context.try_map(|atom| self.atom(atom))?;
+        let weakener = Weakener::new(&lowered).with_largest_bound(S::LARGEST_BOUND);
+        let found = weakener.run(self.subject.oracle(), self.budget).map_err(|error| match error {
+            WeakenError::Oracle(error) => self.subject.explain(error),
+            other => Failure::Unfinished(other.to_string()),
+        })?;
+        Ok(Weakened {
+            outcome: found.outcome().clone(),
+            rounds: found.rounds().iter().map(ToString::to_string).collect(),
+            run: found.counterexample().and_then(|run| self.run(run, context.formula())),
+        })
+    }
+
+    fn check(&mut self, formula: &Formula<Atom>) -> Result<(Found<()>, Option<Arc<Run>>), Failure> {
+        let lowered = formula.try_map(|atom| self.atom(atom))?;
+        let answer = self.subject.oracle().check(&lowered, self.budget);
+        Ok(match answer.map_err(|error| self.subject.explain(error))? {
+            Answer::Holds => (Found::Holds(None), None),
+            Answer::Refuted(run) => (Found::Refuted(Some(())), self.run(&run, formula)),
+            Answer::NoneWithin(depth) => (Found::Unknown(Reason::Bounded(depth)), None),
+            Answer::Unknown(reason) => (Found::Unknown(reason), None),
+            _ => return Err(Failure::Unfinished("the checker's answer is of a new kind".into())),
+        })
+    }
+
+    fn vacuity(&mut self, formula: &Formula<Atom>) -> Result<Option<Doubt>, Failure> {
+        let lowered = formula.try_map(|atom| self.atom(atom))?;
+        let vacuity = self.subject.oracle().vacuity(&lowered, self.budget);
+        Ok(vacuity.map_err(|error| self.subject.explain(error))?.map(|vacuity| match vacuity {
+            Vacuity::NotRuledOut(_) => Doubt::Open(vacuity.to_string()),
+            _ if vacuity.checks_nothing() => Doubt::Unchecked(vacuity.to_string()),
+            _ => Doubt::Vacuous(vacuity.to_string()),
+        }))
+    }
+
+    fn basis(&self) -> Basis {
+        self.subject.basis()
+    }
+}

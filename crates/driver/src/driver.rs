@@ -249,8 +249,8 @@ impl Driver {
     ) -> Report {
         run(command, [model.path()].into_iter().chain(log), options, |findings| {
             let language = self.language(model.path(), options)?;
-            let source = &model.open(findings)?;
             let sweep = options.sweep()?;
+            let source = &model.open(findings)?;
             let reader = Reader { tick: tick(language, source, &sweep, options)?, ..Reader::new(options) };
             let settings = certes_lang_requirements::Options::new();
             let settings = if language.has_past() { settings } else { settings.avoiding_past() };

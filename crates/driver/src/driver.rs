@@ -263,7 +263,7 @@ impl Driver {
             }
             let questions =
                 requirements.as_ref().map(|all| ask(command, all, options, findings)).transpose()?;
-            let log = log.map(|path| Log::new(path, findings, budget));
+            let log = log.map(Log::new);
 
             // A table is wanted whole, but one failing instance settles a model's own properties.
             let keeps_going = questions.is_some() || options.model.keep_going;

@@ -78,7 +78,7 @@ pub struct Claim {
     #[serde(flatten)]
     pub judged: Option<Judged>,
     /// Whether text leaves it out, as it does an obligation that simply holds.
-    #[serde(skip)]
+    #[serde(default, rename = "routine", skip_serializing_if = "std::ops::Not::not")]
     pub is_routine: bool,
     /// Where it stands in its source.
     #[serde(skip)]

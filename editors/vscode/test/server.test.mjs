@@ -175,7 +175,7 @@ test("neither a time limit, a missing solver nor an empty file is success", asyn
   const [slow, empty] = [open("slow.heyvl", MIXED.heyvl.split("\n")[0]), open("empty.sc", "val x = 1")];
   const unsolved = (await start(t, { solver: "/no/such/solver" })).open("a.sc", MIXED.sc.split("\n")[2]);
   await Promise.all([slow, empty, unsolved].map((file) => file.save()));
-  await Promise.all([slow.reaches({ state: "unknown" }), empty.reaches({ state: "empty" }), unsolved.reaches({ state: "unknown" })]);
+  await Promise.all([slow.reaches({ state: "unknown" }), empty.reaches({ state: "empty" }), unsolved.reaches({ state: "rejected" })]);
   assert.match(unsolved.diagnostics()[0].message, /no\/such\/solver/);
 });
 
@@ -303,7 +303,12 @@ test("TLA+: changes on disk count though the editor reports none", async (t) => 
 });
 
 test("what holds vacuously is no success", async (t) => {
-  const file = (await start(t)).open("v.smv", "MODULE main\nVAR b : boolean;\nINIT FALSE\nINVARSPEC b\n");
+  const file = (await start(t)).open("v.smv", "MODULE main\nVAR b : boolean;\nINIT FALSE\nINVARSPEC b -> FALSE\n");
+  await file.save();
+  await file.reaches({ state: "unknown" });
+  assert.match(file.diagnostics()[0].message, /nothing was checked/);
+
+  await file.edit("INIT FALSE", "INVAR !b");
   await file.save();
   await file.reaches({ state: "vacuous" });
   assert.equal(await file.lens("INVARSPEC"), "! holds · proved · may be vacuous");

@@ -7,12 +7,11 @@ mod read;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use certes_base::Budget;
 use certes_lasso::log::{self, Table, Timed};
 
 pub(crate) use self::judge::Logs;
 use self::messages::about_log;
-use crate::findings::{Failure, Findings};
+use crate::findings::Failure;
 use crate::job::Job;
 
 /// A log to be held against a model.
@@ -23,8 +22,7 @@ pub struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub(crate) fn new(path: &'a Path, findings: &mut Findings, budget: &Budget) -> Self {
-        findings.add_input(path, budget);
+    pub(crate) fn new(path: &'a Path) -> Self {
         Self { path, table: OnceLock::new() }
     }
 
@@ -35,8 +33,9 @@ impl<'a> Log<'a> {
 
     /// Its rows in order, with the cells that `wanted` asks for. It is read once for all instances, since it may be
     /// a pipe.
-    pub fn table(&self, wanted: log::Options, job: &Job<'_>) -> Result<&Table, Failure> {
+    pub fn table(&self, wanted: log::Options, job: &mut Job<'_>) -> Result<&Table, Failure> {
         let read = || {
+            job.findings.add_input(self.path, job.budget);
             let options = wanted.with_trace_number(job.options.log.trace_number);
             let Some(clock) = job.options.log.clock() else {
                 return Table::read(read::open(self.path, &options, job.budget)?, &options, job.budget);

@@ -52,7 +52,8 @@ fn a_report_that_is_read_back_gives_the_same_json_table_and_verdicts() {
         assert_eq!(report::json(&saved), json);
         assert_eq!(report::csv(&saved).lines().count(), saved.rows().len() + 1);
         assert_eq!(report::text(&saved).lines().next(), report::text(&original).lines().next());
-        let banner = |page: String| page.split("</header>").next().unwrap().split("<nav>").next().unwrap().to_owned();
+        let banner =
+            |page: String| page.split("</header>").next().unwrap().split("<nav>").next().unwrap().to_owned();
         assert_eq!(banner(report::html(&saved)), banner(report::html(&original)));
     }
 }

@@ -63,11 +63,12 @@ async function open(t, name, status, args) {
 
 const texts = (page, selector) => page.locator(selector).allTextContents();
 
-/** The steps that an element of the first diagram covers, read off its ruler. */
+/** The steps, or the half seconds, that an element of the first diagram covers, read off its ruler. */
 function steps(page, selector) {
   return page.$eval(".waves", (waves, wanted) => {
-    const ticks = [...waves.querySelectorAll("text.tick")].filter((tick) => /^\d+$/.test(tick.textContent));
-    const [a, b] = [ticks[0], ticks.at(-1)].map((tick) => [tick.getAttribute("x") - 3, Number(tick.textContent)]);
+    const ticks = [...waves.querySelectorAll("text.tick")].filter((tick) => /^[\d.]+( s)?$/.test(tick.textContent));
+    const value = (label) => Number.parseFloat(label) * (label.endsWith("s") ? 2 : 1);
+    const [a, b] = [ticks[0], ticks.at(-1)].map((tick) => [tick.getAttribute("x") - 3, value(tick.textContent)]);
     const step = (x) => Math.round(a[1] + ((x - a[0]) * (b[1] - a[1])) / (b[0] - a[0]));
     const box = waves.querySelector(wanted).getBBox();
     return [step(box.x), step(box.x + box.width)];

@@ -42,11 +42,11 @@ pub(crate) trait Positions<R> {
 }
 
 /// Nested delays add up, so blame stops short of a time that is larger than any bound.
-impl Positions<Bits> for Shape {
+impl<A> Positions<Bits> for Marking<'_, A> {
     type Position = u64;
 
     fn fails(&self, row: &Bits, time: u64) -> bool {
-        self.position(time).is_some_and(|position| !row.get(position))
+        self.shape.position(time).is_some_and(|position| !row.get(position))
     }
 
     fn next(&self, time: u64) -> Option<u64> {
@@ -54,8 +54,11 @@ impl Positions<Bits> for Shape {
     }
 
     fn first_failure(&self, row: &Bits, time: u64, offset: u64) -> Option<u64> {
-        let from = time + offset;
-        let distance = track::read(row, *self, from, self.len, true).find(false, 0)?;
+        let from = match &self.clock {
+            Some(clock) => clock.first_after(time, offset)?,
+            None => time + offset,
+        };
+        let distance = track::read(row, self.shape, from, self.shape.len, true).find(false, 0)?;
         Some(from + distance as u64).filter(|&time| time <= Interval::MAX_BOUND)
     }
 }
@@ -110,13 +113,13 @@ impl<'a, A> Marking<'a, A> {
     /// If the formula is false, the innermost subformula that alone is to blame, and the first time at
     /// which it fails. For `G(call -> F[0,3] served)` that is the `F`, at the first call left waiting.
     pub fn violation(&self) -> Option<(Subformula<'a, A>, u64)> {
-        (self.verdict() == Truth::False).then(|| culprit(&self.passes, &self.shape, 0))
+        (self.verdict() == Truth::False).then(|| culprit(&self.passes, self, 0))
     }
 
     /// If the verdict is unknown, the open obligations and unknown values that it hangs on.
     pub fn gaps(&self) -> Vec<Gap<'a, A>> {
         let mut gaps = Vec::new();
-        let start = (0..self.shape.len).map(|position| position == 0).collect();
+        let start = Bits::marking(0, self.shape.len, true);
         let mut pending: Vec<(Subformula<'a, A>, Bits)> = vec![(self.formula().root(), start)];
         while let Some((at, asked)) = pending.pop() {
             let unknown =
@@ -180,7 +183,11 @@ impl<'a, A> Marking<'a, A> {
         let read = track::apply(&mirrored, false, None, asked, line, false);
         // A window that wraps may read anywhere in the loop.
         match self.shape.loop_start {
-            Some(start) => read.or(&(0..line.len).map(|position| position >= start).collect()),
+            Some(start) => {
+                let mut in_loop = Bits::filled(start, false);
+                in_loop.append(&Bits::filled(line.len - start, true));
+                read.or(&in_loop)
+            }
             None => read,
         }
     }

@@ -18,7 +18,7 @@ impl<A: Clone + Eq + Hash> Trace<A> {
             return Ok(false);
         }
         let length = self.length();
-        let mut earlier = self.loop_start().map_or(Self::log(length), |start| Self::lasso(length, start))?;
+        let mut earlier = self.clone();
         for atom in self.atoms() {
             let mut values = Vec::from_iter((0..length as u64).map(|time| self.value(atom, time)));
             if let Some(last) = values.iter_mut().rfind(|value| **value != Truth::Unknown) {

@@ -29,6 +29,7 @@
 mod blame;
 #[cfg(feature = "assurance")]
 mod claim;
+mod clock;
 mod cut_short;
 mod marking;
 mod oracle;

@@ -76,7 +76,7 @@ impl<A> Timeline<'_, '_, A> {
             _ if (start..last).contains(&time) => '─',
             _ => ' ',
         });
-        Some(row.collect())
+        Some(String::from_iter(row)).filter(|row| !row.trim().is_empty())
     }
 }
 

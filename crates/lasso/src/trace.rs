@@ -1,19 +1,24 @@
 use std::hash::Hash;
+use std::ops::Range;
 
 use certes_base::StopReason;
-use certes_mtl_core::Truth;
+use certes_mtl_core::{Interval, Temporal, Truth};
 use indexmap::IndexMap;
 
-use crate::track::{Bits, Shape, Track};
+use crate::clock::Clock;
+use crate::track::{Bits, Runs, Shape, Track};
 
 /// The values of some atoms along one run: a lasso, which repeats for ever, or a log, which ends.
 ///
-/// A value may be [unknown](Truth::Unknown). Each atom takes two bits a position.
+/// A value may be [unknown](Truth::Unknown). Each atom takes two bits a position, unless the trace is
+/// [in stretches](Self::in_stretches).
 #[derive(Clone, Debug)]
 pub struct Trace<A> {
     pub(crate) shape: Shape,
     pub(crate) grants_open: bool,
     pub(crate) signals: IndexMap<A, Signal>,
+    pub(crate) is_in_stretches: bool,
+    pub(crate) clock: Option<Clock>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -110,9 +115,86 @@ impl<A> Trace<A> {
                 shape: Shape { len, loop_start: None },
                 grants_open: false,
                 signals: IndexMap::new(),
+                is_in_stretches: false,
+                clock: None,
             }),
             _ => Err(TraceError::TooLong),
         }
+    }
+
+    /// A lasso or a log whose signals come [in stretches](Self::with_stretches). Keeping, marking and weakening it
+    /// cost by its changes and not by its length, which may reach the largest bound of an interval.
+    ///
+    /// ```
+    /// use certes_lasso::mtl::{Context, Formula, Interval};
+    /// use certes_lasso::{Outcome, Trace};
+    ///
+    /// let wait = 5_000_000_000;
+    /// let trace = Trace::in_stretches(wait + 1, Some(wait))?.with_stretches("done", [(wait, false), (1, true)])?;
+    /// let context = Context::only_candidate(Formula::atom("done").eventually(Interval::new(0, 1)?))?;
+    /// assert_eq!(trace.weaken(&context)?, Outcome::Weakened(Interval::new(0, wait)?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn in_stretches(len: u64, loop_start: Option<u64>) -> Result<Self, TraceError> {
+        let position = |count: u64| {
+            usize::try_from(count)
+                .ok()
+                .filter(|_| count <= Interval::MAX_BOUND)
+                .ok_or(TraceError::BoundTooLarge)
+        };
+        let shape = Shape { len: position(len)?, loop_start: loop_start.map(position).transpose()? };
+        let empty = Self::log(shape.len.min(1))?;
+        match shape.loop_start {
+            Some(loop_start) if loop_start >= shape.len => {
+                Err(TraceError::LoopStart { loop_start, len: shape.len })
+            }
+            _ => Ok(Self { shape, is_in_stretches: true, ..empty }),
+        }
+    }
+
+    /// Says how long each step takes, a lasso's closing step included. Bounds then count those units and not
+    /// steps: `F[a,b]` ranges over the positions from here on that are `a` to `b` later. `X` and `Y` still move
+    /// by one position.
+    ///
+    /// ```
+    /// use certes_lasso::mtl::{Context, Formula, Interval};
+    /// use certes_lasso::{Outcome, Trace};
+    ///
+    /// let trace = Trace::lasso(4, 0)?.with_durations([5, 5, 0, 1])?.with("done", [false, false, false, true])?;
+    /// let context = Context::only_candidate(Formula::atom("done").eventually(Interval::new(0, 1)?))?;
+    /// assert_eq!(trace.weaken(&context)?, Outcome::Weakened(Interval::new(0, 10)?));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn with_durations(self, durations: impl IntoIterator<Item = u64>) -> Result<Self, TraceError> {
+        Ok(Self { clock: Some(Clock::new(self.shape, durations)?), ..self })
+    }
+
+    /// The time that has passed at a position, which is the position itself unless steps have
+    /// [durations](Self::with_durations).
+    pub fn time_at(&self, position: u64) -> u64 {
+        self.clock.as_ref().map_or(position, |clock| clock.time(position))
+    }
+
+    /// The positions that an operator's interval covers when it is judged at `position`. The range ends at
+    /// `u64::MAX` if it has no end.
+    pub fn window(&self, operator: Temporal, interval: Interval, position: u64) -> Range<u64> {
+        let first_at = |time: u64| match &self.clock {
+            Some(clock) => clock.first_after(0, time).unwrap_or(u64::MAX),
+            None => time,
+        };
+        let now = self.time_at(position);
+        if operator.is_past() {
+            let start = interval.upper().map_or(0, |upper| first_at(now.saturating_sub(upper)));
+            start..first_at((now + 1).saturating_sub(interval.lower())).min(position + 1)
+        } else {
+            let end = interval.upper().map_or(u64::MAX, |upper| first_at(now + upper + 1));
+            first_at(now + interval.lower()).max(position)..end
+        }
+    }
+
+    /// Whether it is a lasso whose loop takes no time.
+    pub fn time_stops(&self) -> bool {
+        self.clock.as_ref().is_some_and(|clock| clock.lap() == Some(0))
     }
 
     /// Counts as met the deadlines, windows and `X`s that the end of a log cuts short. Unknown values
@@ -141,6 +223,9 @@ impl<A> Trace<A> {
 impl<A: Eq + Hash> Trace<A> {
     /// Adds or replaces an atom's signal: a `bool` or a [`Truth`] for each position.
     pub fn with(mut self, atom: A, values: impl IntoIterator<Item: Into<Truth>>) -> Result<Self, TraceError> {
+        if self.length() > MAX_LENGTH {
+            return Err(TraceError::TooLong);
+        }
         let mut signal = Signal::default();
         values.into_iter().take(self.length() + 1).for_each(|value| signal.push(value.into()));
         if signal.surely.len() != self.length() {
@@ -148,6 +233,39 @@ impl<A: Eq + Hash> Trace<A> {
         }
         self.signals.insert(atom, signal);
         Ok(self)
+    }
+
+    /// Adds or replaces an atom's signal: each value with the number of positions that have it.
+    pub fn with_stretches(
+        mut self,
+        atom: A,
+        stretches: impl IntoIterator<Item = (u64, bool)>,
+    ) -> Result<Self, TraceError> {
+        let wrong_length = TraceError::SignalLength(self.length());
+        let mut runs = Runs::default();
+        for (count, value) in stretches {
+            let fitting = usize::try_from(count).ok().filter(|&count| count <= self.length() - runs.len());
+            runs.append(&Runs::filled(fitting.ok_or(wrong_length.clone())?, value));
+        }
+        if runs.len() != self.length() {
+            return Err(wrong_length);
+        }
+        let holds = Bits::Runs(runs);
+        self.signals.insert(atom, Signal { surely: holds.clone(), possibly: holds });
+        Ok(self)
+    }
+
+    /// The same run over other atoms, each of which is paired with the one whose signal it takes. A pair whose
+    /// second atom has no signal is left out.
+    pub fn renamed<B: Eq + Hash>(&self, pairs: impl IntoIterator<Item = (B, A)>) -> Trace<B> {
+        let signals = pairs.into_iter().filter_map(|(new, old)| Some((new, self.signals.get(&old)?.clone())));
+        Trace {
+            signals: signals.collect(),
+            shape: self.shape,
+            grants_open: self.grants_open,
+            is_in_stretches: self.is_in_stretches,
+            clock: self.clock.clone(),
+        }
     }
 
     /// An atom's value at a time, which on a lasso may lie past the stored positions.

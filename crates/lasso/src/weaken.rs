@@ -56,12 +56,15 @@ impl<A: Clone + Eq + Hash> Record<A> for Trace<A> {
         if marking.verdict() != Truth::False {
             return Ok(Some(written));
         }
-        // A row of needs takes four bytes a step, and an operator holds up to three.
-        budget.check_memory(marking.passes.heap_bytes(|row| row.len() / 8) + 12 * marking.shape.len)?;
-        let Some(need) = need_at_start(context, &marking) else {
-            let is_refuted = |formula: &Formula<A>| Ok(self.verdict(formula, budget)? == Truth::False);
-            return record::bisect(context, written, self.length() as u64, is_refuted);
-        };
+        let is_refuted = |formula: &Formula<A>| Ok(self.verdict(formula, budget)? == Truth::False);
+        let bisect = || record::bisect(context, written, self.time_at(self.length() as u64), is_refuted);
+        // A row of needs has an entry for each position, and counts steps.
+        if self.is_in_stretches || self.clock.is_some() {
+            return bisect();
+        }
+        // It takes four bytes a step, and an operator holds up to three.
+        budget.check_memory(marking.passes.heap_bytes(Bits::heap_bytes) + 12 * marking.shape.len)?;
+        let Some(need) = need_at_start(context, &marking) else { return bisect() };
         let width = match context.direction() {
             _ if need == Needs::NEVER => return Ok(None),
             Direction::Extend => need,
@@ -138,7 +141,7 @@ fn hole_needs<A>(
 }
 
 /// The steps from each position to the next `q`, if `p` holds on the way. `tail` follows a log.
-fn distances(p: Option<&Bits>, q: &Bits, shape: Shape, tail: u32) -> Needs {
+pub(crate) fn distances(p: Option<&Bits>, q: &Bits, shape: Shape, tail: u32) -> Needs {
     let blocked = |position| p.is_some_and(|p| !p.get(position));
     // The distance from the position after the last, which on a lasso is the start of the loop.
     let mut later = match shape.loop_start {

@@ -1,28 +1,50 @@
-//! A row of truth values, worked on a machine word at a time.
+//! A row of truth values, in whichever of two forms suits it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Junction, Track};
+use super::packed::Packed;
+use super::{Junction, Runs, Track};
 
-/// Bits past `len` are always zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Bits {
-    words: Vec<u64>,
-    len: usize,
+/// Operations keep a row in runs for as long as all their operands are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Bits {
+    Packed(Packed),
+    Runs(Runs),
+}
+
+/// Evaluates one expression on either form.
+macro_rules! either {
+    ($bits:expr, $row:ident => $body:expr) => {
+        match $bits {
+            Bits::Packed($row) => $body,
+            Bits::Runs($row) => $body,
+        }
+    };
+}
+
+impl Default for Bits {
+    fn default() -> Self {
+        Self::Packed(Packed::default())
+    }
 }
 
 impl Bits {
+    /// `value` at one position, and its opposite at all others.
+    pub(crate) fn marking(position: usize, len: usize, value: bool) -> Self {
+        let mut bits = Self::filled(position, !value);
+        bits.append(&Self::filled(1, value));
+        bits.append(&Self::filled(len - position - 1, !value));
+        bits
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, bit: bool) {
-        if self.len.is_multiple_of(64) {
-            self.words.push(0);
-        }
-        self.words[self.len / 64] |= u64::from(bit) << (self.len % 64);
-        self.len += 1;
+        self.pack().push(bit);
     }
 
     pub(crate) fn negated(mut self) -> Self {
-        self.negate();
+        either!(&mut self, row => row.negate());
         self
     }
 
@@ -38,76 +60,56 @@ impl Bits {
 
     /// The first position from `from` on that holds `bit`.
     pub(crate) fn find(&self, bit: bool, from: usize) -> Option<usize> {
-        let flip = if bit { 0 } else { !0 };
-        let found = (from / 64..self.words.len()).find_map(|index| {
-            let skipped = if index == from / 64 { from % 64 } else { 0 };
-            let word = (self.words[index] ^ flip) >> skipped << skipped;
-            (word != 0).then(|| index * 64 + word.trailing_zeros() as usize)
-        });
-        found.filter(|&position| position < self.len)
+        either!(self, row => row.find(bit, from))
     }
 
     /// The maximal runs of ones.
     pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> {
         let run_from =
-            |from| self.find(true, from).map(|start| start..self.find(false, start).unwrap_or(self.len));
+            |from| self.find(true, from).map(|start| start..self.find(false, start).unwrap_or(self.len()));
         std::iter::successors(run_from(0), move |run| run_from(run.end))
     }
 
-    fn negate(&mut self) {
-        self.words.iter_mut().for_each(|word| *word = !*word);
-        self.truncate(self.len);
-    }
-
-    /// The 64 bits from `position` on.
-    fn word_at(&self, position: usize) -> u64 {
-        let word = |index| u128::from(self.words.get(index).copied().unwrap_or(0));
-        ((word(position / 64 + 1) << 64 | word(position / 64)) >> (position % 64)) as u64
-    }
-
-    fn any_within(&mut self, width: usize) {
-        let mut next_one = usize::MAX;
-        for (index, word) in self.words.iter_mut().enumerate().rev() {
-            let base = index * 64;
-            let original = *word;
-            let mut covered = 0;
-            while covered < width.min(63) {
-                let step = (covered + 1).min(width.min(63) - covered);
-                *word |= *word >> step;
-                covered += step;
-            }
-            let first_reached = next_one.saturating_sub(width).saturating_sub(base);
-            if first_reached < 64 {
-                *word |= !0 << first_reached;
-            }
-            if original != 0 {
-                next_one = base + original.trailing_zeros() as usize;
-            }
+    pub(crate) fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Packed(packed) => packed.len() / 8,
+            Self::Runs(runs) => size_of_val(runs.ones()),
         }
     }
 
-    /// Read backwards, `q` generates a carry and `p` propagates it, so one addition sweeps a word.
-    fn until(&mut self, p: impl Fn(usize) -> u64, after: bool) {
-        let len = self.len;
-        self.push(after);
-        let mut carry = false;
-        for (index, word) in self.words.iter_mut().enumerate().rev() {
-            let generate = word.reverse_bits();
-            let either = generate | p(index).reverse_bits();
-            let sum = u128::from(generate) + u128::from(either) + u128::from(carry);
-            let carries = (sum ^ u128::from(generate ^ either)) >> 1;
-            carry = sum >> 64 != 0;
-            *word = (carries as u64).reverse_bits();
+    pub(super) fn packed(&self) -> Cow<'_, Packed> {
+        let runs = match self {
+            Self::Packed(packed) => return Cow::Borrowed(packed),
+            Self::Runs(runs) => runs,
+        };
+        let mut packed = Packed::default();
+        for run in runs.ones() {
+            packed.append(&Packed::filled(run.start - packed.len(), false));
+            packed.append(&Packed::filled(run.len(), true));
         }
-        self.truncate(len);
+        packed.append(&Packed::filled(runs.len() - packed.len(), false));
+        Cow::Owned(packed)
+    }
+
+    #[inline]
+    fn pack(&mut self) -> &mut Packed {
+        match self {
+            Self::Packed(packed) => packed,
+            Self::Runs(_) => {
+                *self = Self::Packed(self.packed().into_owned());
+                self.pack()
+            }
+        }
     }
 }
 
 impl FromIterator<bool> for Bits {
     fn from_iter<I: IntoIterator<Item = bool>>(values: I) -> Self {
-        let mut bits = Self::default();
-        values.into_iter().for_each(|bit| bits.push(bit));
-        bits
+        let mut packed = Packed::default();
+        for bit in values {
+            packed.push(bit);
+        }
+        Self::Packed(packed)
     }
 }
 
@@ -119,78 +121,56 @@ impl Track for Bits {
     }
 
     fn filled(len: usize, value: bool) -> Self {
-        let zeros = Self { words: vec![0; len.div_ceil(64)], len };
-        if value { zeros.negated() } else { zeros }
+        Self::Runs(Runs::filled(len, value))
     }
 
     fn len(&self) -> usize {
-        self.len
+        either!(self, row => row.len())
     }
 
+    #[inline]
     fn get(&self, position: usize) -> bool {
-        self.words[position / 64] >> (position % 64) & 1 == 1
+        either!(self, row => row.get(position))
     }
 
     fn slice(&self, range: Range<usize>) -> Self {
-        let len = range.len();
-        let mut bits =
-            Self { words: range.step_by(64).map(|position| self.word_at(position)).collect(), len };
-        bits.truncate(len);
-        bits
+        match self {
+            Self::Packed(packed) => Self::Packed(packed.slice(range)),
+            Self::Runs(runs) => Self::Runs(runs.slice(range)),
+        }
     }
 
     fn append(&mut self, other: &Self) {
-        let used = self.len % 64;
-        let mut copied = 0;
-        if let Some(last) = self.words.last_mut().filter(|_| used > 0) {
-            *last |= other.word_at(0) << used;
-            copied = 64 - used;
+        match (self, other) {
+            (Self::Runs(runs), Self::Runs(other)) => runs.append(other),
+            (row, other) => row.pack().append(&other.packed()),
         }
-        self.words.extend((copied..other.len).step_by(64).map(|position| other.word_at(position)));
-        self.len += other.len;
     }
 
     fn truncate(&mut self, len: usize) {
-        self.len = len;
-        self.words.truncate(len.div_ceil(64));
-        if !len.is_multiple_of(64) {
-            self.words[len / 64] &= (1 << (len % 64)) - 1;
-        }
+        either!(self, row => row.truncate(len));
     }
 
     fn reverse(&mut self) {
-        self.words.reverse();
-        self.words.iter_mut().for_each(|word| *word = word.reverse_bits());
-        let padded = self.words.len() * 64;
-        *self = self.slice(padded - self.len..padded);
+        either!(self, row => row.reverse());
     }
 
     fn combine(&mut self, other: &Self, junction: Junction) {
-        let pairs = self.words.iter_mut().zip(&other.words);
-        match junction {
-            Junction::And => pairs.for_each(|(word, other)| *word &= other),
-            Junction::Or => pairs.for_each(|(word, other)| *word |= other),
+        match (self, other) {
+            (Self::Runs(runs), Self::Runs(other)) => runs.combine(other, junction),
+            (row, other) => row.pack().combine(&other.packed(), junction),
         }
     }
 
     fn window(&mut self, width: usize, junction: Junction) {
-        if junction == Junction::And {
-            self.negate();
-            self.any_within(width);
-            self.negate();
-        } else {
-            self.any_within(width);
-        }
+        either!(self, row => row.window(width, junction));
     }
 
     fn sweep(&mut self, p: Option<&Self>, junction: Junction, after: bool) {
-        let word = |p: &Self, index: usize| p.words.get(index).copied().unwrap_or(0);
-        if junction == Junction::And {
-            self.negate();
-            self.until(|index| p.map_or(!0, |p| !word(p, index)), !after);
-            self.negate();
-        } else {
-            self.until(|index| p.map_or(!0, |p| word(p, index)), after);
+        match (self, p) {
+            (Self::Runs(runs), None) => runs.sweep(None, junction, after),
+            (Self::Runs(runs), Some(Self::Runs(p))) => runs.sweep(Some(p), junction, after),
+            (row, p) => row.pack().sweep(p.map(Self::packed).as_deref(), junction, after),
         }
     }
 }

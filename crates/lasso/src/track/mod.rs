@@ -5,12 +5,15 @@
 
 mod bits;
 mod needs;
+mod packed;
+mod runs;
 
 use std::ops::Range;
 
 pub(crate) use bits::Bits;
 use certes_mtl_core::{Interval, Node, Temporal};
 pub(crate) use needs::Needs;
+pub(crate) use runs::Runs;
 
 /// How many positions are stored, and what follows them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

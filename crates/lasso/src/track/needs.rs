@@ -13,12 +13,14 @@ impl Needs {
     pub(crate) const NEVER: u32 = u32::MAX;
 
     pub(crate) fn of(bits: &Bits) -> Self {
-        Self((0..bits.len()).map(|position| Self::value(bits.get(position))).collect())
+        let packed = bits.packed();
+        Self((0..packed.len()).map(|position| Self::value(packed.get(position))).collect())
     }
 
     /// Saves widening `bits` into a row of its own, which on a long trace costs more than combining.
     pub(crate) fn combined_with_bits(mut self, bits: &Bits, junction: Junction) -> Self {
         let deciding = junction == Junction::Or;
+        let bits = bits.packed();
         for (position, need) in self.0.iter_mut().enumerate() {
             *need =
                 std::hint::select_unpredictable(bits.get(position) == deciding, Self::value(deciding), *need);

@@ -10,6 +10,7 @@ mod outcome;
 mod readers;
 mod recursion;
 mod rounds;
+mod stretches;
 mod timed;
 mod twin;
 mod weakener;

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from timer_tables import engines, timer_families, timer_peers, timers
 from timing import ROOT, Cost, median, once, saying, seconds, table
 
 CERTES = ROOT / "target/release/certes"
@@ -225,8 +226,8 @@ def assurance(_: Given) -> str:
     return table(("Claims", "Build", "Judge", "Searching beneath each claim"), *rows)
 
 
-OWN: list[Callable[[Given], str]] = [traces, logs, rust_models, programs, controllers, assurance]
-ON_CORPUS: list[Callable[[Given], str]] = [weakening, smv, tla, heyvl]
+OWN: list[Callable[[Given], str]] = [traces, logs, timer_families, rust_models, programs, controllers, assurance]
+ON_CORPUS: list[Callable[[Given], str]] = [weakening, timers, timer_peers, engines, smv, tla, heyvl]
 
 
 def main() -> None:
@@ -235,7 +236,8 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=tables, help="measure this table alone; may be repeated")
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
     for name, what in [("corpus", "the folder of the corpus"), ("nusmv", "NuSMV's program"), ("tlc", "tla2tools.jar"),
-                       ("caesar", "Caesar's program"), ("cegiw", "CEGIW's checkout, with its .venv")]:
+                       ("tchecker", "TChecker's tck-reach"), ("caesar", "Caesar's program"),
+                       ("cegiw", "CEGIW's checkout, with its .venv")]:
         parser.add_argument(f"--{name}", type=lambda path: Path(path).resolve(), metavar="PATH", help=what)
     given, page = parser.parse_args(), ROOT / "docs/performance.md"
     subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=ROOT, check=True)

@@ -31,7 +31,7 @@ pub(crate) enum Command {
 #[command(mut_arg("trace", |trace| trace.conflicts_with("model_options")))]
 pub(crate) struct Weaken {
     /// The model, all of whose fair runs must meet the bound
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["trace_options", "time", "trace_number"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["trace_options", "time_unit", "dates", "sort", "trace_number"])]
     model: Option<PathBuf>,
     #[command(flatten)]
     requirements: RequirementArgs,
@@ -179,7 +179,10 @@ impl Command {
                 args.search.fill(options);
                 let logs = args.traces.fill(options);
                 match &args.model {
-                    Some(model) => driver.weaken(model, options, budget),
+                    Some(model) => {
+                        options.model.clock = options.log.time.take();
+                        driver.weaken(model, options, budget)
+                    }
                     None => driver.weaken_logs(&logs, options, budget),
                 }
             }
@@ -195,7 +198,10 @@ impl Command {
                 options.model.fingerprints = args.fingerprints;
                 match args.log.fill(options) {
                     Some(log) => driver.follow(&args.file, &log, options, budget),
-                    None => driver.check(&args.file, options, budget),
+                    None => {
+                        options.model.clock = options.log.time.take();
+                        driver.check(&args.file, options, budget)
+                    }
                 }
             }
             Self::Verify(args) => {

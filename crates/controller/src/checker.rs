@@ -1,13 +1,19 @@
 //! A controller as a model for `certes-model-check`.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
 use certes_model_check::lasso::{Answer, Counterexample, Oracle};
 use certes_model_check::mtl::{Context, Formula, Interval};
-use certes_model_check::system::{self, EngineKind, Moment, SystemChecker, SystemError, SystemRun};
+use certes_model_check::system::{self, EngineKind, Moment, Phase, SystemChecker, SystemError, SystemRun};
 use certes_model_check::{Property, Reason, Stats, Vacuity, Verdict};
 
 use crate::circuit::{Circuit, Encoding, FALSE, Style, TRUE, Unrolled, Wire};
 use crate::model::known;
 use crate::{Budget, BuildError, Controller, Expr, Kind, Obligation, Premise, Run, Span, Type};
+
+/// The run that a weakening gives in the end is that of one of its last rounds.
+const MOST_REMEMBERED: usize = 4;
 
 type EngineError = certes_model_check::CheckError<SystemRun, system::Fault>;
 
@@ -49,6 +55,8 @@ pub struct Checker {
     encoding: Encoding,
     circuit: Circuit,
     premises: Vec<Premise>,
+    /// The runs that were given as counterexamples to the latest formulas, as the engine has them.
+    found: VecDeque<(Run, SystemRun)>,
     /// Holds only if no scan is allowed.
     no_scan: system::Expr,
     /// Whether nothing carries its results over to the doubles that the controller runs on.
@@ -139,10 +147,14 @@ impl Checker {
         let asked = unrolled.circuit.cone(atoms.iter().map(|(wire, _)| *wire), true);
         let uses_reals = asked.into_iter().any(|wire| *unrolled.circuit.ty(wire) == Type::Real);
         let atoms = atoms.iter().map(atom).collect::<Result<_, _>>()?;
+        let no_scan = encoding.of_scans(FALSE, &mut system)?;
+        let system = SystemChecker::new(system)?;
         Ok(Self {
-            no_scan: encoding.of_scans(FALSE, &mut system)?,
+            no_scan,
             lacks_doubles: uses_reals && controller.runs_on_doubles(),
-            system: SystemChecker::new(system)?,
+            // Only an assumption can leave a state with no scan.
+            system: if given.is_empty() { system } else { system.seeking_dead_ends() },
+            found: VecDeque::new(),
             atoms,
             engines: Vec::new(),
             encoding,
@@ -225,6 +237,31 @@ impl Checker {
         &self.premises
     }
 
+    /// The phases of some scans of one of its latest counterexamples, in order. They show the variables that
+    /// these atoms depend on. There are none for any other run.
+    pub fn phases(
+        &self,
+        run: &Run,
+        scans: Range<u64>,
+        atoms: impl IntoIterator<Item = system::Expr>,
+    ) -> Vec<Phase> {
+        let is_it =
+            |known: &Run| known.stretches() == run.stretches() && known.loop_start() == run.loop_start();
+        let Some((_, found)) = self.found.iter().find(|(known, _)| is_it(known)) else { return Vec::new() };
+        let name = |variable: &str| self.encoding.name(&self.circuit, variable).map(str::to_owned);
+        // What a scan leaves is the state after it.
+        let mut phases = self.system.phases(found, scans.start + 1..scans.end + 1, atoms);
+        for phase in &mut phases {
+            phase.start -= 1;
+            let state = phase.state.drain(..).filter_map(|(variable, value)| Some((name(&variable)?, value)));
+            phase.state = state.collect();
+            if let Some(timer) = &mut phase.timer {
+                timer.name = name(&timer.name).unwrap_or(timer.name.clone());
+            }
+        }
+        phases
+    }
+
     fn run(&self, run: &SystemRun) -> Run {
         self.encoding.run(&self.circuit, run)
     }
@@ -246,7 +283,7 @@ impl Checker {
     }
 
     fn answer(
-        &self,
+        &mut self,
         answer: Result<Answer<system::Expr, SystemRun>, EngineError>,
     ) -> Result<Answer<system::Expr, Run>, CheckError> {
         Ok(match answer.map_err(|error| self.explain(error))? {
@@ -254,7 +291,11 @@ impl Checker {
             Answer::Holds => self.confirm().map(|()| Answer::Holds)?,
             Answer::NoneWithin(depth) => Answer::NoneWithin(depth),
             Answer::Refuted(found) => {
-                Answer::Refuted(Counterexample::new(found.trace().clone(), self.run(found.witness())))
+                let (trace, found) = found.into_parts();
+                let run = self.run(&found);
+                self.found.truncate(MOST_REMEMBERED - 1);
+                self.found.push_front((run.clone(), found));
+                Answer::Refuted(Counterexample::new(trace, run))
             }
             Answer::Unknown(reason) => Answer::Unknown(reason),
             _ => return Err(CheckError::Engine("the engine's answer is of a new kind".to_owned())),

@@ -77,7 +77,7 @@ pub use model::{
 pub use obligation::{Kind, Obligation};
 pub use premise::{Premise, PremiseKind};
 pub use reason::Reason;
-pub use run::Run;
+pub use run::{Run, Stretch};
 pub use simulator::{Breach, SimulationError, Simulator};
 #[cfg(feature = "validate")]
 pub use validate::{Agreement, Comparison, Validation};

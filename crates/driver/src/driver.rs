@@ -18,7 +18,7 @@ use crate::logs::{Log, Logs};
 use crate::options::Options;
 use crate::question::Questions;
 use crate::requirement::{Reader, Requirements};
-use crate::{assure, languages, sweep};
+use crate::{assure, languages, sweep, vary};
 
 /// A model or a program.
 #[derive(Clone, Debug)]
@@ -261,19 +261,32 @@ impl Driver {
             if requirements.is_some() && (log.is_some() || options.model.fingerprints) {
                 return Err(Diagnostic::error("--trace and --fingerprints do not go with requirements"));
             }
+            if options.model.clock.is_some() && (requirements.is_none() || !language.takes_clock()) {
+                let message = "on a model, --time is for requirements on SMV and TLA+, with our own engines";
+                return Err(Diagnostic::error(message));
+            }
+            findings.report.clock.clone_from(&options.model.clock);
+            let varied = options.weakening.constant.as_deref().filter(|_| command == Command::Weaken);
+            if varied.is_some() && sweep::only(&sweep).is_err() {
+                return Err(Diagnostic::error("with --vary-const, give each constant one value"));
+            }
             let questions =
                 requirements.as_ref().map(|all| ask(command, all, options, findings)).transpose()?;
             let log = log.map(Log::new);
 
             // A table is wanted whole, but one failing instance settles a model's own properties.
             let keeps_going = questions.is_some() || options.model.keep_going;
-            sweep::run(&sweep, keeps_going, findings, budget, |constants, findings| {
+            let work = |constants: &[(&str, &str)], findings: &mut Findings| {
                 let job = &mut Job { source, constants, options, budget, findings };
                 match (&questions, &log) {
                     (Some(questions), _) => language.answer(job, questions),
                     (None, Some(log)) => language.follow(job, log),
                     (None, None) => language.check(job),
                 }
+            };
+            sweep::run(&sweep, keeps_going, findings, budget, |constants, findings| {
+                work(constants, findings)?;
+                varied.map_or(Ok(()), |name| vary::constant(name, constants, findings, work))
             });
             questions.iter().for_each(|questions| questions.tabulate(findings));
             findings.conclude().map(drop)
@@ -312,7 +325,7 @@ fn ask<'a>(
 
 fn on_logs(command: Command, files: &[&Path], options: &Options, budget: &Budget) -> Report {
     run(command, files.iter().copied(), options, |findings| {
-        if !options.constants.is_empty() {
+        if !options.constants.is_empty() || options.weakening.constant.is_some() {
             return Err(Diagnostic::error("a log has no constants for --const to set"));
         }
         let reader = Reader { is_in_time: options.log.time.is_some(), ..Reader::new(options) };

@@ -49,6 +49,8 @@ pub struct Findings {
     pub(crate) profile: Option<Profile>,
     pub(crate) pool: OnceLock<Result<Pool, Diagnostic>>,
     pub(crate) allow_vacuous: bool,
+    /// The present value of the constant that is to be varied, once a model has told it.
+    pub(crate) varied_value: Option<i64>,
     /// Why nothing was checked, until [`judge_unchecked`](Self::judge_unchecked) acts on it.
     unchecked: IndexSet<String>,
     texts: HashMap<PathBuf, Source>,
@@ -62,6 +64,11 @@ impl Findings {
             self.texts.insert(file.to_owned(), Source::read(file)?);
         }
         Ok(self.texts[file].clone())
+    }
+
+    /// Findings for a trial that is not reported, with the files that have been read.
+    pub(crate) fn scratch(&self) -> Self {
+        Self { texts: self.texts.clone(), ..Self::default() }
     }
 
     /// Hashes a file that the claims depend on. Do so before reading it: an edit meanwhile then shows as stale.
@@ -143,6 +150,11 @@ impl Findings {
 
     /// Notes what a search saw.
     pub fn note_stats(&mut self, stats: Stats, engine: impl ToString) {
+        if stats.time_can_stop {
+            let message = self.at_instance("time can stop for ever on a fair run");
+            let help = "such a run misses every deadline that is still open, and never ends a window";
+            self.warn(Diagnostic::warning(message).with_help(help));
+        }
         self.stats = Some((stats, engine.to_string()));
     }
 

@@ -39,6 +39,7 @@ impl Job<'_> {
         let kind = match model.engine {
             Engine::Auto => EngineKind::Auto,
             Engine::Explicit => EngineKind::Explicit,
+            Engine::Timer => EngineKind::Timer,
             Engine::Bdd => EngineKind::Bdd,
             Engine::Smt => EngineKind::Smt,
             Engine::Nusmv | Engine::Nuxmv | Engine::Spin => {

@@ -36,6 +36,11 @@ pub trait Language: Send + Sync {
         true
     }
 
+    /// Whether its models can have [their own clock](crate::ModelOptions::clock).
+    fn takes_clock(&self) -> bool {
+        false
+    }
+
     /// What an editor shows before anything is checked. It must be quick, and start no solver.
     fn read(&self, source: &Source, options: &Options) -> Result<Reading, Diagnostic>;
 

@@ -32,6 +32,8 @@ mod requirement;
 mod solvers;
 mod subject;
 mod sweep;
+mod timing;
+mod vary;
 
 #[doc(no_inline)]
 pub use certes_assurance as assurance;

@@ -73,6 +73,8 @@ pub struct WeakeningOptions {
     pub names: Vec<String>,
     /// What to find out about them.
     pub search: Search,
+    /// A constant of the model, of which to find the nearest value that makes the requirements hold as written.
+    pub constant: Option<String>,
 }
 
 /// What to find out about some bounds.
@@ -96,6 +98,8 @@ pub enum Search {
 pub struct ModelOptions {
     /// The engine.
     pub engine: Engine,
+    /// The model's own clock. The bounds of requirements then count that variable, and not steps.
+    pub clock: Option<String>,
     /// How many steps a bounded search takes, if not 100.
     pub depth: Option<usize>,
     /// The command line of NuSMV, nuXmv or Spin, if it is not just that name.
@@ -119,6 +123,8 @@ pub enum Engine {
     Auto,
     /// Visits every reachable state.
     Explicit,
+    /// Takes whole runs of a timer's ticks at once.
+    Timer,
     /// Works on sets of states, as binary decision diagrams.
     Bdd,
     /// Asks an SMT solver.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::ops::Range;
 use std::sync::Arc;
 
 use certes_assurance::{Evidence, Scope};
@@ -9,10 +10,11 @@ use certes_base::Budget;
 use certes_lasso::mtl::{Atom, Context, Formula};
 use certes_lasso::{Answer, Counterexample, Oracle, Outcome, Reason, Trace, WeakenError, Weakener};
 use certes_model_check::{Vacuity, Verdict as Found};
-use certes_report::{Run, Witness};
+use certes_report::{Phase, Run, Witness};
 use certes_syntax::Diagnostic;
 
 use crate::findings::Failure;
+use crate::timing;
 
 type ErrorOf<S> = <<S as Subject>::Oracle as Oracle<<S as Subject>::Atom>>::Error;
 type WitnessOf<S> = <<S as Subject>::Oracle as Oracle<<S as Subject>::Atom>>::Witness;
@@ -36,6 +38,23 @@ pub trait Subject {
     /// A counterexample as people are shown it. By default that has the values of the formula's atoms.
     fn witness(&self, _run: &WitnessOf<Self>, trace: &Trace<Atom>) -> Witness {
         trace.into()
+    }
+
+    /// The phases of some steps of a counterexample, in order, if it can tell what timers they wait for. `atoms`
+    /// are those of the formula.
+    fn phases(
+        &self,
+        _run: &WitnessOf<Self>,
+        _steps: Range<u64>,
+        _atoms: &[Self::Atom],
+    ) -> Option<Vec<Phase>> {
+        None
+    }
+
+    /// The value of a constant, if it is an integer. By default the [`basis`](Self::basis) tells it.
+    fn constant(&self, name: &str) -> Option<i64> {
+        let scope = self.basis().scope;
+        scope.constants().find(|&(other, _)| other == name)?.1.parse().ok()
     }
 
     /// Whose fault an error of the oracle is. By default it is a check that did not finish.
@@ -101,6 +120,8 @@ pub(crate) struct Weakened {
     pub(crate) rounds: Vec<String>,
     /// The run that needs the weakest bound, or for a log that needs none, the log.
     pub(crate) run: Option<Arc<Run>>,
+    /// Those of a model's longest wait, largest first.
+    pub(crate) phases: Vec<Phase>,
 }
 
 pub(crate) struct OnModel<'a, S: Subject> {
@@ -121,16 +142,29 @@ impl<S: Subject> OnModel<'_, S> {
         found: &Counterexample<S::Atom, WitnessOf<S>>,
         formula: &Formula<Atom>,
     ) -> Option<Arc<Run>> {
-        let own = found.trace();
-        let length = own.length();
-        let mut trace =
-            own.loop_start().map_or(Trace::log(length), |start| Trace::lasso(length, start)).ok()?;
-        for written in formula.atoms() {
-            let atom = self.atom(written).ok()?;
-            trace =
-                trace.with(written.clone(), (0..length as u64).map(|time| own.value(&atom, time))).ok()?;
+        let pairs = formula.atoms().map(|written| Some((written.clone(), self.atom(written).ok()?)));
+        let trace = found.trace().renamed(pairs.collect::<Option<Vec<_>>>()?);
+        let witness =
+            Witness { time_stops: trace.time_stops(), ..self.subject.witness(found.witness(), &trace) };
+        Some(Arc::new(Run::Counterexample { witness, trace }))
+    }
+
+    fn phases(
+        &self,
+        context: &Context<Atom>,
+        outcome: &Outcome,
+        (own, shown): (&WitnessOf<S>, &Run),
+    ) -> Option<Vec<Phase>> {
+        let Run::Counterexample { trace, witness } = shown else { return None };
+        let wait = timing::longest_wait(context, outcome, trace)?;
+        let atoms = Vec::from_iter(context.formula().atoms().filter_map(|atom| self.atom(atom).ok()));
+        let Some(mut phases) = self.subject.phases(own, wait.clone(), &atoms) else {
+            return Some(timing::phases_by_state(witness, trace, wait));
+        };
+        for phase in &mut phases {
+            phase.length = trace.time_at(phase.start + phase.length) - trace.time_at(phase.start);
         }
-        Some(Arc::new(Run::Counterexample { witness: self.subject.witness(found.witness(), &trace), trace }))
+        Some(phases)
     }
 }
 
@@ -142,10 +176,14 @@ impl<S: Subject> Judge for OnModel<'_, S> {
             WeakenError::Oracle(error) => self.subject.explain(error),
             other => Failure::Unfinished(other.to_string()),
         })?;
+        let run = found.counterexample().and_then(|run| self.run(run, context.formula()));
+        let both = found.counterexample().map(Counterexample::witness).zip(run.as_deref());
+        let phases = both.and_then(|both| self.phases(context, found.outcome(), both));
         Ok(Weakened {
             outcome: found.outcome().clone(),
             rounds: found.rounds().iter().map(ToString::to_string).collect(),
-            run: found.counterexample().and_then(|run| self.run(run, context.formula())),
+            run,
+            phases: timing::ranked(phases.unwrap_or_default()),
         })
     }
 

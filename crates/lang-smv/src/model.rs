@@ -1,7 +1,10 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use certes_model_check::mtl::{Atom, AtomKind, Comparison, Formula, Operand};
-use certes_model_check::system::{EngineKind, Expr, Fault, Op, SystemChecker, SystemError, SystemRun};
+use certes_model_check::system::{
+    EngineKind, Expr, Fault, Op, Phase, SystemChecker, SystemError, SystemRun, Timer, Value,
+};
 use certes_model_check::{Budget, CheckError, Delay, Extremum, Oracle, Vacuity, Verdict};
 use certes_syntax::{Diagnostic, Source, Span};
 
@@ -11,6 +14,9 @@ use crate::parser::Parser;
 use crate::places::Places;
 use crate::specification::Question;
 use crate::{Answer, Finding, Kind, Report, Specification};
+
+/// So many definitions of about one value are told apart.
+const MOST_LIMITS: usize = 16;
 
 /// An SMV file, flattened and ready to check. The crate's first example uses one.
 #[derive(Debug)]
@@ -133,6 +139,64 @@ impl Model {
         literals.map(|(name, value)| (name, self.places.text(self.tree.span(value))))
     }
 
+    /// The value of a `DEFINE`, given by its full name, if that is a constant integer.
+    pub fn constant(&self, name: &str) -> Option<i128> {
+        let named = self.names.definitions().find(|definition| definition.0 == name);
+        self.integer(named?.1)
+    }
+
+    fn integer(&self, expr: Expr) -> Option<i128> {
+        match self.whole.checker.system().value_of(expr)? {
+            Value::Int(value) | Value::Word { value, .. } => value.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// The phases of some positions of one of the [`checker`](Self::checker)'s runs. See [`SystemChecker::phases`].
+    pub fn phases(
+        &self,
+        run: &SystemRun,
+        positions: Range<u64>,
+        atoms: impl IntoIterator<Item = Expr>,
+    ) -> Vec<Phase> {
+        self.whole.checker.phases(run, positions, atoms)
+    }
+
+    /// The `DEFINE`s that may be the constant which a timer runs to, with their values. A timer often stops a step
+    /// short of its constant, or a step past it.
+    pub fn limits(&self, timer: &Timer) -> Vec<(&str, i128)> {
+        let valued = self.names.definitions().filter_map(|(name, expr)| Some((name, self.integer(expr)?)));
+        let near = Vec::from_iter(
+            valued.filter(|(_, value)| value.abs_diff(timer.constant) <= timer.rate.unsigned_abs()),
+        );
+        let rank =
+            |&(name, value): &(&str, i128)| (self.share_a_line(&timer.name, name), value == timer.constant);
+        let ranked = Vec::from_iter(near.into_iter().take(MOST_LIMITS).map(|limit| (rank(&limit), limit)));
+        let best = ranked.iter().map(|&(rank, _)| rank).max().filter(|&rank| rank != (false, false));
+        ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, limit)| limit).collect()
+    }
+
+    /// Whether some line names a variable, or the instance that it is in, together with a definition.
+    fn share_a_line(&self, variable: &str, definition: &str) -> bool {
+        let definition = definition.rsplit('.').next().unwrap_or(definition);
+        self.source().text().lines().filter(|line| line.contains(definition)).any(|line| {
+            let words = || line.split(|c: char| !c.is_alphanumeric() && !"_-$#".contains(c));
+            words().any(|word| word == definition)
+                && words().any(|word| variable.split(['.', '[']).any(|part| part == word))
+        })
+    }
+
+    /// Has the bounds of the [`checker`](Self::checker)'s formulas count this variable, given by its full name, and
+    /// not steps. See [`SystemChecker::set_clock`].
+    pub fn set_clock(&mut self, name: &str) -> Result<(), Diagnostic> {
+        let start = self.places.add(&Source::new("the clock", name));
+        let span = Span::new(start, start + name.len());
+        let root = Parser::new(&self.places, &mut self.tree, span).whole_expression()?;
+        let target = Target::Checker(&mut self.whole.checker);
+        let clock = Lowering::new(&self.places, &self.tree, &mut self.names, target).single(root, MAIN)?;
+        self.whole.checker.set_clock(clock).map_err(|error| self.places.error(span, error.to_string()))
+    }
+
     /// The file's specifications in order, each once for every instance of its module.
     pub fn specifications(&self) -> &[Specification] {
         &self.whole.specifications
@@ -247,9 +311,9 @@ impl Model {
     pub fn explain(&self, error: &CheckError<SystemRun, Fault>) -> Diagnostic {
         match error {
             CheckError::Model { error, run, .. } => {
-                self.places.error(error.span(), error.to_string()).with_help(match run.states().len() {
+                self.places.error(error.span(), error.to_string()).with_help(match run.length() {
                     0 => "it happens in an initial state".to_owned(),
-                    states => format!("it happens in or just after state {} of a shortest run", states - 1),
+                    states => format!("it happens in or just after state {} of a run", states - 1),
                 })
             }
             other => Diagnostic::error(other.to_string()),

@@ -82,8 +82,10 @@ impl Instance {
     pub fn scope(&self, search: Search) -> Scope {
         let mut scope = self.at_constants().not_claiming("that any implementation follows the model");
         if search == Search::Timed {
-            scope = scope
-                .not_claiming("behaviours that stutter, since each step of the next-state action is a tick");
+            scope = scope.not_claiming(match self.clock {
+                Some(_) => "behaviours that stutter where the next-state action can take a step",
+                None => "behaviours that stutter, since each step of the next-state action is a tick",
+            });
         }
         self.restrictions().iter().filter_map(|each| each.limit(search)).fold(scope, Scope::not_claiming)
     }
@@ -95,8 +97,13 @@ impl Instance {
 
     fn premises_of_all(&self, searches: &[Search]) -> Vec<Claim> {
         let (restrictions, mut seen) = (self.restrictions(), HashSet::new());
+        // With a clock the view applies, as it does to liveness.
+        let searches = searches.iter().map(|&search| match search {
+            Search::Timed if self.clock.is_some() => Search::Liveness,
+            other => other,
+        });
         let premises =
-            restrictions.iter().flat_map(|each| searches.iter().filter_map(|&search| each.premise(search)));
+            restrictions.iter().flat_map(|each| searches.clone().filter_map(|search| each.premise(search)));
         let assumed = |(id, statement)| Claim::new(id, statement, Evidence::assumed("declared in the model"));
         premises.filter(|(id, _)| seen.insert(id.clone())).map(assumed).collect()
     }

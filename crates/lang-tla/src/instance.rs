@@ -31,6 +31,8 @@ pub struct Instance {
     pub(crate) pool: Pool,
     /// The atoms with `prev`, each as an action from a state to the one before it.
     pub(crate) histories: Vec<NodeId>,
+    /// What the timed model's bounds count, as it is written and compiled.
+    pub(crate) clock: Option<(String, NodeId)>,
     replacements: Replacements,
     pub(crate) config: config::Config,
     warnings: Vec<Diagnostic>,
@@ -64,6 +66,7 @@ impl Instance {
             plan,
             pool: Pool::default(),
             histories: Vec::new(),
+            clock: None,
             replacements,
             config: parsed,
             warnings,
@@ -116,6 +119,31 @@ impl Instance {
         Ok(Atom::new(&self.program, node))
     }
 
+    /// Has the bounds of the [timed model](Self::timed_model) count this integer, such as `now`, and not steps: a
+    /// step takes as long as it grows in that step. `VIEW` then applies, and should leave out the clock's own value.
+    /// Set it before compiling any [atom](Self::atom).
+    pub fn set_clock(&mut self, clock: &Source) -> Result<(), Fault> {
+        let Atom { node, is_about_steps, .. } = self.predicate(clock)?;
+        let whole = Span::new(0, clock.text().len());
+        if is_about_steps || !self.program.reads_state(node, 0) {
+            return Err(Diagnostic::error("a clock must be an integer variable").at(clock, whole).into());
+        }
+        if self.plan.view.is_none() && self.plan.constraints.is_empty() {
+            let message =
+                format!("no VIEW leaves {} out of the states, so they may never run out", clock.text());
+            self.warnings.push(Diagnostic::warning(message));
+        }
+        self.clock = Some((clock.text().to_owned(), node));
+        Ok(())
+    }
+
+    /// Whether an atom could tell apart states that the view takes as one, by their times.
+    fn reads_hidden_clock(&self, atom: &Atom) -> bool {
+        let Some((_, clock)) = self.clock.as_ref().filter(|_| self.plan.view.is_some()) else { return false };
+        let clocks = self.program.variables_read(*clock);
+        self.program.variables_read(atom.node).iter().any(|variable| clocks.contains(variable))
+    }
+
     /// Compiles an atom of an MTL formula that was read from `formula`.
     ///
     /// A word on the right of a comparison that names nothing is a string, if the specification has
@@ -139,6 +167,10 @@ impl Instance {
             true => self.looking_back(&source),
             false => self.predicate(&source),
         };
+        if compiled.as_ref().is_ok_and(|compiled| self.reads_hidden_clock(compiled)) {
+            let message = "under a VIEW, an atom cannot read the clock";
+            return Err(Diagnostic::unsupported(message).at(formula, atom.span()).into());
+        }
         compiled.map_err(|fault| match fault.diagnostic().source() {
             Some(source) if source.name() == formula.name() => fault.moved(formula, atom.span()),
             _ => fault,

@@ -51,7 +51,7 @@ pub struct Model<'a> {
     pub(crate) instance: &'a Instance,
     pub(crate) behaviour: &'a Behaviour,
     pub(crate) layout: Layout,
-    /// Whether time is counted in steps, and so no state stutters or is merged with another.
+    /// Whether time is counted, and so no state stutters. Only with a clock are states then merged.
     pub(crate) is_timed: bool,
     uses_symmetry: bool,
     /// For each action, whether it has taken a step.
@@ -67,7 +67,8 @@ impl Instance {
     }
 
     /// The behaviours for a formula that counts time: one step of the next-state action is one tick, only a
-    /// dead end repeats, and `SYMMETRY` and `VIEW` are set aside. Fairness and constraints apply.
+    /// dead end repeats, and `SYMMETRY` and `VIEW` are set aside. Fairness and constraints apply. With a
+    /// [clock](Self::set_clock), that counts the ticks, and `VIEW` applies too.
     pub fn timed_model(&mut self, budget: &Budget) -> Result<Model<'_>, Diagnostic> {
         self.program.budget = budget.clone();
         self.whole_model(true)
@@ -161,6 +162,18 @@ impl<'a> Model<'a> {
         Ok(history)
     }
 
+    fn time(&self, name: &str, clock: NodeId, state: &State) -> Result<i64, Fault> {
+        self.accept(state)?;
+        let value = self.instance.evaluate(|evaluator| {
+            self.layout.load(evaluator, 0, state);
+            evaluator.value(clock)
+        })?;
+        let heap = &self.instance.program.heap;
+        let no_integer =
+            || Diagnostic::error(format!("the clock {name} is {}, no integer", heap.brief(value)));
+        Ok(heap.as_integer(value).ok_or_else(no_integer)?.into())
+    }
+
     #[inline]
     fn node(&self, atom: &Atom) -> Result<NodeId, Fault> {
         if atom.owner == self.instance.program.identity {
@@ -252,6 +265,17 @@ impl certes_model_check::Model for Model<'_> {
         self.instance.program.heap.bytes()
     }
 
+    fn has_clock(&self) -> bool {
+        self.is_timed && self.instance.clock.is_some()
+    }
+
+    fn duration(&self, step: Step<'_, State, Action>) -> Result<u64, Fault> {
+        let Some((name, clock)) = &self.instance.clock else { return Ok(1) };
+        let [before, after] = [self.time(name, *clock, step.from)?, self.time(name, *clock, step.to)?];
+        let backwards = || Diagnostic::error(format!("the clock {name} goes back from {before} to {after}"));
+        Ok(u64::try_from(after - before).map_err(|_| backwards())?)
+    }
+
     fn stutters(&self) -> bool {
         !self.is_timed
     }
@@ -271,6 +295,7 @@ impl certes_model_check::Model for Model<'_> {
         match self.instance.plan.view.is_some() || self.instance.program.uses_level {
             _ if self.uses_symmetry => Merging::ForSafety,
             true if !self.is_timed => Merging::Always,
+            true if self.has_clock() && self.instance.plan.view.is_some() => Merging::Always,
             _ => Merging::Never,
         }
     }
@@ -290,7 +315,8 @@ impl certes_model_check::Model for Model<'_> {
             let Some(view) = plan.view else { return Ok(self.layout.without_level(state)) };
             self.layout.load(evaluator, 0, &state);
             let value = evaluator.value(view)?;
-            evaluator.check_exact(view, value).map(|()| State::of_view(value))
+            evaluator.check_exact(view, value)?;
+            Ok(self.layout.with_history(State::of_view(value), self.layout.history(&state).unwrap_or(0)))
         })
     }
 

@@ -277,6 +277,15 @@ impl Program {
         self.settle(self.facts(node).reads.to_vec()).iter().any(is_in_state)
     }
 
+    /// The variables that a node reads, with a prime or without.
+    pub(crate) fn variables_read(&self, node: NodeId) -> Vec<usize> {
+        let variable = |read| match read {
+            Read::Slot(slot) if slot as usize / self.width < 2 => Some(slot as usize % self.width),
+            _ => None,
+        };
+        self.settle(self.facts(node).reads.to_vec()).into_iter().filter_map(variable).collect()
+    }
+
     #[inline]
     pub(crate) fn op(&self, node: NodeId) -> &Op {
         &self.ops[node as usize]

@@ -143,5 +143,5 @@ fn run_to<M: Model>(reached: &Reached<M>, last: u32) -> RunOf<M> {
     labels.pop();
     states.reverse();
     labels.reverse();
-    Run { states, labels, loop_start: None }
+    Run::new(states, labels, None)
 }

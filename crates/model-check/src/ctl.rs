@@ -3,7 +3,7 @@ mod algebra;
 use std::collections::VecDeque;
 use std::ops::Not;
 
-use certes_mtl_core::{Formula, Interval, Node, Polarity, Subformula};
+use certes_mtl_core::{Formula, Interval, Node, Polarity, Subformula, Temporal};
 
 pub(crate) use self::algebra::CtlAlgebra;
 #[cfg(feature = "bdd")]
@@ -153,6 +153,34 @@ impl<A: Clone> Ctl<A> {
         stack.pop().unwrap_or(Formula::constant(true))
     }
 
+    /// The same property as a formula about all fair runs, if its form shows that it is one.
+    pub(crate) fn as_linear(&self) -> Option<Formula<A>> {
+        /// What a subformula amounts to.
+        #[derive(Clone, Copy, PartialEq)]
+        enum Reading {
+            State,
+            AllRuns,
+            SomeRun,
+            Branching,
+        }
+        use Reading::{AllRuns, Branching, SomeRun, State};
+        let mut readings = Vec::with_capacity(self.formula.size());
+        for at in self.formula.subformulas() {
+            let operands = Vec::from_iter(at.operands().map(|operand| readings[operand.index()]));
+            let own = if self.quantifiers[at.index()] == Quantifier::All { AllRuns } else { SomeRun };
+            let are_states = operands.iter().all(|&operand| operand == State);
+            readings.push(match (at.node(), &operands[..]) {
+                (node, _) if are_states && node.is_temporal() => own,
+                _ if are_states => State,
+                (Node::Not, [SomeRun]) | (Node::And, [State | AllRuns, State | AllRuns]) => AllRuns,
+                (Node::Or | Node::Implies, [State, AllRuns]) | (Node::Or, [AllRuns, State]) => AllRuns,
+                (Node::Next | Node::Timed(Temporal::Always, _), [AllRuns]) if own == AllRuns => AllRuns,
+                _ => Branching,
+            });
+        }
+        matches!(readings.last(), Some(State | AllRuns)).then(|| self.formula.clone())
+    }
+
     /// Changes the last operand of each temporal operator, from the inside out.
     pub(crate) fn map_targets(&self, change: impl Fn(Quantifier, Self) -> Self) -> Self {
         let mut stack: Vec<Self> = Vec::new();
@@ -193,7 +221,7 @@ impl<A: Clone> Ctl<A> {
     #[cfg(any(feature = "bdd", feature = "smt"))]
     pub(crate) fn under_always(&self) -> Option<Self> {
         let root = self.formula.root();
-        let is_always = matches!(root.node(), Node::Timed(certes_mtl_core::Temporal::Always, Interval::ALL));
+        let is_always = matches!(root.node(), Node::Timed(Temporal::Always, Interval::ALL));
         let operand =
             root.operands().next().filter(|_| is_always && self.quantifiers[root.index()] == Quantifier::All);
         operand.map(|operand| self.part(operand))

@@ -51,6 +51,7 @@ mod explicit;
 pub mod external;
 mod graph;
 mod model;
+mod nearest;
 mod property;
 mod run;
 mod sink;
@@ -79,6 +80,7 @@ pub use ctl::{Ctl, Quantifier};
 pub use delay::{Delay, Extremum};
 pub use explicit::Checker;
 pub use model::{DeadEnds, Fairness, Merging, Model, Step};
+pub use nearest::{Certainty, Nearest, Trial};
 #[doc(no_inline)]
 pub use num_bigint::{BigInt, BigUint};
 #[doc(no_inline)]

@@ -57,6 +57,20 @@ pub trait Model: Sync {
         DeadEnds::Repeat
     }
 
+    /// Whether the bounds of MTL formulas count the [`duration`](Self::duration)s of steps, and not steps. `F[a,b]`
+    /// then ranges over the states from here on that are `a` to `b` later. `X`, CTL and delays still count steps.
+    ///
+    /// Keep the time itself out of the state, or blank it in the [`representative`](Self::representative).
+    fn has_clock(&self) -> bool {
+        false
+    }
+
+    /// How long a step takes in a model that [has a clock](Self::has_clock), which may be no time at all. A step
+    /// with no label takes none, and is not asked about.
+    fn duration(&self, _step: Step<'_, Self::State, Self::Label>) -> Result<u64, Self::Error> {
+        Ok(1)
+    }
+
     /// The bytes that a state owns outside itself, so that a memory limit can count them.
     fn heap_bytes(&self, _state: &Self::State) -> usize {
         0

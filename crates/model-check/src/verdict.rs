@@ -43,6 +43,9 @@ pub struct Stats {
     pub depth: u64,
     /// Whether one of them has no successor.
     pub has_dead_end: bool,
+    /// Whether the model has its own clock, and a fair run on which that stops for ever. Such a run counts like any
+    /// other, so it misses each deadline that is still open.
+    pub time_can_stop: bool,
 }
 
 /// Why a check has no verdict at all. `R` is the type of runs and `E` the model's error.
@@ -55,7 +58,7 @@ pub enum CheckError<R, E> {
     Model {
         /// How.
         error: E,
-        /// A shortest run to that state. It is empty if the initial states could not be computed.
+        /// A run to that state, which is a shortest one unless the timer engine found it. It is empty if the initial states could not be computed.
         run: R,
     },
     /// A CTL formula has an atom about steps.

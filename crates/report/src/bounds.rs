@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::explain::Explanation;
+use crate::timing::Phase;
 use crate::verdict::Outcome;
 
 /// The ends of an interval, of which the upper may be infinite. They count steps, or on a timed log ticks, or
@@ -146,6 +147,9 @@ pub struct Bound {
     /// Where that interval fails, and what `interval` leaves open.
     #[serde(flatten)]
     pub explanation: Explanation,
+    /// Where the time goes in the longest wait of a model, largest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<Phase>,
     /// What a log shows with `interval`, if it forced nothing or left something open.
     #[serde(skip)]
     pub as_achieved: Option<Explanation>,

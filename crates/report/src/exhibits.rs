@@ -1,10 +1,11 @@
 //! What is shown and never saved. Noting an exhibit is cheap: the work waits until it is rendered.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use certes_lasso::log::Time;
-use certes_lasso::mtl::{Atom, Context, Formula, Interval};
+use certes_lasso::mtl::{Atom, Context, Formula, Interval, Polarity, Truth};
 use certes_lasso::read::{Reading, TimedReading};
 use certes_lasso::{Moment, Record, Trace};
 use certes_syntax::Span;
@@ -122,5 +123,28 @@ impl Site {
 impl fmt::Debug for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Site").field("span", &self.span).finish_non_exhaustive()
+    }
+}
+
+impl Moved {
+    /// The step of a run at which the operator makes the difference: the first from the violation on at which the
+    /// refuted bound fails and the achieved one does not.
+    pub fn deciding_step(&self, trace: &Trace<Atom>) -> Option<u64> {
+        let refuted = self.context.fill(self.refuted);
+        let refuted = trace.mark(&refuted).ok()?;
+        let achieved = self.achieved.map(|interval| self.context.fill(interval));
+        let achieved = achieved.as_ref().and_then(|formula| trace.mark(formula).ok());
+        let path = self.context.path();
+        let hole = refuted.formula().at(&path)?;
+        let bad = Truth::from(self.context.polarity() == Polarity::Negative);
+        let mended_within = |failing: Range<u64>| {
+            let Some(achieved) = &achieved else { return Some(failing.start) };
+            let mut within = achieved.stretches(achieved.formula().at(&path)?, failing);
+            within.find(|&(_, truth)| truth != bad).map(|(steps, _)| steps.start)
+        };
+        let (from, length) = (refuted.violation()?.1, trace.length() as u64);
+        let all = [from..from + length, 0..from.min(length)].into_iter();
+        let all = all.flat_map(|steps| refuted.stretches(hole, steps));
+        all.filter(|&(_, truth)| truth == bad).find_map(|(failing, _)| mended_within(failing))
     }
 }

@@ -30,6 +30,7 @@ mod results;
 mod sarif;
 mod table;
 mod text;
+mod timing;
 mod verdict;
 mod witness;
 
@@ -53,5 +54,6 @@ pub use report::{Command, Count, Inquiry, Instance, Report, Stats, Sweep, json};
 pub use sarif::sarif;
 pub use table::csv;
 pub use text::{evidence, facts, text};
+pub use timing::{Certainty, Phase, Timer, VariedConstant};
 pub use verdict::{Outcome, Verdict};
-pub use witness::Witness;
+pub use witness::{Counting, Stretch, Witness};

@@ -13,6 +13,7 @@ use crate::bounds::{Constants, Front, Row};
 use crate::claim::Claim;
 use crate::message::Message;
 use crate::proofs::{Expectation, FileResult, LineFacts, Reach};
+use crate::timing::VariedConstant;
 use crate::verdict::{Outcome, Verdict};
 use crate::witness::Witness;
 
@@ -42,6 +43,10 @@ pub struct Report {
     /// The row of a single answer, which makes no table.
     #[serde(skip)]
     pub only_row: Option<Row>,
+    /// The value of a constant with which the requirements would hold as written, if that was asked for.
+    pub varied_constant: Option<VariedConstant>,
+    /// The model's own clock, if bounds count that and not steps.
+    pub clock: Option<String>,
     /// How each setting of the constants came out.
     pub sweep: Option<Sweep>,
     /// A run that leads to an error in the model itself.

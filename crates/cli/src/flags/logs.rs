@@ -43,17 +43,17 @@ pub(crate) struct TraceArgs {
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 struct FileArgs {
-    /// The column of timestamps, which put the rows in order. Requirements are then judged in exact time
-    #[arg(long, value_name = "COLUMN", requires = "trace")]
+    /// A log's column of timestamps, which put its rows in order, or a model's own clock. Bounds then count that time
+    #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
     /// What the time column counts, such as ms or days [default: the unit in or under its name]
-    #[arg(long, value_name = "UNIT", requires = "time", value_parser = time_unit)]
+    #[arg(long, value_name = "UNIT", requires_all = ["time", "trace"], value_parser = time_unit)]
     time_unit: Option<Duration>,
     /// How to read a date such as 04/03/2024 [default: as the file shows]
-    #[arg(long, value_enum, value_name = "ORDER", requires = "time")]
+    #[arg(long, value_enum, value_name = "ORDER", requires_all = ["time", "trace"])]
     dates: Option<Dates>,
     /// Sort the rows by their times, however far out of order they are
-    #[arg(long, requires = "time")]
+    #[arg(long, requires_all = ["time", "trace"])]
     sort: bool,
     /// Which trace to take from NuSMV output that has several
     #[arg(long, value_name = "N", requires = "trace")]

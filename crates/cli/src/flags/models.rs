@@ -38,6 +38,8 @@ enum Engine {
     Auto,
     /// Visit every reachable state
     Explicit,
+    /// Take whole runs of a timer's ticks at once
+    Timer,
     /// Work on sets of states, as binary decision diagrams
     Bdd,
     /// Ask an SMT solver: it proves invariants, and refutes the rest to a depth
@@ -62,6 +64,7 @@ impl ModelArgs {
         model.engine = match self.engine {
             Engine::Auto => certes_driver::Engine::Auto,
             Engine::Explicit => certes_driver::Engine::Explicit,
+            Engine::Timer => certes_driver::Engine::Timer,
             Engine::Bdd => certes_driver::Engine::Bdd,
             Engine::Smt => certes_driver::Engine::Smt,
             Engine::Nusmv => certes_driver::Engine::Nusmv,

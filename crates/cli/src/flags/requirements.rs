@@ -54,6 +54,9 @@ pub(crate) struct BoundArgs {
     /// The named bound to weaken [default: every one]. Repeat it to trade bounds off
     #[arg(long, value_name = "NAME", conflicts_with = "requirements")]
     vary: Vec<String>,
+    /// Also find the value of this constant of the model, nearest to its own, with which the requirement holds
+    #[arg(long, value_name = "NAME", requires = "model", conflicts_with_all = ["each", "pareto"])]
+    vary_const: Option<String>,
     /// If the requirement holds, find the strongest bound that still does
     #[arg(long, conflicts_with_all = ["each", "pareto"])]
     margin: bool,
@@ -89,6 +92,7 @@ impl BoundArgs {
     pub(crate) fn fill(self, Options { weakening, .. }: &mut Options) {
         weakening.paths = self.path;
         weakening.names = self.vary;
+        weakening.constant = self.vary_const;
         weakening.search = match self {
             Self { margin: true, .. } => Search::Margin,
             Self { each: true, .. } => Search::Each,

@@ -16,6 +16,7 @@ mod manual;
 mod saved_forms;
 mod scan;
 mod stored;
+mod timers;
 mod tla;
 mod verify;
 mod weaken;

@@ -9,7 +9,11 @@ use super::operations::{Encoded, among, apply, binary, constant, convert, round,
 use super::samples::samples;
 use super::{Circuit, Gate, Wire};
 use crate::operate::operate;
+use crate::run::{Named, SHOWN_AT_EACH_END};
 use crate::{Run, Span, Type, Value};
+
+/// Fewer scans than this are kept one by one.
+const SHORTEST_STRETCH: u64 = 8;
 
 /// Values of leaves.
 pub(crate) type Row = IndexMap<Wire, Value>;
@@ -86,19 +90,38 @@ impl Encoding {
         (run.states().first().map(|first| self.row(first)).unwrap_or_default(), scans.collect())
     }
 
+    /// The values of the variables that a controller names.
+    fn named<'a>(&self, circuit: &Circuit, parts: impl IntoIterator<Item = &'a Valuation>) -> Named {
+        let row = parts.into_iter().flat_map(|part| self.row(part));
+        row.filter_map(|(wire, value)| Some((circuit.name(wire)?.to_owned(), value))).collect()
+    }
+
+    /// A scan has the inputs of a step and the state that it reaches, so a stretch of states ends a scan early.
     pub(crate) fn run(&self, circuit: &Circuit, run: &SystemRun) -> Run {
-        let named = |row: Row| {
-            row.into_iter()
-                .filter_map(|(wire, value)| Some((circuit.name(wire)?.to_owned(), value)))
-                .collect()
-        };
-        let (start, scans) = self.rows(run);
-        Run {
-            start: named(start),
-            scans: scans.into_iter().map(named).collect(),
-            loop_start: run.loop_start(),
-            note: None,
+        let stretches = run.stretches();
+        let mut scans = Run::starting(self.named(circuit, stretches.first().map(system::Stretch::first)));
+        scans.loop_start = run.loop_start();
+        let again = stretches.iter().find(|stretch| Some(stretch.start() as usize) == run.loop_start());
+        let is_short = run.length() <= 2 * SHOWN_AT_EACH_END as u64;
+        for (position, stretch) in stretches.iter().enumerate() {
+            let scan = |state: &Valuation| self.named(circuit, stretch.inputs().into_iter().chain([state]));
+            if is_short || stretch.length() < SHORTEST_STRETCH {
+                (1..stretch.length()).for_each(|offset| scans.push(scan(&stretch.state(offset))));
+            } else {
+                let rates =
+                    stretch.rates().filter_map(|(name, rate)| Some((self.name(circuit, name)?, rate)));
+                scans.push_stretch(scan(&stretch.state(1)), stretch.length() - 1, rates);
+            }
+            if let Some(next) = stretches.get(position + 1).or(again) {
+                scans.push(scan(next.first()));
+            }
         }
+        scans
+    }
+
+    /// What the controller calls a variable of the system, if it shows it.
+    pub(crate) fn name<'a>(&self, circuit: &'a Circuit, variable: &str) -> Option<&'a str> {
+        circuit.name(*self.leaves.get(variable)?)
     }
 
     fn gate(&mut self, circuit: &Circuit, wire: Wire, system: &mut System) -> Encoded {

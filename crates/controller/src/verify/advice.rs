@@ -148,7 +148,7 @@ fn dead_end(scans: &Scans<'_>) -> Option<Advice> {
     let (message, is_certain) = match search() {
         Some(Checked::Holds(_)) => return None,
         Some(Checked::Refuted(run)) => {
-            let scans = run.map_or(0, |run| run.states().len().saturating_sub(1));
+            let scans = run.map_or(0, |run| run.length().saturating_sub(1));
             (format!("the assumptions can allow {scans} scans and then no input at all"), true)
         }
         _ => (

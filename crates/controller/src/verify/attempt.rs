@@ -13,6 +13,9 @@ use super::Job;
 use crate::circuit::{Circuit, Encoding, Row, TRUE, Wire};
 use crate::{Reason, Run, Verdict};
 
+/// The timer engine finds runs of any length at once, but the simulator replays them scan by scan.
+const LONGEST_REPLAY: u64 = 1 << 16;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effort {
     pub(super) depth: usize,
@@ -110,15 +113,18 @@ impl Attempt {
         let (encoding, mut system) = Encoding::new(circuit, &[&[goal], given].concat()).ok()?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire))).ok()?;
         let invariant = Property::Invariant(encoding.of_scans(goal, &mut system).ok()?);
-        let mut checker =
-            SystemChecker::new(system).ok().filter(|checker| checker.engine() != EngineKind::Smt)?;
+        // The solver has had its turn.
+        let checker = SystemChecker::new(system).ok().map(SystemChecker::seeking_dead_ends);
+        let mut checker = checker.filter(|checker| checker.engine() != EngineKind::Smt)?;
         match checker.check(&invariant, budget).ok()? {
             Checked::Holds(_) => Some(Self::Proved {
                 method: checker.engine().method().to_owned(),
                 effort: Effort { states: effort.states, ..Effort::ONE_SCAN },
                 used: (0..given.len()).collect(),
             }),
-            Checked::Refuted(run) => Some(Self::Refuted(Found::new(circuit, &encoding, &run?))),
+            Checked::Refuted(run) => run
+                .filter(|run| checker.engine() != EngineKind::Timer || run.length() <= LONGEST_REPLAY)
+                .map(|run| Self::Refuted(Found::new(circuit, &encoding, &run))),
             Checked::Unknown(_) => None,
         }
     }

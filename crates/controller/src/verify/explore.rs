@@ -76,14 +76,12 @@ pub(super) fn explore(controller: &Controller, circuit: &Circuit, style: Style, 
             note(&mut explored.fired, scanned.fired.iter().copied());
             note(&mut explored.triggered, scanned.triggered.iter().copied());
             for broken in Broken::all(&scanned) {
-                explored.runs.entry(broken).or_insert_with(|| Run {
-                    start: named(&controller.state, &power_on),
-                    scans: rows
-                        .iter()
-                        .map(|row| named(controller.inputs.iter().chain(&controller.state), row))
-                        .collect(),
-                    loop_start: None,
-                    note: Some(format!("{note_on_runs}, so a shorter run may break it too")),
+                explored.runs.entry(broken).or_insert_with(|| {
+                    let mut run = Run::starting(named(&controller.state, &power_on));
+                    for row in &rows {
+                        run.push(named(controller.inputs.iter().chain(&controller.state), row));
+                    }
+                    run.noting(format!("{note_on_runs}, so a shorter run may break it too"))
                 });
             }
         }

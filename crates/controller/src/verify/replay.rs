@@ -65,8 +65,8 @@ pub(super) fn scans(
     let (mut run, mut is_broken) = (Run::empty(), false);
     let leaves = [unrolled.inputs.clone(), unrolled.state.clone()].concat();
     for row in &found.scans {
-        if run.scans.is_empty() || !from_power_on {
-            run = Run { start: named(&controller.state, &state), ..Run::empty() };
+        if run.length() == 0 || !from_power_on {
+            run = Run::starting(named(&controller.state, &state));
         }
         let inputs = stored(style, &values(&controller.inputs, &unrolled.inputs, row));
         let results = results((unrolled, style), &leaves, &[inputs.clone(), state.clone()].concat(), row);
@@ -75,8 +75,7 @@ pub(super) fn scans(
             .filter(|scanned| scanned.is_allowed())?;
         is_broken = Broken::all(&scanned).any(|each| each == *broken);
         state = scanned.state;
-        run.scans
-            .push([named(&controller.inputs, &inputs), results, named(&controller.state, &state)].concat());
+        run.push([named(&controller.inputs, &inputs), results, named(&controller.state, &state)].concat());
     }
     is_broken.then_some(run)
 }
@@ -101,5 +100,5 @@ pub(super) fn call(
         || ensures.any(|ensure| holds(&ensure.condition, &own) == Ok(false));
     let shown = [named(vars(), arguments.iter().chain([&result])), results.clone()].concat();
     (is_broken && interpreter.broken_warrant.is_none() && all_hold(function.requires(), &own) == Ok(true))
-        .then(|| Run { start: shown, ..Run::empty() })
+        .then(|| Run::starting(shown))
 }

@@ -213,7 +213,7 @@ impl<'a> Scans<'a> {
                 self.lemmas[number] = self.lemma(wire, &[]);
                 Verdict::proved("evaluation")
             }
-            Ok(false) => Verdict::Refuted(Run { start: named(&controller.state, &state), ..Run::empty() }),
+            Ok(false) => Verdict::Refuted(Run::starting(named(&controller.state, &state))),
             Err(error) => Verdict::Unknown(Reason::Limit(error.to_string())),
         };
         Some(Finding::new(Obligation::new(Kind::Initial, &invariant.name, invariant.span), verdict))

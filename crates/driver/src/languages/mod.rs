@@ -12,6 +12,8 @@ mod program;
 mod scan;
 #[cfg(feature = "smv")]
 mod smv;
+#[cfg(any(feature = "scan", feature = "smv"))]
+mod system;
 #[cfg(feature = "tla")]
 mod tla;
 

@@ -1,13 +1,16 @@
 //! SMV models.
 
+use std::ops::Range;
+
 use certes_lang_smv::{Answer, Finding, Kind, Model, Specification};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
-use certes_model_check::system::{Expr, Fault, SystemChecker, SystemRun, Valuation, Value};
+use certes_model_check::system::{Expr, Fault, Stretch, SystemChecker, SystemRun, Valuation};
 use certes_model_check::{CheckError, Delay};
-use certes_report::{self as report, Claim, Site, Verdict, Witness};
+use certes_report::{self as report, Claim, Phase, Site, Verdict, Witness};
 use certes_syntax::{Diagnostic, Source};
 
+use super::system::{self, State};
 use crate::{Basis, Failure, Job, Language, Options, Questions, Reading, Subject};
 
 pub(super) struct Smv;
@@ -15,6 +18,10 @@ pub(super) struct Smv;
 impl Language for Smv {
     fn names(&self) -> &[&str] {
         &["smv", "nusmv"]
+    }
+
+    fn takes_clock(&self) -> bool {
+        true
     }
 
     fn read(&self, source: &Source, _: &Options) -> Result<Reading, Diagnostic> {
@@ -30,6 +37,7 @@ impl Language for Smv {
 
     fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
         let mut model = instance(job)?;
+        job.options.model.clock.iter().try_for_each(|clock| model.set_clock(clock))?;
         let atoms = questions.lower(|atom, source| model.atom(atom, source));
         questions.put_to(&mut model, &atoms, job)?;
         note_search(job, &mut model);
@@ -96,23 +104,22 @@ fn add(job: &mut Job<'_>, finding: &Finding) {
     job.findings.add(shown, basis);
 }
 
+fn values(valuation: &Valuation) -> State {
+    valuation.iter().map(|(name, value)| (name.to_owned(), system::json(value))).collect()
+}
+
 fn witness(run: &SystemRun) -> Witness {
-    // A larger integer would lose digits in most readers of JSON.
-    let json = |value: &Value| match value {
-        Value::Bool(value) => serde_json::Value::from(*value),
-        Value::Int(integer) if integer.bits() <= 53 => i64::try_from(integer).ok().into(),
-        other => other.to_string().into(),
+    let stretch = |each: &Stretch| {
+        let last = || values(&each.state(each.length()));
+        let stretch =
+            system::stretch((each.start(), each.length()), values(each.first()), last, each.rates());
+        report::Stretch { inputs: each.inputs().map(values).unwrap_or_default(), ..stretch }
     };
-    let values = |valuation: &Valuation| -> serde_json::Map<_, _> {
-        valuation.iter().map(|(name, value)| (name.to_owned(), json(value))).collect()
-    };
-    let inputs = run.steps().filter_map(|step| step.label).map(values).filter(|inputs| !inputs.is_empty());
-    Witness {
-        states: run.states().iter().map(values).collect(),
-        inputs: inputs.collect(),
-        loop_start: run.loop_start(),
-        ..Witness::default()
-    }
+    Witness::in_stretches(run.stretches().iter().map(stretch).collect(), run.loop_start(), || {
+        let inputs =
+            run.steps().filter_map(|step| step.label).map(values).filter(|inputs| !inputs.is_empty());
+        (run.states().iter().map(values).collect(), inputs.collect())
+    })
 }
 
 impl Subject for Model {
@@ -130,6 +137,20 @@ impl Subject for Model {
 
     fn witness(&self, run: &SystemRun, _: &Trace<Atom>) -> Witness {
         witness(run)
+    }
+
+    fn phases(&self, run: &SystemRun, steps: Range<u64>, atoms: &[Expr]) -> Option<Vec<Phase>> {
+        let phases = Model::phases(self, run, steps, atoms.iter().copied());
+        Some(
+            phases
+                .iter()
+                .map(|phase| system::phase(phase, system::json, |timer| self.limits(timer)))
+                .collect(),
+        )
+    }
+
+    fn constant(&self, name: &str) -> Option<i64> {
+        Model::constant(self, name)?.try_into().ok()
     }
 
     /// A fault is the model's, and comes with its run. Anything else is a check that did not finish.

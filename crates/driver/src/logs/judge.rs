@@ -114,7 +114,7 @@ impl Judge for Logs {
             (_, Some(index)) => self.runs.get(index).cloned(),
             (_, None) => self.check(context.formula())?.1,
         };
-        Ok(Weakened { outcome, rounds: Vec::new(), run })
+        Ok(Weakened { outcome, rounds: Vec::new(), run, phases: Vec::new() })
     }
 
     fn check(&mut self, formula: &Formula<Atom>) -> Result<(Found<()>, Option<Arc<Run>>), Failure> {

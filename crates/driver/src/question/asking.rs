@@ -98,6 +98,10 @@ impl Asking<'_> {
             let scope = at_tick(claim.scope().clone(), tick);
             claim = claim.with_scope(scope);
         }
+        if let Some(clock) = &self.findings.report.clock {
+            let scope = claim.scope().clone().with_constant("--time", clock);
+            claim = claim.with_scope(scope);
+        }
         if basis.evidence.label() == Label::Tested {
             claim = claim.with_role(Role::Support);
         }

@@ -50,6 +50,9 @@ impl<'a> Questions<'a> {
         atoms: &Atoms<S::Atom>,
         job: &mut Job<'_>,
     ) -> Result<(), Failure> {
+        if let Some(name) = &job.options.weakening.constant {
+            job.findings.varied_value = subject.constant(name);
+        }
         self.ask(&mut OnModel { subject, atoms, budget: job.budget }, job.findings)
     }
 

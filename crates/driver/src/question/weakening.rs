@@ -3,7 +3,7 @@
 use certes_lasso::mtl::{Atom, Context, Direction, Interval};
 use certes_lasso::{Outcome, Reason};
 use certes_report::{
-    Answer, Bound, Explanation, Keeping, Margin, Moved, NamedBound, Row, Run, Scene, Verdict, Words,
+    Answer, Bound, Explanation, Keeping, Margin, Moved, NamedBound, Phase, Row, Run, Scene, Verdict, Words,
 };
 
 use super::asking::{Asking, Draft};
@@ -160,6 +160,7 @@ impl Asking<'_> {
             path: context.path().to_string(),
             formula: interval.map(|interval| context.fill(interval).to_string()),
             rounds: found.rounds.clone(),
+            phases: self.phases(found),
             timed: written.is_time(),
             nanoseconds: written_nanoseconds
                 .map(|_| interval.and_then(|interval| amounts.nanoseconds(interval))),
@@ -190,6 +191,15 @@ impl Asking<'_> {
         Parts { row, words, bound }
     }
 
+    fn phases(&self, found: &Weakened) -> Vec<Phase> {
+        let tick = self.requirements.tick.and_then(|tick| u64::try_from(tick.as_nanos()).ok());
+        let timed = |phase: &Phase| Phase {
+            nanoseconds: tick.and_then(|tick| tick.checked_mul(phase.length)),
+            ..phase.clone()
+        };
+        found.phases.iter().map(timed).collect()
+    }
+
     /// The margin is found by weakening from the strongest bound there is.
     fn margin(&mut self, context: &Context<Atom>, parts: &mut Parts) -> Result<(), Failure> {
         let strongest = context.strongest();
@@ -214,6 +224,7 @@ impl Asking<'_> {
         let amounts = self.amounts(context);
         let interval = found.outcome.interval(strongest.interval()).unwrap_or(context.interval());
         let slack = distance(interval, context.interval());
+        parts.bound.phases = self.phases(&found);
         parts.words.achieved = Some(amounts.spelt(interval));
         parts.words.slack = Some(slack.map_or("unlimited".to_owned(), |slack| amounts.words(slack)));
         parts.bound.margin = Some(Margin {

@@ -79,7 +79,7 @@ impl Lowering<'_> {
         self.build(span, |terms| terms.binary(operator, left, right, span))
     }
 
-    pub(super) fn single(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
+    pub(crate) fn single(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
         let found = match self.meaning(id, scope)? {
             Meaning::One(value) => return Ok(value),
             Meaning::Set(_) => "a set",

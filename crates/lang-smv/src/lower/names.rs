@@ -58,6 +58,14 @@ impl Names {
         self.symbols.contains(text)
     }
 
+    /// Each `DEFINE` that stands for one value, by its full name.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = (&str, Expr)> {
+        self.table.iter().filter_map(|(name, named)| match (&named.entry, &named.state) {
+            (Entry::Define(..), &State::Done(Meaning::One(expr))) => Some((name.as_str(), expr)),
+            _ => None,
+        })
+    }
+
     /// Each `DEFINE` of `main`, with its expression.
     pub(crate) fn main_definitions(&self) -> impl Iterator<Item = (&str, Id)> {
         self.table.iter().filter_map(|(name, named)| match named.entry {

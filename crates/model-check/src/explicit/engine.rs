@@ -13,6 +13,7 @@ use super::search::{Search, Settings};
 use super::{ErrorOf, HaltOf, RunOf, replay};
 use crate::engine::Engine;
 use crate::tableau::{Gates, Mode, is_measurable, measured_hole};
+use crate::verdict::or_stopped;
 use crate::{CheckError, Ctl, Model, Property, Stats, Verdict};
 
 pub(crate) struct Explicit<M: Model> {
@@ -64,7 +65,11 @@ impl<M: Model> Explicit<M> {
             self.stats = searched.space.stats();
         }
         if keeps_steps && (searched.space.is_complete || searched.stopped.is_some()) {
-            let labelled = Labelled::new(searched.space);
+            let mut labelled = Labelled::new(searched.space);
+            if self.model.has_clock() {
+                self.stats.time_can_stop |=
+                    or_stopped(labelled.time_can_stop(&self.model, budget), |_| false)?;
+            }
             self.stored =
                 Some(Stored { labelled, stopped: searched.stopped, backward: None, measured: None });
         }
@@ -121,7 +126,11 @@ impl<M: Model> Stored<M> {
         let measured = match self.measured.take().filter(|(known, _)| shape(known) == shape(context)) {
             Some(measured) => measured,
             None => {
-                let product = self.product(model, &Gates::around(context, Mode::Measured), budget)?;
+                let product = self.product(
+                    model,
+                    &Gates::around_in(context, Mode::Measured, model.has_clock()),
+                    budget,
+                )?;
                 (
                     context.clone(),
                     Extreme::find(&product, context.direction(), budget)?.ok_or_else(lost::<M>)?,
@@ -161,7 +170,7 @@ impl<M: Model> Stored<M> {
         allowed: impl Fn(usize) -> bool,
         budget: &Budget,
     ) -> Result<Option<Lasso>, HaltOf<M>> {
-        let product = self.product(model, &Gates::violating(formula), budget)?;
+        let product = self.product(model, &Gates::violating_in(formula, model.has_clock()), budget)?;
         let accepting = product.accepting_edges(budget)?;
         let walk = product.approach(&accepting, |edge| allowed(product.step(edge)));
         walk.map(|walk| product.close(walk, &accepting).ok_or_else(lost::<M>)).transpose()
@@ -220,7 +229,8 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
     ) -> Result<Option<Counterexample<M::Atom, RunOf<M>>>, HaltOf<M>> {
         let (model, stored) = self.stored(budget)?;
         let Some(lasso) = stored.violation(model, formula, hole, budget)? else { return Ok(None) };
-        let (trace, run) = replay::violation(model, Extended(&stored.labelled.space).run(&lasso), formula)?;
+        let (trace, run) =
+            replay::violation(model, Extended(&stored.labelled.space).run(model, &lasso), formula)?;
         let leaves_the_search = run.loop_start().is_none();
         let counterexample = Counterexample::new(trace, run);
         Ok(Some(if leaves_the_search { counterexample.cut_short() } else { counterexample }))
@@ -233,7 +243,7 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
     ) -> Result<Option<RunOf<M>>, HaltOf<M>> {
         let (model, stored) = self.stored(budget)?;
         let Some(lasso) = stored.infinite_violation(model, formula, budget)? else { return Ok(None) };
-        Ok(Some(replay::violation(model, Extended(&stored.labelled.space).run(&lasso), formula)?.1))
+        Ok(Some(replay::violation(model, Extended(&stored.labelled.space).run(model, &lasso), formula)?.1))
     }
 
     fn satisfies(&mut self, formula: &Ctl<M::Atom>, budget: &Budget) -> Result<bool, HaltOf<M>> {
@@ -260,6 +270,18 @@ impl<M: Model> Engine<M::Atom> for Explicit<M> {
         Ok(!stored
             .product(model, &Gates::around(context, Mode::Coloured), budget)?
             .has_pumpable_run(budget)?)
+    }
+
+    fn has_finite_bound(
+        &mut self,
+        context: &Context<M::Atom>,
+        budget: &Budget,
+    ) -> Result<Option<bool>, ErrorOf<M>> {
+        // Colouring takes it that going round any cycle takes time.
+        if self.model.has_clock() && !is_measurable(context) {
+            return Ok(None);
+        }
+        or_stopped(self.finite_bound_exists(context, budget).map(Some), |_| None)
     }
 
     fn has_fair_run(&mut self, budget: &Budget) -> Result<bool, HaltOf<M>> {

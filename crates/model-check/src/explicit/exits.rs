@@ -91,8 +91,9 @@ impl<M: Model> Extended<'_, M> {
         let space = self.0;
         number(self.nodes()).and(number(space.graph.targets.len() + 2 * space.exits.len() + 1))?;
         let mut added = IndexSet::new();
-        let mut add = |values: Vec<Truth>| {
-            letters.of_edge.push((letters.letters.len() + added.insert_full(values).0) as u32);
+        let mut add = |values: Vec<Truth>, duration: u64| {
+            let duration = if model.has_clock() { duration } else { 1 };
+            letters.of_edge.push((letters.letters.len() + added.insert_full((values, duration)).0) as u32);
         };
         for (index, exit) in space.exits.iter().enumerate() {
             if index.is_multiple_of(256) {
@@ -101,11 +102,14 @@ impl<M: Model> Extended<'_, M> {
             let entering = self.step_into(exit).map(|Step { from, .. }| {
                 atoms.iter().map(|atom| truth(model, atom, from, self.step_into(exit))).collect()
             });
-            add(entering.transpose()?.unwrap_or_default());
-            add(atoms.iter().map(|atom| truth(model, atom, &exit.state, None)).collect::<Result<_, _>>()?);
+            // Where a time is not known, none may have passed.
+            let duration = self.step_into(exit).and_then(|step| super::duration(model, step).ok());
+            add(entering.transpose()?.unwrap_or_default(), duration.unwrap_or(0));
+            add(atoms.iter().map(|atom| truth(model, atom, &exit.state, None)).collect::<Result<_, _>>()?, 0);
         }
-        add(vec![Truth::Unknown; atoms.len()]);
-        for values in added {
+        add(vec![Truth::Unknown; atoms.len()], 1);
+        for (values, duration) in added {
+            letters.durations.push(duration);
             let those = |wanted| (0..values.len()).filter(|&atom| values[atom] == wanted).collect::<Vec<_>>();
             let mut letter = FixedBitSet::with_capacity(letters.width);
             letter.extend(those(Truth::True));
@@ -117,16 +121,24 @@ impl<M: Model> Extended<'_, M> {
     }
 
     /// The run along a lasso's edges, which is finite if it takes an exit.
-    pub(super) fn run(&self, lasso: &Lasso) -> RunOf<M> {
+    pub(super) fn run(&self, model: &M, lasso: &Lasso) -> RunOf<M> {
         let (space, stored) = (self.0, self.0.graph.targets.len());
         let Some(left_at) = lasso.edges.iter().position(|&edge| edge >= stored) else {
-            return space.lasso(lasso.edges.iter().copied(), lasso.loop_start);
+            return space.lasso(model, &lasso.edges, lasso.loop_start);
         };
         let exit = &space.exits[(lasso.edges[left_at] - stored) / 2];
-        let steps = lasso.edges[..left_at].iter().map(|&edge| space.step(space.graph.source(edge), edge));
+        let steps = || {
+            let stored =
+                lasso.edges[..left_at].iter().map(|&edge| space.step(space.graph.source(edge), edge));
+            stored.chain(self.step_into(exit))
+        };
         let (mut states, labels): (Vec<_>, _) =
-            steps.chain(self.step_into(exit)).map(|step| (step.from.clone(), step.label.cloned())).unzip();
+            steps().map(|step| (step.from.clone(), step.label.cloned())).unzip();
         states.push(exit.state.clone());
-        Run { states, labels, loop_start: None }
+        let mut run = Run::new(states, labels, None);
+        run.durations = model
+            .has_clock()
+            .then(|| steps().map(|step| super::duration(model, step).unwrap_or(0)).collect());
+        run
     }
 }

@@ -1,6 +1,6 @@
 //! The worst violation for a measured hole, as a longest or shortest path.
 //!
-//! A path's score is its number of edges on which the hole lasts. A violation of a deadline must
+//! A path's score is the time for which the hole lasts on it. A violation of a deadline must
 //! score at least the interval's width, and a violation of a window at most that.
 
 use std::cmp::Reverse;
@@ -83,16 +83,16 @@ impl Extreme {
 
 fn longest(product: &Product, accepting: &FixedBitSet, components: &Components) -> Option<Extreme> {
     let (graph, goals) = (&product.graph, product.graph.sources(accepting));
-    let score = |edge| u32::from(product.flag(edge) == Flag::Lasts);
+    let score = |edge| product.score(edge);
     // The best score from each node to an accepting cycle, if it reaches one.
-    let mut best: Vec<Option<u32>> = vec![None; graph.nodes()];
+    let mut best: Vec<Option<u64>> = vec![None; graph.nodes()];
     for group in components.groups() {
         let leaving = || group.iter().flat_map(|&node| graph.edges(node as usize));
-        let onward = leaving().filter_map(|edge| Some(best[graph.target(edge)]? + score(edge))).max();
+        let onward =
+            leaving().filter_map(|edge| Some(best[graph.target(edge)]?.saturating_add(score(edge)))).max();
         let reached = onward.or(group.iter().any(|&node| goals[node as usize]).then_some(0));
         let is_inside = |edge| components.together(group[0] as usize, graph.target(edge));
-        if let Some(lasting) =
-            leaving().find(|&edge| reached.is_some() && score(edge) == 1 && is_inside(edge))
+        if let Some(lasting) = leaving().find(|&edge| reached.is_some() && score(edge) > 0 && is_inside(edge))
         {
             let entry = graph.source(lasting);
             let mut cycle = vec![lasting];
@@ -118,10 +118,11 @@ fn longest(product: &Product, accepting: &FixedBitSet, components: &Components) 
     }
     let top = product.initial.clone().filter_map(|node| best[node]).max()?;
     let starts = product.initial.clone().filter(|&node| best[node] == Some(top));
-    let keeps_score =
-        |node: usize, edge| best[graph.target(edge)].map(|rest| rest + score(edge)) == best[node];
+    let keeps_score = |node: usize, edge| {
+        best[graph.target(edge)].map(|rest| rest.saturating_add(score(edge))) == best[node]
+    };
     let walk = graph.path_to_node(starts, keeps_score, |node| goals[node] && best[node] == Some(0))?;
-    Some(Extreme::Scoring(top.into(), product.close(walk, accepting)?))
+    Some(Extreme::Scoring(top, product.close(walk, accepting)?))
 }
 
 /// Dijkstra's search, by score and then by length.
@@ -131,7 +132,7 @@ fn shortest(
     budget: &Budget,
 ) -> Result<Option<(u64, Walk)>, StopReason> {
     let (graph, goals) = (&product.graph, product.graph.sources(accepting));
-    let (mut cost, mut arrival) = (vec![(NONE, NONE); graph.nodes()], vec![NONE; graph.nodes()]);
+    let (mut cost, mut arrival) = (vec![(u64::MAX, NONE); graph.nodes()], vec![NONE; graph.nodes()]);
     product.initial.clone().for_each(|node| cost[node] = (0, 0));
     let mut queue: BinaryHeap<_> = product.initial.clone().map(|node| Reverse(((0, 0), node))).collect();
     while let Some(Reverse(((score, length), node))) = queue.pop() {
@@ -141,14 +142,13 @@ fn shortest(
             let mut edges =
                 Vec::from_iter(std::iter::successors(into(node), |&edge| into(graph.source(edge))));
             edges.reverse();
-            return Ok(Some((score.into(), Walk { edges, end: node })));
+            return Ok(Some((score, Walk { edges, end: node })));
         }
         if node.is_multiple_of(1 << 14) {
             budget.check()?;
         }
         for edge in graph.edges(node) {
-            let (target, via) =
-                (graph.target(edge), (score + u32::from(product.flag(edge) == Flag::Lasts), length + 1));
+            let (target, via) = (graph.target(edge), (product.score(edge).saturating_add(score), length + 1));
             if via < cost[target] {
                 (cost[target], arrival[target]) = (via, edge as u32);
                 queue.push(Reverse((via, target)));

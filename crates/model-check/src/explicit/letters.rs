@@ -1,8 +1,10 @@
 //! The values of atoms on a stored graph.
 
 use certes_base::Budget;
+use certes_mtl_core::Interval;
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::HaltOf;
 use super::space::Space;
@@ -23,6 +25,8 @@ pub(super) struct Letters {
     pub(super) letters: Vec<FixedBitSet>,
     /// For each letter, the atoms that have no value in it.
     pub(super) unknown: Vec<FixedBitSet>,
+    /// For each letter, how long its steps take.
+    pub(super) durations: Vec<u64>,
     pub(super) conditions: Vec<Condition>,
     /// The number of values in a letter.
     pub(super) width: usize,
@@ -114,8 +118,30 @@ impl<M: Model> Labelled<M> {
                 letters = refine(&mut ids, &letters, bit, self.values(model, atom, budget)?);
             }
         }
+        let mut durations = vec![1; letters.len()];
+        if model.has_clock() {
+            let mut timed = IndexSet::<_, FxBuildHasher>::default();
+            for (state, edge) in self.space.graph.all_edges() {
+                if edge.is_multiple_of(1 << 12) {
+                    budget.check()?;
+                }
+                let duration = super::duration(model, self.space.step(state, edge));
+                let duration = duration.map_err(|error| self.space.failure(model, state, error))?;
+                ids[edge] = timed.insert_full((ids[edge], duration.min(Interval::MAX_BOUND))).0 as u32;
+            }
+            (letters, durations) =
+                timed.into_iter().map(|(id, duration)| (letters[id as usize].clone(), duration)).unzip();
+        }
         let unknown = vec![FixedBitSet::new(); letters.len()];
-        Ok(Letters { of_edge: ids, letters, unknown, conditions, width: atoms.len() })
+        Ok(Letters { of_edge: ids, letters, unknown, durations, conditions, width: atoms.len() })
+    }
+
+    /// Whether some fair cycle takes no time.
+    pub(super) fn time_can_stop(&mut self, model: &M, budget: &Budget) -> Result<bool, HaltOf<M>> {
+        let letters = self.letters(model, Vec::new(), budget)?;
+        let instant =
+            self.space.graph.edge_set(|_, edge| letters.durations[letters.of_edge[edge] as usize] == 0);
+        Ok(!letters.on(&self.space).fair_edges(instant, budget)?.is_clear())
     }
 }
 

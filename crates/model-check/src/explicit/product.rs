@@ -30,7 +30,8 @@ pub(super) struct Product {
     /// For each edge, its place in `marks` and `flags`.
     kinds: Vec<u32>,
     marks: Vec<FixedBitSet>,
-    flags: Vec<Flag>,
+    /// Each with its score.
+    flags: Vec<(Flag, u64)>,
     conditions: Vec<Condition>,
 }
 
@@ -91,7 +92,7 @@ impl Product {
         }
         let initial = nodes.pairs.len();
         let (mut graph, mut steps, mut kinds) = (Digraph::default(), Vec::new(), Vec::new());
-        let mut kind_table: IndexSet<(FixedBitSet, Flag), FxBuildHasher> = IndexSet::default();
+        let mut kind_table: IndexSet<(FixedBitSet, (Flag, u64)), FxBuildHasher> = IndexSet::default();
         let mut moves: FxHashMap<(u32, u32), Moves> = FxHashMap::default();
         while let Some(&(state, obligations)) = nodes.pairs.get(graph.nodes()) {
             if graph.nodes().is_multiple_of(256) {
@@ -105,10 +106,11 @@ impl Product {
                 let known = match moves.entry((obligations, letter)) {
                     std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
                     std::collections::hash_map::Entry::Vacant(entry) => {
+                        let elapsed = letters.durations[letter as usize];
                         let (letter, unknown) =
                             (&letters.letters[letter as usize], &letters.unknown[letter as usize]);
                         let found = automaton
-                            .moves(obligations as usize, letter, unknown, budget)?
+                            .moves(obligations as usize, letter, unknown, elapsed, budget)?
                             .into_iter()
                             .map(|found| {
                                 let mut marks = letter.clone();
@@ -117,7 +119,10 @@ impl Product {
                                         .clone()
                                         .filter(|mark| !found.postponed.contains(&(mark - promises.start))),
                                 );
-                                (found.target as u32, kind_table.insert_full((marks, found.flag)).0 as u32)
+                                (
+                                    found.target as u32,
+                                    kind_table.insert_full((marks, (found.flag, found.score))).0 as u32,
+                                )
                             });
                         entry.insert(found.collect())
                     }
@@ -142,7 +147,12 @@ impl Product {
     }
 
     pub(super) fn flag(&self, edge: usize) -> Flag {
-        self.flags[self.kinds[edge] as usize]
+        self.flags[self.kinds[edge] as usize].0
+    }
+
+    /// How much wider a measured hole is for an edge.
+    pub(super) fn score(&self, edge: usize) -> u64 {
+        self.flags[self.kinds[edge] as usize].1
     }
 
     /// The model's edge under an edge.

@@ -168,7 +168,9 @@ impl<'a, M: Model> Search<'a, M> {
                 self.space.is_complete = true;
                 break;
             }
-            budget.check_memory(self.space.bytes() + self.model.shared_bytes())?;
+            // Any formula then needs a letter for each edge.
+            let letters = size_of::<u32>() * self.space.graph.targets.len();
+            budget.check_memory(self.space.bytes() + letters + self.model.shared_bytes())?;
             budget.report(Progress::new("states explored", expanded as u64));
             self.space.states.forget_before(self.model, expanded);
             let (known, used) = (self.space.states.len(), self.head_start.len() * BLOCK);
@@ -286,13 +288,12 @@ impl<'a, M: Model> Search<'a, M> {
     fn act_on(&mut self, event: Event<M>) -> Result<(), HaltOf<M>> {
         let (model, space) = (self.model, &self.space);
         let run = || {
-            let mut run =
+            let run =
                 if event.state == NONE { Run::empty() } else { space.run_to(model, event.state as usize)? };
-            if let Some((label, state)) = &event.beyond {
-                run.labels.extend((!run.states.is_empty()).then(|| label.clone()));
-                run.states.push(state.clone());
-            }
-            Ok::<_, HaltOf<M>>(run)
+            Ok::<_, HaltOf<M>>(match event.beyond.clone() {
+                Some((label, state)) => run.then(label, state),
+                None => run,
+            })
         };
         match event.kind {
             EventKind::Stops(reason) => return Err(reason.into()),

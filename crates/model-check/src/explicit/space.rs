@@ -8,6 +8,7 @@ use super::exits::Exit;
 use super::store::Store;
 use super::{HaltOf, RunOf};
 use crate::graph::{Digraph, NONE};
+use crate::run::tighten;
 use crate::{CheckError, Model, Run, Sink, Stats, Step};
 
 /// States are numbered in breadth-first order, so the initial ones come first.
@@ -93,9 +94,10 @@ impl<M: Model> Space<M> {
     pub(super) fn run_to(&self, model: &M, state: usize) -> Result<RunOf<M>, HaltOf<M>> {
         let lost = || CheckError::Replay("one of its steps was not offered again".into());
         let unlimited = Budget::unlimited();
-        let (mut run, mut sink) = (Run::empty(), Sink::new(&unlimited));
+        let (mut states, mut labels) = (Vec::new(), Vec::new());
+        let mut sink = Sink::new(&unlimited);
         for number in Vec::from_iter(self.lineage(state)).into_iter().rev() {
-            let from = run.states.last();
+            let from = states.last();
             let is_wanted = |state: &M::State| {
                 self.states.is(model, number, state) && model.admits(from, state).unwrap_or(false)
             };
@@ -109,13 +111,13 @@ impl<M: Model> Space<M> {
                 (Some(from), _) => {
                     model.successors(from, &mut sink).map_err(|_| lost())?;
                     let (label, state) = sink.take()?.find(|(_, to)| is_wanted(to)).ok_or_else(lost)?;
-                    run.labels.push(Some(label));
+                    labels.push(Some(label));
                     state
                 }
             };
-            run.states.push(state);
+            states.push(state);
         }
-        Ok(run)
+        Ok(Run::new(states, labels, None))
     }
 
     /// The model's failure at a state, with the run that leads there.
@@ -126,11 +128,21 @@ impl<M: Model> Space<M> {
         self.run_to(model, state).map_or_else(|halt| halt, |run| CheckError::Model { error, run }.into())
     }
 
-    /// The lasso along these edges.
-    pub(super) fn lasso(&self, edges: impl Iterator<Item = usize>, loop_start: usize) -> RunOf<M> {
-        let steps = edges.map(|edge| self.step(self.graph.source(edge), edge));
-        let (states, labels) = steps.map(|step| (step.from.clone(), step.label.cloned())).unzip();
-        Run { states, labels, loop_start: Some(loop_start) }.tightened()
+    /// The lasso along these edges, with its loop as short and as early as it can be.
+    pub(super) fn lasso(&self, model: &M, edges: &[usize], loop_start: usize) -> RunOf<M> {
+        let step = |edge: usize| self.step(self.graph.source(edge), edge);
+        let duration = |edge: usize| super::duration(model, step(edge)).unwrap_or(0);
+        let mut edges = edges.to_vec();
+        let loop_start = tighten(&mut edges, loop_start, |&a, &b| {
+            let is_alike =
+                self.graph.source(a) == self.graph.source(b) && self.label_of[a] == self.label_of[b];
+            is_alike && (!model.has_clock() || duration(a) == duration(b))
+        });
+        let (states, labels) =
+            edges.iter().map(|&edge| (step(edge).from.clone(), step(edge).label.cloned())).unzip();
+        let mut run = Run::new(states, labels, Some(loop_start));
+        run.durations = model.has_clock().then(|| edges.into_iter().map(duration).collect());
+        run
     }
 
     pub(super) fn stats(&self) -> Stats {
@@ -140,6 +152,7 @@ impl<M: Model> Space<M> {
             is_complete: self.is_complete,
             depth,
             has_dead_end: self.has_dead_end,
+            time_can_stop: false,
         }
     }
 }

@@ -48,6 +48,7 @@ pub(super) fn claim(gates: &Gates<Atom>, budget: &Budget) -> Result<String, Halt
                 state,
                 &FixedBitSet::with_capacity_and_blocks(texts.len(), [letter]),
                 &FixedBitSet::new(),
+                1,
                 budget,
             )? {
                 let first = if kept == promises { 0 } else { kept };

@@ -1,13 +1,14 @@
 use std::fmt;
+use std::ops::Range;
 
 use certes_base::Budget;
 use certes_lasso::Answer;
 use certes_mtl_core::{Context, Formula};
 
 use super::portfolio::Portfolio;
-use super::relation::Relations;
 use super::replay::Problem;
-use super::{Expr, Fault, System, SystemError, Terms, Valuation};
+use super::terms::Node;
+use super::{Expr, Fault, Phase, System, SystemError, Terms, Type, Valuation};
 use crate::checker_api::checker_api;
 use crate::{CheckError, Property, Run, Stats, Vacuity, Verdict};
 
@@ -18,12 +19,15 @@ pub type SystemRun = Run<Valuation, Valuation>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// Tries the engines in turn, with more effort each time. The choice depends on the system and the
-    /// questions alone, never on the clock.
+    /// Tries all engines that suit the system: side by side if the budget has several jobs, and else in turns.
+    /// Which of them answers a hard question, and so with which run, may vary. Verdicts and bounds do not.
     #[default]
     Auto,
     /// Visits every reachable state.
     Explicit,
+    /// Takes whole runs of ticks at once, so its cost does not grow with the constants that timers count to. It
+    /// decides invariants and MTL, and gives up on a question where it finds neither a proof nor a run.
+    Timer,
     /// Works on sets of states, as binary decision diagrams.
     #[cfg(feature = "bdd")]
     Bdd,
@@ -50,9 +54,8 @@ pub struct SystemChecker {
 
 impl SystemChecker {
     /// Fails if assignments depend on each other in a circle.
-    pub fn new(mut system: System) -> Result<Self, SystemError> {
-        let relations = Relations::new(&mut system)?;
-        Ok(Self { engine: Portfolio::new(Problem { system, relations }) })
+    pub fn new(system: System) -> Result<Self, SystemError> {
+        Ok(Self { engine: Portfolio::new(Problem::new(system)?) })
     }
 
     /// Uses this engine from now on.
@@ -61,18 +64,59 @@ impl SystemChecker {
         self.with_engines([kind])
     }
 
-    /// Has these engines take turns from now on, in this order. None at all means [`EngineKind::Auto`].
+    /// Has these engines compete from now on. None at all means [`EngineKind::Auto`].
     #[must_use]
     pub fn with_engines(mut self, kinds: impl IntoIterator<Item = EngineKind>) -> Self {
         self.engine.choose(Vec::from_iter(kinds));
         self
     }
 
+    /// Keeps the SMT engine out of [`EngineKind::Auto`] on a finite system, since it does not look for dead ends.
+    /// [`Stats::has_dead_end`] is then known whenever a property holds.
+    #[must_use]
+    pub fn seeking_dead_ends(mut self) -> Self {
+        self.engine.seeks_dead_ends = true;
+        self.engine.restart();
+        self
+    }
+
+    /// Has the bounds of MTL formulas count a state variable from now on, and not steps: a step takes as long as
+    /// that variable grows in it. Only the explicit engine can then be used. CTL and delays still count steps.
+    ///
+    /// Where only the clock's differences matter its value is no part of the state, and its range is not checked.
+    /// A step on which it falls is a [`Fault`]. See also [`Stats::time_can_stop`].
+    pub fn set_clock(&mut self, clock: Expr) -> Result<(), SystemError> {
+        let terms = &self.system().terms;
+        let id = terms.id(clock)?;
+        match terms.node(id) {
+            Node::Now(variable)
+                if !terms.variables[variable].is_input
+                    && (terms.ty(id) == Type::Int || terms.ty(id).is_word()) =>
+            {
+                self.engine.setup.clock = Some(variable);
+                self.engine.restart();
+                Ok(())
+            }
+            _ => Err(SystemError::NotAClock),
+        }
+    }
+
+    /// The phases of some positions of one of this checker's runs, in order. They show the variables that these
+    /// atoms depend on.
+    pub fn phases(
+        &self,
+        run: &SystemRun,
+        positions: Range<u64>,
+        atoms: impl IntoIterator<Item = Expr>,
+    ) -> Vec<Phase> {
+        super::phases::phases(&self.engine.problem, run, positions, atoms)
+    }
+
     /// Gives the SMT engine this solver, in place of the one that it would discover.
     #[cfg(feature = "smt")]
     #[must_use]
     pub fn with_solver(mut self, solver: certes_smt_bridge::Solver) -> Self {
-        self.engine.smt.0 = Some(solver);
+        self.engine.setup.solver = Some(solver);
         self
     }
 
@@ -80,7 +124,7 @@ impl SystemChecker {
     #[cfg(feature = "smt")]
     #[must_use]
     pub fn with_depth(mut self, depth: usize) -> Self {
-        self.engine.smt.1.depth = depth;
+        self.engine.setup.smt.depth = depth;
         self
     }
 
@@ -133,6 +177,7 @@ impl EngineKind {
         match self {
             Self::Auto => "exhaustive search",
             Self::Explicit => "exhaustive explicit-state search",
+            Self::Timer => "exhaustive search over zones of timer values",
             #[cfg(feature = "bdd")]
             Self::Bdd => "exhaustive symbolic search with BDDs",
             #[cfg(feature = "smt")]
@@ -146,6 +191,7 @@ impl fmt::Display for EngineKind {
         f.write_str(match self {
             Self::Auto => "auto",
             Self::Explicit => "explicit",
+            Self::Timer => "timer",
             #[cfg(feature = "bdd")]
             Self::Bdd => "bdd",
             #[cfg(feature = "smt")]

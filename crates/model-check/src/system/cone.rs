@@ -4,22 +4,20 @@
 //! follow any run of the others, so leaving it out changes no verdict.
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 
 use super::Terms;
-use super::evaluate::Evaluator;
-use super::relation::Relation;
-use super::replay::{Problem, Row, Rows};
-use super::terms::{FALSE, Id, Number};
-use crate::Fairness;
-
-/// A lasso goes round its loop until the variables outside the cone repeat too, for this many steps.
-const MOST_ADDED_STEPS: usize = 1024;
+use super::replay::Problem;
+use super::terms::{FALSE, Id};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cone(FixedBitSet);
 
 impl Cone {
+    pub(crate) fn empty(problem: &Problem) -> Self {
+        Self(FixedBitSet::with_capacity(problem.system.terms.variables.len()))
+    }
+
+    #[cfg(feature = "bdd")]
     pub(crate) fn whole(problem: &Problem) -> Self {
         let mut all = FixedBitSet::with_capacity(problem.system.terms.variables.len());
         all.insert_range(..);
@@ -43,12 +41,8 @@ impl Cone {
                 );
             }
         }
-        for Fairness::Justice(first @ second) | Fairness::Compassion(first, second) in
-            problem.system.fairness.iter().cloned()
-        {
-            roots.extend([first.index(), second.index()]);
-        }
-        Ok(Self(FixedBitSet::with_capacity(terms.variables.len())).with(problem, roots))
+        roots.extend(problem.fairness_atoms().map(super::Expr::index));
+        Ok(Self::empty(problem).with(problem, roots))
     }
 
     /// This cone, and what `roots` depend on.
@@ -75,6 +69,7 @@ impl Cone {
         self.0[variable]
     }
 
+    #[cfg(feature = "bdd")]
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.0.is_superset(&other.0)
     }
@@ -83,43 +78,8 @@ impl Cone {
         self.0.ones()
     }
 
+    #[cfg(feature = "bdd")]
     pub(crate) fn has_every_state(&self, problem: &Problem) -> bool {
         self.0.zeroes().all(|variable| problem.system.terms.variables[variable].is_input)
-    }
-
-    /// Gives the variables outside the cone values that follow the run. If a lasso would grow too long
-    /// for that, as beside a wide free-running counter, they are omitted from it.
-    pub(crate) fn completed(&self, problem: &Problem, found: Rows) -> Rows {
-        if self.0.is_full() {
-            return found;
-        }
-        let (mut rows, mut laps) = (Vec::<Row>::new(), FxHashMap::default());
-        let mut position = 0;
-        while position < found.rows.len() && rows.len() <= found.rows.len() + MOST_ADDED_STEPS {
-            let relation = if rows.is_empty() { &problem.relations.start } else { &problem.relations.step };
-            let row = self.filled(&problem.system.terms, relation, rows.last(), found.rows[position].clone());
-            if found.loop_start == Some(position)
-                && let Some(earlier) = laps.insert(row.clone(), rows.len())
-            {
-                return Rows { rows, loop_start: Some(earlier), ..found };
-            }
-            rows.push(row);
-            position = found.loop_start.filter(|_| position + 1 == found.rows.len()).unwrap_or(position + 1);
-        }
-        match found.loop_start {
-            Some(_) => Rows { omitted: self.0.zeroes().collect(), ..found },
-            None => Rows { rows, ..found },
-        }
-    }
-
-    fn filled(&self, terms: &Terms, relation: &Relation, before: Option<&Row>, mut row: Row) -> Row {
-        for assignment in relation.assignments.iter().filter(|each| !self.0[each.variable]) {
-            let mut evaluator = Evaluator::new(terms, before.unwrap_or(&row), &row);
-            let taken =
-                assignment.alternatives.iter().find(|each| evaluator.holds(each.condition) == Ok(true));
-            let value: Option<Number> = taken.and_then(|each| evaluator.number(each.first).ok());
-            row[assignment.variable] = value.unwrap_or_default();
-        }
-        row
     }
 }

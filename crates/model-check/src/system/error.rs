@@ -36,6 +36,9 @@ pub enum SystemError {
     /// Something other than a state variable is assigned.
     #[error("only a state variable can be assigned")]
     NotAssignable,
+    /// Something other than a state variable that is an integer or a word is made the clock.
+    #[error("a clock must be a state variable that is an integer or a word")]
+    NotAClock,
     /// A variable has two assignments for one moment.
     #[error("`{0}` is assigned twice")]
     Reassigned(String),

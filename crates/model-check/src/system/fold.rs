@@ -4,6 +4,7 @@
 //! the branch that it takes. Every other operation fails with any of its operands.
 
 use certes_base::Span;
+use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
 use super::evaluate::{cast, complement, operate};
@@ -122,7 +123,7 @@ impl Terms {
         }
     }
 
-    pub(super) fn converted(&mut self, a: Id, ty: Type) -> Id {
+    pub(crate) fn converted(&mut self, a: Id, ty: Type) -> Id {
         match (self.as_number(a), ty) {
             _ if self.ty(a) == ty => a,
             (Some(number), _) => self.number(cast(&number, ty), ty),
@@ -156,6 +157,25 @@ impl Terms {
             self.shifted.insert(id, shifted);
         }
         self.shifted.get(&root).copied().unwrap_or(root)
+    }
+
+    /// The same expression with some nodes `replaced`. What becomes of the nodes above those is added there.
+    pub(super) fn substituted(&mut self, root: Id, replaced: &mut FxHashMap<Id, Id>) -> Id {
+        for id in self.cone([root], |id| replaced.contains_key(&id)) {
+            let new = match self.node(id) {
+                Node::Not(a) => self.negated(replaced[&a]),
+                Node::Cast(a) => self.converted(replaced[&a], self.ty(id)),
+                Node::Binary(op, a, b) => self.operation(op, replaced[&a], replaced[&b]),
+                Node::Ite(a, b, c) => self.conditional(replaced[&a], replaced[&b], replaced[&c]),
+                Node::Guard { ok, value, site } => {
+                    let (ok, value) = (replaced[&ok], replaced[&value]);
+                    self.intern(Node::Guard { ok, value, site }, self.ty(id), self.bounds(value))
+                }
+                Node::Constant(_) | Node::Large(_) | Node::Now(_) | Node::Next(_) => id,
+            };
+            replaced.insert(id, new);
+        }
+        replaced[&root]
     }
 
     /// The condition under which evaluating `root` fails.

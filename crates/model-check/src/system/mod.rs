@@ -34,22 +34,28 @@ pub(crate) mod bounds;
 mod build;
 mod checker;
 mod choice;
-#[cfg(feature = "bdd")]
+mod clocked;
+mod completion;
 mod cone;
 mod error;
 mod evaluate;
 mod fold;
+mod legs;
 mod machine;
+mod phases;
 mod portfolio;
 pub(crate) mod relation;
 pub(crate) mod replay;
 mod show;
 #[cfg(feature = "smt")]
 mod smt;
+mod steady;
 mod stoppable;
+mod stretch;
 #[cfg(feature = "bdd")]
 mod symbolic;
 pub(crate) mod terms;
+mod timer;
 mod types;
 mod value;
 pub mod view;
@@ -64,8 +70,10 @@ pub use self::checker::{EngineKind, Proof, SystemChecker, SystemRun};
 use self::choice::Alternative;
 pub use self::choice::Choice;
 pub use self::error::{Fault, SystemError};
+pub use self::phases::{Phase, Timer};
 #[cfg(feature = "smt")]
 pub use self::smt::{InvariantVerdict, Method, Prover};
+pub use self::stretch::Stretch;
 pub use self::terms::{Expr, Terms};
 use self::terms::{FALSE, FIRST_SYMBOL, Id, Node, Primitive, TRUE, Variable};
 use self::types::Members;
@@ -115,9 +123,26 @@ impl System {
         }
     }
 
+    /// A copy that takes this one's expressions for its own. Those that either makes later must stay with it.
+    fn fork(&self) -> Self {
+        Self {
+            terms: self.terms.fork(),
+            names: self.names.clone(),
+            assignments: self.assignments.clone(),
+            constraints: self.constraints.clone(),
+            fairness: self.fairness.clone(),
+            histories: self.histories.clone(),
+        }
+    }
+
     /// The builder of this system's expressions.
     pub fn terms(&mut self) -> &mut Terms {
         &mut self.terms
+    }
+
+    /// An expression's value, if it folded to a constant.
+    pub fn value_of(&self, expr: Expr) -> Option<Value> {
+        self.terms.value_of(expr)
     }
 
     /// Declares a state variable.

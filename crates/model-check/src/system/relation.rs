@@ -7,14 +7,14 @@ use super::choice::Alternative;
 use super::terms::{FALSE, Id, TRUE, Uses};
 use super::{Moment, System, SystemError, Terms};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Relations {
     pub(crate) start: Relation,
     pub(crate) step: Relation,
 }
 
 /// The unknowns are the state variables at the start, and the inputs and next values in a step.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Relation {
     pub(crate) is_step: bool,
     /// Each comes after those whose variables it reads.
@@ -25,6 +25,8 @@ pub(crate) struct Relation {
     pub(crate) constraints_fail: Id,
     /// The expressions whose faults count, as they were given.
     pub(crate) evaluated: Vec<Id>,
+    /// For each of those, the variable that it is assigned to, unless it is a constraint.
+    pub(crate) evaluated_for: Vec<Option<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +60,7 @@ impl Relation {
             fails: FALSE,
             constraints_fail: FALSE,
             evaluated: vec![],
+            evaluated_for: vec![],
         };
         let mut spans = Vec::new();
         for (&(variable, moment), (given, span)) in
@@ -69,7 +72,7 @@ impl Relation {
                     [each.condition, each.first, each.last].map(|id| place(terms, moment, id));
                 let unused = terms.small(0, terms.ty(first));
                 let evaluated = terms.conditional(condition, first, unused);
-                let own = relation.count_faults(terms, evaluated);
+                let own = relation.count_faults(terms, evaluated, Some(variable));
                 fails = terms.either(fails, own);
                 alternatives.push(Alternative { condition, first, last });
             }
@@ -83,7 +86,7 @@ impl Relation {
         for &(moment, id) in constraints.iter().filter(|(moment, _)| *moment != skipped) {
             let id = place(terms, moment, id);
             for conjunct in terms.conjuncts(id) {
-                let fails = relation.count_faults(terms, conjunct);
+                let fails = relation.count_faults(terms, conjunct, None);
                 relation.constraints_fail = terms.either(relation.constraints_fail, fails);
                 relation.constraints.extend(Some(terms.either(conjunct, fails)).filter(|&id| id != TRUE));
             }
@@ -95,9 +98,12 @@ impl Relation {
         Ok(relation)
     }
 
-    fn count_faults(&mut self, terms: &mut Terms, id: Id) -> Id {
+    fn count_faults(&mut self, terms: &mut Terms, id: Id, variable: Option<usize>) -> Id {
         let fails = terms.fails(id);
-        self.evaluated.extend(terms.uses(id).guard.then_some(id));
+        if terms.uses(id).guard {
+            self.evaluated.push(id);
+            self.evaluated_for.push(variable);
+        }
         self.fails = terms.either(self.fails, fails);
         fails
     }

@@ -153,7 +153,7 @@ impl Terms {
     }
 
     /// A copy that takes this one's expressions for its own. Those that either makes later must stay with it.
-    pub(super) fn fork(&self) -> Self {
+    pub(crate) fn fork(&self) -> Self {
         Self {
             owner: self.owner,
             nodes: self.nodes.clone(),
@@ -193,6 +193,23 @@ impl Terms {
 
     pub(crate) fn bounds(&self, id: Id) -> Bounds {
         self.nodes[id].0
+    }
+
+    /// Works out all bounds again, after those of a variable have changed.
+    pub(super) fn refresh_bounds(&mut self) {
+        for id in 0..self.size() {
+            let ty = self.ty(id);
+            self.nodes[id].0 = match self.node(id) {
+                Node::Now(variable) | Node::Next(variable) => self.variables[variable].members.bounds,
+                Node::Binary(op, a, b) => {
+                    Bounds::of_operation(op, ty, self.bounds(a), self.bounds(b)).wrapped(ty)
+                }
+                Node::Ite(_, a, b) => self.bounds(a).hull(self.bounds(b)),
+                Node::Cast(a) if ty == Type::Int || ty.is_word() => self.bounds(a).wrapped(ty),
+                Node::Guard { value, .. } => self.bounds(value),
+                _ => continue,
+            };
+        }
     }
 
     pub(crate) fn uses(&self, id: Id) -> Uses {

@@ -45,6 +45,8 @@ struct State {
 pub(crate) struct Move {
     pub(crate) target: usize,
     pub(crate) flag: Flag,
+    /// How much wider a measured hole is for this move.
+    pub(crate) score: u64,
     /// Positions in [`Automaton::eventualities`] that this move puts off.
     pub(crate) postponed: Vec<usize>,
 }
@@ -56,6 +58,7 @@ struct Branch {
     next: State,
     postponed: Vec<usize>,
     flag: Flag,
+    score: u64,
 }
 
 impl Branch {
@@ -88,12 +91,19 @@ impl<'g, A> Automaton<'g, A> {
         for (index, &gate) in gates.gates.iter().enumerate() {
             let future_operands: Vec<usize> =
                 gate.operands().filter(|&operand| looks_ahead[operand]).collect();
-            let is_future = matches!(gate, Gate::Later(..) | Gate::Until(..) | Gate::Release(..));
+            let is_future =
+                matches!(gate, Gate::Later(..) | Gate::Until(..) | Gate::Release(..) | Gate::Delayed(..));
             looks_ahead.push(is_future || (!gate.is_past() && !future_operands.is_empty()));
             if used[index] && gate.is_past() {
                 guessed.extend(future_operands);
             }
-            if used[index] && matches!(gate, Gate::Until(_, _, Width::Infinite | Width::Hole)) {
+            // Where time can stop, even a deadline can be put off for ever.
+            let is_promise = match gate {
+                Gate::Until(_, _, width) => gates.is_clocked || !matches!(width, Width::Steps(_)),
+                Gate::Delayed(_, window) => matches!(gates.gates[window], Gate::Until(..)),
+                _ => false,
+            };
+            if used[index] && is_promise {
                 eventualities.push(index);
             }
         }
@@ -111,12 +121,13 @@ impl<'g, A> Automaton<'g, A> {
     }
 
     /// The moves out of `state` when the atoms have the values in `letter`. Of those that are `unknown`,
-    /// neither truth nor falsity can be shown.
+    /// neither truth nor falsity can be shown. The step takes `elapsed`.
     pub(crate) fn moves(
         &mut self,
         state: usize,
         letter: &FixedBitSet,
         unknown: &FixedBitSet,
+        elapsed: u64,
         budget: &Budget,
     ) -> Result<Vec<Move>, StopReason> {
         let state = self.states[state].clone();
@@ -130,10 +141,14 @@ impl<'g, A> Automaton<'g, A> {
         let mut guesses = vec![false; self.guessed.len()];
         loop {
             for &(hole_ticks, has_claimed_cycle, flag) in phases {
-                let (values, memory) = self.present(&state, (letter, unknown), &guesses, hole_ticks);
+                let (values, memory) = self.present(&state, (letter, unknown), &guesses, hole_ticks, elapsed);
                 let next = State { memory, has_claimed_cycle, ..State::default() };
-                let branch = Branch { pending: BTreeMap::new(), next, postponed: Vec::new(), flag };
-                let position = Position { automaton: self, values: &values, hole_ticks };
+                let branch = Branch { pending: BTreeMap::new(), next, postponed: Vec::new(), flag, score: 0 };
+                let position = Position { automaton: self, values: &values, hole_ticks, elapsed };
+                if let Some((rest, score)) = position.without_skipped_hole(&state) {
+                    let expired = Branch { flag: Flag::Expires, score, ..branch.clone() };
+                    position.expand(position.load(expired, &rest, &guesses), &mut finished, budget)?;
+                }
                 position.expand(position.load(branch, &state, &guesses), &mut finished, budget)?;
             }
             // The guesses count through all their values, as a binary number does.
@@ -151,7 +166,10 @@ impl<'g, A> Automaton<'g, A> {
         (letter, unknown): (&FixedBitSet, &FixedBitSet),
         guesses: &[bool],
         hole_ticks: bool,
+        elapsed: u64,
     ) -> (Vec<Option<bool>>, Entries) {
+        // For each since and trigger, how much longer what it remembers counts.
+        let mut lasting = vec![None; self.used.len()];
         let mut values = Vec::<Option<bool>>::with_capacity(self.used.len());
         let mut memory = Entries::new();
         for (index, &gate) in self.gates.gates.iter().enumerate() {
@@ -174,7 +192,13 @@ impl<'g, A> Automaton<'g, A> {
                         values[p].and(values[q])
                     }
                 }
-                Gate::Later(..) | Gate::Until(..) | Gate::Release(..) => None,
+                Gate::Later(..) | Gate::Until(..) | Gate::Release(..) | Gate::Delayed(..) => None,
+                Gate::Aged(lower, window) => {
+                    let (remembers, kept) =
+                        aged(&Vec::from_iter(remembered), lasting[window], lower, elapsed);
+                    memory.extend(kept.map(|entry| (index, entry)));
+                    Some(remembers == matches!(self.gates.gates[window], Gate::Since(..)))
+                }
                 // Only values that differ from the one before position 0 are kept in flight.
                 Gate::Earlier { steps, operand, weak } => {
                     let in_flight: Vec<u64> = remembered.collect();
@@ -190,8 +214,9 @@ impl<'g, A> Automaton<'g, A> {
                     let kept = if width == Width::Hole && !hole_ticks {
                         remaining
                     } else {
-                        remaining.and_then(tick)
+                        remaining.and_then(|remaining| tick(remaining, elapsed))
                     };
+                    lasting[index] = remaining;
                     memory.extend(kept.map(|remaining| (index, remaining)));
                     Some(remaining.is_some() == sign)
                 }
@@ -235,26 +260,53 @@ impl<'g, A> Automaton<'g, A> {
                 }
             })
         };
-        (easy.flag, easy.next.has_claimed_cycle, &easy.next.memory)
-            == (hard.flag, hard.next.has_claimed_cycle, &hard.next.memory)
+        (easy.flag, easy.score, easy.next.has_claimed_cycle, &easy.next.memory)
+            == (hard.flag, hard.score, hard.next.has_claimed_cycle, &hard.next.memory)
             && easy.postponed.iter().all(|promise| hard.postponed.contains(promise))
             && easy.next.obligations.iter().all(is_implied)
     }
 
     fn intern(&mut self, mut branch: Branch) -> Move {
         branch.next.obligations.sort_unstable();
+        branch.next.obligations.dedup();
         let bytes = 2 * size_of::<State>()
             + size_of_val(&branch.next.obligations[..])
             + size_of_val(&branch.next.memory[..]);
         let (target, is_new) = self.states.insert_full(branch.next);
         self.bytes += if is_new { 2 * bytes } else { 0 };
-        Move { target, flag: branch.flag, postponed: branch.postponed }
+        Move { target, flag: branch.flag, score: branch.score, postponed: branch.postponed }
     }
 }
 
-/// A counter one step on, or `None` if it has run out.
-fn tick(counter: u64) -> Option<u64> {
-    if counter == FOR_EVER { Some(counter) } else { counter.checked_sub(1) }
+/// A counter so much later, or `None` if it has run out.
+fn tick(counter: u64, elapsed: u64) -> Option<u64> {
+    if counter == FOR_EVER { Some(counter) } else { counter.checked_sub(elapsed) }
+}
+
+/// Whether a window remembered something at the latest position that is `lower` old, and that still counts. With it
+/// comes what to keep for the position `elapsed` from now.
+///
+/// What is kept is pairs, oldest first: the age of a position at which the window's counter was not what the one
+/// before had left, and that counter. One that has run out is kept as `NOTHING`.
+fn aged(
+    kept: &[u64],
+    now: Option<u64>,
+    lower: u64,
+    elapsed: u64,
+) -> (bool, impl Iterator<Item = u64> + use<>) {
+    const NOTHING: u64 = FOR_EVER - 1;
+    let pairs = kept.chunks(2).map(|pair| (pair[0], (pair[1] != NOTHING).then_some(pair[1])));
+    // Of the positions that share a time, only the last will be looked at.
+    let mut changes = Vec::from_iter(pairs.filter(|&(age, _)| age > 0));
+    if changes.last().and_then(|&(age, counter)| tick(counter?, age)) != now {
+        changes.push((0, now));
+    }
+    let old = changes.partition_point(|&(age, _)| age >= lower);
+    let left = changes.drain(..old).next_back().and_then(|(age, counter)| tick(counter?, age - lower));
+    changes.splice(..0, left.map(|left| (lower, Some(left))));
+    let later =
+        move |(age, counter): (u64, Option<u64>)| [age.saturating_add(elapsed), counter.unwrap_or(NOTHING)];
+    (left.is_some(), changes.into_iter().flat_map(later))
 }
 
 /// The ways to meet some obligations at one position.
@@ -262,6 +314,8 @@ struct Position<'a, 'g, A> {
     automaton: &'a Automaton<'g, A>,
     values: &'a [Option<bool>],
     hole_ticks: bool,
+    /// How long the step from this position takes.
+    elapsed: u64,
 }
 
 impl<A> Position<'_, '_, A> {
@@ -272,6 +326,10 @@ impl<A> Position<'_, '_, A> {
             match (gates.gates[index], counter) {
                 (Gate::Later(_, operand), 0) => branch = self.demand(branch, operand)?,
                 (Gate::Later(..), _) => branch.next.obligations.push((index, counter - 1)),
+                (Gate::Delayed(lower, _), waited) if waited < lower => self.wait(&mut branch, index, waited),
+                (Gate::Delayed(lower, window), waited) => {
+                    branch = self.open(branch, window, waited - lower)?
+                }
                 _ => self.merge(&mut branch, index, counter),
             }
         }
@@ -280,6 +338,50 @@ impl<A> Position<'_, '_, A> {
         guessed
             .chain(state.is_first.then_some(gates.root))
             .try_fold(branch, |branch, gate| self.demand(branch, gate))
+    }
+
+    /// Passes on a delay that has been waited for so long.
+    fn wait(&self, branch: &mut Branch, index: usize, waited: u64) {
+        branch.next.obligations.push((index, waited.saturating_add(self.elapsed)));
+        if let (0, Ok(promise)) = (self.elapsed, self.automaton.eventualities.binary_search(&index)) {
+            branch.postponed.push(promise);
+        }
+    }
+
+    /// Starts an until or a release this long after its interval did.
+    fn open(&self, mut branch: Branch, window: usize, late: u64) -> Option<Branch> {
+        let gate = self.automaton.gates.gates[window];
+        let (Gate::Until(.., width) | Gate::Release(.., width)) = gate else {
+            return self.demand(branch, window);
+        };
+        if self.is_measured(width) {
+            branch.score += late;
+        }
+        match tick(self.automaton.counter(width), late) {
+            Some(left) => self.merge(&mut branch, window, left),
+            None if matches!(gate, Gate::Until(..)) => return None,
+            None => {}
+        }
+        Some(branch)
+    }
+
+    /// If the last step has jumped past the start of a measured release, the state without that, and the widest
+    /// interval that the step has jumped over.
+    fn without_skipped_hole(&self, state: &State) -> Option<(State, u64)> {
+        let gates = &self.automaton.gates.gates;
+        state.obligations.iter().enumerate().find_map(|(position, &(index, waited))| {
+            let Gate::Delayed(lower, window) = gates[index] else { return None };
+            let skipped = waited.checked_sub(lower + 1)?;
+            matches!(gates[window], Gate::Release(.., width) if self.is_measured(width)).then(|| {
+                let mut rest = state.clone();
+                rest.obligations.remove(position);
+                (rest, skipped)
+            })
+        })
+    }
+
+    fn is_measured(&self, width: Width) -> bool {
+        width == Width::Hole && self.automaton.gates.mode == Mode::Measured
     }
 
     /// Adds a gate to what must be shown here. The branch dies if the letter has already made that false.
@@ -329,21 +431,36 @@ impl<A> Position<'_, '_, A> {
 
     /// The branches in which one pending gate is met now, or is passed on to the next position.
     fn ways(&self, branch: Branch, index: usize, counter: u64) -> [Option<Branch>; 3] {
-        let is_measured = |width| width == Width::Hole && matches!(self.automaton.gates.mode, Mode::Measured);
         let carry = |mut branch: Branch, counter, width| {
             branch.next.obligations.push((index, counter));
-            branch.flag = if is_measured(width) { Flag::Lasts } else { branch.flag };
+            if self.is_measured(width) {
+                branch.flag = Flag::Lasts;
+                branch.score += self.elapsed;
+            }
             branch
+        };
+        // The widest interval that ends before the next position.
+        let expired = |branch: &Branch| {
+            Some(Branch {
+                flag: Flag::Expires,
+                score: branch.score + self.elapsed.checked_sub(1)?,
+                ..branch.clone()
+            })
         };
         match self.automaton.gates.gates[index] {
             Gate::And(p, q) => [self.demand(branch, p).and_then(|branch| self.demand(branch, q)), None, None],
             Gate::Or(p, q) => [self.demand(branch.clone(), p), self.demand(branch, q), None],
             Gate::Later(steps, _) => [Some(carry(branch, steps - 1, Width::Infinite)), None, None],
+            Gate::Delayed(..) => {
+                let mut branch = branch;
+                self.wait(&mut branch, index, 0);
+                [Some(branch), None, None]
+            }
             Gate::Until(_, q, _) if self.values[q] == Some(true) => [Some(branch), None, None],
             Gate::Until(p, q, width) => {
-                let mut put_off = tick(counter)
+                let mut put_off = tick(counter, self.elapsed)
                     .and_then(|counter| Some(carry(self.demand(branch.clone(), p)?, counter, width)));
-                // Only an until with no deadline is a promise that a run could put off for ever.
+                // In steps, only an until with no deadline is a promise that a run could put off for ever.
                 if let (Some(branch), Ok(promise)) =
                     (&mut put_off, self.automaton.eventualities.binary_search(&index))
                 {
@@ -352,12 +469,15 @@ impl<A> Position<'_, '_, A> {
                 [put_off, self.demand(branch, q), None]
             }
             Gate::Release(p, q, width) => {
-                let remaining =
-                    if width == Width::Hole && !self.hole_ticks { Some(counter) } else { tick(counter) };
+                let remaining = if width == Width::Hole && !self.hole_ticks {
+                    Some(counter)
+                } else {
+                    tick(counter, self.elapsed)
+                };
                 let is_released = self.values[p] == Some(true);
                 match (self.demand(branch, q), remaining) {
                     (Some(branch), Some(remaining)) if !is_released => [
-                        is_measured(width).then(|| Branch { flag: Flag::Expires, ..branch.clone() }),
+                        if self.is_measured(width) { expired(&branch) } else { None },
                         Some(carry(branch.clone(), remaining, width)),
                         self.demand(branch, p),
                     ],
@@ -368,6 +488,7 @@ impl<A> Position<'_, '_, A> {
             Gate::Constant(_)
             | Gate::Literal { .. }
             | Gate::Earlier { .. }
+            | Gate::Aged(..)
             | Gate::Since(..)
             | Gate::Trigger(..) => [self.demand(branch, index), None, None],
         }

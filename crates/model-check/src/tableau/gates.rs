@@ -31,6 +31,11 @@ pub(crate) enum Gate {
     },
     Since(usize, usize, Width),
     Trigger(usize, usize, Width),
+    /// In a model's own time: an until or a release starts at the first position that is this much later, with
+    /// what is then left of its width.
+    Delayed(u64, usize),
+    /// Its mirror image, over a since or a trigger.
+    Aged(u64, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +66,8 @@ pub(crate) struct Gates<A> {
     pub(crate) atoms: IndexSet<A>,
     pub(crate) root: usize,
     pub(crate) mode: Mode,
+    /// Whether intervals count the durations of steps, and not steps.
+    pub(crate) is_clocked: bool,
     /// The indices of the subformulas that the mode is about, in order.
     holes: Vec<usize>,
 }
@@ -72,7 +79,10 @@ impl Gate {
     pub(crate) fn operands(self) -> impl Iterator<Item = usize> {
         let pair = match self {
             Self::Constant(_) | Self::Literal { .. } => [None, None],
-            Self::Later(_, operand) | Self::Earlier { operand, .. } => [Some(operand), None],
+            Self::Later(_, operand)
+            | Self::Earlier { operand, .. }
+            | Self::Delayed(_, operand)
+            | Self::Aged(_, operand) => [Some(operand), None],
             Self::And(p, q)
             | Self::Or(p, q)
             | Self::Until(p, q, _)
@@ -84,25 +94,33 @@ impl Gate {
     }
 
     pub(crate) fn is_past(self) -> bool {
-        matches!(self, Self::Earlier { .. } | Self::Since(..) | Self::Trigger(..))
+        matches!(self, Self::Earlier { .. } | Self::Since(..) | Self::Trigger(..) | Self::Aged(..))
     }
 }
 
 impl<A: Clone + Eq + Hash> Gates<A> {
-    /// Every interval is counted.
+    /// Every interval is counted, in steps.
     pub(crate) fn violating(formula: &Formula<A>) -> Self {
-        Self::new(formula, Mode::Counted, Vec::new())
+        Self::violating_in(formula, false)
+    }
+
+    pub(crate) fn violating_in(formula: &Formula<A>, is_clocked: bool) -> Self {
+        Self::new(formula, Mode::Counted, Vec::new(), is_clocked)
     }
 
     pub(crate) fn around(context: &Context<A>, mode: Mode) -> Self {
-        let mut holes = Vec::from_iter(context.holes().map(|(at, _)| at.index()));
-        holes.sort_unstable();
-        Self::new(context.formula(), mode, holes)
+        Self::around_in(context, mode, false)
     }
 
-    fn new(formula: &Formula<A>, mode: Mode, holes: Vec<usize>) -> Self {
+    pub(crate) fn around_in(context: &Context<A>, mode: Mode, is_clocked: bool) -> Self {
+        let mut holes = Vec::from_iter(context.holes().map(|(at, _)| at.index()));
+        holes.sort_unstable();
+        Self::new(context.formula(), mode, holes, is_clocked)
+    }
+
+    fn new(formula: &Formula<A>, mode: Mode, holes: Vec<usize>, is_clocked: bool) -> Self {
         let gates = IndexSet::from([Gate::Constant(false), Gate::Constant(true)]);
-        let mut circuit = Self { gates, atoms: IndexSet::new(), root: FALSE, mode, holes };
+        let mut circuit = Self { gates, atoms: IndexSet::new(), root: FALSE, mode, is_clocked, holes };
         // For each subformula, the gates that say it holds and that it fails.
         let mut built: Vec<[usize; 2]> = Vec::with_capacity(formula.size());
         for (at, polarity) in formula.subformulas().zip(formula.polarities()) {
@@ -169,7 +187,9 @@ impl<A: Clone + Eq + Hash> Gates<A> {
     fn timed(&mut self, operator: Temporal, lower: u64, width: Width, p: usize, q: usize) -> usize {
         let existential = operator.is_existential();
         let window = match (operator.is_past(), existential) {
-            _ if width == Width::Steps(0) || q <= TRUE => q,
+            // With a clock, several positions may share a time, and a later interval may have none.
+            _ if !self.is_clocked && width == Width::Steps(0) => q,
+            _ if q <= TRUE && (!self.is_clocked || lower == 0) => q,
             (false, true) => self.gate(Gate::Until(p, q, width)),
             (false, false) => self.gate(Gate::Release(p, q, width)),
             (true, true) => self.gate(Gate::Since(p, q, width)),
@@ -179,9 +199,11 @@ impl<A: Clone + Eq + Hash> Gates<A> {
             return window;
         }
         if operator.is_past() {
-            return self.gate(Gate::Earlier { steps: lower, operand: window, weak: !existential });
+            let earlier = Gate::Earlier { steps: lower, operand: window, weak: !existential };
+            return self.gate(if self.is_clocked { Gate::Aged(lower, window) } else { earlier });
         }
-        let delayed = self.later(lower, window);
+        let delayed =
+            if self.is_clocked { self.gate(Gate::Delayed(lower, window)) } else { self.later(lower, window) };
         if !operator.counts_from_zero() {
             return delayed;
         }
@@ -214,6 +236,26 @@ impl<A: Clone + Eq + Hash> Gates<A> {
 }
 
 impl<A> Gates<A> {
+    /// For each gate, whether a run must show it at no position, at one, or perhaps at more, to show `root` once.
+    pub(crate) fn demands(&self, root: usize) -> Vec<u8> {
+        /// The demand for a gate that a run may have to show at more than one position.
+        const MANY: u8 = 2;
+        // Demands flow from the root down. A gate that holds over a stretch asks for its operand many times.
+        let mut demands = vec![0_u8; self.gates.len()];
+        demands[root] = 1;
+        for (index, &gate) in self.gates.iter().enumerate().rev() {
+            for (side, operand) in gate.operands().enumerate() {
+                let is_once = matches!(
+                    (gate, side),
+                    (Gate::And(..) | Gate::Or(..) | Gate::Later(..), _) | (Gate::Until(..), 1)
+                );
+                let passed_down = if is_once { demands[index] } else { demands[index] * MANY };
+                demands[operand] = (demands[operand] + passed_down).min(MANY);
+            }
+        }
+        demands
+    }
+
     /// Which gates the root depends on.
     pub(crate) fn used(&self) -> Vec<bool> {
         let mut used = vec![false; self.gates.len()];

@@ -5,9 +5,6 @@ use super::{Gate, Gates, Width};
 /// The most bits that a tester may have.
 pub(crate) const TESTER_BITS: u32 = 256;
 
-/// The demand for a gate that a run may have to show at more than one position.
-const MANY: u8 = 2;
-
 pub(crate) struct Plan {
     pub(super) root: usize,
     /// The violation is `F root` and nothing looks back, so it can start in any reachable state.
@@ -29,20 +26,7 @@ impl Plan {
             }
             _ => gates.root,
         };
-        // Demands flow from the root down. A gate that holds over a stretch asks for its operand many times.
-        let mut demands = vec![0_u8; gates.gates.len()];
-        demands[root] = 1;
-        for (index, &gate) in gates.gates.iter().enumerate().rev() {
-            for (side, operand) in gate.operands().enumerate() {
-                let is_once = matches!(
-                    (gate, side),
-                    (Gate::And(..) | Gate::Or(..) | Gate::Later(..), _) | (Gate::Until(..), 1)
-                );
-                let passed_down = if is_once { demands[index] } else { demands[index] * MANY };
-                demands[operand] = (demands[operand] + passed_down).min(MANY);
-            }
-        }
-        let plan = Self { root, starts_anywhere: root != gates.root, demands };
+        let plan = Self { root, starts_anywhere: root != gates.root, demands: gates.demands(root) };
         let bits = gates.gates.iter().enumerate().map(|(index, &gate)| plan.bits(index, gate));
         (bits.fold(1, u64::saturating_add) <= TESTER_BITS.into()).then_some(plan)
     }
@@ -52,6 +36,8 @@ impl Plan {
         match gate {
             _ if self.demands[index] == 0 => 0,
             Gate::Constant(_) | Gate::Literal { .. } | Gate::And(..) | Gate::Or(..) => 0,
+            // A tester counts steps.
+            Gate::Delayed(..) | Gate::Aged(..) => u64::MAX,
             Gate::Later(steps, _) if self.demands[index] == 1 => counting(steps),
             Gate::Later(steps, _) | Gate::Earlier { steps, .. } => steps,
             Gate::Until(.., width)

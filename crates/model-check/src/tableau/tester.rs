@@ -61,6 +61,7 @@ impl<B: Clone> Tester<B> {
             let mut builder = Builder { logic, tester: &mut tester, now, next };
             shown.push(match gate {
                 _ if plan.demands[index] == 0 => logic.constant(false),
+                Gate::Delayed(..) | Gate::Aged(..) => unreachable!("no plan has room for these"),
                 Gate::Constant(value) => logic.constant(value),
                 Gate::Literal { atom, positive: true } => atoms[atom].clone(),
                 Gate::Literal { atom, positive: false } => logic.not(&atoms[atom]),

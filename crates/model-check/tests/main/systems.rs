@@ -179,7 +179,7 @@ fn weakenings() {
 /// A timer that reaches 40, beside 200 free bits and a counter that takes 2^60 steps to repeat.
 #[cfg(feature = "bdd")]
 #[test]
-fn auto_weakens_what_no_engine_could_count() {
+fn diagrams_take_over_and_weaken_what_no_engine_could_count() {
     let (mut system, here) = (System::new(), Span::default());
     let word = Type::Word { width: 60, signed: false };
     let (timer, uptime) = (
@@ -203,7 +203,8 @@ fn auto_weakens_what_no_engine_could_count() {
             .unwrap();
     }
     let formula = Formula::atom(done).eventually(Interval::new(0, 5).unwrap()).always(Interval::ALL);
-    let mut checker = SystemChecker::new(system).unwrap();
+    let mut checker =
+        SystemChecker::new(system).unwrap().with_engines([EngineKind::Explicit, EngineKind::Bdd]);
     let found = checker.weaken(&Context::only_candidate(formula).unwrap(), &Budget::unlimited()).unwrap();
     assert_eq!(
         (found.outcome(), checker.engine()),

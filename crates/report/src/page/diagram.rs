@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use certes_lasso::log::Time;
-use certes_lasso::mtl::{Interval, Temporal, Truth};
+use certes_lasso::mtl::{Interval, Truth};
 use maud::{Markup, html};
 
 use super::{round_step, shortened};
@@ -25,6 +25,8 @@ pub(super) struct Diagram {
     pub(super) focus: Range<u64>,
     /// The time of a log's first row, if what are called steps here are nanoseconds after it.
     pub(super) origin: Option<Time>,
+    /// Whether the steps are too many to scroll through, so that they share the width of the view.
+    pub(super) is_fitted: bool,
     /// The first turn of the loop.
     pub(super) cycle: Option<Range<u64>>,
     pub(super) windows: Vec<Window>,
@@ -69,17 +71,17 @@ impl From<Truth> for Level {
 }
 
 impl Row {
+    /// Joins the stretches that have one level.
     pub(super) fn new(
         label: String,
         is_formula: bool,
-        steps: Range<u64>,
-        level: impl Fn(u64) -> Level,
+        levels: impl IntoIterator<Item = (Range<u64>, Level)>,
     ) -> Self {
         let mut stretches: Vec<(Range<u64>, Level)> = Vec::new();
-        for (step, level) in steps.map(|step| (step, level(step))) {
+        for (steps, level) in levels {
             match stretches.last_mut() {
-                Some((stretch, last)) if *last == level => stretch.end += 1,
-                _ => stretches.push((step..step + 1, level)),
+                Some((stretch, last)) if *last == level => stretch.end = steps.end,
+                _ => stretches.push((steps, level)),
             }
         }
         Self { label, is_formula, stretches }
@@ -93,26 +95,17 @@ struct Sheet<'a> {
 }
 
 impl Diagram {
-    /// Draws the windows of an operator that is judged at `step`, and brings the finite ones into focus.
+    /// Draws the windows of an operator, each over the steps that it covers, and brings the finite ones into focus.
     pub(super) fn add_windows(
         &mut self,
-        operator: Temporal,
-        step: u64,
         written: Interval,
         achieved: Option<Interval>,
+        covered: impl Fn(Interval) -> Range<u64>,
     ) {
-        // A step has a width, and an instant has none.
-        let past = step + u64::from(self.origin.is_none());
         for (kind, interval) in [("asked", Some(written)), ("achieved", achieved)] {
             let Some(interval) = interval else { continue };
-            let near = interval.lower();
-            let far = interval.upper().unwrap_or(u64::MAX);
-            let steps = if operator.is_past() {
-                step.saturating_sub(far)..past.saturating_sub(near)
-            } else {
-                step + near..far.saturating_add(past)
-            };
-            if interval.upper().is_some() {
+            let steps = covered(interval);
+            if interval.upper().is_some() && steps.end < u64::MAX {
                 self.focus = self.focus.start.min(steps.start)..self.focus.end.max(steps.end);
             }
             self.windows.push(Window { kind, interval: interval.to_string(), steps });
@@ -127,7 +120,7 @@ impl Diagram {
         });
         let longest = self.rows.iter().map(|row| row.label.chars().count()).fold(18, usize::max);
         let view = VIEW - WIDEST_LABELS.min(longest as f64 * 7.9 + 22.0);
-        if self.origin.is_some() {
+        if self.origin.is_some() || self.is_fitted {
             return Sheet { diagram: self, cell: view / length(&self.steps) }.render();
         }
         let readable = needed.fold(18.0, f64::max).min(150.0).max((view / length(&self.steps)).min(120.0));

@@ -36,6 +36,7 @@ pub fn html(report: &Report) -> String {
     let sections = [
         ("messages", "Messages", summary::messages(results)),
         ("bounds", "Asked and achieved", summary::bounds(results)),
+        ("phases", "Where the time goes", summary::phases(results)),
         ("instances", "Instances", summary::instances(results)),
         ("plots", "Plots", trends::plots(results)),
         ("runs", "Runs", runs.markup),

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use certes_lasso::Marking;
 use certes_lasso::mtl::{Atom, Formula, Interval, Node, Polarity, Subformula, Temporal, Truth};
+use certes_lasso::{Marking, Trace};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde_json::{Map, Value};
@@ -13,10 +13,10 @@ use serde_json::{Map, Value};
 use super::diagram::{Diagram, Level, Row};
 use super::{Anchored, Numbered, left_out, prose, verdict_badge};
 use crate::claim::Claim;
-use crate::exhibits::{Moved, Run, Scene};
+use crate::exhibits::{Run, Scene};
 use crate::results::{Results, plain};
 use crate::verdict::Verdict;
-use crate::witness::Witness;
+use crate::witness::{Part, Witness};
 
 const MOST_FIGURES: usize = 40;
 const MOST_OPEN: usize = 3;
@@ -99,19 +99,14 @@ impl Figure {
 
     /// The variables of a witness.
     fn plain(witness: &Witness, ends_badly: bool) -> Option<Self> {
-        let length = witness.states.len() as u64;
+        let length = witness.length();
         let last = length.checked_sub(1)?;
         let cycle = witness.loop_start.map(|start| start as u64..length).filter(|cycle| !cycle.is_empty());
         let failure = (ends_badly && cycle.is_none()).then_some((last, "fails here"));
         let focus = cycle.as_ref().map_or(last, |cycle| cycle.start).saturating_sub(3)..length;
-        let diagram = Diagram {
-            steps: around(&focus, length, MOST_STEPS),
-            focus,
-            cycle,
-            failure,
-            ..Diagram::default()
-        };
+        let diagram = Diagram { focus, cycle, failure, ..Diagram::default() };
         let mut figure = Self { diagram, story: Vec::new(), length, witness: witness.clone() };
+        figure.choose_steps(length, MOST_STEPS);
         figure.add_variables();
         Some(figure)
     }
@@ -131,24 +126,20 @@ impl Figure {
         let mut figure = Self::new(Diagram { cycle, ..Diagram::default() }, length);
         if let Run::Counterexample { witness, .. } = &**run {
             figure.witness = witness.clone();
-            let last = witness.states.len().checked_sub(1).filter(|_| run.is_cut_short());
+            let last = witness.length().checked_sub(1).filter(|_| run.is_cut_short());
             figure.story.extend(last.map(|last| format!("Nothing is known of this run after step {last}.")));
         } else if let Run::Log { name, .. } = &**run {
             figure.story.push(format!("From {name}."));
         }
-        let fill = |interval| moved.as_ref().map(|moved| moved.context.fill(interval));
-        let achieved = moved.as_ref().and_then(|moved| fill(moved.achieved?));
+        let achieved = moved.as_ref().and_then(|moved| Some(moved.context.fill(moved.achieved?)));
         let achieved = achieved.as_ref().and_then(|formula| trace.mark(formula).ok());
-        let refuted = moved.as_ref().and_then(|moved| fill(moved.refuted));
-        let refuted = refuted.as_ref().and_then(|formula| trace.mark(formula).ok());
-        let decided = moved.as_ref().zip(refuted).and_then(|(moved, refuted)| {
-            Some((moved, deciding_step(moved, &refuted, achieved.as_ref(), length)?))
-        });
-        if let Some((moved, step)) = decided {
+        if let Some((moved, step)) =
+            moved.as_ref().and_then(|moved| Some((moved, moved.deciding_step(trace)?)))
+        {
             let hole = formula.at(&moved.context.path())?;
-            figure.blame(&asked, hole, step, moved.achieved);
+            figure.blame(trace, &asked, hole, step, moved.achieved);
         } else if let Some((culprit, step)) = asked.violation() {
-            figure.blame(&asked, culprit, step, None);
+            figure.blame(trace, &asked, culprit, step, None);
         } else if let Some(gap) = asked.gaps().first() {
             let step = gap.positions.start as u64;
             figure.diagram.focus = step.saturating_sub(3)..step + 1;
@@ -158,20 +149,29 @@ impl Figure {
         }
         let end = if trace.loop_start().is_some() { length.max(figure.diagram.focus.end) } else { length };
         let most = if trace.loop_start().is_some() { MOST_STEPS } else { MOST_OF_A_LOG };
-        figure.diagram.steps = around(&figure.diagram.focus, end, most);
+        figure.choose_steps(end, most);
         figure.add_variables();
         let steps = figure.diagram.steps.clone();
         for marking in [Some(&asked), achieved.as_ref()].into_iter().flatten() {
             subformula_rows(&mut figure, marking.formula(), |at, label, is_formula| {
-                Row::new(label, is_formula, steps.clone(), |step| marking.truth(at, step).into())
+                let levels = marking.stretches(at, steps.clone()).take(MOST_OF_A_LOG as usize);
+                Row::new(label, is_formula, levels.map(|(steps, truth)| (steps, truth.into())))
             });
         }
         Some(figure)
     }
 
+    /// Picks what to draw of the steps up to `end`. A run in stretches is drawn whole, however long it is.
+    fn choose_steps(&mut self, end: u64, most: u64) {
+        let diagram = &mut self.diagram;
+        diagram.is_fitted = (1..MOST_STEPS as usize).contains(&self.witness.stretches.len());
+        diagram.steps = if diagram.is_fitted { 0..end } else { around(&diagram.focus, end, most) };
+    }
+
     /// Marks the step at which `culprit` is judged, and its windows.
     fn blame(
         &mut self,
+        trace: &Trace<Atom>,
         asked: &Marking<'_, Atom>,
         culprit: Subformula<'_, Atom>,
         step: u64,
@@ -183,10 +183,11 @@ impl Figure {
         diagram.failure = fails.then_some((step, "fails here"));
         diagram.focus = step..step + 1;
         if let Node::Timed(operator, written) = *culprit.node() {
-            diagram.add_windows(operator, step, written, achieved);
+            let covered = |interval| trace.window(operator, interval, step);
+            diagram.add_windows(written, achieved, covered);
             // An until can fail before its window ends, through its left side.
             if fails && operator.under(polarity) == Temporal::Eventually {
-                diagram.deadline = written.upper().map(|upper| step + upper + 1);
+                diagram.deadline = Some(covered(written).end).filter(|&late| late < u64::MAX);
                 diagram.failure = Some((step, "the wait starts"));
             }
         }
@@ -214,50 +215,41 @@ impl Figure {
 
     fn add_variables(&mut self) {
         let Diagram { steps, cycle, rows, .. } = &mut self.diagram;
-        let position = |step: u64| match &*cycle {
-            Some(cycle) if step >= cycle.end => {
-                cycle.start + (step - cycle.start) % (cycle.end - cycle.start)
-            }
-            _ => step,
-        };
+        let parts = self.witness.parts();
         let mut variables = Vec::new();
-        for part in [&self.witness.states, &self.witness.inputs] {
-            let names = IndexSet::<_>::from_iter(part.iter().flat_map(Map::keys));
-            variables.extend(names.into_iter().map(|name| (part, name)));
+        for is_input in [false, true] {
+            let values =
+                parts.iter().filter_map(|part| if is_input { part.inputs } else { Some(part.state) });
+            let names = IndexSet::<_>::from_iter(values.flat_map(Map::keys));
+            variables.extend(names.into_iter().map(|name| (name, is_input)));
         }
         if variables.len() > MOST_ROWS {
             let all = variables.len();
-            variables.sort_by_cached_key(|&(part, name)| {
-                part.iter().all(|state| state.get(name) == part[0].get(name))
+            variables.sort_by_cached_key(|&(name, is_input)| {
+                let levels = parts.iter().map(|part| level(part, name, is_input));
+                let levels = Vec::from_iter(levels.filter(|level| *level != Level::Absent));
+                levels.iter().all(|level| *level == levels[0])
             });
             self.story.push(format!("It shows {MOST_ROWS} of {all} variables, those that change first."));
         }
-        rows.extend(variables.into_iter().take(MOST_ROWS).map(|(part, name)| {
-            Row::new(name.clone(), false, steps.clone(), |step| {
-                match part.get(position(step) as usize).and_then(|state| state.get(name)) {
-                    Some(Value::Bool(true)) => Level::High,
-                    Some(Value::Bool(false)) => Level::Low,
-                    None | Some(Value::Null) => Level::Absent,
-                    Some(other) => Level::Value(plain(other)),
-                }
-            })
+        let drawn = unrolled(&parts, cycle.as_ref(), steps);
+        rows.extend(variables.into_iter().take(MOST_ROWS).map(|(name, is_input)| {
+            let levels = drawn.iter().map(|(steps, part)| (steps.clone(), level(part, name, is_input)));
+            Row::new(name.clone(), false, levels)
         }));
     }
 
     fn render(&self) -> Markup {
         let steps = &self.diagram.steps;
-        let Witness { states, inputs, .. } = &self.witness;
-        let changes = |at: usize| {
-            let changed =
-                states[at].iter().filter(|&(name, value)| at == 0 || states[at - 1].get(name) != Some(value));
-            Map::from_iter(changed.map(|(name, value)| (name.clone(), value.clone())))
-        };
-        let lines = |values: &Map<String, Value>| html! { @for (name, value) in values { div { (name) " = " (plain(value)) } } };
+        let parts = self.witness.parts();
+        let has_inputs = parts.iter().any(|part| part.inputs.is_some());
+        let line = |(name, value): (&String, &Value)| html! { div { (name) " = " (plain(value)) } };
         html! { figure {
             figcaption {
                 @for sentence in &self.story { (prose(sentence)) " " }
                 @if let Some(cycle) = &self.diagram.cycle {
                     " After step " (cycle.end - 1) " the run goes back to step " (cycle.start) ", for ever."
+                    @if self.witness.time_stops { " Time stops there." }
                 }
                 @if self.diagram.origin.is_none() && (steps.start > 0 || steps.end < self.length) {
                     " Steps " (steps.start) " to " (steps.end - 1) " are shown, of " (self.length) "."
@@ -265,22 +257,62 @@ impl Figure {
             }
             (self.diagram.render())
             p.quiet { "A raised line is true, a low line false, and a dashed box unknown." }
-            @if !states.is_empty() {
+            @if !parts.is_empty() {
                 details {
                     summary { "The same run as a table" }
                     div.wide { table {
-                        thead { tr { th { "Step" } th { "What changes" } @if !inputs.is_empty() { th { "Then" } } } }
-                        tbody { @for at in 0..states.len().min(MOST_TABULATED) { tr {
-                            td { (at) }
-                            td.code { (lines(&changes(at))) }
-                            @if let Some(inputs) = inputs.get(at) { td.code { (lines(inputs)) } }
+                        thead { tr { th { "Step" } th { "What changes" } @if has_inputs { th { "Then" } } } }
+                        tbody { @for (at, part) in parts.iter().enumerate().take(MOST_TABULATED) { tr {
+                            td { (part.start) }
+                            td.code {
+                                @for change in part.changes(at.checked_sub(1).map(|before| parts[before])) { (line(change)) }
+                                @if let Some(sequel) = part.sequel() { div.quiet { (sequel) } }
+                            }
+                            @if let Some(inputs) = part.inputs { td.code { @for input in inputs { (line(input)) } } }
                         } } }
                     } }
-                    (left_out(MOST_TABULATED, states.len(), "steps"))
+                    (left_out(MOST_TABULATED, parts.len(), "steps"))
                 }
             }
         } }
     }
+}
+
+fn level(part: &Part<'_>, name: &str, is_input: bool) -> Level {
+    let values = if is_input { part.inputs } else { Some(part.state) };
+    match (values.and_then(|values| values.get(name)), part.counting(name).filter(|_| !is_input)) {
+        (None | Some(Value::Null), _) => Level::Absent,
+        (Some(Value::Bool(true)), _) => Level::High,
+        (Some(Value::Bool(false)), _) => Level::Low,
+        (Some(first), Some(counting)) => Level::Value(format!("{} … {}", plain(first), plain(&counting.to))),
+        (Some(value), None) => Level::Value(plain(value)),
+    }
+}
+
+/// The parts that lie on some steps, each with those that it covers. They go round the loop as often as it takes.
+fn unrolled<'a>(
+    parts: &[Part<'a>],
+    cycle: Option<&Range<u64>>,
+    steps: &Range<u64>,
+) -> Vec<(Range<u64>, Part<'a>)> {
+    let mut drawn = Vec::new();
+    let mut step = steps.start;
+    while step < steps.end && (drawn.len() as u64) < 2 * MOST_STEPS {
+        let position = match cycle {
+            Some(cycle) if step >= cycle.end => {
+                cycle.start + (step - cycle.start) % (cycle.end - cycle.start)
+            }
+            _ => step,
+        };
+        let end_of = |part: &Part<'_>| part.start.saturating_add(part.length);
+        let Some(part) = parts.get(parts.partition_point(|part| end_of(part) <= position)) else { break };
+        let rests = cycle.is_some_and(|cycle| *cycle == (position..position + 1));
+        let end =
+            if rests { u64::MAX } else { step.saturating_add(end_of(part).saturating_sub(position).max(1)) };
+        drawn.push((step..end.min(steps.end), *part));
+        step = end;
+    }
+    drawn
 }
 
 /// Adds a row for each subformula that has none yet, atoms first. `row` is given its label, and whether it is more
@@ -304,25 +336,6 @@ pub(super) fn subformula_rows<'f>(
     if formula.size() > MOST_ROWS + 1 && !figure.story.contains(&note) {
         figure.story.push(note);
     }
-}
-
-/// The step at which the moved operator makes the difference: the first from the violation on at which
-/// the refuted bound fails and the achieved one does not.
-fn deciding_step(
-    moved: &Moved,
-    refuted: &Marking<'_, Atom>,
-    achieved: Option<&Marking<'_, Atom>>,
-    length: u64,
-) -> Option<u64> {
-    let ((_, from), path) = (refuted.violation()?, moved.context.path());
-    let (hole, bad) =
-        (refuted.formula().at(&path)?, Truth::from(moved.context.polarity() == Polarity::Negative));
-    let mended = achieved.and_then(|marking| Some((marking, marking.formula().at(&path)?)));
-    let decides = |&step: &u64| {
-        refuted.truth(hole, step) == bad
-            && mended.is_none_or(|(marking, hole)| marking.truth(hole, step) != bad)
-    };
-    (from..from + length).chain(0..from.min(length)).find(decides)
 }
 
 /// Stops printing once the label is full, since a subformula can be huge.

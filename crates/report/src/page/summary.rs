@@ -13,6 +13,7 @@ use crate::verdict::Verdict;
 
 /// More claims that hold than this are folded away.
 const MOST_UNFOLDED: usize = 12;
+const MOST_PHASES: usize = 40;
 
 pub(super) fn banner(results: &Results<'_>) -> Markup {
     let report = results.report;
@@ -88,9 +89,30 @@ pub(super) fn bounds(results: &Results<'_>) -> Markup {
                     @for &at in &used { td.code[(2..5).contains(&at)].whole[matches!(at, 2 | 3)] { (prose(&row[at])) } }
                 } } }
             } }
-            @if used.contains(&2) { p.quiet { "An interval [a,b] is a window from a to b away, in steps unless it has a unit." } }
+            @if used.contains(&2) { p.quiet {
+                "An interval [a,b] is a window from a to b away, in "
+                @match &results.report.clock { Some(clock) => { "units of " code { (clock) } }, None => "steps" }
+                " unless it has a unit."
+            } }
         }
+        @if let Some(varied) = &results.report.varied_constant { p { (varied.sentence()) } }
     }
+}
+
+/// The phases of a single answer's longest wait.
+pub(super) fn phases(results: &Results<'_>) -> Markup {
+    let bound = results.report.weakening.as_ref().and_then(Row::bound);
+    let phases = bound.map_or(&[][..], |bound| &bound.phases);
+    html! { @if !phases.is_empty() {
+        div.wide { table {
+            thead { tr { th { "Length" } th { "From step" } th { "State" } th { "What ends it" } } }
+            tbody { @for phase in phases.iter().take(MOST_PHASES) { tr {
+                @let [length, state, end] = phase.cells();
+                td.whole { (length) } td { (phase.start) } td.code { (state) } td.code { (end) }
+            } } }
+        } }
+        (left_out(MOST_PHASES, phases.len(), "phases"))
+    } }
 }
 
 /// The sweep of a model's own properties.

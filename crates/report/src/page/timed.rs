@@ -92,7 +92,13 @@ impl Figure {
         let time = moment.nanoseconds();
         self.diagram.failure = fails.then_some((time, "fails here"));
         if let Node::Timed(operator, written) = *culprit.node() {
-            self.diagram.add_windows(operator, time, written, achieved);
+            self.diagram.add_windows(written, achieved, |interval| {
+                let (near, far) = (interval.lower(), interval.upper().unwrap_or(u64::MAX));
+                match operator.is_past() {
+                    true => time.saturating_sub(far)..time.saturating_sub(near),
+                    false => time + near..far.saturating_add(time),
+                }
+            });
             if fails && operator.under(polarity) == Temporal::Eventually {
                 self.diagram.deadline = written.upper().map(|upper| time + upper);
                 self.diagram.failure = Some((time, "the wait starts"));

@@ -7,7 +7,10 @@ use super::lines::Lines;
 use crate::bounds::{Bound, Front, Row, Words};
 use crate::report::Report;
 use crate::table;
+use crate::timing::Phase;
 use crate::verdict::Outcome;
+
+const MOST_PHASES: usize = 10;
 
 pub(super) fn answers(out: &mut Lines, report: &Report) {
     if let Some((row, bound)) = report.weakening.as_ref().and_then(|row| Some((row, row.bound()?))) {
@@ -17,13 +20,31 @@ pub(super) fn answers(out: &mut Lines, report: &Report) {
         row.formula().or(written).iter().for_each(|formula| out.say(format!("  {formula}")));
         report.claims.iter().for_each(|claim| vacuity(out, claim));
         if report.table.is_none() {
-            details(out, bound, &row.in_words());
+            details(out, bound, &row.in_words(), report.clock.as_deref());
         }
     }
     report.front.iter().for_each(|found| front(out, found, report));
     if let Some(rows) = &report.table {
         out.set_apart();
         table::aligned(rows).iter().for_each(|line| out.say(line));
+    }
+    if let Some(varied) = &report.varied_constant {
+        out.set_apart();
+        out.say(varied.sentence());
+    }
+}
+
+fn phases(out: &mut Lines, all: &[Phase]) {
+    let rows = Vec::from_iter(all.iter().take(MOST_PHASES).map(Phase::cells));
+    let Some(width) = rows.iter().map(|[length, ..]| length.chars().count()).max() else { return };
+    out.say("\nWhere the time goes in the longest wait:");
+    for [length, state, end] in rows {
+        let separator = if state.is_empty() || end.is_empty() { "" } else { ": " };
+        out.say(format!("  {length:>width$}  {state}{separator}{end}").trim_end());
+    }
+    if let Some(rest) = all.get(MOST_PHASES..).filter(|rest| !rest.is_empty()) {
+        let length = rest.iter().fold(0_u64, |sum, phase| sum.saturating_add(phase.length));
+        out.say(format!("  {length:>width$}  in {} more, which --json lists", rest.len()));
     }
 }
 
@@ -48,15 +69,17 @@ fn summary(row: &Row, bound: &Bound) -> String {
     }
 }
 
-fn details(out: &mut Lines, bound: &Bound, words: &Words) {
+fn details(out: &mut Lines, bound: &Bound, words: &Words, clock: Option<&str>) {
     if let (Some(margin), Some(strongest), Some(slack)) = (&bound.margin, &words.achieved, &words.slack) {
         let holds = if margin.holds { "still holds" } else { "is not refuted" };
-        let unit = if bound.timed { "" } else { " in steps" };
+        let unit = if bound.timed || clock.is_some() { "" } else { " in steps" };
         out.say(format!(
             "margin: {strongest} is the strongest bound that {holds}, so the slack{unit} is {slack}"
         ));
     }
     bound.no_margin.iter().for_each(|why| out.say(format!("margin: unknown, since {why}")));
+    clock.iter().for_each(|clock| out.say(format!("Bounds count `{clock}`, and not steps.")));
+    phases(out, &bound.phases);
     if !bound.rounds.is_empty() {
         out.say(format!("\nRounds:\n  {}", bound.rounds.join("\n  ")));
     }

@@ -1,15 +1,18 @@
 //! A controller as a model whose states are searched.
 
+use std::ops::Range;
+
 use certes_lang_scan::Script;
 use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Controller, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
-use certes_model_check::system::Expr;
+use certes_model_check::system::{Expr, Timer, Value as SystemValue};
 use certes_model_check::{Property, Stats};
-use certes_report::{Claim, Verdict, Witness};
+use certes_report::{Claim, Phase, Verdict, Witness};
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
 
+use crate::languages::system;
 use crate::{Basis, Failure, Job, Questions, Subject};
 
 const LEFT_TO_VERIFY: &str = "contracts, charts and error bounds, which `certes verify` proves";
@@ -84,11 +87,17 @@ pub(super) fn witness(run: &controller::Run) -> Witness {
         }
     }
     let row = |row: &[(String, Value)]| row.iter().map(|(name, value)| (name.clone(), json(value))).collect();
-    let states = match run.scans() {
-        [] => vec![row(run.start())],
-        scans => scans.iter().map(|scan| row(scan)).collect(),
+    let stretch = |each: &controller::Stretch| {
+        let last = || row(&each.scan(each.length()));
+        system::stretch((each.start(), each.length()), row(&each.scan(0)), last, each.rates())
     };
-    Witness { states, loop_start: run.loop_start(), own_text: Some(run.to_string()), ..Witness::default() }
+    let list = || match run.scans() {
+        [] => (vec![row(run.start())], Vec::new()),
+        scans => (scans.iter().map(|scan| row(scan)).collect(), Vec::new()),
+    };
+    let witness =
+        Witness::in_stretches(run.stretches().iter().map(stretch).collect(), run.loop_start(), list);
+    Witness { own_text: Some(run.to_string()), ..witness }
 }
 
 impl Subject for Instance {
@@ -110,6 +119,23 @@ impl Subject for Instance {
 
     fn witness(&self, run: &controller::Run, _: &Trace<Atom>) -> Witness {
         witness(run)
+    }
+
+    fn phases(&self, run: &controller::Run, scans: Range<u64>, atoms: &[Expr]) -> Option<Vec<Phase>> {
+        let json = |value: &SystemValue| match value {
+            SystemValue::Word { value, .. } => system::json(&SystemValue::Int(value.clone())),
+            other => system::json(other),
+        };
+        let constants = self.checker.scope().constants().filter(|&(name, _)| name != "PERIOD");
+        let constants =
+            Vec::from_iter(constants.filter_map(|(name, value)| Some((name, value.parse::<i128>().ok()?))));
+        // A timer is compared with its limit in the scan that would take it there.
+        let limits = |timer: &Timer| {
+            let near = timer.constant..=timer.constant + timer.rate.abs();
+            constants.iter().copied().filter(|(_, value)| near.contains(value)).collect()
+        };
+        let phases = self.checker.phases(run, scans, atoms.iter().copied());
+        Some(phases.iter().map(|phase| system::phase(phase, json, limits)).collect())
     }
 
     fn explain(&self, error: CheckError) -> Failure {

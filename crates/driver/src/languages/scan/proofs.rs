@@ -85,7 +85,7 @@ fn add_finding(job: &mut Job<'_>, finding: &Finding, basis: assurance::Claim) {
             shown.verdict = Verdict::Refuted;
             shown.failure =
                 Some(Disproof { real, shown: Shown::Scans { note: run.note().map(str::to_owned) } });
-            if !run.start().is_empty() || !run.scans().is_empty() {
+            if !run.start().is_empty() || run.length() > 0 {
                 let place = if real { &mut shown.explanation.witness } else { &mut shown.step };
                 *place = Some(witness(run));
             }

@@ -43,6 +43,9 @@ pub(super) fn compile(job: &mut Job<'_>) -> Result<(Instance, Report), Failure> 
     let config =
         job.constants.iter().fold(config, |config, (name, value)| config.with_constant(*name, value));
     let mut instance = Instance::new(&specification, &config, job.budget).map_err(failure)?;
+    if let Some(clock) = &job.options.model.clock {
+        instance.set_clock(&Source::new("the clock", clock)).map_err(failure)?;
+    }
     instance.warnings().iter().for_each(|warning| job.findings.warn(warning.clone()));
     let assumptions = instance.check_assumptions(job.budget).map_err(failure)?;
     Ok((instance, assumptions))

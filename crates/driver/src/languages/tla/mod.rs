@@ -27,6 +27,10 @@ impl Language for Tla {
         &["tla", "tlaplus"]
     }
 
+    fn takes_clock(&self) -> bool {
+        true
+    }
+
     fn read(&self, source: &Source, options: &Options) -> Result<Reading, Diagnostic> {
         let folders = folders(source, options);
         let specification = Specification::parse(source, &folders);

@@ -13,7 +13,7 @@ use crate::system::backend::{Backend, Refusal, Reply, atoms};
 use crate::system::replay::{Error, Problem};
 use crate::system::{Expr, SystemRun};
 use crate::verdict::or_stopped;
-use crate::{CheckError, Ctl, Delay, Extremum, Fairness, Property, Run, Stats, Vacuity, Verdict};
+use crate::{CheckError, Ctl, Delay, Extremum, Property, Run, Stats, Vacuity, Verdict};
 
 type PackedRun = Run<Packed, Packed>;
 
@@ -29,10 +29,9 @@ impl Enumerator {
     /// `allowance` limits the work of generating states.
     pub(crate) fn new(problem: &mut Problem, allowance: u64) -> Reply<Self> {
         let mut engine = Self(Explicit::new(Machine::new(problem)?, allowance));
-        for fairness in problem.system.fairness.clone() {
-            let (Fairness::Justice(first @ second) | Fairness::Compassion(first, second)) = fairness;
-            engine.prepare(problem, [first, second])?;
-        }
+        let duration = problem.duration.map(|id| problem.system.terms.expr(id));
+        let own = Vec::from_iter(problem.fairness_atoms().chain(duration));
+        engine.prepare(problem, own)?;
         Ok(engine)
     }
 
@@ -53,7 +52,7 @@ impl Enumerator {
             Culprit::Step => &problem.relations.step.evaluated,
             Culprit::Atom(id) => std::slice::from_ref(id),
         };
-        problem.fault(&self.0.model.rows(&run), evaluated, &failure.now, &failure.next)
+        problem.fault(&self.0.model.legs(&problem.system.terms, &run), evaluated, &failure.now, &failure.next)
     }
 
     fn replayed(
@@ -62,14 +61,14 @@ impl Enumerator {
         property: &Property<Expr>,
         run: &PackedRun,
     ) -> Result<SystemRun, Error> {
-        let rows = self.0.model.rows(run);
+        let legs = self.0.model.legs(&problem.system.terms, run);
         match property {
-            Property::Mtl(formula) => Ok(problem.violating(&rows, formula)?.into_parts().1),
+            Property::Mtl(formula) => Ok(problem.violating(&legs, formula)?.into_parts().1),
             Property::Ctl(formula) => {
-                Ok(problem.violating(&rows, &formula.shown_by_one_run())?.into_parts().1)
+                Ok(problem.violating(&legs, &formula.shown_by_one_run())?.into_parts().1)
             }
-            _ if let Some((&invariant, _)) = property.invariant() => problem.breaking(&rows, invariant),
-            _ => problem.run(&rows),
+            _ if let Some((&invariant, _)) = property.invariant() => problem.breaking(&legs, invariant),
+            _ => problem.run(&legs),
         }
     }
 }
@@ -116,9 +115,9 @@ impl Backend for Enumerator {
         self.prepare(problem, formula.atoms().copied())?;
         let found = or_stopped(self.0.violation(formula, hole, budget).map(Ok), Err);
         Ok(match found.map_err(|error| self.explained(problem, error))? {
-            Ok(Some(found)) => {
-                Answer::Refuted(problem.violating(&self.0.model.rows(found.witness()), formula)?)
-            }
+            Ok(Some(found)) => Answer::Refuted(
+                problem.violating(&self.0.model.legs(&problem.system.terms, found.witness()), formula)?,
+            ),
             Ok(None) => Answer::Holds,
             Err(reason) => Answer::Unknown(reason.into()),
         })

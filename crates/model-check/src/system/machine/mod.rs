@@ -17,7 +17,8 @@ use self::code::{Compiler, Slot, TooWide, execute};
 use self::layout::{Layout, Packed};
 use self::plan::Plan;
 use self::search::Search;
-use super::replay::{Problem, Row, Rows};
+use super::legs::Legs;
+use super::replay::{Problem, Row};
 use super::terms::Id;
 use super::{Expr, Terms};
 use crate::{DeadEnds, Fairness, Model, Run, Sink, Step};
@@ -29,6 +30,8 @@ pub(super) struct Machine {
     step: Plan,
     fairness: Vec<Fairness<Expr>>,
     atoms: FxHashMap<Expr, Atom>,
+    /// It is compiled like an atom.
+    duration: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -65,6 +68,7 @@ impl Machine {
             step: Plan::new(terms, &problem.relations.step)?,
             fairness: problem.system.fairness.clone(),
             atoms: FxHashMap::default(),
+            duration: problem.duration.map(|id| terms.expr(id)),
         })
     }
 
@@ -78,11 +82,26 @@ impl Machine {
         Ok(())
     }
 
-    pub(super) fn rows(&self, run: &Run<Packed, Packed>) -> Rows {
+    pub(super) fn legs(&self, terms: &Terms, run: &Run<Packed, Packed>) -> Legs {
         let labels = run.steps().map(|step| step.label).chain([None]);
-        let rows =
-            run.states().iter().zip(labels).map(|(state, label)| self.layout.row(state, label)).collect();
-        Rows { rows, loop_start: run.loop_start(), omitted: Vec::new() }
+        let rows = run.states().iter().zip(labels).map(|(state, label)| self.layout.row(state, label));
+        Legs::listed(terms, rows, run.loop_start())
+    }
+
+    fn value(&self, atom: &Expr, step: Step<'_, Packed, Packed>) -> Result<i128, Failure> {
+        let atom = &self.atoms[atom];
+        let mut slots = SmallVec::<[i128; 16]>::from_slice(&atom.compiled.slots);
+        for (&(variable, is_next), &slot) in &atom.compiled.variables {
+            let field = &self.layout.fields[variable];
+            let source =
+                if field.is_input { step.label } else { Some(if is_next { step.to } else { step.from }) };
+            slots[slot as usize] = source.map_or(0, |packed| field.read(packed));
+        }
+        execute(&atom.compiled.code, &mut slots);
+        match slots[atom.fails as usize] {
+            0 => Ok(slots[atom.value as usize]),
+            _ => Err(self.failure(Culprit::Atom(atom.id), step.from, step.label, step.to)),
+        }
     }
 
     fn failure(&self, culprit: Culprit, from: &Packed, label: Option<&Packed>, to: &Packed) -> Failure {
@@ -117,19 +136,16 @@ impl Model for Machine {
     }
 
     fn holds_on_step(&self, atom: &Expr, step: Step<'_, Packed, Packed>) -> Result<bool, Failure> {
-        let atom = &self.atoms[atom];
-        let mut slots = SmallVec::<[i128; 16]>::from_slice(&atom.compiled.slots);
-        for (&(variable, is_next), &slot) in &atom.compiled.variables {
-            let field = &self.layout.fields[variable];
-            let source =
-                if field.is_input { step.label } else { Some(if is_next { step.to } else { step.from }) };
-            slots[slot as usize] = source.map_or(0, |packed| field.read(packed));
-        }
-        execute(&atom.compiled.code, &mut slots);
-        match slots[atom.fails as usize] {
-            0 => Ok(slots[atom.value as usize] != 0),
-            _ => Err(self.failure(Culprit::Atom(atom.id), step.from, step.label, step.to)),
-        }
+        Ok(self.value(atom, step)? != 0)
+    }
+
+    fn has_clock(&self) -> bool {
+        self.duration.is_some()
+    }
+
+    fn duration(&self, step: Step<'_, Packed, Packed>) -> Result<u64, Failure> {
+        let value = self.duration.map_or(Ok(1), |duration| self.value(&duration, step))?;
+        Ok(u64::try_from(value).unwrap_or(u64::MAX))
     }
 
     fn fairness(&self) -> Vec<Fairness<Expr>> {

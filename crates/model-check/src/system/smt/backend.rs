@@ -16,13 +16,16 @@ use crate::{CheckError, Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict}
 pub(crate) struct Solving {
     solver: Result<Solver, Reason>,
     settings: Settings,
+    /// Whether it stands beside complete engines. It then says nothing that they might not.
+    is_helper: bool,
 }
 
 impl Solving {
-    pub(crate) fn new(solver: Option<Solver>, settings: Settings) -> Self {
+    pub(crate) fn new(solver: Option<Solver>, settings: Settings, is_helper: bool) -> Self {
         Self {
             solver: solver.map_or_else(Solver::discover, Ok).map_err(|error| GaveUp::from(error).0),
             settings,
+            is_helper,
         }
     }
 
@@ -90,6 +93,21 @@ impl Solving {
         {
             return Ok(Answer::Holds);
         }
+        // The other engines find a fault before any lasso.
+        if self.is_helper {
+            let terms = &mut problem.system.terms;
+            let failures = Vec::from_iter(formula.atoms().map(|atom| terms.fails(atom.index())));
+            let fails = terms.any_of(failures);
+            let is_total = terms.negated(fails);
+            let is_total = terms.expr(is_total);
+            let may_fail = [fails, problem.relations.start.fails, problem.relations.step.fails] != [FALSE; 3];
+            if may_fail && !matches!(self.invariant(problem, is_total, budget)?, Verdict::Holds(_)) {
+                let reason = budget.check().err().map(Reason::from);
+                return Ok(Answer::Unknown(
+                    reason.unwrap_or(Reason::GaveUp("a fault was not ruled out".into())),
+                ));
+            }
+        }
         let solver = match &self.solver {
             Ok(solver) => solver,
             Err(reason) => return Ok(Answer::Unknown(reason.clone())),
@@ -104,7 +122,8 @@ impl Solving {
         );
         let goal = Goal { problem, solver, budget, bad_state: FALSE, bad_step: FALSE, assumed: &assumed };
         Ok(match super::lasso::violation(goal, formula, self.settings.depth) {
-            Ok(Some(rows)) => Answer::Refuted(problem.violating(&rows, formula)?),
+            Ok(Some(run)) => Answer::Refuted(problem.violating(&run, formula)?),
+            Ok(None) if self.is_helper => Answer::Unknown(Reason::Bounded(self.settings.depth as u64)),
             Ok(None) => Answer::NoneWithin(self.settings.depth as u64),
             Err(GaveUp(reason)) => Answer::Unknown(reason),
         })
@@ -156,6 +175,9 @@ impl Backend for Solving {
         properties: &[Property<Expr>],
         budget: &Budget,
     ) -> Reply<Vec<Verdict<SystemRun>>> {
+        if self.is_helper && properties.is_empty() {
+            return Err(Refusal::Unable("the SMT engine does not count states"));
+        }
         let unable = |why: &str| Verdict::Unknown(Reason::GaveUp(format!("the SMT engine {why}")));
         let mut verdicts = vec![unable("does not look for deadlock"); properties.len()];
         let mut order = Vec::from_iter(0..properties.len());
@@ -206,11 +228,16 @@ impl Backend for Solving {
             .map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
         let no_run = Formula::constant(false).always(Interval::ALL);
         for (question, vacuity) in [(no_run, Vacuity::NoFairRun)].into_iter().chain(silent) {
+            let in_doubt = if self.is_helper && vacuity.checks_nothing() {
+                Vacuity::RunsInDoubt
+            } else {
+                Vacuity::NotRuledOut
+            };
             match self.temporal(problem, &question, true, budget)? {
                 Answer::Holds => return Ok(Some(vacuity)),
                 Answer::Refuted(_) => {}
-                Answer::Unknown(reason) => return Ok(Some(Vacuity::NotRuledOut(reason))),
-                _ => return Ok(Some(Vacuity::NotRuledOut(Reason::Bounded(self.settings.depth as u64)))),
+                Answer::Unknown(reason) => return Ok(Some(in_doubt(reason))),
+                _ => return Ok(Some(in_doubt(Reason::Bounded(self.settings.depth as u64)))),
             }
         }
         Ok(None)
@@ -220,9 +247,12 @@ impl Backend for Solving {
         &mut self,
         problem: &mut Problem,
         formula: &Formula<Expr>,
-        _: Option<usize>,
+        hole: Option<usize>,
         budget: &Budget,
     ) -> Reply<Answer<Expr, SystemRun>> {
+        if self.is_helper && hole.is_some() {
+            return Err(Refusal::Unable("the SMT engine finds no worst run"));
+        }
         Ok(self.temporal(problem, formula, true, budget)?)
     }
 

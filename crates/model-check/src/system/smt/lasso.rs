@@ -11,9 +11,10 @@ use certes_smt_bridge::{Sort, Term};
 use super::encode::Encoded;
 use super::link::{GaveUp, Goal, Link, Solved, switch};
 use crate::Fairness;
+use crate::run::tighten;
 use crate::system::Expr;
 use crate::system::bits::Logic;
-use crate::system::replay::Rows;
+use crate::system::legs::Legs;
 use crate::tableau::{Built, Counters, Gates, Plan, Tester};
 
 /// Boolean terms, with the tester's bits at one position.
@@ -42,7 +43,7 @@ impl Counters for At {
 }
 
 /// A violation of at most `depth` steps, counting those that the formula's counters need to repeat.
-pub(super) fn violation(goal: Goal<'_>, formula: &Formula<Expr>, depth: usize) -> Solved<Option<Rows>> {
+pub(super) fn violation(goal: Goal<'_>, formula: &Formula<Expr>, depth: usize) -> Solved<Option<Legs>> {
     let gates = Gates::violating(formula);
     let plan = Plan::new(&gates, false)
         .ok_or(GaveUp(Reason::GaveUp("the formula passes the limit of 256 bits of memory".into())))?;
@@ -102,7 +103,8 @@ pub(super) fn violation(goal: Goal<'_>, formula: &Formula<Expr>, depth: usize) -
             let mut rows = link.rows(0..=position + 1)?;
             rows.pop();
             let loop_start = flags.iter().position(|flag| flag.as_bool() == Some(true));
-            return Ok(Some(Rows { rows, loop_start, ..Rows::default() }.tightened()));
+            let loop_start = loop_start.map(|start| tighten(&mut rows, start, PartialEq::eq));
+            return Ok(Some(Legs::listed(&goal.problem.system.terms, rows, loop_start)));
         }
     }
     Ok(None)

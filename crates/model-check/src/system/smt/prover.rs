@@ -10,8 +10,8 @@ use super::ic3::{self, Frames};
 use super::induction::{self, Unrolling};
 use super::link::{GaveUp, Goal, Link, Solved};
 use crate::system::evaluate::Evaluator;
-use crate::system::relation::Relations;
-use crate::system::replay::{Error, Problem, Row, Rows};
+use crate::system::legs::Legs;
+use crate::system::replay::{Error, Problem, Row};
 use crate::system::terms::{FALSE, Id};
 use crate::system::{Expr, Fault, System, SystemError, SystemRun, Terms};
 use crate::{CheckError, Run};
@@ -106,9 +106,8 @@ impl Default for Settings {
 
 impl Prover {
     /// Fails if assignments depend on each other in a circle.
-    pub fn new(mut system: System, solver: Solver) -> Result<Self, SystemError> {
-        let relations = Relations::new(&mut system)?;
-        Ok(Self { problem: Problem { system, relations }, solver, settings: Settings::default() })
+    pub fn new(system: System, solver: Solver) -> Result<Self, SystemError> {
+        Ok(Self { problem: Problem::new(system)?, solver, settings: Settings::default() })
     }
 
     /// How many steps the bounded search takes. The default is 100.
@@ -149,7 +148,7 @@ pub(super) fn prove(
     assumptions: &[Expr],
     budget: &Budget,
 ) -> Result<InvariantVerdict, Error> {
-    let Problem { system: System { terms, .. }, relations } = problem;
+    let Problem { system: System { terms, .. }, relations, .. } = problem;
     let conditions = [invariant]
         .into_iter()
         .chain(assumptions.iter().copied())
@@ -170,21 +169,20 @@ pub(super) fn prove(
     let mut unrolling = None;
     let ending = match failing_start(goal, start_fails) {
         Ok(Some(row)) => {
-            return Err(problem.fault(&Rows::default(), &problem.relations.start.evaluated, &row, &row));
+            return Err(problem.fault(&Legs::default(), &problem.relations.start.evaluated, &row, &row));
         }
         Ok(None) => search(goal, settings, &mut unrolling),
         Err(reason) => Err(reason),
     };
-    let rows = |rows| Rows { rows, ..Rows::default() };
     match (ending, unrolling) {
         (Ok(Ending::Proved(method, link)), _) => Ok(InvariantVerdict::Holds {
             method,
             solver: link.solver(),
             used: link.used.into_iter().collect(),
         }),
-        (Ok(Ending::Reached(found)), _) => violated(problem, &rows(found), &evaluated),
+        (Ok(Ending::Reached(found)), _) => violated(problem, &found, &evaluated),
         (Err(GaveUp(reason)), Some(Unrolling { offending: Some(found), depth, .. })) => {
-            Ok(match problem.steps(&rows(found)) {
+            Ok(match problem.steps(&Legs::listed(&problem.system.terms, found, None)) {
                 Ok(step) => InvariantVerdict::Unproved { step, depth: depth as u64, reason },
                 Err(_) => InvariantVerdict::Unknown(reason),
             })
@@ -250,22 +248,24 @@ fn search<'a>(
 }
 
 /// Replays a run whose end is bad. The first of `evaluated` is the invariant, and the rest are assumed.
-fn violated(problem: &Problem, found: &Rows, evaluated: &[Id]) -> Result<InvariantVerdict, Error> {
+fn violated(problem: &Problem, found: &[Row], evaluated: &[Id]) -> Result<InvariantVerdict, Error> {
     let terms = &problem.system.terms;
-    for (position, now) in found.rows.iter().enumerate() {
-        let next = found.rows.get(position + 1);
+    for (position, now) in found.iter().enumerate() {
+        let next = found.get(position + 1);
         let is_due = |&id: &Id| next.is_some() || !terms.uses(id).step();
         let faults = problem.relations.step.evaluated.iter().filter(|_| next.is_some());
         let due = Vec::from_iter(evaluated.iter().copied().filter(is_due).chain(faults.copied()));
         let mut evaluator = Evaluator::new(terms, now, next.unwrap_or(now));
         if due.iter().any(|&id| evaluator.number(id).is_err()) {
-            let before = Rows { rows: found.rows[..=position].to_vec(), ..Rows::default() };
+            let before = Legs::listed(terms, found[..=position].to_vec(), None);
             return Err(problem.fault(&before, &due, now, next.unwrap_or(now)));
         } else if evaluated[1..].iter().copied().filter(is_due).any(|id| evaluator.holds(id) != Ok(true)) {
             return Err(CheckError::Replay("it does not meet an assumption".into()));
         }
     }
-    problem.breaking(found, terms.expr(evaluated[0])).map(InvariantVerdict::Refuted)
+    problem
+        .breaking(&Legs::listed(terms, found.to_vec(), None), terms.expr(evaluated[0]))
+        .map(InvariantVerdict::Refuted)
 }
 
 impl fmt::Display for Method {

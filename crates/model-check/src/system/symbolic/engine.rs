@@ -21,6 +21,8 @@ use crate::{Ctl, Delay, Extremum, Property, Stats, Verdict};
 
 /// Spaces hold nodes, so only the latest few are kept.
 const MOST_SPACES: usize = 4;
+/// Counting the states is worth this much work even after an easy question.
+const LEAST_COUNTING: u64 = 1 << 16;
 
 /// What the engine has worked out so far.
 pub(super) struct Knowledge {
@@ -72,7 +74,37 @@ impl Session<'_> {
         Ok(core.with(self.problem, atoms.into_iter().map(Expr::index)))
     }
 
-    /// Puts in use a complete space that covers the cone, and shows `safety` each of its rings.
+    /// How well the order of the variables suits a question: how many steps of reachability the allowance buys,
+    /// or if it buys them all, how much of it is left.
+    pub(super) fn merit(&mut self, atoms: &[Expr], budget: &Budget) -> (bool, u64) {
+        let space = self.cone(atoms.iter().copied(), budget);
+        let encoder = &mut self.known.encoder;
+        let Ok(mut space) = space.and_then(|cone| Space::new(encoder, self.problem, cone)) else {
+            return (false, 0);
+        };
+        while !space.is_complete {
+            if space.grow(encoder, self.problem).is_err() {
+                return (false, space.rings.len() as u64);
+            }
+        }
+        (true, u64::MAX - encoder.manager.work())
+    }
+
+    /// Counts the states once the questions are answered, if that adds little to the work that they took.
+    pub(super) fn count_if_cheap(&mut self, budget: &Budget) -> Result<(), Error> {
+        if self.known.stats.is_complete {
+            return Ok(());
+        }
+        let (allowance, abandoned) = (self.known.allowance, self.known.abandoned.len());
+        self.known.allowance = (self.known.encoder.manager.work() / 8).max(LEAST_COUNTING).min(allowance);
+        let counted = self.explore(Cone::whole(self.problem), &mut Safety::new(&[]), budget);
+        self.known.allowance = allowance;
+        self.known.abandoned.truncate(abandoned);
+        or_stopped(counted, |_| ())
+    }
+
+    /// Puts in use a complete space that covers the cone, and shows `safety` each of its rings. The search may end
+    /// sooner if that refutes all its properties.
     fn explore(&mut self, cone: Cone, safety: &mut Safety<'_>, budget: &Budget) -> Found<()> {
         let Knowledge { encoder, spaces, abandoned, stats, allowance, .. } = self.known;
         encoder.manager.allow(*allowance, budget);
@@ -96,6 +128,9 @@ impl Session<'_> {
             let mut growing = || {
                 while !space.is_complete {
                     safety.judge(encoder, self.problem, &space, false)?;
+                    if safety.is_all_refuted() && !space.may_fail() {
+                        break;
+                    }
                     space.grow(encoder, self.problem)?;
                 }
                 Ok::<_, Halt<_, _>>(())
@@ -110,7 +145,10 @@ impl Session<'_> {
             }
         });
         encoder.forget();
-        spaces.push(Explored { space: space?, fair: None, latest: None });
+        let space = space?;
+        if space.is_complete {
+            spaces.push(Explored { space, fair: None, latest: None });
+        }
         spaces.drain(..spaces.len().saturating_sub(MOST_SPACES));
         Ok(())
     }
@@ -188,16 +226,23 @@ impl Engine<Expr> for Session<'_> {
     type Run = SystemRun;
     type Error = Fault;
 
-    /// The whole system comes first, so that its states are counted where that is cheap.
+    /// One search serves all properties if it can. With no question at all, it counts the states.
     fn safety(
         &mut self,
         properties: &[&Property<Expr>],
-        _: bool,
+        temporal_next: bool,
         budget: &Budget,
     ) -> Result<Vec<Verdict<SystemRun>>, Error> {
+        if properties.is_empty() && temporal_next {
+            return Ok(Vec::new());
+        }
         let mut safety = Safety::new(properties);
-        let whole = self.explore(Cone::whole(self.problem), &mut safety, budget);
-        or_stopped(whole, |reason| safety.give_up(reason))?;
+        let cone = match properties {
+            [] => Ok(Cone::whole(self.problem)),
+            _ => self.cone(properties.iter().flat_map(|property| atoms(property)), budget),
+        };
+        let together = cone.and_then(|cone| self.explore(cone, &mut safety, budget));
+        or_stopped(together, |reason| safety.give_up(reason))?;
         let mut verdicts = safety.verdicts();
         for (verdict, property) in verdicts.iter_mut().zip(properties) {
             if matches!(verdict, Verdict::Unknown(_)) {
@@ -225,7 +270,7 @@ impl Engine<Expr> for Session<'_> {
         // The answer is known, so no other engine could do better.
         sets.encoder.manager.allow(u64::MAX, budget);
         let lasso = violations.lasso(&sets.encoder.manager, sets.space, sets.fair, width)?;
-        Ok(Some(sets.problem.violating(&sets.space.lasso(sets.encoder, sets.problem, &lasso), formula)?))
+        Ok(Some(sets.problem.violating(&sets.space.lasso(sets.encoder, sets.problem, lasso), formula)?))
     }
 
     fn is_violated(&mut self, formula: &Formula<Expr>, budget: &Budget) -> Found<bool> {

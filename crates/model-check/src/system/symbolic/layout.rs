@@ -5,7 +5,7 @@
 use num_bigint::BigInt;
 
 use super::manager::{Bdd, Done, Level, Manager, Point};
-use super::order::groups;
+use super::order::Order;
 use crate::system::backend::{Refusal, Reply};
 use crate::system::bits::Arithmetic;
 use crate::system::replay::{Problem, Row};
@@ -24,8 +24,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Each `attempt` may give another order.
-    pub(super) fn new(problem: &Problem, attempt: u32) -> Reply<Self> {
+    pub(super) fn new(problem: &Problem, order: Order) -> Reply<Self> {
         let variables = &problem.system.terms.variables;
         let bits: Option<Vec<u32>> = variables.iter().map(|variable| variable.members.bits()).collect();
         let bits = bits.ok_or(Refusal::Unable("the BDD engine needs variables with finite domains"))?;
@@ -37,7 +36,7 @@ impl Layout {
             states: (0..TESTER_BITS).map(|bit| 2 * bit).collect(),
             depth: 2 * TESTER_BITS,
         };
-        for group in groups(problem, &bits, attempt) {
+        for group in order.groups(problem, &bits) {
             for bit in (0..group.iter().map(|&variable| bits[variable]).max().unwrap_or(0)).rev() {
                 for &variable in group.iter().filter(|&&variable| bit < bits[variable]) {
                     let is_state = !variables[variable].is_input;

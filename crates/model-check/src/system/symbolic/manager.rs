@@ -57,6 +57,8 @@ pub(super) struct Manager {
     collections: AtomicU64,
     /// How much more work may be done. It is counted, not timed, so that results repeat.
     allowance: AtomicU64,
+    /// All that has been done.
+    work: AtomicU64,
 }
 
 impl From<bool> for Bdd {
@@ -155,6 +157,7 @@ impl Manager {
             collect_at: FEWEST_COLLECTED.min(capacity / 2).into(),
             collections: 0.into(),
             allowance: u64::MAX.into(),
+            work: 0.into(),
         })
     }
 
@@ -162,6 +165,10 @@ impl Manager {
     pub(super) fn allow(&mut self, allowance: u64, budget: &Budget) {
         self.budget = budget.clone();
         *self.allowance.get_mut() = allowance;
+    }
+
+    pub(super) fn work(&self) -> u64 {
+        self.work.load(Relaxed)
     }
 
     pub(super) fn budget(&self) -> &Budget {
@@ -193,6 +200,7 @@ impl Manager {
             self.nodes.store(u64::MAX, Relaxed);
             return Err(self.full);
         }
+        self.work.fetch_add(work, Relaxed);
         let before = self.allowance.load(Relaxed);
         let after = before.saturating_sub(work);
         self.allowance.store(after, Relaxed);

@@ -24,6 +24,11 @@ impl<'a> Safety<'a> {
         self.verdicts.contains(&None)
     }
 
+    pub(super) fn is_all_refuted(&self) -> bool {
+        !self.verdicts.is_empty()
+            && self.verdicts.iter().all(|verdict| matches!(verdict, Some(Verdict::Refuted(_))))
+    }
+
     /// Looks at the last ring, or at all of them. In a complete space, what is not refuted then holds.
     pub(super) fn judge(
         &mut self,

@@ -5,10 +5,12 @@ use certes_base::Progress;
 use super::encode::Encoder;
 use super::fair::{Hull, Lasso};
 use super::graph::{Graph, Heading, Traced, Walk};
-use super::manager::{Bdd, Done, Level, Manager};
+use super::manager::{Bdd, Done, Level, Manager, Point};
+use crate::run::tighten;
 use crate::system::cone::Cone;
+use crate::system::legs::Legs;
 use crate::system::relation::Relation;
-use crate::system::replay::{Problem, Rows};
+use crate::system::replay::Problem;
 use crate::system::terms::Id;
 use crate::system::{Fault, SystemRun};
 use crate::verdict::Halt;
@@ -58,7 +60,7 @@ impl Space {
             if let Some(point) = encoder.manager.pick(&encoder.manager.and(&initial, &cause)?) {
                 let row = encoder.layout.row(&problem.system.terms, &point, false);
                 return Err(problem
-                    .fault(&Rows::default(), &problem.relations.start.evaluated, &row, &row)
+                    .fault(&Legs::default(), &problem.relations.start.evaluated, &row, &row)
                     .into());
             }
         }
@@ -68,6 +70,11 @@ impl Space {
         let graph = Graph::new(&encoder.manager, step, states, inputs)?;
         let rings = Vec::from_iter(Some(initial.clone()).filter(|initial| !initial.is_empty()));
         Ok(Self { cone, graph, is_complete: rings.is_empty(), rings, reached: initial, failing })
+    }
+
+    /// Whether some step, reachable or not, fails.
+    pub(super) fn may_fail(&self) -> bool {
+        !self.failing.is_empty()
     }
 
     /// Adds the next ring, or finds that there is none.
@@ -145,19 +152,27 @@ impl Space {
         Ok(encoder.condition(&problem.system.terms, atom)?)
     }
 
-    pub(super) fn finite(&self, encoder: &Encoder, problem: &Problem, walk: Walk) -> Rows {
-        let rows = walk
-            .steps
-            .iter()
-            .chain([&walk.end])
-            .map(|point| encoder.layout.row(&problem.system.terms, point, false));
-        self.cone.completed(problem, Rows { rows: rows.collect(), ..Rows::default() })
+    pub(super) fn finite(&self, encoder: &Encoder, problem: &Problem, walk: Walk) -> Legs {
+        self.run(encoder, problem, walk.steps.iter().chain([&walk.end]), None)
     }
 
-    pub(super) fn lasso(&self, encoder: &Encoder, problem: &Problem, lasso: &Lasso) -> Rows {
-        let rows = lasso.steps.iter().map(|point| encoder.layout.row(&problem.system.terms, point, false));
-        let rows = Rows { rows: rows.collect(), loop_start: Some(lasso.loop_start), ..Rows::default() };
-        self.cone.completed(problem, rows.tightened())
+    pub(super) fn lasso(&self, encoder: &Encoder, problem: &Problem, mut lasso: Lasso) -> Legs {
+        let levels = encoder.layout.levels.concat();
+        let same = |a: &Point, b: &Point| levels.iter().all(|&level| a[level as usize] == b[level as usize]);
+        let loop_start = tighten(&mut lasso.steps, lasso.loop_start, same);
+        self.run(encoder, problem, lasso.steps.iter(), Some(loop_start))
+    }
+
+    fn run<'a>(
+        &self,
+        encoder: &Encoder,
+        problem: &Problem,
+        points: impl Iterator<Item = &'a Point>,
+        loop_start: Option<usize>,
+    ) -> Legs {
+        let terms = &problem.system.terms;
+        let rows = points.map(|point| encoder.layout.row(terms, point, false));
+        self.cone.completed(problem, Legs::listed(terms, rows, loop_start))
     }
 }
 
@@ -221,7 +236,7 @@ fn parts(encoder: &mut Encoder, problem: &Problem, relation: &Relation, cone: &C
 
 /// The conditions under which a part of the relation fails, leaving out those that no values meet.
 fn failures(encoder: &mut Encoder, problem: &mut Problem, is_step: bool, cone: &Cone) -> Done<Vec<Bdd>> {
-    let Problem { system, relations } = problem;
+    let Problem { system, relations, .. } = problem;
     let mut causes = Vec::new();
     for &id in if is_step { &relations.step.evaluated } else { &relations.start.evaluated } {
         let fails = system.terms.fails(id);

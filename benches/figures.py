@@ -10,24 +10,16 @@ import random
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from recordings import logs, monitors, recordings, reelay
 from timer_tables import engines, timer_families, timer_peers, timers
-from timing import ROOT, Cost, median, once, saying, seconds, table
+from timing import ROOT, Cost, certes, median, once, saying, seconds, table
 
-CERTES = ROOT / "target/release/certes"
 Given = argparse.Namespace
-
-
-def certes(*arguments: str | Path, runs: int, verdicts: tuple[str, ...] = ("holds",)) -> Cost:
-    cost = median([CERTES, *arguments, "--json"], runs)
-    if json.loads(cost.output)["verdict"] not in verdicts:
-        sys.exit(f"certes {' '.join(map(str, arguments))}: the verdict is not {' or '.join(verdicts)}")
-    return cost
 
 
 def criterion(bench: str) -> dict[str, float]:
@@ -45,13 +37,6 @@ def cases(given: Given, index: str) -> tuple[Path, list[dict[str, Any]]]:
 
 def peer(name: str, path: Path | None) -> str:
     return name if path else f"{name}, as recorded"
-
-
-def reelay() -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, "reelay"], check=True)
-        script = ROOT / "benches/reelay_peer.py"
-        return float(subprocess.check_output([sys.executable, script], env={"PYTHONPATH": folder}, text=True).split()[0])
 
 
 def long_log() -> Cost:
@@ -79,48 +64,6 @@ def traces(_: Given) -> str:
          "its ten signals are 25 MB of bits"),
         ("weaken on [a model](../benches/models/conveyor.smv) of 502,500 states", seconds(found["conveyor/auto"]),
          f"the explicit engine, with no cone of influence: {seconds(found['conveyor/explicit'])}"),
-    )
-
-
-def write_log(path: Path, rows: int, span: int, padding: int = 0) -> Path:
-    """The same calls and answers at uneven times over `span` nanoseconds, as CSV or JSON Lines by the path's ending."""
-    rng, step, note = random.Random(1), span // rows, "x" * padding
-    with path.open("w", encoding="utf-8") as file:
-        file.write("time_ns,p,q\n" if path.suffix == ".csv" else "")
-        for row in range(rows):
-            time = row * step + int(rng.random() * step)
-            p, q = int(rng.random() < 0.25), int(rng.random() < 0.02 or row == rows - 1)
-            extra = f',"note":"{note}"' if padding else ""
-            file.write(f"{time},{p},{q}\n" if path.suffix == ".csv" else f'{{"time_ns":{time},"p":{p},"q":{q}{extra}}}\n')
-    return path
-
-
-def logs(_: Given) -> str:
-    second, year, million = 10**9, 365 * 86_400 * 10**9, 10**6
-    with tempfile.TemporaryDirectory() as folder:
-
-        def weaken(name: str, rows: int, span: int, padding: int = 0) -> Cost:
-            log = write_log(Path(folder, name), rows, span, padding)
-            job = ["weaken", "--trace", log, "--time", "time_ns", "--mtl", "G(p -> F[0,1ns] q)"]
-            return saying(certes(*job, runs=7), "weakened")
-
-        short, long = weaken("a.csv", million, second), weaken("a.csv", million, year)
-        tenfold, json = weaken("a.csv", 10 * million, 10 * second), weaken("a.jsonl", 10 * million, 10 * second)
-        plain, padded = weaken("a.jsonl", million, second), weaken("a.jsonl", million, second, padding=500)
-        # reelay's requirement, with a row every microsecond on average.
-        log = write_log(Path(folder, "a.csv"), million, second)
-        judged = certes("eval", "--trace", log, "--time", "time_ns", "--mtl", "G(q -> O[0,100us] p)", runs=7)
-    theirs = reelay()
-    return table(
-        ("Job", "Time", "Memory", "Beside"),
-        ("weaken on a CSV of 10^6 rows that span a second", seconds(short.cpu), f"{short.megabytes:.0f} MB", ""),
-        ("the same rows over a year", seconds(long.cpu), f"{long.megabytes:.0f} MB", f"{long.cpu / short.cpu:.2f} times a second's"),
-        ("10^7 rows", seconds(tenfold.cpu), f"{tenfold.megabytes:.0f} MB", f"{tenfold.cpu / short.cpu:.1f} times 10^6 rows"),
-        ("those as JSON Lines", seconds(json.cpu), f"{json.megabytes:.0f} MB", f"{json.cpu / tenfold.cpu:.1f} times the CSV"),
-        ("10^6 rows of JSON Lines with 500 MB of other text", seconds(padded.cpu), f"{padded.megabytes:.0f} MB",
-         f"without it: {plain.megabytes:.0f} MB"),
-        ("judge `G(q -> O[0,100us] p)` on the first CSV", seconds(judged.cpu), f"{judged.megabytes:.0f} MB",
-         f"`reelay`, in steps and with its rows in memory, takes {theirs / judged.cpu:.1f} times as long"),
     )
 
 
@@ -226,7 +169,8 @@ def assurance(_: Given) -> str:
     return table(("Claims", "Build", "Judge", "Searching beneath each claim"), *rows)
 
 
-OWN: list[Callable[[Given], str]] = [traces, logs, timer_families, rust_models, programs, controllers, assurance]
+OWN: list[Callable[[Given], str]] = [traces, logs, recordings, monitors, timer_families, rust_models,
+                                     programs, controllers, assurance]
 ON_CORPUS: list[Callable[[Given], str]] = [weakening, timers, timer_peers, engines, smv, tla, heyvl]
 
 
@@ -236,7 +180,8 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=tables, help="measure this table alone; may be repeated")
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
     for name, what in [("corpus", "the folder of the corpus"), ("nusmv", "NuSMV's program"), ("tlc", "tla2tools.jar"),
-                       ("tchecker", "TChecker's tck-reach"), ("caesar", "Caesar's program"),
+                       ("c2po", "R2U2's compiler, c2po.py"), ("caesar", "Caesar's program"),
+                       ("tchecker", "TChecker's tck-reach"),
                        ("cegiw", "CEGIW's checkout, with its .venv")]:
         parser.add_argument(f"--{name}", type=lambda path: Path(path).resolve(), metavar="PATH", help=what)
     given, page = parser.parse_args(), ROOT / "docs/performance.md"

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from string import Template
 
-from timing import ROOT, Command, Cost, median, once, saying, seconds, table
+from timing import CERTES, ROOT, Command, Cost, median, once, saying, seconds, table
 
-CERTES = ROOT / "target/release/certes"
 Given = argparse.Namespace
 # The seconds after which a search is given up.
 PATIENCE = 20
+PEERS_PATIENCE = 5
 
 
 def weakenings(given: Given, unit: int) -> Iterator[tuple[str, str]]:
@@ -39,8 +39,8 @@ def timers(given: Given) -> str:
         small, large = (saying(weaken(given.corpus / "timers" / model, formula, f"--const=unit={unit}", runs=11), "weakened")
                         for unit in (10, 60000))
         trigger, operator = re.findall(r"^G\(\((.*?)\) -> ([FG])", formula)[0]
-        rows.append([model, f"`{operator}` after `{trigger}`", seconds(small.clock), seconds(large.clock),
-                     f"{large.clock / small.clock:.2f}", f"{large.megabytes:.0f} MB", f"{bound(large):,}"])
+        rows.append([model, f"`{operator}` after `{trigger}`", seconds(small.cpu), seconds(large.cpu),
+                     f"{large.cpu / small.cpu:.2f}", f"{large.megabytes:.0f} MB", f"{bound(large):,}"])
     return table(*rows)
 
 
@@ -48,8 +48,10 @@ def nusmv_computes(given: Given, model: Path, formula: str, unit: int, expected:
     start, goal = re.findall(r"^G\(\((.*)\) -> F\[0,1\] \((.*)\)\)$", formula)[0]
     text = model.read_text("utf-8").replace("unit := 1000", f"unit := {unit}")
     (folder / "compute.smv").write_text(f"{text}\nCOMPUTE MAX [{start}, {goal}]\n", "utf-8")
-    cost = once(["timeout", str(PATIENCE), given.nusmv, "-dcx", folder / "compute.smv"])
-    return f"over {PATIENCE} s" if cost.clock >= PATIENCE else seconds(saying(cost, f" is {expected}").clock)
+    cost = once(["prlimit", f"--cpu={PEERS_PATIENCE}", given.nusmv, "-dcx", folder / "compute.smv"])
+    if "-- the result" not in cost.output and cost.cpu > PEERS_PATIENCE / 2:
+        return f"over {PEERS_PATIENCE} s"
+    return seconds(saying(cost, f" is {expected}").cpu)
 
 
 def tchecker_confirms(given: Given, model: Path, unit: int, expected: int, folder: Path) -> float:
@@ -60,7 +62,7 @@ def tchecker_confirms(given: Given, model: Path, unit: int, expected: int, folde
         (folder / "restated.tck").write_text(restated.substitute(limits, bound=limit), "utf-8")
         command = [given.tchecker, "-a", "covreach", "-l", "late", folder / "restated.tck"]
         cost = saying(median(command, 21), f"REACHABLE {answer}")
-    return cost.clock
+    return cost.cpu
 
 
 def timer_peers(given: Given) -> str:
@@ -73,8 +75,8 @@ def timer_peers(given: Given) -> str:
                 found = bound(ours) or 0
                 nusmv = nusmv_computes(given, path, formula, unit, found, folder) if given.nusmv else ""
                 theirs = tchecker_confirms(given, path, unit, found, folder) if given.tchecker else None
-                rows.append([model, f"{unit:,}", seconds(ours.clock), nusmv,
-                             *((seconds(theirs), f"{ours.clock / theirs:.1f}") if theirs else ("", ""))])
+                rows.append([model, f"{unit:,}", seconds(ours.cpu), nusmv,
+                             *((seconds(theirs), f"{ours.cpu / theirs:.1f}") if theirs else ("", ""))])
     return table(*rows)
 
 
@@ -117,7 +119,7 @@ def timer_families(_: Given) -> str:
                 if bound(cost) is None:
                     cells.append(f"over {PATIENCE} s")
                     break
-                cells.append(seconds(saying(cost, f"[0,{expected(count)}] holds").clock))
+                cells.append(seconds(saying(cost, f"[0,{expected(count)}] holds").cpu))
             rows.append([name, *cells, *[""] * (len(counts) - len(cells))])
     return table(*rows)
 
@@ -136,19 +138,22 @@ def suites(given: Given) -> Iterator[tuple[str, str, Path, Command]]:
 
 def engines(given: Given) -> str:
     """An engine that takes longer than `auto` is stopped there, since it is not what `auto` is measured against."""
-    found: dict[str, list[tuple[float, float, str]]] = {}
+    found: dict[str, list[tuple[Cost, Cost, str]]] = {}
     for suite, name, folder, arguments in suites(given):
-        auto = median([CERTES, *arguments, "--json"], 3, folder)
-        best = auto.clock
+        command = [CERTES, *arguments, "--json"]
+        best = auto = once(command, folder)
         for engine in ("explicit", "timer", "bdd", "smt"):
-            alone = once([CERTES, *arguments, "--json", "--engine", engine, f"--timeout={auto.clock + 0.01:.3f}"], folder)
-            if json.loads(alone.output).get("stats", {}).get("complete"):
-                best = min(best, alone.clock)
-        found.setdefault(suite, []).append((auto.clock, best, name))
-    rows = [["Suite", "Cases", "`auto`", "The best engine for each", "Over three times that and 20 ms", "Nearest to that limit"]]
+            alone = once([*command, "--engine", engine, f"--timeout={auto.clock + 0.01:.3f}"], folder)
+            report = json.loads(alone.output)
+            # A model with no property only has its states counted, which not every engine does.
+            is_done = report["stats"].get("complete") and (report["claims"] or "distinct_states" in report["stats"])
+            if is_done and report["verdict"] == json.loads(auto.output)["verdict"]:
+                best = min(best, alone, key=lambda cost: cost.cpu)
+        found.setdefault(suite, []).append((auto, best, Path(name).stem))
+    rows = [["Suite", "Cases", "`auto`", "The best engine for each", "Over three times that and 20 ms"]]
     for suite, cases in found.items():
-        taken, least, name = max(cases, key=lambda case: case[0] / (3 * case[1] + 0.02))
-        rows.append([f"`{suite}`", str(len(cases)), *(seconds(sum(case[at] for case in cases)) for at in (0, 1)),
-                     str(sum(auto > 3 * best + 0.02 for auto, best, _ in cases)),
-                     f"`{Path(name).stem}`: {seconds(taken)} against {seconds(least)}"])
+        totals = sum(auto.cpu for auto, _, _ in cases), sum(best.cpu for _, best, _ in cases)
+        slow = [f"`{name}`: {seconds(auto.cpu)} against {seconds(best.cpu)}"
+                for auto, best, name in cases if auto.cpu > 3 * best.cpu + 0.02]
+        rows.append([f"`{suite}`", str(len(cases)), *map(seconds, totals), "; ".join(slow) or "none"])
     return table(*rows)

@@ -1,5 +1,6 @@
 """Measures whole processes, and prints figures."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CERTES = ROOT / "target/release/certes"
 Command = Sequence[str | Path]
 
 
@@ -38,6 +40,13 @@ def median(command: Command, runs: int, folder: Path = ROOT) -> Cost:
     costs = [once(command, folder) for _ in range(runs)]
     cpu, clock, megabytes = (statistics.median(each) for each in zip(*((c.cpu, c.clock, c.megabytes) for c in costs)))
     return Cost(cpu, clock, megabytes, costs[0].output)
+
+
+def certes(*arguments: str | Path, runs: int, verdicts: tuple[str, ...] = ("holds",)) -> Cost:
+    cost = median([CERTES, *arguments, "--json"], runs)
+    if json.loads(cost.output)["verdict"] not in verdicts:
+        sys.exit(f"certes {' '.join(map(str, arguments))}: the verdict is not {' or '.join(verdicts)}")
+    return cost
 
 
 def saying(cost: Cost, *words: str) -> Cost:

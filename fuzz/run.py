@@ -1,7 +1,7 @@
 """Fuzzes targets, one after another: `python3 fuzz/run.py [--seconds N] [TARGET...]`.
 
 Seeds come from `examples/` and `fuzz/seeds.txt`, and each dictionary from the short strings in the source of the
-target's parser. Inputs that were found, and those that fail, are kept in the work folder.
+target's parser. A seed has other bytes as `<<hex 00 ff>>`. Inputs that were found, and those that fail, are kept in the work folder.
 """
 
 import argparse
@@ -20,6 +20,7 @@ TARGETS = {
     "formula": ("mtl-core lang-smv/src/parser", ""),
     "requirements": ("lang-requirements mtl-core", "req"),
     "traces": ("lasso/src/read", "csv jsonl"),
+    "recordings": ("log/src/recording", "vcd"),
     "smv": ("lang-smv", "smv"),
     "tla": ("lang-tla", "tla+cfg"),
     "logika": ("lang-logika", "sc"),
@@ -39,7 +40,8 @@ def seeds(target: str, folders: list[Path]) -> Iterator[bytes]:
     _, *parts = re.split(r"^@@ (\w+)\n", (ROOT / "fuzz/seeds.txt").read_text(), flags=re.MULTILINE)
     for name, text in zip(parts[::2], parts[1::2], strict=True):
         if name == target:
-            yield text.replace("\n@@\n", "\n\f").encode()
+            seed = text.replace("\n@@\n", "\n\f").encode()
+            yield re.sub(rb"<<hex (.*?)>>\n?", lambda found: bytes.fromhex(found[1].decode()), seed)
 
 
 def dictionary(target: str) -> str:

@@ -25,7 +25,7 @@ ALLOWED = {
     "lang-tla": "syntax model-check",
     "report": "assurance syntax mtl-core lasso",
     "driver": "assurance syntax lasso model-check smt-bridge report lang-requirements"
-    " vcgen? expectation? lang-heyvl? lang-logika? lang-scan? lang-smv? lang-tla?",
+    " vcgen? expectation? lang-heyvl? lang-logika? lang-scan? lang-smv? lang-tla? log?",
     "lsp": "driver report",
     "cli": "driver report lsp",
 }

@@ -3,11 +3,12 @@
 use std::num::ParseIntError;
 use std::path::{Path, PathBuf};
 
+use certes_driver::report::Alert;
 use certes_driver::{Budget, Driver, Explain, Input, Options, Report};
 
 use crate::flags::{
-    BoundArgs, ControllerArgs, FloorArgs, FollowArgs, FormulaArgs, ModelArgs, RequirementArgs, SolverArgs,
-    TraceArgs,
+    BoundArgs, ControllerArgs, FileArgs, FloorArgs, FollowArgs, FormulaArgs, GateArgs, ModelArgs,
+    RequirementArgs, SolverArgs, TraceArgs,
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -16,6 +17,10 @@ pub(crate) enum Command {
     Weaken(Weaken),
     /// Judge requirements on recorded runs
     Eval(Eval),
+    /// Judge requirements on CSV or JSON Lines from standard input, and tell of each violation at once
+    Monitor(Monitor),
+    /// List the names, types and rates of the signals in a log or a recording
+    Signals(Signals),
     /// Check a model's specifications, or a formula
     Check(Check),
     /// Prove the loops, contracts and assertions of programs
@@ -31,7 +36,7 @@ pub(crate) enum Command {
 #[command(mut_arg("trace", |trace| trace.conflicts_with("model_options")))]
 pub(crate) struct Weaken {
     /// The model, all of whose fair runs must meet the bound
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["trace_options", "time_unit", "dates", "sort", "trace_number"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["trace_options", "time_unit", "dates", "sort", "trace_number", "dbc"])]
     model: Option<PathBuf>,
     #[command(flatten)]
     requirements: RequirementArgs,
@@ -41,6 +46,8 @@ pub(crate) struct Weaken {
     search: ModelArgs,
     #[command(flatten)]
     traces: TraceArgs,
+    #[command(flatten)]
+    gate: GateArgs,
 }
 
 #[derive(Debug, clap::Args)]
@@ -53,11 +60,42 @@ pub(crate) struct Eval {
 }
 
 #[derive(Debug, clap::Args)]
+#[command(mut_args(without_file))]
+pub(crate) struct Monitor {
+    #[command(flatten)]
+    requirements: RequirementArgs,
+    #[command(flatten)]
+    traces: TraceArgs,
+}
+
+/// A monitor has the flags of `eval`. Those that need a whole file are refused with the reason, and not offered.
+fn without_file(flag: clap::Arg) -> clap::Arg {
+    match flag.get_id().as_str() {
+        "trace" => flag.hide(true).value_parser(|file: &str| match file {
+            "-" => Ok(PathBuf::from(file)),
+            _ => Err("a monitor reads standard input"),
+        }),
+        "time" => flag.requires(clap::builder::Resettable::Reset),
+        "loop_start" | "per" | "merge" | "sort" | "trace_number" | "dbc" => flag.hide(true),
+        _ => flag,
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Signals {
+    /// The log, the recording or the bag's folder
+    #[arg(value_name = "FILE")]
+    trace: PathBuf,
+    #[command(flatten)]
+    file: FileArgs,
+}
+
+#[derive(Debug, clap::Args)]
 pub(crate) struct Check {
     /// The model. With --mtl or --requirements, its own specifications are set aside
     file: PathBuf,
     /// Go on after a violation, until every property and every instance has its verdict
-    #[arg(long, conflicts_with = "mtl")]
+    #[arg(long)]
     keep_going: bool,
     /// Store 64 bits for each state of a TLA+ model, at a small risk that each claim states
     #[arg(long, conflicts_with_all = ["mtl", "trace"])]
@@ -169,13 +207,15 @@ impl From<Format> for certes_driver::Format {
 }
 
 impl Command {
-    pub(crate) fn run(self, mut options: Options, budget: &Budget) -> Report {
+    /// `alert` is told what a monitor finds, as it does.
+    pub(crate) fn run(self, mut options: Options, budget: &Budget, alert: impl FnMut(&Alert)) -> Report {
         let driver = Driver::new();
         let options = &mut options;
         match self {
             Self::Weaken(args) => {
                 args.requirements.fill(options);
                 args.bounds.fill(options);
+                args.gate.fill(options);
                 args.search.fill(options);
                 let logs = args.traces.fill(options);
                 match &args.model {
@@ -190,6 +230,15 @@ impl Command {
                 args.requirements.fill(options);
                 let logs = args.traces.fill(options);
                 driver.eval(&logs, options, budget)
+            }
+            Self::Monitor(args) => {
+                args.requirements.fill(options);
+                args.traces.fill(options);
+                driver.monitor(std::io::stdin(), options, budget, alert)
+            }
+            Self::Signals(args) => {
+                args.file.fill(options);
+                driver.signals(&args.trace, options, budget)
             }
             Self::Check(args) => {
                 args.requirements.fill(options);

@@ -9,7 +9,7 @@ use certes_driver::assurance::{Judgement, write_atomically};
 use certes_driver::{Diagnostic, Report, report};
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-const JUDGING: &[&str] = &["weaken", "eval", "check", "verify", "assure"];
+const JUDGING: &[&str] = &["weaken", "eval", "monitor", "check", "verify", "assure"];
 
 struct Format {
     flag: &'static str,
@@ -17,49 +17,86 @@ struct Format {
     commands: &'static [&'static str],
     /// Gives nothing for a run that ended too early.
     render: fn(&Report) -> Option<String>,
-    /// How its files are known, if it is written even by a run that could not name all its inputs.
-    marks: Option<Marks>,
+    marks: Marks,
 }
 
+/// How the files of a format are known. No other file is replaced.
 struct Marks {
+    /// Those that no input has.
     extensions: &'static [&'static str],
     /// Stands near the start of every file that we write.
     signature: &'static str,
 }
 
-const fn of_case(flag: &'static str, help: &'static str, render: fn(&Report) -> Option<String>) -> Format {
-    Format { flag, help, commands: &["assure"], render, marks: None }
+const fn of_case(
+    flag: &'static str,
+    help: &'static str,
+    render: fn(&Report) -> Option<String>,
+    marks: Marks,
+) -> Format {
+    Format { flag, help, commands: &["assure"], render, marks }
+}
+
+const fn marks(extensions: &'static [&'static str], signature: &'static str) -> Marks {
+    Marks { extensions, signature }
 }
 
 fn judgement(report: &Report) -> Option<Judgement<'_>> {
     report.assurance.as_ref()?.judgement()
 }
 
-static FORMATS: [Format; 7] = [
+static FORMATS: [Format; 8] = [
     Format {
         flag: "csv",
         help: "Also write the results as a table",
-        commands: &["weaken", "eval"],
+        commands: &["weaken", "eval", "monitor"],
         render: |report| (!report.claims.is_empty()).then(|| report::csv(report)),
-        marks: None,
+        marks: marks(&[], "requirement,bound,asked,achieved,"),
     },
-    of_case("save", "Write the JSON report", |report| Some(judgement(report)?.to_json())),
-    of_case("markdown", "Write the engineering report", |report| Some(judgement(report)?.to_markdown())),
-    of_case("dot", "Write the provenance graph for Graphviz", |report| Some(judgement(report)?.to_dot())),
-    of_case("csv", "Write the traceability matrix", |report| Some(judgement(report)?.case().to_csv())),
+    of_case(
+        "save",
+        "Write the JSON report",
+        |report| Some(judgement(report)?.to_json()),
+        marks(&[], r#""format": "certes-assurance""#),
+    ),
+    of_case(
+        "markdown",
+        "Write the engineering report",
+        |report| Some(judgement(report)?.to_markdown()),
+        marks(&[], "\n**The case "),
+    ),
+    of_case(
+        "dot",
+        "Write the provenance graph for Graphviz",
+        |report| Some(judgement(report)?.to_dot()),
+        marks(&["dot", "gv"], "digraph assurance {"),
+    ),
+    of_case(
+        "csv",
+        "Write the traceability matrix",
+        |report| Some(judgement(report)?.case().to_csv()),
+        marks(&[], "requirement,text,supported,"),
+    ),
     Format {
         flag: "html",
         help: "Also write a page that needs no other file",
         commands: JUDGING,
         render: |report| Some(report::html(report)),
-        marks: Some(Marks { extensions: &["html", "htm"], signature: r#"name="generator" content="Certes"# }),
+        marks: marks(&["html", "htm"], r#"name="generator" content="Certes"#),
     },
     Format {
         flag: "sarif",
         help: "Also write SARIF 2.1.0, for code scanning",
         commands: JUDGING,
         render: |report| Some(report::sarif(report)),
-        marks: Some(Marks { extensions: &["sarif"], signature: r#""name": "Certes""# }),
+        marks: marks(&["sarif"], r#""name": "Certes""#),
+    },
+    Format {
+        flag: "junit",
+        help: "Also write JUnit XML, with a test case for each requirement or claim",
+        commands: &["weaken", "eval", "monitor", "check", "verify"],
+        render: |report| Some(report::junit(report)),
+        marks: marks(&[], r#"<testsuites name="Certes">"#),
     },
 ];
 
@@ -88,7 +125,7 @@ pub(crate) fn around(matches: &ArgMatches, run: impl FnOnce() -> Report) -> Repo
         Vec::from_iter(formats(command).filter_map(|format| Some((format, paths(format.flag).next()?))));
     if let Err(refusal) = wanted.iter().try_for_each(|(format, path)| {
         keep_clear(path, others(format.flag))?;
-        format.marks.as_ref().map_or(Ok(()), |marks| marks.may_replace(path))
+        format.marks.may_replace(path)
     }) {
         return refusal.into();
     }
@@ -134,7 +171,7 @@ impl Marks {
         if is_read && (start.is_empty() || String::from_utf8_lossy(&start).contains(self.signature)) {
             return Ok(());
         }
-        let help = format!("remove it, or give a name that ends in .{}", self.extensions[0]);
-        Err(Diagnostic::error(format!("{} exists, and is not a report", path.display())).with_help(help))
+        let error = Diagnostic::error(format!("{} exists, and is not a report of this kind", path.display()));
+        Err(error.with_help("remove it, or give another name"))
     }
 }

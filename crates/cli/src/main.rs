@@ -61,6 +61,7 @@ fn main() -> ExitCode {
     let Mode::Report(command) = cli.mode else { return lsp::serve(&budget) };
     let mut options = Options::default();
     options.allow_vacuous = cli.allow_vacuous;
-    let report = export::around(&matches, || command.run(options, &budget));
+    let alert = |alert: &_| output::alert(alert, cli.json);
+    let report = export::around(&matches, || command.run(options, &budget, alert));
     output::finish(&report, cli.json)
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use certes_driver::report::{Alert, Command};
 use certes_driver::{Progress, Report, Verdict, report};
 
 const CLEAR_LINE: &str = "\r\x1b[2K";
@@ -21,6 +22,11 @@ pub(crate) fn finish(report: &Report, json: bool) -> ExitCode {
     }
 }
 
+/// Prints a violation at once. An output that fails is reported with the report.
+pub(crate) fn alert(alert: &Alert, json: bool) {
+    let _ = writeln!(io::stdout(), "{}", if json { alert.to_json() } else { alert.to_string() });
+}
+
 fn print(report: &Report, json: bool) -> io::Result<()> {
     let mut errors = io::stderr().lock();
     let terminal = errors.is_terminal();
@@ -28,7 +34,9 @@ fn print(report: &Report, json: bool) -> io::Result<()> {
         let _ = errors.write_all(CLEAR_LINE.as_bytes());
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    if json {
+    if json && report.command == Some(Command::Monitor) {
+        out.write_all(report.to_json_line().as_bytes())?;
+    } else if json {
         out.write_all(report::json(report).as_bytes())?;
     } else {
         let colour = terminal && std::env::var_os("NO_COLOR").is_none();

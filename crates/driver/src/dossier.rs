@@ -22,6 +22,8 @@ pub(crate) struct Dossier {
     offers: HashMap<usize, String>,
     /// The requirements that some claim had to change.
     missed: HashSet<String>,
+    /// The constants that the present job sets.
+    constants: Vec<(String, String)>,
 }
 
 /// Claims that share their input files, and name each other without a prefix.
@@ -72,6 +74,11 @@ impl Dossier {
         }
     }
 
+    /// The claims that follow are limited to these values, whether or not their language says so.
+    pub(crate) fn set_constants(&mut self, constants: &[(&str, &str)]) {
+        self.constants = constants.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+    }
+
     /// Adds `shown` to the report's claims, with `basis` as what it rests on.
     pub(crate) fn add(&mut self, report: &mut Report, shown: Claim, mut basis: assurance::Claim) {
         if shown.verdict != Verdict::Holds && basis.label() > Some(Label::Unsupported) {
@@ -79,6 +86,13 @@ impl Dossier {
                 "the verdict is {}",
                 shown.verdict.word()
             )));
+        }
+        if basis.scope().constants().all(|(name, _)| name == "tick") {
+            let scope = self
+                .constants
+                .iter()
+                .fold(basis.scope().clone(), |scope, (name, value)| scope.with_constant(name, value));
+            basis = basis.with_scope(scope);
         }
         if let (None, Some(file), Some(line)) = (basis.origin(), &self.current.subject, shown.line) {
             basis = basis.with_origin(format!("{file}:{line}"));

@@ -1,24 +1,26 @@
 //! One call for each job.
 
 use std::fmt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use certes_base::Budget;
 use certes_lasso::mtl::ltl::Syntax;
 use certes_model_check::Sweep;
-use certes_report::{Command, FileResult, Report, Tally};
+use certes_report::{Alert, Command, FileResult, Report, Tally};
 use certes_syntax::{Diagnostic, Source, lex};
 use indexmap::IndexSet;
 
 use crate::findings::{Failure, Findings};
 use crate::job::Job;
 use crate::language::{Format, Language};
-use crate::logs::{Log, Logs};
+use crate::logs::{self, Log, Logs, Watched};
 use crate::options::Options;
 use crate::question::Questions;
 use crate::requirement::{Reader, Requirements};
-use crate::{assure, languages, sweep, vary};
+use crate::subject::Judge;
+use crate::{assure, gate, languages, sweep, vary};
 
 /// A model or a program.
 #[derive(Clone, Debug)]
@@ -133,6 +135,35 @@ impl Driver {
         on_logs(Command::Eval, &Vec::from_iter(logs.iter().map(AsRef::as_ref)), options, budget)
     }
 
+    /// Judges the requirements on a table or JSON Lines while it comes, in bounded memory. `alert` is told of each
+    /// violation as soon as it is certain. A thread reads the input, so that the budget holds while nothing comes.
+    pub fn monitor(
+        &self,
+        input: impl Read + Send + 'static,
+        options: &Options,
+        budget: &Budget,
+        mut alert: impl FnMut(&Alert),
+    ) -> Report {
+        run(Command::Monitor, [Path::new(logs::LIVE_INPUT)], options, |options, findings| {
+            let requirements = for_logs(options, options.log.time.is_some())?;
+            findings.note_unhashed_input();
+            let questions = ask(Command::Monitor, &requirements, options, findings)?;
+            let watched = Watched::read(input, &requirements, options, findings, budget, &mut alert);
+            answer(&questions, watched, findings)
+        })
+    }
+
+    /// Lists the names, types and rates of all that a log has.
+    pub fn signals(&self, log: &Path, options: &Options, budget: &Budget) -> Report {
+        run(Command::Signals, [log], options, |options, findings| {
+            match logs::signals(log, &options.log, budget) {
+                Ok(signals) => findings.report.signals = Some(signals),
+                Err(failure) => findings.fail(failure),
+            }
+            Ok(())
+        })
+    }
+
     /// Proves programs, each by itself.
     pub fn verify(
         &self,
@@ -141,7 +172,7 @@ impl Driver {
         budget: &Budget,
     ) -> Report {
         let programs = Vec::from_iter(programs.into_iter().map(Into::into));
-        run(Command::Verify, programs.iter().map(Input::path), options, |findings| {
+        run(Command::Verify, programs.iter().map(Input::path), options, |options, findings| {
             if programs.is_empty() {
                 return Err(Diagnostic::error("give a program to verify"));
             } else if options.proof.explain.is_some() && programs.len() > 1 {
@@ -173,7 +204,7 @@ impl Driver {
 
     /// Joins the evidence that a manifest lists into one case, and judges it under a profile.
     pub fn assure(&self, manifest: &Path, options: &Options) -> Report {
-        run(Command::Assure, [manifest], options, |findings| {
+        run(Command::Assure, [manifest], options, |options, findings| {
             assure::judge(manifest, options, &mut findings.report)
         })
     }
@@ -186,7 +217,7 @@ impl Driver {
         options: &Options,
         budget: &Budget,
     ) -> Report {
-        run(Command::Translate, file.iter().map(Input::path), options, |findings| {
+        run(Command::Translate, file.iter().map(Input::path), options, |options, findings| {
             let output = match (format, &file) {
                 (Format::Nusmv, _) => Ok(Reader::new(options).export(Syntax::NuSmv)?),
                 (Format::Spin, _) => Ok(Reader::new(options).export(Syntax::Spin)?),
@@ -247,7 +278,7 @@ impl Driver {
         options: &Options,
         budget: &Budget,
     ) -> Report {
-        run(command, [model.path()].into_iter().chain(log), options, |findings| {
+        run(command, [model.path()].into_iter().chain(log), options, |options, findings| {
             let language = self.language(model.path(), options)?;
             let sweep = options.sweep()?;
             let source = &model.open(findings)?;
@@ -278,11 +309,15 @@ impl Driver {
             let keeps_going = questions.is_some() || options.model.keep_going;
             let work = |constants: &[(&str, &str)], findings: &mut Findings| {
                 let job = &mut Job { source, constants, options, budget, findings };
+                let before = job.findings.report.claims.len();
+                job.findings.dossier.set_constants(constants);
                 match (&questions, &log) {
                     (Some(questions), _) => language.answer(job, questions),
                     (None, Some(log)) => language.follow(job, log),
                     (None, None) => language.check(job),
-                }
+                }?;
+                job.findings.expect_claims_after(before);
+                Ok(())
             };
             sweep::run(&sweep, keeps_going, findings, budget, |constants, findings| {
                 work(constants, findings)?;
@@ -299,11 +334,14 @@ fn run<'a>(
     command: Command,
     subjects: impl IntoIterator<Item = &'a Path>,
     options: &Options,
-    job: impl FnOnce(&mut Findings) -> Result<(), Diagnostic>,
+    job: impl FnOnce(&Options, &mut Findings) -> Result<(), Diagnostic>,
 ) -> Report {
     let mut findings = Findings::default();
     findings.allow_vacuous = options.allow_vacuous;
-    let outcome = job(&mut findings);
+    let outcome = match command {
+        Command::Weaken => gate::around(options, &mut findings, job),
+        _ => job(options, &mut findings),
+    };
     let inputs = std::mem::take(&mut findings.report.inputs);
     let mut report = outcome.map_or_else(Report::from, |()| findings.report);
     report.command = Some(command);
@@ -324,23 +362,34 @@ fn ask<'a>(
 }
 
 fn on_logs(command: Command, files: &[&Path], options: &Options, budget: &Budget) -> Report {
-    run(command, files.iter().copied(), options, |findings| {
-        if !options.constants.is_empty() || options.weakening.constant.is_some() {
-            return Err(Diagnostic::error("a log has no constants for --const to set"));
-        }
-        let reader = Reader { is_in_time: options.log.time.is_some(), ..Reader::new(options) };
-        let requirements = reader.required(certes_lang_requirements::Options::new().for_logs())?;
-        files.iter().for_each(|file| findings.add_input(file, budget));
+    run(command, files.iter().copied(), options, |options, findings| {
+        let requirements = for_logs(options, options.log.are_in_time(files)?)?;
+        options.log.add_inputs(files, findings, budget);
         let questions = ask(command, &requirements, options, findings)?;
         let logs = Logs::read(files, &requirements, command == Command::Weaken, options, findings, budget);
-        if let Err(failure) =
-            logs.map_err(Failure::from).and_then(|mut logs| questions.ask(&mut logs, findings))
-        {
-            findings.fail(failure);
-        }
-        questions.tabulate(findings);
-        findings.conclude().map(drop)
+        answer(&questions, logs, findings)
     })
+}
+
+fn for_logs(options: &Options, is_in_time: bool) -> Result<Requirements, Diagnostic> {
+    if !options.constants.is_empty() || options.weakening.constant.is_some() {
+        return Err(Diagnostic::error("a log has no constants for --const to set"));
+    }
+    Reader { is_in_time, ..Reader::new(options) }
+        .required(certes_lang_requirements::Options::new().for_logs())
+}
+
+fn answer(
+    questions: &Questions<'_>,
+    logs: Result<impl Judge, Diagnostic>,
+    findings: &mut Findings,
+) -> Result<(), Diagnostic> {
+    if let Err(failure) = logs.map_err(Failure::from).and_then(|mut logs| questions.ask(&mut logs, findings))
+    {
+        findings.fail(failure);
+    }
+    questions.tabulate(findings);
+    findings.conclude().map(drop)
 }
 
 /// A model's period is its tick, and any other is an error. Where the instances differ in it, there is none.

@@ -116,7 +116,8 @@ impl Findings {
         self.dossier.add_premise(premise);
     }
 
-    /// Adds those premises that no earlier instance gave, and gives the identifiers of all.
+    /// Adds those premises that no earlier instance gave, and gives the identifiers of all. A claim depends on one only
+    /// if it [rests on](assurance::Claim::resting_on) it, or its [`Basis`](crate::Basis) lists it.
     pub fn share(&mut self, premises: impl IntoIterator<Item = assurance::Claim>) -> Vec<String> {
         let share = |premise: assurance::Claim| {
             let id = premise.id().to_owned();
@@ -146,6 +147,16 @@ impl Findings {
     /// Notes that the runs which matter were not checked, so that the run does not pass.
     pub fn note_unchecked(&mut self, reason: impl Into<String>) {
         self.unchecked.insert(reason.into());
+    }
+
+    /// A language that made no claim and gave no reason has checked nothing.
+    pub(crate) fn expect_claims_after(&mut self, before: usize) {
+        if self.report.claims.len() == before
+            && self.unchecked.is_empty()
+            && self.report.verdict == Verdict::Holds
+        {
+            self.note_unchecked("the model's language made no claim");
+        }
     }
 
     /// Notes what a search saw.

@@ -15,13 +15,14 @@
 //! ```
 //!
 //! No call fails or prints: whatever goes wrong is a diagnostic in the report. The built-in languages are the
-//! features `smv`, `tla`, `scan`, `heyvl`, `logika` and `external`, which are all on by default. To add one of your
+//! features `smv`, `tla`, `scan`, `heyvl`, `logika` and `external`, which like `recordings` are on by default. To add one of your
 //! own, implement [`Language`].
 
 mod assure;
 mod dossier;
 mod driver;
 mod findings;
+mod gate;
 mod job;
 mod language;
 mod languages;
@@ -53,8 +54,8 @@ pub use job::Job;
 pub use language::{Format, Language, Reading};
 pub use logs::Log;
 pub use options::{
-    AssuranceOptions, Dialect, Engine, Explain, LogOptions, ModelOptions, Options, Pace, ProofOptions,
-    RequirementOptions, Search, SolverOptions, WeakeningOptions,
+    AssuranceOptions, Dialect, Engine, Explain, GateOptions, LogOptions, ModelOptions, Options, Pace,
+    ProofOptions, RequirementOptions, Search, SolverOptions, WeakeningOptions,
 };
 pub use question::Questions;
 pub use subject::{Atoms, Basis, Subject};

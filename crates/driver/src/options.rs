@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use certes_lasso::log::DateOrder;
 use certes_lasso::mtl::Path;
+use certes_report::Gate;
 
 /// The settings of every kind of job. Start from the default, and set fields.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Options {
     pub requirements: RequirementOptions,
     /// Which bounds may move.
     pub weakening: WeakeningOptions,
+    /// What a weakening is held against.
+    pub gate: GateOptions,
     /// Settings of constants, such as `W=5`. Several values, as in `W=3..8`, make a sweep.
     pub constants: Vec<String>,
     /// How a model is searched.
@@ -92,6 +95,18 @@ pub enum Search {
     Pareto,
 }
 
+/// What a weakening is held against.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GateOptions {
+    /// The JSON report of an earlier weakening.
+    pub baseline: Option<PathBuf>,
+    /// What refutes the run, though some bound holds.
+    pub fail_on: Vec<Gate>,
+    /// The share, such as 0.1, by which a bound may be weaker than the baseline's.
+    pub allow: Option<f64>,
+}
+
 /// How a model is searched.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -161,6 +176,12 @@ pub struct LogOptions {
     pub trace_number: Option<usize>,
     /// Columns that have a value only at their rows.
     pub events: Vec<String>,
+    /// The columns that hold a row's identifier. Each identifier's rows are then a run of their own.
+    pub per: Vec<String>,
+    /// The file that names the signals in CAN frames.
+    pub dbc: Option<PathBuf>,
+    /// For a recording that is held against a model, the signal of a variable, as in `speed=/odom.twist.x`.
+    pub signals: Vec<String>,
     /// Reads an empty cell as "as before", and not as unknown.
     pub sparse: bool,
     /// Counts as met the deadlines that the end of the log cuts short.

@@ -10,7 +10,7 @@ use certes_base::Budget;
 use certes_lasso::mtl::{Atom, Context, Formula};
 use certes_lasso::{Answer, Counterexample, Oracle, Outcome, Reason, Trace, WeakenError, Weakener};
 use certes_model_check::{Vacuity, Verdict as Found};
-use certes_report::{Phase, Run, Witness};
+use certes_report::{Claim, Phase, Run, Witness};
 use certes_syntax::Diagnostic;
 
 use crate::findings::Failure;
@@ -74,7 +74,10 @@ pub struct Basis {
     /// What the result is limited to, such as the values of the constants.
     pub scope: Scope,
     /// What it assumes, such as fairness, by the identifiers that [`Findings::share`](crate::Findings::share) gave.
+    /// An oracle that judges only some runs must say so here.
     pub premises: Vec<String>,
+    /// What people are told that it leaves out, beside its scope's having that.
+    pub(crate) not_covered: Vec<String>,
     /// Whether the scope already says how long a step lasts.
     pub has_period: bool,
 }
@@ -87,7 +90,14 @@ impl Basis {
 
     /// That of any evidence which assumes nothing.
     pub fn new(evidence: Evidence, scope: Scope) -> Self {
-        Self { evidence, engine: None, scope, premises: Vec::new(), has_period: false }
+        Self {
+            evidence,
+            engine: None,
+            scope,
+            premises: Vec::new(),
+            not_covered: Vec::new(),
+            has_period: false,
+        }
     }
 }
 
@@ -103,6 +113,8 @@ pub(crate) trait Judge {
     fn vacuity(&mut self, formula: &Formula<Atom>) -> Result<Option<Doubt>, Failure>;
     /// What the latest answer rests on.
     fn basis(&self) -> Basis;
+    /// Adds to the first claim about a requirement all else that logs show of it as it is `written`.
+    fn annotate(&mut self, _written: &Formula<Atom>, _shown: &mut Claim) {}
 }
 
 #[derive(Debug)]

@@ -21,6 +21,7 @@
 //!   strongest bound. Both take time linear in the trace and the formula, whatever the widths of the
 //!   future intervals.
 //! - [`TimedTrace`] does the same for a log with timestamps, in dense time, at a cost that follows its changes.
+//! - [`Monitor`] judges a run in steps or in time while it goes on.
 //! - [`Weakener`] finds the strongest bound over all runs of a system, by asking an [`Oracle`].
 //! - [`Tradeoff`] finds the Pareto front of several bounds, on either.
 //! - The feature `log` adds the `read` module, to which `csv`, `jsonl` and `nusmv` add their formats.
@@ -62,6 +63,7 @@ pub use marking::Marking;
 pub use oracle::{Answer, Counterexample, Oracle};
 pub use outcome::{Outcome, Reason};
 pub use record::{Record, silent_trigger, weaken_runs};
+pub use timed::{Census, Lapse, Monitor, Sample, Standing, Violation};
 pub use timed::{Moment, Recorder, TimedGap, TimedMarking, TimedTimeline, TimedTrace};
 pub use timeline::Timeline;
 pub use trace::{Trace, TraceError};

@@ -12,6 +12,17 @@ pub trait Record<A> {
     /// The formula's value on the run.
     fn verdict(&self, formula: &Formula<A>, budget: &Budget) -> Result<Truth, TraceError>;
 
+    /// The value of a formula from where `whole` comes to be judged, which is later than the first row if some of its
+    /// signals start late.
+    fn verdict_beside(
+        &self,
+        formula: &Formula<A>,
+        _whole: &Formula<A>,
+        budget: &Budget,
+    ) -> Result<Truth, TraceError> {
+        self.verdict(formula, budget)
+    }
+
     /// The strongest interval, no stronger than the one written, that the run does not refute.
     fn needed(&self, context: &Context<A>, budget: &Budget) -> Result<Option<Interval>, TraceError>;
 }
@@ -59,9 +70,12 @@ pub fn silent_trigger<'a, 'f, A: Clone + PartialEq, R: Record<A> + ?Sized + 'a>(
 ) -> Result<Option<Subformula<'f, A>>, TraceError> {
     let runs = Vec::from_iter(runs);
     for (trigger, silent) in formula.silent_triggers() {
-        let verdicts: Vec<Truth> =
-            runs.iter().map(|run| run.verdict(&silent, budget)).collect::<Result<_, _>>()?;
-        if !verdicts.contains(&Truth::False) {
+        let mut verdicts = runs.iter().map(|run| run.verdict_beside(&silent, formula, budget));
+        if verdicts
+            .find(|verdict| !matches!(verdict, Ok(Truth::True | Truth::Unknown)))
+            .transpose()?
+            .is_none()
+        {
             return Ok(Some(trigger));
         }
     }

@@ -88,6 +88,11 @@ pub enum TraceError {
     /// A formula counts time, and the trace is in steps.
     #[error("a bound is a time, but the trace is in steps")]
     BoundInTime,
+    /// A monitor cannot know an operator's meaning before the run has ended.
+    #[error(
+        "with a tick, `U0` and `R0` with a lower bound depend on all of the log, so they cannot be monitored"
+    )]
+    NotOnline,
     /// The budget ran out.
     #[error(transparent)]
     Stopped(#[from] StopReason),

@@ -24,7 +24,7 @@ pub enum Cell<'a> {
     Empty,
     /// The row says that there is no value, in these words, as `NaN` does.
     Unknown(&'a str),
-    /// A number, with its text if it was written as text.
+    /// A number, with its text if it was written as text, or its name if a table of values gives one.
     Number(Number, &'a str),
     /// Any other text, `true` and `false` included.
     Name(&'a str),
@@ -43,10 +43,11 @@ pub enum Number {
 
 /// A cell with this text stands where a number is needed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not a number{advice}", advice = if .0.contains(',') { COMMA_ADVICE } else { "" })]
+#[error("`{0}` is not a number{advice}", advice = if .0.contains(',') || groups_thousands(.0, '.') { COMMA_ADVICE } else { "" })]
 pub struct NotANumber(String);
 
-const COMMA_ADVICE: &str = " (a comma in a number is ambiguous: write 1234 or 1.234)";
+const COMMA_ADVICE: &str =
+    " (its mark is ambiguous: group no thousands, and write decimals with a point throughout)";
 const UNKNOWN_WORDS: [&str; 8] = ["nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "?"];
 
 fn is_one_of(text: &str, words: &[&str]) -> bool {
@@ -124,9 +125,13 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Whether it is a name other than `true` or `false`.
+    /// Whether it is a name other than `true` or `false`, or a number that its format has a name for.
     pub fn is_named(self) -> bool {
-        matches!(self, Self::Name(text) if !is_one_of(text, &["true", "false"]))
+        match self {
+            Self::Name(text) => !is_one_of(text, &["true", "false"]),
+            Self::Number(Number::Whole(_), text) => text.starts_with(char::is_alphabetic),
+            _ => false,
+        }
     }
 
     /// Its number in 28 decimal digits, with a truth value as 0 or 1. `None` if it is missing or too large.
@@ -223,7 +228,7 @@ fn number(text: &str, habits: Habits) -> Option<Number> {
     }
     let real = match text.parse::<f64>() {
         Ok(real) => Some(real).filter(|real| !real.is_nan()),
-        Err(_) if habits.has_decimal_comma && !may_group_thousands(text) => {
+        Err(_) if habits.has_decimal_comma && !groups_thousands(text, ',') => {
             text.replacen(',', ".", 1).parse().ok()
         }
         Err(_) => None,
@@ -231,14 +236,25 @@ fn number(text: &str, habits: Habits) -> Option<Number> {
     match real {
         // Below this a double holds every integer exactly.
         Some(real) if real.abs() < 1e15 => Some(Number::Real(real)),
-        _ => text.parse().ok().or_else(|| word(text)).map(Number::Whole).or(real.map(Number::Real)),
+        _ => text
+            .parse()
+            .ok()
+            .or_else(|| hexadecimal(text))
+            .or_else(|| word(text))
+            .map(Number::Whole)
+            .or(real.map(Number::Real)),
     }
 }
 
-/// `1,234` is a thousand in one country and about one in the next.
-fn may_group_thousands(text: &str) -> bool {
-    let Some((whole, fraction)) = text.trim_start_matches('-').split_once(',') else { return false };
+/// `1,234` and `1.234` are a thousand in one country and about one in the next.
+pub(crate) fn groups_thousands(text: &str, mark: char) -> bool {
+    let Some((whole, fraction)) = text.trim_start_matches('-').split_once(mark) else { return false };
     fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
+}
+
+fn hexadecimal(text: &str) -> Option<i128> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"))?;
+    i128::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with(['+', '-']))
 }
 
 /// An SMV word constant, such as `0ud4_9`, `-0sd4_3` or `0sb4_1101`.

@@ -13,8 +13,14 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// It is not text.
-    #[error("this is a binary file, and not a log in CSV, JSON or NuSMV's formats")]
+    #[error("this is a binary file, and not a log or a recording in any format that is known")]
     Binary,
+    /// It is valid, but in an encoding that no reader here has.
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    /// A recording, or a file that goes with it, is damaged or does not suit what is asked.
+    #[error("{0}")]
+    Recording(String),
     /// It has no rows.
     #[error("the log has no rows")]
     Empty,
@@ -67,6 +73,14 @@ impl Error {
     /// A fault in a line. Control characters in the message are replaced, since a terminal would obey them.
     pub fn line(line: usize, message: impl AsRef<str>) -> Self {
         Self::Line { line, message: printable(message.as_ref()), setting: None }
+    }
+
+    pub(crate) fn recording(message: impl AsRef<str>) -> Self {
+        Self::Recording(printable(message.as_ref()))
+    }
+
+    pub(crate) fn unsupported(what: impl AsRef<str>) -> Self {
+        Self::Unsupported(printable(what.as_ref()))
     }
 
     /// The line at fault, or else the first.

@@ -18,6 +18,8 @@
 //! ```
 //!
 //! - [`open`] reads a table, JSON or a NuSMV trace, as far as the features `csv`, `json` and `nusmv` allow.
+//! - [`open_file`] also reads recordings and Parquet, with the features `mcap`, `ulog`, `vcd`, `fst`, `can` and
+//!   `parquet`. [`signals`] lists what is in a file.
 //! - [`Rows`] is what every reader gives. Implement it for a format of your own.
 //! - [`Cell`] says what a cell means, whatever the format.
 //! - [`Timed`] gives rows their times, and puts them in order. [`Table`] holds them all.
@@ -26,6 +28,7 @@ mod cell;
 #[cfg(feature = "csv")]
 mod csv;
 mod error;
+mod file;
 #[cfg(feature = "json")]
 mod json;
 pub mod names;
@@ -33,6 +36,9 @@ pub mod names;
 mod nusmv;
 mod open;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod recording;
 mod rows;
 mod table;
 mod time;
@@ -41,8 +47,9 @@ pub use cell::{Cell, NotANumber, Number};
 #[doc(no_inline)]
 pub use certes_base::{Budget, StopReason};
 pub use error::{Error, Setting};
+pub use file::{Signal, files_of, is_recording, open_file, signals};
 pub use open::{Format, open};
 pub use options::Options;
-pub use rows::{Habits, Rows};
+pub use rows::{Habits, Recorded, Rows};
 pub use table::{Row, Table};
 pub use time::{Clock, DateOrder, Spacing, Time, Timed};

@@ -117,6 +117,25 @@ fn unit(word: &str) -> Option<Duration> {
     parse_duration(&format!("1{word}")).ok()
 }
 
+/// Whether a name that [ends in no unit](unit_in_name) may still count something else than seconds, as
+/// `ms_since_boot` and `Zeit (Std)` do.
+pub(crate) fn hints_at_unit(name: &str) -> bool {
+    const OTHER_UNITS: [&str; 10] =
+        ["hr", "hrs", "mins", "msecs", "tick", "ticks", "cycles", "frames", "samples", "jiffies"];
+    const OF_NO_UNIT: [&str; 10] =
+        ["since", "from", "start", "boot", "launch", "recv", "received", "sent", "rx", "tx"];
+    let words = words(name);
+    let is_other_unit = |word: &String| {
+        OTHER_UNITS.contains(&&**word) || unit(word).is_some_and(|unit| unit != Duration::from_secs(1))
+    };
+    let is_clock = |word: &String| CLOCK_WORDS.contains(&&**word) || SHORT_NAMES.contains(&&**word);
+    let is_idle = |word: &String| {
+        QUALIFIERS.contains(&&**word) || OF_NO_UNIT.contains(&&**word) || unit(word).is_some()
+    };
+    let mut after_clock = words.iter().skip_while(|word| !is_clock(word));
+    words.iter().any(is_other_unit) || after_clock.any(|word| !is_clock(word) && !is_idle(word))
+}
+
 /// The unit that ends a name, as in `time_ms`, `t (us)`, `timeMs`, `millis` or `time_10ms`.
 pub(crate) fn unit_in_name(name: &str) -> Option<Duration> {
     let name = name.trim_end_matches(|c: char| !c.is_alphabetic());

@@ -1,6 +1,6 @@
 //! Turns bytes into text, and picks the reader that the text calls for.
 
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use certes_base::Budget;
 
@@ -40,8 +40,7 @@ pub fn open<'a>(
         .bom_override(true)
         .strip_bom(true)
         .build_with_buffer(input, vec![0; 1 << 16])?;
-    let mut start = Vec::new();
-    text.by_ref().take(START_BYTES as u64).read_to_end(&mut start)?;
+    let start = read_start(&mut text, options)?;
     if is_binary(&start) {
         return Err(Error::Binary);
     }
@@ -62,6 +61,43 @@ pub fn open<'a>(
             Err(Error::line(1, format!("the reader for the format {other:?} was left out of this build")))
         }
     }
+}
+
+/// Enough text to tell how it is written. From a live log that is its first row, since more would be waited for.
+pub(crate) fn read_start(text: &mut impl Read, options: &Options) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if !options.is_live {
+        text.take(START_BYTES as u64).read_to_end(&mut start)?;
+        return Ok(start);
+    }
+    while start.len() < START_BYTES && !has_a_row(&String::from_utf8_lossy(&start), options) {
+        if read_some(text, &mut start)? == 0 {
+            break;
+        }
+    }
+    Ok(start)
+}
+
+/// Whether some whole line is a JSON object, or is more than units and follows a line that names a wanted column.
+fn has_a_row(start: &str, options: &Options) -> bool {
+    let mut lines = start.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+    if without_comments(start).starts_with(['{', '[']) {
+        return lines.any(|line| line.contains('}'));
+    }
+    let is_header = |line: &str| {
+        line.split([',', ';', '\t', '|', ' ']).any(|name| options.names(name.trim().trim_matches('"')))
+    };
+    let mut below = lines.skip_while(|line| !is_header(line)).skip(1);
+    let has_values = |line: &str| line.contains(|c: char| c.is_ascii_digit());
+    below.next().is_some_and(|first| has_values(first) || below.next().is_some())
+}
+
+/// Adds what one read gives, and so waits for no more than is there.
+pub(crate) fn read_some(input: &mut impl Read, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    let mut chunk = [0; 1 << 14];
+    let length = input.read(&mut chunk)?;
+    bytes.extend_from_slice(&chunk[..length]);
+    Ok(length)
 }
 
 /// Text has no zero byte, and few control characters beside those of its layout and colours.

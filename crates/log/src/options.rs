@@ -1,6 +1,7 @@
 //! What to take from a file.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 #[cfg(feature = "json")]
 use crate::names::{Likeness, likeness_to_clock};
@@ -14,6 +15,10 @@ pub struct Options {
     perhaps_wanted: BTreeSet<String>,
     pub(crate) format: Option<Format>,
     pub(crate) clock: Option<Clock>,
+    pub(crate) is_live: bool,
+    #[cfg_attr(not(feature = "can"), expect(dead_code, reason = "only CAN has a database"))]
+    pub(crate) dbc: Option<PathBuf>,
+    pub(crate) variables: Option<Vec<(String, String)>>,
     #[cfg_attr(not(feature = "json"), expect(dead_code, reason = "only JSON nests"))]
     pub(crate) keeps_values_whole: bool,
     #[cfg_attr(not(feature = "nusmv"), expect(dead_code, reason = "only NuSMV marks loops"))]
@@ -74,6 +79,32 @@ impl Options {
     #[must_use]
     pub fn with_trace_number(self, number: Option<usize>) -> Self {
         Self { trace_number: number, ..self }
+    }
+
+    /// Gives each row as soon as it has come, as from a running system. Rows must then be in order.
+    #[must_use]
+    pub fn live(self) -> Self {
+        Self { is_live: true, ..self }
+    }
+
+    /// Names the signals in CAN frames by this DBC file.
+    #[must_use]
+    pub fn with_dbc(self, file: Option<PathBuf>) -> Self {
+        Self { dbc: file, ..self }
+    }
+
+    /// Reads a recording as the states of a model, whose variables are the [wanted](Self::with_wanted) names.
+    ///
+    /// There is a row for each time, with the latest value of every variable. A variable is the signal that
+    /// `signals` pairs it with, or else the only one whose name ends as it does: `req` is `top.req` or `/req.data`.
+    #[must_use]
+    pub fn with_variables(self, signals: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { variables: Some(signals.into_iter().collect()), ..self }
+    }
+
+    /// Every name that is or may be wanted, in lower case. `None` is every column.
+    pub(crate) fn all_names(&self) -> Option<impl Iterator<Item = &str>> {
+        Some(self.wanted.as_ref()?.iter().chain(&self.perhaps_wanted).map(String::as_str))
     }
 
     /// Where the rows' times are, if that was said.

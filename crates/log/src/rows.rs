@@ -67,6 +67,35 @@ pub trait Rows {
     fn habits(&self) -> Habits {
         Habits::default()
     }
+
+    /// What else is known of a recording, whose rows are messages. Each has its own [time](Self::time), and cells
+    /// only for its own signals, which keep their values through the others.
+    fn recorded(&self) -> Option<&Recorded> {
+        None
+    }
+}
+
+/// What a recording knows beside its rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// The columns that are events. The others are states.
+    pub events: Vec<usize>,
+    /// Whether a value is written only when it changes, so that no pause is a dropout.
+    pub has_only_changes: bool,
+    /// The times after which the recorder lost messages, in order.
+    pub losses: Vec<Time>,
+    /// The files that were cut off, each with the last time in it.
+    pub cuts: Vec<(String, Time)>,
+    /// Where times are finer than a nanosecond: into how many parts that is divided, and the column that says how
+    /// many of them each row is past its time.
+    pub fractions: Option<(u64, usize)>,
+}
+
+impl Recorded {
+    pub(crate) fn has_fractions_in(&self, column: usize) -> bool {
+        self.fractions.is_some_and(|(_, own)| own == column)
+    }
 }
 
 /// How a format writes things.
@@ -112,5 +141,9 @@ impl<R: Rows + ?Sized> Rows for Box<R> {
 
     fn habits(&self) -> Habits {
         (**self).habits()
+    }
+
+    fn recorded(&self) -> Option<&Recorded> {
+        (**self).recorded()
     }
 }

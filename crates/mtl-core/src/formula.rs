@@ -144,10 +144,18 @@ impl<A> Formula<A> {
     }
 
     /// The same with each interval [as a time](Interval::at_tick).
-    pub fn at_tick(mut self, tick: Duration) -> Result<Self, IntervalError> {
+    pub fn at_tick(self, tick: Duration) -> Result<Self, IntervalError> {
+        self.try_map_intervals(|interval| interval.at_tick(tick))
+    }
+
+    /// The same with other intervals.
+    pub fn try_map_intervals<E>(
+        mut self,
+        mut map: impl FnMut(Interval) -> Result<Interval, E>,
+    ) -> Result<Self, E> {
         for entry in &mut self.entries {
             if let Node::Timed(_, interval) = &mut entry.node {
-                *interval = interval.at_tick(tick)?;
+                *interval = map(*interval)?;
             }
         }
         Ok(self)

@@ -116,6 +116,9 @@ pub struct Bound {
     pub interval: Option<Pair>,
     /// The interval as it is written.
     pub written: Pair,
+    /// Whether a narrower interval is the weaker, as for `G`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub narrows: bool,
     /// The operator's place in the formula.
     pub path: String,
     /// The formula with `interval`.
@@ -231,6 +234,9 @@ pub struct Point {
     pub nanoseconds: Option<Vec<Pair>>,
     /// The value of each, where that is finite.
     pub values: Vec<Option<u64>>,
+    /// Whether a narrower interval is the weaker, for each.
+    #[serde(default)]
+    pub narrows: Vec<bool>,
     /// The formula with them.
     pub formula: String,
     /// Why each cannot be tightened, unless it is as written.

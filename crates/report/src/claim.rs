@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::assurance::Judged;
+use crate::census::Census;
 use crate::exhibits::{Scene, Site};
 use crate::explain::Explanation;
 use crate::proofs::Disproof;
@@ -42,6 +43,10 @@ pub struct Claim {
     /// Whether it is about a weaker bound than was written.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub weakened: bool,
+    /// The formula as it was written, if it is a requirement.
+    pub as_written: Option<String>,
+    /// All that logs show against that formula. Of several claims about one requirement, the first has it.
+    pub census: Option<Census>,
     /// What a run shows about it.
     #[serde(flatten)]
     pub explanation: Explanation,

@@ -45,7 +45,7 @@ impl Run {
     pub fn record(&self) -> &dyn Record<Atom> {
         match self {
             Self::Counterexample { trace, .. } | Self::Log { reading: Reading { trace, .. }, .. } => trace,
-            Self::Timed { reading, .. } => &reading.trace,
+            Self::Timed { reading, .. } => reading,
         }
     }
 
@@ -56,6 +56,15 @@ impl Run {
                 trace.length()
             }
             Self::Timed { reading, .. } => reading.trace.times().len(),
+        }
+    }
+
+    /// The identifier whose own rows it is made of, if it is a part of a log.
+    pub fn identifier(&self) -> Option<&str> {
+        match self {
+            Self::Counterexample { .. } => None,
+            Self::Log { reading, .. } => reading.identifier.as_deref(),
+            Self::Timed { reading, .. } => reading.identifier.as_deref(),
         }
     }
 

@@ -51,6 +51,9 @@ pub struct Violation {
     pub nanoseconds: Option<u64>,
     /// The log.
     pub run: Option<String>,
+    /// The identifier whose rows were judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identifier: Option<String>,
     /// All that in words which can follow "at".
     #[serde(default)]
     pub place: String,
@@ -133,6 +136,9 @@ impl Explanation {
             }
             Run::Timed { files, reading } => found.in_time(reading, files, formula),
         }
+        if let Some(violation) = &mut found.violation {
+            violation.identifier = run.identifier().map(str::to_owned);
+        }
         found
     }
 
@@ -175,6 +181,7 @@ impl Explanation {
             time: None,
             nanoseconds: None,
             run: log.map(str::to_owned),
+            identifier: None,
             place: format!("step {step}{of_log}"),
         });
         self.hangs_on(&marking.gaps(), |gap| {
@@ -197,6 +204,7 @@ impl Explanation {
             time: Some(time(moment)),
             nanoseconds: Some(moment.nanoseconds()),
             run: Some(log.clone()),
+            identifier: None,
             place: place(moment),
         });
         self.hangs_on(&marking.gaps(), |gap| {

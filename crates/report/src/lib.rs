@@ -1,4 +1,4 @@
-//! What a run of Certes found, as typed values. [`text()`], [`json`], [`csv()`], [`html`] and [`sarif()`] are plain
+//! What a run of Certes found, as typed values. [`text()`], [`json`], [`csv()`], [`html`], [`junit()`] and [`sarif()`] are plain
 //! functions of a [`Report`], and [`Report::from_json`] reads one back. `certes-driver` makes reports.
 //!
 //! ```
@@ -18,10 +18,13 @@
 
 mod amount;
 mod assurance;
+mod baseline;
 mod bounds;
+mod census;
 mod claim;
 mod exhibits;
 mod explain;
+mod junit;
 mod message;
 mod page;
 mod proofs;
@@ -36,21 +39,24 @@ mod witness;
 
 pub use amount::{Amounts, Keeping};
 pub use assurance::{Assurance, Dependencies, Judged};
+pub use baseline::{Change, Gate, Trend, compare};
 pub use bounds::{
     Answer, Bound, Constants, Front, Margin, NamedBound, Pair, Point, Refutation, Row, TradedBound, Words,
 };
+pub use census::{Alert, Census, Lapse, Responses};
 #[doc(no_inline)]
 pub use certes_syntax::Diagnostic;
 pub use claim::{Claim, Delay, Departure, Difference, IdleRows, Nearest};
 pub use exhibits::{Moved, Run, Scene, Site};
 pub use explain::{Explanation, Gap, Open, Violation};
+pub use junit::junit;
 pub use message::{Level, Message};
 pub use page::html;
 pub use proofs::{
     Blame, Disproof, Expectation, Fact, FileResult, Goal, LineFacts, Reach, Sequent, Shown, Side, Tally,
     Values,
 };
-pub use report::{Command, Count, Inquiry, Instance, Report, Stats, Sweep, json};
+pub use report::{Command, Count, Inquiry, Instance, Report, Signal, Stats, Sweep, json};
 pub use sarif::sarif;
 pub use table::csv;
 pub use text::{evidence, facts, text};

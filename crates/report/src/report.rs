@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::assurance::{Assurance, Dependencies};
+use crate::baseline::{Change, Gate};
 use crate::bounds::{Constants, Front, Row};
 use crate::claim::Claim;
 use crate::message::Message;
@@ -69,7 +70,14 @@ pub struct Report {
     pub output: Option<String>,
     /// What is weaker than in the baseline.
     pub regressions: Option<Vec<certes_assurance::Regression>>,
-    /// What a model's claims leave out.
+    /// Each requirement's bound beside that of the baseline.
+    pub changes: Option<Vec<Change>>,
+    /// The gates that were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fail_on: Vec<Gate>,
+    /// What a log has.
+    pub signals: Option<Vec<Signal>>,
+    /// What the claims leave out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_covered: Vec<String>,
     /// What the claims rest on, unless the run ended before it had any.
@@ -110,6 +118,10 @@ pub enum Command {
     Weaken,
     /// Judge requirements on logs.
     Eval,
+    /// Judge them on a log while it comes.
+    Monitor,
+    /// List what a log has.
+    Signals,
     /// Check a model.
     Check,
     /// Prove programs.
@@ -129,6 +141,20 @@ pub enum Inquiry {
     Claim(Dependencies),
     /// About a line of a program.
     Line(LineFacts),
+}
+
+/// Something in a log that a requirement can name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Signal {
+    /// What a requirement calls it.
+    pub name: String,
+    /// Its type, as its format names it, or `event`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// How many values it has.
+    pub count: u64,
+    /// How many of them come in a second, on average.
+    pub rate: Option<f64>,
 }
 
 /// The settings of a model's constants that were tried, smallest first.
@@ -239,6 +265,16 @@ impl Report {
             _ => Verdict::Rejected,
         });
         self.diagnostics.push(diagnostic.into());
+    }
+
+    /// As [`json`] gives it, but on one line.
+    pub fn to_json_line(&self) -> String {
+        serde_json::to_string(self).expect("every key of a report is a string") + "\n"
+    }
+
+    /// The [rows](Self::rows), or the one of a formula that was judged as written.
+    pub(crate) fn all_rows(&self) -> &[Row] {
+        self.only_row.as_ref().map_or(self.rows(), std::slice::from_ref)
     }
 
     /// Asked against achieved, whether one bound was to be weakened or many.

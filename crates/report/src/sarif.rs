@@ -8,6 +8,7 @@ use certes_syntax::{Diagnostic, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use crate::baseline::Gate;
 use crate::claim::Claim;
 use crate::report::Report;
 use crate::results::{Results, place, reasons};
@@ -65,6 +66,11 @@ pub fn sarif(report: &Report) -> String {
     results.judgement.iter().flat_map(|each| each.findings()).for_each(|finding| log.add_finding(finding));
     for regression in report.regressions.iter().flatten() {
         log.add(Rule::Regression, format!("weaker than in the baseline: {regression}"), None);
+    }
+    let gated = report.changes.iter().flatten().filter(|_| report.fail_on.contains(&Gate::Regression));
+    for change in gated.filter(|change| change.trend.is_regression()) {
+        let name = change.id.as_deref().unwrap_or("the requirement");
+        log.add(Rule::Regression, format!("against the baseline, {name} is {change}"), None);
     }
     for assumption in results.case.iter().flat_map(|case| case.assumptions()).map(|each| each.claim()) {
         let place = assumption.origin().and_then(place).and_then(|place| log.line(place));

@@ -49,9 +49,12 @@ fn grid(rows: &[Row], amounts: fn(&Row) -> Amounts) -> Vec<Vec<String>> {
     grid
 }
 
-/// Aligned lines, without the columns that no row uses.
-pub(crate) fn aligned(rows: &[Row]) -> Vec<String> {
-    let grid = grid(rows, in_words);
+pub(crate) fn of_rows(rows: &[Row]) -> Vec<String> {
+    aligned(&grid(rows, in_words))
+}
+
+/// Aligned lines of headings and rows, without the columns that no row uses.
+pub(crate) fn aligned(grid: &[Vec<String>]) -> Vec<String> {
     let mut lines = vec![String::new(); grid.len()];
     for column in 0..grid[0].len() {
         let cells = Vec::from_iter(grid.iter().map(|row| row.get(column).map_or("", String::as_str)));
@@ -68,9 +71,8 @@ pub(crate) fn aligned(rows: &[Row]) -> Vec<String> {
 
 /// The report's rows as CSV. No cell is one that a spreadsheet would run.
 pub fn csv(report: &Report) -> String {
-    let rows = report.only_row.as_ref().map_or(report.rows(), std::slice::from_ref);
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    for row in grid(rows, in_numbers) {
+    for row in grid(report.all_rows(), in_numbers) {
         writer.write_record(row.iter().map(|cell| inert(cell))).expect("memory takes any record");
     }
     let bytes = writer.into_inner().expect("memory takes any record");

@@ -26,13 +26,17 @@ pub(super) fn join(manifest: &TextFile, document: Document) -> Result<(Case, Vec
     for requirement in document.requirement {
         joiner.add_requirement(requirement.span(), requirement.into_inner(), false)?;
     }
-    for report in document.report {
+    for mut report in document.report {
         let (case, claims) = reader.report(&report)?;
         for row in case.coverage() {
             joiner.add_requirement(report.file.span(), row.requirement().clone(), true)?;
         }
         generated.extend(case.generated().map(str::to_owned));
         joiner.add_report(&report.id, claims)?;
+        // Of the requirements that it lists, the report itself knows which it meets, and which it had to weaken.
+        let is_listed =
+            |id: &Word| case.coverage().into_iter().any(|row| row.requirement().id() == id.get_ref());
+        report.supports.retain(|id| !is_listed(id));
         links.push(Link {
             claim: report.id,
             premises: report.premises,

@@ -21,6 +21,7 @@ enum Status {
     Skipped,
     Repeated,
     Flaky,
+    InRunWithSkips,
     InUnfinishedRun,
     InBrokenRun,
     Errored,
@@ -55,6 +56,7 @@ impl Status {
             Self::Skipped => "was skipped",
             Self::Repeated => "is listed more than once, as a test is that was run again",
             Self::InUnfinishedRun => "is in a run that lists more tests than it finished",
+            Self::InRunWithSkips => "is in a run that counts more skipped tests than it names",
             Self::Flaky => "passed only when run again",
             Self::InBrokenRun => "is in a run with an error outside its tests",
             Self::Errored => "ended in an error",
@@ -165,7 +167,11 @@ impl Results {
         if status >= Status::Flaky && fixture::is_made_up(&class, &name) {
             self.ceiling = Status::InBrokenRun;
         }
-        for key in [format!("{class}.{name}"), format!("{class}::{name}"), name] {
+        // Catch2 lists a test's sections as `test/section`, and the test itself as passed whatever they did.
+        let wholes =
+            name.match_indices('/').map(|(slash, _)| &name[..slash]).filter(|_| status >= Status::Flaky);
+        let keys = |name| [format!("{class}.{name}"), format!("{class}::{name}"), String::from(name)];
+        for key in wholes.chain([&*name]).flat_map(keys) {
             let worst = self.tests.entry(key).or_insert(status);
             *worst = status.max(*worst);
         }
@@ -201,7 +207,7 @@ impl Open {
             ("testsuite" | "testsuites", _) => {
                 let name = if tag == "testsuite" { attribute("name")? } else { String::new() };
                 let faults = count("failures")?.unwrap_or(0).saturating_add(count("errors")?.unwrap_or(0));
-                Self::Suite(Suite::new(name, count("tests")?, faults))
+                Self::Suite(Suite::new(name, count("tests")?, faults, count("skipped")?.unwrap_or(0)))
             }
             ("testcase", parent) => {
                 let class = match (attribute("classname")?, parent) {

@@ -36,6 +36,11 @@ fn each_way_of_not_passing_is_told_apart() {
         ("name='t' errors='2'/>", "unknown: t ended in an error (r.xml)"),
         ("name='t'/><error/>", "unknown: t is in a run with an error outside its tests (r.xml)"),
         ("name='t'/><testcase name='other'><error/></testcase>", "tested: on t"),
+        ("name='t'/><testcase name='t/section'><failure/></testcase>", "refuted: t failed (r.xml)"),
+        (
+            "name='t'/><testcase classname='pytest' name='internal'><error/></testcase>",
+            "unknown: t is in a run with an error outside its tests (r.xml)",
+        ),
     ] {
         assert_eq!(
             verdict(&format!("<testsuite><testcase {testcase}</testsuite>"), &["t"]).unwrap(),
@@ -132,4 +137,13 @@ fn a_fixtures_failure_is_the_whole_runs() {
             "{made_up}"
         );
     }
+}
+
+#[test]
+fn a_skip_that_is_counted_and_not_named_may_be_any_tests() {
+    let counted = |cases: &str| {
+        verdict(&format!("<testsuite skipped='1'><testcase name='t'/>{cases}</testsuite>"), &["t"]).unwrap()
+    };
+    assert!(counted("").starts_with("unknown"));
+    assert_eq!(counted("<testcase name='u'><skipped/></testcase>"), "tested: on t");
 }

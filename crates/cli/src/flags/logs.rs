@@ -11,7 +11,7 @@ use certes_driver::{Options, Pace};
 #[group(id = "trace_options")]
 #[command(next_help_heading = "Traces")]
 pub(crate) struct TraceArgs {
-    /// A run: a table, JSON, or a NuSMV trace. Give several for a result that covers them all
+    /// A run: a table, JSON, a recording or a NuSMV trace. Give several for a result that covers them all
     #[arg(long, value_name = "FILE", num_args = 1..)]
     trace: Vec<PathBuf>,
     /// The data row, counted from 0, that follows the last. Without it the trace is a log, which ends
@@ -23,6 +23,9 @@ pub(crate) struct TraceArgs {
     /// Columns that have a value only at their rows, and are false between them
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     events: Vec<String>,
+    /// Judge the rows of each identifier in this column alone. Of several columns, a row's first that is filled counts
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    per: Vec<String>,
     /// Read an empty cell as "as before", and not as unknown
     #[arg(long)]
     sparse: bool,
@@ -30,10 +33,10 @@ pub(crate) struct TraceArgs {
     #[arg(long, conflicts_with = "time")]
     steps: bool,
     /// How long a row's states last if no row follows [default: until the next, but for a dropout]
-    #[arg(long, value_name = "TIME", requires = "time", value_parser = parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     gap: Option<Duration>,
     /// Join the files by their times into one run, and do not take them as several
-    #[arg(long, requires = "time")]
+    #[arg(long)]
     merge: bool,
     #[command(flatten)]
     file: FileArgs,
@@ -42,7 +45,7 @@ pub(crate) struct TraceArgs {
 /// How to read a file, whatever is then asked about it.
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-struct FileArgs {
+pub(crate) struct FileArgs {
     /// A log's column of timestamps, which put its rows in order, or a model's own clock. Bounds then count that time
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
@@ -58,6 +61,9 @@ struct FileArgs {
     /// Which trace to take from NuSMV output that has several
     #[arg(long, value_name = "N", requires = "trace")]
     trace_number: Option<usize>,
+    /// The DBC file that names the signals in CAN frames
+    #[arg(long, value_name = "FILE", requires = "trace")]
+    dbc: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -85,6 +91,9 @@ pub(crate) struct FollowArgs {
     /// Allow rows of the log that take no step
     #[arg(long, requires = "trace", conflicts_with = "lockstep")]
     stutter: bool,
+    /// The signal of a recording that a variable is [default: the one whose name ends in its name]. Repeat it for more
+    #[arg(long, value_name = "VARIABLE=SIGNAL", requires = "trace")]
+    signal: Vec<String>,
     /// How far a REAL in a controller's log may be from the controller's own [default: 0.000001]
     #[arg(long, value_name = "NUMBER", value_parser = |text: &str| text.replace('_', "").parse::<f64>())]
     tolerance: Option<f64>,
@@ -107,6 +116,7 @@ impl TraceArgs {
         log.loop_start = self.loop_start;
         log.grant_open = self.grant_open;
         log.events = self.events;
+        log.per = self.per;
         log.sparse = self.sparse;
         log.steps = self.steps;
         log.gap = self.gap;
@@ -116,7 +126,7 @@ impl TraceArgs {
 }
 
 impl FileArgs {
-    fn fill(self, Options { log, .. }: &mut Options) {
+    pub(crate) fn fill(self, Options { log, .. }: &mut Options) {
         log.time = self.time;
         log.time_unit = self.time_unit;
         log.dates = self.dates.map(|dates| match dates {
@@ -124,6 +134,7 @@ impl FileArgs {
             Dates::Mdy => DateOrder::MonthFirst,
             Dates::Ymd => DateOrder::YearFirst,
         });
+        log.dbc = self.dbc;
         log.sort = self.sort;
         log.trace_number = self.trace_number;
     }
@@ -133,6 +144,7 @@ impl FollowArgs {
     /// Gives the log, if there is one.
     pub(crate) fn fill(self, options: &mut Options) -> Option<PathBuf> {
         self.file.fill(options);
+        options.log.signals = self.signal;
         options.log.tolerance = self.tolerance;
         options.log.pace = match (self.hidden_steps, self.stutter) {
             _ if self.lockstep => Pace::Lockstep,

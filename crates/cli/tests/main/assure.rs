@@ -142,7 +142,7 @@ fn reports_are_written_even_for_a_case_that_fails() {
 fn a_report_never_replaces_an_input() {
     let example = Example::new();
     let saved = example.read("weakened.json");
-    assert!(example.text(&["--save", "./case/weakened.json"], 2).contains("is an input"));
+    assert!(example.text(&["--save", "./case/weakened.json"], 2).contains("not a report of this kind"));
     assert_eq!(example.read("weakened.json"), saved);
 }
 

@@ -85,12 +85,14 @@ fn a_full_disk_keeps_the_earlier_file() {
     let of_assure = ["html", "sarif", "csv", "save", "markdown", "dot"].map(|flag| (ASSURE, flag));
     for (command, flag) in of_weaken.into_iter().chain(of_assure) {
         let (folder, name) = (tempfile::tempdir().unwrap(), format!("report.{flag}"));
-        fs::write(folder.path().join(&name), "earlier").unwrap();
-        let output =
-            certes(folder.path(), FULL_DISK, &format!("{command} --{flag} {name}")).output().unwrap();
+        let run =
+            |limits| certes(folder.path(), limits, &format!("{command} --{flag} {name}")).output().unwrap();
+        run("");
+        let earlier = fs::read_to_string(folder.path().join(&name)).unwrap();
+        let output = run(FULL_DISK);
         assert_eq!(output.status.code(), Some(2), "--{flag}");
         assert!(said(&output).contains(&format!("cannot write {name}")), "{}", said(&output));
-        assert_eq!(fs::read_to_string(folder.path().join(&name)).unwrap(), "earlier");
+        assert_eq!(fs::read_to_string(folder.path().join(&name)).unwrap(), earlier);
         assert_eq!(files(folder.path()), [PathBuf::from(name)]);
     }
 }

@@ -8,10 +8,10 @@ use tempfile::TempDir;
 
 const MODEL: &str = "MODULE main\nVAR n : 0..3;\nASSIGN init(n) := 0; next(n) := (n + 1) mod 4;\nINVARSPEC n < 4\nINVARSPEC n < 3\n";
 
-struct Folder(TempDir);
+pub(crate) struct Folder(TempDir);
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
         Self(folder)
@@ -22,7 +22,20 @@ impl Folder {
         output.unwrap().status.code().unwrap()
     }
 
-    fn read(&self, name: &str) -> String {
+    /// Runs a command line, saves its JSON as `name`, and gives its exit code with that.
+    pub(crate) fn save(&self, name: &str, arguments: &str) -> (i32, Value) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_certes"));
+        let output = command
+            .args(shlex::split(arguments).unwrap())
+            .arg("--json")
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        fs::write(self.0.path().join(name), &output.stdout).unwrap();
+        (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 /// The JSON report and the text of a run in a folder with these files.
-fn run(files: &[(&str, &str)], arguments: &str) -> (Value, String) {
+pub(crate) fn run(files: &[(&str, &str)], arguments: &str) -> (Value, String) {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).unwrap();

@@ -7,12 +7,16 @@ mod defaults;
 mod endings;
 mod export;
 mod fret;
+mod gate;
 mod heyvl;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(unix)]
 mod logs;
 mod manual;
+mod monitor;
+#[cfg(unix)]
+mod recordings;
 mod saved_forms;
 mod scan;
 mod stored;

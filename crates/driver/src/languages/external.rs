@@ -1,5 +1,8 @@
 //! Models that NuSMV, nuXmv or Spin checks.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use certes_assurance::{Claim, Evidence, Scope};
 use certes_lasso::mtl::{Atom, Function};
 use certes_lasso::{Oracle, Trace};
@@ -7,7 +10,7 @@ use certes_model_check::external::{ExternalError, NuSmv, Spin};
 use certes_report::Witness;
 use certes_syntax::{Diagnostic, Source};
 
-use crate::{Basis, Engine, Failure, Job, Language, Options, Questions, Reading, Subject};
+use crate::{Basis, Engine, Failure, Findings, Job, Language, Options, Questions, Reading, Subject};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum External {
@@ -93,13 +96,14 @@ impl Language for External {
 /// Spin's constants are the preprocessor's.
 fn spin(job: &mut Job<'_>, basis: &mut Basis) -> Result<Spin, Diagnostic> {
     let text = job.source.text();
-    let mut directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
-    let is_named =
-        |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-    if directives.any(|directive| directive.trim_start().starts_with("include")) {
+    let included = includes(job.source, job.findings);
+    let texts = Vec::from_iter(included.iter().flatten().chain([job.source]).map(Source::text));
+    let words = || texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    if included.is_none() {
         job.findings.note_unhashed_input();
         basis.scope = basis.scope.clone().not_claiming("that files which the model includes are unchanged");
-    } else if let Some((name, _)) = job.constants.iter().find(|(name, _)| !is_named(name)) {
+    } else if let Some((name, _)) = job.constants.iter().find(|(name, _)| !words().any(|word| word == *name))
+    {
         return Err(Diagnostic::error(format!("the model has no macro `{name}`")));
     }
     // Spin reads the file itself, so a verdict would be about whatever stands there.
@@ -108,6 +112,25 @@ fn spin(job: &mut Job<'_>, basis: &mut Basis) -> Result<Spin, Diagnostic> {
     }
     let spin = Spin::new(job.source.name());
     Ok(job.constants.iter().fold(spin, |spin, &(name, value)| spin.with_constant(name, value)))
+}
+
+/// Reads and hashes the files that a model includes, at any depth. `None` if one is not plainly named, or not there.
+fn includes(model: &Source, findings: &mut Findings) -> Option<Vec<Source>> {
+    let mut seen = HashSet::new();
+    let mut found = vec![model.clone()];
+    let mut done = 0;
+    while let Some(source) = found.get(done).cloned() {
+        let directives = source.text().lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+        for operand in directives.filter_map(|directive| directive.trim_start().strip_prefix("include")) {
+            let (name, _) = operand.trim_start().strip_prefix('"')?.split_once('"')?;
+            let file = Path::new(source.name()).parent()?.join(name);
+            if seen.insert(file.canonicalize().ok()?) {
+                found.push(findings.read(&file).ok()?);
+            }
+        }
+        done += 1;
+    }
+    Some(found.split_off(1))
 }
 
 fn nusmv(job: &mut Job<'_>, basis: &mut Basis) -> Result<NuSmv, Diagnostic> {

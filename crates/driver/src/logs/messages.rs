@@ -13,7 +13,7 @@ const MOST_LISTED: usize = 20;
 const LONGEST_NAME: usize = 80;
 
 /// A name or a value from a file, which a terminal must not take as a command.
-fn printable(name: &str) -> String {
+pub(super) fn printable(name: &str) -> String {
     name.chars().take(LONGEST_NAME).map(|each| if each.is_control() { '\u{fffd}' } else { each }).collect()
 }
 
@@ -25,6 +25,9 @@ fn with_columns(diagnostic: Diagnostic, wanted: &str, known: &[String]) -> Diagn
 }
 
 fn at_line(path: &Path, line: usize, message: &str) -> Diagnostic {
+    if log::is_recording(path) {
+        return Diagnostic::error(format!("{}: {message}", path.display()));
+    }
     // A pipe cannot be read again, and a huge log is not held whole.
     let source = path.is_file().then(|| Source::read(path).ok()).flatten();
     match source.and_then(|source| Some((source.line_span(line)?, source))) {
@@ -59,6 +62,7 @@ pub(super) fn about_log(error: &log::Error, path: &Path) -> Diagnostic {
             };
             at_line(path, *line, message).with_help(help)
         }
+        log::Error::Unsupported(_) => Diagnostic::unsupported(format!("{}: {error}", path.display())),
         log::Error::NoTimeColumn { name, known, .. } => with_columns(about_file, name, known),
         log::Error::WhichLoop(_) => about_file.with_help("use --loop-start"),
         log::Error::WhichTrace(_) => about_file.with_help("use --trace-number"),
@@ -90,7 +94,9 @@ pub(super) fn about_reading(
         ReadError::UnknownName { atom, name, known } => {
             with_columns(at_atom(Diagnostic::error(said), &atom, requirements), &name, &known)
         }
-        ReadError::UnknownEvent { name, known } => with_columns(about_file, &name, &known),
+        ReadError::UnknownEvent { name, known } | ReadError::UnknownKey { name, known } => {
+            with_columns(about_file, &name, &known)
+        }
         ReadError::Misspelt { atom, value, near } => {
             at_atom(misspelt(said, &value, &near), &atom, requirements)
         }

@@ -19,6 +19,8 @@ pub(super) struct Asking<'a> {
     pub(super) requirements: &'a Requirements,
     /// Whether this is the only question, and so is answered at length and not in a row of a table.
     pub(super) is_alone: bool,
+    /// Whether the requirement has its first claim.
+    pub(super) is_annotated: bool,
 }
 
 /// What is claimed of a formula, before its premises and its vacuity are known.
@@ -91,7 +93,21 @@ impl Asking<'_> {
         let Draft { formula, mut shown, mut claim, is_proposal } = draft;
         let basis = self.judge.basis();
         shown.engine = basis.engine;
-        shown.weakened = self.requirement.stated.as_ref().is_ok_and(|stated| stated.formula() != formula);
+        if let Ok(stated) = &self.requirement.stated {
+            shown.weakened = stated.formula() != formula;
+            shown.as_written = Some(stated.formula().to_string());
+            if !std::mem::replace(&mut self.is_annotated, true) {
+                self.judge.annotate(stated.formula(), &mut shown);
+            }
+        }
+        for limit in &basis.not_covered {
+            let limit = self
+                .requirement
+                .listed
+                .as_ref()
+                .map_or(limit.clone(), |(id, _)| format!("for {id}, {limit}"));
+            self.findings.note_limits(&Scope::new().not_claiming(limit));
+        }
         if let Some(tick) = self.requirements.tick
             && !basis.has_period
         {

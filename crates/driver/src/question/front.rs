@@ -1,7 +1,7 @@
 //! The minimal joint weakenings of several bounds.
 
 use certes_assurance as assurance;
-use certes_lasso::mtl::{Atom, Context, Interval};
+use certes_lasso::mtl::{Atom, Context, Direction, Interval};
 use certes_lasso::{Reason, Tradeoff};
 use certes_report::{
     Amounts, Answer, Explanation, Front, Keeping, Outcome, Point, Refutation, Row, TradedBound, Verdict,
@@ -103,6 +103,7 @@ impl Asking<'_> {
             intervals: each().map(|(amounts, found)| amounts.interval(found, Keeping::True)).collect(),
             nanoseconds: each().map(|(amounts, found)| amounts.nanoseconds(found)).collect(),
             values: each().map(|(amounts, found)| amounts.value(found)).collect(),
+            narrows: each().map(|(amounts, _)| amounts.context.direction() == Direction::Contract).collect(),
             formula: formula.to_string(),
             evidence: point.evidence.clone(),
         }));

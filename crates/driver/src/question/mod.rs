@@ -60,7 +60,8 @@ impl<'a> Questions<'a> {
         let requirements = self.requirements;
         let is_alone = !findings.is_sweep() && requirements.only().is_some();
         for (requirement, plan) in requirements.all.iter().zip(&self.plans) {
-            let mut asking = Asking { judge, findings, requirement, requirements, is_alone };
+            let mut asking =
+                Asking { judge, findings, requirement, requirements, is_alone, is_annotated: false };
             let answered = match (&requirement.stated, plan) {
                 (Err(why), _) => Err(Failure::Formula(why.clone())),
                 (Ok(stated), Plan::AsWritten(note)) => asking.as_written(stated.formula(), note.clone()),

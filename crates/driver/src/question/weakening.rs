@@ -157,6 +157,7 @@ impl Asking<'_> {
         let mut bound = Bound {
             interval: interval.map(|interval| amounts.interval(interval, Keeping::True)),
             written: amounts.interval(written, Keeping::True),
+            narrows: context.direction() == Direction::Contract,
             path: context.path().to_string(),
             formula: interval.map(|interval| context.fill(interval).to_string()),
             rounds: found.rounds.clone(),

@@ -8,6 +8,7 @@ use crate::Moment;
 ///
 /// A file is regular if three quarters of its pauses are within a quarter of their median. There, a pause of more
 /// than three medians is a dropout, and states are unknown from one median after the row. Other files have none.
+/// In a recording each signal is such a file, and is also unknown from where the recorder lost messages.
 /// [A gap](super::Request::with_gap) replaces this rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,6 +21,22 @@ pub struct Dropout {
     pub next: Option<u64>,
     /// Where the file's states are unknown.
     pub stretch: Range<Moment>,
+}
+
+/// Where a state with values at these `times` is unknown, since the recorder lost messages after each of `losses`.
+pub(super) fn after_losses(file: usize, times: &[u64], losses: &[u64]) -> Vec<Dropout> {
+    let dropout = |&after: &u64| {
+        let next = times.get(times.partition_point(|&time| time <= after)).copied();
+        Dropout {
+            file,
+            after,
+            next,
+            stretch: Moment::just_after(after)..next.map_or(Moment::NEVER, Moment::at),
+        }
+    };
+    let mut all = Vec::from_iter(losses.iter().map(dropout));
+    all.dedup_by_key(|dropout| dropout.next);
+    all
 }
 
 /// The dropouts of a file with rows at these `times`, in a run whose last row is at `end`.
@@ -44,8 +61,11 @@ pub(super) fn find(file: usize, times: &[u64], end: u64, gap: Option<u64>) -> Ve
 
 /// The median pause, if the file is regular. Rows that share a time have no pause between them.
 fn regular_pause(times: &[u64]) -> Option<u64> {
-    let mut pauses =
-        Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&pause| pause > 0));
+    usual(&mut Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&pause| pause > 0)))
+}
+
+/// The median of some pauses, which it reorders, if they are regular.
+pub(super) fn usual(pauses: &mut [u64]) -> Option<u64> {
     let count = pauses.len();
     let middle = count.checked_sub(1)? / 2;
     let (_, &mut low, higher) = pauses.select_nth_unstable(middle);

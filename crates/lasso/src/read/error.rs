@@ -36,7 +36,7 @@ pub enum Warning {
         name: String,
     },
     /// An atom was left out of the trace, for the reason of [`ReadError::Misspelt`].
-    #[error("no row has the value `{value}`, but one has `{near}`")]
+    #[error("no row has the value `{value}`, but the log has `{near}`")]
     Misspelt {
         /// The comparison.
         atom: Atom,
@@ -79,7 +79,7 @@ pub enum ReadError {
         limit: usize,
     },
     /// No row has a value that is written without quotes, and one has a value that is a slip away.
-    #[error("no row has the value `{value}`, but one has `{near}`")]
+    #[error("no row has the value `{value}`, but the log has `{near}`")]
     Misspelt {
         /// The comparison.
         atom: Box<Atom>,
@@ -91,6 +91,14 @@ pub enum ReadError {
     /// An event names no column.
     #[error("the trace has no signal `{name}` to take as an event")]
     UnknownEvent {
+        /// The name.
+        name: String,
+        /// The columns that there are.
+        known: Vec<String>,
+    },
+    /// A key names no column.
+    #[error("the trace has no signal `{name}` to take identifiers from")]
+    UnknownKey {
         /// The name.
         name: String,
         /// The columns that there are.

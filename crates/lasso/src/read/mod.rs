@@ -12,11 +12,15 @@
 mod arithmetic;
 mod dropouts;
 mod error;
+mod keyed;
+mod live;
 mod probe;
 mod probes;
+mod reading;
 mod request;
 mod signals;
 mod timed;
+mod trust;
 
 #[cfg(any(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 use std::io::Read;
@@ -29,9 +33,12 @@ use certes_mtl_core::{Atom, Truth};
 
 pub use self::dropouts::Dropout;
 pub use self::error::{ReadError, Warning};
+pub use self::keyed::{KeyedReading, KeyedRun, keyed};
+pub use self::live::{Live, Pause};
 use self::probes::Probes;
+pub use self::reading::TimedReading;
 pub use self::request::Request;
-pub use self::timed::{TimedReading, timed};
+pub use self::timed::timed;
 use crate::trace::Signal;
 use crate::{Trace, TraceError};
 
@@ -48,6 +55,8 @@ pub struct Reading {
     pub warnings: Vec<Warning>,
     /// The atoms that are unknown somewhere because of an empty cell.
     pub with_empty_cells: Vec<Atom>,
+    /// The identifier whose rows these are, if the log was [`keyed`].
+    pub identifier: Option<String>,
 }
 
 /// Reads a step for each row. Open the rows with the request's [options](Request::options).
@@ -91,7 +100,12 @@ pub fn steps(mut rows: impl Rows, request: &Request, budget: &Budget) -> Result<
     let mut trace = loop_start.map_or(Trace::log(length), |start| Trace::lasso(length, start))?;
     let kept = summary.atoms.into_iter().zip(signals).filter_map(|(atom, signal)| Some((atom?, signal)));
     trace.signals.extend(kept);
-    Ok(Reading { trace, warnings: summary.warnings, with_empty_cells: summary.with_empty_cells })
+    Ok(Reading {
+        trace,
+        warnings: summary.warnings,
+        with_empty_cells: summary.with_empty_cells,
+        identifier: None,
+    })
 }
 
 #[cfg(any(feature = "csv", feature = "jsonl", feature = "nusmv"))]

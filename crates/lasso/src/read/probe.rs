@@ -31,6 +31,7 @@ enum Test<'r> {
         sides: [Side<'r>; 2],
         comparison: Comparison,
         match_case: bool,
+        is_quoted: bool,
         named: Option<Box<NamedValue<'r>>>,
     },
     Computed(Program),
@@ -149,7 +150,7 @@ impl<'r> Probe<'r> {
             Test::Computed(program) => {
                 program.evaluate(signals, rows).map_err(|(term, why)| fault(Some(term), why.to_string()))?
             }
-            Test::Compare { sides, comparison, match_case, named } => {
+            Test::Compare { sides, comparison, match_case, is_quoted, named } => {
                 let [left, right] = sides.map(|side| match side {
                     Side::Signal(term) => signals.cell(term, rows),
                     Side::Fixed(value) => value,
@@ -159,7 +160,11 @@ impl<'r> Probe<'r> {
                 } else {
                     let holds = match comparison {
                         Comparison::Eq | Comparison::Ne => {
-                            let is_equal = left.equals(right, *match_case);
+                            let is_equal = match left.equals(right, *match_case) {
+                                // What stands in quotes is text, even beside cells that are numbers.
+                                Err(_) if *is_quoted => Ok(left.text() == right.text()),
+                                other => other,
+                            };
                             if let (Some(named), &Ok(is_equal)) = (named, &is_equal) {
                                 named.see(left, is_equal);
                             }
@@ -173,7 +178,9 @@ impl<'r> Probe<'r> {
             }
         };
         if value == Truth::Unknown && !self.has_met_empty_cell {
-            let is_empty = |&signal: &usize| signals.cell(Term::Now(signal), rows) == Cell::Empty;
+            let is_empty = |&signal: &usize| {
+                !signals.all()[signal].is_held && signals.cell(Term::Now(signal), rows) == Cell::Empty
+            };
             self.has_met_empty_cell = self.signals.iter().any(is_empty);
         }
         Ok(Some(value))
@@ -191,10 +198,13 @@ impl<'r> Probe<'r> {
         (is_compared && !named.has_met_name && !is_truth_word).then_some(named.value)
     }
 
-    /// A bare value that no row has, and the one in its column that it was likely meant to be.
-    pub(super) fn misspelling(&self) -> Option<(&str, &str)> {
+    /// A bare value that no row has, and the value or the column that it was likely meant to be.
+    pub(super) fn misspelling<'c>(&'c self, columns: &'c [String]) -> Option<(&'c str, &'c str)> {
         let named = self.named().filter(|named| named.matched.is_empty() && !named.is_quoted)?;
-        Some((named.value, named.near.as_deref()?))
+        let is_near = |column: &&String| {
+            !same_ignoring_case(column, named.value) && certes_log::names::is_slip(named.value, column)
+        };
+        Some((named.value, named.near.as_ref().or_else(|| columns.iter().find(is_near))?))
     }
 
     pub(super) fn warning(&self) -> Option<Warning> {
@@ -245,7 +255,14 @@ impl<'r> Test<'r> {
                 _ if is_needed || matches!(operand, Operand::Name(_)) && !absent.contains(&text) => {
                     Side::Signal(Term::Now(signals.named(text, files)?))
                 }
-                _ if text.is_empty() => Side::Fixed(Cell::Name(text)),
+                // In quotes, `1E5` is no number, but the name of something such as a CAN frame.
+                _ if text.is_empty()
+                    || matches!(operand, Operand::Text(_))
+                        && text.contains(['e', 'E'])
+                        && !text.starts_with("0x") =>
+                {
+                    Side::Fixed(Cell::Name(text))
+                }
                 _ => {
                     // In a formula, `NA` is a name like any other.
                     let mut literally = Habits::default();
@@ -261,6 +278,7 @@ impl<'r> Test<'r> {
                 sides: [left, right],
                 comparison,
                 match_case: is_quoted || files.iter().any(|(_, rows)| rows.habits().is_symbolic),
+                is_quoted,
                 named: match right {
                     Side::Fixed(cell @ Cell::Name(value)) if cell.is_named() => {
                         Some(NamedValue::new(value, is_quoted).into())

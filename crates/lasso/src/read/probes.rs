@@ -1,6 +1,6 @@
 //! Evaluates all the atoms of a request as rows stream past, whose columns may still be growing.
 
-use certes_log::Rows;
+use certes_log::{Cell, Rows};
 use certes_mtl_core::{Atom, Truth};
 
 use super::probe::Probe;
@@ -10,7 +10,7 @@ use super::{ReadError, Request, Warning};
 /// Its errors are [in a file](ReadError::InFile) where they are in one.
 pub(super) struct Probes<'r> {
     request: &'r Request,
-    signals: Signals,
+    pub(super) signals: Signals,
     /// `None` for an atom that is skipped.
     probes: Vec<Option<Probe<'r>>>,
     warnings: Vec<Warning>,
@@ -94,11 +94,15 @@ impl<'r> Probes<'r> {
             .is_some_and(|probe| (1..probe.signals.len()).contains(&probe.events.len()))
     }
 
-    /// The files whose states an atom reads.
-    pub(super) fn files_of_states(&self, probe: usize) -> Vec<usize> {
-        let signals =
-            self.probes[probe].iter().flat_map(|probe| &probe.signals).map(|&each| &self.signals.all()[each]);
-        signals.filter(|signal| !signal.is_event).filter_map(|signal| Some(signal.place?.file)).collect()
+    /// The signals that an atom reads.
+    pub(super) fn signals_of(&self, probe: usize) -> impl Iterator<Item = usize> {
+        self.probes[probe].iter().flat_map(|probe| &probe.signals).copied()
+    }
+
+    /// Whether the present row has a cell that an atom reads.
+    pub(super) fn is_touched(&self, probe: usize, rows: &impl Rows) -> bool {
+        let mut places = self.signals_of(probe).filter_map(|signal| self.signals.all()[signal].place);
+        places.any(|place| rows.cell(place.column) != Cell::Empty)
     }
 
     #[inline]
@@ -150,9 +154,10 @@ impl<'r> Probes<'r> {
 
     pub(super) fn finish(&mut self) -> Result<Summary, ReadError> {
         self.check_names()?;
+        let columns = self.columns.concat();
         for slot in &mut self.probes {
             let Some(probe) = slot else { continue };
-            let Some((value, near)) = probe.misspelling() else {
+            let Some((value, near)) = probe.misspelling(&columns) else {
                 self.warnings.extend(probe.warning());
                 continue;
             };

@@ -13,6 +13,7 @@ use super::probe::names_in;
 pub struct Request {
     pub(super) atoms: Vec<Atom>,
     pub(super) events: Vec<String>,
+    pub(super) keys: Vec<String>,
     pub(super) loop_start: Option<usize>,
     trace_number: Option<usize>,
     clock: Option<Clock>,
@@ -29,6 +30,7 @@ impl Request {
         Self {
             atoms: IndexSet::<&Atom>::from_iter(atoms).into_iter().cloned().collect(),
             events: Vec::new(),
+            keys: Vec::new(),
             loop_start: None,
             trace_number: None,
             clock: None,
@@ -78,6 +80,12 @@ impl Request {
         Self { events: columns.into_iter().map(|name| name.as_ref().trim().to_owned()).collect(), ..self }
     }
 
+    /// The columns in which [`keyed`](super::keyed()) finds a row's identifier. The first that the row has counts.
+    #[must_use]
+    pub fn with_keys(self, columns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self { keys: columns.into_iter().map(|name| name.as_ref().trim().to_owned()).collect(), ..self }
+    }
+
     /// Takes an empty cell to mean "as before", and not "unknown".
     #[must_use]
     pub fn with_sparse_rows(self, is_sparse: bool) -> Self {
@@ -100,7 +108,7 @@ impl Request {
 
     /// How to [open](certes_log::open) a file for this request.
     pub fn options(&self) -> Options {
-        let mut wanted = Vec::from_iter(self.events.iter().map(String::as_str));
+        let mut wanted = Vec::from_iter(self.events.iter().chain(&self.keys).map(String::as_str));
         let mut perhaps = Vec::new();
         for (name, must_be_column) in self.atoms.iter().flat_map(names_in) {
             if must_be_column { &mut wanted } else { &mut perhaps }.push(name);

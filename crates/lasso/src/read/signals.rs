@@ -37,12 +37,26 @@ pub(super) struct Signal {
     /// `None` until a row brings the column.
     pub(super) place: Option<Place>,
     pub(super) is_event: bool,
+    /// Whether it is a state of a recording, which only the messages of its own source change.
+    pub(super) is_held: bool,
+    /// If so, the times of those messages, unless they are only its changes.
+    pub(super) times: Option<Vec<u64>>,
+    /// And the first position at which it has a value.
+    pub(super) first_known: Option<usize>,
     is_copied: bool,
+    /// Whether its earlier cells matter.
+    has_memory: bool,
+    memory: Memory,
+    /// Whether the present position has a cell for it.
+    is_fresh: bool,
+}
+
+/// The latest two cells of a signal.
+#[derive(Clone, Default)]
+pub(super) struct Memory {
     now: Row,
     before: Row,
     rows_taken: u64,
-    /// Whether the present position has a cell for it.
-    is_fresh: bool,
 }
 
 impl Term {
@@ -64,6 +78,8 @@ impl Signals {
         for name in &request.events {
             let signal = signals.named(name, files)?;
             signals.all[signal].is_event = true;
+            signals.all[signal].is_held = false;
+            signals.all[signal].times = None;
             signals.keep(signal);
         }
         Ok(signals)
@@ -94,18 +110,23 @@ impl Signals {
         {
             return Ok(known);
         }
+        let recorded = place.and_then(|place| Some((files[place.file].1.recorded()?, place.column)));
+        let is_event = recorded.is_some_and(|(recorded, column)| recorded.events.contains(&column));
+        let is_held = recorded.is_some() && !is_event;
         self.all.push(Signal {
             name: name.to_owned(),
             place,
-            is_event: false,
+            is_event,
+            is_held,
+            times: recorded.filter(|(recorded, _)| is_held && !recorded.has_only_changes).map(|_| Vec::new()),
+            first_known: None,
             is_copied: false,
-            now: Row::default(),
-            before: Row::default(),
-            rows_taken: 0,
+            has_memory: is_held || self.is_sparse,
+            memory: Memory::default(),
             is_fresh: false,
         });
         let signal = self.all.len() - 1;
-        if self.is_sparse || self.is_merged {
+        if self.is_sparse || self.is_merged || recorded.is_some() {
             self.keep(signal);
         }
         Ok(signal)
@@ -115,6 +136,7 @@ impl Signals {
     pub(super) fn previous(&mut self, name: &str, files: &Files<'_>) -> Result<Term, ReadError> {
         let signal = self.named(name, files)?;
         self.keep(signal);
+        self.all[signal].has_memory = true;
         Ok(Term::Previous(signal))
     }
 
@@ -131,7 +153,7 @@ impl Signals {
             let place = self.locate(&self.all[signal].name, files)?;
             let own = &mut self.all[signal];
             if std::mem::replace(&mut own.place, place).is_some_and(|earlier| Some(earlier) != place) {
-                own.now.clear();
+                own.memory.now.clear();
                 moved.push(signal);
             }
         }
@@ -207,14 +229,42 @@ impl Signals {
                 None => Cell::Empty,
             };
             signal.is_fresh = cell != Cell::Empty;
-            if signal.is_event && !signal.is_fresh {
+            if (signal.is_event || signal.is_held) && !signal.is_fresh {
                 continue;
             }
-            signal.rows_taken += 1;
-            std::mem::swap(&mut signal.now, &mut signal.before);
-            signal.now.clear();
-            signal.now.push(if signal.is_fresh || !self.is_sparse { cell } else { signal.before.get(0) });
+            let memory = &mut signal.memory;
+            memory.rows_taken += 1;
+            std::mem::swap(&mut memory.now, &mut memory.before);
+            memory.now.clear();
+            memory.now.push(if signal.is_fresh || !self.is_sparse { cell } else { memory.before.get(0) });
         }
+    }
+
+    /// Notes the time of the states of recordings that the present position has.
+    #[inline]
+    pub(super) fn stamp(&mut self, position: usize, time: u64) {
+        for &signal in &self.copied {
+            let signal = &mut self.all[signal];
+            if signal.is_held && signal.is_fresh {
+                signal.times.iter_mut().for_each(|times| times.push(time));
+                if signal.first_known.is_none() && !signal.memory.now.get(0).is_missing() {
+                    signal.first_known = Some(position);
+                }
+            }
+        }
+    }
+
+    /// Swaps what the signals remember with `other`, so that interleaved runs each have their own past.
+    pub(super) fn exchange(&mut self, other: &mut Vec<Memory>) {
+        for (index, signal) in self.all.iter_mut().enumerate().filter(|(_, signal)| signal.has_memory) {
+            other.resize(other.len().max(index + 1), Memory::default());
+            std::mem::swap(&mut signal.memory, &mut other[index]);
+        }
+    }
+
+    /// The bytes that the times of states take.
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.all.iter().flat_map(|signal| &signal.times).map(|times| size_of_val(&times[..])).sum()
     }
 
     /// Whether the signal is an event that the present position lacks.
@@ -225,7 +275,7 @@ impl Signals {
 
     /// Whether the signal has had no row before its latest.
     pub(super) fn is_at_first_row(&self, signal: usize) -> bool {
-        self.all[signal].rows_taken <= 1
+        self.all[signal].memory.rows_taken <= 1
     }
 
     /// `rows` is the only file. Where there are several, every cell is a copy.
@@ -233,8 +283,8 @@ impl Signals {
     pub(super) fn cell<'c>(&'c self, term: Term, rows: &'c impl Rows) -> Cell<'c> {
         let signal = &self.all[term.signal()];
         match (term, signal.place) {
-            (Term::Previous(_), _) => signal.before.get(0),
-            _ if signal.is_copied => signal.now.get(0),
+            (Term::Previous(_), _) => signal.memory.before.get(0),
+            _ if signal.is_copied => signal.memory.now.get(0),
             (_, Some(place)) => rows.cell(place.column),
             (_, None) => Cell::Empty,
         }

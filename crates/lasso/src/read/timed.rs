@@ -1,46 +1,14 @@
 //! Reads the files of one run in dense time.
 
-use std::collections::HashMap;
-use std::ops::Range;
-
 use certes_base::{Budget, Progress};
 use certes_log::{Options, Rows, Time, Timed};
-use certes_mtl_core::{Atom, Truth};
+use certes_mtl_core::Truth;
 
-use super::dropouts::{self, Dropout};
 use super::probes::Probes;
-use super::{PACE, ReadError, Request, Warning};
-use crate::timed::Stretches;
+use super::reading::TimedReading;
+use super::trust::{self, Stream};
+use super::{PACE, ReadError, Request};
 use crate::{Moment, Recorder, TimedTrace, TraceError};
-
-/// A trace in time, and what the user should know about how it was read.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct TimedReading {
-    /// The trace.
-    pub trace: TimedTrace<Atom>,
-    /// The time of its first row.
-    pub origin: Time,
-    /// Things that may not be as the user meant.
-    pub warnings: Vec<Warning>,
-    /// The atoms that are unknown somewhere because of an empty cell.
-    pub with_empty_cells: Vec<Atom>,
-    /// For each file, in order.
-    dropouts: Vec<Vec<Dropout>>,
-    /// The files whose states each atom reads.
-    sources: HashMap<Atom, Vec<usize>>,
-}
-
-impl TimedReading {
-    /// A dropout that makes an atom unknown somewhere in a stretch.
-    pub fn dropout(&self, atom: &Atom, stretch: Range<Moment>) -> Option<&Dropout> {
-        self.sources.get(atom)?.iter().find_map(|&file| {
-            let all = &self.dropouts[file];
-            let next = all.get(all.partition_point(|dropout| dropout.stretch.end <= stretch.start))?;
-            (next.stretch.start < stretch.end).then_some(next)
-        })
-    }
-}
 
 /// One of the files, at the row that is to be taken next.
 struct Feed<'n, R> {
@@ -54,7 +22,7 @@ struct Feed<'n, R> {
 
 /// What the recorder keeps for each probe.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Channel {
+pub(super) enum Channel {
     Value(usize),
     /// The rows at which its events are present.
     Presence(usize),
@@ -113,6 +81,11 @@ fn merge<R: Rows>(
         recorder.channel(Channel::Value(probe), Truth::False);
     }
     let is_merged = feeds.len() > 1;
+    let fractions = feeds.iter().find_map(|feed| feed.rows.recorded()?.fractions);
+    if fractions.is_some() && is_merged {
+        return Err(ReadError::line(1, "a recording with times finer than a nanosecond cannot be merged"));
+    }
+    let mut finer = fractions.map(|_| recorder.clone());
     let mut length = 0;
     while let Some(now) = feeds.iter().filter_map(|feed| feed.coming).min() {
         if feeds.iter().enumerate().any(|(file, feed)| probes.has_news(file, &feed.rows)) {
@@ -125,7 +98,13 @@ fn merge<R: Rows>(
         for (file, feed) in feeds.iter().enumerate().filter(|(_, feed)| feed.coming == Some(now)) {
             probes.take(file, &feed.rows);
         }
+        probes.signals.stamp(length, now);
         record(&mut probes, &feeds[0].rows, &mut recorder)?;
+        if let Some(((parts, column), finer)) = fractions.zip(finer.as_mut()) {
+            let past = feeds[0].rows.cell(column).number().map_or(0.0, f64::from) as u64;
+            finer.row_after(now.saturating_mul(parts).saturating_add(past))?;
+            record(&mut probes, &feeds[0].rows, finer)?;
+        }
         for (file, feed) in feeds.iter_mut().enumerate().filter(|(_, feed)| feed.coming == Some(now)) {
             if is_merged {
                 feed.times.push(now);
@@ -137,7 +116,7 @@ fn merge<R: Rows>(
             budget.check()?;
             // The times are copied once more to find the usual pause.
             let copies = 8 * (length + feeds.iter().map(|feed| feed.times.len()).sum::<usize>());
-            budget.check_memory(recorder.heap_bytes() + copies)?;
+            budget.check_memory(recorder.heap_bytes() + probes.signals.heap_bytes() + copies)?;
             budget.report(Progress::new("rows read", length as u64));
         }
     }
@@ -145,23 +124,36 @@ fn merge<R: Rows>(
     let summary = probes.finish()?;
     let mut recorded = recorder.finish()?;
     let gap = request.gap.map(|gap| gap.as_nanos().min(Moment::NEVER.nanoseconds().into()) as u64);
-    let dropouts = distrust_pauses(&mut recorded, &probes, &feeds, gap);
-    let trace = recorded.renamed(|channel| match channel {
-        Channel::Value(probe) => summary.atoms[probe].clone(),
-        Channel::Presence(_) => None,
-    });
-    let trace = request.tick.into_iter().fold(trace, TimedTrace::with_tick);
-    let sources = (0..probes.len())
-        .filter_map(|probe| Some((summary.atoms[probe].clone()?, probes.files_of_states(probe))))
-        .collect();
-    Ok(TimedReading {
-        trace,
-        origin,
-        dropouts,
-        sources,
-        warnings: summary.warnings,
-        with_empty_cells: summary.with_empty_cells,
-    })
+    let since_origin = |time: &Time| time.since(origin).map_or(0, |since| since.max(0) as u64);
+    let stream = |feed: &Feed<'_, R>| Stream {
+        losses: feed.rows.recorded().iter().flat_map(|own| &own.losses).map(since_origin).collect(),
+        times: is_merged.then(|| feed.times.clone()),
+    };
+    let (dropouts, causes) =
+        trust::distrust(&mut recorded, &probes, &Vec::from_iter(feeds.iter().map(stream)), gap);
+    let named = |trace: TimedTrace<Channel>, parts: u32| {
+        let trace = trace.renamed(|channel| match channel {
+            Channel::Value(probe) => summary.atoms[probe].clone(),
+            Channel::Presence(_) => None,
+        });
+        request.tick.into_iter().fold(trace, |trace, tick| trace.with_tick(tick.saturating_mul(parts)))
+    };
+    let mut reading = TimedReading::new(named(recorded, 1), origin);
+    if let Some(((parts, _), finer)) = fractions.zip(finer) {
+        let mut finer = finer.finish()?;
+        trust::start_when_known(&mut finer, &probes);
+        reading.finer = Some((parts, named(finer, parts as u32)));
+    }
+    reading.dropouts = dropouts;
+    reading.causes =
+        summary.atoms.iter().zip(causes).filter_map(|(atom, own)| Some((atom.clone()?, own))).collect();
+    reading.cuts =
+        feeds.iter().filter_map(|feed| feed.rows.recorded()).flat_map(|own| own.cuts.clone()).collect();
+    reading.has_losses =
+        feeds.iter().filter_map(|feed| feed.rows.recorded()).any(|own| own.losses.len() > own.cuts.len());
+    reading.warnings = summary.warnings;
+    reading.with_empty_cells = summary.with_empty_cells;
+    Ok(reading)
 }
 
 /// Gives each atom its value at the latest row.
@@ -184,43 +176,6 @@ fn record(
         }
     }
     Ok(())
-}
-
-/// Makes states unknown in the dropouts of their files, which it gives, and notes when each atom first has a value.
-fn distrust_pauses<R>(
-    recorded: &mut TimedTrace<Channel>,
-    probes: &Probes<'_>,
-    feeds: &[Feed<'_, R>],
-    gap: Option<u64>,
-) -> Vec<Vec<Dropout>> {
-    let end = recorded.end().nanoseconds();
-    let mut all = vec![Vec::new(); feeds.len()];
-    for (file, feed) in feeds.iter().enumerate() {
-        let readers =
-            Vec::from_iter((0..probes.len()).filter(|&probe| probes.files_of_states(probe).contains(&file)));
-        if readers.is_empty() {
-            continue;
-        }
-        let times = if feeds.len() == 1 { recorded.times() } else { &feed.times };
-        let start = Moment::at(times[0]);
-        let found = dropouts::find(file, times, end, gap);
-        let unknown = Stretches::from_iter(found.iter().map(|dropout| dropout.stretch.clone()));
-        let signals = recorded.signals_mut();
-        for probe in readers {
-            // An atom with an event in it is false between its rows, whatever its states are.
-            let at_events =
-                signals.get(&Channel::Presence(probe)).map(|presence| presence.holds.and(&unknown));
-            let signal = &mut signals[probe];
-            if probes.is_event(probe) {
-                signal.forget(&at_events.unwrap_or_default());
-            } else {
-                signal.forget(&unknown.or(&Stretches::from_iter([Moment::at(0)..start])));
-            }
-            signal.start = signal.start.max(start);
-        }
-        all[file] = found;
-    }
-    all
 }
 
 fn named<'f, R: Rows>(feeds: &'f [Feed<'_, R>]) -> Vec<(&'f str, &'f dyn Rows)> {

@@ -1,9 +1,11 @@
 //! Traces in dense time, whose cost follows their changes and not their length.
 
 mod blame;
+mod census;
 mod grid;
 mod marking;
 mod moment;
+mod monitor;
 mod needs;
 mod operators;
 mod recorder;
@@ -18,9 +20,11 @@ use certes_mtl_core::{Interval, Truth};
 use indexmap::IndexMap;
 
 pub use self::blame::TimedGap;
+pub use self::census::{Census, Lapse};
 use self::grid::Grid;
 pub use self::marking::TimedMarking;
 pub use self::moment::Moment;
+pub use self::monitor::{Monitor, Sample, Standing, Violation};
 pub use self::recorder::Recorder;
 pub(crate) use self::stretches::Stretches;
 pub use self::timeline::TimedTimeline;

@@ -48,6 +48,11 @@ impl Moment {
         self.0 as u32
     }
 
+    /// The nearest boundary that can follow it, so that just its own position lies between.
+    pub(super) fn next_boundary(self) -> Self {
+        if self.is_just_after() { Self::at(self.nanoseconds() + 1) } else { Self(self.0 + 1) }
+    }
+
     /// Before all of its instant, unless it is already after all of it.
     pub(super) fn floor(self) -> Self {
         if self.is_just_after() { self } else { Self::at(self.nanoseconds()) }

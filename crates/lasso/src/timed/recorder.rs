@@ -176,6 +176,10 @@ impl<A> Recorder<A> {
 
 #[cfg(feature = "log")]
 impl<A: Eq + Hash> TimedTrace<A> {
+    pub(crate) fn boundary_before(&self, row: usize) -> Moment {
+        self.grid.row(row)
+    }
+
     pub(crate) fn signals_mut(&mut self) -> &mut IndexMap<A, Signal> {
         &mut self.signals
     }

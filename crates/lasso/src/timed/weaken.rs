@@ -57,6 +57,15 @@ impl<A: Clone + Eq + Hash> TimedTrace<A> {
 }
 
 impl<A: Clone + Eq + Hash> Record<A> for TimedTrace<A> {
+    fn verdict_beside(
+        &self,
+        formula: &Formula<A>,
+        whole: &Formula<A>,
+        budget: &Budget,
+    ) -> Result<Truth, TraceError> {
+        Ok(self.mark_from(self.start(whole), formula, budget)?.verdict())
+    }
+
     fn verdict(&self, formula: &Formula<A>, budget: &Budget) -> Result<Truth, TraceError> {
         Ok(self.mark(formula, budget)?.verdict())
     }

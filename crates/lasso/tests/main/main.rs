@@ -5,6 +5,7 @@ mod edges;
 #[cfg(all(feature = "csv", feature = "jsonl"))]
 mod logs;
 mod marking;
+mod monitor;
 mod outcome;
 #[cfg(all(feature = "csv", feature = "jsonl", feature = "nusmv"))]
 mod readers;

@@ -8,12 +8,12 @@ use certes_testkit::{ATOMS, Rng, Word, bounds, formula, seeds};
 
 use crate::twin::Log;
 
-fn in_time(formula: &Formula<usize>, scale: u64) -> Formula<usize> {
+pub(crate) fn in_time(formula: &Formula<usize>, scale: u64) -> Formula<usize> {
     formula.clone().at_tick(Duration::from_nanos(scale)).unwrap()
 }
 
 /// One hole of the future or the past, perhaps with copies.
-fn hole(rng: &mut Rng, scale: u64) -> Context<usize> {
+pub(crate) fn hole(rng: &mut Rng, scale: u64) -> Context<usize> {
     let depth = rng.usize(1..=4);
     let in_steps = bounds(rng, depth, 1).remove(0);
     let mut paths = Vec::from_iter(in_steps.holes().map(|(at, _)| at.path()));
@@ -124,7 +124,7 @@ fn trace(rows: &[(u64, &str)]) -> TimedTrace<char> {
     recorder.finish().unwrap()
 }
 
-fn parsed(text: &str) -> Formula<char> {
+pub(crate) fn parsed(text: &str) -> Formula<char> {
     let template = Template::parse(text, &Bindings::new().in_time()).unwrap();
     template.formula().map(|atom| atom.to_string().remove(0))
 }

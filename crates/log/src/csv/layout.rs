@@ -26,8 +26,18 @@ struct Score {
     names: usize,
 }
 
+/// The reader keeps double quotes that follow a blank, and single ones.
+#[inline]
+pub(super) fn unquoted(text: &str) -> &str {
+    match text.as_bytes() {
+        [open @ (b'"' | b'\''), .., close] if open == close => text[1..text.len() - 1].trim(),
+        _ => text,
+    }
+}
+
 pub(super) fn column_names(header: &ByteRecord) -> Vec<String> {
-    let mut names = Vec::from_iter(header.iter().map(|name| String::from_utf8_lossy(name).trim().to_owned()));
+    let mut names =
+        Vec::from_iter(header.iter().map(|name| unquoted(String::from_utf8_lossy(name).trim()).to_owned()));
     // NumPy writes its header as a comment.
     if let Some(first) = names.first_mut() {
         *first = first.trim_start_matches("# ").to_owned();
@@ -102,6 +112,23 @@ impl Layout {
         let mut records = self.records(text).filter(|record| !record.as_slice().trim_ascii().is_empty());
         let Some((header, row)) = records.next().zip(records.next()) else { return false };
         header.len() == row.len() && !row[0].starts_with(b"#")
+    }
+
+    /// For each column, whether some row of `text` has a number with a comma in it.
+    pub(super) fn columns_with_decimal_commas(self, text: &[u8]) -> Vec<bool> {
+        let mut found = Vec::new();
+        if self.separator == b',' {
+            return found;
+        }
+        let is_number =
+            |field: &[u8]| field.iter().all(|byte| byte.is_ascii_digit() || b",.+- ".contains(byte));
+        for record in self.records(text) {
+            found.resize(found.len().max(record.len()), false);
+            for (has_comma, field) in found.iter_mut().zip(&record) {
+                *has_comma |= field.contains(&b',') && is_number(field);
+            }
+        }
+        found
     }
 
     pub(super) fn is_spaced(self) -> bool {

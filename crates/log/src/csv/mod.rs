@@ -7,9 +7,10 @@ use std::io::{Cursor, Read, Take};
 
 use csv::ByteRecord;
 
-use self::layout::{Layout, column_names};
+use self::layout::{Layout, column_names, unquoted};
+use crate::cell::groups_thousands;
 use crate::names::{Likeness, likeness_to_clock};
-use crate::open::START_BYTES;
+use crate::open::{START_BYTES, read_start};
 use crate::{Cell, Error, Habits, Options, Rows};
 
 const SECOND_HEADER: &str = "this is a second header: keep one table in each file";
@@ -25,6 +26,8 @@ struct CsvRows<R> {
     record: ByteRecord,
     columns: Vec<String>,
     units: Vec<String>,
+    /// The columns whose first rows show a decimal comma, in which `1.250` may be a thousand and more.
+    has_commas: Vec<bool>,
     layout: Layout,
     /// Counted from the header on.
     lines_read: usize,
@@ -37,8 +40,7 @@ struct CsvRows<R> {
 }
 
 pub(crate) fn open<R: Read>(mut text: R, options: &Options) -> Result<impl Rows + use<R>, Error> {
-    let mut start = Vec::new();
-    text.by_ref().take(START_BYTES as u64).read_to_end(&mut start)?;
+    let mut start = read_start(&mut text, options)?;
     let line_end = if start.contains(&b'\n') { b'\n' } else { b'\r' };
     if start.len() == START_BYTES && !start.contains(&line_end) {
         return Err(Error::line(
@@ -49,6 +51,7 @@ pub(crate) fn open<R: Read>(mut text: R, options: &Options) -> Result<impl Rows 
     let layout = Layout::find(&start, line_end, options)?;
     start.drain(..layout.offset);
     let units = units::under_header(layout.records(&start), options);
+    let has_commas = layout.columns_with_decimal_commas(&start);
     // The added line end makes every record count as at least one line.
     let end = [&[line_end], END_MARK, &[line_end]].concat();
     let mut rows = CsvRows {
@@ -56,6 +59,7 @@ pub(crate) fn open<R: Read>(mut text: R, options: &Options) -> Result<impl Rows 
         record: ByteRecord::new(),
         columns: Vec::new(),
         units: Vec::new(),
+        has_commas,
         layout,
         lines_read: 0,
         line: layout.line,
@@ -159,6 +163,10 @@ impl<R: Read> Rows for CsvRows<R> {
             // The text was decoded, and is cut at ASCII characters only.
             bytes => std::str::from_utf8(bytes).unwrap_or_default().trim(),
         };
+        let text = unquoted(text);
+        if self.has_commas.get(column) == Some(&true) && groups_thousands(text, '.') {
+            return Cell::Name(text);
+        }
         Cell::parse_with(text, self.habits())
     }
 

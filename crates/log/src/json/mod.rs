@@ -10,6 +10,7 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, JsonValue};
 
 use self::fields::{Fault, Fields};
 use self::series::Series;
+use crate::open::read_some;
 use crate::{Cell, Error, Habits, Options, Rows};
 
 const CHUNK: usize = 1 << 18;
@@ -35,6 +36,7 @@ struct Text<R> {
     /// Arrays of rows that are open.
     depth: usize,
     budget: Budget,
+    is_live: bool,
 }
 
 pub(crate) fn open<R: Read>(
@@ -42,13 +44,21 @@ pub(crate) fn open<R: Read>(
     options: &Options,
     budget: &Budget,
 ) -> Result<impl Rows + use<R>, Error> {
-    let mut text = Text { input, bytes: Vec::new(), used: 0, line: 1, depth: 0, budget: budget.clone() };
+    let mut text = Text {
+        input,
+        bytes: Vec::new(),
+        used: 0,
+        line: 1,
+        depth: 0,
+        budget: budget.clone(),
+        is_live: options.is_live,
+    };
     let mut fields = Fields::new(options);
     if !text.skip_to_row()? {
         return Err(Error::Empty);
     }
     let mut series = None;
-    if text.depth == 0 {
+    if text.depth == 0 && !options.is_live {
         // An error here is met again, and reported, when the row is read.
         let length = text.parse(|parser| Ok(parser.next_skip()?));
         match length {
@@ -105,6 +115,9 @@ impl<R: Read> Text<R> {
         }
         self.budget.check()?;
         self.budget.check_memory(2 * held)?;
+        if self.is_live {
+            return Ok(read_some(&mut self.input, &mut self.bytes)? > 0);
+        }
         Ok(self.input.by_ref().take(held.max(CHUNK) as u64).read_to_end(&mut self.bytes)? > 0)
     }
 

@@ -1,6 +1,6 @@
 //! A file that is one JSON object, with an array for each signal or with one array of rows.
 
-use jiter::{Jiter, Peek};
+use jiter::{Jiter, JsonValue, Peek};
 
 use super::fields::{DEEPEST, Fault, Fields};
 use super::parser;
@@ -35,8 +35,15 @@ impl Series {
         let is_named =
             |member: &Member| options.names(&member.name) || options.names_an_element_of(&member.name);
         // Where values are kept whole, an array beside a single value is a value like any other.
-        let is_one_row =
-            single.iter().any(is_named) && (options.keeps_values_whole || !arrays.iter().any(is_named));
+        // An envelope, as in `{"ok": true, "data": [{"ok": false}]}`, may share a name with its rows.
+        let has_named_rows = |array: &Member| {
+            let first = array.offsets.first().filter(|_| array.element == Some(Peek::Object));
+            let first = first.and_then(|&offset| super::parser(&text[offset..]).next_value_owned().ok());
+            matches!(first, Some(JsonValue::Object(row)) if row.iter().any(|(key, _)| options.names(key)))
+        };
+        let is_one_row = single.iter().any(is_named)
+            && (options.keeps_values_whole || !arrays.iter().any(is_named))
+            && !arrays.iter().any(|array| !is_named(array) && has_named_rows(array));
         if arrays.is_empty() || arrays.iter().any(is_indexed) || is_one_row {
             return Ok(None);
         }

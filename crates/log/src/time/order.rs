@@ -6,12 +6,16 @@ use certes_base::Budget;
 
 use super::stamps::Stamps;
 use super::{DAY, Notation, SECOND, Time};
-use crate::{Cell, Error, Habits, Options, Row, Rows, Setting};
+use crate::{Cell, Error, Habits, Options, Recorded, Row, Rows, Setting};
 
 /// So many rows are held back, for a late one to take its place among them.
 const WINDOW: usize = 256;
 /// A row is slightly late if it is behind by at most so many usual pauses.
 const SLIGHT: i128 = 10;
+/// So many late rows in succession, in order among themselves, are a clock that was set back.
+const SECOND_RUN: usize = 3;
+/// A wall clock that goes back by so much was set, as when summer time ends.
+const CHANGE_OF_CLOCKS: i128 = 900 * SECOND;
 /// A time of day that goes back by more than this has passed midnight.
 const MIDNIGHT: i128 = DAY * 3 / 4;
 
@@ -36,7 +40,10 @@ pub struct Timed<R> {
     /// The time of the row that was read last.
     latest: Option<Time>,
     least_key: i128,
+    greatest_key: i128,
     rows_read: u64,
+    /// How many of the latest rows were late, each no earlier than the one before it.
+    late_rows: usize,
 }
 
 #[derive(Default)]
@@ -54,7 +61,7 @@ impl<R: Rows> Timed<R> {
             return Err(Error::Empty);
         }
         let mut timed = Self {
-            stamps: Stamps::new(&rows, options.clock())?,
+            stamps: Stamps::new(&rows, options.clock().filter(|_| rows.recorded().is_none()))?,
             rows,
             options: options.clone(),
             budget: budget.clone(),
@@ -67,7 +74,9 @@ impl<R: Rows> Timed<R> {
             is_newest_first: false,
             latest: None,
             least_key: i128::MAX,
+            greatest_key: i128::MIN,
             rows_read: 0,
+            late_rows: 0,
         };
         timed.read_first_rows()?;
         if timed.is_newest_first || timed.sorts() {
@@ -91,35 +100,44 @@ impl<R: Rows> Timed<R> {
     fn read_first_rows(&mut self) -> Result<(), Error> {
         let mut stamps = Vec::new();
         let mut first = Vec::new();
-        while !self.is_exhausted && (first.len() < WINDOW || self.stamps.awaits_date_order()) {
+        loop {
             stamps.push(self.stamps.read(&self.rows)?);
             first.push(self.copy_row());
             self.pace(first.len(), &first[0])?;
-            self.is_exhausted = !self.rows.advance()?;
+            let has_enough = first.len() >= WINDOW && !self.stamps.awaits_date_order()
+                || self.options.is_live && self.stamps.is_plain(&stamps);
+            self.is_exhausted = !has_enough && !self.rows.advance()?;
+            if has_enough || self.is_exhausted {
+                break;
+            }
         }
         self.stamps.settle(&stamps, first[0].line)?;
         let times = Vec::from_iter(stamps.into_iter().map(|stamp| self.stamps.time(stamp)));
         let direction =
             |pair: &[Time]| after_midnight(pair[1], pair[0]).nanoseconds.cmp(&pair[0].nanoseconds) as i64;
-        self.is_newest_first = !self.sorts() && times.windows(2).map(direction).sum::<i64>() < 0;
+        self.is_newest_first =
+            !self.sorts() && !self.options.is_live && times.windows(2).map(direction).sum::<i64>() < 0;
         first.into_iter().zip(times).try_for_each(|(held, time)| self.admit(held, time))
     }
 
-    /// Takes the reader's present row, and moves it on.
+    /// Takes the reader's next row, if it has one.
     #[inline]
     fn read_row(&mut self) -> Result<(), Error> {
+        self.is_exhausted = !self.rows.advance()?;
+        if self.is_exhausted {
+            return Ok(());
+        }
         let stamp = self.stamps.read(&self.rows)?;
         let held = self.copy_row();
         self.pace(self.queue.len(), &held)?;
-        self.admit(held, self.stamps.time(stamp))?;
-        self.is_exhausted = !self.rows.advance()?;
-        Ok(())
+        self.admit(held, self.stamps.time(stamp))
     }
 
     #[inline]
     fn copy_row(&mut self) -> Box<Held> {
         for name in &self.rows.columns()[self.places.len()..] {
-            let is_kept = self.options.asks_for(name);
+            let is_kept = self.options.asks_for(name)
+                || self.rows.recorded().is_some_and(|own| own.has_fractions_in(self.places.len()));
             self.places.push(is_kept.then_some(self.kept.len()));
             self.kept.extend(is_kept.then_some(self.places.len() - 1));
         }
@@ -151,17 +169,33 @@ impl<R: Rows> Timed<R> {
             }
             time = after_midnight(time, latest);
         }
-        self.latest = Some(time);
+        let goes_on = self.latest.replace(time).is_some_and(|latest| {
+            (latest.nanoseconds < time.nanoseconds) != self.is_newest_first || latest == time
+        });
         held.key = if self.is_newest_first { time.nanoseconds.saturating_neg() } else { time.nanoseconds };
         let starts_again = self.rows_read >= 2 && held.key <= self.least_key;
         self.least_key = self.least_key.min(held.key);
         self.rows_read += 1;
-        if self.queue.back().is_none_or(|last| last.key <= held.key) || self.sorts() {
+        let behind = self.greatest_key.saturating_sub(held.key);
+        self.greatest_key = self.greatest_key.max(held.key);
+        if behind <= 0 || self.sorts() {
+            self.late_rows = 0;
             self.queue.push_back(held);
             return Ok(());
         }
+        if self.options.is_live {
+            return Err(Error::line(
+                held.line,
+                format!("the clock goes back to {time}, but a live log cannot be sorted"),
+            ));
+        }
+        self.late_rows = if goes_on { self.late_rows + 1 } else { 1 };
+        let is_set_back = starts_again
+            || self.late_rows >= SECOND_RUN
+            || !matches!(time.notation, Notation::Elapsed | Notation::Bare | Notation::Zoned)
+                && behind >= CHANGE_OF_CLOCKS;
         let place = self.queue.partition_point(|other| other.key <= held.key);
-        if starts_again || !self.is_slightly_late(held.key, place) {
+        if is_set_back || !self.is_slightly_late(held.key, place) {
             let (way, top) = if self.is_newest_first { ("forward", "newest") } else { ("back", "oldest") };
             let message = format!(
                 "the clock jumps {way} to {time}, in a log whose {top} row is first: split the runs into files"
@@ -209,7 +243,8 @@ impl<R: Rows> Rows for Timed<R> {
 
     fn advance(&mut self) -> Result<bool, Error> {
         self.spare = self.present.take();
-        while !self.is_exhausted && self.queue.len() < WINDOW {
+        let window = if self.options.is_live { 1 } else { WINDOW };
+        while !self.is_exhausted && self.queue.len() < window {
             self.read_row()?;
         }
         self.present = self.queue.pop_front();
@@ -241,6 +276,10 @@ impl<R: Rows> Rows for Timed<R> {
 
     fn habits(&self) -> Habits {
         self.rows.habits()
+    }
+
+    fn recorded(&self) -> Option<&Recorded> {
+        self.rows.recorded()
     }
 }
 

@@ -33,6 +33,8 @@ pub(super) struct Stamps {
     /// The column with the date of a time of day, or the reverse.
     partner: Option<usize>,
     unit: Option<Duration>,
+    /// Whether the name, or the row of units, may speak of a unit that is not known.
+    hints_at_unit: bool,
     is_bare: bool,
     /// Which date orders every row so far allows.
     orders: [bool; 3],
@@ -48,6 +50,7 @@ impl Stamps {
             column: None,
             partner: None,
             unit: None,
+            hints_at_unit: false,
             is_bare: false,
             orders: [true; 3],
             first_open_date: None,
@@ -62,6 +65,8 @@ impl Stamps {
         stamps.column = Some(column);
         stamps.partner = partner(rows, column)?;
         stamps.unit = clock.unit.or_else(|| unit_in_name(rows.unit(column)?)).or_else(|| unit_in_name(name));
+        let has_unit_row = rows.unit(column).is_some_and(|unit| unit.contains(char::is_alphabetic));
+        stamps.hints_at_unit = has_unit_row || names::hints_at_unit(name);
         if let Some(order) = clock.dates {
             stamps.orders = [0, 1, 2].map(|index| index == order as usize);
         }
@@ -141,9 +146,22 @@ impl Stamps {
                 format!("the dates in `{name}` do not show whether the day or the month comes first");
             return Err(Error::unsettled(line, message, Setting::DateOrder));
         }
+        let Some(doubt) = self.doubt_on_unit(first) else { return Ok(()) };
+        self.is_bare = self.clock.only_orders;
+        let message = format!("nothing says what the numbers in `{name}` count: {doubt}");
+        if self.is_bare { Ok(()) } else { Err(Error::unsettled(line, message, Setting::TimeUnit)) }
+    }
+
+    /// Whether these first stamps are enough to [settle](Self::settle) on.
+    pub(super) fn is_plain(&self, first: &[Stamp]) -> bool {
+        !self.awaits_date_order() && (self.clock.only_orders || self.doubt_on_unit(first).is_none())
+    }
+
+    /// Why numbers with no unit cannot be taken for seconds.
+    fn doubt_on_unit(&self, first: &[Stamp]) -> Option<&'static str> {
         let numbers =
             Vec::from_iter(first.iter().filter(|stamp| stamp.lacks_unit).map(|stamp| stamp.time.nanoseconds));
-        let Some(&start) = numbers.first() else { return Ok(()) };
+        let &start = numbers.first()?;
         let least_pause =
             numbers.windows(2).map(|pair| pair[0].abs_diff(pair[1])).filter(|&pause| pause > 0).min();
         // Rows a few ticks of seconds apart count seconds. As milliseconds they would be far inside one tick.
@@ -151,16 +169,15 @@ impl Stamps {
             tick.as_secs() >= 1 && least_pause.is_none_or(|pause| pause < 100 * tick.as_nanos())
         });
         let has_fractions = numbers.iter().any(|number| number % SECOND != 0);
-        let doubt = if SPREADSHEET_DAYS.contains(&(start / SECOND)) {
-            "they may be seconds, or the days of a spreadsheet"
+        if self.hints_at_unit {
+            Some("its heading may name a unit that is not known")
+        } else if SPREADSHEET_DAYS.contains(&(start / SECOND)) {
+            Some("they may be seconds, or the days of a spreadsheet")
         } else if start / SECOND >= LATEST_SECOND || !has_fractions && !fits_tick {
-            "they may be seconds, milliseconds or less"
+            Some("they may be seconds, milliseconds or less")
         } else {
-            return Ok(());
-        };
-        self.is_bare = self.clock.only_orders;
-        let message = format!("nothing says what the numbers in `{name}` count: {doubt}");
-        if self.is_bare { Ok(()) } else { Err(Error::unsettled(line, message, Setting::TimeUnit)) }
+            None
+        }
     }
 
     /// A stamp's time, once the first ones are [settled](Self::settle).

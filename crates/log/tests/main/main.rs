@@ -2,5 +2,14 @@
 
 #[cfg(all(feature = "csv", feature = "json"))]
 mod layouts;
+#[cfg(all(
+    feature = "can",
+    feature = "fst",
+    feature = "mcap",
+    feature = "parquet",
+    feature = "ulog",
+    feature = "vcd"
+))]
+mod recordings;
 #[cfg(all(feature = "csv", feature = "json"))]
 mod times;

@@ -210,7 +210,7 @@ fn delays_and_the_linear_part_of_ctl() {
             |atoms: &[Expr]| Property::Ctl(!Ctl::atom(atoms[0]).eventually(Quantifier::Exists, interval));
         pair.check_and_replay(never, &mut verdicts, &format!("seed {seed}"));
     }
-    delays.assert_mostly(&["steps", "infinity", "undefined"], 5);
+    delays.assert_mostly(&["steps", "infinity", "undefined"], 8);
     verdicts.assert_mostly(&["holds", "refuted"], 3);
 }
 

@@ -1,6 +1,7 @@
 //! One page that needs no other file. `maud` escapes whatever is spliced in, so users' text stays text.
 
 mod assurance;
+mod census;
 mod diagram;
 mod graph;
 mod listing;
@@ -37,6 +38,8 @@ pub fn html(report: &Report) -> String {
         ("messages", "Messages", summary::messages(results)),
         ("bounds", "Asked and achieved", summary::bounds(results)),
         ("phases", "Where the time goes", summary::phases(results)),
+        ("baseline", "Against the baseline", summary::changes(results)),
+        ("responses", "Violations and responses", census::figures(results)),
         ("instances", "Instances", summary::instances(results)),
         ("plots", "Plots", trends::plots(results)),
         ("runs", "Runs", runs.markup),
@@ -168,7 +171,7 @@ fn shortened(text: &str, most: usize) -> String {
 }
 
 /// The least of 1, 2, 5, 10, 20, … that is at least `wanted`.
-fn round_step(wanted: f64) -> u64 {
+pub(crate) fn round_step(wanted: f64) -> u64 {
     let steps = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u64.pow(power)));
     steps.into_iter().find(|&step| step as f64 >= wanted).unwrap_or(u64::MAX)
 }

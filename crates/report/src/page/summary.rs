@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use maud::{Markup, html};
 
 use super::{Numbered, Tone, left_out, prose, verdict_badge};
+use crate::baseline::Trend;
 use crate::bounds::Row;
 use crate::message::Level;
 use crate::report::Command;
@@ -33,6 +34,12 @@ pub(super) fn banner(results: &Results<'_>) -> Markup {
         }
         Verdict::Holds => {
             (Tone::Good, "Holds", "Every claim holds, within the assumptions and limits below.")
+        }
+        Verdict::Refuted
+            if !report.fail_on.is_empty()
+                && report.claims.iter().all(|claim| claim.verdict != Verdict::Refuted) =>
+        {
+            (Tone::Bad, "Gate failed", "A bound is weaker than the gate allows.")
         }
         Verdict::Refuted if report.claims.iter().all(|claim| claim.verdict != Verdict::Refuted) => {
             (Tone::Bad, "Falls short", "The evidence does not reach what is required of it.")
@@ -174,4 +181,25 @@ pub(super) fn claims(
         }
         (left_out(claims.len(), results.report.claims.len(), "claims"))
     }
+}
+
+/// Old bounds against new ones.
+pub(super) fn changes(results: &Results<'_>) -> Markup {
+    let Some(changes) = &results.report.changes else { return html! {} };
+    html! { div.wide { table {
+        thead { tr { th { "Trend" } th { "Requirement" } th { "Baseline" } th { "Now" } } }
+        tbody { @for change in changes { tr {
+            @let tone = match change.trend {
+                Trend::Same | Trend::Better => Tone::Good,
+                trend if trend.is_regression() => Tone::Bad,
+                _ => Tone::Doubtful,
+            };
+            td { (tone.badge(change.trend.word())) }
+            td {
+                (change.id.as_deref().unwrap_or_default()) " " (settings(&change.constants))
+                @if let Some(reason) = &change.reason { div.quiet { (reason) } }
+            }
+            @for words in [&change.old, &change.new] { td.code { (words.as_deref().unwrap_or_default()) } }
+        } } }
+    } } }
 }

@@ -26,7 +26,7 @@ pub(super) fn answers(out: &mut Lines, report: &Report) {
     report.front.iter().for_each(|found| front(out, found, report));
     if let Some(rows) = &report.table {
         out.set_apart();
-        table::aligned(rows).iter().for_each(|line| out.say(line));
+        table::of_rows(rows).iter().for_each(|line| out.say(line));
     }
     if let Some(varied) = &report.varied_constant {
         out.set_apart();
@@ -72,9 +72,10 @@ fn summary(row: &Row, bound: &Bound) -> String {
 fn details(out: &mut Lines, bound: &Bound, words: &Words, clock: Option<&str>) {
     if let (Some(margin), Some(strongest), Some(slack)) = (&bound.margin, &words.achieved, &words.slack) {
         let holds = if margin.holds { "still holds" } else { "is not refuted" };
+        let at_most = if margin.holds { "" } else { "at most " };
         let unit = if bound.timed || clock.is_some() { "" } else { " in steps" };
         out.say(format!(
-            "margin: {strongest} is the strongest bound that {holds}, so the slack{unit} is {slack}"
+            "margin: {strongest} is the strongest bound that {holds}, so the slack{unit} is {at_most}{slack}"
         ));
     }
     bound.no_margin.iter().for_each(|why| out.say(format!("margin: unknown, since {why}")));

@@ -24,6 +24,7 @@ const HOOKS: [&str; 4] =
 pub(super) fn is_made_up(class: &str, name: &str) -> bool {
     name.is_empty()
         || name == class
+        || (class, name) == ("pytest", "internal")
         || NAMES.contains(&name)
         || BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
         || HOOKS.iter().any(|hook| name.contains(hook))

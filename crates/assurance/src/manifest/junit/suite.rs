@@ -10,23 +10,31 @@ pub(super) struct Suite {
     declared_tests: Option<usize>,
     /// Its `failures` and `errors` together.
     declared_faults: usize,
+    declared_skips: usize,
     /// The class and name of each of its own cases that ran.
     ran: HashSet<(String, String)>,
     /// Whether it or a suite in it lists a case that ran.
     has_run: bool,
     /// The failures and errors that it and the suites in it list.
     listed_faults: usize,
+    listed_skips: usize,
 }
 
 impl Suite {
-    pub(super) fn new(name: String, declared_tests: Option<usize>, declared_faults: usize) -> Self {
-        Self { name, declared_tests, declared_faults, ..Self::default() }
+    pub(super) fn new(
+        name: String,
+        declared_tests: Option<usize>,
+        declared_faults: usize,
+        declared_skips: usize,
+    ) -> Self {
+        Self { name, declared_tests, declared_faults, declared_skips, ..Self::default() }
     }
 
     /// Lists a case, and tells whether it ran before. pytest writes each failed try of a test as a clean case.
     pub(super) fn repeats(&mut self, case: &TestCase) -> bool {
         self.listed_faults += case.faults.max(usize::from(case.status >= Status::Flaky));
         if case.status == Status::Skipped {
+            self.listed_skips += 1;
             return false;
         }
         self.has_run = true;
@@ -36,6 +44,7 @@ impl Suite {
     pub(super) fn include(&mut self, inner: &Self) {
         self.has_run |= inner.has_run;
         self.listed_faults += inner.listed_faults;
+        self.listed_skips += inner.listed_skips;
     }
 
     /// The best that a test can be in a run with this suite. A case that is listed and not counted never finished,
@@ -46,6 +55,8 @@ impl Suite {
             Status::InBrokenRun
         } else if self.declared_tests.is_some_and(|declared| declared < least_count) {
             Status::InUnfinishedRun
+        } else if self.declared_skips > self.listed_skips {
+            Status::InRunWithSkips
         } else {
             Status::Passed
         }

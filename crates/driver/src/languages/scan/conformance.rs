@@ -54,8 +54,8 @@ pub(super) fn follow(script: &Script, job: &mut Job<'_>, log: &Log<'_>) -> Resul
     };
     let scope = controller.scope().with_log(log.name());
     let scope = scope.not_claiming("other runs of the implementation, or what the log does not record");
-    job.findings.note_limits(&scope);
-    let basis = assurance::Claim::new(&shown.name, &shown.name, verdict).with_scope(scope);
+    let basis = log.limit(assurance::Claim::new(&shown.name, &shown.name, verdict).with_scope(scope));
+    job.findings.note_limits(basis.scope());
     job.findings.add(shown, basis);
     Ok(())
 }

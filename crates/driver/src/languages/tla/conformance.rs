@@ -31,7 +31,7 @@ pub(super) fn follow(job: &mut Job<'_>, instance: &mut Instance, log: &Log<'_>) 
         None,
         Verdict::Holds,
     );
-    let basis = followed.claim(&shown.name, &log.name());
+    let basis = log.limit(followed.claim(&shown.name, &log.name()));
     match &followed.conformance {
         Conformance::Conforms(_) => shown.detail = basis.scope().slice().map(|slice| format!("on {slice}")),
         Conformance::Unknown(reason) => {

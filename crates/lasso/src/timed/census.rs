@@ -1,0 +1,261 @@
+//! Every violation of a requirement, and how long each request waited.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use certes_base::Budget;
+use certes_mtl_core::{Formula, Node, Polarity, Side, Subformula, Temporal};
+
+use super::moment::{Moment, Span};
+use super::stretches::Stretches;
+use crate::passes::Passes;
+use crate::track::{Bits, Junction};
+use crate::{TimedTrace, Trace, TraceError};
+
+/// All that a run shows against a requirement. Amounts are steps or nanoseconds, as the run counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// Each longest stretch in which what must always hold does not, in order.
+    pub lapses: Vec<Lapse>,
+    /// If the requirement has one deadline, the time that each request waited for its answer, in order. A condition
+    /// that stays true is one request, until it is answered.
+    pub responses: Option<Vec<u64>>,
+    /// The time that the deadline allows.
+    pub deadline: u64,
+    /// How many requests had no answer that the run shows for certain.
+    pub unanswered: usize,
+}
+
+/// One violation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lapse {
+    /// When it begins, from the run's start.
+    pub start: u64,
+    /// How long it lasts.
+    pub length: u64,
+    /// If it is a missed deadline, how long the request waited at least.
+    pub wait: Option<u64>,
+}
+
+impl Lapse {
+    /// How bad it is beside others.
+    pub fn size(self) -> u64 {
+        self.wait.unwrap_or(self.length)
+    }
+}
+
+/// The rows of a marking, whatever they are made of.
+struct Rows<'m, 'a, A, R> {
+    passes: &'m Passes<'a, A, R>,
+    span: Span,
+    stretches: fn(&R) -> Stretches,
+}
+
+impl<A: Eq + Hash> Trace<A> {
+    /// Counts the violations of a formula on a log, which has no loop.
+    pub fn census(&self, formula: &Formula<A>) -> Result<Census, TraceError> {
+        let marking = self.mark(formula)?;
+        let stretches = |bits: &Bits| {
+            bits.runs().map(|run| Moment::at(run.start as u64)..Moment::at(run.end as u64)).collect()
+        };
+        let span = Span { start: Moment::at(0), end: Moment::at(self.length() as u64) };
+        Ok(Rows { passes: &marking.passes, span, stretches }.census())
+    }
+}
+
+impl<A: Eq + Hash> TimedTrace<A> {
+    /// Counts the violations of a formula.
+    pub fn census(&self, formula: &Formula<A>, budget: &Budget) -> Result<Census, TraceError> {
+        let marking = self.mark(formula, budget)?;
+        Ok(Rows { passes: &marking.passes, span: marking.frame.span, stretches: Stretches::clone }.census())
+    }
+}
+
+#[cfg(feature = "log")]
+impl crate::read::TimedReading {
+    /// Counts the violations of a formula. Lengths that are no whole nanoseconds are rounded up.
+    pub fn census(
+        &self,
+        formula: &Formula<certes_mtl_core::Atom>,
+        budget: &Budget,
+    ) -> Result<Census, TraceError> {
+        let (trace, formula, parts) = self.exact(formula)?;
+        let mut census = trace.census(&formula, budget)?;
+        let waits = census.lapses.iter_mut().flat_map(|lapse| {
+            lapse.start /= parts;
+            lapse.wait.iter_mut().chain([&mut lapse.length])
+        });
+        waits
+            .chain(census.responses.iter_mut().flatten())
+            .chain([&mut census.deadline])
+            .for_each(|amount| *amount = amount.div_ceil(parts));
+        Ok(census)
+    }
+}
+
+/// The parts of a formula that must all hold: each body of a `G` with no bound, and the rest at the start. With
+/// each comes its polarity, and whether it must always hold.
+pub(super) fn conjuncts<A>(formula: &Formula<A>) -> Vec<(Subformula<'_, A>, Polarity, bool)> {
+    let mut found = Vec::new();
+    let mut pending = vec![(formula.root(), Polarity::Positive)];
+    while let Some((at, polarity)) = pending.pop() {
+        let operands = [Side::Right, Side::Left]
+            .map(|side| at.operand(side).zip(at.node().operand_polarity(side, polarity)));
+        match (at.node(), operands) {
+            (Node::Timed(operator, interval), [_, Some((body, _))])
+                if operator.under(polarity) == Temporal::Always && interval.is_all() =>
+            {
+                found.push((body, polarity, true));
+            }
+            (node, _)
+                if matches!(node, Node::Not)
+                    || Junction::of_node(node, polarity == Polarity::Negative) == Some(Junction::And) =>
+            {
+                pending.extend(operands.into_iter().flatten());
+            }
+            _ => found.push((at, polarity, false)),
+        }
+    }
+    found
+}
+
+/// A step on the way from a formula's root to an operator, which narrows where that is asked.
+pub(super) enum Asking<'a, A> {
+    /// Only where this alternative to it, in this polarity, fails.
+    Unless(Subformula<'a, A>, Polarity),
+    /// From then on.
+    Always,
+}
+
+/// Where an operator must hold for the formula to, if only connectives and `G` with no bound lie above it.
+pub(super) fn askings<A>(operator: Subformula<'_, A>) -> Option<Vec<Asking<'_, A>>> {
+    let mut found = Vec::new();
+    let mut polarity = Polarity::Positive;
+    let mut ancestors = operator.ancestors();
+    ancestors.sort_by_key(|(ancestor, _)| std::cmp::Reverse(ancestor.index()));
+    for (ancestor, side) in ancestors {
+        let node = ancestor.node();
+        match (node, Junction::of_node(node, polarity == Polarity::Negative)) {
+            (Node::Not, _) | (_, Some(Junction::And)) => {}
+            (_, Some(Junction::Or)) => {
+                let other = if side == Side::Left { Side::Right } else { Side::Left };
+                found.push(Asking::Unless(ancestor.operand(other)?, node.operand_polarity(other, polarity)?));
+            }
+            (Node::Timed(own, interval), _)
+                if own.under(polarity) == Temporal::Always && interval.is_all() =>
+            {
+                found.push(Asking::Always);
+            }
+            _ => return None,
+        }
+        polarity = node.operand_polarity(side, polarity)?;
+    }
+    Some(found)
+}
+
+/// The whole units from the position after one boundary to the position after another, rounded up.
+pub(super) fn distance(from: Moment, to: Moment) -> u64 {
+    (to.half_after() - from.half_after()).max(0).cast_unsigned().div_ceil(2)
+}
+
+impl<'a, A, R> Rows<'_, 'a, A, R> {
+    fn fails(&self, at: Subformula<'a, A>, polarity: Polarity) -> Stretches {
+        (self.stretches)(self.passes.possibly(at, polarity)).negated(self.span)
+    }
+
+    fn first_position(&self) -> Stretches {
+        Stretches::from_iter([self.span.start..self.span.start.next_boundary()])
+    }
+
+    fn census(&self) -> Census {
+        let failing = conjuncts(self.passes.formula).into_iter().map(|(at, polarity, is_always)| {
+            let fails = self.fails(at, polarity);
+            if is_always { fails } else { fails.and(&self.first_position()) }
+        });
+        let failing = failing.fold(Stretches::default(), |all, each| all.or(&each));
+        let (waits, deadline) = self.waits().unzip();
+        let mut later = waits.as_deref().unwrap_or_default();
+        let lapse = |stretch: Range<Moment>| {
+            later = &later[later.partition_point(|wait| wait.stretch.end <= stretch.start)..];
+            let within = later.iter().take_while(|wait| wait.stretch.start < stretch.end);
+            Lapse {
+                start: stretch.start.nanoseconds(),
+                length: stretch.end.nanoseconds() - stretch.start.nanoseconds(),
+                wait: within.filter(|wait| wait.is_late).map(|wait| wait.length).max(),
+            }
+        };
+        let lapses = failing.iter().map(lapse).collect();
+        let answered = |waits: &Vec<Wait>| {
+            waits.iter().filter(|wait| wait.is_answered).map(|wait| wait.length).collect()
+        };
+        let unanswered = waits.iter().flatten().filter(|wait| !wait.is_answered).count();
+        Census {
+            lapses,
+            responses: waits.as_ref().map(answered),
+            deadline: deadline.unwrap_or(0),
+            unanswered,
+        }
+    }
+
+    /// `None` unless the formula has exactly one deadline whose requests can be told. Its upper bound comes too.
+    fn waits(&self) -> Option<(Vec<Wait>, u64)> {
+        let deadline = |at: Subformula<'a, A>| {
+            let (Node::Timed(operator, interval), polarity) = (at.node(), self.passes.polarity(at)) else {
+                return None;
+            };
+            let is_deadline = matches!(
+                operator.under(polarity),
+                Temporal::Eventually | Temporal::Until | Temporal::UntilFromZero
+            );
+            is_deadline.then(|| Some((at, *interval, polarity, interval.upper()?, askings(at)?)))?
+        };
+        let mut deadlines = self.passes.formula.subformulas().filter_map(deadline);
+        let (at, interval, polarity, upper, askings) =
+            deadlines.next().filter(|_| deadlines.next().is_none())?;
+        let asked = askings.into_iter().fold(self.first_position(), |asked, asking| match asking {
+            Asking::Unless(other, polarity) => asked.and(&self.fails(other, polarity)),
+            Asking::Always => asked.iter().take(1).map(|first| first.start..self.span.end).collect(),
+        });
+        let goal = at.operands().next_back()?;
+        let possible = (self.stretches)(self.passes.possibly(goal, polarity));
+        let certain = (self.stretches)(self.passes.surely(goal, polarity));
+
+        let lower = interval.lower();
+        let mut waits = Vec::new();
+        for request in asked.iter() {
+            let before = waits.len();
+            let mut from = request.start;
+            while from < request.end {
+                let earliest = from.later(lower);
+                let next = possible
+                    .after(earliest)
+                    .first()
+                    .cloned()
+                    .unwrap_or(self.span.end.max(earliest)..Moment::NEVER);
+                let answer = next.start.max(earliest);
+                let length = distance(from, answer);
+                // What is answered as soon as may be counts once for the whole request, and only if nothing waited.
+                let reach =
+                    |moment: Moment| if lower == 0 { moment } else { moment.ceiling().earlier(lower) };
+                let end = if answer > earliest { reach(answer) } else { reach(next.end) }.min(request.end);
+                let is_answered = answer < self.span.end && certain.contains(answer);
+                if answer > earliest || !is_answered || end == request.end && waits.len() == before {
+                    waits.push(Wait { stretch: from..end, length, is_answered, is_late: length > upper });
+                }
+                from = end;
+            }
+        }
+        Some((waits, upper))
+    }
+}
+
+struct Wait {
+    /// The positions that wait for one answer.
+    stretch: Range<Moment>,
+    /// How long the first of them does, at least.
+    length: u64,
+    is_answered: bool,
+    is_late: bool,
+}

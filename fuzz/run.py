@@ -22,6 +22,7 @@ TARGETS = {
     "traces": ("lasso/src/read", "csv jsonl"),
     "recordings": ("log/src/recording", "vcd"),
     "smv": ("lang-smv", "smv"),
+    "lustre": ("lang-lustre", "lus"),
     "tla": ("lang-tla", "tla+cfg"),
     "logika": ("lang-logika", "sc"),
     "heyvl": ("lang-heyvl", "heyvl"),

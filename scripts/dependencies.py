@@ -19,13 +19,14 @@ ALLOWED = {
     "controller": "vcgen model-check smt-bridge",
     "lang-heyvl": "syntax expectation",
     "lang-logika": "syntax vcgen",
+    "lang-lustre": "syntax model-check",
     "lang-requirements": "syntax mtl-core",
     "lang-scan": "syntax controller",
     "lang-smv": "syntax model-check",
     "lang-tla": "syntax model-check",
     "report": "assurance syntax mtl-core lasso",
     "driver": "assurance syntax lasso model-check smt-bridge report lang-requirements"
-    " vcgen? expectation? lang-heyvl? lang-logika? lang-scan? lang-smv? lang-tla? log?",
+    " vcgen? expectation? lang-heyvl? lang-logika? lang-lustre? lang-scan? lang-smv? lang-tla? log?",
     "lsp": "driver report",
     "cli": "driver report lsp",
 }

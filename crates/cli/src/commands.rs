@@ -75,7 +75,7 @@ fn without_file(flag: clap::Arg) -> clap::Arg {
             "-" => Ok(PathBuf::from(file)),
             _ => Err("a monitor reads standard input"),
         }),
-        "time" => flag.requires(clap::builder::Resettable::Reset),
+        "time_unit" | "dates" => flag.requires(clap::builder::Resettable::Reset).requires("time"),
         "loop_start" | "per" | "merge" | "sort" | "trace_number" | "dbc" => flag.hide(true),
         _ => flag,
     }

@@ -217,6 +217,11 @@ impl Checker {
         })
     }
 
+    /// The checker of the typed system, for its [certificates](SystemChecker::certify).
+    pub fn system(&mut self) -> &mut SystemChecker {
+        &mut self.system
+    }
+
     /// What the latest exploration found.
     pub fn stats(&self) -> Stats {
         self.system.stats()

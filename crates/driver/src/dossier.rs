@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use certes_assurance::{self as assurance, Artifact, Case, Label};
+use certes_assurance::{self as assurance, Artifact, Case, Evidence, Label};
 use certes_base::Budget;
 use certes_report::{Claim, Level, Message, Report, Verdict};
 use certes_syntax::Diagnostic;
@@ -136,6 +136,7 @@ impl Dossier {
         for section in sections.iter_mut().rev() {
             let (earlier, own) = diagnostics.split_at(section.first_diagnostic);
             section.add_caveats(own);
+            section.add_certificates(&report.claims);
             diagnostics = earlier;
         }
         let (claims, places): (Vec<_>, Vec<_>) = sections.into_iter().flat_map(Section::into_claims).unzip();
@@ -159,6 +160,19 @@ impl Dossier {
 }
 
 impl Section {
+    /// The evidence of a proof names its certificate.
+    fn add_certificates(&mut self, shown: &[Claim]) {
+        for (claim, place) in &mut self.claims {
+            if let Some(certificate) = place.and_then(|place| shown.get(place)?.certificate.as_ref())
+                && let Some(hash) = &certificate.hash
+                && let Some(Evidence::Proved { tool, method, .. }) = claim.evidence()
+            {
+                let method = format!("{method}; {} ({hash})", certificate.sentence());
+                *claim = claim.clone().with_verdict(Evidence::proved(tool, method));
+            }
+        }
+    }
+
     /// Nothing tells which results a warning bears on, so it travels with each that has a label.
     fn add_caveats(&mut self, messages: &[Message]) {
         let warnings = messages.iter().filter(|message| message.severity != Level::Error);

@@ -12,6 +12,7 @@ use certes_report::{Alert, Command, FileResult, Report, Tally};
 use certes_syntax::{Diagnostic, Source, lex};
 use indexmap::IndexSet;
 
+use crate::certificate::Certifier;
 use crate::findings::{Failure, Findings};
 use crate::job::Job;
 use crate::language::{Format, Language};
@@ -280,6 +281,10 @@ impl Driver {
     ) -> Report {
         run(command, [model.path()].into_iter().chain(log), options, |options, findings| {
             let language = self.language(model.path(), options)?;
+            if options.model.node.is_some() && !language.has_nodes() {
+                return Err(Diagnostic::error("--node is for Lustre programs"));
+            }
+            findings.certifier = Certifier::new(options)?;
             let sweep = options.sweep()?;
             let source = &model.open(findings)?;
             let reader = Reader { tick: tick(language, source, &sweep, options)?, ..Reader::new(options) };

@@ -6,12 +6,14 @@ use std::sync::OnceLock;
 
 use certes_assurance::{self as assurance, Case, Profile, Scope};
 use certes_base::Budget;
+use certes_model_check::system::{Certificate, Uncertified};
 use certes_model_check::{Stats, Vacuity, Verdict as Found};
-use certes_report::{Assurance, Claim, Count, Instance, Report, Row, Verdict, Witness};
+use certes_report::{Assurance, Certification, Claim, Count, Instance, Report, Row, Verdict, Witness};
 use certes_smt_bridge::Pool;
 use certes_syntax::{Diagnostic, Source};
 use indexmap::IndexSet;
 
+use crate::certificate::Certifier;
 use crate::dossier::Dossier;
 
 /// Why a job has no answer.
@@ -49,6 +51,7 @@ pub struct Findings {
     pub(crate) profile: Option<Profile>,
     pub(crate) pool: OnceLock<Result<Pool, Diagnostic>>,
     pub(crate) allow_vacuous: bool,
+    pub(crate) certifier: Option<Certifier>,
     /// The present value of the constant that is to be varied, once a model has told it.
     pub(crate) varied_value: Option<i64>,
     /// Why nothing was checked, until [`judge_unchecked`](Self::judge_unchecked) acts on it.
@@ -94,6 +97,15 @@ impl Findings {
 
     /// The same for a claim that is an answer and no pass, so that the run may hold though the claim checked nothing.
     pub(crate) fn add_proposal(&mut self, mut shown: Claim, basis: assurance::Claim) {
+        if shown.verdict == Verdict::Holds && shown.certificate.is_none() {
+            let lacking = || Err(Uncertified::Unsupported("this kind of claim has none"));
+            shown.certificate = self.certify(&[basis.statement().to_owned()], &Budget::unlimited(), lacking);
+        }
+        if let Some(doubt) = shown.certificate.as_ref().and_then(|certificate| certificate.doubt.clone()) {
+            self.warn(Diagnostic::warning(&doubt));
+            shown.verdict = Verdict::Unknown;
+            shown.reason = Some(doubt);
+        }
         shown.name = self.at_instance(&shown.name);
         shown.instance = self.instance.as_ref().map(Instance::name);
         let id = self.at_instance(basis.id());
@@ -109,6 +121,19 @@ impl Findings {
             Found::Unknown(reason) => shown.reason = Some(reason.to_string()),
         }
         self.add(shown, basis);
+    }
+
+    /// If a certificate was asked for, makes that of some statements which hold, and gives what their claims are to
+    /// show of it.
+    pub fn certify(
+        &mut self,
+        statements: &[String],
+        budget: &Budget,
+        make: impl FnOnce() -> Result<Certificate, Uncertified>,
+    ) -> Option<Certification> {
+        let statements = Vec::from_iter(statements.iter().map(|statement| self.at_instance(statement)));
+        let certifier = self.certifier.as_mut().filter(|_| !statements.is_empty())?;
+        Some(certifier.add(&statements, make(), budget))
     }
 
     /// Adds a claim that others rest on and the report does not list, such as an assumption.
@@ -233,6 +258,9 @@ impl Findings {
             stats.depth = Some(found.depth);
             stats.engine = Some(engine);
             stats.complete = Some(is_decided);
+        }
+        if let Some(certifier) = self.certifier.take() {
+            certifier.finish(&mut self.report)?;
         }
         let case = std::mem::take(&mut self.dossier).finish(&mut self.report)?;
         self.report.assurance = Some(Assurance::new(case.clone(), None));

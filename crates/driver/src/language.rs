@@ -41,6 +41,11 @@ pub trait Language: Send + Sync {
         false
     }
 
+    /// Whether a file has several models, of which `--node` picks one.
+    fn has_nodes(&self) -> bool {
+        false
+    }
+
     /// What an editor shows before anything is checked. It must be quick, and start no solver.
     fn read(&self, source: &Source, options: &Options) -> Result<Reading, Diagnostic>;
 

@@ -19,6 +19,7 @@
 //! own, implement [`Language`].
 
 mod assure;
+mod certificate;
 mod dossier;
 mod driver;
 mod findings;
@@ -48,6 +49,7 @@ pub use certes_model_check as model_check;
 pub use certes_report::{self as report, Report, Verdict};
 #[doc(no_inline)]
 pub use certes_syntax::{self as syntax, Diagnostic, Source};
+pub use certificate::Certified;
 pub use driver::{Driver, Input};
 pub use findings::{Failure, Findings};
 pub use job::Job;

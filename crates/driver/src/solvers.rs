@@ -29,6 +29,17 @@ impl SolverOptions {
         self.named()?.pop().map_or_else(Solver::discover, Ok).map_err(diagnostic)
     }
 
+    /// The solver that checks a certificate: the second that is named, or else an installed one other than the first.
+    pub(crate) fn second(&self) -> Result<Solver, Diagnostic> {
+        let mut named = self.named()?.into_iter();
+        let first = named.next().map_or_else(Solver::discover, Ok).map_err(diagnostic)?;
+        let other = || Solver::installed().into_iter().find(|solver| solver.profile() != first.profile());
+        named.next().or_else(other).ok_or_else(|| {
+            Diagnostic::error("--cross-check needs two solvers")
+                .with_help("install both z3 and cvc5, or give --solver twice")
+        })
+    }
+
     pub(crate) fn named(&self) -> Result<Vec<Solver>, Diagnostic> {
         self.commands.iter().map(|line| Solver::from_command_line(line).map_err(diagnostic)).collect()
     }

@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use certes_assurance::{Evidence, Scope};
 use certes_base::Budget;
-use certes_lasso::mtl::{Atom, Context, Formula};
+use certes_lasso::mtl::{Atom, Context, Formula, Interval, Truth};
 use certes_lasso::{Answer, Counterexample, Oracle, Outcome, Reason, Trace, WeakenError, Weakener};
+use certes_model_check::system::{Certificate, Uncertified};
 use certes_model_check::{Vacuity, Verdict as Found};
-use certes_report::{Claim, Phase, Run, Witness};
+use certes_report::{Certification, Claim, Phase, Run, Witness};
 use certes_syntax::Diagnostic;
 
-use crate::findings::Failure;
+use crate::certificate::Certified;
+use crate::findings::{Failure, Findings};
 use crate::timing;
 
 type ErrorOf<S> = <<S as Subject>::Oracle as Oracle<<S as Subject>::Atom>>::Error;
@@ -55,6 +57,15 @@ pub trait Subject {
     fn constant(&self, name: &str) -> Option<i64> {
         let scope = self.basis().scope;
         scope.constants().find(|&(other, _)| other == name)?.1.parse().ok()
+    }
+
+    /// A certificate of something that its oracle has found to hold. By default there is none.
+    fn certificate(
+        &mut self,
+        _claim: Certified<'_, Self::Atom>,
+        _budget: &Budget,
+    ) -> Result<Certificate, Uncertified> {
+        Err(Uncertified::Unsupported("models in this language have no certificates"))
     }
 
     /// Whose fault an error of the oracle is. By default it is a check that did not finish.
@@ -115,6 +126,11 @@ pub(crate) trait Judge {
     fn basis(&self) -> Basis;
     /// Adds to the first claim about a requirement all else that logs show of it as it is `written`.
     fn annotate(&mut self, _written: &Formula<Atom>, _shown: &mut Claim) {}
+
+    /// Adds the certificate of a statement that holds, if one is wanted.
+    fn certify(&mut self, _: &str, _: Certified<'_, Atom>, _: &mut Findings) -> Option<Certification> {
+        None
+    }
 }
 
 #[derive(Debug)]
@@ -130,6 +146,8 @@ pub(crate) enum Doubt {
 pub(crate) struct Weakened {
     pub(crate) outcome: Outcome,
     pub(crate) rounds: Vec<String>,
+    /// The strongest interval that a round showed to hold.
+    pub(crate) proved: Option<Interval>,
     /// The run that needs the weakest bound, or for a log that needs none, the log.
     pub(crate) run: Option<Arc<Run>>,
     /// Those of a model's longest wait, largest first.
@@ -156,8 +174,13 @@ impl<S: Subject> OnModel<'_, S> {
     ) -> Option<Arc<Run>> {
         let pairs = formula.atoms().map(|written| Some((written.clone(), self.atom(written).ok()?)));
         let trace = found.trace().renamed(pairs.collect::<Option<Vec<_>>>()?);
-        let witness =
-            Witness { time_stops: trace.time_stops(), ..self.subject.witness(found.witness(), &trace) };
+        let mut witness = self.subject.witness(found.witness(), &trace);
+        witness.time_stops = trace.time_stops();
+        // A loop of unknown values only stands for whatever may follow.
+        let is_known =
+            |start: &usize| trace.atoms().all(|atom| trace.value(atom, *start as u64) != Truth::Unknown);
+        witness.recurs_from =
+            trace.loop_start().filter(|start| witness.loop_start.is_none() && is_known(start));
         Some(Arc::new(Run::Counterexample { witness, trace }))
     }
 
@@ -193,6 +216,7 @@ impl<S: Subject> Judge for OnModel<'_, S> {
         let phases = both.and_then(|both| self.phases(context, found.outcome(), both));
         Ok(Weakened {
             outcome: found.outcome().clone(),
+            proved: found.proved(),
             rounds: found.rounds().iter().map(ToString::to_string).collect(),
             run,
             phases: timing::ranked(phases.unwrap_or_default()),
@@ -223,5 +247,25 @@ impl<S: Subject> Judge for OnModel<'_, S> {
 
     fn basis(&self) -> Basis {
         self.subject.basis()
+    }
+
+    fn certify(
+        &mut self,
+        statement: &str,
+        claim: Certified<'_, Atom>,
+        findings: &mut Findings,
+    ) -> Option<Certification> {
+        let budget = self.budget;
+        let unknown = |_| Uncertified::Unsupported("an atom has no meaning in the model");
+        findings.certify(&[statement.to_owned()], budget, || match claim {
+            Certified::Formula(formula) => {
+                let formula = formula.try_map(|atom| self.atom(atom)).map_err(unknown)?;
+                self.subject.certificate(Certified::Formula(&formula), budget)
+            }
+            Certified::Bound { context, interval, refuted } => {
+                let context = &context.try_map(|atom| self.atom(atom)).map_err(unknown)?;
+                self.subject.certificate(Certified::Bound { context, interval, refuted }, budget)
+            }
+        })
     }
 }

@@ -56,6 +56,11 @@ pub(crate) enum Question {
 }
 
 impl Specification {
+    /// What it asks of its model's [checker](crate::Model::checker), unless it is a `COMPUTE` or is not supported.
+    pub fn property(&self) -> Option<&Property<Expr>> {
+        if let Question::Holds(property) = &self.question { Some(property) } else { None }
+    }
+
     pub(crate) fn new(
         written: &ast::Specification,
         places: &Places,

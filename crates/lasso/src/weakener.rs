@@ -260,6 +260,11 @@ impl<A, W> Weakening<A, W> {
         self.counterexample.as_ref()
     }
 
+    /// The strongest interval that the oracle said holds. Where the outcome is unknown, the answer is no weaker.
+    pub fn proved(&self) -> Option<Interval> {
+        self.rounds.iter().rfind(|round| round.result == RoundResult::Holds).map(|round| round.interval)
+    }
+
     /// Every round, in order.
     pub fn rounds(&self) -> &[Round] {
         &self.rounds

@@ -144,6 +144,9 @@ pub struct Bound {
     /// Why the outcome is unknown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Where the outcome is unknown, the strongest interval that was shown to hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proved: Option<Pair>,
     /// The weakest interval that the explanation's run refutes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refutes: Option<Pair>,

@@ -58,6 +58,8 @@ pub struct Claim {
     pub departure: Option<Departure>,
     /// The rows of a log that fit the model only by taking no step.
     pub idle: Option<IdleRows>,
+    /// Its certificate, if one was asked for and it holds.
+    pub certificate: Option<Certification>,
     /// The premises that a controller's proof used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub given: Vec<String>,
@@ -119,6 +121,34 @@ impl Claim {
     /// Whether its proof fails, though it may be true.
     pub fn is_unproved(&self) -> bool {
         self.failure.as_ref().is_some_and(|failure| !failure.real)
+    }
+}
+
+/// The certificate of a claim, or why there is none.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Certification {
+    /// The file that has it.
+    pub file: Option<String>,
+    /// That file's hash.
+    pub hash: Option<String>,
+    /// The command of the second solver, if that accepted it.
+    pub accepted_by: Option<String>,
+    /// Why the second solver did not. The claim is then unknown.
+    pub doubt: Option<String>,
+    /// Why there is none.
+    pub absent: Option<String>,
+}
+
+impl Certification {
+    /// It in words.
+    pub fn sentence(&self) -> String {
+        let accepted = self.accepted_by.as_ref().map(|solver| format!(", accepted by `{solver}`"));
+        match (&self.file, &self.absent) {
+            (Some(file), _) => format!("certificate in {file}{}", accepted.unwrap_or_default()),
+            (_, why) => format!("no certificate: {}", why.as_deref().unwrap_or("none was made")),
+        }
     }
 }
 

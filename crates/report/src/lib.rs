@@ -46,7 +46,7 @@ pub use bounds::{
 pub use census::{Alert, Census, Lapse, Responses};
 #[doc(no_inline)]
 pub use certes_syntax::Diagnostic;
-pub use claim::{Claim, Delay, Departure, Difference, IdleRows, Nearest};
+pub use claim::{Certification, Claim, Delay, Departure, Difference, IdleRows, Nearest};
 pub use exhibits::{Moved, Run, Scene, Site};
 pub use explain::{Explanation, Gap, Open, Violation};
 pub use junit::junit;

@@ -35,6 +35,10 @@ pub struct Witness {
     /// Whether the model has its own clock, and no time passes in the loop.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub time_stops: bool,
+    /// Where no state need repeat: the state from which the formula's atoms go round for ever. That they can was shown
+    /// by a solver, and not by replay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recurs_from: Option<usize>,
     /// The run as another checker printed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<String>,
@@ -198,6 +202,10 @@ impl Witness {
         let mut text = self.own_text.clone().unwrap_or_else(|| self.lines());
         if self.time_stops {
             text += "       Time stops there: none passes in the loop.\n";
+        }
+        if let Some(start) = self.recurs_from {
+            let _ = writeln!(text, "       then as from state {start} for ever, perhaps with other numbers.");
+            text += "  These steps were replayed. That they can be repeated rests on the solver.\n";
         }
         if self.transcript.is_some() {
             text +=

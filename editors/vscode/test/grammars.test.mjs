@@ -42,6 +42,10 @@ const CASES = {
     '@pure def half(n: Z) = { Ensures(∀(0 until n)(i => Res >= value)); println("\\" if") }',
     { "@pure": "entity", half: "entity.name.function", Z: "support.type", Ensures: "keyword", "∀": "keyword", Res: "variable", value: "source", if: "string" },
   ],
+  lustre: [
+    "node main(* let *)(iffy: bool) returns (y: real); let y = 0.5 -> pre y; --%PROPERTY true; -- tel",
+    { node: "storage", iffy: "variable", bool: "support.type", 0.5: "constant.numeric", pre: "keyword.operator", "--%PROPERTY": "keyword", tel: "comment" },
+  ],
   smv: [
     "MODULE main /-- VAR\n--/ ASSIGN next(in-use) := 0ud8_3; LTLSPEC G TRUE -- esac",
     { main: "entity", VAR: "comment", ASSIGN: "storage", next: "support.function", "in-use": "variable", "0ud8_3": "constant", G: "keyword.operator", TRUE: "constant", esac: "comment" },

@@ -17,12 +17,21 @@ pub(crate) struct ModelArgs {
     /// Also look for TLA+ modules in this folder. Repeat it for more folders
     #[arg(long, value_name = "FOLDER")]
     module_path: Vec<PathBuf>,
+    /// The node of a Lustre program [default: the one marked --%MAIN, else those that no other calls]
+    #[arg(long, value_name = "NAME")]
+    node: Option<String>,
+    /// Write an SMT-LIB script that proves what holds: each check-sat in it must be unsat
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
+    /// Accept a claim only if a second solver accepts its certificate
+    #[arg(long, requires = "certificate")]
+    cross_check: bool,
     /// How to search
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
-    /// The SMT engine's solver [default: CERTES_SOLVER, else z3 or cvc5 on PATH]
+    /// The SMT engine's solver. A second is that of --cross-check [default: CERTES_SOLVER, else z3 or cvc5 on PATH]
     #[arg(long, value_name = "COMMAND")]
-    solver: Option<String>,
+    solver: Vec<String>,
     /// How many steps the SMT engine's bounded searches take [default: 100]
     #[arg(long, value_name = "STEPS")]
     depth: Option<usize>,
@@ -42,7 +51,7 @@ enum Engine {
     Timer,
     /// Work on sets of states, as binary decision diagrams
     Bdd,
-    /// Ask an SMT solver: it proves invariants, and refutes the rest to a depth
+    /// Ask an SMT solver: for unbounded integers and reals
     Smt,
     /// Ask NuSMV
     Nusmv,
@@ -56,7 +65,10 @@ impl ModelArgs {
     pub(crate) fn fill(self, options: &mut Options) {
         options.constants = self.constants;
         options.solver.commands.extend(self.solver);
+        options.solver.cross_check = self.cross_check;
         let model = &mut options.model;
+        model.node = self.node;
+        model.certificate = self.certificate;
         model.config = self.config;
         model.module_path = self.module_path;
         model.depth = self.depth;

@@ -13,6 +13,7 @@ mod heyvl;
 mod limits;
 #[cfg(unix)]
 mod logs;
+mod lustre;
 mod manual;
 mod monitor;
 #[cfg(unix)]

@@ -64,12 +64,13 @@ fn every_complete_engine_gives_the_bound_with_its_evidence() {
 
 #[test]
 fn a_bounded_search_or_a_limit_is_unknown_with_what_was_learnt() {
-    let bounded = run(&[], "weaken --model lift.smv --engine smt --depth 24", DEADLINE);
-    assert_eq!(
-        (&bounded["verdict"], &bounded["weakening"]["interval"]),
-        (&json!("unknown"), &json!([0, 11]))
-    );
-    assert!(bounded["weakening"]["reason"].as_str().unwrap().contains("24 steps"));
+    // Only runs that end are later than 2, which the SMT engine cannot tell from those that go on.
+    let model = "MODULE main VAR slow : boolean; t : 0..5; ASSIGN init(t) := 0; next(t) := min(t + 1, 5);
+        next(slow) := slow; INVAR !slow | t < 5 DEFINE done := !slow & t = 2;";
+    let bounded = run(&[("m.smv", model)], "weaken --model m.smv --engine smt --depth 24", "F[0,1] done");
+    let weakening = &bounded["weakening"];
+    assert_eq!((&bounded["verdict"], &weakening["interval"]), (&json!("unknown"), &json!([0, 2])));
+    assert!(weakening["reason"].as_str().unwrap().contains("24 steps"), "{weakening}");
     for limit in ["--max-states 5", "--timeout 0"] {
         let report = run(&[], &format!("weaken --model lift.smv {limit}"), DEADLINE);
         assert_eq!(

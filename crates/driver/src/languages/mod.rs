@@ -6,13 +6,15 @@ mod external;
 mod heyvl;
 #[cfg(feature = "logika")]
 mod logika;
+#[cfg(feature = "lustre")]
+mod lustre;
 #[cfg(any(feature = "heyvl", feature = "logika"))]
 mod program;
 #[cfg(feature = "scan")]
 mod scan;
 #[cfg(feature = "smv")]
 mod smv;
-#[cfg(any(feature = "scan", feature = "smv"))]
+#[cfg(any(feature = "lustre", feature = "scan", feature = "smv"))]
 mod system;
 #[cfg(feature = "tla")]
 mod tla;
@@ -30,6 +32,8 @@ pub(crate) fn built_in() -> Vec<Box<dyn Language>> {
         Box::new(logika::Logika),
         #[cfg(feature = "heyvl")]
         Box::new(heyvl::Heyvl),
+        #[cfg(feature = "lustre")]
+        Box::new(lustre::Lustre),
         #[cfg(feature = "external")]
         Box::new(external::External::Spin),
         #[cfg(feature = "external")]

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use certes_base::Budget;
 use certes_lang_smv::{Answer, Finding, Kind, Model, Specification};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
-use certes_model_check::system::{Expr, Fault, Stretch, SystemChecker, SystemRun, Valuation};
+use certes_model_check::system::{
+    Certificate, Expr, Fault, Stretch, SystemChecker, SystemRun, Uncertified, Valuation,
+};
 use certes_model_check::{CheckError, Delay};
-use certes_report::{self as report, Claim, Phase, Site, Verdict, Witness};
+use certes_report::{self as report, Certification, Claim, Phase, Site, Verdict, Witness};
 use certes_syntax::{Diagnostic, Source};
 
 use super::system::{self, State};
-use crate::{Basis, Failure, Job, Language, Options, Questions, Reading, Subject};
+use crate::{Basis, Certified, Failure, Job, Language, Options, Questions, Reading, Subject};
 
 pub(super) struct Smv;
 
@@ -47,7 +50,12 @@ impl Language for Smv {
     fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
         let mut model = instance(job)?;
         let report = model.check(job.budget).map_err(|error| Subject::explain(&model, error))?;
-        report.findings().iter().for_each(|finding| add(job, finding));
+        let certifications = certify(job, &mut model, report.findings());
+        report
+            .findings()
+            .iter()
+            .zip(certifications)
+            .for_each(|(finding, certification)| add(job, finding, certification));
         if report.findings().is_empty() {
             job.note_no_property("the model has no specification", &model.checker().stats());
         }
@@ -74,13 +82,35 @@ fn note_search(job: &mut Job<'_>, model: &mut Model) {
     job.findings.note_stats(model.checker().stats(), model.engine());
 }
 
-fn add(job: &mut Job<'_>, finding: &Finding) {
+/// The invariants that hold share one certificate, since each may need the others.
+fn certify(job: &mut Job<'_>, model: &mut Model, findings: &[Finding]) -> Vec<Option<Certification>> {
+    let holds =
+        |finding: &Finding| matches!(finding.answer(), Answer::Verdict(certes_lang_smv::Verdict::Holds(_)));
+    let is_invariant = |finding: &Finding| finding.specification().kind() == Kind::Invariant;
+    let mut together = |findings: Vec<&Finding>| {
+        let statements = Vec::from_iter(findings.iter().map(|finding| finding.specification().statement()));
+        let properties =
+            Vec::from_iter(findings.iter().filter_map(|finding| finding.specification().property().cloned()));
+        job.findings.certify(&statements, job.budget, || model.checker().certify(&properties, job.budget))
+    };
+    let of_invariants =
+        together(findings.iter().filter(|finding| holds(finding) && is_invariant(finding)).collect());
+    let certification = |finding| match (holds(finding), is_invariant(finding)) {
+        (true, true) => of_invariants.clone(),
+        (true, false) => together(vec![finding]),
+        (false, _) => None,
+    };
+    findings.iter().map(certification).collect()
+}
+
+fn add(job: &mut Job<'_>, finding: &Finding, certification: Option<Certification>) {
     let specification = finding.specification();
     let name = specification.name().map_or_else(|| specification.statement(), str::to_owned);
     let basis = finding.claim(&name);
     let line = job.source.line(specification.keyword());
     let mut shown = Claim::new(name, specification.kind().name(), Some(line), Verdict::Holds);
     shown.site = Some(site(specification));
+    shown.certificate = certification;
     shown.engine = Some(finding.engine().to_string());
     match finding.answer() {
         Answer::Verdict(verdict) => {
@@ -151,6 +181,14 @@ impl Subject for Model {
 
     fn constant(&self, name: &str) -> Option<i64> {
         Model::constant(self, name)?.try_into().ok()
+    }
+
+    fn certificate(
+        &mut self,
+        claim: Certified<'_, Expr>,
+        budget: &Budget,
+    ) -> Result<Certificate, Uncertified> {
+        system::certificate(self.checker(), claim, budget)
     }
 
     /// A fault is the model's, and comes with its run. Anything else is a check that did not finish.

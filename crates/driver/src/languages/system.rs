@@ -1,8 +1,12 @@
 //! What the languages share whose models are typed systems.
 
-use certes_model_check::system::{self, Value};
+use certes_base::Budget;
+use certes_model_check::Property;
+use certes_model_check::system::{self, Certificate, Expr, SystemChecker, Uncertified, Value};
 use certes_report::{Counting, Phase, Stretch, Timer};
 use serde_json::Map;
+
+use crate::Certified;
 
 pub(super) type State = Map<String, serde_json::Value>;
 
@@ -12,6 +16,19 @@ pub(super) fn json(value: &Value) -> serde_json::Value {
         // A larger integer would lose digits in most readers of JSON.
         Value::Int(integer) if integer.bits() <= 53 => i64::try_from(integer).ok().into(),
         other => other.to_string().into(),
+    }
+}
+
+pub(super) fn certificate(
+    checker: &mut SystemChecker,
+    claim: Certified<'_, Expr>,
+    budget: &Budget,
+) -> Result<Certificate, Uncertified> {
+    match claim {
+        Certified::Formula(formula) => checker.certify(&[Property::Mtl(formula.clone())], budget),
+        Certified::Bound { context, interval, refuted } => {
+            checker.certify_bound(context, interval, refuted, budget)
+        }
     }
 }
 

@@ -148,7 +148,7 @@ impl Judge for Logs {
             (_, Some(_)) => self.run(forcing)?,
             (_, None) => self.check(context.formula())?.1,
         };
-        Ok(Weakened { outcome, rounds: Vec::new(), run, phases: Vec::new() })
+        Ok(Weakened { proved: None, outcome, rounds: Vec::new(), run, phases: Vec::new() })
     }
 
     fn check(&mut self, formula: &Formula<Atom>) -> Result<(Found<()>, Option<Arc<Run>>), Failure> {

@@ -5,9 +5,10 @@ use std::time::Duration;
 use certes_assurance::{self as assurance, Evidence, Label, Role, Scope};
 use certes_lasso::mtl::{Atom, Context, Formula};
 use certes_model_check::Verdict as Found;
-use certes_report::{Amounts, Claim, Explanation, Outcome, Row, Scene, Verdict};
+use certes_report::{Amounts, Certification, Claim, Explanation, Outcome, Row, Scene, Verdict};
 use certes_syntax::{Diagnostic, Severity};
 
+use crate::certificate::Certified;
 use crate::findings::{Failure, Findings, verdict_of};
 use crate::requirement::{Requirement, Requirements};
 use crate::subject::{Doubt, Judge};
@@ -135,6 +136,12 @@ impl Asking<'_> {
                 Doubt::Vacuous(why) | Doubt::Open(why) => claim.vacuous_because(why),
             };
         }
+        if shown.verdict == Verdict::Holds && shown.certificate.is_none() {
+            shown.certificate =
+                self.judge.certify(&formula.to_string(), Certified::Formula(formula), self.findings);
+        }
+        let is_lacking = |certificate: &&Certification| certificate.absent.is_some();
+        row.notes.extend(shown.certificate.iter().filter(is_lacking).map(Certification::sentence));
         match &self.requirement.listed {
             Some((id, _)) if shown.weakened || self.requirement.is_overridden => {
                 self.findings.dossier.note_missed(id)

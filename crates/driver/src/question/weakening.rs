@@ -7,6 +7,7 @@ use certes_report::{
 };
 
 use super::asking::{Asking, Draft};
+use crate::certificate::Certified;
 use crate::findings::Failure;
 use crate::subject::{Doubt, Weakened};
 
@@ -121,6 +122,14 @@ impl Asking<'_> {
             matches!(outcome, Outcome::Weakened(_)) && context.direction() == Direction::Extend;
         let is_proposal = is_later_deadline
             && !matches!(self.judge.vacuity(&context.fill(context.weakest()))?, Some(Doubt::Unchecked(_)));
+        if let (&Outcome::Weakened(interval), Some(refuted)) = (outcome, outcome.refuted(context)) {
+            let statement = format!("{formula}, but not with {refuted}");
+            shown.certificate = self.judge.certify(
+                &statement,
+                Certified::Bound { context, interval, refuted },
+                self.findings,
+            );
+        }
         let id = if self.requirement.listed.is_some() { &shown.name } else { "weakened" };
         let claim = outcome.claim(id, context, basis.evidence, basis.scope);
         self.add(Draft { formula, shown, claim, is_proposal }, row)
@@ -181,7 +190,9 @@ impl Asking<'_> {
             if let (Reason::Unrecorded, Some(run)) = (reason, &found.run) {
                 bound.explanation = Explanation::of(run, &context.fill(*reached));
             }
-            bound.reason = Some(reason.to_string());
+            let proved = found.proved.map(|proved| format!("; {} is known to hold", amounts.spelt(proved)));
+            bound.reason = Some(format!("{reason}{}", proved.unwrap_or_default()));
+            bound.proved = found.proved.map(|proved| amounts.interval(proved, Keeping::True));
             row.notes.extend(bound.explanation.brief().or(bound.reason.clone()));
         }
         if let Some((refuted, explanation)) = evidence(context, found) {

@@ -12,6 +12,9 @@ pub(super) const DEEPEST: usize = 500;
 const COMPARISON: u8 = 7;
 const NEGATION: u8 = 10;
 
+/// The name of Lustre's `->`, which no function can have.
+pub(super) const ARROW: &str = "followed by";
+
 /// The lower and the upper bound of an operator that has an interval.
 pub(super) type Bounds = Option<(u64, u64)>;
 
@@ -40,8 +43,10 @@ pub(super) enum Form<'a> {
 pub(super) enum Dialect {
     /// FRETish. It has no temporal operators, and `and` and `or` join its clauses.
     Sentence,
-    /// An exported formula, a variable's assignment or a mapped meaning.
+    /// An exported formula or a mapped meaning.
     Formula,
+    /// A variable's assignment. Its `->`, `pre` and `if` are read as calls.
+    Lustre,
 }
 
 pub(super) struct Parser<'a> {
@@ -71,7 +76,11 @@ impl<'a> Expression<'a> {
 
     /// Reads the whole of a text as a [formula](Dialect::Formula).
     pub(super) fn of_formula(text: &'a str) -> Parsed<'a> {
-        let mut parser = Parser::new(text, Dialect::Formula)?;
+        Self::of(text, Dialect::Formula)
+    }
+
+    pub(super) fn of(text: &'a str, dialect: Dialect) -> Parsed<'a> {
+        let mut parser = Parser::new(text, dialect)?;
         let whole = parser.expression()?;
         parser.finish()?;
         Ok(whole)
@@ -130,13 +139,14 @@ impl<'a> Parser<'a> {
         Some(match (token, self.dialect) {
             // FRET orders these four otherwise than NuSMV and Lustre do.
             ("<->" | "<=>", Dialect::Sentence) => ("<->", 1),
-            ("<->" | "<=>", Dialect::Formula) => ("<->", 3),
+            ("<->" | "<=>", _) => ("<->", 3),
+            ("->", Dialect::Lustre) => (ARROW, 0),
             ("->" | "=>", _) => ("->", 2),
             (_, Dialect::Sentence) if self.sees("then") => ("->", 2),
             (_, Dialect::Sentence) if self.sees("xor") => ("xor", 3),
-            (_, Dialect::Formula) if self.sees("xor") => ("xor", 4),
-            ("|", _) | ("or", Dialect::Formula) => ("|", 4),
-            ("&", _) | ("and", Dialect::Formula) => ("&", 5),
+            _ if self.sees("xor") => ("xor", 4),
+            ("|", _) | ("or", Dialect::Formula | Dialect::Lustre) => ("|", 4),
+            ("&", _) | ("and", Dialect::Formula | Dialect::Lustre) => ("&", 5),
             ("U" | "S" | "T", Dialect::Formula) => (token, 6),
             ("V", Dialect::Formula) => ("R", 6),
             ("=" | "==", _) => ("=", COMPARISON),
@@ -159,8 +169,12 @@ impl<'a> Parser<'a> {
         while let Some((operator, binding)) = self.infix().filter(|(_, binding)| *binding >= least) {
             self.tokens.pop();
             let bounds = self.bounds()?;
-            let groups_right = matches!(operator, "->" | "^");
+            let groups_right = matches!(operator, "->" | "^" | ARROW);
             let right = self.binding_at_least(if groups_right { binding } else { binding + 1 })?;
+            if operator == ARROW {
+                left = Expression::new(Form::Call(ARROW, vec![left, right]))?;
+                continue;
+            }
             let both = Box::new([left, right]);
             left = Expression::new(match binding {
                 ..COMPARISON => Form::Logical(operator, bounds, both),
@@ -196,6 +210,16 @@ impl<'a> Parser<'a> {
             "!" | "~" | "not" => Form::Unary("!", None, self.binding_at_least(COMPARISON)?.into()),
             operator @ ("X" | "Y" | "Z" | "F" | "G" | "O" | "H") if is_formula => {
                 Form::Unary(operator, self.bounds()?, self.binding_at_least(COMPARISON)?.into())
+            }
+            "pre" if self.dialect == Dialect::Lustre => {
+                Form::Call("pre", vec![self.binding_at_least(NEGATION)?])
+            }
+            "if" if self.dialect == Dialect::Lustre => {
+                let test = self.expression()?;
+                self.expect("then")?;
+                let then = self.expression()?;
+                self.expect("else")?;
+                Form::Call("ite", vec![test, then, self.expression()?])
             }
             "-" => Form::Unary("-", None, self.binding_at_least(NEGATION)?.into()),
             word if word.eq_ignore_ascii_case("true") => Form::Truth(true),

@@ -16,6 +16,7 @@ use certes_syntax::{Diagnostic, Severity, Source, Span};
 use serde_json::Value;
 
 use self::entry::Entry;
+use self::expression::Dialect;
 use self::names::Meanings;
 use self::translate::Names;
 use crate::{Document, Options, Requirement};
@@ -51,7 +52,7 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
     let assignments = assignments(&export);
     let mut mapped = Meanings::default();
     for (name, meaning) in &options.names {
-        mapped.insert(name, meaning);
+        mapped.insert(name, meaning, Dialect::Formula);
     }
     let mut requirements = Vec::new();
     let mut identifiers = Identifiers::default();
@@ -90,8 +91,14 @@ fn assignments(export: &Value) -> HashMap<[&str; 2], Meanings<'_>> {
     let variables = export["variables"].as_array().into_iter().flatten();
     for variable in variables.filter(|variable| text(variable, "idType") == "Internal") {
         if let Some(assignment) = first_text(variable, ["assignment", "smvAssignment"]) {
+            let dialect =
+                if text(variable, "assignment").is_empty() { Dialect::Formula } else { Dialect::Lustre };
             let component = [text(variable, "project"), text(variable, "component_name")];
-            assignments.entry(component).or_default().insert(text(variable, "variable_name"), assignment);
+            assignments.entry(component).or_default().insert(
+                text(variable, "variable_name"),
+                assignment,
+                dialect,
+            );
         }
     }
     assignments

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::expression::Dialect;
+
 /// FRET's formulas spell these characters of a name as `_DOT_` and so on.
 #[rustfmt::skip]
 const ESCAPES: [(&str, char); 32] = [
@@ -13,19 +15,19 @@ const ESCAPES: [(&str, char); 32] = [
 
 /// The meanings of names, whether they are asked for with quotes, with escapes or bare.
 #[derive(Debug, Default)]
-pub(super) struct Meanings<'a>(HashMap<String, &'a str>);
+pub(super) struct Meanings<'a>(HashMap<String, (&'a str, Dialect)>);
 
 impl<'a> Meanings<'a> {
-    pub(super) fn insert(&mut self, name: &str, meaning: &'a str) {
-        self.0.insert(unquoted(&unescaped(name)), meaning);
+    pub(super) fn insert(&mut self, name: &str, meaning: &'a str, dialect: Dialect) {
+        self.0.insert(unquoted(&unescaped(name)), (meaning, dialect));
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&'a str> {
+    pub(super) fn get(&self, name: &str) -> Option<(&'a str, Dialect)> {
         self.0.get(&unquoted(&unescaped(name))).copied()
     }
 
     pub(super) fn has_division(&self) -> bool {
-        self.0.values().any(|meaning| meaning.contains('/'))
+        self.0.values().any(|(meaning, _)| meaning.contains('/'))
     }
 }
 

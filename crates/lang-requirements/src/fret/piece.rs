@@ -31,6 +31,21 @@ impl Piece {
         Self::Formula("last()".to_owned())
     }
 
+    /// A name's value so many steps ago, at least one.
+    pub(super) fn previous(name: &str, steps: u64) -> Self {
+        (1..steps).fold(Self::Previous(name.to_owned()), |later, _| {
+            Self::Braced(format!(
+                "prev({})",
+                if let Self::Braced(text) = later { text } else { later.text() }
+            ))
+        })
+    }
+
+    /// That it held so many steps ago.
+    pub(super) fn earlier(self, steps: u64) -> Self {
+        (0..steps).fold(self, |later, _| later.unary("Y", ""))
+    }
+
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Truth(_) => 1,

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use certes_syntax::with_stack;
 
-use super::expression::{Bounds, DEEPEST, Expression, Form, sum};
-use super::lexer::tokens;
+use super::expression::{ARROW, Bounds, DEEPEST, Dialect, Expression, Form, sum};
 use super::names::{Meanings, is_plain, unescaped, unquoted};
 use super::piece::Piece;
 use super::temporal::{Reach, Window, choose};
@@ -14,6 +13,9 @@ use crate::Options;
 /// Variables defined from each other could otherwise double the work at each level.
 const MOST_OPERANDS: usize = 100_000;
 const LONGEST: usize = 1 << 18;
+/// The functions that give a formula.
+const CONDITIONS: [&str; 7] =
+    ["preBool", "persisted", "occurred", "persists", "occurs", "prevOcc", "nextOcc"];
 
 pub(super) const NO_LAST_STEP: &str = "it speaks of the last step, which only a log has";
 
@@ -36,24 +38,49 @@ pub(super) enum Origin {
     Mapping,
 }
 
-/// Which value of a comparison's terms is wanted. `preInt` and `preReal` have one at the start and another later.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Moment {
-    Start,
-    Later,
-    /// The step before a later one.
-    Previous,
-}
-
 /// Where an expression stands.
 #[derive(Clone, Copy)]
 struct Place<'r> {
     origin: Origin,
     reach: &'r Reach,
-    moment: Moment,
+    /// How many steps earlier its value is wanted.
+    delay: u64,
+    /// How many steps are known to come before that one.
+    history: u64,
+    /// In a term of a comparison, where a choice cannot be written as a formula.
+    is_compared: bool,
     /// Under a negation, or on the left of an implication.
     is_premise: bool,
     depth: usize,
+}
+
+/// A comparison is translated once for each way that the choices in its terms can go.
+#[derive(Default)]
+struct Case {
+    decided: Vec<(Choice, bool)>,
+    /// The first choice that it lacks.
+    open: Option<Choice>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Choice {
+    /// That this is the step with this number.
+    Step(u64),
+    Test(Piece),
+}
+
+impl Case {
+    fn decide(&mut self, choice: Choice) -> bool {
+        let knows_the_step = self.decided.iter().any(|decided| matches!(decided, (Choice::Step(_), true)));
+        match self.decided.iter().find(|(other, _)| *other == choice) {
+            Some(&(_, holds)) => holds,
+            None if knows_the_step && matches!(choice, Choice::Step(_)) => false,
+            None => {
+                self.open.get_or_insert(choice);
+                true
+            }
+        }
+    }
 }
 
 pub(super) struct Translator<'a> {
@@ -63,8 +90,10 @@ pub(super) struct Translator<'a> {
     /// division into one that truncates.
     drops_zeros: bool,
     operands: usize,
-    /// Whether the comparison at hand has a `preInt` or a `preReal`.
-    looks_back: bool,
+    /// The case of the comparison at hand.
+    case: Case,
+    /// The variables whose assignments are being read.
+    defining: Vec<String>,
     /// The names that had to be written in braces.
     braced_names: HashSet<String>,
 }
@@ -82,7 +111,8 @@ impl<'a> Translator<'a> {
             options,
             drops_zeros: !divides,
             operands: 0,
-            looks_back: false,
+            case: Case::default(),
+            defining: Vec::new(),
             braced_names: HashSet::new(),
         }
     }
@@ -93,7 +123,10 @@ impl<'a> Translator<'a> {
         origin: Origin,
         reach: &Reach,
     ) -> Translated {
-        self.piece(expression, Place { origin, reach, moment: Moment::Later, is_premise: false, depth: 0 })
+        self.piece(
+            expression,
+            Place { origin, reach, delay: 0, history: 0, is_compared: false, is_premise: false, depth: 0 },
+        )
     }
 
     pub(super) fn into_braced_names(self) -> HashSet<String> {
@@ -108,6 +141,10 @@ impl<'a> Translator<'a> {
             ));
         }
         let piece = with_stack(|| self.form(&expression.form, Place { depth: place.depth + 1, ..place }))?;
+        Self::within_limit(piece)
+    }
+
+    fn within_limit(piece: Piece) -> Translated {
         if piece.len() > LONGEST {
             return Err(format!("its formula grows past the limit of {LONGEST} bytes"));
         }
@@ -115,10 +152,24 @@ impl<'a> Translator<'a> {
     }
 
     fn form(&mut self, form: &Form<'_>, place: Place<'_>) -> Translated {
+        let is_formula = match form {
+            Form::Unary(operator, ..) => *operator != "-",
+            Form::Logical(..) | Form::Comparison(..) | Form::Name("FTP" | "LAST") => true,
+            Form::Call(function, _) => CONDITIONS.contains(function),
+            _ => false,
+        };
+        if is_formula && (place.delay > 0 || place.is_compared) {
+            return Ok(self
+                .form(form, Place { delay: 0, is_compared: false, ..place })?
+                .earlier(place.delay));
+        }
+        // What is known of the steps before this one says nothing about an earlier position.
+        let looks_back = matches!(form, Form::Call(function, _) if CONDITIONS.contains(function));
+        let place = if looks_back { Place { history: 0, ..place } } else { place };
         Ok(match form {
             Form::Truth(value) => Piece::Truth(*value),
             Form::Number(number) => Piece::Number(self.number(number).to_owned()),
-            Form::Braced(text) if place.moment == Moment::Previous => Piece::Previous((*text).to_owned()),
+            Form::Braced(text) if place.delay > 0 => Piece::previous(text, place.delay),
             Form::Braced(text) => Piece::Braced((*text).to_owned()),
             Form::Name("FTP") => self.first(),
             // FRET also lets the last step excuse a deadline. Here that leaves the deadline open.
@@ -215,36 +266,75 @@ impl<'a> Translator<'a> {
     }
 
     fn comparison(&mut self, comparison: &str, both: &[Expression<'_>; 2], place: Place<'_>) -> Translated {
-        let at = |this: &mut Self, moment| {
-            let left = this.piece(&both[0], Place { moment, ..place })?;
-            left.compared(comparison, this.piece(&both[1], Place { moment, ..place })?)
+        let outer = std::mem::take(&mut self.case);
+        let compared = self.cases(comparison, both, Place { is_compared: true, ..place });
+        self.case = outer;
+        compared
+    }
+
+    fn cases(&mut self, comparison: &str, both: &[Expression<'_>; 2], place: Place<'_>) -> Translated {
+        let left = self.piece(&both[0], place)?;
+        let right = self.piece(&both[1], place)?;
+        let Some(choice) = self.case.open.take() else { return left.compared(comparison, right) };
+        let mut given = |holds| {
+            self.case.decided.push((choice.clone(), holds));
+            let compared = with_stack(|| self.cases(comparison, both, place));
+            self.case.decided.pop();
+            compared
         };
-        if place.moment == Moment::Previous {
-            return Err("it takes the previous value of a comparison as a number".into());
+        let [then, otherwise] = [given(true)?, given(false)?];
+        Self::within_limit(match choice {
+            Choice::Step(step) => choose(self.first().earlier(step), then, otherwise),
+            Choice::Test(test) => choose(test, then, otherwise),
+        })
+    }
+
+    /// `first` at the first step, and else what `later` gives.
+    fn followed(
+        &mut self,
+        first: &Expression<'_>,
+        later: impl FnOnce(&mut Self, Place<'_>) -> Translated,
+        place: Place<'_>,
+    ) -> Translated {
+        let afterwards = Place { history: place.history.max(1), ..place };
+        match place.is_compared {
+            _ if place.history > 0 => later(self, afterwards),
+            true if self.case.decide(Choice::Step(place.delay)) => self.piece(first, place),
+            true => later(self, afterwards),
+            false => Ok(choose(self.first(), self.piece(first, place)?, later(self, afterwards)?)),
         }
-        let outer = std::mem::take(&mut self.looks_back);
-        let mut compared = at(self, Moment::Later)?;
-        if self.looks_back {
-            compared = choose(self.first(), at(self, Moment::Start)?, compared);
+    }
+
+    fn previous(&mut self, operand: &Expression<'_>, place: Place<'_>) -> Translated {
+        let history = place
+            .history
+            .checked_sub(1)
+            .ok_or("it has a `pre` that no `->` guards, and so has no first value")?;
+        if place.is_compared {
+            return self.piece(operand, Place { delay: place.delay + 1, history, ..place });
         }
-        self.looks_back = outer;
-        Ok(compared)
+        Ok(self.piece(operand, Place { history, reach: &place.reach.delayed(), ..place })?.earlier(1))
     }
 
     fn variable(&mut self, written: &str, place: Place<'_>) -> Translated {
         if place.origin != Origin::Mapping {
-            if let Some(meaning) = self.names.mapped.get(written) {
-                let piece = self.definition(meaning, Place { origin: Origin::Mapping, ..place });
+            if let Some((meaning, _)) = self.names.mapped.get(written) {
+                let piece = self.definition(
+                    (meaning, Dialect::Formula),
+                    Place { origin: Origin::Mapping, history: 0, ..place },
+                );
                 return piece.map_err(|why| format!("`{written}` is mapped to `{meaning}`, and {why}"));
             }
             if let Some(assignment) = self.names.assigned.and_then(|assigned| assigned.get(written)) {
-                // Assignments are in Lustre, where `->` is not an implication.
-                if tokens(assignment)?.iter().any(|token| ["->", "pre", "if", "fby"].contains(token)) {
+                if self.defining.iter().any(|other| other == written) {
                     return Err(format!(
-                        "the variable table defines `{written}` with Lustre's `pre`, `->` or `if`; map it to a signal"
+                        "the variable table defines `{written}` by itself, which no formula can say; map it to a signal"
                     ));
                 }
-                return self.definition(assignment, Place { origin: Origin::Assignment, ..place });
+                self.defining.push(written.to_owned());
+                let piece = self.definition(assignment, Place { origin: Origin::Assignment, ..place });
+                self.defining.pop();
+                return piece;
             }
         }
         let name = match place.origin {
@@ -257,11 +347,11 @@ impl<'a> Translator<'a> {
         if !is_plain(&name) {
             self.braced_names.insert(name.clone());
         }
-        Ok(if place.moment == Moment::Previous { Piece::Previous(name) } else { Piece::Name(name) })
+        Ok(if place.delay > 0 { Piece::previous(&name, place.delay) } else { Piece::Name(name) })
     }
 
-    fn definition(&mut self, text: &str, place: Place<'_>) -> Translated {
-        self.piece(&Expression::of_formula(text)?, place)
+    fn definition(&mut self, (text, dialect): (&str, Dialect), place: Place<'_>) -> Translated {
+        self.piece(&Expression::of(text, dialect)?, place)
     }
 
     fn call(&mut self, function: &str, arguments: &[Expression<'_>], place: Place<'_>) -> Translated {
@@ -276,12 +366,16 @@ impl<'a> Translator<'a> {
                 Ok(Piece::Braced(format!("{}({left}, {right})", &function[..3])))
             }
             ("preInt" | "preReal", [initial, number]) => {
-                self.looks_back = true;
-                match place.moment {
-                    Moment::Start => self.piece(initial, place),
-                    Moment::Later => self.piece(number, Place { moment: Moment::Previous, ..place }),
-                    Moment::Previous => Err(format!("its `{function}` looks two steps back")),
-                }
+                self.followed(initial, |this, place| this.previous(number, place), place)
+            }
+            (ARROW, [first, later]) => self.followed(first, |this, place| this.piece(later, place), place),
+            ("pre", [operand]) if place.origin == Origin::Assignment => self.previous(operand, place),
+            ("ite", [test, then, otherwise]) if place.is_compared => {
+                let test =
+                    self.piece(test, Place { delay: 0, is_compared: false, ..place })?.earlier(place.delay);
+                let holds =
+                    if let Piece::Truth(holds) = test { holds } else { self.case.decide(Choice::Test(test)) };
+                self.piece(if holds { then } else { otherwise }, place)
             }
             ("preBool", [initial, held]) => {
                 let held = self.piece(held, Place { reach: &place.reach.delayed(), ..place })?;

@@ -31,7 +31,7 @@ fn fret(formula: &str, options: &Options) -> String {
         internal("limit", "2.5"),
         internal("idle", "0.0"),
         internal("high", "level > limit and not drained"),
-        internal("slope", "0.0 -> level - pre level"),
+        internal("slope", "level - pre level"),
         internal("loop", "loop + loop"),
     ];
     let export = json!({"requirements": [entry("", Value::Null, formula)], "variables": variables});
@@ -171,10 +171,9 @@ fn what_cannot_be_used_is_refused_with_a_reason() {
     let deep = "(".repeat(100_000);
     for (formula, words) in [
         ("sin(a) > 0", "`sin`"),
-        ("preReal(0.0, preReal(0.0, a)) > a", "two steps back"),
         ("persisted(a, b)", "whole numbers"),
-        ("slope > 0", "`slope`"),
-        ("loop > 0", "limit"),
+        ("slope > 0", "no `->` guards"),
+        ("loop > 0", "`loop` by itself"),
         ("", "no future-time"),
         (&deep, "limit"),
         ("F[<0] a", "empty"),

@@ -49,7 +49,7 @@ pub struct Proof {
 
 /// Checks a [`System`]. The [module](super)'s example uses one.
 pub struct SystemChecker {
-    engine: Portfolio,
+    pub(super) engine: Portfolio,
 }
 
 impl SystemChecker {

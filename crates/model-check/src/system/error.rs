@@ -68,6 +68,7 @@ pub enum SystemError {
 pub struct Fault {
     pub(crate) message: String,
     pub(crate) span: Span,
+    pub(crate) is_out_of_domain: bool,
 }
 
 impl Fault {
@@ -75,10 +76,15 @@ impl Fault {
     pub fn span(&self) -> Span {
         self.span
     }
+
+    /// Whether a variable was assigned a single value that lies outside its domain.
+    pub fn is_out_of_domain(&self) -> bool {
+        self.is_out_of_domain
+    }
 }
 
 impl From<SystemError> for Fault {
     fn from(error: SystemError) -> Self {
-        Self { message: error.to_string(), span: Span::default() }
+        Self { message: error.to_string(), span: Span::default(), is_out_of_domain: false }
     }
 }

@@ -135,6 +135,6 @@ impl<'a> Evaluator<'a> {
             }
             _ => site.message.clone(),
         };
-        Fault { message, span: site.span }
+        Fault { message, span: site.span, is_out_of_domain: site.shows_value }
     }
 }

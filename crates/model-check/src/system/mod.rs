@@ -42,6 +42,8 @@ mod evaluate;
 mod fold;
 mod legs;
 mod machine;
+#[cfg(feature = "smt")]
+mod observer;
 mod phases;
 mod portfolio;
 pub(crate) mod relation;
@@ -72,7 +74,7 @@ pub use self::choice::Choice;
 pub use self::error::{Fault, SystemError};
 pub use self::phases::{Phase, Timer};
 #[cfg(feature = "smt")]
-pub use self::smt::{InvariantVerdict, Method, Prover};
+pub use self::smt::{Certificate, InvariantVerdict, Method, Prover, Uncertified};
 pub use self::stretch::Stretch;
 pub use self::terms::{Expr, Terms};
 use self::terms::{FALSE, FIRST_SYMBOL, Id, Node, Primitive, TRUE, Variable};

@@ -134,6 +134,13 @@ impl System {
         self.terms.type_of(expr)
     }
 
+    /// Two integers between which every value of an integer expression lies, if such are known.
+    pub fn range_of(&self, expr: Expr) -> Option<(i64, i64)> {
+        let id = self.terms.id(expr).ok().filter(|&id| self.terms.ty(id) == Type::Int)?;
+        let bounds = self.terms.bounds(id);
+        bounds.low.try_into().ok().zip(bounds.high.try_into().ok())
+    }
+
     /// An expression's operator and operands.
     pub fn form(&self, expr: Expr) -> Result<Form<'_>, SystemError> {
         let terms = &self.terms;

@@ -35,10 +35,7 @@ fn proved_violated_and_not_inductive() {
     let ((mut prover, go, invariant), budget) = (counters(1000), Budget::unlimited());
     let unused = prover.terms().boolean(true);
     let proof = prover.prove(invariant, &[unused, go], &budget).unwrap();
-    assert!(
-        matches!(&proof, InvariantVerdict::Holds { method: Method::Ic3(_), used, .. } if *used == [1]),
-        "{proof:?}"
-    );
+    assert!(matches!(&proof, InvariantVerdict::Holds { used, .. } if *used == [1]), "{proof:?}");
 
     let InvariantVerdict::Unproved { step, depth: 6, .. } =
         prover.with_effort(0).with_depth(5).prove(invariant, &[go], &budget).unwrap()
@@ -62,13 +59,13 @@ fn a_solver_that_dies_gives_no_verdict() {
     assert!(matches!(proof, Ok(InvariantVerdict::Unknown(_))), "{proof:?}");
 }
 
-/// With the bounded search cut to one step, IC3 has to do the work.
 #[test]
 fn a_case_that_lacks_a_result_is_no_agreement() {
     let (prover, go, invariant) = counters(3);
     assert!(prover.first_difference(&[go], &[invariant], &[vec![go]], &Budget::unlimited()).is_err());
 }
 
+/// With the bounded search cut to one step, IC3 has to do the work.
 #[test]
 fn ic3_alone_agrees_with_enumeration() {
     let (budget, mut by_ic3, mut deep) = (Budget::unlimited(), 0, 0);

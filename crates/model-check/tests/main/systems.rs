@@ -309,9 +309,43 @@ fn the_smt_engine_agrees_wherever_it_answers() {
                 context.formula()
             );
         }
+        assert!(
+            matches!(found.outcome(), Outcome::Unknown { .. }) || *found.outcome() == expected,
+            "{plain:?}"
+        );
         *seen.entry(found.outcome().name()).or_default() += 1;
     }
-    assert!(seen["unknown"] > 5 && seen["impossible"] > 5 && !seen.contains_key("unbounded"), "{seen:?}");
+    assert!(seen["holds"] > 5 && seen["impossible"] > 5 && seen.get("unknown") < Some(&8), "{seen:?}");
+}
+
+/// Whichever engine gives the invariant, a solver accepts it, and what is false gets none.
+#[cfg(all(feature = "bdd", feature = "smt"))]
+#[test]
+fn each_engine_certifies_what_holds_and_nothing_else() {
+    use certes_model_check::smt::{Solver, Status};
+    let (budget, mut seen) = (Budget::unlimited(), HashMap::<_, usize>::new());
+    let engines = [EngineKind::Bdd, EngineKind::Timer, EngineKind::Smt].into_iter().cycle();
+    for (mut rng, engine) in seeds(90).zip(engines) {
+        let (plain, mut twin) = sound(&mut rng, true);
+        let context = certes_testkit::context(&mut rng, 2).strongest();
+        let expected = twin.weaken(&context, &budget).unwrap().outcome().clone();
+        let (system, atoms) = plain.system();
+        let mut checker = SystemChecker::new(system).unwrap().with_engine(engine);
+        let context = context.try_map(|&atom| Ok::<_, ()>(atoms[atom])).unwrap();
+        let written = checker.certify(&[Property::Mtl(context.formula().clone())], &budget);
+        assert!(written.is_err() || expected == Outcome::Holds, "{context:?} {plain:?}");
+        let certificate = match (&expected, expected.refuted(&context)) {
+            (&Outcome::Weakened(interval), Some(refuted)) => {
+                checker.certify_bound(&context, interval, refuted, &budget)
+            }
+            _ => written,
+        };
+        let Ok(certificate) = certificate else { continue };
+        let answers = Solver::discover().unwrap().run_script(&certificate.to_string(), &budget).unwrap();
+        assert!(answers.iter().all(|answer| *answer == Status::Unsat), "{answers:?} {certificate}");
+        *seen.entry(certificate.engine()).or_default() += 1;
+    }
+    assert!(seen.len() == 3 && seen.values().all(|&count| count > 1), "{seen:?}");
 }
 
 #[test]

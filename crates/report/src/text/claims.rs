@@ -65,6 +65,7 @@ fn one(out: &mut Lines, claim: &Claim) {
 pub(super) fn vacuity(out: &mut Lines, claim: &Claim) {
     let lead = if claim.vacuity_open { "but" } else { "but vacuously:" };
     claim.vacuous.iter().for_each(|why| out.remark(format!("{lead} {why}")));
+    claim.certificate.iter().for_each(|certificate| out.remark(certificate.sentence()));
 }
 
 pub(super) fn explanation(out: &mut Lines, found: &Explanation, shows_open: bool) {

@@ -1,7 +1,9 @@
 //! Solver processes: finding, starting, supervising and talking to them.
 
+mod batch;
 mod command;
 mod connection;
+mod formula;
 mod frame;
 #[cfg_attr(unix, path = "pipes_unix.rs")]
 #[cfg_attr(not(unix), path = "pipes_threads.rs")]

@@ -18,12 +18,12 @@ use crate::{
 /// The parser takes a little over 4 KiB where it is not optimised.
 const STACK_PER_LEVEL: usize = 6 << 10;
 
-fn nonsense(text: &str) -> SolverError {
+pub(super) fn nonsense(text: &str) -> SolverError {
     SolverError::Nonsense(excerpt(text.as_bytes()))
 }
 
 /// Parses a list and hands its items to `read`.
-fn list<T>(text: &str, read: impl FnOnce(&[SExpr<'_>]) -> Option<T>) -> Result<T, SolverError> {
+pub(super) fn list<T>(text: &str, read: impl FnOnce(&[SExpr<'_>]) -> Option<T>) -> Result<T, SolverError> {
     // The parser and its printer recurse, so the stack is sized by the nesting.
     let mut frame = Frame::default();
     frame.scan(text.as_bytes());
@@ -58,7 +58,7 @@ pub(super) fn values(text: &str, terms: &[Term]) -> Result<Vec<Value>, SolverErr
     })
 }
 
-fn word<'a>(expression: &SExpr<'a>) -> Option<&'a str> {
+pub(super) fn word<'a>(expression: &SExpr<'a>) -> Option<&'a str> {
     match expression {
         SExpr::Symbol(symbol) => Some(symbol.0.trim_matches('|')),
         SExpr::Reserved(reserved) => Some(reserved.0),
@@ -75,7 +75,7 @@ fn application<'a>(expression: &SExpr<'a>) -> Option<(&'a str, &'a [SExpr<'a>])>
     }
 }
 
-fn number(expression: &SExpr<'_>) -> Option<BigRational> {
+pub(super) fn number(expression: &SExpr<'_>) -> Option<BigRational> {
     if let SExpr::SpecConstant(SpecConstant::Numeral(_) | SpecConstant::Decimal(_)) = expression {
         let text = expression.to_string();
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));

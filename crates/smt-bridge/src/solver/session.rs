@@ -77,6 +77,11 @@ impl Session {
         self.budget = budget.clone();
     }
 
+    /// Also gives up when this token is cancelled, as when another search has found the answer. The stack stays.
+    pub fn set_abandon(&mut self, token: CancelToken) {
+        self.abandon = token;
+    }
+
     /// Opens a scope.
     pub fn push(&mut self) {
         self.verdict = None;

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
+use certes_base::Budget;
 use certes_lang_scan::Script;
 use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Controller, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
-use certes_model_check::system::{Expr, Timer, Value as SystemValue};
+use certes_model_check::system::{Certificate, Expr, Timer, Uncertified, Value as SystemValue};
 use certes_model_check::{Property, Stats};
 use certes_report::{Claim, Phase, Verdict, Witness};
 use certes_syntax::{Diagnostic, Source};
 use serde_json::json;
 
 use crate::languages::system;
-use crate::{Basis, Failure, Job, Questions, Subject};
+use crate::{Basis, Certified, Failure, Job, Questions, Subject};
 
 const LEFT_TO_VERIFY: &str = "contracts, charts and error bounds, which `certes verify` proves";
 
@@ -136,6 +137,14 @@ impl Subject for Instance {
         };
         let phases = self.checker.phases(run, scans, atoms.iter().copied());
         Some(phases.iter().map(|phase| system::phase(phase, json, limits)).collect())
+    }
+
+    fn certificate(
+        &mut self,
+        claim: Certified<'_, Expr>,
+        budget: &Budget,
+    ) -> Result<Certificate, Uncertified> {
+        system::certificate(self.checker.system(), claim, budget)
     }
 
     fn explain(&self, error: CheckError) -> Failure {

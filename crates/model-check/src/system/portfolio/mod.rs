@@ -97,9 +97,24 @@ impl Portfolio {
                 roles.insert(kind, Role::Full);
             }
         }
-        self.has_idle_timer = timer <= SHORT_TIMER && !self.kinds.contains(&EngineKind::Timer);
+        self.has_idle_timer =
+            (timer <= SHORT_TIMER || self.suits_a_solver()) && !self.kinds.contains(&EngineKind::Timer);
         self.entrants = roles.into_iter().map(|(kind, role)| Entrant::new(kind, role)).collect();
         self.active = 0;
+    }
+
+    /// Whether it is unbounded, has no large constant for a counter to run to, and there is a solver.
+    fn suits_a_solver(&self) -> bool {
+        let terms = &self.problem.system.terms;
+        let is_large = |id| {
+            terms.ty(id) == super::Type::Int
+                && terms.bounds(id).value().is_some_and(|value| value.unsigned_abs() > LONG_TIMER.into())
+        };
+        #[cfg(feature = "smt")]
+        let has_solver = || self.setup.solver.is_some() || certes_smt_bridge::Solver::discover().is_ok();
+        #[cfg(not(feature = "smt"))]
+        let has_solver = || false;
+        self.problem.is_unbounded() && !(0..terms.size()).any(is_large) && has_solver()
     }
 
     /// The engines that [`EngineKind::Auto`] stands for, in a system whose longest timer is this.

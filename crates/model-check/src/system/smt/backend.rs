@@ -1,23 +1,47 @@
-//! The SMT engine as one of a system's backends. It proves invariants, and refutes temporal properties.
+//! The SMT engine as one of a system's backends.
 
 use certes_base::{Budget, StopReason};
 use certes_lasso::{Answer, Reason};
 use certes_mtl_core::{Context, Formula, Interval, Node, Temporal};
 use certes_smt_bridge::Solver;
 
-use super::link::{GaveUp, Goal};
-use super::prover::{InvariantVerdict, Settings, prove};
+use super::inquiry::Inquiry;
+use super::link::GaveUp;
+use super::prover::{InvariantVerdict, Joint, Settings, inquire, prove_all, unproved};
+use super::team::Limits;
+use super::temporal::{Found, Halt, Memory, Session};
 use crate::system::backend::{Backend, Refusal, Reply};
 use crate::system::replay::{Error, Problem};
-use crate::system::terms::{FALSE, Primitive};
+use crate::system::terms::{FALSE, Id, Primitive};
 use crate::system::{Expr, SystemRun, Terms, Valuation};
 use crate::{CheckError, Ctl, Delay, Extremum, Property, Stats, Vacuity, Verdict};
+
+/// With several invariants, each first gets this much, so that a hard one does not hold up the others.
+const BRIEF_DEPTH: usize = 12;
+const BRIEF_EFFORT: usize = 1000;
 
 pub(crate) struct Solving {
     solver: Result<Solver, Reason>,
     settings: Settings,
     /// Whether it stands beside complete engines. It then says nothing that they might not.
     is_helper: bool,
+    memory: Memory,
+}
+
+/// Why an invariant is open, with the step that induction cannot rule out.
+fn explained(problem: &Problem, inquiry: &Inquiry, reason: Reason) -> Reason {
+    match unproved(problem, inquiry, reason.clone()) {
+        InvariantVerdict::Unproved { step, depth, .. } if reason.stop_reason().is_none() => {
+            let state = |state: &Valuation| {
+                Vec::from_iter(state.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
+            };
+            let states = Vec::from_iter(step.states().iter().map(state)).join("} to {");
+            Reason::GaveUp(format!(
+                "no run of fewer than {depth} steps breaks it, but it is not inductive: there is a step, perhaps unreachable, from {{{states}}}"
+            ))
+        }
+        _ => reason,
+    }
 }
 
 impl Solving {
@@ -26,7 +50,13 @@ impl Solving {
             solver: solver.map_or_else(Solver::discover, Ok).map_err(|error| GaveUp::from(error).0),
             settings,
             is_helper,
+            memory: Memory::default(),
         }
+    }
+
+    /// A helper leaves the other cores to the engines beside it.
+    fn limits(&self, budget: &Budget) -> Limits {
+        self.settings.limits(!self.is_helper && budget.jobs().get() > 1)
     }
 
     fn invariant(
@@ -35,98 +65,166 @@ impl Solving {
         invariant: Expr,
         budget: &Budget,
     ) -> Result<Verdict<SystemRun>, Error> {
-        let solver = match &self.solver {
-            Ok(solver) => solver,
-            Err(reason) => return Ok(Verdict::Unknown(reason.clone())),
-        };
-        Ok(match prove(problem, (solver, self.settings), invariant, &[], budget)? {
-            InvariantVerdict::Holds { .. } => Verdict::Holds(None),
-            InvariantVerdict::Refuted(run) => Verdict::Refuted(Some(run)),
-            InvariantVerdict::Unproved { reason: reason @ Reason::Stopped(_), .. }
-            | InvariantVerdict::Unknown(reason) => Verdict::Unknown(reason),
-            InvariantVerdict::Unproved { step, depth, .. } => {
-                let state = |state: &Valuation| {
-                    Vec::from_iter(state.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
-                };
-                let states = Vec::from_iter(step.states().iter().map(state)).join("} to {");
-                Verdict::Unknown(Reason::GaveUp(format!(
-                    "no run of fewer than {depth} steps breaks it, but it is not inductive: there is a step, perhaps unreachable, from {{{states}}}"
-                )))
-            }
-        })
+        Ok(self.invariants(problem, &[(invariant, None)], false, budget)?.remove(0))
     }
 
-    fn invariant_vacuity(
+    /// A verdict for each invariant, which comes with its trigger.
+    fn invariants(
         &self,
         problem: &mut Problem,
-        trigger: Option<Expr>,
+        asked: &[(Expr, Option<Expr>)],
+        wants_vacuity: bool,
         budget: &Budget,
-    ) -> Result<Option<Vacuity>, Error> {
-        let terms = &mut problem.system.terms;
-        let silent = trigger
-            .map(|trigger| terms.negated(trigger.index()))
-            .map(|id| (terms.expr(id), Vacuity::TriggerNeverFires(0)));
-        for (question, vacuity) in [(terms.boolean(false), Vacuity::NoInitialState)].into_iter().chain(silent)
-        {
-            match self.invariant(problem, question, budget)? {
-                Verdict::Holds(_) => return Ok(Some(vacuity)),
-                Verdict::Unknown(reason) if vacuity.checks_nothing() => {
-                    return Ok(Some(Vacuity::RunsInDoubt(reason)));
-                }
-                Verdict::Unknown(reason) => return Ok(Some(Vacuity::NotRuledOut(reason))),
-                Verdict::Refuted(_) => {}
+    ) -> Result<Vec<Verdict<SystemRun>>, Error> {
+        let invariants = Vec::from_iter(asked.iter().map(|(invariant, _)| invariant.index()));
+        let triggers = asked.iter().filter_map(|(_, trigger)| trigger.map(Expr::index));
+        let roots = Vec::from_iter(invariants.iter().copied().chain(triggers));
+        let inquiry = match &self.solver {
+            _ if asked.is_empty() => return Ok(Vec::new()),
+            Ok(solver) => inquire(problem, &roots, &[], solver, budget)?,
+            Err(reason) => Err(reason.clone()),
+        };
+        let mut inquiry = match inquiry {
+            Ok(inquiry) => inquiry,
+            Err(reason) => return Ok(vec![Verdict::Unknown(reason); asked.len()]),
+        };
+        let mut verdicts = self.decide(problem, &mut inquiry, &invariants, budget)?;
+        let mut ask = |problem: &mut Problem, id| {
+            prove_all(problem, &mut inquiry, [&[id], &[]], self.limits(budget), budget)
+        };
+        let mut of_start = None;
+        for (verdict, (_, trigger)) in verdicts.iter_mut().zip(asked).filter(|_| wants_vacuity) {
+            let Verdict::Holds(vacuity) = verdict else { continue };
+            if of_start.is_none() {
+                of_start = Some(match ask(problem, FALSE)? {
+                    Joint::Holds(_) => Some(Vacuity::NoInitialState),
+                    Joint::Open(reason) => Some(Vacuity::RunsInDoubt(reason)),
+                    Joint::Broken(_) => None,
+                });
+            }
+            *vacuity = of_start.clone().flatten();
+            if let (None, Some(trigger)) = (&vacuity, trigger) {
+                let is_silent = problem.system.terms.negated(trigger.index());
+                *vacuity = match ask(problem, is_silent)? {
+                    Joint::Holds(_) => Some(Vacuity::TriggerNeverFires(0)),
+                    Joint::Open(reason) => Some(Vacuity::NotRuledOut(reason)),
+                    Joint::Broken(_) => None,
+                };
             }
         }
-        Ok(None)
+        Ok(verdicts)
+    }
+
+    /// Tries those that are open all together, and then each beside those that are proved: first briefly, then in full.
+    fn decide(
+        &self,
+        problem: &mut Problem,
+        inquiry: &mut Inquiry,
+        invariants: &[Id],
+        budget: &Budget,
+    ) -> Result<Vec<Verdict<SystemRun>>, Error> {
+        let full = self.limits(budget);
+        let brief =
+            Limits { depth: full.depth.min(BRIEF_DEPTH), effort: full.effort.min(BRIEF_EFFORT), ..full };
+        let mut verdicts = vec![Verdict::Unknown(Reason::Bounded(0)); invariants.len()];
+        let those = |verdicts: &[Verdict<SystemRun>], is_picked: fn(&Verdict<SystemRun>) -> bool| {
+            Vec::from_iter((0..verdicts.len()).filter(|&position| is_picked(&verdicts[position])))
+        };
+        let is_open = |verdict: &Verdict<SystemRun>| matches!(verdict, Verdict::Unknown(_));
+        for limits in [brief, full].into_iter().skip(usize::from(invariants.len() == 1)) {
+            let mut groups = vec![those(&verdicts, is_open)];
+            while let Some(group) = groups.pop().filter(|group| !group.is_empty()) {
+                let proved = those(&verdicts, |verdict| matches!(verdict, Verdict::Holds(_)));
+                let together =
+                    Vec::from_iter(group.iter().chain(&proved).map(|&position| invariants[position]));
+                match prove_all(problem, inquiry, [&together, &[]], limits, budget)? {
+                    Joint::Holds(_) => {
+                        group.iter().for_each(|&position| verdicts[position] = Verdict::Holds(None))
+                    }
+                    Joint::Broken(runs) => {
+                        for (place, run) in runs {
+                            let contradicted =
+                                || CheckError::Replay("it breaks an invariant that was proved".into());
+                            verdicts[*group.get(place).ok_or_else(contradicted)?] =
+                                Verdict::Refuted(Some(run));
+                        }
+                        let rest = Vec::from_iter(
+                            group.into_iter().filter(|&position| is_open(&verdicts[position])),
+                        );
+                        groups.extend((!rest.is_empty()).then_some(rest));
+                    }
+                    Joint::Open(reason) if group.len() > 1 && reason.stop_reason().is_none() => {
+                        groups.extend(group.into_iter().rev().map(|position| vec![position]));
+                    }
+                    Joint::Open(reason) => {
+                        let reason = explained(problem, inquiry, reason);
+                        group
+                            .iter()
+                            .for_each(|&position| verdicts[position] = Verdict::Unknown(reason.clone()));
+                    }
+                }
+            }
+        }
+        Ok(verdicts)
     }
 
     /// `may_hold` is false where the formula is only a consequence of the property that is asked about.
     fn temporal(
         &mut self,
         problem: &mut Problem,
-        formula: &Formula<Expr>,
+        (formula, hole): (&Formula<Expr>, Option<usize>),
         may_hold: bool,
         budget: &Budget,
-    ) -> Result<Answer<Expr, SystemRun>, Error> {
-        if let Some(invariant) = always(&mut problem.system.terms, formula).filter(|_| may_hold)
-            && let Verdict::Holds(_) = self.invariant(problem, invariant, budget)?
+    ) -> Result<Found, Error> {
+        if self.is_helper
+            && let Some(answer) = self.before_a_lasso(problem, formula, may_hold, budget)?
         {
-            return Ok(Answer::Holds);
+            return Ok(answer);
         }
-        // The other engines find a fault before any lasso.
-        if self.is_helper {
-            let terms = &mut problem.system.terms;
-            let failures = Vec::from_iter(formula.atoms().map(|atom| terms.fails(atom.index())));
-            let fails = terms.any_of(failures);
-            let is_total = terms.negated(fails);
-            let is_total = terms.expr(is_total);
-            let may_fail = [fails, problem.relations.start.fails, problem.relations.step.fails] != [FALSE; 3];
-            if may_fail && !matches!(self.invariant(problem, is_total, budget)?, Verdict::Holds(_)) {
-                let reason = budget.check().err().map(Reason::from);
-                return Ok(Answer::Unknown(
-                    reason.unwrap_or(Reason::GaveUp("a fault was not ruled out".into())),
-                ));
-            }
-        }
+        let limits = self.limits(budget);
         let solver = match &self.solver {
             Ok(solver) => solver,
             Err(reason) => return Ok(Answer::Unknown(reason.clone())),
         };
-        // A run on which an evaluation fails is no witness.
+        let mut session = Session { problem, memory: &mut self.memory, solver, limits, budget };
+        match if self.is_helper || !may_hold {
+            session.by_lasso(formula, limits.depth)
+        } else {
+            session.answer(formula, hole)
+        } {
+            Ok(Answer::NoneWithin(depth)) if self.is_helper => Ok(Answer::Unknown(Reason::Bounded(depth))),
+            Ok(answer) => Ok(answer),
+            Err(Halt::GaveUp(reason)) => Ok(Answer::Unknown(reason)),
+            Err(Halt::Failed(error)) => Err(error),
+        }
+    }
+
+    /// A helper proves only invariants. And it must rule out faults, which the other engines find before any lasso.
+    fn before_a_lasso(
+        &self,
+        problem: &mut Problem,
+        formula: &Formula<Expr>,
+        may_hold: bool,
+        budget: &Budget,
+    ) -> Result<Option<Found>, Error> {
+        if let Some(invariant) = always(&mut problem.system.terms, formula).filter(|_| may_hold)
+            && let Verdict::Holds(_) = self.invariant(problem, invariant, budget)?
+        {
+            return Ok(Some(Answer::Holds));
+        }
         let terms = &mut problem.system.terms;
-        let failures = Vec::from_iter(
-            formula.atoms().map(|atom| terms.fails(atom.index())).chain([problem.relations.step.fails]),
-        );
-        let assumed = Vec::from_iter(
-            failures.into_iter().filter(|&fails| fails != FALSE).map(|fails| terms.negated(fails)),
-        );
-        let goal = Goal { problem, solver, budget, bad_state: FALSE, bad_step: FALSE, assumed: &assumed };
-        Ok(match super::lasso::violation(goal, formula, self.settings.depth) {
-            Ok(Some(run)) => Answer::Refuted(problem.violating(&run, formula)?),
-            Ok(None) if self.is_helper => Answer::Unknown(Reason::Bounded(self.settings.depth as u64)),
-            Ok(None) => Answer::NoneWithin(self.settings.depth as u64),
-            Err(GaveUp(reason)) => Answer::Unknown(reason),
-        })
+        let failures = Vec::from_iter(formula.atoms().map(|atom| terms.fails(atom.index())));
+        let fails = terms.any_of(failures);
+        let is_total = terms.negated(fails);
+        let is_total = terms.expr(is_total);
+        let may_fail = [fails, problem.relations.start.fails, problem.relations.step.fails] != [FALSE; 3];
+        if may_fail && !matches!(self.invariant(problem, is_total, budget)?, Verdict::Holds(_)) {
+            let reason = budget.check().err().map(Reason::from);
+            return Ok(Some(Answer::Unknown(
+                reason.unwrap_or(Reason::GaveUp("a fault was not ruled out".into())),
+            )));
+        }
+        Ok(None)
     }
 
     fn judge(
@@ -136,7 +234,7 @@ impl Solving {
         may_hold: bool,
         budget: &Budget,
     ) -> Reply<Verdict<SystemRun>> {
-        Ok(match self.temporal(problem, formula, may_hold, budget)? {
+        Ok(match self.temporal(problem, (formula, None), may_hold, budget)? {
             Answer::Holds => Verdict::Holds(self.mtl_vacuity(problem, formula, budget)?),
             Answer::Refuted(counterexample) => Verdict::Refuted(Some(counterexample.into_parts().1)),
             Answer::Unknown(reason) => Verdict::Unknown(reason),
@@ -146,7 +244,7 @@ impl Solving {
 }
 
 /// `p`, if the formula is `G p` and `p` has no temporal operator.
-fn always(terms: &mut Terms, formula: &Formula<Expr>) -> Option<Expr> {
+pub(super) fn always(terms: &mut Terms, formula: &Formula<Expr>) -> Option<Expr> {
     let mut stack = Vec::new();
     for at in formula.subformulas() {
         let id = match (at.node(), &stack.split_off(stack.len() - at.node().arity())[..]) {
@@ -180,10 +278,17 @@ impl Backend for Solving {
         }
         let unable = |why: &str| Verdict::Unknown(Reason::GaveUp(format!("the SMT engine {why}")));
         let mut verdicts = vec![unable("does not look for deadlock"); properties.len()];
-        let mut order = Vec::from_iter(0..properties.len());
-        order.sort_by_key(|&index| {
-            (properties[index].is_temporal(), matches!(properties[index], Property::Ctl(_)))
+        let invariants = properties.iter().enumerate().filter_map(|(index, property)| {
+            property.invariant().map(|(&invariant, trigger)| (index, (invariant, trigger.copied())))
         });
+        let (indices, invariants): (Vec<_>, Vec<_>) = invariants.unzip();
+        for (index, verdict) in
+            indices.into_iter().zip(self.invariants(problem, &invariants, true, budget)?)
+        {
+            verdicts[index] = verdict;
+        }
+        let mut order = Vec::from_iter(0..properties.len());
+        order.sort_by_key(|&index| matches!(properties[index], Property::Ctl(_)));
         for index in order {
             verdicts[index] = match &properties[index] {
                 Property::Mtl(formula) => self.judge(problem, formula, true, budget)?,
@@ -198,14 +303,6 @@ impl Backend for Solving {
                     }
                     shown => self.judge(problem, &shown, formula.is_invariant(), budget)?,
                 },
-                other if let Some((&invariant, trigger)) = other.invariant() => {
-                    match self.invariant(problem, invariant, budget)? {
-                        Verdict::Holds(_) => {
-                            Verdict::Holds(self.invariant_vacuity(problem, trigger.copied(), budget)?)
-                        }
-                        verdict => verdict,
-                    }
-                }
                 _ => continue,
             };
         }
@@ -218,22 +315,29 @@ impl Backend for Solving {
         formula: &Formula<Expr>,
         budget: &Budget,
     ) -> Reply<Option<Vacuity>> {
-        // What this engine proves holds in every reachable state, so neither fairness nor a dead end can hide one.
-        if let Some(vacuity) = self.invariant_vacuity(problem, None, budget)? {
-            return Ok(Some(vacuity));
+        // What this engine proves holds of every run, even one that ends, so neither fairness nor a dead end can hide one.
+        if !self.memory.has_run() {
+            let never = problem.system.terms.boolean(false);
+            match self.invariant(problem, never, budget)? {
+                Verdict::Holds(_) => return Ok(Some(Vacuity::NoInitialState)),
+                Verdict::Unknown(reason) => return Ok(Some(Vacuity::RunsInDoubt(reason))),
+                Verdict::Refuted(_) => {}
+            }
         }
+        // An invariant has been checked on each state that there is, but a deadline on none if every run ends early.
+        let needs_a_run = self.is_helper || always(&mut problem.system.terms, formula).is_none();
         let silent = formula
             .silent_triggers()
             .enumerate()
             .map(|(index, (_, silent))| (silent, Vacuity::TriggerNeverFires(index)));
         let no_run = Formula::constant(false).always(Interval::ALL);
         for (question, vacuity) in [(no_run, Vacuity::NoFairRun)].into_iter().chain(silent) {
-            let in_doubt = if self.is_helper && vacuity.checks_nothing() {
+            let in_doubt = if needs_a_run && vacuity.checks_nothing() {
                 Vacuity::RunsInDoubt
             } else {
                 Vacuity::NotRuledOut
             };
-            match self.temporal(problem, &question, true, budget)? {
+            match self.temporal(problem, (&question, None), true, budget)? {
                 Answer::Holds => return Ok(Some(vacuity)),
                 Answer::Refuted(_) => {}
                 Answer::Unknown(reason) => return Ok(Some(in_doubt(reason))),
@@ -253,15 +357,18 @@ impl Backend for Solving {
         if self.is_helper && hole.is_some() {
             return Err(Refusal::Unable("the SMT engine finds no worst run"));
         }
-        Ok(self.temporal(problem, formula, true, budget)?)
+        Ok(self.temporal(problem, (formula, hole), true, budget)?)
     }
 
     fn finite_bound_exists(
         &mut self,
         _: &mut Problem,
-        _: &Context<Expr>,
+        context: &Context<Expr>,
         _: &Budget,
     ) -> Reply<Result<bool, StopReason>> {
+        if let Some(known) = self.memory.has_finite_bound(context) {
+            return Ok(Ok(known));
+        }
         Err(Refusal::Unable("the SMT engine cannot tell whether a finite bound exists"))
     }
 

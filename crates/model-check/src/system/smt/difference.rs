@@ -8,7 +8,6 @@ use super::Prover;
 use super::encode::{Encoded, Encoder};
 use super::link::{GaveUp, Goal, Link, Solved};
 use crate::system::Expr;
-use crate::system::terms::FALSE;
 
 impl Prover {
     /// Has the solver evaluate its own form of `results`, to compare that with a reference. Each case gives a
@@ -28,14 +27,7 @@ impl Prover {
             let ids = exprs.iter().map(|&expr| self.problem.system.terms.id(expr));
             ids.collect::<Result<Vec<_>, _>>().map_err(|error| GaveUp(Reason::GaveUp(error.to_string())))
         };
-        let goal = Goal {
-            problem: &self.problem,
-            solver: &self.solver,
-            budget,
-            bad_state: FALSE,
-            bad_step: FALSE,
-            assumed: &[],
-        };
+        let goal = Goal { problem: &self.problem, solver: &self.solver, budget, assumed: &[] };
         let search = || -> Solved<_> {
             let mut link = Link::new(goal, &ids(results)?)?;
             let mut encoded = |exprs: &[Expr]| -> Solved<Vec<Term>> {

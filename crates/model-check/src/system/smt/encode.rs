@@ -53,12 +53,22 @@ fn resized(term: &Term, is_signed: bool, to: u32) -> Encoded {
 impl<'a> Encoder<'a> {
     /// It can encode whatever lies under `roots`.
     pub(super) fn new(terms: &'a Terms, roots: impl IntoIterator<Item = Id>) -> Self {
+        let nodes = terms.cone(roots, |_| false);
+        Self::with_bits(terms, Self::are_bounded(terms, 0..terms.variables.len(), &nodes))
+    }
+
+    pub(super) fn with_bits(terms: &'a Terms, uses_bits: bool) -> Self {
+        Self { terms, uses_bits, known: FxHashMap::default() }
+    }
+
+    /// Whether these variables and expressions can all be bit-vectors.
+    pub(super) fn are_bounded(terms: &Terms, variables: impl Iterator<Item = usize>, nodes: &[Id]) -> bool {
         let is_bounded = |ty: Type, bounds: crate::system::bounds::Bounds| {
             ty.is_word() || ty != Type::Real && bounds.is_finite()
         };
-        let uses_bits = terms.variables.iter().all(|each| is_bounded(each.members.ty, each.members.bounds))
-            && terms.cone(roots, |_| false).into_iter().all(|id| is_bounded(terms.ty(id), terms.bounds(id)));
-        Self { terms, uses_bits, known: FxHashMap::default() }
+        let mut domains = variables.map(|variable| &terms.variables[variable].members);
+        domains.all(|members| is_bounded(members.ty, members.bounds))
+            && nodes.iter().all(|&id| is_bounded(terms.ty(id), terms.bounds(id)))
     }
 
     fn sort(&self, ty: Type, bounds: crate::system::bounds::Bounds) -> Encoded<Sort> {
@@ -76,7 +86,11 @@ impl<'a> Encoder<'a> {
 
     pub(super) fn variable(&self, variable: usize, position: usize) -> Encoded {
         let members = &self.terms.variables[variable].members;
-        Ok(Term::var(&format!("v{variable}_{position}"), self.sort(members.ty, members.bounds)?))
+        Ok(Self::named(variable, position, &self.sort(members.ty, members.bounds)?))
+    }
+
+    pub(super) fn named(variable: usize, position: usize, sort: &Sort) -> Term {
+        Term::var(&format!("v{variable}_{position}"), sort.clone())
     }
 
     /// The inputs, or else the state variables.
@@ -97,8 +111,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// `None` for a value such as an irrational, which no run can hold.
-    pub(super) fn number(&self, variable: usize, value: &Value) -> Option<Number> {
-        let ty = self.terms.variables[variable].members.ty;
+    pub(super) fn number(ty: Type, value: &Value) -> Option<Number> {
         let whole = match value {
             Value::Bool(value) => u8::from(*value).into(),
             Value::Real(value) => return Some(value.clone()),
@@ -132,23 +145,27 @@ impl<'a> Encoder<'a> {
 
     /// That the inputs, or else the state variables, lie in their domains.
     pub(super) fn domains(&self, of_inputs: bool, position: usize) -> Encoded {
-        let mut parts = Vec::new();
-        for variable in self.variables(of_inputs) {
-            let (members, term) =
-                (&self.terms.variables[variable].members, self.variable(variable, position)?);
-            let literal = |value: i128| Self::literal(&BigInt::from(value).into(), members.ty, term.sort());
-            match &members.list {
-                Some(list) => parts.push(Term::any(
-                    list.iter().map(|&member| term.equals(&literal(member)?)).collect::<Encoded<Vec<_>>>()?,
-                )?),
-                None if members.ty == Type::Bool || members.ty.is_word() || !members.bounds.is_finite() => {}
-                None => parts.extend([
-                    Self::is_less(&term, &literal(members.bounds.low)?, members.ty)?.not()?,
-                    Self::is_less(&literal(members.bounds.high)?, &term, members.ty)?.not()?,
-                ]),
+        let parts = self.variables(of_inputs).map(|variable| self.domain(variable, position));
+        Term::all(parts.collect::<Encoded<Vec<_>>>()?)
+    }
+
+    pub(super) fn domain(&self, variable: usize, position: usize) -> Encoded {
+        let members = &self.terms.variables[variable].members;
+        let term = self.variable(variable, position)?;
+        let literal = |value: i128| Self::literal(&BigInt::from(value).into(), members.ty, term.sort());
+        match &members.list {
+            Some(list) => Term::any(
+                list.iter().map(|&member| term.equals(&literal(member)?)).collect::<Encoded<Vec<_>>>()?,
+            ),
+            None if members.ty == Type::Bool || members.ty.is_word() || !members.bounds.is_finite() => {
+                Ok(Term::bool(true))
+            }
+            None => {
+                let is_low = Self::is_less(&term, &literal(members.bounds.low)?, members.ty)?;
+                let is_high = Self::is_less(&literal(members.bounds.high)?, &term, members.ty)?;
+                is_low.not()?.and(&is_high.not()?)
             }
         }
-        Term::all(parts)
     }
 
     /// The start at a position, or the step that leaves it. The first state's domains are not included.

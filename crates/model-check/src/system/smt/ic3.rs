@@ -1,283 +1,283 @@
 //! Property-directed reachability (IC3), after Bradley, and Eén, Mishchenko and Brayton.
 //!
-//! A cube is one state: bounds on its numbers, the bits of its words, and the truth of the system's own
-//! comparisons. Dropping literals then finds ranges and relations as well as bit patterns.
+//! Predecessors come from model-based projection, so that a cube relates variables and need not fix them. Cubes that
+//! differ only in constants are joined, as in the global guidance of Krishnan, Chen, Shoham and Gurfinkel. No frame
+//! assumes the target to be false, so all serve for the next target too.
 
 use certes_base::Progress;
-use certes_smt_bridge::{BitOp, Op as Smt, Term};
-use indexmap::IndexSet;
+use certes_smt_bridge::Term;
 
-use super::encode::{Encoded, Encoder};
-use super::link::{Goal, Link, Solved, switch};
-use crate::system::Type;
-use crate::system::evaluate::Evaluator;
-use crate::system::replay::Row;
-use crate::system::terms::{Id, Node, Number, Primitive};
+use super::cube::Cube;
+use super::line::{Line, takes};
+use super::link::{Solved, switch};
+use super::prover::Method;
+use super::stepper::Stepper;
+use super::team::{Ending, Member, Round, Turn};
 
-/// More comparisons than this slow every query more than they help.
-const MOST_PREDICATES: usize = 64;
+/// Each query leaves something behind in the solver, which is emptied after this many.
+const QUERIES_PER_SESSION: usize = 1500;
+/// How many of the latest cubes a new one is compared with.
+const RECENT_CUBES: usize = 64;
+const MOST_DOUBLINGS: u32 = 24;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Fact {
-    Bit(usize, u32),
-    Is(usize, Number),
-    Below(usize, Number),
-    Above(usize, Number),
-    Holds(Id),
-}
-
-/// Facts by their numbers, each with its truth. The most telling come last, and are dropped last.
-type Cube = Vec<(usize, bool)>;
-
-pub(super) struct Frames<'a> {
-    pub(super) link: Link<'a>,
-    predicates: Vec<Id>,
-    facts: IndexSet<Fact>,
+pub(super) struct Frames {
+    stepper: Stepper,
     /// The cubes that are known to be unreachable in 1, 2, ... steps, each at its greatest number.
     blocked: Vec<Vec<Cube>>,
-    /// A run that ends in something bad, from its last state back, with the frame of each.
-    obligations: Vec<(Row, usize)>,
+    recent: Vec<Cube>,
+    /// The frame that is being cleared of bad states. Those before it have none.
+    level: usize,
+    /// The first frame to have gained a cube since cubes were last moved on.
+    touched: usize,
+    /// Cubes that lead to something bad, each a step before the one below it. The first is in the frame `level`.
+    obligations: Vec<Cube>,
+    /// The queries since the solver was emptied.
+    wear: usize,
 }
 
-pub(super) enum Ending {
-    /// A shortest run.
-    Reached(Vec<Row>),
-    /// An inductive invariant, at positions 0 and 1, with its number of clauses.
-    Invariant([Term; 2], usize),
-}
-
-impl<'a> Frames<'a> {
-    /// The goal must be known not to be met at position 0.
-    pub(super) fn new(goal: Goal<'a>) -> Solved<Self> {
-        let (mut link, terms) = (Link::new(goal, &[])?, &goal.problem.system.terms);
-        let is_predicate = |&id: &Id| {
-            matches!(terms.node(id), Node::Binary(Primitive::Eq | Primitive::Lt, a, _) if !matches!(terms.ty(a), Type::Bool | Type::Symbol))
-                && !terms.uses(id).step()
-                && !terms.uses(id).guard
-        };
-        let nodes = terms
-            .cone([goal.bad_state, goal.bad_step].into_iter().chain(goal.assumed.iter().copied()), |_| false)
-            .into_iter()
-            .chain(terms.cone(goal.problem.roots(), |_| false));
-        let predicates = IndexSet::<Id>::from_iter(nodes.filter(is_predicate))
-            .into_iter()
-            .take(MOST_PREDICATES)
-            .rev()
-            .collect();
-        link.extend(0)?;
+impl Frames {
+    pub(super) fn new(line: Line) -> Solved<Self> {
         Ok(Self {
-            link,
-            predicates,
-            facts: IndexSet::new(),
+            stepper: Stepper::new(line)?,
             blocked: vec![Vec::new()],
+            recent: Vec::new(),
+            level: 1,
+            touched: 1,
             obligations: Vec::new(),
+            wear: 0,
         })
     }
 
-    /// Does one piece of work: finds a bad state, blocks one or follows it back, or opens a frame.
-    pub(super) fn advance(&mut self) -> Solved<Option<Ending>> {
-        let Some((row, frame)) = self.obligations.last().cloned() else {
-            let frame = self.blocked.len();
-            if !self.link.is_satisfiable(&[self.frame(frame), vec![switch("bad", 0)]].concat())? {
-                return self.propagate();
+    fn refresh(&mut self) -> Solved<()> {
+        self.wear = 0;
+        self.stepper.restart()?;
+        for (frame, cubes) in (1..).zip(&self.blocked) {
+            self.stepper
+                .line
+                .session
+                .assert(&switch("frame", frame).implies(&switch("frame", frame + 1))?)?;
+            for cube in cubes {
+                self.stepper.line.session.assert(&switch("frame", frame).implies(&cube.clause()?)?)?;
             }
-            let rows = self.link.bad_run(0, 0)?;
-            self.obligations =
-                rows.into_iter().enumerate().map(|(later, row)| (row, frame + later)).rev().collect();
-            return Ok(None);
-        };
-        if frame == 0 {
-            return Ok(Some(Ending::Reached(self.obligations.drain(..).rev().map(|(row, _)| row).collect())));
         }
-        let cube = self.cube(&row)?;
-        match self.unreachable_part(&cube, frame)? {
-            Some(part) => {
-                self.block(part, frame)?;
-                self.obligations.pop();
-                // The state after a bad step is only there to be shown.
-                self.obligations.pop_if(|(_, frame)| *frame > self.blocked.len());
+        Ok(())
+    }
+
+    /// The switch that confines the first state to what is reachable in this many steps.
+    fn frame(frame: usize) -> Term {
+        if frame == 0 { switch("start", 0) } else { switch("frame", frame) }
+    }
+
+    fn is_satisfiable(&mut self, with: &[Term]) -> Solved<bool> {
+        self.wear += 1;
+        self.stepper.line.is_satisfiable(with)
+    }
+
+    /// If no state of the frame before, outside the cube, steps into it: the facts that showed that. Otherwise the
+    /// model has such a step. The cube must have no initial state.
+    fn unreachable_part(&mut self, cube: &Cube, frame: usize) -> Solved<Option<Cube>> {
+        let mut asked = self.stepper.in_next_state(cube);
+        asked.extend([cube.clause()?, takes(0), Self::frame(frame - 1)]);
+        if self.is_satisfiable(&asked)? {
+            return Ok(None);
+        }
+        let core = self.stepper.line.session.core()?;
+        let mut kept =
+            Vec::from_iter(core.assumptions().iter().copied().filter(|&position| position < cube.0.len()));
+        let part = |kept: &[usize]| Cube(kept.iter().map(|&position| cube.0[position].clone()).collect());
+        if kept.len() < cube.0.len() && self.stepper.has_start(&part(&kept))? {
+            let Some(apart) = cube.terms().position(|term| self.stepper.not_at_start.contains(&term)) else {
+                return Ok(Some(cube.clone()));
+            };
+            kept.push(apart);
+            kept.sort_unstable();
+        }
+        Ok(Some(part(&kept)))
+    }
+
+    fn if_unreachable(&mut self, cube: &Cube, frame: usize) -> Solved<Option<Cube>> {
+        if self.stepper.has_start(cube)? { Ok(None) } else { self.unreachable_part(cube, frame) }
+    }
+
+    /// Drops each fact that is not needed. `whole` is what the cube was before the solver's core cut it down.
+    fn widened(&mut self, mut cube: Cube, whole: &Cube, frame: usize) -> Solved<Cube> {
+        // The core may have lost the system's comparisons, which say more than the values that it kept.
+        let predicates = self.stepper.line.machine.predicates.clone();
+        let is_comparison =
+            |term: &Term| predicates.iter().any(|each| each == term || each.not().as_ref() == Ok(term));
+        let comparisons =
+            Vec::from_iter(whole.0.iter().filter(|fact| !fact.is_linear() && is_comparison(&fact.term)));
+        for dropped in whole.terms() {
+            if cube.terms().any(|term| term == dropped) {
+                let mut wider = cube.without(&dropped);
+                if comparisons.iter().all(|fact| fact.term != dropped) {
+                    let lost = comparisons.iter().filter(|fact| cube.terms().all(|term| term != fact.term));
+                    wider.0.extend(lost.map(|&fact| fact.clone()));
+                }
+                cube = self.if_unreachable(&wider, frame)?.unwrap_or(cube);
             }
-            None => self.obligations.push((self.link.rows(0..=1)?.swap_remove(0), frame - 1)),
+        }
+        Ok(cube)
+    }
+
+    /// A larger cube that is unreachable too, if this one continues a series.
+    fn guessed(&mut self, cube: &Cube, frame: usize) -> Solved<Option<Cube>> {
+        for position in (0..self.recent.len()).rev() {
+            let earlier = self.recent[position].clone();
+            let guesses = cube.extrapolated(&earlier)?;
+            for guess in &guesses {
+                if let Some(part) = self.if_unreachable(guess, frame)? {
+                    return self.widened(part, guess, frame).map(Some);
+                }
+            }
+            let mut loosest = None;
+            let mut is_series = !guesses.is_empty();
+            for doublings in 0..MOST_DOUBLINGS {
+                let Some(looser) = cube.loosened(&earlier, 1 << doublings)? else { break };
+                is_series = true;
+                let Some(part) = self.if_unreachable(&looser, frame)? else { break };
+                loosest = Some(part);
+            }
+            if is_series {
+                return Ok(loosest);
+            }
         }
         Ok(None)
     }
 
-    /// The switches that confine the first state to what is reachable in this many steps.
-    fn frame(&self, frame: usize) -> Vec<Term> {
-        if frame == 0 {
-            vec![switch("start", 0)]
-        } else {
-            (frame..=self.blocked.len()).map(|frame| switch("frame", frame)).collect()
-        }
-    }
-
-    fn cube(&mut self, row: &Row) -> Solved<Cube> {
-        let (terms, mut literals) = (self.link.encoder.terms, Vec::new());
-        for variable in self.link.encoder.variables(false) {
-            let value = &row[variable];
-            match terms.variables[variable].members.ty {
-                Type::Bool => {
-                    literals.push((Fact::Is(variable, Number::default()), *value == Number::default()))
-                }
-                Type::Symbol | Type::IntOrSymbol => literals.push((Fact::Is(variable, value.clone()), true)),
-                Type::Word { width, .. } => literals
-                    .extend((0..width).map(|bit| (Fact::Bit(variable, bit), value.numer().bit(bit.into())))),
-                Type::Int | Type::Real => {
-                    literals.extend(
-                        [Fact::Below, Fact::Above].map(|fact| (fact(variable, value.clone()), false)),
-                    );
-                }
+    fn block(&mut self, part: Cube, whole: &Cube, frame: usize) -> Solved<()> {
+        let cube = self.widened(part, whole, frame)?;
+        let guess = self.guessed(&cube, frame)?;
+        self.recent.drain(..(self.recent.len() + 1).saturating_sub(RECENT_CUBES));
+        self.recent.push(cube.clone());
+        // A guess that holds only for a few steps must not take the place of what holds for longer.
+        for cube in guess.into_iter().chain([cube]) {
+            let mut last = frame;
+            while last < self.level && self.unreachable_part(&cube, last + 1)?.is_some() {
+                last += 1;
             }
+            self.add(cube, last)?;
         }
-        let mut evaluator = Evaluator::new(terms, row, row);
-        literals.extend(self.predicates.iter().map(|&id| (Fact::Holds(id), evaluator.holds(id) == Ok(true))));
-        let numbered = literals.into_iter().map(|(fact, truth)| {
-            let (number, is_new) = self.facts.insert_full(fact);
-            for position in (0..2).filter(|_| is_new) {
-                let meaning = self.facts[number].at(&mut self.link.encoder, position)?;
-                self.link.session.assert(&literal((number, true), position)?.equals(&meaning)?)?;
-            }
-            Ok((number, truth))
-        });
-        numbered.collect()
-    }
-
-    /// If no state of the frame before, outside the cube, steps into it: the literals that showed that.
-    fn unreachable_part(&mut self, cube: &Cube, frame: usize) -> Solved<Option<Cube>> {
-        let outside = switch("outside", self.link.queries);
-        self.link.session.assert(&outside.implies(&conjunction(cube, 0)?.not()?)?)?;
-        let mut asked = cube.iter().map(|&each| literal(each, 1)).collect::<Encoded<Vec<_>>>()?;
-        asked.extend([outside, switch("step", 0)].into_iter().chain(self.frame(frame - 1)));
-        if self.link.is_satisfiable(&asked)? {
-            return Ok(None);
-        }
-        let core = self.link.session.core()?;
-        let part =
-            Vec::from_iter(core.assumptions().iter().filter_map(|&position| cube.get(position).copied()));
-        Ok(Some(if part.len() < cube.len() && !self.has_start(&part)? { part } else { cube.clone() }))
-    }
-
-    fn has_start(&mut self, cube: &Cube) -> Solved<bool> {
-        let asked = cube.iter().map(|&each| literal(each, 0)).chain([Ok(switch("start", 0))]);
-        self.link.is_satisfiable(&asked.collect::<Encoded<Vec<_>>>()?)
-    }
-
-    /// Widens the cube of the latest obligation as far as it stays unreachable, and blocks it.
-    fn block(&mut self, mut cube: Cube, mut frame: usize) -> Solved<()> {
-        // The solver's core may have lost the comparisons, which say more than the values that it kept.
-        let whole = self.obligations.last().cloned().map_or(Ok(Vec::new()), |(row, _)| self.cube(&row))?;
-        let is_comparison = |frames: &Self, number: usize| matches!(frames.facts[number], Fact::Holds(_));
-        let restored = |frames: &Self, cube: &Cube| {
-            Vec::from_iter(
-                whole.iter().copied().filter(|each| cube.contains(each) || is_comparison(frames, each.0)),
-            )
-        };
-        for &dropped in &whole {
-            if cube.contains(&dropped) {
-                let mut wider =
-                    if is_comparison(self, dropped.0) { cube.clone() } else { restored(self, &cube) };
-                wider.retain(|&each| each != dropped);
-                if !self.has_start(&wider)? {
-                    cube = self.unreachable_part(&wider, frame)?.unwrap_or(cube);
-                }
-            }
-        }
-        while frame < self.blocked.len() && self.unreachable_part(&cube, frame + 1)?.is_some() {
-            frame += 1;
-        }
-        self.add(cube, frame)
-    }
-
-    fn add(&mut self, cube: Cube, frame: usize) -> Solved<()> {
-        self.link.session.assert(&switch("frame", frame).implies(&conjunction(&cube, 0)?.not()?)?)?;
-        for earlier in &mut self.blocked[..frame] {
-            earlier.retain(|other| !cube.iter().all(|each| other.contains(each)));
-        }
-        self.blocked[frame - 1].push(cube);
         Ok(())
     }
 
-    /// Opens a frame, and moves each cube as far on as it stays blocked. Two equal frames are an invariant.
-    fn propagate(&mut self) -> Solved<Option<Ending>> {
-        self.blocked.push(Vec::new());
-        self.link.goal.budget.report(Progress::new("frames of IC3", self.blocked.len() as u64));
-        for frame in 1..self.blocked.len() {
-            for cube in self.blocked[frame - 1].clone() {
+    fn is_blocked(&self, cube: &Cube, frame: usize) -> bool {
+        self.blocked[frame - 1..].iter().flatten().any(|known| known.covers(cube))
+    }
+
+    fn add(&mut self, cube: Cube, frame: usize) -> Solved<()> {
+        for earlier in &mut self.blocked[..frame - 1] {
+            earlier.retain(|other| !cube.covers(other));
+        }
+        if !self.is_blocked(&cube, frame) {
+            self.stepper.line.session.assert(&Self::frame(frame).implies(&cube.clause()?)?)?;
+            self.blocked[frame - 1].retain(|other| !cube.covers(other));
+            self.blocked[frame - 1].push(cube);
+            self.touched = self.touched.min(frame);
+        }
+        Ok(())
+    }
+
+    /// Moves each cube as far on as it stays blocked, and goes to the next frame. Two equal frames are an invariant.
+    fn propagate(&mut self, round: &Round<'_>) -> Solved<Turn> {
+        if self.blocked.len() == self.level {
+            self.blocked.push(Vec::new());
+            self.stepper
+                .line
+                .session
+                .assert(&Self::frame(self.level).implies(&Self::frame(self.level + 1))?)?;
+        }
+        round.budget.report(Progress::new("frames of IC3", self.level as u64));
+        let first = if self.level.is_power_of_two() { 1 } else { self.touched.min(self.level) };
+        for frame in 1..=self.level {
+            for cube in if frame < first { Vec::new() } else { self.blocked[frame - 1].clone() } {
                 if let Some(part) = self.unreachable_part(&cube, frame + 1)? {
                     self.add(part, frame + 1)?;
                 }
             }
             if self.blocked[frame - 1].is_empty() {
-                let cubes = self.blocked[frame..].concat();
-                return Ok(Some(Ending::Invariant(
-                    [self.excluding(&cubes, 0)?, self.excluding(&cubes, 1)?],
-                    cubes.len(),
-                )));
+                let cubes = Vec::from_iter(self.blocked[frame..].iter_mut().flat_map(std::mem::take));
+                round.lemmas().extend(cubes.iter().map(Cube::clause).collect::<Result<Vec<_>, _>>()?);
+                return Ok(Turn::Done(Ending::Proved(Method::Ic3(cubes.len() as u64), 0)));
             }
         }
-        Ok(None)
+        self.level += 1;
+        self.touched = self.level;
+        if self.level.is_power_of_two() {
+            self.share(round)?;
+        }
+        Ok(Turn::Busy)
     }
 
-    /// That a state is in none of the cubes, in the system's own variables.
-    fn excluding(&mut self, cubes: &[Cube], position: usize) -> Encoded {
-        let mut clause = |cube: &Cube| {
-            let literals = cube.iter().map(|&(number, truth)| {
-                self.facts[number].at(&mut self.link.encoder, position)?.equals(&Term::bool(!truth))
-            });
-            Term::any(literals.collect::<Encoded<Vec<_>>>()?)
+    /// Gives the others the largest part of the last frame that is inductive by itself.
+    fn share(&mut self, round: &Round<'_>) -> Solved<()> {
+        let mut cubes = self.blocked[self.level - 1].clone();
+        let next_states = self.stepper.line.machine.states_at(1);
+        while !cubes.is_empty() {
+            let clauses = cubes.iter().map(Cube::clause).collect::<Result<Vec<_>, _>>()?;
+            let all = Term::all(clauses.iter().cloned())?;
+            let is_left = self.stepper.shift.apply(&all).not()?;
+            if !self.is_satisfiable(&[all, takes(0), is_left])? {
+                round.lemmas().extend(clauses);
+                self.blocked[self.level - 1].retain(|other| !cubes.iter().any(|cube| cube.covers(other)));
+                break;
+            }
+            let mut point = self.stepper.line.point(&next_states)?;
+            let mut kept =
+                clauses.iter().map(|clause| point.truth(&self.stepper.shift.apply(clause)) == Some(true));
+            cubes.retain(|_| kept.next() == Some(true));
+        }
+        Ok(())
+    }
+}
+
+impl Member for Frames {
+    /// The target must be known not to be met at position 0.
+    fn aim(&mut self, round: &Round<'_>) {
+        round.attach(&mut self.stepper.line);
+        self.obligations.clear();
+        self.level = 1;
+        self.touched = 1;
+    }
+
+    /// Finds a bad state, blocks one or follows it back, or opens a frame.
+    fn advance(&mut self, round: &Round<'_>) -> Solved<Turn> {
+        if self.stepper.line.queries >= round.limits.effort {
+            return Ok(Turn::Spent);
+        } else if self.wear > QUERIES_PER_SESSION {
+            self.refresh()?;
+        }
+        round.teach(&mut self.stepper.line)?;
+        let Some(cube) = self.obligations.last().cloned() else {
+            let Some(cube) = self.stepper.bad_cube(round.target, Self::frame(self.level))? else {
+                return self.propagate(round);
+            };
+            self.obligations.push(cube);
+            return Ok(Turn::Busy);
         };
-        Term::all(cubes.iter().map(&mut clause).collect::<Encoded<Vec<_>>>()?)
-    }
-}
-
-impl Fact {
-    fn at(&self, encoder: &mut Encoder<'_>, position: usize) -> Encoded {
-        let sides = |variable: usize, number: &Number| {
-            let (term, ty) =
-                (encoder.variable(variable, position)?, encoder.terms.variables[variable].members.ty);
-            Ok((Encoder::literal(number, ty, term.sort())?, term, ty))
-        };
-        match self {
-            &Self::Bit(variable, bit) => {
-                Term::apply(Smt::Bits(BitOp::Extract(bit, bit)), [encoder.variable(variable, position)?])?
-                    .equals(&Term::bits(1, 1)?)
-            }
-            Self::Is(variable, number) => {
-                sides(*variable, number).and_then(|(number, term, _)| term.equals(&number))
-            }
-            Self::Below(variable, number) => {
-                sides(*variable, number).and_then(|(number, term, ty)| Encoder::is_less(&term, &number, ty))
-            }
-            Self::Above(variable, number) => {
-                sides(*variable, number).and_then(|(number, term, ty)| Encoder::is_less(&number, &term, ty))
-            }
-            &Self::Holds(id) => encoder.at(id, position),
+        let frame = self.level + 1 - self.obligations.len();
+        if frame == 0 || self.stepper.has_start(&cube)? {
+            let rows = self.stepper.run_through(self.obligations.iter().rev(), round.target)?;
+            return Ok(Turn::Done(Ending::Reached(rows)));
         }
-    }
-}
-
-fn literal((number, truth): (usize, bool), position: usize) -> Encoded {
-    let fact = switch(["now", "next"][position], number);
-    if truth { Ok(fact) } else { fact.not() }
-}
-
-fn conjunction(cube: &Cube, position: usize) -> Encoded {
-    Term::all(cube.iter().map(|&each| literal(each, position)).collect::<Encoded<Vec<_>>>()?)
-}
-
-/// Checks in a new solver, with nothing from the search, that an invariant holds at the start, is kept
-/// by every step, and rules the goal out. The link knows which assumptions that needed.
-pub(super) fn confirm<'a>(goal: Goal<'a>, [now, next]: &[Term; 2]) -> Solved<Option<Link<'a>>> {
-    let mut link = Link::new(goal, &[])?;
-    let bad = link.extend(0)?;
-    for failure in [
-        vec![switch("start", 0), now.not()?],
-        vec![now.clone(), switch("step", 0), next.not()?],
-        vec![now.clone(), bad],
-    ] {
-        if link.is_possible(&[Term::all(failure)?])? {
-            return Ok(None);
+        match self.unreachable_part(&cube, frame)? {
+            Some(part) => {
+                self.block(part, &cube, frame)?;
+                self.obligations.pop();
+            }
+            None => {
+                let earlier = self.stepper.predecessor_in_model(&cube)?;
+                self.obligations.push(earlier);
+            }
         }
+        Ok(Turn::Busy)
     }
-    Ok(Some(link))
+
+    fn makes_room(&self, is_deadline: bool) -> bool {
+        is_deadline
+    }
+
+    fn work(&self) -> usize {
+        self.stepper.line.queries
+    }
 }

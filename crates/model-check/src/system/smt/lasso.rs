@@ -8,14 +8,19 @@ use certes_lasso::Reason;
 use certes_mtl_core::Formula;
 use certes_smt_bridge::{Sort, Term};
 
-use super::encode::Encoded;
+use super::encode::{Encoded, Encoder};
 use super::link::{GaveUp, Goal, Link, Solved, switch};
 use crate::Fairness;
 use crate::run::tighten;
 use crate::system::Expr;
 use crate::system::bits::Logic;
-use crate::system::legs::Legs;
+use crate::system::replay::Row;
 use crate::tableau::{Built, Counters, Gates, Plan, Tester};
+
+pub(super) struct Lasso {
+    pub(super) rows: Vec<Row>,
+    pub(super) loop_start: usize,
+}
 
 /// Boolean terms, with the tester's bits at one position.
 struct At(usize);
@@ -43,13 +48,28 @@ impl Counters for At {
 }
 
 /// A violation of at most `depth` steps, counting those that the formula's counters need to repeat.
-pub(super) fn violation(goal: Goal<'_>, formula: &Formula<Expr>, depth: usize) -> Solved<Option<Legs>> {
+/// It starts in an initial state, or else in the state of the row `from`.
+pub(super) fn violation(
+    goal: Goal<'_>,
+    formula: &Formula<Expr>,
+    from: Option<&Row>,
+    depth: usize,
+) -> Solved<Option<Lasso>> {
     let gates = Gates::violating(formula);
     let plan = Plan::new(&gates, false)
         .ok_or(GaveUp(Reason::GaveUp("the formula passes the limit of 256 bits of memory".into())))?;
     let atoms = Vec::from_iter(gates.atoms.iter().map(|atom| atom.index()));
     let (mut link, mut next_query) = (Link::new(goal, &atoms)?, 1);
-    link.session.assert(&switch("start", 0))?;
+    match from {
+        None => link.session.assert(&switch("start", 0))?,
+        Some(row) => {
+            for variable in link.encoder.variables(false) {
+                let term = link.encoder.variable(variable, 0)?;
+                let ty = link.encoder.terms.variables[variable].members.ty;
+                link.session.assert(&term.equals(&Encoder::literal(&row[variable], ty, term.sort())?)?)?;
+            }
+        }
+    }
     for position in 0..depth {
         let values =
             atoms.iter().map(|&atom| link.encoder.at(atom, position)).collect::<Encoded<Vec<_>>>()?;
@@ -102,9 +122,9 @@ pub(super) fn violation(goal: Goal<'_>, formula: &Formula<Expr>, depth: usize) -
                 .values(&Vec::from_iter((0..=position).map(|position| switch("looping", position))))?;
             let mut rows = link.rows(0..=position + 1)?;
             rows.pop();
-            let loop_start = flags.iter().position(|flag| flag.as_bool() == Some(true));
-            let loop_start = loop_start.map(|start| tighten(&mut rows, start, PartialEq::eq));
-            return Ok(Some(Legs::listed(&goal.problem.system.terms, rows, loop_start)));
+            let start = flags.iter().position(|flag| flag.as_bool() == Some(true)).unwrap_or(position);
+            let loop_start = tighten(&mut rows, start, PartialEq::eq);
+            return Ok(Some(Lasso { rows, loop_start }));
         }
     }
     Ok(None)

@@ -1,4 +1,4 @@
-//! Proves invariants, with bounded search, k-induction and IC3 taking turns.
+//! Proves invariants, and replays the runs that break them.
 
 use std::fmt;
 
@@ -6,9 +6,10 @@ use certes_base::Budget;
 use certes_lasso::Reason;
 use certes_smt_bridge::Solver;
 
-use super::ic3::{self, Frames};
-use super::induction::{self, Unrolling};
-use super::link::{GaveUp, Goal, Link, Solved};
+use super::inquiry::{Inquiry, Proof, Reach};
+use super::link::{GaveUp, Goal, Link, Solved, switch};
+use super::machine::{Machine, Outline};
+use super::team::Limits;
 use crate::system::evaluate::Evaluator;
 use crate::system::legs::Legs;
 use crate::system::replay::{Error, Problem, Row};
@@ -86,16 +87,20 @@ pub enum InvariantVerdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Holding for this many steps makes it hold in the next. With 0 it holds of any values at all.
+    /// Holding for this many steps makes it hold in the next, given any lemmas that were proved on the way.
     Induction(u64),
     /// It follows from an inductive invariant of this many clauses, which separate queries confirmed.
     Ic3(u64),
+    /// It follows from an invariant that Z3's solver for Horn clauses found, and separate queries confirmed.
+    Horn,
+    /// The states that lead to a violation were all found, and separate queries confirmed that.
+    Backward,
 }
 
-/// What the searches came to, before any replay.
-enum Ending<'a> {
-    Proved(Method, Box<Link<'a>>),
-    Reached(Vec<Row>),
+impl Settings {
+    pub(super) fn limits(self, races: bool) -> Limits {
+        Limits { depth: self.depth, horizon: 0, effort: self.effort, races, wants_shortest: true }
+    }
 }
 
 impl Default for Settings {
@@ -116,7 +121,8 @@ impl Prover {
         Self { settings: Settings { depth, ..self.settings }, ..self }
     }
 
-    /// How many queries IC3 may make for one invariant. The default is 50,000, and 0 turns it off.
+    /// How many queries IC3 may make for one invariant. The default is 50,000, and 0 leaves only the bounded search
+    /// and plain induction.
     #[must_use]
     pub fn with_effort(self, effort: usize) -> Self {
         Self { settings: Settings { effort, ..self.settings }, ..self }
@@ -137,135 +143,155 @@ impl Prover {
         assumptions: &[Expr],
         budget: &Budget,
     ) -> Result<InvariantVerdict, CheckError<SystemRun, Fault>> {
-        prove(&mut self.problem, (&self.solver, self.settings), invariant, assumptions, budget)
+        let problem = &mut self.problem;
+        let conditions = [invariant].into_iter().chain(assumptions.iter().copied());
+        let conditions = conditions.map(|condition| problem.system.terms.condition(condition));
+        let evaluated: Vec<Id> = conditions
+            .collect::<Result<_, _>>()
+            .map_err(|error| CheckError::Model { error: error.into(), run: Run::empty() })?;
+        let (invariants, given) = evaluated.split_at(1);
+        let mut inquiry = match inquire(problem, invariants, given, &self.solver, budget)? {
+            Ok(inquiry) => inquiry,
+            Err(reason) => return Ok(InvariantVerdict::Unknown(reason)),
+        };
+        Ok(
+            match prove_all(problem, &mut inquiry, [invariants, given], self.settings.limits(false), budget)?
+            {
+                Joint::Holds(proof) => InvariantVerdict::Holds {
+                    method: proof.method,
+                    solver: inquiry.solver(),
+                    used: proof.used.into_iter().collect(),
+                },
+                Joint::Broken(mut runs) => InvariantVerdict::Refuted(runs.remove(0).1),
+                Joint::Open(reason) => unproved(problem, &inquiry, reason),
+            },
+        )
     }
 }
 
-pub(super) fn prove(
+/// What is known of several invariants together.
+pub(super) enum Joint {
+    Holds(Proof),
+    /// Some that a shortest run breaks, by their positions. There is at least one.
+    Broken(Vec<(usize, SystemRun)>),
+    Open(Reason),
+}
+
+/// Prepares for questions about some invariants. Fails if the start does.
+pub(super) fn inquire(
     problem: &mut Problem,
-    (solver, settings): (&Solver, Settings),
-    invariant: Expr,
-    assumptions: &[Expr],
+    invariants: &[Id],
+    given: &[Id],
+    solver: &Solver,
     budget: &Budget,
-) -> Result<InvariantVerdict, Error> {
-    let Problem { system: System { terms, .. }, relations, .. } = problem;
-    let conditions = [invariant]
-        .into_iter()
-        .chain(assumptions.iter().copied())
-        .map(|condition| terms.condition(condition));
-    let evaluated: Vec<Id> = conditions
-        .collect::<Result<_, _>>()
-        .map_err(|error| CheckError::Model { error: error.into(), run: Run::empty() })?;
+) -> Result<Result<Inquiry, Reason>, Error> {
+    if let Err(reason) = rule_out_failing_start(problem, solver, budget)? {
+        return Ok(Err(reason));
+    }
+    let terms = &mut problem.system.terms;
     // An assumption that fails excludes nothing, so that its fault is found.
-    let failures = Vec::from_iter(evaluated.iter().map(|&id| terms.fails(id)));
-    let assumed =
-        Vec::from_iter(evaluated.iter().zip(&failures).skip(1).map(|(&id, &fails)| terms.either(id, fails)));
-    let broken = terms.negated(evaluated[0]);
-    let (of_steps, of_states): (Vec<Id>, _) =
-        failures.into_iter().chain([broken]).partition(|&id| terms.uses(id).step());
-    let (of_steps, of_states) = (terms.any_of(of_steps), terms.any_of(of_states));
-    let (of_steps, start_fails) = (terms.either(of_steps, relations.step.fails), relations.start.fails);
-    let goal = Goal { problem, solver, budget, bad_state: of_states, bad_step: of_steps, assumed: &assumed };
-    let mut unrolling = None;
-    let ending = match failing_start(goal, start_fails) {
-        Ok(Some(row)) => {
-            return Err(problem.fault(&Legs::default(), &problem.relations.start.evaluated, &row, &row));
-        }
-        Ok(None) => search(goal, settings, &mut unrolling),
-        Err(reason) => Err(reason),
+    let failures = Vec::from_iter(given.iter().map(|&id| terms.fails(id)));
+    let assumed = Vec::from_iter(given.iter().zip(failures).map(|(&id, fails)| terms.either(id, fails)));
+    let outline = Outline { roots: &[invariants, given].concat(), assumed: &assumed, ..Outline::default() };
+    Ok(Inquiry::new(problem, outline, solver, budget).map_err(|GaveUp(reason)| reason))
+}
+
+pub(super) fn rule_out_failing_start(
+    problem: &Problem,
+    solver: &Solver,
+    budget: &Budget,
+) -> Result<Result<(), Reason>, Error> {
+    let start = &problem.relations.start;
+    let search = || -> Solved<Option<Row>> {
+        let mut link = Link::new(Goal { problem, solver, budget, assumed: &[] }, &[])?;
+        let failing = link.encoder.at(start.fails, 0)?;
+        Ok(if link.is_satisfiable(&[switch("start", 0), failing])? { link.rows(0..=0)?.pop() } else { None })
     };
-    match (ending, unrolling) {
-        (Ok(Ending::Proved(method, link)), _) => Ok(InvariantVerdict::Holds {
-            method,
-            solver: link.solver(),
-            used: link.used.into_iter().collect(),
-        }),
-        (Ok(Ending::Reached(found)), _) => violated(problem, &found, &evaluated),
-        (Err(GaveUp(reason)), Some(Unrolling { offending: Some(found), depth, .. })) => {
-            Ok(match problem.steps(&Legs::listed(&problem.system.terms, found, None)) {
-                Ok(step) => InvariantVerdict::Unproved { step, depth: depth as u64, reason },
-                Err(_) => InvariantVerdict::Unknown(reason),
-            })
-        }
-        (Err(GaveUp(reason)), _) => Ok(InvariantVerdict::Unknown(reason)),
+    match if start.fails == FALSE { Ok(None) } else { search() } {
+        Ok(Some(row)) => Err(problem.fault(&Legs::default(), &start.evaluated, &row, &row)),
+        Ok(None) => Ok(Ok(())),
+        Err(GaveUp(reason)) => Ok(Err(reason)),
     }
 }
 
-fn failing_start(goal: Goal<'_>, fails: Id) -> Solved<Option<Row>> {
-    if fails == FALSE {
-        return Ok(None);
-    }
-    let mut link = Link::new(Goal { assumed: &[], ..goal }, &[])?;
-    let failing = link.encoder.at(fails, 0)?;
-    Ok(if link.is_satisfiable(&[super::link::switch("start", 0), failing])? {
-        link.rows(0..=0)?.pop()
-    } else {
-        None
-    })
+/// The conditions under which some invariant is broken, or one of them or of what is given cannot be evaluated.
+pub(super) fn breaches(terms: &mut Terms, invariants: &[Id], given: &[Id]) -> Vec<Id> {
+    let mut breaches = Vec::from_iter(invariants.iter().chain(given).map(|&id| terms.fails(id)));
+    breaches.extend(invariants.iter().map(|&id| terms.negated(id)));
+    breaches
 }
 
-/// `unrolling` is left for the caller to see how far the search came.
-fn search<'a>(
-    goal: Goal<'a>,
-    settings: Settings,
-    unrolling: &mut Option<Unrolling<'a>>,
-) -> Solved<Ending<'a>> {
-    let (mut frames, mut depth, mut effort) = (None::<Frames<'a>>, 3, 256);
-    *unrolling = Some(Unrolling::new(goal)?);
-    loop {
-        while let Some(bounded) =
-            unrolling.as_mut().filter(|bounded| bounded.depth <= depth.min(settings.depth.max(1)))
-        {
-            match bounded.deepen()? {
-                Some(induction::Ending::Reached(rows)) => return Ok(Ending::Reached(rows)),
-                Some(induction::Ending::Inductive(steps)) if let Some(bounded) = unrolling.take() => {
-                    return Ok(Ending::Proved(Method::Induction(steps as u64), bounded.link.into()));
-                }
-                _ => {}
-            }
-        }
-        if frames.is_none() && settings.effort > 0 {
-            frames = Some(Frames::new(goal)?);
-        }
-        while let Some(frames) =
-            frames.as_mut().filter(|frames| frames.link.queries < effort.min(settings.effort))
-        {
-            match frames.advance()? {
-                Some(ic3::Ending::Reached(rows)) => return Ok(Ending::Reached(rows)),
-                Some(ic3::Ending::Invariant(invariant, clauses)) => {
-                    let link = ic3::confirm(goal, &invariant)?
-                        .ok_or(GaveUp(Reason::GaveUp("IC3's invariant was not confirmed".into())))?;
-                    return Ok(Ending::Proved(Method::Ic3(clauses as u64), link.into()));
-                }
-                None => {}
-            }
-        }
-        if depth >= settings.depth && effort >= settings.effort {
-            return Err(GaveUp(Reason::Bounded(settings.depth.max(1) as u64)));
-        }
-        (depth, effort) = (depth.saturating_mul(2), effort.saturating_mul(2));
-    }
-}
-
-/// Replays a run whose end is bad. The first of `evaluated` is the invariant, and the rest are assumed.
-fn violated(problem: &Problem, found: &[Row], evaluated: &[Id]) -> Result<InvariantVerdict, Error> {
+/// Invariants are proved together, since each may be the lemma that another needs.
+pub(super) fn prove_all(
+    problem: &mut Problem,
+    inquiry: &mut Inquiry,
+    [invariants, given]: [&[Id]; 2],
+    limits: Limits,
+    budget: &Budget,
+) -> Result<Joint, Error> {
+    let breaches = breaches(&mut problem.system.terms, invariants, given);
+    let target = Inquiry::target(&inquiry.machine, problem, &breaches);
+    let rows = match target.and_then(|target| inquiry.reach(&target, limits, budget)) {
+        Ok(Reach::Never(proof)) => return Ok(Joint::Holds(proof)),
+        Ok(Reach::By(rows)) => rows,
+        Err(GaveUp(reason)) => return Ok(Joint::Open(reason)),
+    };
+    rule_out_fault(problem, &inquiry.machine, &rows, &[invariants, given].concat())?;
     let terms = &problem.system.terms;
-    for (position, now) in found.iter().enumerate() {
-        let next = found.get(position + 1);
-        let is_due = |&id: &Id| next.is_some() || !terms.uses(id).step();
-        let faults = problem.relations.step.evaluated.iter().filter(|_| next.is_some());
-        let due = Vec::from_iter(evaluated.iter().copied().filter(is_due).chain(faults.copied()));
+    for (position, now) in rows.iter().enumerate() {
+        let next = rows.get(position + 1);
+        let mut due = given.iter().filter(|&&id| next.is_some() || !terms.uses(id).step());
         let mut evaluator = Evaluator::new(terms, now, next.unwrap_or(now));
-        if due.iter().any(|&id| evaluator.number(id).is_err()) {
-            let before = Legs::listed(terms, found[..=position].to_vec(), None);
-            return Err(problem.fault(&before, &due, now, next.unwrap_or(now)));
-        } else if evaluated[1..].iter().copied().filter(is_due).any(|id| evaluator.holds(id) != Ok(true)) {
+        if due.any(|&id| evaluator.holds(id) != Ok(true)) {
             return Err(CheckError::Replay("it does not meet an assumption".into()));
         }
     }
-    problem
-        .breaking(&Legs::listed(terms, found.to_vec(), None), terms.expr(evaluated[0]))
-        .map(InvariantVerdict::Refuted)
+    let run = inquiry.machine.completed(problem, &rows, None);
+    let mut replayed =
+        invariants.iter().map(|&id| problem.breaking(&run, terms.expr(id))).enumerate().peekable();
+    let first_error = replayed.peek().and_then(|(_, first)| first.clone().err());
+    let broken = Vec::from_iter(replayed.filter_map(|(position, run)| Some((position, run.ok()?))));
+    first_error.filter(|_| broken.is_empty()).map_or(Ok(Joint::Broken(broken)), Err)
+}
+
+/// Fails with the fault, if a step of the run or one of `evaluated` has one.
+pub(super) fn rule_out_fault(
+    problem: &Problem,
+    machine: &Machine,
+    rows: &[Row],
+    evaluated: &[Id],
+) -> Result<(), Error> {
+    let terms = &problem.system.terms;
+    for (position, now) in rows.iter().enumerate() {
+        let next = rows.get(position + 1);
+        let is_due = |&id: &Id| terms.uses(id).guard && (next.is_some() || !terms.uses(id).step());
+        let of_step = problem.relations.step.evaluated.iter().filter(|_| next.is_some());
+        let due = Vec::from_iter(evaluated.iter().copied().filter(is_due).chain(of_step.copied()));
+        let next = next.unwrap_or(now);
+        let mut evaluator = Evaluator::new(terms, now, next);
+        if due.iter().any(|&id| evaluator.number(id).is_err()) {
+            return Err(problem.fault(
+                &machine.completed(problem, &rows[..=position], None),
+                &due,
+                now,
+                next,
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Why the latest question has no answer, with the step that induction could not rule out.
+pub(super) fn unproved(problem: &Problem, inquiry: &Inquiry, reason: Reason) -> InvariantVerdict {
+    let terms = &problem.system.terms;
+    let step = inquiry.team.induction.offending.clone().and_then(|rows| {
+        let omitted = (0..terms.variables.len()).filter(|&variable| !inquiry.machine.cone.contains(variable));
+        problem.steps(&Legs { omitted: omitted.collect(), ..Legs::listed(terms, rows, None) }).ok()
+    });
+    match step {
+        Some(step) => InvariantVerdict::Unproved { step, depth: inquiry.team.cleared as u64, reason },
+        None => InvariantVerdict::Unknown(reason),
+    }
 }
 
 impl fmt::Display for Method {
@@ -273,6 +299,8 @@ impl fmt::Display for Method {
         match self {
             Self::Induction(0 | 1) => f.write_str("induction"),
             Self::Induction(steps) => write!(f, "{steps}-induction"),
+            Self::Horn => f.write_str("Z3's Horn solver, with its invariant confirmed"),
+            Self::Backward => f.write_str("backward reachability, with its invariant confirmed"),
             Self::Ic3(_) => f.write_str("IC3, with its invariant confirmed"),
         }
     }

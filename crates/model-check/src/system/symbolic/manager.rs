@@ -33,7 +33,7 @@ pub(super) type Point = FixedBitSet;
 pub(super) type Done<T = Bdd> = Result<T, StopReason>;
 
 /// A Boolean function of the bits. Constants, of which numbers are full, never reach the library.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Bdd {
     False,
     True,
@@ -93,6 +93,21 @@ impl Bdd {
             Self::Node(node) => node.eval((0..point.len()).map(|level| (level as Level, point[level]))),
             constant => *constant == Self::True,
         }
+    }
+
+    /// Its first level, and what it is where that bit is set and where it is not.
+    #[cfg(feature = "smt")]
+    pub(super) fn split(&self) -> Option<(Level, Self, Self)> {
+        let Self::Node(root) = self else { return None };
+        let level = root.with_manager_shared(|manager, edge| match manager.get_node(edge) {
+            Node::Inner(node) => Some(node.level()),
+            Node::Terminal(_) => None,
+        })?;
+        let (set, clear) = root.cofactors()?;
+        let [set, clear] = [set, clear].map(|part| {
+            if part.satisfiable() && !part.valid() { Self::Node(part) } else { part.valid().into() }
+        });
+        Some((level, set, clear))
     }
 
     /// The levels that it depends on, in order.

@@ -6,6 +6,8 @@ mod encode;
 mod engine;
 mod fair;
 mod graph;
+#[cfg(feature = "smt")]
+mod invariant;
 mod layout;
 mod manager;
 mod order;
@@ -15,3 +17,5 @@ mod space;
 mod violations;
 
 pub(super) use backend::Symbolic;
+#[cfg(feature = "smt")]
+pub(super) use invariant::invariant;

@@ -17,6 +17,8 @@ mod cases;
 mod closing;
 mod cycles;
 mod effort;
+#[cfg(feature = "smt")]
+mod invariant;
 mod layout;
 mod measure;
 mod monitor;
@@ -31,4 +33,6 @@ mod witness;
 mod zone;
 
 pub(super) use backend::Timers;
+#[cfg(feature = "smt")]
+pub(super) use invariant::invariant;
 pub(super) use layout::{clocks, longest_timer};

@@ -69,7 +69,9 @@ def logs(_: argparse.Namespace) -> str:
 def piped(rows: int, folder: str) -> Cost:
     """`certes monitor` on so many million steps. The cost includes that of `cat`."""
     rng, million = random.Random(1), Path(folder, "million.csv")
-    million.write_text("".join(f"{rng.random() < 0.25:d},{rng.random() < 0.02:d}\n" for _ in range(MILLION)), "utf-8")
+    # A child's peak memory is at least this script's, so the rows are never all held.
+    with million.open("w", encoding="utf-8") as file:
+        file.writelines(f"{rng.random() < 0.25:d},{rng.random() < 0.02:d}\n" for _ in range(MILLION))
     script = '{ echo p,q; for _ in $(seq "$1"); do cat "$2"; done; } | "$0" monitor --mtl "G(q -> O[0,100] p)"'
     return saying(median(["sh", "-c", script, CERTES, str(rows), million], 5 if rows == 1 else 1), "holds")
 

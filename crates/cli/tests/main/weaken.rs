@@ -268,3 +268,22 @@ fn another_checkers_claim_keeps_its_fairness_and_is_not_fresh_with_unhashed_incl
     let claim = &including["assurance"]["claims"][0];
     assert_eq!((&claim["statement"], &claim["about"]), (&json!("G F y"), &Value::Null));
 }
+
+#[test]
+fn the_files_that_promela_includes_are_hashed_with_it() {
+    let files =
+        [("m.pml", "#include \"k.h\"\n"), ("k.h", " # include \"j.h\"\n"), ("j.h", "#include \"k.h\"\n")];
+    let report = run(&files, "check m.pml --checker true --timeout 0", "G F y");
+    assert_eq!(each(&report["assurance"]["claims"][0]["about"], "path"), ["m.pml", "k.h", "j.h"], "{report}");
+}
+
+#[test]
+fn a_later_deadline_that_only_ending_runs_miss_is_an_answer_but_no_pass() {
+    let model = "MODULE main VAR s : {ask, wait, done, dead};
+        INIT s = ask TRANS s = ask & next(s) = wait | s = wait & next(s) in {done, dead} | s = done & next(s) = done";
+    let files = [("m.smv", model)];
+    let report = run(&files, "weaken --model m.smv", "F[0,1] s = done");
+    assert_eq!((&report["verdict"], &report["weakening"]["interval"]), (&json!("holds"), &json!([0, 2])));
+    assert!(report["claims"][0]["vacuous"].is_string(), "{report}");
+    assert_eq!(run(&files, "check m.smv", "F[0,2] s = done")["verdict"], "unknown");
+}

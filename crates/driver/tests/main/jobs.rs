@@ -1,7 +1,10 @@
 use std::fs;
 
 use certes_driver::report::Outcome;
-use certes_driver::{Budget, Driver, Options, Report, Source, Verdict};
+use certes_driver::{
+    Budget, Diagnostic, Driver, Failure, Job, Language, Options, Reading, Report, Source, Verdict, assurance,
+    report,
+};
 
 const COUNTER: &str = "MODULE main DEFINE top := 3; VAR n : 0..9;
     ASSIGN init(n) := 0; next(n) := n < top ? n + 1 : 0;
@@ -122,4 +125,39 @@ fn values_can_cross_threads() {
     let report = std::thread::scope(|scope| scope.spawn(work).join().unwrap());
     shareable(&report);
     assert_eq!(report.verdict, Verdict::Refuted);
+}
+
+/// A language that forgets all that it can: with no constant it makes no claim, and with one a claim of no scope.
+struct Careless;
+
+impl Language for Careless {
+    fn names(&self) -> &[&str] {
+        &["careless"]
+    }
+
+    fn read(&self, _: &Source, _: &Options) -> Result<Reading, Diagnostic> {
+        Ok(Reading::default())
+    }
+
+    fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
+        for _ in job.constants {
+            let basis = assurance::Claim::new("p", "p", assurance::Evidence::proved("a tool", "a search"));
+            job.findings.add(report::Claim::new("p", "invariant", None, Verdict::Holds), basis);
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_careless_language_claims_no_more_than_it_checked() {
+    let check = |options: &Options| {
+        Driver::new().with_language(Careless).check(
+            Source::new("a.careless", ""),
+            options,
+            &Budget::unlimited(),
+        )
+    };
+    assert_eq!(check(&Options::default()).verdict, Verdict::Unknown);
+    let scope = check(&with_constants("n=2")).claims.remove(0).scope.unwrap();
+    assert_eq!(Vec::from_iter(scope.constants()), [("n", "2")]);
 }

@@ -43,7 +43,7 @@ def logs(_: argparse.Namespace) -> str:
 
         def weaken(name: str, rows: int, span: int, padding: int = 0) -> Cost:
             log = write_log(Path(folder, name), rows, span, padding)
-            job = ["weaken", "--trace", log, "--time", "time_ns", "--mtl", "G(p -> F[0,1ns] q)"]
+            job: list[str | Path] = ["weaken", "--trace", log, "--time", "time_ns", "--mtl", "G(p -> F[0,1ns] q)"]
             return saying(certes(*job, runs=7), "weakened")
 
         short, long = weaken("a.csv", million, second), weaken("a.csv", million, year)
@@ -104,7 +104,7 @@ def requests(path: Path, count: int) -> Cost:
     with path.open("w", encoding="utf-8") as file:
         file.write("time_ms,event,id\n")
         file.writelines(f"{2 * n},call,{n}\n" * (n < count) + f"{2 * n + 1},answer,{n - 5}\n" * (n >= 5) for n in range(count + 5))
-    job = ["weaken", "--trace", path, "--time", "time_ms", "--events", "event", "--per", "id"]
+    job: list[str | Path] = ["weaken", "--trace", path, "--time", "time_ms", "--events", "event", "--per", "id"]
     return saying(certes(*job, "--mtl", "G(event = call -> F[0,5ms] event = answer)", runs=1), "11000000")
 
 

@@ -16,6 +16,7 @@ use crate::witness::Witness;
 /// A run of a model, or a recorded one.
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a run is always kept in an `Arc`")]
 pub enum Run {
     /// A model's.
     Counterexample {

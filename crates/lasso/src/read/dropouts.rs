@@ -69,7 +69,7 @@ pub(super) fn usual(pauses: &mut [u64]) -> Option<u64> {
     let count = pauses.len();
     let middle = count.checked_sub(1)? / 2;
     let (_, &mut low, higher) = pauses.select_nth_unstable(middle);
-    let high = if count % 2 == 0 { higher.iter().copied().min()? } else { low };
+    let high = if count.is_multiple_of(2) { higher.iter().copied().min()? } else { low };
     let median = low.midpoint(high);
     let usual = pauses.iter().filter(|pause| 4 * pause.abs_diff(median) <= median).count();
     (4 * usual >= 3 * count).then_some(median)

@@ -290,7 +290,7 @@ impl<'a> Builder<'a> {
         let variables = self.options.variables.as_deref().map(|paired| self.variables(paired)).transpose()?;
         let columns = self.signals.into_keys().collect();
         let messages = Messages::new(columns, self.entries, self.texts, span, self.femtoseconds, recorded);
-        Ok(variables.into_iter().fold(messages, Messages::as_states))
+        Ok(variables.into_iter().fold(messages, Messages::into_states))
     }
 
     /// Each variable of a model that some signal stands for, with that signal's column.

@@ -87,7 +87,7 @@ impl Messages {
     }
 
     /// Makes a row of each time, with the latest value of each variable.
-    pub(super) fn as_states(self, variables: Vec<(String, usize)>) -> Self {
+    pub(super) fn into_states(self, variables: Vec<(String, usize)>) -> Self {
         let (columns, signals) = variables.into_iter().unzip();
         let recorded = Recorded { events: Vec::new(), fractions: None, ..self.recorded };
         Self { columns, variables: Some(signals), recorded, ..self }

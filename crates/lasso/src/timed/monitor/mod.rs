@@ -412,10 +412,10 @@ impl<A> Monitor<A> {
     #[inline(never)]
     fn tidy(&mut self) {
         let Circuit { gates, needed, bound, .. } = &mut self.circuit;
-        for index in 0..gates.len() {
+        for (index, from) in needed.iter_mut().enumerate() {
             let (earlier, rest) = gates.split_at_mut(index);
             rest[0].settle(earlier, &self.clock);
-            needed[index] = rest[0].settled;
+            *from = rest[0].settled;
         }
         let clock = &self.clock;
         for gate in gates.iter().filter(|gate| gate.horizon > START) {

@@ -184,6 +184,10 @@ fn trend(old: &Row, new: &Row, allowed: f64) -> Found {
     let holds = |row: &Row| row.outcome == Outcome::Holds || row.outcome.is_weakened();
     let undecided = if holds(new) { "the baseline did not decide it" } else { "it was not decided" };
     match (fails(old), fails(new)) {
+        // A request that is never made is answered in no time.
+        _ if new.vacuous && !old.vacuous && !fails(old) => {
+            return (Trend::Unknown, Some("it may now hold vacuously"));
+        }
         (true, true) => return (Trend::Same, None),
         (true, false) if holds(new) => return (Trend::Better, None),
         (false, true) if holds(old) => return (Trend::Worse, None),

@@ -130,3 +130,14 @@ fn a_report_does_not_support_a_requirement_that_it_had_to_weaken() {
     };
     assert_eq!([verdict(3), verdict(4)], [0, 1]);
 }
+
+#[test]
+fn a_log_with_no_request_is_not_better() {
+    let folder = Folder::with(&[("busy.csv", "go,done\n1,0\n0,1\n"), ("idle.csv", "go,done\n0,0\n0,0\n")]);
+    let job = "weaken --mtl 'G(go -> F[0,3] done)' --margin --trace";
+    folder.save("base.json", &format!("{job} busy.csv"));
+    assert_eq!(
+        folder.save("r.json", &format!("{job} idle.csv --baseline base.json --fail-on regression")).0,
+        3
+    );
+}

@@ -65,6 +65,7 @@ fn it_ends_as_eval_does() {
         // A dropout, late and at the very start.
         (DEADLINE, regular(0) + &regular(50), 3),
         (DEADLINE, "0,0,0\n".to_owned() + &regular(50), 3),
+        (&format!("{DEADLINE} --events ask,reply"), "0,0,0\n".to_owned() + &regular(50), 0),
         (&format!("{DEADLINE} --gap 1s"), regular(0) + &regular(50), 0),
         ("--steps --mtl 'G(reply -> O[1,2] ask)'", "0,1,0\n1,0,0\n2,0,1\n3,0,1\n".to_owned(), 1),
         ("--steps --mtl 'G(reply -> O[1,2] asked)'", "0,1,0\n".to_owned(), 2),

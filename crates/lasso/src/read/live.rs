@@ -187,7 +187,9 @@ impl<'a> Live<'a> {
 
     /// Whether states were trusted through a pause that only later rows showed to be a dropout.
     pub fn has_missed_a_dropout(&mut self) -> bool {
-        self.pauses.usual_now().is_some_and(|usual| self.pauses.longest_trusted > 3 * usual)
+        let has_states = self.samples.iter().any(|sample| matches!(sample, Sample::State(_)));
+        let has_states = has_states || (0..self.probes.len()).any(|probe| self.probes.is_mixed(probe));
+        has_states && self.pauses.usual_now().is_some_and(|usual| self.pauses.longest_trusted > 3 * usual)
     }
 
     /// Ends the reading, with what only the whole log shows.

@@ -1,7 +1,7 @@
 //! CAN frames in the text of `candump` and of Vector's ASC.
 
 use std::collections::HashMap;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use super::builder::{Builder, Column, EVENT, Source, Value};
 use super::dbc::Database;
@@ -9,7 +9,7 @@ use super::scalar::big_endian;
 use super::{Ending, Kind};
 use crate::Error;
 
-const LONGEST_LINE: u64 = 1 << 20;
+const LONGEST_LINE: usize = 1 << 20;
 const SECOND: u64 = 1_000_000_000;
 /// SocketCAN marks an error frame with this bit of its identifier.
 const ERROR_FLAG: u32 = 1 << 29;
@@ -50,15 +50,14 @@ pub(super) fn read(mut input: impl BufRead, kind: Kind, builder: &mut Builder<'_
     let mut order = Order::default();
     let mut bytes = Vec::new();
     for number in 1.. {
-        bytes.clear();
-        if input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
+        let is_last = !next_line(&mut input, &mut bytes)?;
+        if is_last && bytes.is_empty() {
             break;
         }
         let text = String::from_utf8_lossy(&bytes);
         let text = text.trim_start_matches('\u{feff}').trim();
         let parsed = if kind == Kind::Asc { asc.line(text, &mut frame) } else { candump(text, &mut frame) };
         // A last line with no end may have lost some of its data, unless it is as long as its like.
-        let is_last = !bytes.ends_with(b"\n") && (bytes.len() as u64) < LONGEST_LINE;
         match parsed {
             Some(Line::Other) => continue,
             Some(Line::Frame) => {
@@ -83,6 +82,25 @@ pub(super) fn read(mut input: impl BufRead, kind: Kind, builder: &mut Builder<'_
         }
     }
     Ok(Ending::Whole)
+}
+
+/// Reads a line without its end, which is LF, CR or both. Says whether it had one, or was too long to tell.
+fn next_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bool> {
+    line.clear();
+    while line.len() < LONGEST_LINE {
+        let buffered = input.fill_buf()?;
+        let length = buffered.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(buffered.len());
+        let end = buffered.get(length).copied();
+        line.extend_from_slice(&buffered[..length]);
+        input.consume(length + usize::from(end.is_some()));
+        if end == Some(b'\r') && input.fill_buf()?.starts_with(b"\n") {
+            input.consume(1);
+        }
+        if end.is_some() || length == 0 {
+            return Ok(end.is_some());
+        }
+    }
+    Ok(true)
 }
 
 /// Frames of several interfaces may be written a little out of order.
@@ -202,6 +220,10 @@ fn candump(text: &str, frame: &mut Frame) -> Option<Line> {
         frame.is_remote = rest.ends_with("remote request");
         return take_bytes(words, if frame.is_remote { 0 } else { length }, 16, frame);
     };
+    // A second frame on the line would be lost.
+    if words.any(|word| word.contains('#')) {
+        return None;
+    }
     frame.is_remote = data.starts_with(['R', 'r']);
     let digits = match data.strip_prefix('#') {
         _ if frame.is_remote => "",

@@ -60,7 +60,11 @@ impl Kind {
         let text = String::from_utf8_lossy(start);
         let text = text.trim_start_matches('\u{feff}').trim_start();
         let first_word = text.split_whitespace().next().unwrap_or_default();
-        let is_asc_header = |line: &str| line.starts_with("base hex") || line.starts_with("base dec");
+        let lines = || text.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+        let is_asc_header = |line: &str| {
+            let mut words = line.split_whitespace();
+            words.next() == Some("base") && matches!(words.next(), Some("hex" | "dec"))
+        };
         Some(match start {
             [0x89, b'M', b'C', b'A', b'P', ..] => Self::Mcap,
             [b'U', b'L', b'o', b'g', 0x01, 0x12, 0x35, ..] => Self::Ulog,
@@ -74,8 +78,8 @@ impl Kind {
             _ if ["$date", "$version", "$timescale", "$comment", "$scope", "$var"].contains(&first_word) => {
                 Self::Vcd
             }
-            _ if text.lines().take(8).any(|line| is_asc_header(line.trim())) => Self::Asc,
-            _ if text.lines().next().is_some_and(is_candump_line) => Self::Candump,
+            _ if lines().take(8).any(is_asc_header) => Self::Asc,
+            _ if lines().next().is_some_and(is_candump_line) => Self::Candump,
             _ => return None,
         })
     }

@@ -222,6 +222,7 @@ fn candump_and_asc_give_the_same_frames() {
     let expected = ["1000000: id=416 extended=false data[1]=255", "3500000: id=305419896 extended=true"];
     for text in [
         "(0.001000) can0 1A0#01FF\n(0.003500) can0 12345678#07\n",
+        "(0.001000) can0 1A0#01FF R\r(0.003500) can0 12345678#07\r",
         " (000.001000)  can0  1A0   [2]  01 FF\r\n (000.003500)  can0  12345678   [1]  07\r\n",
         "date Mon Jan 1 2024\nbase hex  timestamps absolute\n 0.001 1 1A0 Rx d 2 01 FF\n 0.0035 1 12345678x Rx d 1 07\n",
         "date Mon Jan 1 2024\nbase dec  timestamps relative\n 0.001 1 416 Rx d 2 1 255\n 0.0025 1 305419896x Rx d 1 7\n",

@@ -55,7 +55,7 @@ impl Held {
         };
         Ok(Arc::new(match log.run(index)? {
             KeyedRun::Steps(reading) => {
-                Run::Log { name: log.name_of(reading.identifier.as_deref()), reading }
+                Run::Log { name: log.name_of(reading.identifier.as_deref()), reading: *reading }
             }
             KeyedRun::Timed(reading) => {
                 Run::Timed { files: vec![log.name_of(reading.identifier.as_deref())], reading: *reading }

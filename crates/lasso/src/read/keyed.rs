@@ -42,7 +42,7 @@ struct Timing {
 #[derive(Clone, Debug)]
 pub enum KeyedRun {
     /// A step for each of its rows.
-    Steps(Reading),
+    Steps(Box<Reading>),
     /// From its first row to the end of the whole log, so that a request which is never answered is late.
     Timed(Box<TimedReading>),
 }
@@ -216,12 +216,12 @@ impl KeyedReading {
                 trace =
                     atom.iter().try_fold(trace, |trace, atom| trace.with(atom.clone(), values.clone()))?;
             }
-            return Ok(KeyedRun::Steps(Reading {
+            return Ok(KeyedRun::Steps(Box::new(Reading {
                 trace,
                 warnings: Vec::new(),
                 with_empty_cells: Vec::new(),
                 identifier,
-            }));
+            })));
         };
         self.in_time(rows, timing)
             .map(|reading| KeyedRun::Timed(TimedReading { identifier, ..reading }.into()))

@@ -281,8 +281,6 @@ impl Model {
                 Verdict::Unknown(reason) => Some(Vacuity::RunsInDoubt(reason)),
                 Verdict::Refuted(_) => match checker.vacuity(&Formula::constant(true), budget)? {
                     Some(Vacuity::NoFairRun) => Some(Vacuity::AssumptionsAllowNoStep),
-                    // An invariant is about every run that there is, however short.
-                    Some(Vacuity::RunsInDoubt(reason)) => Some(Vacuity::NotRuledOut(reason)),
                     other => other,
                 },
             })
@@ -375,6 +373,12 @@ impl Oracle<Condition> for Model {
 
     fn vacuity(&mut self, formula: &Formula<Condition>, budget: &Budget) -> Result<Option<Vacuity>, Error> {
         let vacuity = self.ask(budget, |checker, flat| checker.vacuity(&flat.formula(formula)?, budget))?;
+        // What is left open may be whether any run goes on at all.
+        if matches!(vacuity, Some(Vacuity::NotRuledOut(_)))
+            && let Some(doubt) = self.doubt_about_assumptions(budget)?.filter(Vacuity::checks_nothing)
+        {
+            return Ok(Some(doubt));
+        }
         Ok(vacuity.map(
             |vacuity| if vacuity == Vacuity::NoFairRun { Vacuity::AssumptionsAllowNoStep } else { vacuity },
         ))

@@ -73,7 +73,7 @@ impl Amounts<'_> {
         let unit = self.context.interval();
         match amount % 1_000 {
             999 if self.is_time() => format!("just under {}", unit.spell(amount + 1)),
-            1 if self.is_time() => format!("just over {}", unit.spell(amount - 1)),
+            1 if self.is_time() && amount > 1 => format!("just over {}", unit.spell(amount - 1)),
             _ => unit.spell(amount),
         }
     }

@@ -204,7 +204,10 @@ fn trend(old: &Row, new: &Row, allowed: f64) -> Found {
             (Trend::Unknown, Some(undecided))
         };
     };
-    if then.len() != now.len() || !in_time && is_timed(old) != is_timed(new) {
+    // A report of the first release does not say which way its bounds go, and has no words.
+    let directions = |all: &[Achieved]| Vec::from_iter(all.iter().map(|each| each.narrows));
+    let is_turned = old.words.is_some() && directions(&then) != directions(&now);
+    if is_turned || then.len() != now.len() || !in_time && is_timed(old) != is_timed(new) {
         return (Trend::Unknown, Some("its bounds are not of the same kind"));
     }
     let one = |(then, now): (&Achieved, &Achieved)| {

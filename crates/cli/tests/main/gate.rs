@@ -18,7 +18,15 @@ fn folder() -> Folder {
     let (nominal, slow, brief, late) = (model(20, 11), model(22, 11), model(20, 9), model(31, 11));
     let files = [("nominal.smv", &*nominal), ("slow.smv", &slow), ("brief.smv", &brief), ("late.smv", &late)];
     Folder::with(
-        &[&files[..], &[("all.req", requirements), ("one.req", "Quick: G(go -> F[0,30] done)\n")]].concat(),
+        &[
+            &files[..],
+            &[
+                ("all.req", requirements),
+                ("turned.req", "Quick: G(came -> G[0,2] done)\n"),
+                ("one.req", "Quick: G(go -> F[0,30] done)\n"),
+            ],
+        ]
+        .concat(),
     )
 }
 
@@ -51,6 +59,9 @@ fn a_bound_that_moves_within_its_limit_is_a_regression() {
     let (_, report) =
         folder.save("s.json", "weaken --baseline r.json --model nominal.smv --requirements all.req");
     assert_eq!(trends(&report), json!(["better", "same"]));
+    let (_, report) =
+        folder.save("r.json", "weaken --baseline base.json --model nominal.smv --requirements turned.req");
+    assert_eq!(trends(&report)[0], "unknown");
 }
 
 #[test]

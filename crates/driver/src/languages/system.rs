@@ -1,5 +1,10 @@
 //! What the languages share whose models are typed systems.
 
+#![cfg_attr(
+    not(any(feature = "scan", feature = "smv")),
+    expect(dead_code, reason = "Lustre needs only some of it")
+)]
+
 use certes_base::Budget;
 use certes_model_check::Property;
 use certes_model_check::system::{self, Certificate, Expr, SystemChecker, Uncertified, Value};

@@ -119,6 +119,15 @@ fn assertions_that_end_every_run_make_a_property_vacuous() {
     assert_eq!(vacuity("x"), None);
     assert_eq!(vacuity("x and not x"), Some(Vacuity::AssumptionsAllowNoStep));
     assert_eq!(vacuity("x and counter() < 3"), Some(Vacuity::AssumptionsAllowNoStep));
+
+    // Over the integers it is not shown that every run ends, nor that one goes on.
+    let found = findings(
+        "node main(x: int) returns (); let assert true -> x > pre x and x < pre x; check true -> x = 42; tel",
+    );
+    assert!(
+        matches!(found.last().unwrap().verdict(), Some(Verdict::Holds(Some(why))) if why.checks_nothing()),
+        "{found:?}"
+    );
 }
 
 #[test]

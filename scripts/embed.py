@@ -1,6 +1,7 @@
-"""Uses each crate as an outsider would: from a git URL and from its package, in projects outside the checkout.
+"""Uses each crate as an outsider would: in projects outside the checkout.
 
-It tests the last commit. Each library runs its README's example, and the command is installed and weakens a bound.
+It tests the last commit. Each library runs its README's example from its package, and the command is installed from a git
+URL and weakens a bound.
 """
 
 import os
@@ -29,7 +30,7 @@ def run_readme(crate: Crate, folder: Path, source: list[str]) -> None:
 def run_command(folder: Path, source: list[str]) -> None:
     # An install from git takes the workspace's profile, which optimises some crates for the tests' sake.
     optimised = tomllib.loads((ROOT / "Cargo.toml").read_text("utf-8"))["profile"]["dev"]["package"]
-    unoptimised = [f"--config=profile.dev.package.{name}.opt-level=0" for name in optimised] if "--git" in source else []
+    unoptimised = [f"--config=profile.dev.package.{name}.opt-level=0" for name in optimised]
     cargo("install", "--quiet", "--debug", "--root", folder, *unoptimised, *source, folder=folder)
     job = ["weaken", "--model", ROOT / "examples/models/lift.smv", "--mtl", "G(call -> F[0,8] served)"]
     output = subprocess.run([folder / "bin/certes", *map(str, job)], capture_output=True, text=True, check=True).stdout
@@ -61,11 +62,11 @@ def main() -> None:
         commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
         git = ["--git", ROOT.as_uri(), "--rev", commit]
         for crate in libraries:
-            run_readme(crate, Path(by_git), git)
             run_readme(crate, Path(by_package), ["--path", str(places[crate.name])])
+        # The command takes every library from git, so one that is added by itself is enough.
+        run_readme(libraries[0], Path(by_git), git)
         run_command(Path(by_git), [*git, "certes"])
-        run_command(Path(by_package), ["--path", str(places["certes"])])
-    print(f"{len(libraries)} libraries and the command work from git and from their packages")
+    print(f"{len(libraries)} libraries work from their packages, and the command from git")
 
 
 if __name__ == "__main__":

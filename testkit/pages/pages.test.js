@@ -119,7 +119,7 @@ test("a long log opens at its violation", async (t) => {
   assert.deepEqual(await steps(page, ".window.achieved"), [70000, 70021]);
   const [view, window] = await Promise.all([".waves", ".window.achieved"].map((part) => page.locator(part).boundingBox()));
   assert.ok(view.x <= window.x && window.x + window.width <= view.x + view.width);
-  assert.match(await page.textContent("figcaption"), /of 100000/);
+  assert.match(await page.textContent("#runs figcaption"), /of 100000/);
 });
 
 test("a log shows its times, and what it leaves unknown", async (t) => {

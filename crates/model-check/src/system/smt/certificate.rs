@@ -231,6 +231,7 @@ impl SystemChecker {
         let Safety { problem, own, breaches, limits } = safety;
         let cone = Cone::core(problem, |_, _| Ok::<_, GaveUp>(true))?.with(problem, breaches.iter().copied());
         let with_faults = [&breaches[..], &[problem.relations.step.fails]].concat();
+        #[cfg_attr(not(feature = "bdd"), expect(unused_variables, reason = "it only places the BDD engine"))]
         let has_long_timer = timer::longest_timer(problem) > SHORT_TIMER;
         let mut engines = vec![EngineKind::Timer, EngineKind::Smt];
         #[cfg(feature = "bdd")]

@@ -1,7 +1,7 @@
 """Uses each crate as an outsider would: in projects outside the checkout.
 
-It tests the last commit. Each library runs its README's example from its package, and the command is installed from a git
-URL and weakens a bound.
+It tests the last commit. Each README's example must compile against its package, and the command is installed from a
+git URL and weakens a bound.
 """
 
 import os
@@ -18,13 +18,14 @@ from crates import ROOT, Crate, cargo, published, target_folder
 QUICKEST_BUILD = {"DEBUG": "false", "DEBUG_ASSERTIONS": "false", "OVERFLOW_CHECKS": "false", "PANIC": "abort"}
 
 
-def run_readme(crate: Crate, folder: Path, source: list[str]) -> None:
+def check_readme(crate: Crate, folder: Path, source: list[str]) -> None:
+    """The example has already run, as the doctest that the README is made from."""
     project = folder / f"uses-{crate.name}"
     cargo("new", "--quiet", "--vcs=none", project, folder=folder)
     cargo("add", "--quiet", crate.name, *source, folder=project)
     example = (crate.folder / "README.md").read_text("utf-8").split("```rust\n")[1].split("```")[0]
     (project / "src/main.rs").write_text(example, "utf-8")
-    cargo("run", "--quiet", folder=project)
+    cargo("check", "--quiet", folder=project)
 
 
 def run_command(folder: Path, source: list[str]) -> None:
@@ -62,9 +63,9 @@ def main() -> None:
         commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
         git = ["--git", ROOT.as_uri(), "--rev", commit]
         for crate in libraries:
-            run_readme(crate, Path(by_package), ["--path", str(places[crate.name])])
+            check_readme(crate, Path(by_package), ["--path", str(places[crate.name])])
         # The command takes every library from git, so one that is added by itself is enough.
-        run_readme(libraries[0], Path(by_git), git)
+        check_readme(libraries[0], Path(by_git), git)
         run_command(Path(by_git), [*git, "certes"])
     print(f"{len(libraries)} libraries work from their packages, and the command from git")
 

@@ -85,6 +85,9 @@ pub fn run(
     errors: Errors,
     budget: &Budget,
 ) -> io::Result<Result<Finished, StopReason>> {
+    if let Err(reason) = budget.check() {
+        return Ok(Err(reason));
+    }
     let output_path = folder.join("output");
     let errors_path = folder.join("errors");
     let output_file = File::create(&output_path)?;

@@ -65,13 +65,44 @@ impl<'a> Cell<'a> {
     pub fn parse_with(text: &'a str, habits: Habits) -> Self {
         match *text.as_bytes() {
             [] => Self::Empty,
-            [digit @ b'0'..=b'9'] => Self::Number(Number::Whole((digit - b'0').into()), text),
+            [digit @ b'0'..=b'9'] => Self::digit(digit - b'0'),
             _ => match number(text, habits) {
                 Some(number) => Self::Number(number, text),
                 None if !habits.is_symbolic && is_one_of(text, &UNKNOWN_WORDS) => Self::Unknown(text),
                 None => Self::Name(text),
             },
         }
+    }
+
+    /// Reads the commonest kind of cell without looking for any other: up to 18 digits, which cannot overflow.
+    #[cfg(feature = "csv")]
+    #[inline]
+    pub(crate) fn of_digits(bytes: &'a [u8]) -> Option<Self> {
+        match *bytes {
+            [digit @ b'0'..=b'9'] => Some(Self::digit(digit - b'0')),
+            _ if (2..=18).contains(&bytes.len()) => {
+                let append = |whole: u64, byte: &u8| {
+                    byte.is_ascii_digit().then(|| 10 * whole + u64::from(byte - b'0'))
+                };
+                let whole = bytes.iter().try_fold(0, append)?;
+                Some(Self::Number(Number::Whole(whole.into()), std::str::from_utf8(bytes).ok()?))
+            }
+            _ => None,
+        }
+    }
+
+    /// A number below ten, written as its digit.
+    #[inline]
+    pub(crate) fn digit(digit: u8) -> Self {
+        const TEXTS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
+        Self::Number(Number::Whole(digit.into()), TEXTS[usize::from(digit)])
+    }
+
+    /// Its value, if it is a number that is written as one digit.
+    #[inline]
+    pub(crate) fn as_digit(self) -> Option<u8> {
+        let Self::Number(Number::Whole(whole @ 0..=9), text) = self else { return None };
+        (text.as_bytes() == [b'0' + whole as u8]).then_some(whole as u8)
     }
 
     /// Whether it has no value.

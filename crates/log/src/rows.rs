@@ -44,6 +44,11 @@ pub trait Rows {
     /// given as empty.
     fn cell(&self, column: usize) -> Cell<'_>;
 
+    /// A shortcut for a [cell](Self::cell) that is written as one digit, as most flags are. `None` is always right.
+    fn digit(&self, _column: usize) -> Option<u8> {
+        None
+    }
+
     /// Where the present row stands, for messages: its line or its number, counted from 1. Before the first
     /// row, it is where the columns are named.
     fn line(&self) -> usize;
@@ -121,6 +126,10 @@ impl<R: Rows + ?Sized> Rows for Box<R> {
 
     fn cell(&self, column: usize) -> Cell<'_> {
         (**self).cell(column)
+    }
+
+    fn digit(&self, column: usize) -> Option<u8> {
+        (**self).digit(column)
     }
 
     fn line(&self) -> usize {

@@ -1,5 +1,7 @@
 //! Rows that are kept.
 
+use std::ops::Range;
+
 use certes_base::Budget;
 
 use crate::{Cell, Error, Options, Rows, Spacing};
@@ -7,9 +9,15 @@ use crate::{Cell, Error, Options, Rows, Spacing};
 /// A copy of some of a row's cells, whose memory can be used again for the next row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
-    /// Each cell with no text, and where its text ends.
-    cells: Vec<(Cell<'static>, usize)>,
+    cells: Vec<Kept>,
     text: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Kept {
+    Digit(u8),
+    /// A cell with no text, and where the row has that.
+    Other(Cell<'static>, Range<usize>),
 }
 
 impl Row {
@@ -22,20 +30,40 @@ impl Row {
     /// Adds a cell.
     #[inline]
     pub fn push(&mut self, cell: Cell<'_>) {
+        if let Some(digit) = cell.as_digit() {
+            return self.cells.push(Kept::Digit(digit));
+        }
+        let start = self.text.len();
         self.text.push_str(cell.written());
-        self.cells.push((cell.with_text(""), self.text.len()));
+        self.cells.push(Kept::Other(cell.with_text(""), start..self.text.len()));
+    }
+
+    /// Adds a cell of the present row of a log.
+    #[inline]
+    pub(crate) fn copy(&mut self, rows: &impl Rows, column: usize) {
+        match rows.digit(column) {
+            Some(digit @ 0..=9) => self.cells.push(Kept::Digit(digit)),
+            _ => self.push(rows.cell(column)),
+        }
     }
 
     /// The cell that was added after `index` others. It is empty if there are not so many.
     #[inline]
     pub fn get(&self, index: usize) -> Cell<'_> {
-        let Some(&(cell, end)) = self.cells.get(index) else { return Cell::Empty };
-        let start = index.checked_sub(1).map_or(0, |before| self.cells[before].1);
-        cell.with_text(&self.text[start..end])
+        match self.cells.get(index) {
+            Some(&Kept::Digit(digit)) => Cell::digit(digit),
+            Some(Kept::Other(cell, place)) => cell.with_text(&self.text[place.clone()]),
+            None => Cell::Empty,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn digit(&self, index: usize) -> Option<u8> {
+        if let &Kept::Digit(digit) = self.cells.get(index)? { Some(digit) } else { None }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.cells.capacity() * size_of::<(Cell<'_>, usize)>() + self.text.capacity()
+        self.cells.capacity() * size_of::<Kept>() + self.text.capacity()
     }
 }
 

@@ -130,8 +130,14 @@ impl<'r> Probe<'r> {
         Ok(Self { atom, test, signals: read, events, rivals, has_met_empty_cell: false })
     }
 
-    /// `None` where it reads an event that this position lacks.
+    /// Its value, if it is a flag that the row gives as `0` or `1`. That is the commonest case by far.
     #[inline]
+    pub(super) fn bit(&self, signals: &Signals, rows: &impl Rows) -> Option<bool> {
+        let Test::Flag(Term::Now(signal)) = self.test else { return None };
+        signals.bit(signal, rows)
+    }
+
+    /// `None` where it reads an event that this position lacks.
     pub(super) fn evaluate(&mut self, signals: &Signals, rows: &impl Rows) -> Result<Option<Truth>, Fault> {
         if self.events.iter().any(|&event| signals.is_absent(event)) {
             return Ok(None);

@@ -121,6 +121,9 @@ impl<'r> Probes<'r> {
     #[inline]
     pub(super) fn evaluate(&mut self, probe: usize, rows: &impl Rows) -> Result<Option<Truth>, ReadError> {
         let Some(probe) = &mut self.probes[probe] else { return Ok(Some(Truth::Unknown)) };
+        if let Some(bit) = probe.bit(&self.signals, rows) {
+            return Ok(Some(bit.into()));
+        }
         probe.evaluate(&self.signals, rows).map_err(|fault| {
             let place = fault.signal.and_then(|signal| self.signals.all()[signal].place);
             let file = place.map_or(0, |place| place.file);

@@ -278,6 +278,13 @@ impl Signals {
         self.all[signal].memory.rows_taken <= 1
     }
 
+    /// The truth of a signal whose cell in the present row is plainly `0` or `1`.
+    #[inline]
+    pub(super) fn bit(&self, signal: usize, rows: &impl Rows) -> Option<bool> {
+        let signal = Some(&self.all[signal]).filter(|signal| !signal.is_copied)?;
+        rows.digit(signal.place?.column).filter(|&digit| digit <= 1).map(|digit| digit == 1)
+    }
+
     /// `rows` is the only file. Where there are several, every cell is a copy.
     #[inline]
     pub(super) fn cell<'c>(&'c self, term: Term, rows: &'c impl Rows) -> Cell<'c> {

@@ -211,7 +211,7 @@ impl<'n, R: Rows> Feed<'n, R> {
     }
 
     /// Notes the time of the present row.
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, origin: Time) -> Result<(), ReadError> {
         let Some(time) = self.rows.time() else {
             self.coming = None;

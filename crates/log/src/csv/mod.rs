@@ -157,17 +157,22 @@ impl<R: Read> Rows for CsvRows<R> {
 
     #[inline]
     fn cell(&self, column: usize) -> Cell<'_> {
-        let text = match self.record.get(column).unwrap_or_default() {
-            b"0" => "0",
-            b"1" => "1",
-            // The text was decoded, and is cut at ASCII characters only.
-            bytes => std::str::from_utf8(bytes).unwrap_or_default().trim(),
-        };
-        let text = unquoted(text);
+        let bytes = self.record.get(column).unwrap_or_default();
+        if let Some(cell) = Cell::of_digits(bytes) {
+            return cell;
+        }
+        // The text was decoded, and is cut at ASCII characters only.
+        let text = unquoted(std::str::from_utf8(bytes).unwrap_or_default().trim());
         if self.has_commas.get(column) == Some(&true) && groups_thousands(text, '.') {
             return Cell::Name(text);
         }
         Cell::parse_with(text, self.habits())
+    }
+
+    #[inline]
+    fn digit(&self, column: usize) -> Option<u8> {
+        let &[digit @ b'0'..=b'9'] = self.record.get(column)? else { return None };
+        Some(digit - b'0')
     }
 
     fn line(&self) -> usize {

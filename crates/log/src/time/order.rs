@@ -127,10 +127,10 @@ impl<R: Rows> Timed<R> {
         if self.is_exhausted {
             return Ok(());
         }
-        let stamp = self.stamps.read(&self.rows)?;
+        let time = self.stamps.read_settled(&self.rows)?;
         let held = self.copy_row();
         self.pace(self.queue.len(), &held)?;
-        self.admit(held, self.stamps.time(stamp))
+        self.admit(held, time)
     }
 
     #[inline]
@@ -145,7 +145,7 @@ impl<R: Rows> Timed<R> {
         held.line = self.rows.line();
         held.cells.clear();
         for &column in &self.kept {
-            held.cells.push(self.rows.cell(column));
+            held.cells.copy(&self.rows, column);
         }
         held
     }
@@ -161,7 +161,7 @@ impl<R: Rows> Timed<R> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, mut held: Box<Held>, mut time: Time) -> Result<(), Error> {
         if let Some(latest) = self.latest {
             if time.notation != latest.notation {
@@ -183,13 +183,24 @@ impl<R: Rows> Timed<R> {
             self.queue.push_back(held);
             return Ok(());
         }
+        self.late_rows = if goes_on { self.late_rows + 1 } else { 1 };
+        self.admit_late(held, time, behind, starts_again)
+    }
+
+    #[cold]
+    fn admit_late(
+        &mut self,
+        held: Box<Held>,
+        time: Time,
+        behind: i128,
+        starts_again: bool,
+    ) -> Result<(), Error> {
         if self.options.is_live {
             return Err(Error::line(
                 held.line,
                 format!("the clock goes back to {time}, but a live log cannot be sorted"),
             ));
         }
-        self.late_rows = if goes_on { self.late_rows + 1 } else { 1 };
         let is_set_back = starts_again
             || self.late_rows >= SECOND_RUN
             || !matches!(time.notation, Notation::Elapsed | Notation::Bare | Notation::Zoned)
@@ -257,6 +268,11 @@ impl<R: Rows> Rows for Timed<R> {
             (Some(held), Some(&Some(place))) => held.cells.get(place),
             _ => Cell::Empty,
         }
+    }
+
+    #[inline]
+    fn digit(&self, column: usize) -> Option<u8> {
+        self.present.as_ref()?.cells.digit((*self.places.get(column)?)?)
     }
 
     fn line(&self) -> usize {

@@ -73,14 +73,25 @@ impl Stamps {
         Ok(stamps)
     }
 
+    /// The present row's time, once the first ones are [settled](Self::settle).
     #[inline]
+    pub(super) fn read_settled(&mut self, rows: &impl Rows) -> Result<Time, Error> {
+        // Most logs count their times in plain numbers, and those need no stamp.
+        if let Some(column) = self.column.filter(|_| !self.is_bare)
+            && let Some(nanoseconds) = self.counted(&rows.cell(column), rows.habits().has_decimal_comma)
+        {
+            return Ok(Time::from_nanoseconds(nanoseconds));
+        }
+        self.read(rows).map(|stamp| self.time(stamp))
+    }
+
     pub(super) fn read(&mut self, rows: &impl Rows) -> Result<Stamp, Error> {
         let Some(column) = self.column else {
             let time = rows.time().ok_or_else(|| Error::line(rows.line(), "this row has no time"))?;
             return Ok(Stamp::certain(time));
         };
         let cell = rows.cell(column);
-        if let Some(nanoseconds) = self.counted(cell, rows.habits().has_decimal_comma) {
+        if let Some(nanoseconds) = self.counted(&cell, rows.habits().has_decimal_comma) {
             return Ok(Stamp {
                 lacks_unit: self.unit.is_none(),
                 ..Stamp::certain(Time::from_nanoseconds(nanoseconds))
@@ -108,17 +119,23 @@ impl Stamps {
     }
 
     /// The nanoseconds in a cell that is a plain number.
-    #[inline]
-    fn counted(&self, cell: Cell<'_>, has_decimal_comma: bool) -> Option<i128> {
+    #[inline(always)]
+    fn counted(&self, cell: &Cell<'_>, has_decimal_comma: bool) -> Option<i128> {
         let unit = self.unit.map_or(SECOND, |unit| unit.as_nanos() as i128);
-        let number = match cell {
-            Cell::Number(Number::Whole(whole), _) => return whole.checked_mul(unit),
+        match *cell {
+            Cell::Number(Number::Whole(whole), _) => whole.checked_mul(unit),
             // The error of such a double is far below a nanosecond, so rounding finds what was written.
             Cell::Number(Number::Real(real), text)
                 if text.len() < 16 && (real * unit as f64).abs() < 1e14 && unit < DAY =>
             {
-                return Some((real * unit as f64).round() as i64 as i128);
+                Some((real * unit as f64).round() as i64 as i128)
             }
+            _ => Self::counted_exactly(*cell, unit, has_decimal_comma),
+        }
+    }
+
+    fn counted_exactly(cell: Cell<'_>, unit: i128, has_decimal_comma: bool) -> Option<i128> {
+        let number = match cell {
             Cell::Number(..) | Cell::Json(_) => as_meant(&cell.text().replace(',', "."))?,
             Cell::Name(text) if has_decimal_comma => as_meant(&text.replace(',', "."))?,
             Cell::Name(text) => as_meant(text)?,

@@ -5,6 +5,7 @@
 //! ```
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::ScopedJoinHandle;
 
 /// Maps the items in order, on this thread and up to `jobs - 1` others.
 pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -15,6 +16,20 @@ pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + 
     };
     let helpers = jobs.min(items.len()).saturating_sub(1);
     Vec::from_iter(gather(helpers, worker, worker).map(|(_, result)| result))
+}
+
+/// Runs `own` on this thread and `other` beside it, or after it where the system refuses a thread.
+pub fn both<A, B: Send>(own: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, &other);
+        let first = own();
+        let second = thread.map_or_else(|_| other(), joined);
+        (first, second)
+    })
+}
+
+fn joined<R>(thread: ScopedJoinHandle<'_, R>) -> R {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Runs `own` on this thread and `helper` on up to so many others, and sorts their results by the key that each has.
@@ -28,9 +43,7 @@ pub fn gather<R: Send>(
         let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, &helper).ok();
         let threads = Vec::from_iter((0..helpers).map_while(spawn));
         let mut results = own();
-        for thread in threads {
-            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        results.extend(threads.into_iter().flat_map(joined));
         results
     });
     results.sort_unstable_by_key(|&(key, _)| key);

@@ -1,10 +1,8 @@
 //! Joins the claims of a run into an assurance case, so that a saved report can be evidence.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use certes_assurance::{self as assurance, Artifact, Case, Evidence, Label};
-use certes_base::Budget;
 use certes_report::{Claim, Level, Message, Report, Verdict};
 use certes_syntax::Diagnostic;
 use indexmap::IndexSet;
@@ -43,8 +41,8 @@ struct Section {
 
 impl Dossier {
     /// The file's own reader reports a failure.
-    pub(crate) fn add_input(&mut self, file: &Path, budget: &Budget) {
-        match Artifact::read_within(file, budget) {
+    pub(crate) fn add_artifact(&mut self, hashed: std::io::Result<Artifact>) {
+        match hashed {
             Ok(artifact) if self.current.inputs.contains(&artifact) => {}
             Ok(artifact) => self.current.inputs.push(artifact),
             Err(_) => self.current.unhashed_input = true,
@@ -87,12 +85,11 @@ impl Dossier {
                 shown.verdict.word()
             )));
         }
-        if basis.scope().constants().all(|(name, _)| name == "tick") {
-            let scope = self
-                .constants
-                .iter()
-                .fold(basis.scope().clone(), |scope, (name, value)| scope.with_constant(name, value));
-            basis = basis.with_scope(scope);
+        for (name, value) in &self.constants {
+            if basis.scope().constants().all(|(own, _)| own != name) {
+                let scope = basis.scope().clone().with_constant(name, value);
+                basis = basis.with_scope(scope);
+            }
         }
         if let (None, Some(file), Some(line)) = (basis.origin(), &self.current.subject, shown.line) {
             basis = basis.with_origin(format!("{file}:{line}"));

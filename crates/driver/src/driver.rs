@@ -369,9 +369,15 @@ fn ask<'a>(
 fn on_logs(command: Command, files: &[&Path], options: &Options, budget: &Budget) -> Report {
     run(command, files.iter().copied(), options, |options, findings| {
         let requirements = for_logs(options, options.log.are_in_time(files)?)?;
-        options.log.add_inputs(files, findings, budget);
-        let questions = ask(command, &requirements, options, findings)?;
-        let logs = Logs::read(files, &requirements, command == Command::Weaken, options, findings, budget);
+        let (questions, logs) =
+            findings.add_inputs_during(&options.log.inputs(files), budget, |findings| {
+                let questions = ask(command, &requirements, options, findings)?;
+                let is_weakening = command == Command::Weaken;
+                Ok::<_, Diagnostic>((
+                    questions,
+                    Logs::read(files, &requirements, is_weakening, options, findings, budget),
+                ))
+            })?;
         answer(&questions, logs, findings)
     })
 }

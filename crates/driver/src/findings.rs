@@ -1,10 +1,11 @@
 //! Gathers what the engines find into a report, whatever the input's language.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use certes_assurance::{self as assurance, Case, Profile, Scope};
+use certes_assurance::{self as assurance, Artifact, Case, Profile, Scope};
 use certes_base::Budget;
 use certes_model_check::system::{Certificate, Uncertified};
 use certes_model_check::{Stats, Vacuity, Verdict as Found};
@@ -15,6 +16,9 @@ use indexmap::IndexSet;
 
 use crate::certificate::Certifier;
 use crate::dossier::Dossier;
+
+/// So many bytes take some milliseconds to hash.
+const LARGE_INPUT: u64 = 4 << 20;
 
 /// Why a job has no answer.
 #[derive(Debug)]
@@ -77,7 +81,32 @@ impl Findings {
     /// Hashes a file that the claims depend on. Do so before reading it: an edit meanwhile then shows as stale.
     pub fn add_input(&mut self, file: &Path, budget: &Budget) {
         self.report.inputs.push(file.to_owned());
-        self.dossier.add_input(file, budget);
+        self.dossier.add_artifact(Artifact::read_within(file, budget));
+    }
+
+    /// Hashes files while `read` reads them, where they are large enough for a second thread to pay.
+    pub(crate) fn add_inputs_during<T>(
+        &mut self,
+        files: &[PathBuf],
+        budget: &Budget,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let stamp = |file: &PathBuf| fs::metadata(file).and_then(|own| Ok((own.len(), own.modified()?))).ok();
+        let stamps = Vec::from_iter(files.iter().map(stamp));
+        let bytes: u64 = stamps.iter().flatten().map(|(length, _)| length).sum();
+        if bytes < LARGE_INPUT || budget.jobs().get() == 1 {
+            files.iter().for_each(|file| self.add_input(file, budget));
+            return read(self);
+        }
+        let hash = || Vec::from_iter(files.iter().map(|file| Artifact::read_within(file, budget)));
+        let (found, hashes) = certes_base::parallel::both(|| read(self), hash);
+        self.report.inputs.extend_from_slice(files);
+        hashes.into_iter().for_each(|artifact| self.dossier.add_artifact(artifact));
+        // The two threads may have seen different bytes of a file that was edited meanwhile.
+        if files.iter().map(stamp).ne(stamps) {
+            self.note_unhashed_input();
+        }
+        found
     }
 
     /// Notes that the claims depend on files which are not known by name, so that none passes for fresh.

@@ -55,7 +55,7 @@ impl<'a> Log<'a> {
         let signals = given.signals.iter().map(pair).collect::<Option<Vec<_>>>();
         let signals = signals.ok_or_else(|| Diagnostic::error("write --signal as VARIABLE=SIGNAL"))?;
         let read = || {
-            given.add_inputs(&[self.path], job.findings, job.budget);
+            given.inputs(&[self.path]).iter().for_each(|file| job.findings.add_input(file, job.budget));
             let options = wanted
                 .with_trace_number(given.trace_number)
                 .with_dbc(given.dbc.clone())

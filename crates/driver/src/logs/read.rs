@@ -1,6 +1,6 @@
 //! Reads the signals that some requirements name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use certes_assurance::Scope;
@@ -12,7 +12,6 @@ use certes_report::Run;
 use certes_syntax::Diagnostic;
 
 use super::runs::{Held, Keyed};
-use crate::findings::Findings;
 use crate::options::LogOptions;
 use crate::requirement::Requirements;
 
@@ -87,12 +86,12 @@ impl LogOptions {
         Err(Diagnostic::error(conflict))
     }
 
-    /// Hashes all the files that these logs are read from.
-    pub(crate) fn add_inputs(&self, logs: &[&Path], findings: &mut Findings, budget: &Budget) {
+    /// All the files that these logs are read from.
+    pub(crate) fn inputs(&self, logs: &[&Path]) -> Vec<PathBuf> {
         // The reader reports a folder that is no bag.
         let files =
             logs.iter().flat_map(|log| log::files_of(log).unwrap_or_else(|_| vec![log.to_path_buf()]));
-        files.chain(self.dbc.clone()).for_each(|file| findings.add_input(&file, budget));
+        files.chain(self.dbc.clone()).collect()
     }
 
     /// Weakening may put a bound where none was written.

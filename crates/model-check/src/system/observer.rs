@@ -239,12 +239,17 @@ impl Observed {
         self.refresh();
     }
 
-    /// That the formula has been violated, with this width in its hole.
-    pub(crate) fn is_violated_at(&mut self, width: u64) -> Id {
+    /// That the hole has this width, which no step changes.
+    pub(crate) fn has_width(&mut self, width: u64) -> Id {
         let terms = &mut self.problem.system.terms;
         let width = terms.small(width.into(), Type::Int);
-        let is_this = self.width.map_or(TRUE, |own| terms.operation(Primitive::Eq, own.now, width));
-        terms.both(self.is_violated, is_this)
+        self.width.map_or(TRUE, |own| terms.operation(Primitive::Eq, own.now, width))
+    }
+
+    /// That the formula has been violated, with this width in its hole.
+    pub(crate) fn is_violated_at(&mut self, width: u64) -> Id {
+        let has_width = self.has_width(width);
+        self.problem.system.terms.both(self.is_violated, has_width)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Conjunctions of facts about one state, which IC3 blocks.
 
 use certes_smt_bridge::{BitOp, Op, Sort, Term};
-use num_traits::{Signed, Zero};
+use num_traits::{One, Signed, Zero};
 
 use super::encode::{Encoded, Encoder};
 use super::linear::{Constraint, Sum};
@@ -88,6 +88,23 @@ impl Cube {
     /// Whether it plainly has every state of the other.
     pub(super) fn covers(&self, other: &Self) -> bool {
         self.0.iter().all(|fact| other.0.iter().any(|known| known.implies(fact)))
+    }
+
+    /// By how much a state misses its inequalities in all, with one more for each other fact that it misses.
+    pub(super) fn distance(&self, state: &mut Point) -> Number {
+        let mut miss = |fact: &Fact| match &fact.bound {
+            _ if state.truth(&fact.term) == Some(true) => Number::zero(),
+            Some(bound) => state.sum(&bound.sum).unwrap_or_default().abs(),
+            None => Number::one(),
+        };
+        self.0.iter().map(&mut miss).sum()
+    }
+
+    /// Its states that meet a condition.
+    pub(super) fn with(&self, condition: Term) -> Self {
+        let mut cube = self.clone();
+        cube.add(Fact::plain(condition));
+        cube
     }
 
     pub(super) fn without(&self, dropped: &Term) -> Self {

@@ -1,7 +1,8 @@
 //! A system's expressions as a solver's terms, at any position of a run.
 //!
 //! Where every integer is bounded, each becomes a signed bit-vector that is just wide enough, which
-//! keeps the problem decidable and lets it mix freely with words. Otherwise all are integers.
+//! keeps the problem decidable and lets it mix freely with words. Otherwise all are integers. Words that only
+//! count, as timers do, can be integers too.
 
 use certes_smt_bridge::{BitOp, Op as Smt, Sort, SortError, Term, Value};
 use num_bigint::BigInt;
@@ -13,9 +14,20 @@ use crate::system::{Terms, Type};
 
 pub(super) type Encoded<T = Term> = Result<T, SortError>;
 
+/// The widest word that is ever written as an integer.
+const WIDEST_COUNTER: u32 = 64;
+
+/// Which whole numbers are bit-vectors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Vectors {
+    All,
+    Words,
+    None,
+}
+
 pub(super) struct Encoder<'a> {
     pub(super) terms: &'a Terms,
-    pub(super) uses_bits: bool,
+    pub(super) vectors: Vectors,
     known: FxHashMap<(Id, usize), Term>,
 }
 
@@ -54,11 +66,21 @@ impl<'a> Encoder<'a> {
     /// It can encode whatever lies under `roots`.
     pub(super) fn new(terms: &'a Terms, roots: impl IntoIterator<Item = Id>) -> Self {
         let nodes = terms.cone(roots, |_| false);
-        Self::with_bits(terms, Self::are_bounded(terms, 0..terms.variables.len(), &nodes))
+        let is_bounded = Self::are_bounded(terms, 0..terms.variables.len(), &nodes);
+        Self::with(terms, if is_bounded { Vectors::All } else { Vectors::Words })
     }
 
-    pub(super) fn with_bits(terms: &'a Terms, uses_bits: bool) -> Self {
-        Self { terms, uses_bits, known: FxHashMap::default() }
+    pub(super) fn with(terms: &'a Terms, vectors: Vectors) -> Self {
+        Self { terms, vectors, known: FxHashMap::default() }
+    }
+
+    /// Whether an expression is no word, or one that can be an integer since its bits do not matter.
+    pub(super) fn needs_no_bits(terms: &Terms, id: Id) -> bool {
+        use Primitive::{And, Or, Shl, Shr, Xor};
+        let Type::Word { width, .. } = terms.ty(id) else { return true };
+        let is_bitwise =
+            matches!(terms.node(id), Node::Not(_) | Node::Binary(And | Or | Xor | Shl | Shr, ..));
+        width <= WIDEST_COUNTER && !is_bitwise
     }
 
     /// Whether these variables and expressions can all be bit-vectors.
@@ -75,8 +97,8 @@ impl<'a> Encoder<'a> {
         match ty {
             Type::Bool => Ok(Sort::Bool),
             Type::Real => Ok(Sort::Real),
-            Type::Word { width, .. } => Sort::bit_vec(width),
-            _ if self.uses_bits => {
+            Type::Word { width, .. } if self.vectors != Vectors::None => Sort::bit_vec(width),
+            _ if self.vectors == Vectors::All => {
                 let magnitude = (bounds.high - origin(ty)).max(!(bounds.low - origin(ty))).max(0);
                 Sort::bit_vec(1 + i128::BITS - magnitude.leading_zeros())
             }
@@ -157,6 +179,10 @@ impl<'a> Encoder<'a> {
             Some(list) => Term::any(
                 list.iter().map(|&member| term.equals(&literal(member)?)).collect::<Encoded<Vec<_>>>()?,
             ),
+            None if let Some((least, size)) = span(members.ty).filter(|_| *term.sort() == Sort::Int) => {
+                let is_low = apply(Smt::Lt, &[&term, &Term::int(least.clone())])?;
+                is_low.not()?.and(&apply(Smt::Lt, &[&term, &Term::int(least + size)])?)
+            }
             None if members.ty == Type::Bool || members.ty.is_word() || !members.bounds.is_finite() => {
                 Ok(Term::bool(true))
             }
@@ -198,6 +224,7 @@ impl<'a> Encoder<'a> {
             Node::Next(variable) => self.variable(variable, position + 1),
             Node::Not(a) if ty == Type::Bool => of(a).not(),
             Node::Not(a) => bits(BitOp::Not, &[of(a)]),
+            Node::Cast(a) if ty.is_word() && sort == Sort::Int => wrapped(&fitted(a)?, ty, false),
             Node::Cast(a) | Node::Guard { value: a, .. } => fitted(a),
             Node::Ite(condition, a, b) => of(condition).ite(&fitted(a)?, &fitted(b)?),
             Node::Binary(Primitive::Lt, a, b) => Self::is_less(of(a), of(b), terms.ty(a)),
@@ -205,7 +232,9 @@ impl<'a> Encoder<'a> {
                 let right = if is_signed(ty) { BitOp::AShr } else { BitOp::LShr };
                 bits(if op == Primitive::Shl { BitOp::Shl } else { right }, &[of(a), &fitted(by)?])
             }
-            Node::Binary(op, a, b) if width(of(a)) == 0 => unbounded(op, of(a), of(b)),
+            Node::Binary(op, a, b) if width(of(a)) == 0 => {
+                wrapped(&unbounded(op, of(a), of(b))?, ty, matches!(op, Primitive::Add | Primitive::Sub))
+            }
             Node::Binary(op, a, b) => {
                 let own = if let Sort::BitVec { width: own, .. } = &sort { *own } else { 0 };
                 // The quotient of the least integer and -1 needs one more bit.
@@ -241,6 +270,27 @@ impl<'a> Encoder<'a> {
             }
         }
     }
+}
+
+/// The least value of a word, and how many it has.
+fn span(ty: Type) -> Option<(BigInt, BigInt)> {
+    let Type::Word { width, signed } = ty else { return None };
+    let size = BigInt::from(1) << width;
+    Some((if signed { -&size / 2 } else { BigInt::ZERO }, size))
+}
+
+/// An integer as a word has it, if the type is one. A sum `is_near`: at most one lap away, so it needs no remainder.
+fn wrapped(value: &Term, ty: Type, is_near: bool) -> Encoded {
+    let Some((least, size)) = span(ty) else { return Ok(value.clone()) };
+    let end = Term::int(&least + &size);
+    let least = Term::int(least);
+    let size = Term::int(size);
+    if !is_near {
+        let offset = apply(Smt::Mod, &[&apply(Smt::Sub, &[value, &least])?, &size])?;
+        return least.plus(&offset);
+    }
+    let unless_low = apply(Smt::Lt, &[value, &end])?.ite(value, &apply(Smt::Sub, &[value, &size])?)?;
+    apply(Smt::Lt, &[value, &least])?.ite(&value.plus(&size)?, &unless_low)
 }
 
 /// An operation on Booleans, integers or reals.

@@ -36,7 +36,10 @@ impl Member for Horn {
         if !round.limits.races || round.limits.effort == 0 || machine.states().is_empty() {
             return Ok(Turn::Spent);
         }
-        rest(if round.limits.horizon > 0 { HEAD_START_ON_A_DEADLINE } else { HEAD_START }, round);
+        rest(
+            if round.limits.horizon > 0 { HEAD_START_ON_A_DEADLINE + round.delay } else { HEAD_START },
+            round,
+        );
         if round.is_over.is_cancelled() {
             return Ok(Turn::Spent);
         }

@@ -249,7 +249,7 @@ impl Member for Frames {
         }
         round.teach(&mut self.stepper.line)?;
         let Some(cube) = self.obligations.last().cloned() else {
-            let Some(cube) = self.stepper.bad_cube(round.target, Self::frame(self.level))? else {
+            let Some(cube) = self.stepper.bad_cube(round.target, &[Self::frame(self.level)])? else {
                 return self.propagate(round);
             };
             self.obligations.push(cube);

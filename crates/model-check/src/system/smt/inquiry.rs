@@ -72,7 +72,7 @@ impl Inquiry {
             let all = picked.chain([if of_steps { problem.relations.step.fails } else { FALSE }]);
             Term::any(all.map(|id| machine.encode(terms, id)).collect::<Result<Vec<_>, _>>()?)
         };
-        Ok(Target { state: any(false)?, step: any(true)? })
+        Ok(Target::new(any(false)?, any(true)?))
     }
 
     pub(super) fn reach(&mut self, target: &Target, limits: Limits, budget: &Budget) -> Solved<Reach> {

@@ -4,7 +4,7 @@ use certes_base::Budget;
 use certes_lasso::Reason;
 use certes_smt_bridge::{self as smt, Session, Solver, SolverError, Sort, SortError, Status, Term};
 
-use super::encode::Encoder;
+use super::encode::{Encoder, Vectors};
 use crate::system::replay::{Problem, Row};
 use crate::system::terms::Id;
 
@@ -80,8 +80,11 @@ impl<'a> Link<'a> {
         let roots = goal.problem.roots().chain(goal.assumed.iter().chain(more).copied());
         let encoder = Encoder::new(&goal.problem.system.terms, roots);
         // Told the logic, solvers hand bit-vectors straight to their SAT cores.
-        let solver =
-            if encoder.uses_bits { goal.solver.clone().with_logic("QF_BV")? } else { goal.solver.clone() };
+        let solver = if encoder.vectors == Vectors::All {
+            goal.solver.clone().with_logic("QF_BV")?
+        } else {
+            goal.solver.clone()
+        };
         let mut session = Session::new(&solver);
         session.set_budget(goal.budget);
         let mut link = Self { goal, encoder, session };

@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drift::Drift;
-use super::encode::{Encoded, Encoder};
+use super::encode::{Encoded, Encoder, Vectors};
 use super::link::{Solved, switch};
 use super::projection::{Point, is_number};
 use crate::system::cone::Cone;
@@ -36,7 +36,7 @@ pub(super) struct Machine {
     pub(super) predicates: Vec<Term>,
     /// A Boolean that holds in the first state and in no other.
     pub(super) first: Option<Term>,
-    pub(super) uses_bits: bool,
+    pub(super) vectors: Vectors,
     pub(super) is_linear: bool,
     has_words: bool,
     /// A value for each of the system's variables, for where it makes no difference.
@@ -48,6 +48,28 @@ pub(super) struct Machine {
 pub(super) struct Target {
     pub(super) state: Term,
     pub(super) step: Term,
+    /// If it is one case of a wider target: that one, and a condition that picks the case and never changes in a run.
+    pub(super) case_of: Option<Box<(Target, Term)>>,
+}
+
+impl Target {
+    pub(super) fn new(state: Term, step: Term) -> Self {
+        Self { state, step, case_of: None }
+    }
+
+    /// The same where a condition holds, which must never change in a run.
+    pub(super) fn given(self, condition: Term) -> Encoded<Self> {
+        Ok(Self {
+            state: self.state.and(&condition)?,
+            step: self.step.and(&condition)?,
+            case_of: Some((self, condition).into()),
+        })
+    }
+
+    /// The widest target that it is a case of, and what picks that case.
+    pub(super) fn generalised(&self) -> (&Self, Term) {
+        self.case_of.as_deref().map_or((self, Term::bool(true)), |(wider, case)| (wider, case.clone()))
+    }
 }
 
 /// What a machine is made for.
@@ -59,7 +81,8 @@ pub(super) struct Outline<'a> {
     pub(super) assumed: &'a [Id],
     /// Whether each of those counts only under `switch("assumed", position)`.
     pub(super) has_switches: bool,
-    /// Whether bounded integers are to be integers, and not bit-vectors. Beside words that would be slow.
+    /// Whether bounded integers are to be integers, and not bit-vectors. Beside words that would be slow, so
+    /// they are only if the words can be too.
     pub(super) prefers_integers: bool,
 }
 
@@ -91,9 +114,16 @@ impl Machine {
         let nodes = terms.cone(roots.iter().copied(), |_| false);
         let is_word = |variable: usize| terms.variables[variable].members.ty.is_word();
         let has_words = nodes.iter().any(|&id| terms.ty(id).is_word()) || cone.variables().any(is_word);
-        let uses_bits =
-            (has_words || !outline.prefers_integers) && Encoder::are_bounded(terms, cone.variables(), &nodes);
-        let mut encoder = Encoder::with_bits(terms, uses_bits);
+        let is_linear = nodes.iter().all(|&id| is_linear(terms, id));
+        let only_counts = is_linear && nodes.iter().all(|&id| Encoder::needs_no_bits(terms, id));
+        let vectors = if outline.prefers_integers && (only_counts || !has_words) {
+            Vectors::None
+        } else if Encoder::are_bounded(terms, cone.variables(), &nodes) {
+            Vectors::All
+        } else {
+            Vectors::Words
+        };
+        let mut encoder = Encoder::with(terms, vectors);
 
         let mut variables =
             Vec::from_iter(cone.variables().map(|variable| (variable, terms.variables[variable].members.ty)));
@@ -184,7 +214,7 @@ impl Machine {
                 .collect::<Encoded<_>>()?,
             domain: Term::all(domain)?,
             step: Term::all(step.into_iter().chain([constraints.clone()]))?,
-            is_linear: nodes.iter().all(|&id| is_linear(terms, id)),
+            is_linear,
             has_words,
             blank: blank.map(|value| BigInt::from(value).into()).collect(),
             cone,
@@ -194,7 +224,7 @@ impl Machine {
             definitions,
             constraints,
             first,
-            uses_bits,
+            vectors,
         })
     }
 
@@ -203,23 +233,29 @@ impl Machine {
         let solver = solver.clone();
         Ok(match solver.profile() {
             // Told the logic, solvers hand bit-vectors straight to their SAT cores.
-            _ if self.uses_bits => solver.with_logic("QF_BV")?,
+            _ if self.uses_bits() => solver.with_logic("QF_BV")?,
             _ if !self.is_arithmetic() => solver,
             // Its older simplex is the quicker on many small queries.
             Profile::Z3 => solver.with_option("smt.arith.solver", "2")?,
-            Profile::Cvc5 => solver.with_logic("QF_LIRA")?,
+            // It would simplify all assertions again before each query.
+            Profile::Cvc5 => solver.with_option("simplification", "none")?.with_logic("QF_LIRA")?,
             _ => solver,
         })
     }
 
+    /// Whether every number is a bit-vector.
+    pub(super) fn uses_bits(&self) -> bool {
+        self.vectors == Vectors::All
+    }
+
     /// Whether it has only Booleans and linear arithmetic.
     pub(super) fn is_arithmetic(&self) -> bool {
-        self.is_linear && !self.uses_bits && !self.has_words
+        self.is_linear && !self.uses_bits() && !self.has_words
     }
 
     /// An expression that lies under its roots.
     pub(super) fn encode(&self, terms: &Terms, id: Id) -> Encoded {
-        Encoder::with_bits(terms, self.uses_bits).at(id, 0)
+        Encoder::with(terms, self.vectors).at(id, 0)
     }
 
     pub(super) fn states(&self) -> &[Term] {

@@ -117,7 +117,7 @@ impl Ranking {
     /// Whether the functions so far are enough.
     pub(super) fn check(&mut self, limits: Limits, budget: &Budget) -> Solved<Ranked> {
         let is_unranked = self.has_returned.and(&Term::any(self.falls.iter().cloned())?.not()?)?;
-        let target = Target { state: self.plain.state.or(&is_unranked)?, step: self.plain.step.clone() };
+        let target = Target::new(self.plain.state.or(&is_unranked)?, self.plain.step.clone());
         let Reach::By(rows) = self.inquiry.reach(&target, limits, budget)? else { return Ok(Ranked::Always) };
         let mut end = self.inquiry.machine.point(&rows[rows.len() - 1..])?;
         let saved =

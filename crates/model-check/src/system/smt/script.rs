@@ -21,6 +21,11 @@ use crate::system::terms::{FIRST_SYMBOL, Id, Number};
 /// How many bits count the positions of a stretch of a run.
 const POSITION_BITS: u32 = 64;
 
+/// Z3 4.8.12 takes time exponential in the conditionals of a definition, unless they stand under a quantifier. So a
+/// relation with more than these gets one that binds nothing.
+const MOST_BARE_CONDITIONALS: usize = 6;
+const IDLE_QUANTIFIER: &str = "(exists ((unused Bool))";
+
 pub(super) struct Script {
     machine: Arc<Machine>,
     /// Those of the machine's variables.
@@ -80,7 +85,7 @@ impl Script {
         steps: usize,
     ) -> Solved<Self> {
         let terms = &problem.system.terms;
-        let mut encoder = Encoder::with_bits(terms, machine.uses_bits);
+        let mut encoder = Encoder::with(terms, machine.vectors);
         let mut relation = |is_step: bool, is_own: bool| -> Encoded {
             let relation = if is_step { &problem.relations.step } else { &problem.relations.start };
             let is_picked = |variable: usize| machine.cone.contains(variable) && (variable < own) == is_own;
@@ -203,12 +208,11 @@ impl Script {
         };
         let mut spelt = |term: &Term| renaming.apply(term).to_string();
         for (name, relation) in &self.relations {
-            define(
-                name,
-                None,
-                if name.ends_with("start") { Arity::State } else { Arity::Step },
-                spelt(relation),
-            );
+            let mut body = spelt(relation);
+            if body.matches("(ite ").count() > MOST_BARE_CONDITIONALS {
+                body = format!("{IDLE_QUANTIFIER} {body})");
+            }
+            define(name, None, if name.ends_with("start") { Arity::State } else { Arity::Step }, body);
         }
         for (name, arity) in [("start", Arity::State), ("step", Arity::Step)] {
             let parts =
@@ -237,7 +241,11 @@ impl Script {
     }
 
     fn check(&self, claim: &str, definitions: &str, unknowns: &[Term], denial: &str) -> String {
-        let logic = if self.machine.uses_bits { "QF_BV" } else { "ALL" };
+        let logic = match self.machine.uses_bits() {
+            true if definitions.contains(IDLE_QUANTIFIER) => "BV",
+            true => "QF_BV",
+            false => "ALL",
+        };
         let mut text = format!("; Check: {claim}.\n(set-logic {logic})\n{definitions}");
         for unknown in unknowns {
             let _ = writeln!(text, "(declare-const {} {})", symbol(unknown), unknown.sort());
@@ -319,9 +327,9 @@ impl Script {
     }
 
     fn run(&self, definitions: &str, run: &Legs, width: Option<u64>) -> Encoded<String> {
-        let sort = if self.machine.uses_bits { Sort::bit_vec(POSITION_BITS)? } else { Sort::Int };
+        let sort = if self.machine.uses_bits() { Sort::bit_vec(POSITION_BITS)? } else { Sort::Int };
         let offset = Term::var("stretch@offset", sort.clone());
-        let add = if self.machine.uses_bits { Op::Bits(BitOp::Add) } else { Op::Add };
+        let add = if self.machine.uses_bits() { Op::Bits(BitOp::Add) } else { Op::Add };
         let later = Term::apply(add, [offset.clone(), count(1, &sort)?])?;
         let mut facts = Vec::new();
         let mut last: Option<Vec<Term>> = None;

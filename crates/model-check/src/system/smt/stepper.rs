@@ -55,10 +55,10 @@ impl Stepper {
         Ok(Cube::new(piece, &mut point, &machine)?)
     }
 
-    /// Bad states, one of which meets a condition.
-    pub(super) fn bad_cube(&mut self, target: &Target, condition: Term) -> Solved<Option<Cube>> {
+    /// Bad states, one of which meets some conditions.
+    pub(super) fn bad_cube(&mut self, target: &Target, conditions: &[Term]) -> Solved<Option<Cube>> {
         let is_bad = self.line.is_bad(target, 0)?;
-        if !self.line.is_satisfiable(&[condition, is_bad])? {
+        if !self.line.is_satisfiable(&[conditions, &[is_bad]].concat())? {
             return Ok(None);
         }
         let conditions = match self.line.holds(&target.state)? {
@@ -68,10 +68,10 @@ impl Stepper {
         self.cube_of_model(conditions).map(Some)
     }
 
-    /// States that step into a cube, one of which meets a condition.
-    pub(super) fn predecessor(&mut self, cube: &Cube, condition: Term) -> Solved<Option<Cube>> {
+    /// States that step into a cube, one of which meets some conditions.
+    pub(super) fn predecessor(&mut self, cube: &Cube, conditions: &[Term]) -> Solved<Option<Cube>> {
         let mut asked = self.in_next_state(cube);
-        asked.extend([takes(0), condition]);
+        asked.extend(conditions.iter().cloned().chain([takes(0)]));
         self.line.is_satisfiable(&asked)?.then(|| self.predecessor_in_model(cube)).transpose()
     }
 

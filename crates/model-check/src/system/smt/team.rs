@@ -3,7 +3,7 @@
 //! The members outlive a question. What they have learnt is about the machine and not about the target, so the next
 //! question starts from there.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,9 @@ const MOST_DELAYED_STEPS: usize = 200;
 /// Another deadline is likely to follow, so the losers get this long to finish a query and keep their processes.
 const GRACE: Duration = Duration::from_millis(80);
 
+/// On the next deadline the unrollings wait this many times as long as the longest so far has taken.
+const LEAD: u32 = 2;
+
 /// How hard to try.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
@@ -62,6 +65,9 @@ pub(super) struct Round<'a> {
     lemmas: &'a Mutex<Vec<Term>>,
     /// No run is bad before this position.
     cleared: AtomicUsize,
+    /// How long the members that are a poor bet on a deadline wait before they join a race.
+    pub(super) delay: Duration,
+    is_won_without_unrolling: AtomicBool,
 }
 
 pub(super) enum Ending {
@@ -110,6 +116,8 @@ pub(super) struct Team {
     others: Vec<Box<dyn Member>>,
     /// No run is bad before this position, for the latest question.
     pub(super) cleared: usize,
+    /// The longest that a deadline has taken which was not settled by unrolling.
+    longest_without_unrolling: Duration,
 }
 
 impl Round<'_> {
@@ -147,6 +155,7 @@ impl Team {
             induction: Induction::new(Line::new(machine, solver, budget)?),
             others: Vec::new(),
             cleared: 0,
+            longest_without_unrolling: Duration::ZERO,
         })
     }
 
@@ -156,7 +165,9 @@ impl Team {
     }
 
     pub(super) fn solve(&mut self, target: &Target, limits: Limits, budget: &Budget) -> Solved<Ending> {
-        let Self { machine, solver, lemmas, induction, others, cleared } = self;
+        let Self { machine, solver, lemmas, induction, others, cleared, longest_without_unrolling } = self;
+        let began = Instant::now();
+        let least_delay = DELAY_PER_STEP * limits.horizon.min(MOST_DELAYED_STEPS) as u32;
         let round = Round {
             target,
             limits,
@@ -165,6 +176,12 @@ impl Team {
             is_abandoned: CancelToken::new(),
             lemmas,
             cleared: 0.into(),
+            delay: if limits.horizon > 0 {
+                least_delay + *longest_without_unrolling * LEAD
+            } else {
+                Duration::ZERO
+            },
+            is_won_without_unrolling: false.into(),
         };
         let mut work = || {
             induction.aim(&round);
@@ -177,7 +194,7 @@ impl Team {
                 let line = || Line::new(machine, solver, budget);
                 others.push(Box::new(Bounded::new(line()?)?));
                 others.push(Box::new(Frames::new(line()?)?));
-                if !machine.uses_bits {
+                if !machine.uses_bits() {
                     others.push(Box::new(Backward::new(line()?)?));
                     others.push(Box::new(Templates::new(line()?)?));
                 }
@@ -192,6 +209,9 @@ impl Team {
         };
         let ending = work();
         *cleared = round.cleared();
+        if limits.horizon > 0 && round.is_won_without_unrolling.into_inner() {
+            *longest_without_unrolling = began.elapsed().max(*longest_without_unrolling);
+        }
         ending
     }
 }
@@ -240,7 +260,7 @@ fn race(members: Vec<&mut dyn Member>, round: &Round<'_>) -> Solved<Ending> {
     let active = AtomicUsize::new(members.len());
     let run = |member: &mut dyn Member| {
         if member.unrolls() || member.makes_room(true) {
-            rest(DELAY_PER_STEP * round.limits.horizon.min(MOST_DELAYED_STEPS) as u32, round);
+            rest(round.delay, round);
         }
         let mut began = Instant::now();
         let ended = loop {
@@ -263,6 +283,7 @@ fn race(members: Vec<&mut dyn Member>, round: &Round<'_>) -> Solved<Ending> {
         active.fetch_sub(1, SeqCst);
         if matches!(ended, Ok(Some(_))) {
             round.is_over.cancel();
+            round.is_won_without_unrolling.fetch_or(!member.unrolls() && !member.makes_room(true), SeqCst);
             let won = Instant::now();
             while round.limits.horizon > 0 && active.load(SeqCst) > 0 && won.elapsed() < GRACE {
                 std::thread::sleep(NAP);

@@ -246,9 +246,12 @@ impl Session<'_> {
     }
 
     fn reach(&mut self, deadline: &mut Deadline, width: u64, limits: Limits) -> Done<Reach> {
-        let breaches = [deadline.observed.is_violated_at(width), deadline.observed.atom_fails];
-        let target = Inquiry::target(&deadline.inquiry.machine, &deadline.observed.problem, &breaches)?;
-        Ok(deadline.inquiry.reach(&target, limits, self.budget)?)
+        let Deadline { observed, inquiry, .. } = deadline;
+        let has_width = observed.has_width(width);
+        let has_width = inquiry.machine.encode(&observed.problem.system.terms, has_width)?;
+        let breaches = [observed.is_violated, observed.atom_fails];
+        let target = Inquiry::target(&inquiry.machine, &observed.problem, &breaches)?.given(has_width)?;
+        Ok(inquiry.reach(&target, limits, self.budget)?)
     }
 
     fn at_width(

@@ -15,7 +15,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from recordings import logs, monitors, recordings, reelay
+from lustre_table import lustre
+from recordings import logs, monitors, recordings
 from timer_tables import engines, timer_families, timer_peers, timers
 from timing import ROOT, Cost, certes, median, once, saying, seconds, table
 
@@ -58,8 +59,6 @@ def traces(_: Given) -> str:
         ("weaken `G(p -> F(q & F[0,5] r))` on a lasso of 10^6 steps", seconds(short), ""),
         ("the same on 10^7 steps", seconds(long), f"{long / short:.1f} times 10^6 steps"),
         ("an interval of width 10^6, on 10^7 steps", seconds(wide), f"width 10: {seconds(narrow)}"),
-        ("read a CSV log of 10^6 rows and judge `G(q -> O[0,100] p)`", seconds(found["trace/read and judge a log"]),
-         f"`reelay`, with its rows in memory: {seconds(reelay())}"),
         ("`eval` of ten requirements on a CSV log of 10^7 rows", f"{seconds(log.cpu)}, {log.megabytes:.0f} MB",
          "its ten signals are 25 MB of bits"),
         ("weaken on [a model](../benches/models/conveyor.smv) of 502,500 states", seconds(found["conveyor/auto"]),
@@ -169,26 +168,31 @@ def assurance(_: Given) -> str:
     return table(("Claims", "Build", "Judge", "Searching beneath each claim"), *rows)
 
 
-OWN: list[Callable[[Given], str]] = [traces, logs, recordings, monitors, timer_families, rust_models,
-                                     programs, controllers, assurance]
-ON_CORPUS: list[Callable[[Given], str]] = [weakening, timers, timer_peers, engines, smv, tla, heyvl]
+# Each table, with the folder that it needs.
+TABLES: dict[Callable[[Given], str], str | None] = {
+    **dict.fromkeys([traces, logs, recordings, monitors, timer_families, rust_models, programs, controllers, assurance]),
+    **dict.fromkeys([weakening, timers, timer_peers, engines, smv, tla, heyvl], "corpus"),
+    lustre: "kind2-benchmarks",
+}
 
 
 def main() -> None:
-    tables = {each.__name__: each for each in OWN + ON_CORPUS}
+    tables = {each.__name__: each for each in TABLES}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=tables, help="measure this table alone; may be repeated")
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
     for name, what in [("corpus", "the folder of the corpus"), ("nusmv", "NuSMV's program"), ("tlc", "tla2tools.jar"),
                        ("c2po", "R2U2's compiler, c2po.py"), ("caesar", "Caesar's program"),
-                       ("tchecker", "TChecker's tck-reach"),
+                       ("tchecker", "TChecker's tck-reach"), ("jkind", "JKind's program"),
+                       ("kind2-benchmarks", "a checkout of Kind 2's benchmarks"),
                        ("cegiw", "CEGIW's checkout, with its .venv")]:
         parser.add_argument(f"--{name}", type=lambda path: Path(path).resolve(), metavar="PATH", help=what)
     given, page = parser.parse_args(), ROOT / "docs/performance.md"
     subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=ROOT, check=True)
     for name in given.only or tables:
-        if tables[name] in ON_CORPUS and not given.corpus:
-            print(f"{name}: left out, since it needs --corpus\n")
+        needed = TABLES[tables[name]]
+        if needed and not vars(given)[needed.replace("-", "_")]:
+            print(f"{name}: left out, since it needs --{needed}\n")
             continue
         text = tables[name](given)
         print(f"{name}:\n{text}", flush=True)

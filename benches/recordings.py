@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,9 +20,20 @@ def with_packages(folder: str, *packages: str) -> list[str | Path]:
     return ["env", f"PYTHONPATH={folder}", sys.executable]
 
 
-def reelay() -> float:
+def reelay(log: Path, width: int) -> float:
+    """Its time for `G(q -> O[0,width] p)`, in nanoseconds if the log has times and otherwise in steps."""
     with tempfile.TemporaryDirectory() as folder:
-        return float(once([*with_packages(folder, "reelay"), ROOT / "benches/reelay_peer.py"]).output.split()[0])
+        command: list[str | Path] = [*with_packages(folder, "reelay"), ROOT / "benches/reelay_peer.py", log, str(width)]
+        return statistics.median(float(once(command).output) for _ in range(3))
+
+
+def write_steps(path: Path) -> Path:
+    """A million rows with no times. A child's peak memory is at least this script's, so they are never all held."""
+    rng = random.Random(1)
+    with path.open("w", encoding="utf-8") as file:
+        file.write("p,q\n1,0\n")
+        file.writelines(f"{rng.random() < 0.25:d},{rng.random() < 0.02:d}\n" for _ in range(MILLION - 1))
+    return path
 
 
 def write_log(path: Path, rows: int, span: int, padding: int = 0) -> Path:
@@ -49,10 +61,11 @@ def logs(_: argparse.Namespace) -> str:
         short, long = weaken("a.csv", million, second), weaken("a.csv", million, year)
         tenfold, lines = weaken("a.csv", 10 * million, 10 * second), weaken("a.jsonl", 10 * million, 10 * second)
         plain, padded = weaken("a.jsonl", million, second), weaken("a.jsonl", million, second, padding=500)
-        # reelay's requirement, with a row every microsecond on average.
-        log = write_log(Path(folder, "a.csv"), million, second)
-        judged = certes("eval", "--trace", log, "--time", "time_ns", "--mtl", "G(q -> O[0,100us] p)", runs=7)
-    theirs = reelay()
+        # A row every microsecond on average.
+        log, steps = write_log(Path(folder, "a.csv"), million, second), write_steps(Path(folder, "steps.csv"))
+        timed = certes("eval", "--trace", log, "--time", "time_ns", "--mtl", "G(q -> O[0,100us] p)", runs=7)
+        counted = certes("eval", "--trace", steps, "--mtl", "G(q -> O[0,100] p)", runs=7)
+        dense, discrete = reelay(log, 100_000), reelay(steps, 100)
     return table(
         ("Job", "Time", "Memory", "Beside"),
         ("weaken on a CSV of 10^6 rows that span a second", seconds(short.cpu), f"{short.megabytes:.0f} MB", ""),
@@ -61,19 +74,17 @@ def logs(_: argparse.Namespace) -> str:
         ("those as JSON Lines", seconds(lines.cpu), f"{lines.megabytes:.0f} MB", f"{lines.cpu / tenfold.cpu:.1f} times the CSV"),
         ("10^6 rows of JSON Lines with 500 MB of other text", seconds(padded.cpu), f"{padded.megabytes:.0f} MB",
          f"without it: {plain.megabytes:.0f} MB"),
-        ("judge `G(q -> O[0,100us] p)` on the first CSV", seconds(judged.cpu), f"{judged.megabytes:.0f} MB",
-         f"`reelay`, in steps and with its rows in memory, takes {theirs / judged.cpu:.1f} times as long"),
+        ("judge `G(q -> O[0,100us] p)` on the first CSV", seconds(timed.cpu), f"{timed.megabytes:.0f} MB",
+         f"`reelay` in dense time: {seconds(dense)}, {dense / timed.cpu:.1f} times as long"),
+        ("judge `G(q -> O[0,100] p)` on 10^6 rows with no times", seconds(counted.cpu), f"{counted.megabytes:.0f} MB",
+         f"`reelay` in steps: {seconds(discrete)}, {discrete / counted.cpu:.1f} times as long"),
     )
 
 
-def piped(rows: int, folder: str) -> Cost:
-    """`certes monitor` on so many million steps. The cost includes that of `cat`."""
-    rng, million = random.Random(1), Path(folder, "million.csv")
-    # A child's peak memory is at least this script's, so the rows are never all held.
-    with million.open("w", encoding="utf-8") as file:
-        file.writelines(f"{rng.random() < 0.25:d},{rng.random() < 0.02:d}\n" for _ in range(MILLION))
-    script = '{ echo p,q; for _ in $(seq "$1"); do cat "$2"; done; } | "$0" monitor --mtl "G(q -> O[0,100] p)"'
-    return saying(median(["sh", "-c", script, CERTES, str(rows), million], 5 if rows == 1 else 1), "holds")
+def piped(steps: Path, repeats: int) -> Cost:
+    """`certes monitor` on the rows of a file, so many times over. The cost includes that of `tail`."""
+    script = '{ echo p,q; for _ in $(seq "$1"); do tail -n +2 "$2"; done; } | "$0" monitor --mtl "G(q -> O[0,100] p)"'
+    return saying(median(["sh", "-c", script, CERTES, str(repeats), steps], 5 if repeats == 1 else 1), "holds")
 
 
 def beside_r2u2(c2po: Path, body: str, folder: str) -> tuple[str, str, str]:
@@ -89,7 +100,8 @@ def beside_r2u2(c2po: Path, body: str, folder: str) -> tuple[str, str, str]:
 def monitors(given: argparse.Namespace) -> str:
     bodies = ["p -> F[0,100] q", "q -> O[0,100] p", "q -> (p U[5,200] G[0,3] p)"] if given.c2po else []
     with tempfile.TemporaryDirectory() as folder:
-        short, long, theirs = piped(1, folder), piped(100, folder), reelay()
+        steps = write_steps(Path(folder, "steps.csv"))
+        short, long, theirs = piped(steps, 1), piped(steps, 100), reelay(steps, 100)
         return table(
             ("Job", "Certes", "Beside"),
             ("`certes monitor` on 10^6 rows of CSV, with `G(q -> O[0,100] p)`", f"{seconds(short.cpu)}, {short.megabytes:.0f} MB",
@@ -117,7 +129,8 @@ def recordings(_: argparse.Namespace) -> str:
         few, many = (requests(Path(folder, "a.csv"), count) for count in (MILLION // 10, MILLION))
         return table(
             ("Job", "Time", "Memory", "Beside"),
-            (f"weaken on two signals of an MCAP of {bag.stat().st_size / 1e9:.1f} GB", seconds(ours.cpu), f"{ours.megabytes:.0f} MB",
-             f"`mcap-ros2-support`, on those two topics: {seconds(theirs.cpu)}"),
+            (f"weaken on two signals of an MCAP of {bag.stat().st_size / 1e9:.1f} GB",
+             f"{seconds(ours.clock)} by the clock, {seconds(ours.cpu)} of CPU", f"{ours.megabytes:.0f} MB",
+             f"`mcap-ros2-support`, on those two topics: {seconds(theirs.clock)}, {theirs.clock / ours.clock:.0f} times as long"),
             ("weaken `--per` 10^6 identifiers", seconds(many.cpu), f"{many.megabytes:.0f} MB", f"10^5: {seconds(few.cpu)}"),
         )

@@ -1,23 +1,31 @@
-"""Times reelay on the requirement of the `read and judge a log` benchmark, with its rows in memory."""
+"""Times reelay on a CSV log, with its rows already in memory.
 
-import random
+A log with a column `time_ns` goes to its dense monitor, and any other to its discrete one.
+"""
+
+import csv
+import sys
 import time
 
 import reelay  # type: ignore[import-not-found]
 
-ROWS = 1_000_000
-
 
 def main() -> None:
-    rng = random.Random(1)
-    rows = [{"p": rng.random() < 0.25, "q": rng.random() < 0.02} for _ in range(ROWS)]
-    monitor = reelay.discrete_timed_monitor(
-        pattern="historically({q} implies once[0:100]({p}))", semantics="boolean", condense=True
-    )
+    path, width = sys.argv[1:]
+    with open(path, encoding="utf-8", newline="") as file:
+        rows: list[dict[str, float]] = [
+            {"p": row["p"] == "1", "q": row["q"] == "1"} | ({"time": float(row["time_ns"])} if "time_ns" in row else {})
+            for row in csv.DictReader(file)
+        ]
+    pattern = f"historically({{q}} implies once[0:{width}]({{p}}))"
+    if "time" in rows[0]:
+        monitor = reelay.dense_timed_monitor(pattern=pattern, semantics="boolean")
+    else:
+        monitor = reelay.discrete_timed_monitor(pattern=pattern, semantics="boolean", condense=True)
     started = time.process_time()
     for row in rows:
         monitor.update(row)
-    print(f"{time.process_time() - started:.2f} s for {ROWS} steps")
+    print(time.process_time() - started)
 
 
 if __name__ == "__main__":

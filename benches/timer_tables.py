@@ -137,7 +137,7 @@ def suites(given: Given) -> Iterator[tuple[str, str, Path, Command]]:
 
 
 def engines(given: Given) -> str:
-    """An engine that takes longer than `auto` is stopped there, since it is not what `auto` is measured against."""
+    """By the clock. An engine that takes longer than `auto` is stopped there, since `auto` is not measured against it."""
     found: dict[str, list[tuple[Cost, Cost, str]]] = {}
     for suite, name, folder, arguments in suites(given):
         command = [CERTES, *arguments, "--json"]
@@ -148,12 +148,13 @@ def engines(given: Given) -> str:
             # A model with no property only has its states counted, which not every engine does.
             is_done = report["stats"].get("complete") and (report["claims"] or "distinct_states" in report["stats"])
             if is_done and report["verdict"] == json.loads(auto.output)["verdict"]:
-                best = min(best, alone, key=lambda cost: cost.cpu)
+                best = min(best, alone, key=lambda cost: cost.clock)
         found.setdefault(suite, []).append((auto, best, Path(name).stem))
-    rows = [["Suite", "Cases", "`auto`", "The best engine for each", "Over three times that and 20 ms"]]
+    rows = [["Suite", "Cases", "`auto`", "The best engine for each", "CPU time of `auto`", "Over three times the best and 20 ms"]]
     for suite, cases in found.items():
-        totals = sum(auto.cpu for auto, _, _ in cases), sum(best.cpu for _, best, _ in cases)
-        slow = [f"`{name}`: {seconds(auto.cpu)} against {seconds(best.cpu)}"
-                for auto, best, name in cases if auto.cpu > 3 * best.cpu + 0.02]
-        rows.append([f"`{suite}`", str(len(cases)), *map(seconds, totals), "; ".join(slow) or "none"])
+        totals = sum(auto.clock for auto, _, _ in cases), sum(best.clock for _, best, _ in cases)
+        slow = [f"`{name}`: {seconds(auto.clock)} against {seconds(best.clock)}"
+                for auto, best, name in cases if auto.clock > 3 * best.clock + 0.02]
+        cpu = sum(auto.cpu for auto, _, _ in cases)
+        rows.append([f"`{suite}`", str(len(cases)), *map(seconds, (*totals, cpu)), "; ".join(slow) or "none"])
     return table(*rows)

@@ -4,13 +4,11 @@
 //! linear in the first, and should not depend on the second.
 
 use std::hint::black_box;
-use std::io::Write;
 use std::time::Duration;
 
 use certes_lang_smv::model_check::system::EngineKind;
 use certes_lang_smv::{Model, Source};
 use certes_lasso::mtl::{Atom, Context, Formula, Interval, parse};
-use certes_lasso::read::{self, Request};
 use certes_lasso::{Budget, Outcome, Trace};
 use criterion::{Bencher, BenchmarkId, Criterion, SamplingMode, Throughput};
 
@@ -66,20 +64,6 @@ fn traces(criterion: &mut Criterion) {
             in_cpu_time(bench, || trace.weaken(black_box(&context)))
         });
     }
-
-    let (formula, rows) = (parse("G(q -> O[0,100] p)").expect("it is a formula"), 1_000_000);
-    let mut file = b"p,q\n".to_vec();
-    (0..rows).for_each(|row| {
-        writeln!(file, "{},{}", u8::from(pulse(1, 4, row)), u8::from(pulse(2, 50, row)))
-            .expect("memory takes it")
-    });
-    group.throughput(Throughput::Elements(rows as u64)).bench_function("read and judge a log", |bench| {
-        in_cpu_time(bench, || {
-            let reading = read::csv(&file[..], &Request::new(formula.atoms()), &Default::default())
-                .expect("it is a table");
-            reading.trace.mark(&formula).map(|marking| marking.verdict())
-        });
-    });
 }
 
 fn models(criterion: &mut Criterion) {

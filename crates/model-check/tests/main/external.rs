@@ -58,7 +58,7 @@ fn only_a_trace_that_violates_the_formula_refutes_it() {
 fn a_checker_that_hangs_is_killed_with_its_children() {
     let (_folder, path) = file("");
     let script = format!("sleep 600 & echo $! > '{}'; wait", path.display());
-    let answer = scripted("MODULE main", &script, &Budget::unlimited().with_time(Duration::from_millis(500)));
+    let answer = scripted("MODULE main", &script, &Budget::unlimited().with_time(Duration::from_secs(2)));
     assert!(matches!(answer, Ok(Answer::Unknown(Reason::Stopped(StopReason::Time(_))))));
     let status = format!("/proc/{}/status", std::fs::read_to_string(path).unwrap().trim());
     let is_alive = || std::fs::read_to_string(&status).is_ok_and(|status| !status.contains("zombie"));

@@ -1,9 +1,9 @@
 """Uses each crate as an outsider would: in projects outside the checkout.
 
-It tests the last commit. Each README's example must compile against its package, and the command is installed from a
-git URL and weakens a bound.
+It tests the last commit. Each README's example must compile against its package, and one from a git URL too.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -53,6 +53,9 @@ def unpack(crates: list[Crate], folder: Path) -> dict[str, Path]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--install", action="store_true", help="also install the command from git, which takes minutes")
+    is_installed = parser.parse_args().install
     crates = published()
     libraries = [crate for crate in crates if crate.is_library]
     with tempfile.TemporaryDirectory() as by_git, tempfile.TemporaryDirectory() as by_package:
@@ -64,10 +67,11 @@ def main() -> None:
         git = ["--git", ROOT.as_uri(), "--rev", commit]
         for crate in libraries:
             check_readme(crate, Path(by_package), ["--path", str(places[crate.name])])
-        # The command takes every library from git, so one that is added by itself is enough.
         check_readme(libraries[0], Path(by_git), git)
-        run_command(Path(by_git), [*git, "certes"])
-    print(f"{len(libraries)} libraries work from their packages, and the command from git")
+        print(f"{len(libraries)} libraries compile from their packages, and one from git")
+        if is_installed:
+            run_command(Path(by_git), [*git, "certes"])
+            print("the command works from git")
 
 
 if __name__ == "__main__":

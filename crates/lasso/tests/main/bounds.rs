@@ -43,7 +43,9 @@ fn several_runs_give_the_bound_that_covers_them_all() {
 #[test]
 fn the_front_equals_brute_force() {
     let mut traded = 0;
-    for (mut rng, count) in seeds(6000).zip([2, 2, 2, 3].into_iter().cycle()) {
+    // Brute force over three bounds costs 25 times as much as over two.
+    let counts = std::iter::repeat_n(2, 23).chain([3]);
+    for (mut rng, count) in seeds(6000).zip(counts.cycle()) {
         let (bounds, word) = (bounds(&mut rng, 3, count), Word::any(&mut rng, 8));
         let bounds = Vec::from_iter(bounds.iter().enumerate().map(|(index, bound)| {
             // Deadlines start at their strongest, so that most have to move.

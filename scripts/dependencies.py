@@ -20,7 +20,7 @@ ALLOWED = {
     "lang-heyvl": "syntax expectation",
     "lang-logika": "syntax vcgen",
     "lang-lustre": "syntax model-check",
-    "lang-requirements": "syntax mtl-core",
+    "lang-requirements": "syntax mtl-core model-check?",
     "lang-scan": "syntax controller",
     "lang-smv": "syntax model-check",
     "lang-tla": "syntax model-check",

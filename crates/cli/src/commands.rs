@@ -35,7 +35,7 @@ pub(crate) enum Command {
 #[command(group = clap::ArgGroup::new("subject").args(["model", "trace"]).required(true))]
 #[command(mut_arg("trace", |trace| trace.conflicts_with("model_options")))]
 pub(crate) struct Weaken {
-    /// The model, all of whose fair runs must meet the bound
+    /// The model or the file of requirements, all of whose fair runs must meet the bound
     #[arg(long, value_name = "FILE", conflicts_with_all = ["trace_options", "time_unit", "dates", "sort", "trace_number", "dbc"])]
     model: Option<PathBuf>,
     #[command(flatten)]
@@ -92,7 +92,7 @@ pub(crate) struct Signals {
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Check {
-    /// The model. With --mtl or --requirements, its own specifications are set aside
+    /// The model, or requirements to check for consistency. With --mtl or --requirements, its own specifications are set aside
     file: PathBuf,
     /// Go on after a violation, until every property and every instance has its verdict
     #[arg(long)]

@@ -18,6 +18,7 @@ use crate::job::Job;
 use crate::language::{Format, Language};
 use crate::logs::{self, Log, Logs, Watched};
 use crate::options::Options;
+use crate::premises::Premises;
 use crate::question::Questions;
 use crate::requirement::{Reader, Requirements};
 use crate::subject::Judge;
@@ -290,10 +291,25 @@ impl Driver {
             let reader = Reader { tick: tick(language, source, &sweep, options)?, ..Reader::new(options) };
             let settings = certes_lang_requirements::Options::new();
             let settings = if language.has_past() { settings } else { settings.avoiding_past() };
-            let requirements = match command {
-                Command::Weaken => Some(reader.required(settings)?),
-                _ => reader.read(settings)?,
+            let mut requirements = match command {
+                Command::Weaken => Some(reader.required(settings.clone())?),
+                _ => reader.read(settings.clone())?,
             };
+            let is_restricted = !options.model.assume.is_empty() || !options.model.without.is_empty();
+            match &mut requirements {
+                _ if !is_restricted || language.is_requirements() => {}
+                Some(requirements) => requirements.assumed = Premises::assumed(&reader, settings, findings)?,
+                None if log.is_none()
+                    && language.checks_under_assumptions()
+                    && !options.model.assume.is_empty() => {}
+                None => {
+                    let error = Diagnostic::error(format!(
+                        "--assume and --without do not restrict this check of {}",
+                        source.name()
+                    ));
+                    return Err(error.with_help("give what is to be checked with --mtl or --requirements"));
+                }
+            }
             if requirements.is_some() && (log.is_some() || options.model.fingerprints) {
                 return Err(Diagnostic::error("--trace and --fingerprints do not go with requirements"));
             }

@@ -35,6 +35,18 @@ impl Job<'_> {
 
     /// What gives a checker of typed systems the engine, solver and depth that the options ask for.
     pub fn configurer(&self) -> Result<impl Fn(SystemChecker) -> SystemChecker + use<>, Diagnostic> {
+        let kind = self.engine_kind()?;
+        // Most models need no solver, so one is sought only when an engine asks for it.
+        let solver = self.options.solver.named()?.into_iter().next();
+        let depth = self.options.model.depth;
+        Ok(move |checker: SystemChecker| {
+            let checker = solver.iter().cloned().fold(checker.with_engine(kind), SystemChecker::with_solver);
+            depth.into_iter().fold(checker, SystemChecker::with_depth)
+        })
+    }
+
+    /// The engine that the options ask for, which must be one of our own.
+    pub(crate) fn engine_kind(&self) -> Result<EngineKind, Diagnostic> {
         let model = &self.options.model;
         let kind = match model.engine {
             Engine::Auto => EngineKind::Auto,
@@ -49,13 +61,7 @@ impl Job<'_> {
         if model.checker.is_some() {
             return Err(Diagnostic::error("--checker is for --engine nusmv, nuxmv or spin"));
         }
-        // Most models need no solver, so one is sought only when an engine asks for it.
-        let solver = self.options.solver.named()?.into_iter().next();
-        let depth = model.depth;
-        Ok(move |checker: SystemChecker| {
-            let checker = solver.iter().cloned().fold(checker.with_engine(kind), SystemChecker::with_solver);
-            depth.into_iter().fold(checker, SystemChecker::with_depth)
-        })
+        Ok(kind)
     }
 
     /// Fails if constants are set, for a language that has none.

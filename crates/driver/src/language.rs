@@ -41,6 +41,17 @@ pub trait Language: Send + Sync {
         false
     }
 
+    /// Whether its files are requirements, to which it adds those that are [assumed](crate::ModelOptions::assume).
+    /// For any other language the driver restricts the runs.
+    fn is_requirements(&self) -> bool {
+        false
+    }
+
+    /// Whether [`check`](Self::check) heeds what is [assumed](crate::ModelOptions::assume).
+    fn checks_under_assumptions(&self) -> bool {
+        false
+    }
+
     /// Whether a file has several models, of which `--node` picks one.
     fn has_nodes(&self) -> bool {
         false

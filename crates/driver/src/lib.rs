@@ -29,6 +29,7 @@ mod language;
 mod languages;
 mod logs;
 mod options;
+mod premises;
 mod question;
 mod requirement;
 mod solvers;

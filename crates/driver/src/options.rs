@@ -93,6 +93,8 @@ pub enum Search {
     Each,
     /// The minimal joint weakenings.
     Pareto,
+    /// The strongest value of each bound alone that some run of a model meets.
+    Best,
 }
 
 /// What a weakening is held against.
@@ -113,6 +115,10 @@ pub struct GateOptions {
 pub struct ModelOptions {
     /// The engine.
     pub engine: Engine,
+    /// Files of requirements, to whose runs the model's are restricted.
+    pub assume: Vec<PathBuf>,
+    /// Requirements of those files, or of a file that is the model, to leave out. `*` stands for any text.
+    pub without: Vec<String>,
     /// The model's own clock. The bounds of requirements then count that variable, and not steps.
     pub clock: Option<String>,
     /// How many steps a bounded search takes, if not 100.

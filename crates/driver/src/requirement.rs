@@ -11,6 +11,7 @@ use certes_syntax::{Diagnostic, Source};
 
 use crate::findings::Findings;
 use crate::options::{Dialect, Options, RequirementOptions};
+use crate::premises::Premises;
 
 /// Reads requirements in the unit of what they are judged on.
 pub(crate) struct Reader<'a> {
@@ -42,6 +43,8 @@ pub(crate) struct Stated {
 #[derive(Debug, Default)]
 pub(crate) struct Requirements {
     pub(crate) all: Vec<Requirement>,
+    /// What restricts the runs that they are judged on.
+    pub(crate) assumed: Premises,
     pub(crate) tick: Option<Duration>,
     files: Vec<PathBuf>,
     /// Why some requirements need an option that was not given. The others are judged all the same.
@@ -143,6 +146,10 @@ impl<'a> Reader<'a> {
 
     /// `None` if there is neither a formula nor a file. `settings` say what a file's requirements are judged on.
     pub(crate) fn read(&self, settings: Settings) -> Result<Option<Requirements>, Diagnostic> {
+        if !self.given().map.is_empty() && self.given().file.is_none() && self.options.model.assume.is_empty()
+        {
+            return Err(Diagnostic::error("--map is for a FRET export in --requirements or --assume"));
+        }
         let mut found = Requirements { tick: self.tick, ..Requirements::default() };
         let file = match (&self.given().file, self.formula()?) {
             (Some(file), None) => file,
@@ -161,16 +168,10 @@ impl<'a> Reader<'a> {
                 return Ok(Some(found));
             }
         };
-        let mut settings = settings.with_bindings(self.bindings()?);
-        for map in &self.given().map {
-            let names = if map.contains('=') && !Path::new(map).exists() {
-                Source::new("--map", map)
-            } else {
-                found.files.push(map.into());
-                Source::read(map)?
-            };
-            settings = settings.with_names(&names)?;
-        }
+        let settings = self.with_maps(settings.with_bindings(self.bindings()?), |file| {
+            found.files.push(file.into());
+            Source::read(file)
+        })?;
         let document = Document::parse(&Source::read(file)?, &settings)?;
         found.files.push(file.clone());
         found.all.extend(document.requirements().iter().map(|each| {
@@ -194,6 +195,18 @@ impl<'a> Reader<'a> {
         Ok(Some(found))
     }
 
+    /// The settings with what `--map` says of FRET's names.
+    pub(crate) fn with_maps(
+        &self,
+        settings: Settings,
+        mut read: impl FnMut(&Path) -> Result<Source, Diagnostic>,
+    ) -> Result<Settings, Diagnostic> {
+        self.given().map.iter().try_fold(settings, |settings, map| {
+            let is_inline = map.contains('=') && !Path::new(map).exists();
+            settings.with_names(&if is_inline { Source::new("--map", map) } else { read(Path::new(map))? })
+        })
+    }
+
     pub(crate) fn required(&self, settings: Settings) -> Result<Requirements, Diagnostic> {
         self.read(settings)?.ok_or_else(|| {
             Diagnostic::error("give a formula with --mtl, or a file of them with --requirements")
@@ -208,7 +221,8 @@ impl Requirements {
 
     /// Every atom, with the text that it points into.
     pub(crate) fn atoms(&self) -> impl Iterator<Item = (&Atom, &Source)> {
-        self.stated().flat_map(|stated| stated.formula().atoms().map(|atom| (atom, &stated.source)))
+        let all = self.stated().chain(self.assumed.stated());
+        all.flat_map(|stated| stated.formula().atoms().map(|atom| (atom, &stated.source)))
     }
 
     /// The formula of `--mtl`.

@@ -5,12 +5,12 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
-use certes_assurance::{Evidence, Scope};
+use certes_assurance::{self as assurance, Evidence, Scope};
 use certes_base::Budget;
 use certes_lasso::mtl::{Atom, Context, Formula, Interval, Truth};
 use certes_lasso::{Answer, Counterexample, Oracle, Outcome, Reason, Trace, WeakenError, Weakener};
 use certes_model_check::system::{Certificate, Uncertified};
-use certes_model_check::{Vacuity, Verdict as Found};
+use certes_model_check::{Assuming, BestCase, Vacuity, Verdict as Found};
 use certes_report::{Certification, Claim, Phase, Run, Witness};
 use certes_syntax::Diagnostic;
 
@@ -36,6 +36,11 @@ pub trait Subject {
 
     /// What the latest answer rests on.
     fn basis(&self) -> Basis;
+
+    /// What a formula that holds assumes, beside the premises of the [`basis`](Self::basis), which all results have.
+    fn premises_of(&mut self, _formula: &Formula<Self::Atom>, _budget: &Budget) -> Vec<assurance::Claim> {
+        Vec::new()
+    }
 
     /// A counterexample as people are shown it. By default that has the values of the formula's atoms.
     fn witness(&self, _run: &WitnessOf<Self>, trace: &Trace<Atom>) -> Witness {
@@ -115,6 +120,11 @@ impl Basis {
 /// Each atom of the requirements in a model's own terms, or why it has no meaning there.
 pub type Atoms<A> = HashMap<Atom, Result<A, Diagnostic>>;
 
+pub(crate) fn meaning<A: Clone>(atoms: &Atoms<A>, atom: &Atom) -> Result<A, Diagnostic> {
+    let lacking = || Err(Diagnostic::error(format!("the language gave `{atom}` no meaning")));
+    atoms.get(atom).cloned().unwrap_or_else(lacking)
+}
+
 /// A subject or some logs, asked in the atoms that the user wrote.
 pub(crate) trait Judge {
     fn weaken(&mut self, context: &Context<Atom>) -> Result<Weakened, Failure>;
@@ -124,6 +134,14 @@ pub(crate) trait Judge {
     fn vacuity(&mut self, formula: &Formula<Atom>) -> Result<Option<Doubt>, Failure>;
     /// What the latest answer rests on.
     fn basis(&self) -> Basis;
+    /// The strongest bound that some run meets. The result's `run` is that one.
+    fn best_case(&mut self, _context: &Context<Atom>) -> Result<Weakened, Failure> {
+        Err(Diagnostic::error("--best is for models, since a log has only its own run").into())
+    }
+    /// The requirements that a formula which holds is taken to follow from.
+    fn premises_of(&mut self, _formula: &Formula<Atom>) -> Result<Vec<assurance::Claim>, Failure> {
+        Ok(Vec::new())
+    }
     /// Adds to the first claim about a requirement all else that logs show of it as it is `written`.
     fn annotate(&mut self, _written: &Formula<Atom>, _shown: &mut Claim) {}
 
@@ -157,13 +175,25 @@ pub(crate) struct Weakened {
 pub(crate) struct OnModel<'a, S: Subject> {
     pub(crate) subject: &'a mut S,
     pub(crate) atoms: &'a Atoms<S::Atom>,
+    /// What its runs are restricted to, and the same as premises.
+    pub(crate) assumed: Option<(Formula<S::Atom>, Vec<assurance::Claim>)>,
     pub(crate) budget: &'a Budget,
 }
 
 impl<S: Subject> OnModel<'_, S> {
+    fn oracle(&mut self) -> Assuming<'_, S::Oracle, S::Atom> {
+        Assuming::new(self.subject.oracle(), self.assumed.as_ref().map(|(assumption, _)| assumption))
+    }
+
+    fn explain(&self, error: WeakenError<ErrorOf<S>>) -> Failure {
+        match error {
+            WeakenError::Oracle(error) => self.subject.explain(error),
+            other => Failure::Unfinished(other.to_string()),
+        }
+    }
+
     fn atom(&self, atom: &Atom) -> Result<S::Atom, Failure> {
-        let lacking = || Err(Diagnostic::error(format!("the language gave `{atom}` no meaning")));
-        self.atoms.get(atom).cloned().unwrap_or_else(lacking).map_err(Failure::Formula)
+        meaning(self.atoms, atom).map_err(Failure::Formula)
     }
 
     /// The same run over the atoms as the user wrote them.
@@ -207,10 +237,8 @@ impl<S: Subject> Judge for OnModel<'_, S> {
     fn weaken(&mut self, context: &Context<Atom>) -> Result<Weakened, Failure> {
         let lowered = context.try_map(|atom| self.atom(atom))?;
         let weakener = Weakener::new(&lowered).with_largest_bound(S::LARGEST_BOUND);
-        let found = weakener.run(self.subject.oracle(), self.budget).map_err(|error| match error {
-            WeakenError::Oracle(error) => self.subject.explain(error),
-            other => Failure::Unfinished(other.to_string()),
-        })?;
+        let budget = self.budget;
+        let found = weakener.run(&mut self.oracle(), budget).map_err(|error| self.explain(error))?;
         let run = found.counterexample().and_then(|run| self.run(run, context.formula()));
         let both = found.counterexample().map(Counterexample::witness).zip(run.as_deref());
         let phases = both.and_then(|both| self.phases(context, found.outcome(), both));
@@ -223,9 +251,31 @@ impl<S: Subject> Judge for OnModel<'_, S> {
         })
     }
 
+    fn best_case(&mut self, context: &Context<Atom>) -> Result<Weakened, Failure> {
+        let lowered = context.try_map(|atom| self.atom(atom))?;
+        let budget = self.budget;
+        let found =
+            BestCase::find(&mut self.oracle(), &lowered, budget).map_err(|error| self.explain(error))?;
+        Ok(Weakened {
+            outcome: found.outcome().clone(),
+            proved: found.met(),
+            rounds: Vec::new(),
+            run: found.run().and_then(|run| self.run(run, context.formula())),
+            phases: Vec::new(),
+        })
+    }
+
+    fn premises_of(&mut self, formula: &Formula<Atom>) -> Result<Vec<assurance::Claim>, Failure> {
+        let lowered = formula.try_map(|atom| self.atom(atom))?;
+        let mut premises = self.subject.premises_of(&lowered, self.budget);
+        premises.extend(self.assumed.iter().flat_map(|(_, assumed)| assumed.iter().cloned()));
+        Ok(premises)
+    }
+
     fn check(&mut self, formula: &Formula<Atom>) -> Result<(Found<()>, Option<Arc<Run>>), Failure> {
         let lowered = formula.try_map(|atom| self.atom(atom))?;
-        let answer = self.subject.oracle().check(&lowered, self.budget);
+        let budget = self.budget;
+        let answer = self.oracle().check(&lowered, budget);
         Ok(match answer.map_err(|error| self.subject.explain(error))? {
             Answer::Holds => (Found::Holds(None), None),
             Answer::Refuted(run) => (Found::Refuted(Some(())), self.run(&run, formula)),
@@ -237,7 +287,8 @@ impl<S: Subject> Judge for OnModel<'_, S> {
 
     fn vacuity(&mut self, formula: &Formula<Atom>) -> Result<Option<Doubt>, Failure> {
         let lowered = formula.try_map(|atom| self.atom(atom))?;
-        let vacuity = self.subject.oracle().vacuity(&lowered, self.budget);
+        let budget = self.budget;
+        let vacuity = self.oracle().vacuity(&lowered, budget);
         Ok(vacuity.map_err(|error| self.subject.explain(error))?.map(|vacuity| match vacuity {
             Vacuity::NotRuledOut(_) => Doubt::Open(vacuity.to_string()),
             _ if vacuity.checks_nothing() => Doubt::Unchecked(vacuity.to_string()),
@@ -258,6 +309,7 @@ impl<S: Subject> Judge for OnModel<'_, S> {
         let budget = self.budget;
         let unknown = |_| Uncertified::Unsupported("an atom has no meaning in the model");
         findings.certify(&[statement.to_owned()], budget, || match claim {
+            _ if self.assumed.is_some() => Err(Uncertified::Unsupported("claims under --assume have none")),
             Certified::Formula(formula) => {
                 let formula = formula.try_map(|atom| self.atom(atom)).map_err(unknown)?;
                 self.subject.certificate(Certified::Formula(&formula), budget)

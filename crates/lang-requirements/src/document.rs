@@ -1,12 +1,14 @@
 use certes_mtl_core::{Missing, Template};
 use certes_syntax::{Diagnostic, Source};
 
-use crate::Options;
+use crate::{Declaration, Options};
 
 /// The requirements of one file. The crate's first example reads one.
 #[derive(Clone, Debug)]
 pub struct Document {
     pub(crate) requirements: Vec<Requirement>,
+    pub(crate) declarations: Vec<Declaration>,
+    pub(crate) definitions: Vec<Requirement>,
 }
 
 /// One requirement, with its formula or the reason why it has none.
@@ -26,7 +28,7 @@ impl Document {
     /// A mistake in a text file is an error. A FRET requirement that cannot be used is kept, with its
     /// reason, and blocks no other.
     pub fn parse(source: &Source, options: &Options) -> Result<Self, Diagnostic> {
-        let is_json = source.text().trim_start().starts_with(['[', '{']);
+        let is_json = Self::is_export(source);
         let document =
             if is_json { crate::fret::parse(source, options) } else { crate::text::parse(source, options) }?;
         if document.requirements.is_empty() {
@@ -35,9 +37,25 @@ impl Document {
         Ok(document)
     }
 
+    /// Whether a text is JSON, and so is read as FRET's export.
+    pub fn is_export(source: &Source) -> bool {
+        source.text().trim_start().starts_with(['[', '{'])
+    }
+
     /// The requirements, in the file's order. No two have one identifier.
     pub fn requirements(&self) -> &[Requirement] {
         &self.requirements
+    }
+
+    /// The types that it gives to signals.
+    pub fn declarations(&self) -> &[Declaration] {
+        &self.declarations
+    }
+
+    /// For each internal variable of a FRET export, that it always equals its assignment. The identifier is the
+    /// variable's name. There are none unless they were [asked for](Options::with_definitions).
+    pub fn definitions(&self) -> &[Requirement] {
+        &self.definitions
     }
 }
 

@@ -13,15 +13,26 @@
 //! assert_eq!(template.context("n")?.interval().to_string(), "[0,8]");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The feature `model` adds `Signals`, which gives atoms their meaning where there is no model but the requirements.
 
+mod declaration;
 mod document;
 mod fret;
 mod options;
+#[cfg(feature = "model")]
+mod signals;
 mod text;
 
+#[cfg(feature = "model")]
+#[doc(no_inline)]
+pub use certes_model_check as model_check;
 #[doc(no_inline)]
 pub use certes_mtl_core as mtl;
 #[doc(no_inline)]
 pub use certes_syntax::{self as syntax, Diagnostic, Severity, Source, Span};
+pub use declaration::{Declaration, SignalType};
 pub use document::{Document, Requirement};
 pub use options::Options;
+#[cfg(feature = "model")]
+pub use signals::Signals;

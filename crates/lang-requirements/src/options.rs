@@ -12,6 +12,7 @@ pub struct Options {
     pub(crate) names: BTreeMap<String, String>,
     pub(crate) is_for_logs: bool,
     pub(crate) avoids_past: bool,
+    pub(crate) defines: bool,
 }
 
 impl Options {
@@ -38,6 +39,13 @@ impl Options {
     #[must_use]
     pub fn avoiding_past(self) -> Self {
         Self { avoids_past: true, ..self }
+    }
+
+    /// Also gives the [definitions](crate::Document::definitions) of FRET's internal variables. The requirements need
+    /// none, since assignments are written out in them, but a formula from elsewhere may.
+    #[must_use]
+    pub fn with_definitions(self) -> Self {
+        Self { defines: true, ..self }
     }
 
     /// Reads a FRET variable as `meaning`: another name, an expression in FRET's syntax, or

@@ -1,11 +1,11 @@
-//! Text files of `ID "words": formula` and `bound name = value`.
+//! Text files of `ID "words": formula`, `bound name = value` and `signal name : type`.
 
 use std::collections::HashSet;
 
 use certes_mtl_core::Template;
 use certes_syntax::{Diagnostic, Source, Span};
 
-use crate::{Document, Options, Requirement};
+use crate::{Declaration, Document, Options, Requirement, SignalType};
 
 /// Each line, trimmed, with its place. A comment is as an empty line.
 pub(crate) fn lines(source: &Source) -> impl Iterator<Item = (&str, Span)> {
@@ -33,8 +33,15 @@ fn bound(line: &str) -> Option<(&str, &str)> {
     (keyword.eq_ignore_ascii_case("bound") && is_name).then_some((name, value))
 }
 
+/// The names, and what follows the colon.
+fn signals(line: &str) -> Option<(&str, &str)> {
+    let (keyword, rest) = line.split_once(char::is_whitespace)?;
+    rest.rsplit_once(':').filter(|_| keyword.eq_ignore_ascii_case("signal") && heading(line).is_none())
+}
+
 pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diagnostic> {
     let mut requirements = Vec::new();
+    let mut declarations = Vec::<Declaration>::new();
     let mut bindings = options.bindings.clone();
     let mut ids = HashSet::new();
     if !options.names.is_empty() {
@@ -56,6 +63,20 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             bindings = bindings.with(name, steps.map_err(|cause| error(cause.to_string()))?);
             continue;
         }
+        if let Some((names, written)) = signals(line) {
+            let ty = SignalType::parse(written).ok_or_else(|| {
+                error(format!("`{}` is no type", written.trim()))
+                    .with_help("write boolean, integer, real, or a range such as 0..10")
+            })?;
+            for name in names.split(',').map(|name| name.trim().trim_start_matches('{').trim_end_matches('}'))
+            {
+                if name.is_empty() || declarations.iter().any(|other| other.name == name) {
+                    return Err(error(format!("expected the name of a new signal, and found `{name}`")));
+                }
+                declarations.push(Declaration { name: name.to_owned(), ty });
+            }
+            continue;
+        }
         let (id, words, formula) = heading(line).ok_or_else(|| {
             error("expected `ID: formula` or `bound name = value`".into())
                 .with_help("a comment starts with `#`")
@@ -65,8 +86,8 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
         }
         let start = span.start() + source.slice(span).trim_end().len() - formula.len();
         let mut text = source.slice(Span::new(start, span.end())).to_owned();
-        while let Some((_, more)) =
-            lines.next_if(|(line, _)| heading(line).is_none() && bound(line).is_none())
+        while let Some((_, more)) = lines
+            .next_if(|(line, _)| heading(line).is_none() && bound(line).is_none() && signals(line).is_none())
         {
             // Blanks stand for the comments between, so that offsets stay those of the file.
             text.extend(std::iter::repeat_n(' ', more.start() - start - text.len()));
@@ -84,5 +105,5 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             formula: Ok((template.shifted(start), source.clone())),
         });
     }
-    Ok(Document { requirements })
+    Ok(Document { requirements, declarations, definitions: Vec::new() })
 }

@@ -38,7 +38,11 @@
 //!
 //! There are two ways in. Implement [`Model`] and use a [`Checker`], or build a typed
 //! [`system::System`] and use a [`system::SystemChecker`]. Both are an [`Oracle`] for `certes-lasso`.
+//!
+//! With no model at all, ask [`satisfiable`], [`implies`] or [`equivalent`], or build a [`system::Specification`].
 
+mod assuming;
+mod best_case;
 mod checker_api;
 #[cfg(feature = "assurance")]
 mod claim;
@@ -54,12 +58,15 @@ mod model;
 mod nearest;
 mod property;
 mod run;
+mod satisfy;
 mod sink;
 mod sweep;
 pub mod system;
 mod tableau;
 mod verdict;
 
+pub use assuming::Assuming;
+pub use best_case::BestCase;
 #[cfg(feature = "assurance")]
 #[doc(no_inline)]
 pub use certes_assurance as assurance;
@@ -87,6 +94,7 @@ pub use num_bigint::{BigInt, BigUint};
 pub use num_rational::BigRational;
 pub use property::Property;
 pub use run::Run;
+pub use satisfy::{Satisfiability, equivalent, implies, satisfiable};
 pub use sink::Sink;
 pub use sweep::{Axis, Sweep, SweepError};
 pub use verdict::{CheckError, Stats, Verdict};

@@ -119,6 +119,9 @@ pub struct Bound {
     /// Whether a narrower interval is the weaker, as for `G`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub narrows: bool,
+    /// Whether it is the best case: an interval then holds if some run meets it, and the witness is that run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub best_case: bool,
     /// The operator's place in the formula.
     pub path: String,
     /// The formula with `interval`.

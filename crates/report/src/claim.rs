@@ -6,6 +6,7 @@ use serde_with::skip_serializing_none;
 
 use crate::assurance::Judged;
 use crate::census::Census;
+use crate::conflict::Conflict;
 use crate::exhibits::{Scene, Site};
 use crate::explain::Explanation;
 use crate::proofs::Disproof;
@@ -54,13 +55,15 @@ pub struct Claim {
     pub step: Option<Witness>,
     /// Why its proof fails.
     pub failure: Option<Disproof>,
+    /// The requirements that keep it from holding.
+    pub conflict: Option<Conflict>,
     /// Where a log leaves the model.
     pub departure: Option<Departure>,
     /// The rows of a log that fit the model only by taking no step.
     pub idle: Option<IdleRows>,
     /// Its certificate, if one was asked for and it holds.
     pub certificate: Option<Certification>,
-    /// The premises that a controller's proof used.
+    /// The premises that a controller's proof used, or the requirements that it follows from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub given: Vec<String>,
     /// Its identifier in the assurance case.

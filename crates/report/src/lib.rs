@@ -22,6 +22,7 @@ mod baseline;
 mod bounds;
 mod census;
 mod claim;
+mod conflict;
 mod exhibits;
 mod explain;
 mod junit;
@@ -47,6 +48,7 @@ pub use census::{Alert, Census, Lapse, Responses};
 #[doc(no_inline)]
 pub use certes_syntax::Diagnostic;
 pub use claim::{Certification, Claim, Delay, Departure, Difference, IdleRows, Nearest};
+pub use conflict::{Conflict, Repair};
 pub use exhibits::{Moved, Run, Scene, Site};
 pub use explain::{Explanation, Gap, Open, Violation};
 pub use junit::junit;

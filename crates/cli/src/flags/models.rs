@@ -14,6 +14,12 @@ pub(crate) struct ModelArgs {
     /// Set a constant, or sweep it: W=5, W=3..8, 'Nodes={a},{a,b}'. Repeat it for more constants
     #[arg(long = "const", value_name = "NAME=VALUES")]
     constants: Vec<String>,
+    /// Keep only the runs that meet the requirements in this file, which become premises. Repeat it for more files
+    #[arg(long, value_name = "FILE")]
+    assume: Vec<PathBuf>,
+    /// Leave these requirements out of a file that is the model or is assumed: A,B or 'REACH_*'
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    without: Vec<String>,
     /// Also look for TLA+ modules in this folder. Repeat it for more folders
     #[arg(long, value_name = "FOLDER")]
     module_path: Vec<PathBuf>,
@@ -68,6 +74,8 @@ impl ModelArgs {
         options.solver.cross_check = self.cross_check;
         let model = &mut options.model;
         model.node = self.node;
+        model.assume = self.assume;
+        model.without = self.without;
         model.certificate = self.certificate;
         model.config = self.config;
         model.module_path = self.module_path;

@@ -41,7 +41,7 @@ pub(crate) struct RequirementArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "mtl")]
     requirements: Option<PathBuf>,
     /// What a FRET name means here: NAME=MEANING, or a file of such lines. Repeat it for more
-    #[arg(long, value_name = "FILE", requires = "requirements")]
+    #[arg(long, value_name = "FILE")]
     map: Vec<String>,
 }
 
@@ -66,6 +66,9 @@ pub(crate) struct BoundArgs {
     /// Trade every bound off against the others, and give the minimal joint weakenings
     #[arg(long)]
     pareto: bool,
+    /// Find the strongest bound that some run of the model meets, and that run
+    #[arg(long, requires = "model", conflicts_with_all = ["each", "pareto", "margin", "vary_const"])]
+    best: bool,
 }
 
 impl FormulaArgs {
@@ -97,6 +100,7 @@ impl BoundArgs {
             Self { margin: true, .. } => Search::Margin,
             Self { each: true, .. } => Search::Each,
             Self { pareto: true, .. } => Search::Pareto,
+            Self { best: true, .. } => Search::Best,
             _ => Search::Strongest,
         };
     }

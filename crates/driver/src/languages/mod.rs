@@ -10,11 +10,13 @@ mod logika;
 mod lustre;
 #[cfg(any(feature = "heyvl", feature = "logika"))]
 mod program;
+mod requirements;
 #[cfg(feature = "scan")]
 mod scan;
 #[cfg(feature = "smv")]
 mod smv;
-#[cfg(any(feature = "lustre", feature = "scan", feature = "smv"))]
+#[cfg(feature = "smv")]
+mod smv_assuming;
 mod system;
 #[cfg(feature = "tla")]
 mod tla;
@@ -40,5 +42,6 @@ pub(crate) fn built_in() -> Vec<Box<dyn Language>> {
         Box::new(external::External::NuSmv),
         #[cfg(feature = "smv")]
         Box::new(smv::Smv),
+        Box::new(requirements::Requirements),
     ]
 }

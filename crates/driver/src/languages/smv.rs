@@ -6,14 +6,12 @@ use certes_base::Budget;
 use certes_lang_smv::{Answer, Finding, Kind, Model, Specification};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
-use certes_model_check::system::{
-    Certificate, Expr, Fault, Stretch, SystemChecker, SystemRun, Uncertified, Valuation,
-};
+use certes_model_check::system::{Certificate, Expr, Fault, SystemChecker, SystemRun, Uncertified};
 use certes_model_check::{CheckError, Delay};
 use certes_report::{self as report, Certification, Claim, Phase, Site, Verdict, Witness};
 use certes_syntax::{Diagnostic, Source};
 
-use super::system::{self, State};
+use super::system::{self, witness};
 use crate::{Basis, Certified, Failure, Job, Language, Options, Questions, Reading, Subject};
 
 pub(super) struct Smv;
@@ -24,6 +22,10 @@ impl Language for Smv {
     }
 
     fn takes_clock(&self) -> bool {
+        true
+    }
+
+    fn checks_under_assumptions(&self) -> bool {
         true
     }
 
@@ -49,6 +51,11 @@ impl Language for Smv {
 
     fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
         let mut model = instance(job)?;
+        if !job.options.model.assume.is_empty() {
+            super::smv_assuming::check(job, &mut model)?;
+            note_search(job, &mut model);
+            return Ok(());
+        }
         let report = model.check(job.budget).map_err(|error| Subject::explain(&model, error))?;
         let certifications = certify(job, &mut model, report.findings());
         report
@@ -64,7 +71,7 @@ impl Language for Smv {
     }
 }
 
-fn site(specification: &Specification) -> Site {
+pub(super) fn site(specification: &Specification) -> Site {
     Site::new(specification.statement(), specification.keyword())
 }
 
@@ -132,24 +139,6 @@ fn add(job: &mut Job<'_>, finding: &Finding, certification: Option<Certification
         }
     }
     job.findings.add(shown, basis);
-}
-
-fn values(valuation: &Valuation) -> State {
-    valuation.iter().map(|(name, value)| (name.to_owned(), system::json(value))).collect()
-}
-
-fn witness(run: &SystemRun) -> Witness {
-    let stretch = |each: &Stretch| {
-        let last = || values(&each.state(each.length()));
-        let stretch =
-            system::stretch((each.start(), each.length()), values(each.first()), last, each.rates());
-        report::Stretch { inputs: each.inputs().map(values).unwrap_or_default(), ..stretch }
-    };
-    Witness::in_stretches(run.stretches().iter().map(stretch).collect(), run.loop_start(), || {
-        let inputs =
-            run.steps().filter_map(|step| step.label).map(values).filter(|inputs| !inputs.is_empty());
-        (run.states().iter().map(values).collect(), inputs.collect())
-    })
 }
 
 impl Subject for Model {

@@ -2,13 +2,15 @@
 
 #![cfg_attr(
     not(any(feature = "scan", feature = "smv")),
-    expect(dead_code, reason = "Lustre needs only some of it")
+    expect(dead_code, reason = "the other languages need only some of it")
 )]
 
 use certes_base::Budget;
 use certes_model_check::Property;
-use certes_model_check::system::{self, Certificate, Expr, SystemChecker, Uncertified, Value};
-use certes_report::{Counting, Phase, Stretch, Timer};
+use certes_model_check::system::{
+    self, Certificate, Expr, SystemChecker, SystemRun, Uncertified, Valuation, Value,
+};
+use certes_report::{Counting, Phase, Stretch, Timer, Witness};
 use serde_json::Map;
 
 use crate::Certified;
@@ -53,6 +55,23 @@ pub(super) fn stretch<'a>(
         Some((name.to_owned(), Counting { by: saturated(rate), to: last.remove(name)? }))
     };
     Stretch { start, length, state, counts: rates.filter_map(counting).collect(), ..Stretch::default() }
+}
+
+fn values(valuation: &Valuation) -> State {
+    valuation.iter().map(|(name, value)| (name.to_owned(), json(value))).collect()
+}
+
+pub(super) fn witness(run: &SystemRun) -> Witness {
+    let shown = |each: &system::Stretch| {
+        let last = || values(&each.state(each.length()));
+        let stretch = stretch((each.start(), each.length()), values(each.first()), last, each.rates());
+        Stretch { inputs: each.inputs().map(values).unwrap_or_default(), ..stretch }
+    };
+    Witness::in_stretches(run.stretches().iter().map(shown).collect(), run.loop_start(), || {
+        let inputs =
+            run.steps().filter_map(|step| step.label).map(values).filter(|inputs| !inputs.is_empty());
+        (run.states().iter().map(values).collect(), inputs.collect())
+    })
 }
 
 /// `limits` gives the constants that may end a timer's run, with their values.

@@ -35,7 +35,7 @@ pub(super) struct Draft<'a> {
 }
 
 /// A bound in steps stands for a time only at this tick. A model may have a constant of the same name.
-fn at_tick(scope: Scope, tick: Duration) -> Scope {
+pub(crate) fn at_tick(scope: Scope, tick: Duration) -> Scope {
     let is_taken = scope.constants().any(|(name, _)| name == "tick");
     scope.with_constant(if is_taken { "--tick" } else { "tick" }, format!("{tick:?}"))
 }
@@ -109,15 +109,9 @@ impl Asking<'_> {
                 .map_or(limit.clone(), |(id, _)| format!("for {id}, {limit}"));
             self.findings.note_limits(&Scope::new().not_claiming(limit));
         }
-        if let Some(tick) = self.requirements.tick
-            && !basis.has_period
-        {
-            let scope = at_tick(claim.scope().clone(), tick);
-            claim = claim.with_scope(scope);
-        }
-        if let Some(clock) = &self.findings.report.clock {
-            let scope = claim.scope().clone().with_constant("--time", clock);
-            claim = claim.with_scope(scope);
+        claim = self.in_its_unit(claim, basis.has_period);
+        if shown.verdict == Verdict::Holds {
+            claim = claim.resting_on_all(self.share_premises(formula, &mut shown, row)?);
         }
         if basis.evidence.label() == Label::Tested {
             claim = claim.with_role(Role::Support);
@@ -158,6 +152,42 @@ impl Asking<'_> {
         Ok(())
     }
 
+    /// The claim, limited to the tick or the clock that its bounds count.
+    pub(super) fn in_its_unit(&self, claim: assurance::Claim, has_period: bool) -> assurance::Claim {
+        let mut scope = claim.scope().clone();
+        if let Some(tick) = self.requirements.tick
+            && !has_period
+        {
+            scope = at_tick(scope, tick);
+        }
+        if let Some(clock) = &self.findings.report.clock {
+            scope = scope.with_constant("--time", clock);
+        }
+        claim.with_scope(scope)
+    }
+
+    /// Records and names the requirements that a formula follows from, and gives their identifiers in the case.
+    fn share_premises(
+        &mut self,
+        formula: &Formula<Atom>,
+        shown: &mut Claim,
+        row: &mut Row,
+    ) -> Result<Vec<String>, Failure> {
+        let premises = self.judge.premises_of(formula)?;
+        shown.given.extend(premises.iter().map(|premise| premise.id().to_owned()));
+        if !premises.is_empty() {
+            row.notes.push(format!("given {}", shown.given.join(", ")));
+        }
+        let distinct = |premise: assurance::Claim| {
+            let is_asked =
+                self.requirements.all.iter().flat_map(|each| &each.listed).any(|(id, _)| id == premise.id());
+            let id = format!("{}{}", premise.id(), if is_asked { " (assumed)" } else { "" });
+            premise.with_id(self.findings.at_instance(&id))
+        };
+        let premises = Vec::from_iter(premises.into_iter().map(distinct));
+        Ok(self.findings.share(premises))
+    }
+
     /// A claim that goes by the requirement's identifier, or else by what it states.
     pub(super) fn heading(&self, statement: impl ToString, verdict: Verdict) -> Claim {
         match &self.requirement.listed {
@@ -180,7 +210,7 @@ impl Asking<'_> {
         Amounts { context, tick: self.requirements.tick }
     }
 
-    fn at_its_line(&self, claim: assurance::Claim) -> assurance::Claim {
+    pub(super) fn at_its_line(&self, claim: assurance::Claim) -> assurance::Claim {
         match self.requirement.listed.as_ref().zip(self.requirements.file()) {
             Some(((_, line), file)) => claim.with_origin(format!("{}:{line}", file.display())),
             None => claim,

@@ -1,6 +1,7 @@
 //! The questions that can be put about requirements, whatever they are judged on.
 
 mod asking;
+mod best_case;
 mod front;
 mod plan;
 mod weakening;
@@ -9,12 +10,13 @@ use certes_lasso::mtl::Atom;
 use certes_syntax::{Diagnostic, Source};
 
 use self::asking::Asking;
+pub(crate) use self::asking::at_tick;
 use self::plan::Plan;
 use crate::findings::{Failure, Findings};
 use crate::job::Job;
 use crate::options::WeakeningOptions;
 use crate::requirement::Requirements;
-use crate::subject::{Atoms, Judge, OnModel, Subject};
+use crate::subject::{Atoms, Judge, OnModel, Subject, meaning};
 
 /// The requirements of a job, each to be checked as written or to be weakened.
 #[derive(Debug)]
@@ -53,7 +55,14 @@ impl<'a> Questions<'a> {
         if let Some(name) = &job.options.weakening.constant {
             job.findings.varied_value = subject.constant(name);
         }
-        self.ask(&mut OnModel { subject, atoms, budget: job.budget }, job.findings)
+        let assumed = &self.requirements.assumed;
+        let assumption = assumed.conjunction(|atom, _| meaning(atoms, atom))?;
+        let assumed = assumption.map(|formula| (formula, assumed.claims()));
+        self.ask(&mut OnModel { subject, atoms, assumed, budget: job.budget }, job.findings)
+    }
+
+    pub(crate) fn atoms(&self) -> impl Iterator<Item = &Atom> {
+        self.requirements.atoms().map(|(atom, _)| atom)
     }
 
     pub(crate) fn ask(&self, judge: &mut dyn Judge, findings: &mut Findings) -> Result<(), Failure> {
@@ -69,6 +78,7 @@ impl<'a> Questions<'a> {
                 (_, Plan::One { context, wants_margin }) => {
                     asking.weaken(context, *wants_margin || !is_alone)
                 }
+                (Ok(stated), Plan::Best(contexts)) => asking.best_cases(stated.formula(), contexts),
                 (_, Plan::Each(contexts)) => asking.each(contexts),
                 (_, Plan::Front(tradeoff)) => asking.front(tradeoff),
             };

@@ -19,6 +19,8 @@ pub(super) enum Plan {
         wants_margin: bool,
     },
     Each(Vec<Context<Atom>>),
+    /// With no bound, it is asked whether some run meets the formula.
+    Best(Vec<Context<Atom>>),
     Front(Tradeoff<Atom>),
 }
 
@@ -32,6 +34,9 @@ impl Plan {
         };
         match bounds.plan(&stated.template, requirement.listed.is_some()) {
             Ok(plan) => Ok(plan),
+            Err(_) if requirement.listed.is_some() && bounds.search == Search::Best => {
+                Ok(Self::Best(Vec::new()))
+            }
             Err(ContextError::NoCandidate) if requirement.listed.is_some() => Ok(Self::AsWritten(None)),
             Err(error) if requirement.listed.is_some() => Ok(Self::AsWritten(Some(error.to_string()))),
             Err(error) => Err(explain(&error, &stated.template)),
@@ -65,6 +70,7 @@ impl WeakeningOptions {
         }
         Ok(match self.search {
             Search::Each => Plan::Each(contexts),
+            Search::Best => Plan::Best(contexts),
             Search::Strongest | Search::Margin if contexts.len() == 1 => {
                 Plan::One { context: contexts.remove(0), wants_margin: self.search == Search::Margin }
             }

@@ -18,11 +18,11 @@ pub(super) fn evidence(context: &Context<Atom>, found: &Weakened) -> Option<(Int
 }
 
 /// How far apart two intervals end.
-fn distance(a: Interval, b: Interval) -> Option<u64> {
+pub(super) fn distance(a: Interval, b: Interval) -> Option<u64> {
     if a == b { Some(0) } else { Some(a.upper()?.abs_diff(b.upper()?)) }
 }
 
-fn verdict(outcome: &Outcome) -> Verdict {
+pub(super) fn verdict(outcome: &Outcome) -> Verdict {
     match outcome {
         Outcome::Holds | Outcome::Weakened(_) | Outcome::Unbounded(_) => Verdict::Holds,
         Outcome::Impossible => Verdict::Refuted,
@@ -31,14 +31,14 @@ fn verdict(outcome: &Outcome) -> Verdict {
 }
 
 /// A row whose parts are still being filled in.
-struct Parts {
-    row: Row,
-    words: Words,
-    bound: Bound,
+pub(super) struct Parts {
+    pub(super) row: Row,
+    pub(super) words: Words,
+    pub(super) bound: Bound,
 }
 
 impl Parts {
-    fn into_row(mut self) -> Row {
+    pub(super) fn into_row(mut self) -> Row {
         self.row.words = Some(self.words);
         self.row.answer = Some(Answer::Bound(Box::new(self.bound)));
         self.row
@@ -92,7 +92,7 @@ impl Asking<'_> {
         Ok(())
     }
 
-    fn add_answer(&mut self, row: Row, is_best: bool) {
+    pub(super) fn add_answer(&mut self, row: Row, is_best: bool) {
         if self.is_alone && is_best {
             self.findings.report.weakening = Some(row.clone());
         }
@@ -149,7 +149,7 @@ impl Asking<'_> {
         }
     }
 
-    fn parts(&self, context: &Context<Atom>, found: &Weakened) -> Parts {
+    pub(super) fn parts(&self, context: &Context<Atom>, found: &Weakened) -> Parts {
         let amounts = self.amounts(context);
         let written = context.interval();
         let interval = found.outcome.interval(written);

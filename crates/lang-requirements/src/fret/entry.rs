@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use certes_mtl_core::{Atom, AtomKind, Missing, Operand, ParseError, Template};
 use serde_json::Value;
 
-use super::expression::Expression;
+use super::expression::{Expression, Form};
 use super::piece::Piece;
 use super::sentence::Sentence;
 use super::temporal::Reach;
@@ -172,6 +172,17 @@ impl Entry<'_> {
             format!("{duration} {}", timing.map_or("ticks", |(_, unit)| unit))
         });
         self.template(formula, with_unit.as_deref(), &translator.into_braced_names())
+    }
+
+    /// That an internal variable always equals its assignment.
+    pub(super) fn definition(&self, name: &str, is_boolean: bool) -> Stated {
+        let mut translator = Translator::new("", self.names, self.options);
+        // A name in braces is not looked up.
+        let both = Box::new([Expression::new(Form::Braced(name))?, Expression::new(Form::Name(name))?]);
+        let equal = if is_boolean { Form::Logical("<->", None, both) } else { Form::Comparison("=", both) };
+        let reach = Reach::within(Piece::Truth(true));
+        let formula = translator.translate(&Expression::new(equal)?, Origin::Sentence, &reach)?;
+        self.template(formula.always(), None, &translator.into_braced_names())
     }
 
     /// Older exports have it in a list.

@@ -16,17 +16,17 @@ const NEGATION: u8 = 10;
 pub(super) const ARROW: &str = "followed by";
 
 /// The lower and the upper bound of an operator that has an interval.
-pub(super) type Bounds = Option<(u64, u64)>;
+pub(crate) type Bounds = Option<(u64, u64)>;
 
 #[derive(Debug)]
-pub(super) struct Expression<'a> {
-    pub(super) form: Form<'a>,
+pub(crate) struct Expression<'a> {
+    pub(crate) form: Form<'a>,
     height: usize,
 }
 
 /// Operators are in our spelling.
 #[derive(Debug)]
-pub(super) enum Form<'a> {
+pub(crate) enum Form<'a> {
     Truth(bool),
     Number(&'a str),
     /// With its quotes or escapes.
@@ -40,7 +40,7 @@ pub(super) enum Form<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(crate) enum Dialect {
     /// FRETish. It has no temporal operators, and `and` and `or` join its clauses.
     Sentence,
     /// An exported formula or a mapped meaning.
@@ -56,7 +56,7 @@ pub(super) struct Parser<'a> {
     depth: usize,
 }
 
-pub(super) type Parsed<'a> = Result<Expression<'a>, String>;
+pub(crate) type Parsed<'a> = Result<Expression<'a>, String>;
 
 fn too_deep() -> String {
     format!("its formula passes the limit of {DEEPEST} levels")
@@ -79,7 +79,7 @@ impl<'a> Expression<'a> {
         Self::of(text, Dialect::Formula)
     }
 
-    pub(super) fn of(text: &'a str, dialect: Dialect) -> Parsed<'a> {
+    pub(crate) fn of(text: &'a str, dialect: Dialect) -> Parsed<'a> {
         let mut parser = Parser::new(text, dialect)?;
         let whole = parser.expression()?;
         parser.finish()?;

@@ -1,7 +1,7 @@
 //! FRET's JSON export: a list of requirements, or an object with `requirements` and `variables`.
 
 mod entry;
-mod expression;
+pub(crate) mod expression;
 mod lexer;
 mod names;
 mod piece;
@@ -9,6 +9,7 @@ mod sentence;
 mod temporal;
 mod timing;
 mod translate;
+mod variables;
 
 use std::collections::{HashMap, HashSet};
 
@@ -82,7 +83,12 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
             formula,
         });
     }
-    Ok(Document { requirements })
+    let definitions = if options.defines {
+        variables::definitions(&export, (&mapped, &assignments), source, options)
+    } else {
+        Vec::new()
+    };
+    Ok(Document { requirements, declarations: variables::declarations(&export), definitions })
 }
 
 /// The assignment of each internal variable, by project and component.

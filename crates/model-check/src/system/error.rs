@@ -6,6 +6,9 @@ use super::{MAX_WORD_WIDTH, Type};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SystemError {
+    /// A specification was given more than free signals.
+    #[error("requirements alone cannot speak of {0}")]
+    NotFree(&'static str),
     /// An operand has the wrong type.
     #[error("expected {expected}, but this is {found}")]
     #[non_exhaustive]

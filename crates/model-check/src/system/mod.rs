@@ -51,6 +51,7 @@ pub(crate) mod replay;
 mod show;
 #[cfg(feature = "smt")]
 mod smt;
+mod specification;
 mod steady;
 mod stoppable;
 mod stretch;
@@ -75,6 +76,7 @@ pub use self::error::{Fault, SystemError};
 pub use self::phases::{Phase, Timer};
 #[cfg(feature = "smt")]
 pub use self::smt::{Certificate, InvariantVerdict, Method, Prover, Uncertified};
+pub use self::specification::{Conflict, Grounds, Review, Specification, Trigger};
 pub use self::stretch::Stretch;
 pub use self::terms::{Expr, Terms};
 use self::terms::{FALSE, FIRST_SYMBOL, Id, Node, Primitive, TRUE, Variable};

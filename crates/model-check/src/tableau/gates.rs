@@ -121,20 +121,30 @@ impl<A: Clone + Eq + Hash> Gates<A> {
     fn new(formula: &Formula<A>, mode: Mode, holes: Vec<usize>, is_clocked: bool) -> Self {
         let gates = IndexSet::from([Gate::Constant(false), Gate::Constant(true)]);
         let mut circuit = Self { gates, atoms: IndexSet::new(), root: FALSE, mode, is_clocked, holes };
+        circuit.root = circuit.violation_of(formula);
+        circuit
+    }
+
+    /// Adds the gate which says that another formula holds. That has no hole.
+    #[cfg(feature = "smt")]
+    pub(crate) fn add_holding(&mut self, formula: &Formula<A>) -> usize {
+        self.holes.clear();
+        self.violation_of(&!formula.clone())
+    }
+
+    fn violation_of(&mut self, formula: &Formula<A>) -> usize {
         // For each subformula, the gates that say it holds and that it fails.
         let mut built: Vec<[usize; 2]> = Vec::with_capacity(formula.size());
         for (at, polarity) in formula.subformulas().zip(formula.polarities()) {
             let p = at.operands().next().map_or([TRUE, FALSE], |operand| built[operand.index()]);
             let q = at.operands().next_back().map_or([TRUE, FALSE], |operand| built[operand.index()]);
             // A violation shows a positive subformula to fail and a negative one to hold. The other gate is never read.
-            let holds =
-                if polarity == Some(Polarity::Positive) { FALSE } else { circuit.lower(at, true, p, q) };
+            let holds = if polarity == Some(Polarity::Positive) { FALSE } else { self.lower(at, true, p, q) };
             let fails =
-                if polarity == Some(Polarity::Negative) { FALSE } else { circuit.lower(at, false, p, q) };
+                if polarity == Some(Polarity::Negative) { FALSE } else { self.lower(at, false, p, q) };
             built.push([holds, fails]);
         }
-        circuit.root = built[formula.root().index()][1];
-        circuit
+        built[formula.root().index()][1]
     }
 
     /// The gate which says that a subformula holds, or that it fails. `p` and `q` are both gates of each operand.

@@ -58,6 +58,13 @@ fn summary(row: &Row, bound: &Bound) -> String {
     let found = unrefuted(bound, &words);
     let [asked, refuted] = [words.asked, words.refuted].map(Option::unwrap_or_default);
     match (row.outcome, &bound.reason) {
+        (Outcome::Holds, _) if bound.best_case => "best case: some run meets it as written".to_owned(),
+        (Outcome::Weakened, _) if bound.best_case => {
+            format!("best case: no run meets {asked}, and {found} is the strongest bound that one does")
+        }
+        (Outcome::Impossible, _) if bound.best_case => {
+            format!("impossible: no run meets it, not even with {refuted}")
+        }
         (Outcome::Holds, _) => "holds as written".to_owned(),
         (Outcome::Weakened, _) => {
             format!("weakened: {asked} fails, and {found} is the strongest bound that holds")
@@ -71,7 +78,11 @@ fn summary(row: &Row, bound: &Bound) -> String {
 
 fn details(out: &mut Lines, bound: &Bound, words: &Words, clock: Option<&str>) {
     if let (Some(margin), Some(strongest), Some(slack)) = (&bound.margin, &words.achieved, &words.slack) {
-        let holds = if margin.holds { "still holds" } else { "is not refuted" };
+        let holds = match (bound.best_case, margin.holds) {
+            (true, _) => "some run meets",
+            (false, true) => "still holds",
+            (false, false) => "is not refuted",
+        };
         let at_most = if margin.holds { "" } else { "at most " };
         let unit = if bound.timed || clock.is_some() { "" } else { " in steps" };
         out.say(format!(
@@ -87,6 +98,10 @@ fn details(out: &mut Lines, bound: &Bound, words: &Words, clock: Option<&str>) {
     if let Some(refuted) = words.refuted.as_ref().filter(|_| bound.refutes.is_some()) {
         let lead = if bound.explanation.witness.is_some() { "This run refutes" } else { "With" };
         out.say(format!("\n{lead} {refuted}:"));
+        explanation(out, &bound.explanation, false);
+    }
+    if bound.best_case && bound.explanation.witness.is_some() {
+        out.say("\nThis run is the best:");
         explanation(out, &bound.explanation, false);
     }
     if let Some(found) = &bound.as_achieved {

@@ -55,6 +55,11 @@ fn one(out: &mut Lines, claim: &Claim) {
     let value = claim.value.as_ref().map(|value| format!(" is {value}")).unwrap_or_default();
     out.say(heading(claim) + &value);
     claim.detail.iter().chain(&claim.reason).for_each(|line| out.remark(line));
+    claim
+        .conflict
+        .iter()
+        .flat_map(|conflict| &conflict.repairs)
+        .for_each(|repair| out.remark(repair.sentence()));
     vacuity(out, claim);
     match &claim.departure {
         Some(place) => departure(out, place, claim),

@@ -13,6 +13,7 @@ mod cube;
 mod difference;
 mod drift;
 mod encode;
+pub(super) mod free;
 mod horn;
 mod ic3;
 mod induction;

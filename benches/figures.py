@@ -17,6 +17,7 @@ from typing import Any
 
 from lustre_table import lustre
 from recordings import logs, monitors, recordings
+from requirement_tables import deadline_chains, fret_studies, mltlsat
 from timer_tables import engines, timer_families, timer_peers, timers
 from timing import ROOT, Cost, certes, median, once, saying, seconds, table
 
@@ -173,6 +174,9 @@ TABLES: dict[Callable[[Given], str], str | None] = {
     **dict.fromkeys([traces, logs, recordings, monitors, timer_families, rust_models, programs, controllers, assurance]),
     **dict.fromkeys([weakening, timers, timer_peers, engines, smv, tla, heyvl], "corpus"),
     lustre: "kind2-benchmarks",
+    deadline_chains: None,
+    fret_studies: "fret",
+    mltlsat: "mltlsat",
 }
 
 
@@ -185,6 +189,7 @@ def main() -> None:
                        ("c2po", "R2U2's compiler, c2po.py"), ("caesar", "Caesar's program"),
                        ("tchecker", "TChecker's tck-reach"), ("jkind", "JKind's program"),
                        ("kind2-benchmarks", "a checkout of Kind 2's benchmarks"),
+                       ("fret", "a checkout of FRET"), ("mltlsat", "a checkout of mltlsat"),
                        ("cegiw", "CEGIW's checkout, with its .venv")]:
         parser.add_argument(f"--{name}", type=lambda path: Path(path).resolve(), metavar="PATH", help=what)
     given, page = parser.parse_args(), ROOT / "docs/performance.md"

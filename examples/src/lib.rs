@@ -35,3 +35,7 @@ struct Vcgen;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/driver.md")]
 struct Driver;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/consistency.md")]
+struct Consistency;

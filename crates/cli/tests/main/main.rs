@@ -18,6 +18,7 @@ mod manual;
 mod monitor;
 #[cfg(unix)]
 mod recordings;
+mod requirements;
 mod saved_forms;
 mod scan;
 mod stored;

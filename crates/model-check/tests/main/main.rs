@@ -12,6 +12,7 @@ mod prover;
 mod random_system;
 mod random_timers;
 mod search;
+mod specification;
 mod systems;
 mod timers;
 mod zones;

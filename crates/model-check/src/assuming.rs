@@ -34,7 +34,7 @@ impl<'a, O, A> Assuming<'a, O, A> {
 }
 
 /// The same holes in a formula that has the context's as its operand on one side.
-fn framed<A: Clone>(context: &Context<A>, side: Side, whole: Formula<A>) -> Option<Context<A>> {
+pub(crate) fn framed<A: Clone>(context: &Context<A>, side: Side, whole: Formula<A>) -> Option<Context<A>> {
     let below =
         |path: certes_mtl_core::Path| [side].into_iter().chain(path.steps().iter().copied()).collect();
     let paths = Vec::from_iter(context.holes().map(|(at, _)| below(at.path())));

@@ -9,12 +9,14 @@ use certes_base::Budget;
 use certes_lasso::{Answer, Counterexample, Oracle, Outcome, Reason, Trace, WeakenError};
 use certes_mtl_core::{Context, Direction, Interval, Side, Truth};
 
-use crate::assuming::{check_framed, why_open};
+use crate::assuming::{check_framed, framed, why_open};
 
 /// An oracle's first runs are often its best, so the bound next to theirs is tried before any other.
 const RUNS_TAKEN_FOR_BEST: usize = 2;
 /// Towards an infinite bound, the width is doubled so many times.
 const MOST_DOUBLINGS: usize = 16;
+const NO_STRONGEST: &str =
+    "each finite bound is met by some run and the infinite one by none, so none is the strongest";
 
 /// The strongest bound that some run meets, no stronger than the one written, with that run.
 ///
@@ -59,6 +61,13 @@ impl<A: Clone + Eq + Hash, W> BestCase<A, W> {
                 Answer::Holds => search.unmet = Some(tried),
                 Answer::Refuted(run) => search.learn(tried, run)?,
                 open => break search.unknown(why_open(open)),
+            }
+            if search.runs == 1
+                && search.unmet.is_some_and(|unmet| unmet.upper().is_none())
+                && let Some(negated) = framed(context, Side::Left, !context.formula().clone())
+                && oracle.has_finite_bound(&negated, budget).map_err(WeakenError::Oracle)? == Some(false)
+            {
+                break search.unknown(Reason::GaveUp(NO_STRONGEST.into()));
             }
             match search.next() {
                 Ok(interval) => tried = interval,

@@ -30,7 +30,10 @@ fn a_bound_rests_on_the_requirements_that_it_needs_and_on_no_others() {
 
     let without = run(&[PARTS], "weaken --model parts.req --tick 1ms --without SEN*", END_TO_END);
     assert_eq!(without["weakening"]["outcome"], "impossible");
-    assert_eq!(run(&[PARTS], "weaken --model parts.req --tick 1ms --without SNED", END_TO_END)["verdict"], "rejected");
+    assert_eq!(
+        run(&[PARTS], "weaken --model parts.req --tick 1ms --without SNED", END_TO_END)["verdict"],
+        "rejected"
+    );
     assert_eq!(run(&[PARTS], "weaken --model parts.req", END_TO_END)["verdict"], "rejected");
 }
 
@@ -98,7 +101,10 @@ fn an_export_has_its_types_and_its_assignments_even_in_a_question() {
 fn a_named_bound_of_the_model_is_a_constant() {
     let text = "bound n = 3\nA: G(p -> F[0,n] q)";
     assert_eq!(interval(&on(text, "weaken --model r.req --const n=7", "G(p -> F[0,1] q)")), &json!([0, 7]));
-    assert_eq!(on(text, "weaken --model r.req --vary-const n", "G(p -> F[0,1] q)")["varied_constant"]["value"], 1);
+    assert_eq!(
+        on(text, "weaken --model r.req --vary-const n", "G(p -> F[0,1] q)")["varied_constant"]["value"],
+        1
+    );
     assert_eq!(on(text, "check r.req --const n=1..2", "")["verdict"], "holds");
     assert_eq!(on(text, "check r.req --const m=1", "")["verdict"], "rejected");
 }
@@ -110,9 +116,15 @@ fn the_best_case_of_a_model_comes_with_its_run() {
     assert_eq!(report["weakening"]["witness"]["states"][8]["floor"], 3);
 
     let generous = run(&[], "weaken --best --model lift.smv", "F[0,20] floor = 3");
-    assert_eq!((interval(&generous), &generous["weakening"]["margin"]["interval"]), (&json!([0, 20]), &json!([0, 8])));
+    assert_eq!(
+        (interval(&generous), &generous["weakening"]["margin"]["interval"]),
+        (&json!([0, 20]), &json!([0, 8]))
+    );
     assert_eq!(run(&[], "weaken --best --model lift.smv", "F[0,2] (call & served)")["verdict"], "refuted");
-    assert!(run(&[], "weaken --best --model lift.smv", "G(call -> F[0,0] served)")["claims"][0]["vacuous"].is_string());
+    assert!(
+        run(&[], "weaken --best --model lift.smv", "G(call -> F[0,0] served)")["claims"][0]["vacuous"]
+            .is_string()
+    );
 }
 
 #[test]
@@ -120,7 +132,10 @@ fn assumptions_restrict_a_model_and_become_premises() {
     let low = "LOW: G wanted <= 1";
     let report = on(low, "weaken --model lift.smv --assume r.req", SERVED);
     assert_eq!((interval(&report), &report["claims"][0]["given"]), (&json!([0, 5]), &json!(["LOW"])));
-    assert_eq!(interval(&on(low, "weaken --best --model lift.smv --assume r.req", "F[0,2] floor = 3")), &Value::Null);
+    assert_eq!(
+        interval(&on(low, "weaken --best --model lift.smv --assume r.req", "F[0,2] floor = 3")),
+        &Value::Null
+    );
     assert_eq!(on("NEVER: G FALSE", "check lift.smv --assume r.req", SERVED)["verdict"], "unknown");
     assert_eq!(on("TYPO: G wnated <= 1", "check lift.smv --assume r.req", SERVED)["verdict"], "rejected");
 
@@ -131,7 +146,23 @@ fn assumptions_restrict_a_model_and_become_premises() {
 
 #[test]
 fn assumptions_join_requirements_and_may_share_their_identifiers() {
-    let files = [("a.req", "A: G(p -> F[0,2] q)"), ("b.req", "A: G(q -> F[0,3] r)"), ("c.req", "A: G(p -> F[0,5] r)")];
+    let files = [
+        ("a.req", "A: G(p -> F[0,2] q)"),
+        ("b.req", "A: G(q -> F[0,3] r)"),
+        ("c.req", "A: G(p -> F[0,5] r)"),
+    ];
     let report = run(&files, "check a.req --assume b.req --requirements c.req", "");
     assert_eq!((&report["verdict"], &report["claims"][0]["given"]), (&json!("holds"), &json!(["A", "A#2"])));
+}
+
+#[test]
+fn an_assumption_on_an_unbounded_input_gives_a_bound() {
+    let node = "node n(d: int) returns (x: int; done: bool);
+        let x = 0 -> if pre x >= 4 then 0 else pre x + d; done = x >= 4; tel";
+    let files = [("n.lus", node), ("r.req", "STEP: G(d >= 1 & d <= 2)")];
+    assert_eq!(interval(&run(&files, "weaken --model n.lus --assume r.req", "F[0,1] done")), &json!([0, 4]));
+    assert_eq!(
+        interval(&run(&files, "weaken --best --model n.lus --assume r.req", "F[0,1] done")),
+        &json!([0, 2])
+    );
 }

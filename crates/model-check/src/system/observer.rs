@@ -28,6 +28,9 @@ pub(crate) struct Observed {
     pub(crate) own: usize,
     /// Nothing is owed, and the observer has not given up.
     pub(crate) is_violated: Id,
+    /// If a violation must keep up some `G` from the start, as it must an assumption: that nothing else is owed, and the
+    /// observer has not given up. Every violation passes through such a state.
+    pub(crate) is_violated_so_far: Option<Id>,
     pub(crate) has_given_up: Id,
     /// What infinitely many steps must meet, for a run on which something is always owed to be a violation.
     pub(crate) promises: Vec<Id>,
@@ -160,9 +163,15 @@ impl Observed {
         let starts = builder.flag("starts", true);
         builder.owe(starts, FALSE);
         builder.ask(gates.root, starts.now);
+        let standing = gates.standing();
+        let mut passing_debts = vec![starts.now];
         for (index, gate) in used().rev() {
+            let known = builder.debts.len();
             builder.gate = index;
             builder.meet(gate, demands[index] == 1);
+            if !standing[index] {
+                passing_debts.extend(&builder.debts[known..]);
+            }
         }
 
         // 3. An observer that has given up rests, so that it adds few states.
@@ -178,12 +187,17 @@ impl Observed {
         let terms = &mut system.terms;
         let is_open = terms.any_of(debts.into_iter().chain([gave_up.now]));
         let is_violated = terms.negated(is_open);
+        let is_violated_so_far = gates.has_assumption().then(|| {
+            let is_open = terms.any_of(passing_debts.into_iter().chain([gave_up.now]));
+            terms.negated(is_open)
+        });
         let failures = Vec::from_iter(gates.atoms.iter().map(|atom| terms.fails(atom.index())));
         let atom_fails = terms.any_of(failures);
         let mut observed = Self {
             problem: Problem { system, relations: problem.relations.clone(), duration: None },
             own,
             is_violated,
+            is_violated_so_far,
             has_given_up: gave_up.now,
             promises,
             is_safety,

@@ -266,6 +266,34 @@ impl<A> Gates<A> {
         demands
     }
 
+    /// For each gate, whether it is a release with no end or lies under one, and so may be owed for ever.
+    #[cfg(feature = "smt")]
+    pub(crate) fn standing(&self) -> Vec<bool> {
+        let mut standing = vec![false; self.gates.len()];
+        for (index, gate) in self.gates.iter().enumerate().rev() {
+            if standing[index] || matches!(gate, Gate::Release(.., Width::Infinite)) {
+                gate.operands().chain([index]).for_each(|each| standing[each] = true);
+            }
+        }
+        standing
+    }
+
+    /// Whether the root is a conjunction with a release that has no end, as that of `G p -> q` is.
+    #[cfg(feature = "smt")]
+    pub(crate) fn has_assumption(&self) -> bool {
+        let mut is_conjunct = vec![false; self.gates.len()];
+        for (index, gate) in self.gates.iter().enumerate().rev() {
+            match gate {
+                Gate::And(..) if index == self.root || is_conjunct[index] => {
+                    gate.operands().for_each(|operand| is_conjunct[operand] = true);
+                }
+                Gate::Release(.., Width::Infinite) if is_conjunct[index] => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Which gates the root depends on.
     pub(crate) fn used(&self) -> Vec<bool> {
         let mut used = vec![false; self.gates.len()];

@@ -2,7 +2,9 @@
 
 use certes_model_check::lasso::{Answer, Oracle, Trace, Weakener};
 use certes_model_check::mtl::{Atom, Context, Formula, Interval, Truth, parse};
-use certes_model_check::system::{Domain, EngineKind, Expr, Moment, Specification, System, SystemChecker, Type};
+use certes_model_check::system::{
+    Domain, EngineKind, Expr, Moment, Specification, System, SystemChecker, Type,
+};
 use certes_model_check::{
     Assuming, BestCase, Budget, Outcome, Satisfiability, Vacuity, Verdict, equivalent, implies, satisfiable,
 };
@@ -17,8 +19,13 @@ fn short_lassos() -> Vec<Word> {
     let mut words = Vec::new();
     for length in 1..=LONGEST {
         for bits in 0..1_usize << (2 * length) {
-            let row = |at: usize| std::array::from_fn(|atom| Truth::from(atom < 2 && bits >> (2 * at + atom) & 1 == 1));
-            words.extend((0..length).map(|start| Word { rows: (0..length).map(row).collect(), loop_start: Some(start) }));
+            let row = |at: usize| {
+                std::array::from_fn(|atom| Truth::from(atom < 2 && bits >> (2 * at + atom) & 1 == 1))
+            };
+            words.extend(
+                (0..length)
+                    .map(|start| Word { rows: (0..length).map(row).collect(), loop_start: Some(start) }),
+            );
         }
     }
     words
@@ -34,7 +41,8 @@ fn requirement(rng: &mut Rng) -> Formula<usize> {
 }
 
 fn word_of<A: Eq + std::hash::Hash>(trace: &Trace<A>, atom: impl Fn(usize) -> A) -> Word {
-    let row = |at: usize| std::array::from_fn(|index| (trace.value(&atom(index), at as u64) == Truth::True).into());
+    let row =
+        |at: usize| std::array::from_fn(|index| (trace.value(&atom(index), at as u64) == Truth::True).into());
     Word { rows: (0..trace.length()).map(row).collect(), loop_start: trace.loop_start() }
 }
 
@@ -44,7 +52,8 @@ fn meets(word: &Word, formula: &Formula<usize>) -> bool {
 
 fn free_signals() -> (System, [Expr; ATOMS]) {
     let mut system = System::new();
-    let signals = std::array::from_fn(|index| system.state(format!("s{index}"), Domain::All(Type::Bool)).unwrap());
+    let signals =
+        std::array::from_fn(|index| system.state(format!("s{index}"), Domain::All(Type::Bool)).unwrap());
     (system, signals)
 }
 
@@ -54,9 +63,12 @@ fn written(texts: &[impl AsRef<str>]) -> (Specification, impl Fn(&str) -> Formul
     let mut system = System::new();
     let mut signals = std::collections::HashMap::<Atom, Expr>::new();
     for atom in formulas.iter().flat_map(Formula::atoms) {
-        signals.entry(atom.clone()).or_insert_with(|| system.state(atom.to_string(), Domain::All(Type::Bool)).unwrap());
+        signals
+            .entry(atom.clone())
+            .or_insert_with(|| system.state(atom.to_string(), Domain::All(Type::Bool)).unwrap());
     }
-    let specification = Specification::new(system, formulas.iter().map(|each| each.map(|atom| signals[atom]))).unwrap();
+    let specification =
+        Specification::new(system, formulas.iter().map(|each| each.map(|atom| signals[atom]))).unwrap();
     (specification, move |text: &str| parse(text).unwrap().map(|atom| signals[atom]))
 }
 
@@ -79,7 +91,9 @@ fn the_three_calls_agree_with_brute_force() {
         ];
         for ((verdict, claim), proofs) in answers.into_iter().zip(&mut proofs) {
             match verdict {
-                Verdict::Refuted(Some(trace)) => assert!(!meets(&word_of(&trace, |atom| atom), &claim), "{claim}"),
+                Verdict::Refuted(Some(trace)) => {
+                    assert!(!meets(&word_of(&trace, |atom| atom), &claim), "{claim}")
+                }
                 Verdict::Holds(_) => {
                     assert!(words.iter().all(|word| meets(word, &claim)), "{claim}");
                     *proofs += 1;
@@ -138,17 +152,25 @@ fn both_kinds_of_weakening_agree_with_brute_force() {
         assert!(found.iter().all(|word| meets(word, &given)), "{given}");
         let allowed = Vec::from_iter(words.iter().chain(&found).filter(|word| meets(word, &given)));
         let intervals = weakenings(&asked, WIDEST);
-        let first = |holds: &dyn Fn(&Formula<usize>) -> bool| intervals.iter().copied().find(|&each| holds(&asked.fill(each)));
+        let first = |holds: &dyn Fn(&Formula<usize>) -> bool| {
+            intervals.iter().copied().find(|&each| holds(&asked.fill(each)))
+        };
         let on_all = first(&|formula| allowed.iter().all(|word| meets(word, formula)));
         let on_some = first(&|formula| allowed.iter().any(|word| meets(word, formula)));
         let about = format!("{given} for {} at {}", asked.formula(), asked.path());
         match worst.outcome() {
+            Outcome::Unknown { reason, .. } => panic!("{about}: {reason}"),
             Outcome::Unbounded(_) => assert!(on_all.is_some(), "{about}"),
             outcome => assert_eq!(outcome.interval(asked.interval()), on_all, "{about}: {outcome:?}"),
         }
-        assert_eq!(best.outcome().interval(asked.interval()), on_some, "{about}: {:?}", best.outcome());
+        match best.outcome() {
+            Outcome::Unknown { reason, .. } => {
+                assert!(reason.to_string().contains("none is the strongest"), "{about}: {reason}");
+                assert!(on_some.is_some_and(|interval| interval.upper().is_some()), "{about}");
+            }
+            outcome => assert_eq!(outcome.interval(asked.interval()), on_some, "{about}: {outcome:?}"),
+        }
         for (outcome, moved) in [worst.outcome(), best.outcome()].into_iter().zip(&mut moved) {
-            assert!(!matches!(outcome, Outcome::Unknown { .. }), "{about}: {outcome:?}");
             *moved += usize::from(matches!(outcome, Outcome::Weakened(_)));
         }
     }
@@ -157,15 +179,22 @@ fn both_kinds_of_weakening_agree_with_brute_force() {
 
 #[test]
 fn a_review_finds_the_least_conflict_its_repairs_and_what_is_implied() {
-    let texts =
-        ["G(alarm -> F[0,3] stopped)", "G(stopped -> F[0,1] lamp)", "G(alarm -> G[0,5] !stopped)", "G(stopped -> F[0,2] lamp)"];
+    let texts = [
+        "G(alarm -> F[0,3] stopped)",
+        "G(stopped -> F[0,1] lamp)",
+        "G(alarm -> G[0,5] !stopped)",
+        "G(stopped -> F[0,2] lamp)",
+    ];
     let (mut specification, lower) = written(&texts);
     let budget = Budget::unlimited();
     let review = specification.review(&budget).unwrap();
     assert!(matches!(review.together, Satisfiability::Satisfiable(_)));
     let conflicts = Vec::from_iter(review.triggers.iter().map(|trigger| trigger.obstacle.clone().unwrap()));
     assert_eq!(Vec::from_iter(conflicts.iter().map(Option::is_some)), [true, false, true, false]);
-    assert_eq!(Vec::from_iter(review.implied.iter().map(|(each, by)| (*each, &by.requirements[..]))), [(3, &[1][..])]);
+    assert_eq!(
+        Vec::from_iter(review.implied.iter().map(|(each, by)| (*each, &by.requirements[..]))),
+        [(3, &[1][..])]
+    );
 
     let conflict = conflicts[0].as_ref().unwrap();
     assert_eq!((&conflict.grounds.requirements[..], conflict.grounds.is_minimal), (&[0, 2][..], true));
@@ -204,7 +233,8 @@ fn an_assumption_restricts_any_oracle_and_one_that_no_run_meets_is_vacuous() {
     let lower = |text: &str| parse(text).unwrap().map(|atom| if atom.to_string() == "p" { p } else { q });
     let context = Context::only_candidate(lower("G(p -> F[0,1] q)")).unwrap();
     let timely = lower("G(p -> F[2,4] q)");
-    let found = Weakener::new(&context).run(&mut Assuming::new(&mut checker, Some(&timely)), &budget).unwrap();
+    let found =
+        Weakener::new(&context).run(&mut Assuming::new(&mut checker, Some(&timely)), &budget).unwrap();
     assert_eq!(*found.outcome(), Outcome::Weakened(Interval::new(0, 4).unwrap()));
     for (assumed, vacuity) in [("G p & F !p", Vacuity::NoFairRun), ("G !p", Vacuity::TriggerNeverFires(0))] {
         let found = Assuming::new(&mut checker, Some(&lower(assumed))).vacuity(context.formula(), &budget);
@@ -219,14 +249,41 @@ mod wide {
     fn weakened(texts: &[impl AsRef<str>], asked: &str) -> (Outcome, usize) {
         let (specification, lower) = written(texts);
         let context = Context::only_candidate(lower(asked)).unwrap();
-        let found = Weakener::new(&context).run(&mut specification.with_engine(EngineKind::Smt), &Budget::unlimited()).unwrap();
+        let found = Weakener::new(&context)
+            .run(&mut specification.with_engine(EngineKind::Smt), &Budget::unlimited())
+            .unwrap();
         (found.outcome().clone(), found.rounds().len())
+    }
+
+    /// The proof is an invariant that ignores what the assumption still owes.
+    #[test]
+    fn the_solver_under_an_assumption_agrees_with_the_explicit_engine() {
+        let budget = Budget::unlimited();
+        let mut proofs = 0;
+        for mut rng in seeds(12) {
+            let assumed = small(&mut rng, 2).always(Interval::ALL);
+            let claim = assumed
+                .clone()
+                .implies(assumed.and(small(&mut rng, 1)).eventually(Interval::new(0, 2).unwrap()));
+            let [by_solver, by_states] = [EngineKind::Smt, EngineKind::Explicit].map(|engine| {
+                let (system, signals) = free_signals();
+                let mut checker = SystemChecker::new(system).unwrap().with_engine(engine).with_depth(10);
+                Oracle::check(&mut checker, &claim.map(|&atom| signals[atom]), &budget).unwrap()
+            });
+            if matches!(by_solver, Answer::Holds) {
+                assert!(matches!(by_states, Answer::Holds), "{claim}");
+                proofs += 1;
+            }
+        }
+        assert!(proofs >= 3, "{proofs}");
     }
 
     #[test]
     fn a_chain_takes_two_rounds_at_any_width() {
         for width in [10, 1_000_003] {
-            let links = Vec::from_iter((0..20).map(|n| format!("G(s{n} -> F[{},{width}] s{})", n % 2 * width / 2, n + 1)));
+            let links = Vec::from_iter(
+                (0..20).map(|n| format!("G(s{n} -> F[{},{width}] s{})", n % 2 * width / 2, n + 1)),
+            );
             let expected = Outcome::Weakened(Interval::new(0, 20 * width).unwrap());
             assert_eq!(weakened(&links, "G(s0 -> F[0,5] s20)"), (expected, 2));
         }
@@ -242,7 +299,8 @@ mod wide {
     #[test]
     fn a_window_implies_a_wider_one_and_a_slow_heartbeat_has_a_run() {
         let budget = Budget::unlimited();
-        let [narrow, wide] = ["G(p -> F[10000,20000] q)", "G(p -> F[5000,25000] q)"].map(|text| parse(text).unwrap());
+        let [narrow, wide] =
+            ["G(p -> F[10000,20000] q)", "G(p -> F[5000,25000] q)"].map(|text| parse(text).unwrap());
         assert!(implies(&narrow, &wide, &budget).passes());
         assert!(matches!(implies(&wide, &narrow, &budget), Verdict::Refuted(Some(_))));
         let heartbeat = parse("G F[0,100000] beat & G(beat -> G[1,50000] !beat)").unwrap();

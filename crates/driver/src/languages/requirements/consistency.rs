@@ -6,7 +6,7 @@ use certes_lasso::mtl::{Atom, Context};
 use certes_model_check::Satisfiability;
 use certes_model_check::system::{self, Review};
 use certes_report::{Amounts, Claim, Conflict, Keeping, Repair, Verdict};
-use certes_syntax::Severity;
+use certes_syntax::{Diagnostic, Severity};
 
 use super::{Model, some_of};
 use crate::languages::system::witness;
@@ -96,6 +96,14 @@ impl Checking<'_, '_> {
             let mut shown = about(self.job, premise, &name, "implied");
             shown.given = self.model.ids(&grounds.requirements);
             self.add(shown);
+        }
+        let values = Vec::from_iter(self.model.signals.values().map(str::to_owned));
+        if !values.is_empty() && !self.explained.is_empty() {
+            let note = Diagnostic::new(
+                Severity::Note,
+                format!("these names were taken for distinct values: {}", some_of(&values)),
+            );
+            self.job.findings.warn(note.with_help("if one is a signal, declare its type"));
         }
         let mut limits = self.model.scope.clone();
         if !review.perhaps_implied.is_empty() {

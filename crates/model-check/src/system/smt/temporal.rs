@@ -179,6 +179,7 @@ impl Session<'_> {
         if !observed.is_safety {
             return match self.by_lasso(formula, SHORT_LASSO.min(self.limits.depth))? {
                 found @ Answer::Refuted(_) => Ok(Some(found)),
+                _ if let Some(found) = self.by_prefix(&observed, formula)? => Ok(Some(found)),
                 _ => self.by_ranking(&mut observed, formula),
             };
         }
@@ -189,6 +190,23 @@ impl Session<'_> {
         match inquiry.reach(&target, self.limits.for_formula(formula), self.budget)? {
             Reach::Never(_) => Ok(Some(Answer::Holds)),
             Reach::By(rows) => Ok(self.continued(&inquiry.machine, &rows, formula)?.map(Answer::Refuted)),
+        }
+    }
+
+    /// Under an assumption, a formula holds if no finite run that has met the assumption so far breaks the rest.
+    fn by_prefix(&mut self, observed: &Observed, formula: &Formula<Expr>) -> Done<Option<Found>> {
+        let Some(is_violated) = observed.is_violated_so_far else { return Ok(None) };
+        let breaches = [is_violated, observed.atom_fails];
+        let outline = Outline { roots: &breaches, ..Outline::default() };
+        let mut inquiry = Inquiry::new(&observed.problem, outline, self.solver, self.budget)?;
+        let target = Inquiry::target(&inquiry.machine, &observed.problem, &breaches)?;
+        match inquiry.reach(&target, self.limits.for_formula(formula), self.budget) {
+            Ok(Reach::Never(_)) => Ok(Some(Answer::Holds)),
+            Ok(Reach::By(rows)) => {
+                let found = self.by_lasso(formula, (rows.len() + SHORT_LASSO).min(self.limits.depth))?;
+                Ok(matches!(found, Answer::Refuted(_)).then_some(found))
+            }
+            Err(_) => Ok(self.budget.check().map(|()| None)?),
         }
     }
 

@@ -17,7 +17,7 @@ from timing import certes, once, saying, seconds, table
 Given = argparse.Namespace
 LINKS = 20
 SAMPLE = 50
-SECONDS_EACH = 10
+SECONDS_EACH = 5
 STUDIES = {
     "Finite State Machine": "FiniteStateMachine/fsm_reqts_and_vars.json",
     "Liquid Mixer": "LiquidMixer/LM_reqts_and_vars.json",

@@ -290,6 +290,22 @@ mod wide {
     }
 
     #[test]
+    fn a_late_answer_beside_a_cycle_and_a_window_on_the_start_have_their_bounds() {
+        let cycle = [
+            "G(p -> F[1000,2000] q)",
+            "G(q -> F[1000,3000] p)",
+            "G(p -> G[1,1500] !p)",
+            "G(q -> F[7000,7000] r)",
+        ];
+        assert_eq!(
+            weakened(&cycle, "G(p -> F[0,5] r)").0,
+            Outcome::Weakened(Interval::new(0, 9000).unwrap())
+        );
+        let late = ["G(H[0,499] !first() -> F[0,100] r)"];
+        assert_eq!(weakened(&late, "F[0,5] r").0, Outcome::Weakened(Interval::new(0, 600).unwrap()));
+    }
+
+    #[test]
     fn a_wait_with_no_deadline_is_unbounded_and_a_latch_holds_by_induction() {
         let texts = ["G(p -> F[1000,2000] q)", "G(q -> F r)", "G(r -> X r)"];
         assert_eq!(weakened(&texts, "G(p -> F[0,3] r)").0, Outcome::Unbounded(Interval::ALL));

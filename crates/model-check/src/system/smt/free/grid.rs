@@ -9,6 +9,8 @@ use certes_mtl_core::Interval;
 
 /// A grid with more stretches is not worth a query.
 const MOST_STRETCHES: usize = 1 << 11;
+/// A lap is written out to so many stretches at most.
+const MOST_WRITTEN_OUT: u64 = 1 << 8;
 
 pub(super) struct Grid {
     /// Where each stretch of the prefix and the first lap starts, and then where the second lap does.
@@ -35,6 +37,20 @@ impl Grid {
             if cut < lap.end { cut } else { lap.start + (cut - lap.start) % (lap.end - lap.start) }
         };
         Self::new(cuts.iter().copied().map(folded).chain([lap.start, lap.end]).collect(), lap.start)
+    }
+
+    /// As [`repeating`](Self::repeating), but the lap is written out until the last cut has passed. So something
+    /// that comes late can end a wait while something else goes round.
+    pub(super) fn repeating_late(cuts: &BTreeSet<u64>, lap: Range<u64>) -> Option<Self> {
+        let period = lap.end - lap.start;
+        let laps = cuts.last()?.checked_sub(lap.end)? / period + 2;
+        let within = BTreeSet::from_iter(cuts.range(lap.clone()).copied().chain([lap.start]));
+        if laps.saturating_mul(within.len() as u64) > MOST_WRITTEN_OUT {
+            return None;
+        }
+        let later = (0..=laps).flat_map(|count| within.iter().map(move |cut| cut + count * period));
+        let loop_start = lap.start + laps * period;
+        Self::new(cuts.iter().copied().chain(later).chain([loop_start + period]).collect(), loop_start)
     }
 
     fn new(cuts: BTreeSet<u64>, loop_start: u64) -> Option<Self> {

@@ -64,8 +64,8 @@ impl Matcher {
         stage: usize,
     ) -> Solved<()> {
         let first_steps = if stage < 2 { 1 } else { 1 << stage };
-        for &span in &sketch.spans {
-            let Span { from, to, .. } = instants.spans[span];
+        for span in sketch.spans.clone() {
+            let Span { gate, from, to, .. } = instants.spans[span];
             let start = if sketch.at(from) < 0 { Time::START } else { from };
             let early = (0..first_steps).map(|steps: i32| start.plus(steps));
             for time in
@@ -73,6 +73,9 @@ impl Matcher {
             {
                 instants.ask(span, time)?;
             }
+            let thresholds =
+                instants.circuit.thresholds(gate).into_iter().map(|steps| Time::START.plus(steps));
+            ask_within(instants, sketch, span, thresholds.collect())?;
         }
         for literals in sketch.by_atom() {
             for (&earlier, later) in literals.iter().zip(literals.iter().skip(1)) {

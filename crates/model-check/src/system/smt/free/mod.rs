@@ -10,12 +10,16 @@ mod lasso;
 mod matching;
 mod sketch;
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::time::Duration;
 
 use certes_base::Budget;
 use certes_lasso::Reason;
 use certes_mtl_core::Direction;
 use certes_smt_bridge::{QueryLimits, Session, Solver};
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use self::grid::Grid;
 use self::instants::Instants;
@@ -96,15 +100,32 @@ impl<'a> Circuit<'a> {
         self.hole.map_or(0, |(width, _)| width)
     }
 
+    /// How far back a gate counts, if it does.
+    fn looks_back(&self, gate: Gate) -> Option<u64> {
+        match gate {
+            Gate::Earlier { steps, .. } => Some(steps),
+            Gate::Since(.., Width::Steps(steps)) | Gate::Trigger(.., Width::Steps(steps)) => Some(steps),
+            Gate::Since(.., Width::Hole) | Gate::Trigger(.., Width::Hole) => Some(self.written_width()),
+            _ => None,
+        }
+    }
+
     /// The steps after which the past operators no longer count.
     fn memory(&self) -> u64 {
-        let each = self.gates.gates.iter().map(|&gate| match gate {
-            Gate::Earlier { steps, .. } => steps,
-            Gate::Since(.., Width::Steps(steps)) | Gate::Trigger(.., Width::Steps(steps)) => steps,
-            Gate::Since(.., Width::Hole) | Gate::Trigger(.., Width::Hole) => self.written_width(),
-            _ => 0,
-        });
-        each.max().unwrap_or(0)
+        self.gates.gates.iter().filter_map(|&gate| self.looks_back(gate)).max().unwrap_or(0)
+    }
+
+    /// The positions at which a long window under a gate stops seeing the start, so that the gate may change
+    /// though no signal does.
+    fn thresholds(&self, gate: usize) -> BTreeSet<u64> {
+        let mut below = IndexSet::from([gate]);
+        let mut visited = 0;
+        while let Some(&next) = below.get_index(visited) {
+            below.extend(self.gate(next).operands());
+            visited += 1;
+        }
+        let windows = below.into_iter().filter_map(|gate| self.looks_back(self.gate(gate)));
+        windows.filter(|&steps| steps > 1).flat_map(|steps| [steps, steps + 1]).collect()
     }
 
     fn has_history(&self) -> bool {
@@ -114,7 +135,7 @@ impl<'a> Circuit<'a> {
 
 /// The work on one part, in stages that each try harder.
 pub(crate) struct Search<'a> {
-    circuit: std::rc::Rc<Circuit<'a>>,
+    circuit: Rc<Circuit<'a>>,
     instants: Instants<'a>,
     matcher: Matcher,
     of_lassos: &'a mut Session,
@@ -133,7 +154,7 @@ impl<'a> Search<'a> {
         let Solvers { of_instants, of_lassos, .. } = solvers;
         of_instants.set_budget(budget);
         of_lassos.set_budget(budget);
-        let circuit = std::rc::Rc::new(Circuit::new(part));
+        let circuit = Rc::new(Circuit::new(part));
         let instants = Instants::new(circuit.clone(), of_instants).map_err(|GaveUp(reason)| reason)?;
         Ok(Self { matcher: Matcher::new(&circuit), circuit, instants, of_lassos, stage: 0, is_brief, budget })
     }
@@ -158,7 +179,7 @@ impl<'a> Search<'a> {
         }
 
         // 2. The instants, until nothing that the sketch needs is in doubt or the same doubts keep coming.
-        let mut rounds = rustc_hash::FxHashMap::<usize, usize>::default();
+        let mut rounds = FxHashMap::<usize, usize>::default();
         let mut sketch = loop {
             let mut sketch = match self.instants.check()? {
                 Ok(sketch) => sketch,
@@ -206,7 +227,10 @@ impl<'a> Search<'a> {
         let cuts = sketch.cuts(if self.circuit.has_history() { 2 } else { 1 });
         let period = if self.stage == 0 { 1 } else { period };
         let resting = Grid::resting_after(&cuts, self.circuit.memory(), period);
-        let recurring = sketch.laps().into_iter().map(|lap| Grid::repeating(&cuts, lap));
+        let recurring = sketch
+            .laps()
+            .into_iter()
+            .flat_map(|lap| [Grid::repeating(&cuts, lap.clone()), Grid::repeating_late(&cuts, lap)]);
         resting.into_iter().chain(recurring.flatten()).collect()
     }
 

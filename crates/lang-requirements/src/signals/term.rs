@@ -106,7 +106,7 @@ impl Term {
         let text = text.trim();
         match Expression::of(text, Dialect::Sentence) {
             _ if is_declared(text) => Ok(Self::Name(text.to_owned())),
-            Ok(expression) => Self::of_expression(&expression, is_declared),
+            Ok(expression) => Self::of_expression(&expression),
             // A name with spaces.
             Err(_) if !text.is_empty() && !text.contains(|c| "+-*/^<>=!&|(){}".contains(c)) => {
                 Ok(Self::Name(text.into()))
@@ -115,10 +115,7 @@ impl Term {
         }
     }
 
-    fn of_expression(
-        expression: &Expression<'_>,
-        is_declared: &dyn Fn(&str) -> bool,
-    ) -> Result<Self, String> {
+    fn of_expression(expression: &Expression<'_>) -> Result<Self, String> {
         let (operation, operands): (_, &[Expression<'_>]) = match &expression.form {
             Form::Truth(value) => return Ok(Self::Truth(*value)),
             Form::Number(text) => return number(text).map(Self::Number),
@@ -154,8 +151,7 @@ impl Term {
                 }
             },
         };
-        let operands =
-            operands.iter().map(|operand| with_stack(|| Self::of_expression(operand, is_declared)));
+        let operands = operands.iter().map(|operand| with_stack(|| Self::of_expression(operand)));
         Ok(Self::Apply(operation, operands.collect::<Result<_, _>>()?))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use certes_assurance as assurance;
 use certes_base::Budget;
-use certes_lasso::mtl::{Atom, Context, Formula};
+use certes_lasso::mtl::{Atom, Context, Formula, Interval};
 use certes_lasso::{Outcome, silent_trigger};
 use certes_model_check::Verdict as Found;
 use certes_report::{Explanation, Keeping, Margin, Row, Run, Scene, Verdict};
@@ -51,7 +51,7 @@ impl Asking<'_> {
         if found.outcome == Outcome::Holds
             && let Some((strongest, best)) = self.best_margin(context, &mut parts)?
         {
-            met = strongest;
+            met = context.fill(strongest);
             run = Some(best);
         }
         if let Some(run) = &run {
@@ -62,12 +62,12 @@ impl Asking<'_> {
         Ok(parts.into_row())
     }
 
-    /// How much stronger than is written a run can be. Gives that formula and that run.
+    /// How much stronger than is written a run can be. Gives that interval and that run.
     fn best_margin(
         &mut self,
         context: &Context<Atom>,
         parts: &mut Parts,
-    ) -> Result<Option<(Formula<Atom>, Arc<Run>)>, Failure> {
+    ) -> Result<Option<(Interval, Arc<Run>)>, Failure> {
         let (interval, run) = match self.judge.best_case(&context.strongest())? {
             Weakened { outcome: Outcome::Unknown { reason, .. }, .. } => {
                 parts.row.notes.push(format!("the margin is unknown: {reason}"));
@@ -89,7 +89,7 @@ impl Asking<'_> {
             nanoseconds: amounts.nanoseconds(interval),
             explanation: Explanation::default(),
         });
-        Ok(Some((context.fill(interval), run)))
+        Ok(Some((interval, run)))
     }
 
     /// Claims that some run meets a formula. That supports no requirement, which is about all runs.

@@ -177,6 +177,9 @@ impl Subject for Model {
     type Atom = Expr;
     type Oracle = Specification;
 
+    // A wide bound costs no more than a narrow one.
+    const LARGEST_BOUND: u64 = 1 << 40;
+
     fn oracle(&mut self) -> &mut Specification {
         &mut self.specification
     }

@@ -15,7 +15,7 @@ use crate::assuming::{check_framed, why_open};
 use crate::system::legs::Legs;
 #[cfg(feature = "smt")]
 use crate::system::smt::free::{Search, Solvers};
-use crate::system::{EngineKind, SystemChecker};
+use crate::system::{EngineKind, Expr, SystemChecker};
 
 /// The solver has so many stages before the engines have a turn, and so many in all at a brief question.
 #[cfg(feature = "smt")]
@@ -119,14 +119,14 @@ impl Deciders {
         Ok(found)
     }
 
-    /// Whether the part's requirements imply some finite bound in a context of its atoms, if the engines can tell.
+    /// Whether the part's requirements imply some finite bound in a context of its atoms, if the engines can soon tell.
     pub(super) fn has_finite_bound(
         &self,
         part: &Part,
-        context: &Context<crate::system::Expr>,
+        context: &Context<Expr>,
         budget: &Budget,
     ) -> Option<bool> {
-        let (mut checker, turn) = self.checker(part, Effort::Full, budget).ok()?;
+        let (mut checker, turn) = self.checker(part, Effort::Brief, budget).ok()?;
         let requirements = super::part::conjunction(&part.requirements);
         crate::Assuming::new(&mut checker, Some(&requirements)).has_finite_bound(context, &turn).ok()?
     }

@@ -17,7 +17,7 @@ use std::time::Duration;
 use certes_base::Budget;
 use certes_lasso::Reason;
 use certes_mtl_core::Direction;
-use certes_smt_bridge::{QueryLimits, Session, Solver};
+use certes_smt_bridge::{Profile, QueryLimits, Session, Solver};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
@@ -48,7 +48,14 @@ pub(crate) struct Solvers {
 
 impl Solvers {
     pub(crate) fn new(solver: Solver) -> Self {
-        Self { of_instants: Session::new(&solver), of_lassos: Session::new(&solver), solver }
+        // Z3's older solver of arithmetic is several times as fast on differences.
+        let tuned = solver.clone().with_option("smt.arith.solver", "2").ok();
+        let tuned = tuned.filter(|_| solver.profile() == Profile::Z3);
+        Self {
+            of_instants: Session::new(tuned.as_ref().unwrap_or(&solver)),
+            of_lassos: Session::new(&solver),
+            solver,
+        }
     }
 
     pub(crate) fn discover() -> Result<Self, Reason> {

@@ -306,6 +306,16 @@ mod wide {
     }
 
     #[test]
+    fn a_chain_of_edges_has_its_bound() {
+        let link = |n: u64| format!("(s{n} -> F[0,3000] s{0}) & G(rise(s{n}) -> F[0,3000] s{0})", n + 1);
+        let links = Vec::from_iter((0..4).map(link));
+        assert_eq!(
+            weakened(&links, "s0 -> F[0,5] s4").0,
+            Outcome::Weakened(Interval::new(0, 12000).unwrap())
+        );
+    }
+
+    #[test]
     fn a_wait_with_no_deadline_is_unbounded_and_a_latch_holds_by_induction() {
         let texts = ["G(p -> F[1000,2000] q)", "G(q -> F r)", "G(r -> X r)"];
         assert_eq!(weakened(&texts, "G(p -> F[0,3] r)").0, Outcome::Unbounded(Interval::ALL));

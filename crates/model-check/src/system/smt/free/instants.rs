@@ -191,6 +191,24 @@ impl<'a> Instants<'a> {
         Ok(())
     }
 
+    /// Says that a literal which holds has done so since the start or since a change, and gives the time of that.
+    /// `gate` is the literal's.
+    pub(super) fn add_onset(&mut self, literal: Literal, gate: usize) -> Solved<Time> {
+        let onset = self.unknown();
+        let opposite = |time| Literal { positive: !literal.positive, time, ..literal };
+        let begins = vec![self.not_after(onset, Time::START)?, self.literal(opposite(onset.plus(-1)))?];
+        let mut since = self.held_earlier(gate, onset, literal.time)?;
+        since.extend([self.any(begins)?, self.span(gate, onset, Some(literal.time))?]);
+        let ways = vec![
+            self.not_after(literal.time.plus(1), Time::START)?,
+            self.literal(opposite(literal.time))?,
+            self.all(since)?,
+        ];
+        let fact = self.any(ways)?;
+        self.demand(fact);
+        Ok(onset)
+    }
+
     fn demand(&mut self, fact: usize) {
         self.roots.push(fact);
         self.pending.push(self.term(fact).clone());

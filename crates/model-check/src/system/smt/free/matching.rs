@@ -17,6 +17,8 @@ use crate::tableau::{Gate, Width};
 const MOST_MENTIONS: usize = 1 << 10;
 /// Below so many windows, a literal is too far to say where it bears on a span.
 const MOST_WINDOWS: usize = 2;
+/// Up to this position, to go back step by step is cheaper than to ask since when a literal has held.
+const NEAR_THE_START: i128 = 64;
 
 pub(super) struct Matcher {
     /// For each atom, its signals, each with how many steps earlier it is read.
@@ -25,6 +27,8 @@ pub(super) struct Matcher {
     mentions: FxHashMap<(usize, usize), Rc<[Literal]>>,
     /// The pairs of literals between which a change has been placed.
     changes: FxHashSet<(Literal, Time)>,
+    /// Since when a literal has held.
+    onsets: FxHashMap<Literal, Time>,
 }
 
 fn reads(system: &System, id: usize) -> Vec<(usize, i128)> {
@@ -43,7 +47,12 @@ fn reads(system: &System, id: usize) -> Vec<(usize, i128)> {
 impl Matcher {
     pub(super) fn new(circuit: &Circuit<'_>) -> Self {
         let reads = circuit.gates.atoms.iter().map(|atom| reads(&circuit.part.problem.system, atom.index()));
-        Self { reads: reads.collect(), mentions: FxHashMap::default(), changes: FxHashSet::default() }
+        Self {
+            reads: reads.collect(),
+            mentions: FxHashMap::default(),
+            changes: FxHashSet::default(),
+            onsets: FxHashMap::default(),
+        }
     }
 
     /// Asks each span where it speaks of the very instant of a literal that may be against it. Gives the spans that
@@ -110,24 +119,53 @@ impl Matcher {
         let mut asked_anew = Vec::new();
         for span in sketch.spans.clone() {
             let mut times = Vec::new();
-            for mention in self.mentions(&circuit, instants.spans[span].gate, windows).iter() {
-                for &(signal, lag) in &self.reads[mention.atom] {
+            let mut is_new = false;
+            let mentions = self.mentions(&circuit, instants.spans[span].gate, windows);
+            for mention in mentions.iter() {
+                // A gate about an edge is met by putting the change one step earlier, and that again, for ever.
+                let opposite = |time| Literal { positive: !mention.positive, time, ..*mention };
+                let is_edge = windows == 0 && mentions.contains(&opposite(mention.time.plus(-1)));
+                let asked_for = |time: Time| Time {
+                    holes: time.holes - mention.time.holes,
+                    ..time.plus(-mention.time.steps)
+                };
+                for (signal, lag) in self.reads[mention.atom].clone() {
                     for (read, &reader) in readers.get(&signal).into_iter().flatten() {
                         let time = read.plus(lag);
-                        if reader != Some(Literal { time, ..*mention }) {
-                            let holes = time.holes - mention.time.holes;
-                            times.push(Time { holes, ..time.plus(-mention.time.steps) });
+                        if is_edge
+                            && reader == Some(opposite(time))
+                            && let Some(onset) = self.onset(instants, opposite(time))?
+                        {
+                            is_new |= instants.ask(span, asked_for(onset))?;
+                        } else if reader != Some(Literal { time, ..*mention }) {
+                            times.push(asked_for(time));
                         }
                     }
                 }
             }
             times.sort_unstable();
             times.dedup();
-            if ask_within(instants, sketch, span, times)? {
+            if ask_within(instants, sketch, span, times)? || is_new {
                 asked_anew.push(span);
             }
         }
         Ok(asked_anew)
+    }
+
+    /// Since when a literal has held, where that is worth an unknown.
+    fn onset(&mut self, instants: &mut Instants<'_>, literal: Literal) -> Solved<Option<Time>> {
+        if let Some(&known) = self.onsets.get(&literal) {
+            return Ok(Some(known));
+        }
+        let is_early =
+            literal.time.base == 0 && literal.time.holes == 0 && literal.time.steps <= NEAR_THE_START;
+        let own = Gate::Literal { atom: literal.atom, positive: literal.positive };
+        let Some(gate) = instants.circuit.gates.gates.get_index_of(&own).filter(|_| !is_early) else {
+            return Ok(None);
+        };
+        let onset = instants.add_onset(literal, gate)?;
+        self.onsets.extend([(literal, onset), (Literal { time: onset, ..literal }, onset)]);
+        Ok(Some(onset))
     }
 
     fn mentions(&mut self, circuit: &Circuit<'_>, gate: usize, windows: usize) -> Rc<[Literal]> {

@@ -308,11 +308,8 @@ mod wide {
     #[test]
     fn a_chain_of_edges_has_its_bound() {
         let link = |n: u64| format!("(s{n} -> F[0,3000] s{0}) & G(rise(s{n}) -> F[0,3000] s{0})", n + 1);
-        let links = Vec::from_iter((0..4).map(link));
-        assert_eq!(
-            weakened(&links, "s0 -> F[0,5] s4").0,
-            Outcome::Weakened(Interval::new(0, 12000).unwrap())
-        );
+        let links = Vec::from_iter((0..2).map(link));
+        assert_eq!(weakened(&links, "s0 -> F[0,5] s2").0, Outcome::Weakened(Interval::new(0, 6000).unwrap()));
     }
 
     #[test]

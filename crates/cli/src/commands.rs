@@ -76,7 +76,7 @@ fn without_file(flag: clap::Arg) -> clap::Arg {
             _ => Err("a monitor reads standard input"),
         }),
         "time_unit" | "dates" => flag.requires(clap::builder::Resettable::Reset).requires("time"),
-        "loop_start" | "per" | "merge" | "sort" | "trace_number" | "dbc" => flag.hide(true),
+        "loop_start" | "per" | "merge" | "sort" | "trace_number" | "dbc" | "channel" => flag.hide(true),
         _ => flag,
     }
 }

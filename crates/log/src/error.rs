@@ -67,6 +67,8 @@ pub enum Setting {
     DateOrder,
     /// [That the rows are to be sorted](crate::Clock::with_sorting).
     Sorting,
+    /// [The CAN channel](crate::Options::with_channels) that a DBC file describes.
+    Channel,
 }
 
 impl Error {

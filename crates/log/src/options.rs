@@ -18,6 +18,8 @@ pub struct Options {
     pub(crate) is_live: bool,
     #[cfg_attr(not(feature = "can"), expect(dead_code, reason = "only CAN has a database"))]
     pub(crate) dbc: Option<PathBuf>,
+    #[cfg_attr(not(feature = "can"), expect(dead_code, reason = "only CAN has channels"))]
+    pub(crate) channels: Vec<String>,
     pub(crate) variables: Option<Vec<(String, String)>>,
     #[cfg_attr(not(feature = "json"), expect(dead_code, reason = "only JSON nests"))]
     pub(crate) keeps_values_whole: bool,
@@ -91,6 +93,12 @@ impl Options {
     #[must_use]
     pub fn with_dbc(self, file: Option<PathBuf>) -> Self {
         Self { dbc: file, ..self }
+    }
+
+    /// Applies the DBC file only to the frames of these channels, such as `can0`. With none, it applies to all.
+    #[must_use]
+    pub fn with_channels(self, channels: Vec<String>) -> Self {
+        Self { channels, ..self }
     }
 
     /// Reads a recording as the states of a model, whose variables are the [wanted](Self::with_wanted) names.

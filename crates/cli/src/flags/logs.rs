@@ -64,6 +64,9 @@ pub(crate) struct FileArgs {
     /// The DBC file that names the signals in CAN frames
     #[arg(long, value_name = "FILE", requires = "trace")]
     dbc: Option<PathBuf>,
+    /// The CAN channels that the DBC file describes [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "dbc")]
+    channel: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -135,6 +138,7 @@ impl FileArgs {
             Dates::Ymd => DateOrder::YearFirst,
         });
         log.dbc = self.dbc;
+        log.channels = self.channel;
         log.sort = self.sort;
         log.trace_number = self.trace_number;
     }

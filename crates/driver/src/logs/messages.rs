@@ -58,6 +58,7 @@ pub(super) fn about_log(error: &log::Error, path: &Path) -> Diagnostic {
                 Some(Setting::TimeUnit) => "say which with --time-unit s, ms, us, ns or days",
                 Some(Setting::DateOrder) => "say which with --dates dmy, mdy or ymd",
                 Some(Setting::Sorting) => "if it is one run whose rows are out of order, use --sort",
+                Some(Setting::Channel) => "say which with --channel",
                 _ => return at_line(path, *line, message),
             };
             at_line(path, *line, message).with_help(help)

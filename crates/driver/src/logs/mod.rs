@@ -56,10 +56,8 @@ impl<'a> Log<'a> {
         let signals = signals.ok_or_else(|| Diagnostic::error("write --signal as VARIABLE=SIGNAL"))?;
         let read = || {
             given.inputs(&[self.path]).iter().for_each(|file| job.findings.add_input(file, job.budget));
-            let options = wanted
-                .with_trace_number(given.trace_number)
-                .with_dbc(given.dbc.clone())
-                .with_variables(signals);
+            let options =
+                given.for_recordings(wanted).with_trace_number(given.trace_number).with_variables(signals);
             let Some(clock) = given.clock() else {
                 let rows = log::open_file(self.path, &options, job.budget)?;
                 let cuts = rows.recorded().map(|recorded| recorded.cuts.clone());
@@ -91,7 +89,7 @@ impl<'a> Log<'a> {
 
 pub(crate) fn signals(path: &Path, given: &LogOptions, budget: &Budget) -> Result<Vec<Signal>, Failure> {
     given.are_in_time(&[path])?;
-    let options = log::Options::new().with_dbc(given.dbc.clone()).with_trace_number(given.trace_number);
+    let options = given.for_recordings(log::Options::new()).with_trace_number(given.trace_number);
     let options = given.clock().into_iter().fold(options, log::Options::with_clock);
     let found = log::signals(path, &options, budget).map_err(|error| Log::new(path).failure(&error))?;
     Ok(found

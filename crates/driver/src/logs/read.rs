@@ -86,6 +86,10 @@ impl LogOptions {
         Err(Diagnostic::error(conflict))
     }
 
+    pub(super) fn for_recordings(&self, options: log::Options) -> log::Options {
+        options.with_dbc(self.dbc.clone()).with_channels(self.channels.clone())
+    }
+
     /// All the files that these logs are read from.
     pub(crate) fn inputs(&self, logs: &[&Path]) -> Vec<PathBuf> {
         // The reader reports a folder that is no bag.
@@ -121,7 +125,7 @@ impl LogOptions {
         request: &Request,
         budget: &Budget,
     ) -> Result<Contents, ReadError> {
-        let options = request.options().with_dbc(self.dbc.clone());
+        let options = self.for_recordings(request.options());
         let open = |file: usize| {
             log::open_file(paths[file], &options, budget)
                 .map_err(|error| ReadError::from(error).in_file(file))

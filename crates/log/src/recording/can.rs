@@ -18,7 +18,7 @@ const LARGEST_PAYLOAD: usize = 64;
 #[derive(Default)]
 pub(super) struct Frame {
     time: u64,
-    channel: String,
+    pub(super) channel: String,
     pub(super) id: u32,
     pub(super) is_extended: bool,
     is_remote: bool,
@@ -43,7 +43,7 @@ struct Columns {
 
 pub(super) fn read(mut input: impl BufRead, kind: Kind, builder: &mut Builder<'_>) -> Result<Ending, Error> {
     let columns = Columns::declare(builder)?;
-    let database = builder.options.dbc.clone().map(|file| Database::read(&file, builder)).transpose()?;
+    let mut database = builder.options.dbc.clone().map(|file| Database::read(&file, builder)).transpose()?;
     let mut asc = Asc { radix: 16, is_relative: false, latest: 0 };
     let mut frame = Frame::default();
     let mut lengths = HashMap::new();
@@ -69,16 +69,16 @@ pub(super) fn read(mut input: impl BufRead, kind: Kind, builder: &mut Builder<'_
             None if is_last => return Ok(Ending::CutOff),
             None => return Err(Error::line(number, format!("`{text}` is not a CAN frame with its time"))),
         }
-        order.see(frame.time).ok_or_else(|| {
+        order.see(&frame, kind).ok_or_else(|| {
             Error::line(number, "the clock jumps back: split the runs into files, and record absolute times")
         })?;
         builder.message(columns.source, frame.time)?;
         columns.put(&frame, builder);
-        if let Some(database) = &database
+        if let Some(database) = &mut database
             && !frame.is_remote
             && !frame.is_error
         {
-            database.decode(&frame, builder);
+            database.decode(&frame, number, builder)?;
         }
     }
     Ok(Ending::Whole)
@@ -107,18 +107,26 @@ fn next_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bo
 #[derive(Default)]
 struct Order {
     latest: u64,
+    latest_channel: String,
+    starts_at_zero: bool,
     frames: u64,
     late: u64,
 }
 
 impl Order {
-    /// `None` where the times are those of a second run, or are the pauses that `candump -td` prints.
-    fn see(&mut self, time: u64) -> Option<()> {
+    /// `None` where the times are those of a second run, or are the pauses that `candump -td` prints from 0.
+    fn see(&mut self, frame: &Frame, kind: Kind) -> Option<()> {
+        self.starts_at_zero |= self.frames == 0 && frame.time == 0 && kind == Kind::Candump;
         self.frames += 1;
-        self.late += u64::from(time < self.latest);
-        self.latest = self.latest.max(time);
+        if frame.time >= self.latest {
+            self.latest = frame.time;
+            self.latest_channel.clone_from(&frame.channel);
+            return Some(());
+        }
+        self.late += 1;
         let is_mostly_late = self.late >= 3 && 2 * self.late > self.frames;
-        (self.latest - time <= SECOND / 10 && !is_mostly_late).then_some(())
+        let is_a_pause = self.starts_at_zero && frame.channel == self.latest_channel;
+        (self.latest - frame.time <= SECOND / 10 && !is_mostly_late && !is_a_pause).then_some(())
     }
 }
 

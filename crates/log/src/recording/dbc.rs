@@ -13,7 +13,7 @@ use rust_decimal::Decimal;
 use super::builder::{Builder, Column, Source, Value};
 use super::can::Frame;
 use super::scalar::{Scalar, sign_extended};
-use crate::Error;
+use crate::{Error, Setting};
 
 /// Multiplexers may select one another this deep.
 const DEEPEST: usize = 16;
@@ -24,6 +24,10 @@ pub(super) struct Database(HashMap<(u32, bool), Layout>);
 struct Layout {
     source: Source,
     signals: Vec<Signal>,
+    /// Its name, if it or one of its signals is wanted.
+    wanted: Option<String>,
+    /// The channel that it has come on.
+    channel: Option<String>,
 }
 
 struct Signal {
@@ -51,10 +55,14 @@ impl Database {
             Dbc::try_from(&*encoding_rs::WINDOWS_1252.decode(&bytes).0).map_err(|why| about_file(&why))?;
         let mut layouts = HashMap::new();
         for message in &dbc.messages {
-            let source = builder.source(message_name(&dbc, message))?;
+            let name = message_name(&dbc, message);
+            let source = builder.source(name)?;
             let signals =
                 message.signals.iter().map(|signal| Signal::new(&dbc, message, signal, source, builder));
-            let layout = Layout { source, signals: signals.collect::<Result<_, _>>()? };
+            let signals: Vec<_> = signals.collect::<Result<_, _>>()?;
+            let is_wanted = builder.wants(name) || signals.iter().any(|signal| signal.column.is_some());
+            let layout =
+                Layout { source, signals, wanted: is_wanted.then(|| name.to_owned()), channel: None };
             let key = match message.id {
                 MessageId::Standard(id) => (id.into(), id > 0x7ff),
                 MessageId::Extended(id) => (id & 0x1fff_ffff, true),
@@ -64,8 +72,24 @@ impl Database {
         Ok(Self(layouts))
     }
 
-    pub(super) fn decode(&self, frame: &Frame, builder: &mut Builder<'_>) {
-        let Some(layout) = self.0.get(&(frame.id, frame.is_extended)) else { return };
+    pub(super) fn decode(
+        &mut self,
+        frame: &Frame,
+        line: usize,
+        builder: &mut Builder<'_>,
+    ) -> Result<(), Error> {
+        let chosen = &builder.options.channels;
+        let is_chosen = chosen.is_empty() || chosen.contains(&frame.channel);
+        let Some(layout) = self.0.get_mut(&(frame.id, frame.is_extended)).filter(|_| is_chosen) else {
+            return Ok(());
+        };
+        // An identifier means something else on another bus.
+        let channel = layout.channel.get_or_insert_with(|| frame.channel.clone());
+        if let Some(name) = layout.wanted.as_ref().filter(|_| *channel != frame.channel) {
+            let message =
+                format!("`{name}` comes on the channels {channel} and {}: say which is meant", frame.channel);
+            return Err(Error::unsettled(line, message, Setting::Channel));
+        }
         builder.also_from(layout.source);
         for signal in &layout.signals {
             let Some(column) = signal.column else { continue };
@@ -76,6 +100,7 @@ impl Database {
                 _ => builder.put(column, Value::Unknown),
             }
         }
+        Ok(())
     }
 }
 

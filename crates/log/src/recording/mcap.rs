@@ -1,7 +1,7 @@
 //! MCAP, read from its start, so that a file with no index or no end is read like any other.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
 use mcap::records::{Channel, Record, SchemaHeader, op};
 use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
@@ -34,7 +34,7 @@ struct Decoder {
     topics: HashMap<u16, Topic>,
 }
 
-pub(super) fn read(mut input: impl Read, builder: &mut Builder<'_>) -> Result<Ending, Error> {
+pub(super) fn read(mut input: impl Read + Seek, builder: &mut Builder<'_>) -> Result<Ending, Error> {
     let options = LinearReaderOptions::default()
         .with_validate_chunk_crcs(true)
         .with_record_length_limit(LARGEST_RECORD);
@@ -64,6 +64,12 @@ pub(super) fn read(mut input: impl Read, builder: &mut Builder<'_>) -> Result<En
             Err(_) if is_exhausted => break,
             Err(error) => return Err(damaged(error)),
         }
+    }
+    // A damaged length runs past the end too, but a file that was cut off has no closing magic.
+    let mut last = [0; mcap::MAGIC.len()];
+    let has_end = input.seek(SeekFrom::End(-(last.len() as i64))).is_ok_and(|place| place > 0);
+    if has_end && input.read_exact(&mut last).is_ok() && last == mcap::MAGIC {
+        return Err(damaged("a record runs past its end"));
     }
     Ok(Ending::CutOff)
 }

@@ -17,7 +17,7 @@ pub(super) struct Entry {
 }
 
 /// Texts are kept once, and known by their numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Stored {
     Unknown,
     Truth(bool),
@@ -41,7 +41,9 @@ pub(crate) struct Messages {
     variables: Option<Vec<usize>>,
     /// The value of each signal in the present row.
     values: Vec<Option<Stored>>,
-    /// The entries of that row.
+    /// The place after each signal's latest entry.
+    latest_entries: Vec<usize>,
+    /// The entries of the present row.
     present: std::ops::Range<usize>,
     now: u64,
     rows: usize,
@@ -72,6 +74,7 @@ impl Messages {
         }
         let values = vec![None; columns.len()];
         Self {
+            latest_entries: vec![0; columns.len()],
             columns,
             entries,
             texts,
@@ -97,12 +100,23 @@ impl Messages {
     fn take_row(&mut self) -> bool {
         let start = self.present.end;
         let Some(first) = self.entries.get(start) else { return false };
-        let is_by_time = self.variables.is_some() || self.recorded.has_only_changes;
-        let belongs = |entry: &&Entry| entry.time == first.time && (is_by_time || !entry.starts_row);
-        self.present = start..start + 1 + self.entries[start + 1..].iter().take_while(belongs).count();
         self.now = first.time;
-        for entry in &self.entries[self.present.clone()] {
-            self.values[entry.column as usize] = Some(entry.value);
+        // A waveform's changes at one time are one row, until a signal changes again: a pulse of no length still
+        // counts. The first values are only the simulator's setting up.
+        let splits_at_pulses = self.recorded.has_only_changes && first.time > self.span.0;
+        let is_by_time = self.variables.is_some() || self.recorded.has_only_changes;
+        self.present = start..start;
+        for (index, entry) in self.entries.iter().enumerate().skip(start) {
+            let column = entry.column as usize;
+            let is_pulse = splits_at_pulses
+                && self.latest_entries[column] > start
+                && self.values[column] != Some(entry.value);
+            if index > start && (entry.time != first.time || is_pulse || !is_by_time && entry.starts_row) {
+                break;
+            }
+            self.values[column] = Some(entry.value);
+            self.latest_entries[column] = index + 1;
+            self.present.end += 1;
         }
         true
     }

@@ -13,6 +13,8 @@ const MICROSECOND: u128 = 1_000_000_000;
 /// A message's size has 16 bits.
 const LARGEST_MESSAGE: usize = 1 << 16;
 const DEEPEST: usize = 32;
+/// What the logger writes now and then, so that a reader can find its place again.
+const SYNC: [u8; 8] = [0x2f, 0x73, 0x13, 0x20, 0x25, 0x0c, 0xbb, 0x12];
 
 /// A field of a format, as in `float[3] position`.
 struct Field {
@@ -26,6 +28,7 @@ struct Subscription {
     /// The first instance is known both as `topic` and as `topic[0]`.
     sources: Vec<Source>,
     timestamp: usize,
+    size: usize,
     picks: Vec<Pick>,
 }
 
@@ -75,6 +78,7 @@ pub(super) fn read(mut input: impl Read, builder: &mut Builder<'_>) -> Result<En
             let size = u16::from_le_bytes([low, high]).into();
             taken += fill(&mut input, &mut bytes, (room - 3).min(size))?;
             is_whole = taken == 3 + size;
+            decoder.check_frame(kind, size, &bytes)?;
             if is_whole {
                 decoder.take(kind, &bytes, builder)?;
             }
@@ -90,6 +94,22 @@ pub(super) fn read(mut input: impl Read, builder: &mut Builder<'_>) -> Result<En
 }
 
 impl Decoder {
+    /// A damaged size swallows the messages that follow, and must not pass for a long message or for a cut.
+    fn check_frame(&self, kind: u8, size: u64, start: &[u8]) -> Result<(), Error> {
+        let subscription = match (kind, start) {
+            (b'D', [low, high, ..]) => self.subscriptions.get(&u16::from_le_bytes([*low, *high])),
+            _ => None,
+        };
+        let swallows_others = match subscription {
+            Some(subscription) => size > 2 + subscription.size as u64,
+            None => kind != b'S' && start.windows(SYNC.len()).any(|bytes| bytes == SYNC),
+        };
+        if swallows_others || !kind.is_ascii_uppercase() {
+            return Err(damaged("something that is no message stands among its messages"));
+        }
+        Ok(())
+    }
+
     fn take(&mut self, kind: u8, body: &[u8], builder: &mut Builder<'_>) -> Result<(), Error> {
         match (kind, body) {
             (b'D', [low, high, data @ ..]) => self.data(u16::from_le_bytes([*low, *high]), data, builder),
@@ -115,9 +135,8 @@ impl Decoder {
                 Ok(())
             }
             (b'D' | b'A' | b'B', _) => Err(damaged("a message is too short")),
-            // Readers are to skip the kinds that they do not know, which have letters too.
-            (b'A'..=b'Z', _) => Ok(()),
-            _ => Err(damaged("something that is no message stands among its messages")),
+            // Readers are to skip the kinds that they do not know.
+            _ => Ok(()),
         }
     }
 
@@ -185,7 +204,7 @@ impl Decoder {
         instance: u8,
         builder: &mut Builder<'_>,
     ) -> Result<Subscription, Error> {
-        self.measure(topic, 0)?;
+        let size = self.measure(topic, 0)?;
         let timestamp =
             self.laid_out(topic)?.find(|(field, _, size)| field.name == "timestamp" && *size == 8);
         let (_, timestamp, _) =
@@ -198,7 +217,7 @@ impl Decoder {
         if instance > 0 || !builder.wanted_after(&numbered).is_empty() {
             names.push(&numbered);
         }
-        let mut subscription = Subscription { sources: Vec::new(), timestamp, picks: Vec::new() };
+        let mut subscription = Subscription { sources: Vec::new(), timestamp, size, picks: Vec::new() };
         for name in names {
             let source = builder.source(name)?;
             subscription.sources.push(source);

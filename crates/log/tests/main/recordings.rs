@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use certes_base::Budget;
-use certes_log::{Cell, Error, Options, Recorded, Time, open_file, signals};
+use certes_log::{Cell, Error, Options, Recorded, Setting, Time, open_file, signals};
 use mcap::Compression;
 
 /// The rows that have a wanted value, as `nanoseconds: name=value`, and what else the reader says.
@@ -113,6 +113,16 @@ fn a_bag_is_read_up_to_a_cut() {
 }
 
 #[test]
+fn a_bag_with_a_damaged_length_is_not_taken_for_a_cut_one() {
+    let mut bytes = bag(None, &[("/drive", 1, &drive(1.0)), ("/drive", 2, &drive(2.0))]);
+    let length_at = |record: usize| u64::from_le_bytes(bytes[record + 1..record + 9].try_into().unwrap());
+    let mut records = std::iter::successors(Some(8), |&record| Some(record + 9 + length_at(record) as usize));
+    let index = records.find(|&record| bytes[record] == mcap::records::op::MESSAGE_INDEX).unwrap();
+    bytes[index + 3] = 1;
+    assert!(read(bytes, &["/drive.speed"]).unwrap_err().to_string().contains("damaged"));
+}
+
+#[test]
 fn a_bags_folder_is_one_run_unless_a_part_is_missing() {
     let folder = tempfile::tempdir().unwrap();
     for (name, time) in [("b_10.mcap", 20), ("b_9.mcap", 10)] {
@@ -161,6 +171,12 @@ fn a_flight_log_has_instances_dropouts_and_appended_data() {
     assert_eq!(recorded.losses, [Time::from_nanoseconds(5_000)]);
     survives_every_cut(&plain, &wanted, false);
 
+    let sync = (b'S', vec![0x2f, 0x73, 0x13, 0x20, 0x25, 0x0c, 0xbb, 0x12]);
+    for junk in [&[255, 255, b'D', 0, 0][..], &[255, 255, b'L'], &[255; 3], &[11, 0, b'L']] {
+        let damaged = [&plain[..], junk, &ulog(&[sync.clone(), battery(0, 9, [0, 6])])].concat();
+        assert!(read(damaged, &wanted).unwrap_err().to_string().contains("damaged"), "{junk:?}");
+    }
+
     // The crash that data is appended after may leave a part of a message.
     let offset = (header.len() + 43 + first.len() + 2) as u64;
     let flags = [&[0; 8][..], &1_u64.to_le_bytes(), &offset.to_le_bytes(), &[0; 16]].concat();
@@ -181,6 +197,12 @@ fn in_a_waveform_x_and_z_are_unknown() {
     );
     assert!(recorded.has_only_changes);
     survives_every_cut(DUMP.as_bytes(), &["top.req"], false);
+}
+
+#[test]
+fn a_pulse_of_no_length_is_kept_but_not_a_first_value_that_is_replaced() {
+    let dump = "$timescale 1ns $end $var wire 1 ! p $end $enddefinitions $end #0 1! 0! #5 1! 1! 0! #6\n";
+    assert_eq!(read(dump, &["p"]).unwrap().0, ["0: p=0", "5: p=1", "5: p=0"]);
 }
 
 #[test]
@@ -233,6 +255,8 @@ fn candump_and_asc_give_the_same_frames() {
         read("(1.0) can0 1A0#01\nnoise\n(2.0) can0 1A0#01\n", &wanted),
         Err(Error::Line { line: 2, .. })
     ));
+    let pauses = "(000.000000) can0 1A0#01\n(000.012000) can0 1A0#01\n(000.011000) can0 1A0#01\n";
+    assert!(matches!(read(pauses, &wanted), Err(Error::Line { line: 3, .. })));
 }
 
 #[test]
@@ -261,8 +285,15 @@ SG_MUL_VAL_ 16 amps part 1-1;
         ),
     )
     .unwrap();
-    let (rows, _) = read_at(&log, Options::new().with_dbc(Some(dbc)), &["Motor.amps"]).unwrap();
+    let options = Options::new().with_dbc(Some(dbc));
+    let (rows, _) = read_at(&log, options.clone(), &["Motor.amps"]).unwrap();
     assert_eq!(rows, ["1: Motor.amps=0.3", "2: Motor.amps=-0.3", "5: Motor.amps=Idle", "6: Motor.amps=?"]);
+
+    std::fs::write(&log, "(1.0) can0 010#05003000\n(2.0) can1 010#06FFD000\n").unwrap();
+    let mixed = read_at(&log, options.clone(), &["Motor.amps"]);
+    assert!(matches!(mixed, Err(Error::Line { line: 2, setting: Some(Setting::Channel), .. })));
+    let (rows, _) = read_at(&log, options.with_channels(vec!["can1".into()]), &["Motor.amps"]).unwrap();
+    assert_eq!(rows, ["2000000000: Motor.amps=-0.3"]);
 }
 
 #[test]

@@ -119,9 +119,15 @@ impl Parser<'_> {
         Ok(self.add(Form::Unary(operator, operand), start))
     }
 
+    /// As in Kind 2, each `pre` of a program has a first value of its own. Those that are never read then are merged
+    /// when the node is lowered.
     fn remembered(&mut self, operand: Id, start: Span) -> Id {
         let label = match self.tree.form(operand) {
-            Form::Name(name) => format!("pre.{name}"),
+            Form::Name(name) if self.is_atom => format!("pre.{name}"),
+            Form::Name(name) => {
+                let numbered = self.label(&format!("pre.{name}"));
+                numbered.strip_suffix("#1").unwrap_or(&numbered).to_owned()
+            }
             _ => self.label("pre"),
         };
         self.add(Form::Pre(operand, label), start)

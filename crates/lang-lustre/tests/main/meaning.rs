@@ -9,10 +9,10 @@ const COUNTER: &str = "type small = subrange [0, 7] of int;
     node counter() returns (n: small); let n = 0 -> if pre n < 7 then pre n + 1 else 7; tel";
 
 #[test]
-fn an_unguarded_pre_is_any_value_of_its_type_and_the_same_each_time() {
+fn an_unguarded_pre_is_any_value_of_its_type_each_time() {
     let text = "node n(x: subrange [2, 4] of int) returns (); let
         check pre x <> 3; check pre x >= 2; check pre x = pre x; check true -> pre (true -> false); tel";
-    assert_eq!(lengths(text), [Some(1), None, None, Some(3)]);
+    assert_eq!(lengths(text), [Some(1), None, Some(1), Some(3)]);
 }
 
 #[test]

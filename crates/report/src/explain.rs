@@ -214,7 +214,14 @@ impl Explanation {
             let rows = (trace.row_at(start), trace.row_before(end));
             let open =
                 Open::new(gap.kind, gap.subformula, rows, place(start) + &until, &reading.with_empty_cells);
-            let cause = dropout(gap, reading, files).unwrap_or(open.cause);
+            let is_before_start = open.kind == Gap::Value && end <= trace.start(formula);
+            let cause = match dropout(gap, reading, files) {
+                Some(dropout) => dropout,
+                None if is_before_start => {
+                    "has no value yet, while a deadline passes (see --grant-open)".to_owned()
+                }
+                None => open.cause,
+            };
             Open { times: Some((time(start), time(end))), cause, ..open }
         });
     }

@@ -102,6 +102,19 @@ fn violations_are_counted_and_responses_are_ranked() {
 }
 
 #[test]
+fn a_deadline_that_passes_before_judging_starts_is_open() {
+    let files = [("a.csv", "t_ms,p\n0,1\n600,0\n700,0\n"), ("b.csv", "t_ms,q\n500,1\n700,1\n")];
+    let judged = |bound: &str, more: &str| {
+        let job = "eval --trace a.csv b.csv --merge --time t_ms --gap 1s";
+        run(&files, &format!("{job} --mtl 'G(p -> F[0,{bound}] q)' {more}"))
+    };
+    let (report, text) = judged("100ms", "");
+    assert!(report["verdict"] == "unknown" && text.contains("`q` has no value yet"), "{text}");
+    assert_eq!(judged("100ms", "--grant-open").0["verdict"], "holds");
+    assert_eq!(judged("500ms", "").0["verdict"], "holds");
+}
+
+#[test]
 fn a_trigger_before_judging_starts_does_not_count() {
     let files = [("a.csv", "t_ms,p\n0,1\n10,0\n20,0\n30,0\n"), ("b.csv", "t_ms,q\n15,0\n25,0\n35,0\n")];
     let (report, text) =

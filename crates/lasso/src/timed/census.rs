@@ -10,7 +10,7 @@ use super::moment::{Moment, Span};
 use super::stretches::Stretches;
 use crate::passes::Passes;
 use crate::track::{Bits, Junction};
-use crate::{TimedTrace, Trace, TraceError};
+use crate::{TimedMarking, TimedTrace, Trace, TraceError};
 
 /// All that a run shows against a requirement. Amounts are steps or nanoseconds, as the run counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,8 +68,21 @@ impl<A: Eq + Hash> Trace<A> {
 impl<A: Eq + Hash> TimedTrace<A> {
     /// Counts the violations of a formula.
     pub fn census(&self, formula: &Formula<A>, budget: &Budget) -> Result<Census, TraceError> {
-        let marking = self.mark(formula, budget)?;
-        Ok(Rows { passes: &marking.passes, span: marking.frame.span, stretches: Stretches::clone }.census())
+        Ok(self.mark(formula, budget)?.rows().census())
+    }
+}
+
+impl<'a, A> TimedMarking<'a, A> {
+    fn rows(&self) -> Rows<'_, 'a, A, Stretches> {
+        Rows { passes: &self.passes, span: self.frame.span, stretches: Stretches::clone }
+    }
+
+    /// Whether some request is certain, and its whole deadline passes before `moment` with no answer that is.
+    pub(super) fn has_open_deadline_before(&self, moment: Moment) -> bool {
+        self.rows().deadlines().any(|Deadline { at, upper, asked, .. }| {
+            let open = asked.without(self.passes.surely(at, self.passes.polarity(at)));
+            open.iter().next().is_some_and(|first| first.start.later(upper) < moment)
+        })
     }
 }
 
@@ -199,30 +212,32 @@ impl<'a, A, R> Rows<'_, 'a, A, R> {
         }
     }
 
-    /// `None` unless the formula has exactly one deadline whose requests can be told. Its upper bound comes too.
-    fn waits(&self) -> Option<(Vec<Wait>, u64)> {
-        let deadline = |at: Subformula<'a, A>| {
-            let (Node::Timed(operator, interval), polarity) = (at.node(), self.passes.polarity(at)) else {
-                return None;
-            };
+    /// Each deadline whose requests can be told.
+    fn deadlines(&self) -> impl Iterator<Item = Deadline<'a, A>> {
+        self.passes.formula.subformulas().filter_map(|at| {
+            let Node::Timed(operator, interval) = *at.node() else { return None };
             let is_deadline = matches!(
-                operator.under(polarity),
+                operator.under(self.passes.polarity(at)),
                 Temporal::Eventually | Temporal::Until | Temporal::UntilFromZero
             );
-            is_deadline.then(|| Some((at, *interval, polarity, interval.upper()?, askings(at)?)))?
-        };
-        let mut deadlines = self.passes.formula.subformulas().filter_map(deadline);
-        let (at, interval, polarity, upper, askings) =
-            deadlines.next().filter(|_| deadlines.next().is_none())?;
-        let asked = askings.into_iter().fold(self.first_position(), |asked, asking| match asking {
-            Asking::Unless(other, polarity) => asked.and(&self.fails(other, polarity)),
-            Asking::Always => asked.iter().take(1).map(|first| first.start..self.span.end).collect(),
-        });
+            let upper = interval.upper().filter(|_| is_deadline)?;
+            let asked = askings(at)?.into_iter().fold(self.first_position(), |asked, asking| match asking {
+                Asking::Unless(other, polarity) => asked.and(&self.fails(other, polarity)),
+                Asking::Always => asked.iter().take(1).map(|first| first.start..self.span.end).collect(),
+            });
+            Some(Deadline { at, lower: interval.lower(), upper, asked })
+        })
+    }
+
+    /// `None` unless the formula has exactly one deadline. Its upper bound comes too.
+    fn waits(&self) -> Option<(Vec<Wait>, u64)> {
+        let mut deadlines = self.deadlines();
+        let Deadline { at, lower, upper, asked } = deadlines.next().filter(|_| deadlines.next().is_none())?;
+        let polarity = self.passes.polarity(at);
         let goal = at.operands().next_back()?;
         let possible = (self.stretches)(self.passes.possibly(goal, polarity));
         let certain = (self.stretches)(self.passes.surely(goal, polarity));
 
-        let lower = interval.lower();
         let mut waits = Vec::new();
         for request in asked.iter() {
             let before = waits.len();
@@ -249,6 +264,14 @@ impl<'a, A, R> Rows<'_, 'a, A, R> {
         }
         Some((waits, upper))
     }
+}
+
+struct Deadline<'a, A> {
+    at: Subformula<'a, A>,
+    lower: u64,
+    upper: u64,
+    /// Where the formula certainly needs it to hold.
+    asked: Stretches,
 }
 
 struct Wait {

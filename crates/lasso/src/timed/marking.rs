@@ -37,20 +37,23 @@ pub(super) struct Frame<'a> {
 impl<A: Eq + Hash> TimedTrace<A> {
     /// Marks every subformula, at a cost that follows the changes of the atoms and not the lengths of time.
     ///
-    /// It begins at the formula's [start](Self::start). Only a formula that is
-    /// already refuted before then is marked from the first row.
+    /// It begins at the formula's [start](Self::start). It begins at the first row if the formula is refuted
+    /// before then, or if a request is seen and its whole deadline passes before then, since the answer may be what
+    /// the start has waited for.
     pub fn mark<'a>(
         &'a self,
         formula: &'a Formula<A>,
         budget: &Budget,
     ) -> Result<TimedMarking<'a, A>, TraceError> {
-        let mut starts = self.starts(formula);
-        loop {
-            let marking = self.mark_from(starts.remove(0), formula, budget)?;
-            if starts.is_empty() || marking.verdict() == Truth::False {
-                return Ok(marking);
-            }
+        let whole = self.mark_from(Moment::at(0), formula, budget)?;
+        let start = self.start(formula);
+        if start == Moment::at(0) || whole.verdict() == Truth::False {
+            return Ok(whole);
         }
+        let late = self.mark_from(start, formula, budget)?;
+        let is_in_doubt =
+            !self.grants_open && late.verdict() == Truth::True && whole.has_open_deadline_before(start);
+        Ok(if is_in_doubt { whole } else { late })
     }
 
     /// Where a formula comes to be judged: at the first row, or where files were merged once each has begun whose

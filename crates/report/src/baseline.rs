@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::bounds::{Answer, Constants, Pair, Row};
+use crate::bounds::{Answer, Constants, Margin, Pair, Row};
 use crate::report::Report;
 use crate::verdict::{Outcome, Verdict};
 
@@ -155,11 +155,11 @@ fn shape(report: &Report) -> String {
 }
 
 fn words(rows: &[&Row]) -> Option<String> {
-    let one = |row: &&Row| match (row.in_words().achieved, row.outcome) {
+    let one = |row: &&Row| match (row.in_cells().alone.or(row.in_cells().achieved), row.outcome) {
         (Some(bound), Outcome::Holds) if row.bound().is_some_and(|bound| bound.margin.is_none()) => {
             format!("{bound} or stronger")
         }
-        (Some(bound), Outcome::Unknown) => format!("{bound} or weaker"),
+        (Some(bound), Outcome::Unknown) if !row.has_open_margin() => format!("{bound} or weaker"),
         (Some(bound), _) => bound,
         (None, outcome) => outcome.word().to_owned(),
     };
@@ -222,7 +222,8 @@ fn trend(old: &Row, new: &Row, allowed: f64) -> Found {
             () if then[0] == STRONGEST => {
                 (Trend::Unknown, Some("the baseline has no margin: save it with --margin"))
             }
-            () => (Trend::Unknown, Some(undecided)),
+            () if now[0] == now[1] => (Trend::Unknown, Some("the baseline did not decide it")),
+            () => (Trend::Unknown, Some("it was not decided")),
         }
     };
     then.iter().zip(&now).map(one).max().unwrap_or((Trend::Same, None))
@@ -249,34 +250,33 @@ impl Achieved {
 /// In nanoseconds if `in_time`, and else as the row counts.
 fn achieved(row: &Row, in_time: bool) -> Option<Vec<Achieved>> {
     let holds = row.outcome != Outcome::Unknown;
+    // Without a margin, a bound that is as written may be any amount stronger.
+    let one = |found: Pair, is_as_written: bool, margin: Option<&Margin>, narrows: bool| {
+        let margin = margin.and_then(|margin| {
+            Some((if in_time { margin.nanoseconds? } else { margin.interval }, margin.holds))
+        });
+        let (unrefuted, holding) = match margin {
+            Some((margin, true)) => (Some(margin), Some(margin)),
+            Some((margin, false)) => (Some(margin), holds.then_some(found)),
+            None => ((!is_as_written).then_some(found), holds.then_some(found)),
+        };
+        Achieved { unrefuted, holding, narrows }
+    };
     match row.answer.as_ref()? {
         Answer::Bound(bound) => {
             let found = if in_time { bound.nanoseconds.flatten() } else { bound.interval }?;
-            let margin = bound.margin.as_ref().and_then(|margin| {
-                Some((if in_time { margin.nanoseconds? } else { margin.interval }, margin.holds))
-            });
-            let (unrefuted, holding) = match margin {
-                Some((margin, true)) => (Some(margin), Some(margin)),
-                Some((margin, false)) => (Some(margin), holds.then_some(found)),
-                None => ((found != written(row, in_time)?).then_some(found), holds.then_some(found)),
-            };
-            Some(vec![Achieved { unrefuted, holding, narrows: bound.narrows }])
+            let written = if in_time { bound.written_nanoseconds } else { Some(bound.written) };
+            let is_as_written = written.is_none_or(|written| written == found);
+            Some(vec![one(found, is_as_written, bound.margin.as_ref(), bound.narrows)])
         }
-        // Several bounds have no margin, so where they hold as written that is what is achieved.
         Answer::Point(point) => {
             let found = if in_time { point.nanoseconds.as_ref()? } else { &point.intervals };
-            let narrows = point.narrows.iter().copied().chain(std::iter::repeat(false));
-            let one = |(&found, narrows)| Achieved {
-                unrefuted: Some(found),
-                holding: holds.then_some(found),
-                narrows,
+            let nth = |(index, &found): (usize, &Pair)| {
+                let is_as_written = point.evidence.get(index).is_none_or(Option::is_none);
+                let margin = point.margins.get(index).and_then(Option::as_ref);
+                one(found, is_as_written, margin, point.narrows.get(index) == Some(&true))
             };
-            Some(found.iter().zip(narrows).map(one).collect())
+            Some(found.iter().enumerate().map(nth).collect())
         }
     }
-}
-
-fn written(row: &Row, in_time: bool) -> Option<Pair> {
-    let bound = row.bound()?;
-    if in_time { bound.written_nanoseconds } else { Some(bound.written) }
 }

@@ -61,6 +61,23 @@ impl Row {
         }
     }
 
+    /// Its words where nothing beside them says that a margin is only unrefuted.
+    pub(crate) fn in_cells(&self) -> Words {
+        let words = self.in_words();
+        if !self.has_open_margin() {
+            return words;
+        }
+        Words {
+            achieved: words.achieved.map(|bound| format!("{bound} or weaker")),
+            slack: words.slack.map(|slack| format!("at most {slack}")),
+            ..words
+        }
+    }
+
+    pub(crate) fn has_open_margin(&self) -> bool {
+        self.bound().and_then(|bound| bound.margin.as_ref()).is_some_and(|margin| !margin.holds)
+    }
+
     /// A row that has no words of its own is told by its numbers.
     pub(crate) fn in_words(&self) -> Words {
         let spelt = |(lower, upper): Pair| match upper {
@@ -73,7 +90,7 @@ impl Row {
                 achieved: bound.margin.as_ref().map(|margin| margin.interval).or(bound.interval).map(spelt),
                 slack: bound.margin.as_ref().and_then(|margin| margin.slack).map(|slack| slack.to_string()),
                 refuted: bound.refutes.map(spelt),
-                bound: None,
+                ..Words::default()
             },
             Some(Answer::Point(point)) => {
                 let achieved = Vec::from_iter(point.intervals.iter().copied().map(spelt));
@@ -97,6 +114,9 @@ pub struct Words {
     pub slack: Option<String>,
     /// The weakest that is refuted.
     pub refuted: Option<String>,
+    /// Of several bounds, how far each could be tightened alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alone: Option<String>,
 }
 
 /// The bounds that were found.
@@ -247,6 +267,9 @@ pub struct Point {
     pub formula: String,
     /// Why each cannot be tightened, unless it is as written.
     pub evidence: Vec<Option<Refutation>>,
+    /// If margins were asked for, that of each bound which is as written, while the others stay as they are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub margins: Vec<Option<Margin>>,
 }
 
 /// A formula, and the run that refutes it.

@@ -11,7 +11,7 @@ const HEADINGS: [&str; 7] = ["requirement", "bound", "asked", "achieved", "slack
 type Amounts = [Option<String>; 3];
 
 fn in_words(row: &Row) -> Amounts {
-    let words = row.in_words();
+    let words = row.in_cells();
     [words.asked, words.achieved, words.slack]
 }
 
@@ -21,6 +21,9 @@ fn in_numbers(row: &Row) -> Amounts {
     let Some(bound) = row.bound() else { return [asked, achieved, slack] };
     let number =
         |value: Option<u64>, (_, upper): Pair| value.or(upper).map_or("inf".to_owned(), |n| n.to_string());
+    if row.has_open_margin() {
+        return [Some(number(bound.written_value, bound.written)), achieved, slack];
+    }
     let achieved = match &bound.margin {
         Some(margin) => Some(number(margin.value, margin.interval)),
         None => bound.interval.map(|interval| number(bound.value, interval)),

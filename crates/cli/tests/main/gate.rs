@@ -152,3 +152,30 @@ fn a_log_with_no_request_is_not_better() {
         3
     );
 }
+
+#[test]
+fn a_regression_is_seen_beside_other_bounds_and_below_an_offset() {
+    for (requirement, old, new) in [
+        ("A: G(go -> F[0,30] done) & G(came -> G[0,2] done)", "[0,20], [0,10]", "[0,22], [0,10]"),
+        ("A: G(go -> F[0,30] done) & G(came -> G[0,12] done)", "[0,20], [0,10]", "[0,22], [0,10]"),
+        ("bound n = 1\nA: G(go -> F[0,n+25] done)", "[0,20]", "[0,22]"),
+    ] {
+        let folder =
+            Folder::with(&[("a.req", requirement), ("old.smv", &model(20, 11)), ("new.smv", &model(22, 11))]);
+        folder.save("base.json", "weaken --model old.smv --requirements a.req");
+        let gated = "weaken --requirements a.req --baseline base.json --fail-on regression --model";
+        assert_eq!(folder.save("r.json", &format!("{gated} old.smv")).0, 0, "{requirement}");
+        let (code, report) = folder.save("r.json", &format!("{gated} new.smv"));
+        let change = &report["changes"][0];
+        assert_eq!((code, &change["old"], &change["new"]), (1, &json!(old), &json!(new)), "{requirement}");
+    }
+}
+
+#[test]
+fn a_margin_that_is_only_unrefuted_is_not_shown_as_achieved() {
+    let log = "go,done\n1,0\n0,\n0,\n0,1\n0,0\n";
+    let folder = Folder::with(&[("log.csv", log), ("a.req", "A: G(go -> F[0,4] done)\n")]);
+    assert_eq!(folder.save("r.json", "weaken --trace log.csv --requirements a.req --csv r.csv").0, 0);
+    let table = folder.read("r.csv");
+    assert!(table.contains(r#"4,"[0,1] or weaker",at most 3,holds"#), "{table}");
+}

@@ -4,11 +4,12 @@ use certes_assurance as assurance;
 use certes_lasso::mtl::{Atom, Context, Direction, Interval};
 use certes_lasso::{Reason, Tradeoff};
 use certes_report::{
-    Amounts, Answer, Explanation, Front, Keeping, Outcome, Point, Refutation, Row, TradedBound, Verdict,
-    Words,
+    Amounts, Answer, Explanation, Front, Keeping, Margin, Outcome, Point, Refutation, Row, TradedBound,
+    Verdict, Words,
 };
 
 use super::asking::{Asking, Draft};
+use super::margin::Tightest;
 use super::weakening::evidence;
 use crate::findings::Failure;
 
@@ -19,7 +20,7 @@ fn listed(words: impl Iterator<Item = String>) -> Option<String> {
 }
 
 impl Asking<'_> {
-    pub(super) fn front(&mut self, tradeoff: &Tradeoff<Atom>) -> Result<(), Failure> {
+    pub(super) fn front(&mut self, tradeoff: &Tradeoff<Atom>, wants_margins: bool) -> Result<(), Failure> {
         let mut tradeoff = tradeoff.clone();
         let is_time = tradeoff.bounds().iter().any(|bound| bound.interval().is_time());
         if is_time && let Some(tick) = self.requirements.tick {
@@ -36,7 +37,7 @@ impl Asking<'_> {
 
         let mut points = Vec::new();
         for point in &front.points {
-            points.extend(self.point(&tradeoff, point)?);
+            points.extend(self.point(&tradeoff, point, wants_margins)?);
         }
         points.iter().for_each(|row| self.findings.add_row(row.clone()));
         let first = &tradeoff.bounds()[0];
@@ -73,11 +74,39 @@ impl Asking<'_> {
         }
     }
 
+    /// The margin of each bound that is as written at a point, and in words how strong each bound can be there.
+    fn margins(
+        &mut self,
+        tradeoff: &Tradeoff<Atom>,
+        point: &Found,
+    ) -> Result<Vec<(Option<Margin>, String)>, Failure> {
+        let mut all = Vec::new();
+        for (index, (bound, &interval)) in tradeoff.bounds().iter().zip(&point.intervals).enumerate() {
+            let context = tradeoff.context(index, &point.intervals).filter(|_| interval == bound.interval());
+            let tightest = context.map(|context| self.tighten(&context)).transpose()?.and_then(Result::ok);
+            all.push(match tightest {
+                // A front is long enough without a run for each margin.
+                Some(Tightest { margin, achieved, .. }) => {
+                    (Some(Margin { explanation: Explanation::default(), ..margin }), achieved)
+                }
+                None => (None, self.amounts(bound).spelt(interval)),
+            });
+        }
+        Ok(all)
+    }
+
     /// Claims the formula at a point, and gives its row.
-    fn point(&mut self, tradeoff: &Tradeoff<Atom>, point: &Found) -> Result<Option<Row>, Failure> {
+    fn point(
+        &mut self,
+        tradeoff: &Tradeoff<Atom>,
+        point: &Found,
+        wants_margins: bool,
+    ) -> Result<Option<Row>, Failure> {
         let Some(context) = tradeoff.context(0, &point.intervals) else { return Ok(None) };
         let formula = &context.fill(point.intervals[0]);
         let written = tradeoff.bounds()[0].formula();
+        let (margins, alone): (Vec<_>, Vec<_>) =
+            if wants_margins { self.margins(tradeoff, point)? } else { Vec::new() }.into_iter().unzip();
         let amounts = tradeoff.bounds().iter().map(|bound| self.amounts(bound));
         let moved = Vec::from_iter(amounts.zip(point.intervals.iter().copied()));
         let lost_its_end = |&(amounts, found): &(Amounts<'_>, Interval)| {
@@ -97,6 +126,7 @@ impl Asking<'_> {
             bound: listed(each().map(|(amounts, _)| amounts.label())),
             asked: listed(each().map(|(amounts, _)| amounts.spelt(amounts.context.interval()))),
             achieved: listed(each().map(|(amounts, found)| amounts.spelt(found))),
+            alone: listed(alone.into_iter()).filter(|_| margins.iter().any(Option::is_some)),
             ..Words::default()
         });
         row.answer = Some(Answer::Point(Point {
@@ -106,6 +136,7 @@ impl Asking<'_> {
             narrows: each().map(|(amounts, _)| amounts.context.direction() == Direction::Contract).collect(),
             formula: formula.to_string(),
             evidence: point.evidence.clone(),
+            margins,
         }));
 
         let mut basis = self.judge.basis();

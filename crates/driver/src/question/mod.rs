@@ -3,6 +3,7 @@
 mod asking;
 mod best_case;
 mod front;
+mod margin;
 mod plan;
 mod weakening;
 
@@ -80,7 +81,9 @@ impl<'a> Questions<'a> {
                 }
                 (Ok(stated), Plan::Best(contexts)) => asking.best_cases(stated.formula(), contexts),
                 (_, Plan::Each(contexts)) => asking.each(contexts),
-                (_, Plan::Front(tradeoff)) => asking.front(tradeoff),
+                (_, Plan::Front { tradeoff, wants_margins }) => {
+                    asking.front(tradeoff, *wants_margins || !is_alone)
+                }
             };
             match answered {
                 Err(Failure::Formula(why)) if requirement.listed.is_some() => asking.refuse(why),

@@ -21,7 +21,10 @@ pub(super) enum Plan {
     Each(Vec<Context<Atom>>),
     /// With no bound, it is asked whether some run meets the formula.
     Best(Vec<Context<Atom>>),
-    Front(Tradeoff<Atom>),
+    Front {
+        tradeoff: Tradeoff<Atom>,
+        wants_margins: bool,
+    },
 }
 
 impl Plan {
@@ -74,7 +77,10 @@ impl WeakeningOptions {
             Search::Strongest | Search::Margin if contexts.len() == 1 => {
                 Plan::One { context: contexts.remove(0), wants_margin: self.search == Search::Margin }
             }
-            _ => Plan::Front(Tradeoff::new(contexts)?),
+            _ => Plan::Front {
+                tradeoff: Tradeoff::new(contexts)?,
+                wants_margins: self.search != Search::Strongest,
+            },
         })
     }
 }

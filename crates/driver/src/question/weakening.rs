@@ -3,7 +3,7 @@
 use certes_lasso::mtl::{Atom, Context, Direction, Interval};
 use certes_lasso::{Outcome, Reason};
 use certes_report::{
-    Answer, Bound, Explanation, Keeping, Margin, Moved, NamedBound, Phase, Row, Run, Scene, Verdict, Words,
+    Answer, Bound, Explanation, Keeping, Moved, NamedBound, Phase, Row, Run, Scene, Verdict, Words,
 };
 
 use super::asking::{Asking, Draft};
@@ -56,7 +56,7 @@ impl Asking<'_> {
         let is_unrefuted =
             matches!(found.outcome, Outcome::Holds | Outcome::Unknown { reason: Reason::Unrecorded, .. });
         if wants_margin && is_unrefuted && reached == Some(context.interval()) {
-            self.margin(context, &mut parts)?;
+            self.add_margin(context, &mut parts)?;
         }
         // On a log, what has held or is open is shown too.
         let is_log = found.run.as_ref().is_some_and(|run| !matches!(**run, Run::Counterexample { .. }));
@@ -158,7 +158,7 @@ impl Asking<'_> {
             asked: Some(amounts.spelt(written)),
             achieved: interval.map(|interval| amounts.spelt(interval)),
             refuted: found.outcome.refuted(context).map(|refuted| amounts.spelt(refuted)),
-            slack: None,
+            ..Words::default()
         };
         let written_nanoseconds = amounts.nanoseconds(written);
         let written_value = amounts.value(written);
@@ -203,6 +203,23 @@ impl Asking<'_> {
         Parts { row, words, bound }
     }
 
+    fn add_margin(&mut self, context: &Context<Atom>, parts: &mut Parts) -> Result<(), Failure> {
+        match self.tighten(context)? {
+            Ok(tightest) => {
+                self.show(context, &tightest.searched, &tightest.found);
+                parts.bound.phases = self.phases(&tightest.found);
+                parts.words.achieved = Some(tightest.achieved);
+                parts.words.slack = Some(tightest.slack);
+                parts.bound.margin = Some(tightest.margin);
+            }
+            Err(why) => {
+                parts.row.notes.push(format!("the margin is unknown: {why}"));
+                parts.bound.no_margin = Some(why);
+            }
+        }
+        Ok(())
+    }
+
     fn phases(&self, found: &Weakened) -> Vec<Phase> {
         let tick = self.requirements.tick.and_then(|tick| u64::try_from(tick.as_nanos()).ok());
         let timed = |phase: &Phase| Phase {
@@ -210,43 +227,5 @@ impl Asking<'_> {
             ..phase.clone()
         };
         found.phases.iter().map(timed).collect()
-    }
-
-    /// The margin is found by weakening from the strongest bound there is.
-    fn margin(&mut self, context: &Context<Atom>, parts: &mut Parts) -> Result<(), Failure> {
-        let strongest = context.strongest();
-        let found = match self.judge.weaken(&strongest) {
-            Ok(Weakened { outcome: Outcome::Unknown { reason, .. }, .. }) if reason != Reason::Unrecorded => {
-                Err(reason.to_string())
-            }
-            Ok(found) => Ok(found),
-            Err(Failure::Formula(why)) => Err(why.message().to_owned()),
-            Err(Failure::Unfinished(why)) => Err(why),
-            Err(other) => return Err(other),
-        };
-        let found = match found {
-            Ok(found) => found,
-            Err(why) => {
-                parts.row.notes.push(format!("the margin is unknown: {why}"));
-                parts.bound.no_margin = Some(why);
-                return Ok(());
-            }
-        };
-        self.show(context, &strongest, &found);
-        let amounts = self.amounts(context);
-        let interval = found.outcome.interval(strongest.interval()).unwrap_or(context.interval());
-        let slack = distance(interval, context.interval());
-        parts.bound.phases = self.phases(&found);
-        parts.words.achieved = Some(amounts.spelt(interval));
-        parts.words.slack = Some(slack.map_or("unlimited".to_owned(), |slack| amounts.words(slack)));
-        parts.bound.margin = Some(Margin {
-            interval: amounts.interval(interval, Keeping::True),
-            value: amounts.value(interval),
-            slack: slack.map(|slack| amounts.slack(slack)),
-            holds: !matches!(found.outcome, Outcome::Unknown { .. }),
-            nanoseconds: amounts.nanoseconds(interval),
-            explanation: evidence(&strongest, &found).map(|(_, explanation)| explanation).unwrap_or_default(),
-        });
-        Ok(())
     }
 }

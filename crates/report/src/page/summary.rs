@@ -68,7 +68,7 @@ pub(super) fn messages(results: &Results<'_>) -> Markup {
 
 pub(super) fn bounds(results: &Results<'_>) -> Markup {
     let cells = |row: &Row| {
-        let words = row.in_words();
+        let words = row.in_cells();
         let margin = row.bound().and_then(|bound| bound.margin.as_ref());
         let slack =
             words.slack.filter(|_| margin.is_some_and(|margin| margin.holds && margin.slack.is_some()));

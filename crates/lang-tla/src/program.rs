@@ -59,6 +59,8 @@ pub(crate) enum Op {
     Len(NodeId),
     Cardinality(NodeId),
     Choose(Bind),
+    /// Goes through a sequence. The slot has the node's value at first, and then the body's latest.
+    Fold(Bind, Slot, NodeId),
 
     Tuple(Box<[NodeId]>),
     /// A domain, and the values in its order.
@@ -156,6 +158,11 @@ pub(crate) enum Arithmetic {
     Divide,
     Remainder,
     Power,
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// With zeros coming in.
+    ShiftRight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,10 +183,12 @@ pub(crate) enum Native {
     Values,
     /// A set's elements, as a sequence in their order.
     Elements,
-    /// A set's greatest element.
-    Last,
     Sum,
     Shuffle,
+    ToJson,
+    ToJsonArray,
+    ToJsonObject,
+    ToInteger,
 }
 
 /// What a node's value depends on.
@@ -342,6 +351,9 @@ impl Op {
             | Self::Set(SetOp::Filter(bind) | SetOp::Map(bind))
             | Self::Act(Act::Forall(bind, _) | Act::Exists(bind)) => {
                 return (vec![bind.set, bind.body], vec![bind.slot]);
+            }
+            Self::Fold(bind, total, start) => {
+                return (vec![*start, bind.set, bind.body], vec![bind.slot, *total]);
             }
             Self::Except(function, updates) => {
                 let inner =

@@ -101,7 +101,15 @@ pub(crate) fn replacements(
             }
             config::Replacement::Definition(other) => {
                 let id = named(resolved, other)?;
-                (Replacement::Definition(id), Some(&resolved.definitions[id].parameters))
+                let is_core = resolved.core.contains_key(&other.text);
+                // As in TLC, a value stands for an operator whatever its arguments are.
+                match (&*other.text, replacements.get(&id)) {
+                    (truth @ ("TRUE" | "FALSE"), _) if is_core => {
+                        (Replacement::Value(Value::boolean(truth == "TRUE")), None)
+                    }
+                    (_, Some(&value @ Replacement::Value(_))) => (value, None),
+                    _ => (Replacement::Definition(id), Some(&resolved.definitions[id].parameters)),
+                }
             }
         };
         let targets = match (targets(resolved, setting), &setting.replacement) {

@@ -39,6 +39,9 @@ impl Compiler<'_> {
         };
         let cost = self.cost(&op, &parts).min(1_000);
         self.program.facts.push(Facts { place: self.place, reads: reads.into(), cost, height });
+        if parts.iter().any(|part| self.register_readers.contains(part)) {
+            self.register_readers.insert(self.program.ops.len() as NodeId);
+        }
         self.program.ops.push(op);
         self.program.ops.len() as NodeId - 1
     }
@@ -55,6 +58,7 @@ impl Compiler<'_> {
             Op::Forall(bind)
             | Op::Exists(bind)
             | Op::Choose(bind)
+            | Op::Fold(bind, ..)
             | Op::Function(bind)
             | Op::Set(SetOp::Filter(bind) | SetOp::Map(bind)) => {
                 8 + cost(&bind.set) + TURNS * (2 + cost(&bind.body))
@@ -143,6 +147,13 @@ impl Compiler<'_> {
         if let Some(decisive) = operands.iter().position(|&operand| self.truth(operand).is_some()) {
             operands.truncate(decisive + 1);
         }
+        while let [.., test, last] = operands[..]
+            && !unit
+            && self.is_bookkeeping(test, &[last])
+        {
+            operands.truncate(operands.len() - 2);
+            operands.push(self.constant(Value::TRUE));
+        }
         match operands[..] {
             [] => self.constant(Value::boolean(unit)),
             [only] => only,
@@ -214,6 +225,7 @@ impl Compiler<'_> {
     pub(super) fn choice(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {
         match self.truth(condition) {
             Some(truth) => [otherwise, then][usize::from(truth)],
+            None if self.is_bookkeeping(condition, &[then, otherwise]) => self.constant(Value::TRUE),
             None if self.is_act(then) || self.is_act(otherwise) => {
                 self.push(Op::Act(Act::If(condition, then, otherwise)))
             }

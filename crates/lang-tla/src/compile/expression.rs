@@ -4,7 +4,7 @@ use super::frame::{Binding, Extent, Site};
 use super::{Compiled, Compiler, Context, Role};
 use crate::fault::Cause;
 use crate::parser::ast::{Binder, Form};
-use crate::program::{Bind, Native, NodeId, Op, SetOp, Update};
+use crate::program::{Bind, NodeId, Op, SetOp, Update};
 use crate::resolve::{self, ScopeId, TermId, TermKind};
 use crate::value::{Buffer, Value};
 
@@ -37,19 +37,13 @@ impl Compiler<'_> {
             TermKind::Bind { binder: Binder::Temporal, .. } => return Ok(self.temporal_in_value()),
             TermKind::Bind { binder, set: None, .. } => return Ok(self.unbounded(binder)),
             TermKind::Bind { binder, scope, set: Some(set), body } => {
-                let set = match binder {
-                    Binder::ChooseListing => self.listing_among(site.at(set), context)?,
-                    _ => self.value(site.at(set), context)?,
-                };
+                let set = self.value(site.at(set), context)?;
                 let bind =
                     self.bind(scope, set, site.at(body), |compiler, body| compiler.value(body, context))?;
                 match binder {
                     Binder::Forall | Binder::Temporal => Op::Forall(bind),
                     Binder::Exists => Op::Exists(bind),
-                    Binder::Choose | Binder::ChooseListing => Op::Choose(bind),
-                    Binder::ChooseLast => {
-                        Op::Native(Native::Last, [self.add(Op::Set(SetOp::Filter(bind)))].into())
-                    }
+                    Binder::Choose => Op::Choose(bind),
                     Binder::Filter => Op::Set(SetOp::Filter(bind)),
                     Binder::Map => Op::Set(SetOp::Map(bind)),
                     Binder::Function => Op::Function(bind),
@@ -84,14 +78,28 @@ impl Compiler<'_> {
         Ok(self.add(op))
     }
 
-    /// The part of `[D -> S]` that lists `S` in order, which a search would reach after very many others.
-    fn listing_among(&mut self, functions: Site, context: Context) -> Compiled<NodeId> {
-        let all = self.value(functions, context)?;
-        let TermKind::Form(Form::FunctionSet, parts) = self.kind(functions) else { return Ok(all) };
-        let range = self.value(functions.at(parts[1]), context)?;
-        let listing = self.add(Op::Native(Native::Elements, [range].into()));
-        let only = self.add(Op::Set(SetOp::List([listing].into())));
-        Ok(self.add(Op::Set(SetOp::Intersection(only, all))))
+    /// `NativeFold(start, items, \E total, item : next)`.
+    pub(super) fn fold(
+        &mut self,
+        site: Site,
+        [start, items, step]: [TermId; 3],
+        context: Context,
+    ) -> Compiled<NodeId> {
+        let binding = |term| match *self.kind(site.at(term)) {
+            TermKind::Bind { scope, set: None, body, .. } => Some((scope, body)),
+            _ => None,
+        };
+        let Some((total_scope, (item_scope, next))) =
+            binding(step).and_then(|(scope, inner)| Some((scope, binding(inner)?)))
+        else {
+            return Err(self.problem(Cause::Meaningless, "a fold must bind two names"));
+        };
+        let (start, items) = (self.value(site.at(start), context)?, self.value(site.at(items), context)?);
+        let total = self.bound_slot();
+        let name = self.push(Op::Slot(total));
+        let next = self.with_name(total_scope, name, site.at(next));
+        let bind = self.bind(item_scope, items, next, |compiler, next| compiler.value(next, context))?;
+        Ok(self.add(Op::Fold(bind, total, start)))
     }
 
     pub(super) fn temporal_in_value(&mut self) -> NodeId {

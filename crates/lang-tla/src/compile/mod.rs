@@ -9,11 +9,12 @@ mod frame;
 mod guards;
 mod level;
 mod native;
+mod register;
 mod temporal;
 
 use certes_syntax::with_stack;
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::frame::{Binding, Env, Frame, Site, Thunk, ThunkId};
 pub(crate) use self::temporal::{Behaviour, Part};
@@ -118,6 +119,8 @@ pub(crate) struct Compiler<'a> {
     /// With whether each has been looked up.
     levels: IndexMap<(DefinitionId, Env), (level::Level, bool), FxBuildHasher>,
     labels: FxHashMap<DefinitionId, u32>,
+    /// The nodes that read a register whose value depends on the search.
+    register_readers: FxHashSet<NodeId>,
     /// How many steps have been named, and how many copies the enclosing unrolled quantifiers make.
     named: usize,
     copies: usize,
@@ -154,6 +157,7 @@ impl<'a> Compiler<'a> {
             step_hazard: (None, false),
             levels: IndexMap::default(),
             labels: FxHashMap::default(),
+            register_readers: FxHashSet::default(),
             named: 0,
             copies: 1,
             depth: 0,

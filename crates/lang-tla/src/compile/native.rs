@@ -1,7 +1,7 @@
 //! The operators of the language and of the standard modules, as nodes.
 
 use super::frame::Site;
-use super::{BUILT, Compiled, Compiler, Context};
+use super::{Compiled, Compiler, Context};
 use crate::fault::Cause;
 use crate::parser::ast::Form;
 use crate::program::{Arithmetic, Infinite, Native, NodeId, Op, SetOp};
@@ -24,6 +24,11 @@ fn plain(name: &str) -> Option<Native> {
         "Assert" => Native::Assert,
         "NativeIndices" => Native::Indices,
         "NativeValues" => Native::Values,
+        "NativeElements" => Native::Elements,
+        "ToJson" => Native::ToJson,
+        "ToJsonArray" => Native::ToJsonArray,
+        "ToJsonObject" => Native::ToJsonObject,
+        "atoi" => Native::ToInteger,
         "NativeSum" => Native::Sum,
         "NativeShuffle" => Native::Shuffle,
         _ => return None,
@@ -57,6 +62,7 @@ impl Compiler<'_> {
             ("/\\", _) => self.form(site, Form::And, terms, context),
             ("\\/", _) => self.form(site, Form::Or, terms, context),
             ("\\X", _) => self.form(site, Form::Product, terms, context),
+            ("NativeFold", &[start, items, step]) => self.fold(site, [start, items, step], context),
             ("=>", &[condition, result]) => self.implication(site.at(condition), context, |compiler| {
                 compiler.value(site.at(result), context)
             }),
@@ -105,6 +111,10 @@ impl Compiler<'_> {
             ("\\div", &[a, b]) => Op::Arithmetic(Arithmetic::Divide, a, b),
             ("%", &[a, b]) => Op::Arithmetic(Arithmetic::Remainder, a, b),
             ("^", &[a, b]) => Op::Arithmetic(Arithmetic::Power, a, b),
+            ("&", &[a, b]) => Op::Arithmetic(Arithmetic::BitAnd, a, b),
+            ("|", &[a, b]) => Op::Arithmetic(Arithmetic::BitOr, a, b),
+            ("^^", &[a, b]) => Op::Arithmetic(Arithmetic::BitXor, a, b),
+            ("shiftR", &[a, b]) => Op::Arithmetic(Arithmetic::ShiftRight, a, b),
             ("..", &[a, b]) => Op::Set(SetOp::Range(a, b)),
             ("\\cup", &[a, b]) => Op::Set(SetOp::Union(a, b)),
             ("\\cap", &[a, b]) => Op::Set(SetOp::Intersection(a, b)),
@@ -125,8 +135,11 @@ impl Compiler<'_> {
                 _ => Op::Cardinality(a),
             },
             ("TLCGet", &[key]) => return self.register(key, context),
-            // No numbered register can be read, so writing one changes nothing.
+            // A numbered register is read only if one assumption alone writes it.
             ("TLCSet", &[key, _]) if self.key_name(key).is_none() => return Ok(self.constant(Value::TRUE)),
+            ("NativeLacking", &[operator]) => {
+                return self.strict(&self.key_name(operator).unwrap_or_default(), &[], context);
+            }
             _ if let Some(native) = plain(name) => {
                 if native == Native::Shuffle {
                     self.program.random.get_or_insert(self.place);
@@ -134,39 +147,6 @@ impl Compiler<'_> {
                 Op::Native(native, operands.into())
             }
             _ => return Ok(self.failure(Cause::Unsupported, format!("cannot evaluate `{name}`"))),
-        };
-        Ok(self.add(op))
-    }
-
-    fn key_name(&self, key: NodeId) -> Option<String> {
-        self.program.heap.as_text(self.program.constant(key)?).map(String::from)
-    }
-
-    fn register(&mut self, key: NodeId, context: Context) -> Compiled<NodeId> {
-        let name = self.key_name(key);
-        let op = match name.as_deref() {
-            Some("level") if context.now <= BUILT => {
-                self.program.uses_level = true;
-                return Ok(self.variable(0, self.program.width - 1, context.now));
-            }
-            Some("config") => {
-                let fields =
-                    [(self.text("mode")?, self.text("bfs")?), (self.text("worker")?, Value::count(1))];
-                let fields = fields.map(|(field, value)| (field, self.constant(value)));
-                let (domain, values) = self.keyed(fields.into())?;
-                Op::Record(domain, values)
-            }
-            // Specifications that use `\cdot` assume that TLC has it switched on.
-            Some("-Dtlc2.tool.impl.Tool.cdot") => Op::Constant(self.text("true")?),
-            Some("stats") => Op::Checked(self.program.statistics()),
-            Some("distinct" | "diameter") => {
-                Op::Apply(self.push(Op::Checked(self.program.statistics())), key)
-            }
-            _ => {
-                return Ok(
-                    self.failure(Cause::Unsupported, "this TLCGet depends on how TLC happens to search")
-                );
-            }
         };
         Ok(self.add(op))
     }

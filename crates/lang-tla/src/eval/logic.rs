@@ -124,5 +124,9 @@ fn arithmetic(operator: Arithmetic, a: i64, b: i64) -> Option<i64> {
         Arithmetic::Divide => (b != 0).then(|| (a * b.signum()).div_euclid(b.abs())),
         Arithmetic::Remainder => (b > 0).then(|| a.rem_euclid(b)),
         Arithmetic::Power => (b >= 0 && (a, b) != (0, 0)).then(|| a.saturating_pow(b as u32)),
+        Arithmetic::BitAnd => Some(a & b),
+        Arithmetic::BitOr => Some(a | b),
+        Arithmetic::BitXor => Some(a ^ b),
+        Arithmetic::ShiftRight => Some(((a as u32).wrapping_shr(b as u32) as i32).into()),
     }
 }

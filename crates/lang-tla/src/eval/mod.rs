@@ -211,6 +211,7 @@ impl<'a> Evaluator<'a> {
             Op::Len(sequence) => self.length(sequence),
             Op::Cardinality(set) => self.cardinality(node, set),
             Op::Choose(ref bind) => self.choose(node, bind),
+            Op::Fold(ref bind, total, start) => self.folded(node, bind, total, start),
             Op::Tuple(ref items) => self.record(node, None, items),
             Op::Record(domain, ref items) => self.record(node, Some(domain), items),
             Op::Function(ref bind) => self.function(node, bind),

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Eval, Evaluator};
 use crate::fault::Cause;
-use crate::program::{Infinite, Native, NodeId, Op, SetOp};
+use crate::program::{Bind, Infinite, Native, NodeId, Op, SetOp, Slot};
 use crate::value::{Buffer, Heap, Items, Shape, Value};
 
 const MOST_PRINTED: usize = 1_000;
@@ -120,10 +120,27 @@ impl<'a> Evaluator<'a> {
             }
             Native::Values => out.extend(self.pairs(arguments[0], first)?.map(|(_, value)| value)),
             Native::Elements => out.extend(self.ordered(arguments[0], first)?.iter()),
-            Native::Last => {
-                let last = self.ordered(arguments[0], first)?.iter().next_back();
-                return last
-                    .ok_or_else(|| self.fail(Cause::Meaningless, node, "no element satisfies this CHOOSE"));
+            Native::ToJson | Native::ToJsonArray | Native::ToJsonObject => {
+                self.check_exact(arguments[0], first)?;
+                let json = match (native, self.heap.open(first).0) {
+                    (Native::ToJsonArray, Shape::Sequence | Shape::Set) | (Native::ToJson, _) => {
+                        self.heap.json(first)
+                    }
+                    (Native::ToJsonObject, Shape::Function) => self.heap.json(first),
+                    // TLC numbers a tuple's items from 0.
+                    (Native::ToJsonObject, _) => {
+                        let items = self.items(arguments[0], first)?.iter().enumerate();
+                        items.map(|(index, item)| (index.to_string(), self.heap.json(item))).collect()
+                    }
+                    _ => return Err(self.expected("a sequence or a set", arguments[0], first)),
+                };
+                return self.text(node, &json.to_string());
+            }
+            Native::ToInteger => {
+                let number = self.heap.as_text(first).and_then(|text| text.parse::<i32>().ok());
+                let number =
+                    number.ok_or_else(|| self.expected("a string of digits", arguments[0], first))?;
+                return self.number(node, number.into());
             }
             Native::Sum => {
                 let mut sum = 0;
@@ -150,6 +167,18 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.intern(node, Shape::Sequence, &out)
+    }
+
+    #[inline(never)]
+    pub(super) fn folded(&mut self, node: NodeId, bind: &Bind, total: Slot, start: NodeId) -> Eval<Value> {
+        let (mut so_far, sequence) = (self.value(start)?, self.value(bind.set)?);
+        for item in self.items(bind.set, sequence)?.iter() {
+            self.tick(node)?;
+            self.set_slot(total, so_far);
+            self.set_slot(bind.slot, item);
+            so_far = self.value(bind.body)?;
+        }
+        Ok(so_far)
     }
 
     /// A set's elements, if equal sets are sure to have them in the same order.

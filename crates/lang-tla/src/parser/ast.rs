@@ -133,10 +133,6 @@ pub(crate) enum Binder {
     Forall,
     Exists,
     Choose,
-    /// A `CHOOSE` that takes the greatest element that fits. No text spells it.
-    ChooseLast,
-    /// A `CHOOSE` from `[1..n -> S]` that tries only `S` in its order. No text spells it.
-    ChooseListing,
     Filter,
     Map,
     Function,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use certes_syntax::{Diagnostic, Severity, Source, with_stack};
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::community::{is_placeholder, steer_choices};
-use super::library::BUILT_IN;
+use super::community;
+use super::library::{BUILT_IN, Origin};
 use super::{
     Body, Definition, DefinitionId, InstanceId, Library, NamedInstance, Names, Resolved, ScopeId, Symbol,
     Term, TermId, TermKind,
@@ -39,6 +39,9 @@ pub(crate) struct Resolver<'a> {
     open_modules: Vec<String>,
     /// Modules with no parameter, which are the same in every instance.
     fixed: FxHashMap<String, Rc<Exports>>,
+    /// What the built-in community modules export. Releases of those differ in it, so these names give way to a
+    /// specification's own.
+    yielding: FxHashSet<String>,
     /// The nested modules, each with what it can see of the one around it.
     nested: Vec<(Rc<Module>, Vec<Names>)>,
 }
@@ -77,6 +80,7 @@ impl<'a> Resolver<'a> {
             labels: (None, Vec::new()),
             open_modules: Vec::new(),
             fixed: FxHashMap::default(),
+            yielding: FxHashSet::default(),
             nested: Vec::new(),
         }
     }
@@ -155,17 +159,28 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    fn gives_way(&self, name: &str, symbol: &Symbol) -> bool {
+        self.yielding.contains(name) && self.place_of(symbol).is_some_and(|place| self.out.is_built_in(place))
+    }
+
     fn bind(&mut self, name: &Name, symbol: Symbol) {
-        if self.innermost().contains_key(&name.text) || self.out.core.contains_key(&name.text) {
+        let known = self.innermost().insert(name.text.clone(), symbol);
+        if known.is_some_and(|known| !self.gives_way(&name.text, &known))
+            || self.out.core.contains_key(&name.text)
+        {
             self.complain(name.place, format!("`{}` is already defined", name.text));
         }
-        self.innermost().insert(name.text.clone(), symbol);
     }
 
     fn import(&mut self, names: &Names, from: &Name) {
         for (name, symbol) in names {
             let known = self.innermost().entry(name.clone()).or_insert_with(|| symbol.clone()).clone();
-            if self.place_of(&known) != self.place_of(symbol) {
+            if self.place_of(&known) == self.place_of(symbol) || self.gives_way(name, symbol) {
+                continue;
+            }
+            if self.gives_way(name, &known) {
+                self.innermost().insert(name.clone(), symbol.clone());
+            } else {
                 let message = format!("`{name}` is already defined, so that of `{}` is ignored", from.text);
                 self.report(self.out.at(from.place, Diagnostic::warning(message)));
             }
@@ -188,42 +203,59 @@ impl<'a> Resolver<'a> {
     }
 
     fn named_module(&mut self, name: &Name, instantiation: &mut Instantiation<'_>) -> Rc<Exports> {
-        let (key, nested) = match self.lookup(&nested_key(name)) {
-            Some(&Symbol::Module(index)) => (index.to_string(), Some(self.nested[index].clone())),
-            _ => (name.text.clone(), None),
+        self.try_named_module(name, instantiation).unwrap_or_else(|error| {
+            self.report(error);
+            Rc::default()
+        })
+    }
+
+    fn try_named_module(
+        &mut self,
+        name: &Name,
+        instantiation: &mut Instantiation<'_>,
+    ) -> Result<Rc<Exports>, Diagnostic> {
+        let nested = match self.lookup(&nested_key(name)) {
+            Some(&Symbol::Module(index)) if !self.out.is_built_in(name.place) => Some(index),
+            _ => None,
+        };
+        let (key, (module, around)) = match nested {
+            Some(index) => (index.to_string(), self.nested[index].clone()),
+            None => match self.library.locate(name, self.out)? {
+                Origin::Users(module) => (name.text.clone(), (module, Vec::new())),
+                Origin::BuiltIn(text) => {
+                    let key = format!("{BUILT_IN}{}", name.text);
+                    let module = self.library.built_in(&key, &text, self.out)?;
+                    (key, (module, Vec::new()))
+                }
+            },
         };
         if let Some(known) = self.fixed.get(&key).or(instantiation.extended.get(&key)) {
-            return known.clone();
+            return Ok(known.clone());
         }
-        let is_nested = nested.is_some();
-        let found = if self.open_modules.contains(&name.text) {
-            Err(self.out.error(name.place, format!("the module `{}` depends on itself", name.text)))
-        } else if self.open_modules.len() > DEEPEST_IMPORT
+        let is_built_in = self.out.is_built_in(module.name.place);
+        if !is_built_in && self.open_modules.contains(&name.text) {
+            return Err(self.out.error(name.place, format!("the module `{}` depends on itself", name.text)));
+        }
+        if self.open_modules.len() > DEEPEST_IMPORT
             || self.out.terms.len() + self.out.definitions.len() > MOST_TERMS
         {
             let limits = format!("{DEEPEST_IMPORT} levels or {MOST_TERMS} terms");
-            Err(self
+            return Err(self
                 .out
-                .error(name.place, format!("the modules and their instances pass the limit of {limits}")))
-        } else {
-            nested.map_or_else(|| Ok((self.library.find(name, self.out)?, Vec::new())), Ok)
-        };
-        let (module, around) = match found {
-            Ok(found) => found,
-            Err(error) => {
-                self.report(error);
-                return Rc::default();
-            }
-        };
+                .error(name.place, format!("the modules and their instances pass the limit of {limits}")));
+        }
         let first_term = self.out.terms.len();
         let exports = Rc::new(with_stack(|| self.module(&module, around, instantiation)));
-        let is_closed = self.home.is_none() || self.out.is_built_in(module.name.place);
-        let is_fixed = exports.parameters.is_empty() && is_closed && !is_nested;
+        if is_built_in && community::is_module(&name.text) {
+            self.yielding.extend(exports.definitions.keys().cloned());
+        }
+        let is_closed = self.home.is_none() || is_built_in;
+        let is_fixed = exports.parameters.is_empty() && is_closed && nested.is_none();
         for term in self.out.terms[first_term..].iter_mut().filter(|_| is_fixed) {
             term.instance.take_if(|instance| *instance == self.instance);
         }
         if is_fixed { &mut self.fixed } else { &mut instantiation.extended }.insert(key, exports.clone());
-        exports
+        Ok(exports)
     }
 
     fn module(
@@ -487,7 +519,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn define(&mut self, id: DefinitionId, text: &ast::Definition) {
-        let (errors, first_term) = (self.diagnostics.len(), self.out.terms.len());
+        let errors = self.diagnostics.len();
         let scope = if text.parameters.is_empty() { self.home } else { Some(self.out.definitions[id].scope) };
         let outer_labels = std::mem::replace(&mut self.labels, (scope, Vec::new()));
         let mut body = match scope.filter(|_| !text.parameters.is_empty()) {
@@ -500,15 +532,44 @@ impl<'a> Resolver<'a> {
             body =
                 self.add(TermKind::Opaque("a theorem about names that only the prover has"), text.body.place);
         }
-        let module = self.open_modules.last().map_or("", String::as_str);
-        steer_choices(module, &text.name.text, &mut self.out.terms[first_term..]);
-        if is_placeholder(module, &text.name.text) {
-            body = self.add(TermKind::Opaque("an operator that TLC has in Java"), text.body.place);
-        }
         let definition = &mut self.out.definitions[id];
         definition.labels = std::mem::replace(&mut self.labels, outer_labels).1;
         definition.parameters = text.parameters.iter().map(|parameter| parameter.arity).collect();
         (definition.name, definition.body, definition.form) =
             (text.name.clone(), Body::Term(body), text.form);
+        let Some(built_in) = self.overriding(id) else { return };
+        let [own, other] = [id, built_in].map(|each| &self.out.definitions[each]);
+        let body = if own.parameters == other.parameters {
+            let operator = self.add(TermKind::Operator(built_in), text.name.place);
+            self.applied_to_parameters(operator, id)
+        } else if other.body == Body::Native {
+            // The text of such an operator only holds the place, whichever release it is from.
+            self.add(TermKind::Opaque("an operator that TLC has in Java"), text.body.place)
+        } else {
+            return;
+        };
+        self.out.definitions[id].body = Body::Term(body);
+    }
+
+    /// The built-in operator that takes the place of one in a user's copy of a community module, as Java does in TLC.
+    fn overriding(&mut self, id: DefinitionId) -> Option<DefinitionId> {
+        let Definition { name, home, .. } = self.out.definitions[id].clone();
+        let module = self.open_modules.last()?.clone();
+        if home.is_some()
+            || self.out.is_built_in(name.place)
+            || !community::is_overridden(&module, &name.text)
+        {
+            return None;
+        }
+        // A name that stands in a built-in text finds the built-in module.
+        let Symbol::Definition(core) = *self.out.core.first()?.1 else { return None };
+        let place = self.out.definitions[core].name.place;
+        let labels = std::mem::take(&mut self.labels);
+        let exports = self.named_module(&Name { text: module, place }, &mut Instantiation::default());
+        self.labels = labels;
+        match *exports.definitions.get(&name.text)? {
+            Symbol::Definition(built_in) => Some(built_in),
+            _ => None,
+        }
     }
 }

@@ -1,5 +1,8 @@
 ---- MODULE Json ----
-\* These can be named, but not evaluated: a check reads and writes no files.
-CONSTANTS ToJson(_), ToJsonArray(_), ToJsonObject(_), JsonSerialize(_, _), JsonDeserialize(_),
-          ndJsonSerialize(_, _), ndJsonDeserialize(_)
+CONSTANTS ToJson(_), ToJsonArray(_), ToJsonObject(_)
+\* A check reads and writes no files.
+CONSTANTS JsonDeserialize(_), ndJsonDeserialize(_)
+
+JsonSerialize(file, value) == TRUE
+ndJsonSerialize(file, value) == TRUE
 ====

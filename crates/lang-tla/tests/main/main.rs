@@ -3,6 +3,7 @@
 mod actions;
 #[cfg(feature = "assurance")]
 mod claims;
+mod community;
 mod config;
 mod conformance;
 mod modules;

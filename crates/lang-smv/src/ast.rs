@@ -21,6 +21,8 @@ pub(crate) struct Node {
     pub(crate) span: Span,
     /// Whether it has a temporal operator anywhere.
     pub(crate) is_temporal: bool,
+    /// Whether it stands in parentheses.
+    pub(crate) is_bracketed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +47,8 @@ pub(crate) enum Form {
     Union,
     Range,
     Array,
+    /// The indices of an array that are all the words of a width.
+    WordIndices,
     /// Conditions and values in turn.
     Case,
     Conditional,
@@ -124,7 +128,7 @@ impl Tree {
     pub(crate) fn add(&mut self, form: Form, operands: Vec<Id>, span: Span) -> Id {
         let is_temporal = matches!(form, Form::Linear(_) | Form::BoundedSince(_) | Form::Branching(..))
             || operands.iter().any(|&operand| self.nodes[operand].is_temporal);
-        self.nodes.push(Node { form, operands, span, is_temporal });
+        self.nodes.push(Node { form, operands, span, is_temporal, is_bracketed: false });
         self.nodes.len() - 1
     }
 

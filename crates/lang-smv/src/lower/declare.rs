@@ -7,6 +7,9 @@ use super::names::{Entry, Named, Scope};
 use super::{Lowered, Lowering, Meaning};
 use crate::ast::{Element, Form, Id, Role, Type};
 
+/// Each element of an array is a variable.
+const WIDEST_INDEX: u32 = 16;
+
 impl Lowering<'_> {
     /// Declares the variable of the entry at `index`, or each element of an array.
     pub(super) fn declare(&mut self, index: usize, role: Role, ty: &Type, scope: Scope) -> Lowered<Meaning> {
@@ -42,13 +45,27 @@ impl Lowering<'_> {
     }
 
     /// The range of each dimension, and the number of elements.
-    fn dimensions(&mut self, written: &[Id], scope: Scope) -> Lowered<(Vec<(i64, i64)>, usize)> {
-        let ranges: Vec<_> = written.iter().map(|&range| self.range(range, scope)).collect::<Lowered<_>>()?;
+    pub(super) fn dimensions(&mut self, written: &[Id], scope: Scope) -> Lowered<(Vec<(i64, i64)>, usize)> {
+        let ranges: Vec<_> =
+            written.iter().map(|&indices| self.indices(indices, scope)).collect::<Lowered<_>>()?;
         let length = |&(low, high): &(i64, i64)| {
             usize::try_from(high.abs_diff(low)).unwrap_or(usize::MAX).saturating_add(1)
         };
         let elements = ranges.iter().map(length).fold(1, usize::saturating_mul);
         Ok((ranges, elements))
+    }
+
+    fn indices(&mut self, id: Id, scope: Scope) -> Lowered<(i64, i64)> {
+        let node = &self.tree.nodes[id];
+        if node.form != Form::WordIndices {
+            return self.range(id, scope);
+        }
+        match self.width(node.operands[0], scope)? {
+            width @ 1..=WIDEST_INDEX => Ok((0, (1 << width) - 1)),
+            _ => Err(self
+                .places
+                .unsupported(node.span, format!("an index outside the limit of 1 to {WIDEST_INDEX} bits"))),
+        }
     }
 
     fn elements(

@@ -5,7 +5,7 @@ use certes_syntax::{Span, with_stack};
 use num_bigint::BigInt;
 
 use super::names::Scope;
-use super::{Lowered, Lowering, Meaning};
+use super::{Lowered, Lowering, Meaning, arrays};
 use crate::ast::{Form, Id};
 
 impl Lowering<'_> {
@@ -31,12 +31,11 @@ impl Lowering<'_> {
             Form::Array if operands.is_empty() => {
                 return Err(self.places.error(span, "an array needs an element"));
             }
-            Form::Array => {
-                return Ok(Meaning::Array(
-                    0,
-                    operands.iter().map(|&each| self.meaning(each, scope)).collect::<Lowered<_>>()?,
-                ));
+            Form::Array => return self.literal(operands, scope),
+            Form::Call(ref function) if arrays::FUNCTIONS.contains(&function.as_str()) => {
+                return self.on_array(function, operands, scope, span);
             }
+            Form::WordIndices => Err(self.places.error(span, "expected a value, but this is a type")),
             Form::Case | Form::Conditional => {
                 let mut cases = Vec::new();
                 for pair in operands.chunks(2) {
@@ -50,16 +49,26 @@ impl Lowering<'_> {
                 return self.select(cases, "no condition of this `case` holds", span);
             }
             Form::Constant(ref value) => self.build(span, |terms| terms.constant(value.clone())),
-            Form::Not => self
-                .single(operands[0], scope)
-                .and_then(|operand| self.build(span, |terms| terms.not(operand))),
+            Form::Not => {
+                let operand =
+                    self.single(operands[0], scope).and_then(|operand| self.truth(operand, span))?;
+                self.build(span, |terms| terms.not(operand))
+            }
             Form::Negate => self.single(operands[0], scope).and_then(|operand| self.negative(operand, span)),
+            Form::Binary(operator @ (Op::Eq | Op::Ne)) => {
+                let (left, right) = (self.meaning(operands[0], scope)?, self.meaning(operands[1], scope)?);
+                let equal = self.equal(&left, &right, span)?;
+                if operator == Op::Eq { Ok(equal) } else { self.build(span, |terms| terms.not(equal)) }
+            }
             Form::Binary(operator) => {
                 let (left, right) = (self.single(operands[0], scope)?, self.single(operands[1], scope)?);
-                self.binary(operator, left, right, span)
+                self.operate(operator, left, right, span)
             }
             Form::In => {
-                let (part, whole) = (self.set(operands[0], scope)?, self.set(operands[1], scope)?);
+                let (mut part, mut whole) =
+                    (self.meaning(operands[0], scope)?, self.meaning(operands[1], scope)?);
+                self.make_alike(&mut [&mut part, &mut whole], span)?;
+                let (part, whole) = (self.as_set(part, span)?, self.as_set(whole, span)?);
                 self.build(span, |terms| terms.is_subset(&part, &whole))
             }
             Form::Bits => self.selected_bits(id, scope),
@@ -73,6 +82,28 @@ impl Lowering<'_> {
             }
         };
         one.map(Meaning::One)
+    }
+
+    /// An operator as it is written, whose operands may need another type first.
+    pub(super) fn operate(&mut self, operator: Op, left: Expr, right: Expr, span: Span) -> Lowered<Expr> {
+        let types = self.build(span, |terms| Ok((terms.type_of(left)?, terms.type_of(right)?)))?;
+        let (left, right) = match (operator, types) {
+            (Op::And | Op::Or | Op::Xor | Op::Implies | Op::Iff, _) => {
+                (self.truth(left, span)?, self.truth(right, span)?)
+            }
+            // An element of a mixed array has the type of the whole, and so compares with either kind.
+            (Op::Eq, (Type::Int, Type::Symbol) | (Type::Symbol, Type::Int))
+                if self.names.has_mixed_arrays =>
+            {
+                return self.build(span, |terms| terms.is_subset(&left.into(), &right.into()));
+            }
+            (Op::Eq, (Type::Bool, Type::Bool)) => (left, right),
+            (_, (Type::Bool | Type::Int, Type::Bool | Type::Int)) => {
+                (self.number(left, span)?, self.number(right, span)?)
+            }
+            _ => (left, right),
+        };
+        self.binary(operator, left, right, span)
     }
 
     pub(super) fn binary(&mut self, operator: Op, left: Expr, right: Expr, span: Span) -> Lowered<Expr> {
@@ -90,21 +121,11 @@ impl Lowering<'_> {
 
     pub(crate) fn condition(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
         let (value, span) = (self.single(id, scope)?, self.tree.span(id));
+        let value = self.truth(value, span)?;
         match self.build(span, |terms| terms.type_of(value))? {
             Type::Bool => Ok(value),
-            found => {
-                let error = self.places.error(span, format!("expected a boolean, but this is {found}"));
-                Err(if matches!(self.places.text(span), "0" | "1") {
-                    error.with_help("write `TRUE` or `FALSE`")
-                } else {
-                    error
-                })
-            }
+            found => Err(self.places.error(span, format!("expected a boolean, but this is {found}"))),
         }
-    }
-
-    fn set(&mut self, id: Id, scope: Scope) -> Lowered<Choice> {
-        self.meaning(id, scope).and_then(|meaning| self.as_set(meaning, self.tree.span(id)))
     }
 
     pub(super) fn as_set(&self, meaning: Meaning, span: Span) -> Lowered<Choice> {
@@ -136,6 +157,7 @@ impl Lowering<'_> {
         if let [only] = &sets[..] {
             return Ok(only.clone());
         }
+        self.make_alike(&mut Vec::from_iter(&mut sets), span)?;
         let sets = sets.into_iter().map(|each| self.as_set(each, span)).collect::<Lowered<Vec<_>>>()?;
         self.build(span, |terms| terms.union(sets)).map(Meaning::Set)
     }
@@ -166,8 +188,8 @@ impl Lowering<'_> {
 
     pub(super) fn first_of(
         &mut self,
-        cases: Vec<(Expr, Meaning)>,
-        otherwise: Meaning,
+        mut cases: Vec<(Expr, Meaning)>,
+        mut otherwise: Meaning,
         span: Span,
     ) -> Lowered<Meaning> {
         self.spend(cases.len(), span)?;
@@ -184,6 +206,10 @@ impl Lowering<'_> {
             };
             return Ok(Meaning::Array(*low, items.iter().enumerate().map(element).collect::<Lowered<_>>()?));
         }
+        self.make_alike(
+            &mut Vec::from_iter(cases.iter_mut().map(|(_, case)| case).chain([&mut otherwise])),
+            span,
+        )?;
         let single = |(condition, case): &(Expr, Meaning)| {
             if let Meaning::One(value) = case { Some((*condition, *value)) } else { None }
         };
@@ -202,66 +228,11 @@ impl Lowering<'_> {
         self.build(span, |terms| terms.cases(sets, otherwise)).map(Meaning::Set)
     }
 
-    fn indexed(&mut self, id: Id, scope: Scope) -> Lowered<Meaning> {
-        let node = &self.tree.nodes[id];
-        let (base, span) = (node.operands[0], node.span);
-        // `VAR c[0] : boolean` declares a name with an index, and no array.
-        if let Some(entry) = self.full_name(id, scope)?.and_then(|name| self.names.table.get_index_of(&name))
-        {
-            return self.entry(entry, span);
-        }
-        let Meaning::Array(low, items) = self.meaning(base, scope)? else {
-            return Err(self
-                .places
-                .error(self.tree.span(base), "this is not an array")
-                .with_help("a word's bits are written `w[3:3]`"));
-        };
-        let index = self.index(node.operands[1], scope)?;
-        let high = low + (items.len() as i64 - 1);
-        let outside = format!("the index lies outside {low}..{high}");
-        let cases = match self.integer_value(index) {
-            Some(index) => match usize::try_from(index - low).ok().and_then(|position| items.get(position)) {
-                Some(item) => return Ok(item.clone()),
-                None => vec![(self.terms().boolean(false), items[0].clone())],
-            },
-            None => {
-                let case = |(position, item): (i64, &Meaning)| {
-                    let position = self.terms().integer(position);
-                    Ok((self.binary(Op::Eq, index, position, span)?, item.clone()))
-                };
-                (low..=high).zip(items.iter()).map(case).collect::<Lowered<_>>()?
-            }
-        };
-        self.select(cases, &outside, span)
-    }
-
-    /// An index as an integer. It is kept, because resolving a name asks for it again.
-    fn index(&mut self, id: Id, scope: Scope) -> Lowered<Expr> {
-        if let Some(&known) = self.names.indices.get(&(id, scope)) {
-            return Ok(known);
-        }
-        let (value, span) = (self.single(id, scope)?, self.tree.span(id));
-        let index = match self.build(span, |terms| terms.type_of(value))? {
-            Type::Int | Type::Word { .. } => self.build(span, |terms| terms.cast(value, Type::Int))?,
-            found => {
-                return Err(self
-                    .places
-                    .error(span, format!("an index is an integer or a word, but this is {found}")));
-            }
-        };
-        self.names.indices.insert((id, scope), index);
-        Ok(index)
-    }
-
-    fn integer_value(&mut self, value: Expr) -> Option<BigInt> {
+    pub(super) fn integer_value(&mut self, value: Expr) -> Option<BigInt> {
         match self.terms().value_of(value)? {
             Value::Int(value) | Value::Word { value, .. } => Some(value),
             _ => None,
         }
-    }
-
-    pub(super) fn constant_index(&mut self, id: Id, scope: Scope) -> Lowered<Option<BigInt>> {
-        self.index(id, scope).map(|index| self.integer_value(index))
     }
 
     pub(super) fn large_constant(&mut self, id: Id, scope: Scope) -> Lowered<BigInt> {

@@ -14,22 +14,8 @@ const FUNCTIONS: [(&str, usize); 14] = [
 ];
 
 /// Functions of nuXmv.
-const FOREIGN: [&str; 14] = [
-    "READ",
-    "WRITE",
-    "CONSTARRAY",
-    "typeof",
-    "pow",
-    "sqrt",
-    "exp",
-    "ln",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-];
+const FOREIGN: [&str; 11] =
+    ["typeof", "pow", "sqrt", "exp", "ln", "sin", "cos", "tan", "asin", "acos", "atan"];
 
 impl Lowering<'_> {
     pub(super) fn call(

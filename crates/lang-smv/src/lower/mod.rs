@@ -1,5 +1,6 @@
 //! Flattens modules into one transition system.
 
+mod arrays;
 mod census;
 mod declare;
 mod expression;
@@ -8,6 +9,7 @@ mod instantiate;
 mod names;
 mod statements;
 pub(crate) mod temporal;
+mod truths;
 
 use std::sync::Arc;
 

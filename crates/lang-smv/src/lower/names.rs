@@ -48,6 +48,10 @@ pub(crate) struct Names {
     pub(super) elements: usize,
     /// The indices that have been lowered.
     pub(super) indices: FxHashMap<(Id, Scope), Expr>,
+    /// Whether an integer has stood for a truth value, or the other way round.
+    pub(super) has_numbers_as_truths: bool,
+    /// Whether an array has been written with both integers and symbols.
+    pub(super) has_mixed_arrays: bool,
     /// The parameters that are being followed, to notice a circle of them.
     following: FxHashSet<usize>,
 }

@@ -82,6 +82,7 @@ pub(crate) fn lower(
     lowering.interleave(interleaving)?;
     // A definition that nothing uses is still checked, unless it only names an instance.
     lowering.check_entries(|entry| matches!(*entry, Entry::Define(value, _) if !is_name(tree, value)))?;
+    lowering.refuse_ambiguous_remainders()?;
     specifications.sort_by_key(Specification::keyword);
     Ok(Flattened { system, names, specifications, fairness })
 }
@@ -134,7 +135,8 @@ impl Lowering<'_> {
         value: Meaning,
     ) -> Lowered<()> {
         let (moment, process, span) = at;
-        match (target, value) {
+        let ty = self.type_of(target);
+        match (target, self.beside(value, ty, span)?) {
             (Meaning::Array(first, targets), Meaning::Array(own, values))
                 if (*first, targets.len()) == (own, values.len()) =>
             {

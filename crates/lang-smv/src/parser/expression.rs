@@ -257,7 +257,12 @@ impl Parser<'_> {
                 ),
                 false => (Form::Call(token.text.to_owned()), vec![self.bracketed("(", ")")?]),
             },
-            _ if token.text == "(" => return self.bracketed("(", ")"),
+            _ if token.text == "(" => {
+                let inner = self.bracketed("(", ")")?;
+                self.tree.nodes[inner].is_bracketed = true;
+                return Ok(inner);
+            }
+            _ if token.text == "array" => return self.shape(),
             _ => return Err(self.expected("an expression")),
         };
         Ok(self.node(form, operands, token.span))

@@ -65,6 +65,10 @@ impl<'a> Parser<'a> {
     }
 
     pub(crate) fn modules(mut self) -> Parsed<Vec<Module>> {
+        let start = self.token.span;
+        if self.eat("@") && !(self.expect("TIME_DOMAIN").map(|()| self.eat("none"))?) {
+            return Err(self.places.unsupported(start.to(self.token.span), "a timed model of nuXmv"));
+        }
         let mut modules = vec![self.module()?];
         while self.token.kind != Kind::End {
             modules.push(self.module()?);

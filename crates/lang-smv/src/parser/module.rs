@@ -123,29 +123,10 @@ impl Parser<'_> {
     fn declaration(&mut self, role: Role) -> Parsed<Item> {
         let name = self.path()?;
         self.expect(":")?;
-        let mut dimensions = Vec::new();
-        while self.eat("array") {
-            if matches!(self.token.text, "word" | "integer") {
-                return Err(self
-                    .places
-                    .unsupported(self.token.span, "an array that is not indexed by a range"));
-            }
-            self.deepen()?;
-            dimensions.push(self.closed_by("of")?);
-        }
-        dimensions.iter().for_each(|_| self.nesting.leave());
-        let first = self.token.text;
-        let element = match first {
-            _ if self.eat("boolean") => Element::Boolean,
-            _ if self.eat("integer") => Element::Integer,
-            _ if self.eat("real") => Element::Real,
-            _ if self.eat("{") => Element::Enumeration(self.listed("}", Self::enumerated)?),
-            "word" | "signed" | "unsigned" => {
-                self.eat(if first == "word" { "unsigned" } else { first });
-                self.expect("word")?;
-                Element::Word { width: self.bracketed("[", "]")?, signed: first == "signed" }
-            }
-            _ => {
+        let dimensions = self.dimensions()?;
+        let element = match self.plain_element()? {
+            Some(element) => element,
+            None => {
                 let is_process = self.eat("process");
                 let written = self.expression()?;
                 let node = self.tree.nodes[written].clone();
@@ -166,6 +147,57 @@ impl Parser<'_> {
             }
         };
         Ok(Item::Variable { name, role, ty: Type { dimensions, element } })
+    }
+
+    /// The indices of each `array … of`.
+    fn dimensions(&mut self) -> Parsed<Vec<Id>> {
+        let mut dimensions = Vec::new();
+        while self.eat("array") {
+            let start = self.token.span;
+            self.deepen()?;
+            dimensions.push(match self.token.text {
+                "integer" | "signed" => {
+                    return Err(self
+                        .places
+                        .unsupported(start, "an array that is indexed by all integers or by signed words"));
+                }
+                "word" | "unsigned" => {
+                    self.eat("unsigned");
+                    let width = self.expect("word").and_then(|()| self.bracketed("[", "]"))?;
+                    self.tree.add(Form::WordIndices, vec![width], start.to(self.previous))
+                }
+                _ => self.expression()?,
+            });
+            self.expect("of")?;
+        }
+        dimensions.iter().for_each(|_| self.nesting.leave());
+        Ok(dimensions)
+    }
+
+    /// A type that starts with a reserved word or a brace.
+    fn plain_element(&mut self) -> Parsed<Option<Element>> {
+        let first = self.token.text;
+        Ok(Some(match first {
+            _ if self.eat("boolean") => Element::Boolean,
+            _ if self.eat("integer") => Element::Integer,
+            _ if self.eat("real") => Element::Real,
+            _ if self.eat("{") => Element::Enumeration(self.listed("}", Self::enumerated)?),
+            "word" | "signed" | "unsigned" => {
+                self.eat(if first == "word" { "unsigned" } else { first });
+                self.expect("word")?;
+                Element::Word { width: self.bracketed("[", "]")?, signed: first == "signed" }
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The outermost indices of an array's type, which are all that `CONSTARRAY` needs of it.
+    pub(super) fn shape(&mut self) -> Parsed<Id> {
+        let dimensions = self.nested(Self::dimensions)?;
+        if self.nested(Self::plain_element)?.is_none() {
+            self.expression()?;
+        }
+        Ok(dimensions[0])
     }
 
     fn enumerated(&mut self) -> Parsed<Value> {

@@ -143,3 +143,42 @@ fn bounded_past_operators_stop_at_the_first_step() {
         assert_eq!(check(&format!("{COUNTER} LTLSPEC {formula}")).as_deref(), Ok(expected), "{formula}");
     }
 }
+
+#[test]
+fn numbers_stand_for_truth_values_as_in_older_versions() {
+    let counter = |sum: &str| {
+        check(&format!(
+            "MODULE main VAR low : boolean; high : boolean; ask : boolean; seen : 0..1;
+             ASSIGN init(low) := 0; init(high) := 0; ask := {{0, 1}}; seen := low & ask;
+             next(low) := case ask : !low; 1 : low; esac; next(high) := {sum};
+             INVARSPEC seen -> ask = 1  INVARSPEC low + high < 2  SPEC AG(low & ask & high = 0 -> AX(high & low in {{0}}))
+             SPEC EF ask & EF !ask"
+        ))
+    };
+    assert_eq!(counter("(high + seen) mod 2").as_deref(), Ok("true false true true"));
+    assert!(counter("0; DEFINE next_high := high + seen mod 2").unwrap_err().contains("group `mod`"));
+    assert!(counter("high + seen").unwrap_err().contains("do not go together"));
+}
+
+#[test]
+fn an_element_of_a_mixed_array_compares_with_integers_and_symbols() {
+    let model = |board: &str| {
+        check(&format!(
+            "MODULE main VAR mode : {{idle, busy}}; level : 0..3; at : 0..1; DEFINE board := {board};
+             INVARSPEC board[1] != 1  INVARSPEC board[0] != busy  INVARSPEC board[at] != 1"
+        ))
+    };
+    assert_eq!(model("[level, mode]").as_deref(), Ok("true true false"));
+    assert!(model("[mode, mode]").unwrap_err().contains("do not go together"));
+}
+
+#[test]
+fn arrays_are_indexed_by_words() {
+    let model = "@TIME_DOMAIN none MODULE main VAR cells : array word[2] of 0..3; at : unsigned word[2];
+        INIT cells = CONSTARRAY(typeof(cells), 0)
+        TRANS next(cells) = WRITE(cells, at, at = 0ud2_3 ? 2 : 1)
+        INVARSPEC READ(cells, 0ud2_3) != 1  INVARSPEC READ(cells, at) < 2
+        INVARSPEC cells != CONSTARRAY(array word[2] of 0..3, 1)";
+    assert_eq!(check(model).as_deref(), Ok("true false true"));
+    assert!(check(&model.replace("none", "continuous")).unwrap_err().contains("a timed model of nuXmv"));
+}

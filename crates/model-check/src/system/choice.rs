@@ -99,6 +99,36 @@ impl Terms {
         Ok(self.expr(holds))
     }
 
+    /// The type of a set's members.
+    pub fn type_of_members(&self, set: &Choice) -> Result<Type, SystemError> {
+        self.type_of(set.alternatives[0].1)
+    }
+
+    /// Each member as a truth value, if the members are integers that can only be 0 or 1.
+    pub fn as_truths(&mut self, set: &Choice) -> Result<Option<Choice>, SystemError> {
+        let mut parts = Vec::new();
+        for each in self.alternatives(set)? {
+            let range = self.range_of(&each);
+            if self.ty(each.first) != Type::Int || range.low < 0 || range.high > 1 {
+                return Ok(None);
+            }
+            for end in [each.first, each.last] {
+                let one = self.small(1, Type::Int);
+                let truth = self.operation(Primitive::Eq, end, one);
+                parts.push((each.condition, self.expr(truth).into()));
+            }
+        }
+        self.joined(parts).map(Some)
+    }
+
+    /// Each member of a set of truth values as 0 or 1.
+    pub fn as_integers(&mut self, set: &Choice) -> Result<Choice, SystemError> {
+        let alternatives = set.alternatives.iter().map(|&(condition, first, last)| {
+            Ok((condition, self.cast(first, Type::Int)?, self.cast(last, Type::Int)?))
+        });
+        Ok(Choice { alternatives: alternatives.collect::<Result<_, _>>()? })
+    }
+
     pub(super) fn is_among(&mut self, value: Id, alternatives: &[Alternative]) -> Id {
         alternatives.iter().fold(FALSE, |any, each| {
             let matches = match each.first == each.last {

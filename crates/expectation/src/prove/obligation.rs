@@ -44,7 +44,7 @@ pub enum Kind {
     OstSubinvariant,
     /// It is finite after an iteration.
     OstFiniteStep,
-    /// It is the outcome outside the loop.
+    /// It is at most the outcome outside the loop.
     OstExit,
     /// Its expected change is bounded.
     OstChange,

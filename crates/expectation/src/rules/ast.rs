@@ -66,7 +66,7 @@ impl ProofRule for Ast {
     }
 
     fn argument(&self) -> Argument {
-        Argument::Theorem(Calculus::Wp, Some(Direction::Lower))
+        Argument::Theorem(&[Calculus::Wp], Some(Direction::Lower))
     }
 
     fn expressions(&self) -> Vec<&Expr> {

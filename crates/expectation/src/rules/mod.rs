@@ -27,7 +27,8 @@ const MAX_UNROLLING_DEPTH: u32 = 10_000;
 /// | --- | --- | --- |
 /// | [`invariant`](Rule::invariant), [`k_induction`](Rule::k_induction) | from above | from below |
 /// | [`unroll`](Rule::unroll), [`omega_invariant`](Rule::omega_invariant) | from below | from above |
-/// | [`ast`](Rule::ast), [`ost`](Rule::ost) | from below, for `wp` | |
+/// | [`ast`](Rule::ast) | from below, for `wp` | |
+/// | [`ost`](Rule::ost) | from below, for `wp` and `ert` | |
 /// | [`past`](Rule::past) | from either side, for `ert` | |
 #[derive(Clone, Debug)]
 #[must_use]
@@ -44,8 +45,8 @@ pub(crate) enum Argument {
     Induction,
     /// Iteration from a terminator.
     Iteration,
-    /// A theorem about this calculus and plain bodies. Without a direction, it gives that of the procedure.
-    Theorem(Calculus, Option<Direction>),
+    /// A theorem about these calculi, which take one fixed point, and plain bodies. Without a direction, it gives that of the procedure.
+    Theorem(&'static [Calculus], Option<Direction>),
 }
 
 pub(crate) trait ProofRule: Debug + Send + Sync {
@@ -121,7 +122,7 @@ impl Rule {
         procedure.calculus.map(Calculus::fixpoint).or(selected).unwrap_or(match self.proof.argument() {
             Argument::Induction => Fixpoint::by_iteration(procedure.direction.dual()),
             Argument::Iteration => Fixpoint::by_iteration(procedure.direction),
-            Argument::Theorem(calculus, _) => calculus.fixpoint(),
+            Argument::Theorem(calculi, _) => calculi[0].fixpoint(),
         })
     }
 }

@@ -36,7 +36,7 @@ impl ProofRule for Ost {
     }
 
     fn argument(&self) -> Argument {
-        Argument::Theorem(Calculus::Wp, Some(Direction::Lower))
+        Argument::Theorem(&[Calculus::Wp, Calculus::Ert], Some(Direction::Lower))
     }
 
     fn expressions(&self) -> Vec<&Expr> {
@@ -52,8 +52,8 @@ impl ProofRule for Ost {
 
     /// With `Φ` taken for the outcome `g`, and `I₀` for the invariant before the iteration, each ∀:
     ///
-    /// 1. `I ≤ Φ(I)`, and `Φ(I) < ∞`.
-    /// 2. `¬G ⇒ I = g`.
+    /// 1. `G ⇒ I ≤ Φ(I)`, and `Φ(I) < ∞`.
+    /// 2. `¬G ⇒ I ≤ g`. The theorem is for the outcome `I`, and a greater one can only raise the value.
     /// 3. `P < ∞`, and `G ⇒ 1 + vc[B](P) ≤ P`.
     /// 4. `vc[B](|I - I₀|) ≤ c`.
     ///
@@ -66,15 +66,19 @@ impl ProofRule for Ost {
             let subject = format!("the invariant {}", invariant.quoted());
             let stepped = "its value before one more iteration";
 
-            let least = guard.ite(site.body(Reading::AsWritten, invariant)?, &self.outcome);
-            let below = Inequality::new(named, Op::Le, (stepped, &least));
+            let least = site.body(Reading::AsWritten, invariant)?;
+            let below = Inequality::new(named, Op::Le, (stepped, &least)).given(&guard);
             site.require(Kind::OstSubinvariant, format!("{subject} does not fall on average"), below)?;
             let greatest = guard.ite(site.body(Reading::Worst, invariant)?, &self.outcome);
             let statement = format!("{subject} is finite after an iteration");
             site.require(Kind::OstFiniteStep, statement, Inequality::finite((stepped, &greatest)))?;
 
-            let agrees = Inequality::new(named, Op::Eq, outcome).given(&!&guard);
-            site.require(Kind::OstExit, format!("{subject} is the outcome outside the loop"), agrees)?;
+            let agrees = Inequality::new(named, Op::Le, outcome).given(&!&guard);
+            site.require(
+                Kind::OstExit,
+                format!("{subject} is at most the outcome outside the loop"),
+                agrees,
+            )?;
 
             let (bound, quoted) = (("the bound", &self.iterations), self.iterations.quoted());
             site.require(Kind::Finite, format!("the bound {quoted} is finite"), Inequality::finite(bound))?;

@@ -31,7 +31,7 @@ impl ProofRule for Past {
     }
 
     fn argument(&self) -> Argument {
-        Argument::Theorem(Calculus::Ert, None)
+        Argument::Theorem(&[Calculus::Ert], None)
     }
 
     fn expressions(&self) -> Vec<&Expr> {

@@ -84,9 +84,9 @@ fn rule_obstacle(procedure: &Procedure, looped: &Loop, bound: Direction) -> Opti
         // The inequality that is checked follows the procedure, whichever fixed point is meant.
         Argument::Induction => bound == procedure.direction && bound != fixpoint.iterated(),
         Argument::Iteration => bound == fixpoint.iterated(),
-        Argument::Theorem(calculus, gives) => {
-            if let Some(other) = procedure.calculus.filter(|other| *other != calculus) {
-                return Some(format!("{name} is a rule of {calculus}, not of {other}"));
+        Argument::Theorem(calculi, gives) => {
+            if let Some(other) = procedure.calculus.filter(|other| !calculi.contains(other)) {
+                return Some(format!("{name} is a rule of {}, not of {other}", calculi[0]));
             }
             if let Some(what) = statements(&looped.body).find_map(beyond_theorems) {
                 return Some(format!("{name} does not cover {what} in the loop"));

@@ -81,7 +81,11 @@ impl Parser<'_> {
             "⊓" => Choice::Demonic,
             "⊔" => Choice::Angelic,
             "+" | "⊕" => Choice::Additive,
-            _ => return Ok(StmtKind::If(self.expr()?, self.both_blocks()?)),
+            _ => {
+                let (condition, then) = (self.expr()?, self.block()?);
+                let otherwise = if self.eat("else") { self.block()? } else { Vec::new() };
+                return Ok(StmtKind::If(condition, [then, otherwise]));
+            }
         };
         self.advance();
         Ok(StmtKind::Choose(choice, self.both_blocks()?))
@@ -90,7 +94,7 @@ impl Parser<'_> {
     fn both_blocks(&mut self) -> Result<[Vec<Stmt>; 2]> {
         let first = self.block()?;
         self.expect("else")
-            .map_err(|error| error.with_help("every `if` needs an `else`, even an empty `else {}`"))?;
+            .map_err(|error| error.with_help("a choice needs an `else`, even an empty `else {}`"))?;
         Ok([first, self.block()?])
     }
 }

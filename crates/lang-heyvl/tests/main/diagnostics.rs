@@ -28,7 +28,7 @@ fn faults_in_a_body() {
         ("tick [0 < x < 2]", "comparisons do not chain", "<"),
         ("var y: Bool; var y: Bool", "`y` is already declared", "y"),
         ("var y: Unit", "did you mean `UInt`?", "Unit"),
-        ("if true {}", "every `if` needs an `else`", "}"),
+        ("if + {}", "a choice needs an `else`", "}"),
         ("asert 1", "did you mean `assert`?", "asert"),
         ("while true {}", "a loop needs a proof rule", "while"),
         ("@invariant(1) tick 1", "belongs before a `while` loop", "@invariant"),

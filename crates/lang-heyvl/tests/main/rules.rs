@@ -147,20 +147,22 @@ fn past_keeps_the_cost_and_the_effects_of_its_loop() {
 
 #[test]
 fn optional_stopping_has_each_side_condition() {
-    const COUNT: &str = "go = flip(0.5); if go { n = n + 1 } else {}";
+    const COUNT: &str = "go = flip(0.5); if go { n = n + 1 }";
     for (expected, rule, body) in [
         ("holds", "n + [go], 2 * [go], 1, n", COUNT),
         ("ost-subinvariant fails", "n + 2 * [go], 2 * [go], 2, n", COUNT),
-        ("ost-exit fails", "n + 1, 2 * [go], 1, n + 2", "go = flip(0.5); n = n + 1; assert ?(true)"),
+        ("holds", "0.5 * (n + [go]), 2 * [go], 1, n", COUNT),
+        ("ost-exit fails", "n + 1, 2 * [go], 1, n", "go = flip(0.5); n = n + 1; assert ?(true)"),
         ("ost-iterations fails", "n + [go], 2 * [go], 1, n", "if ⊓ {} else { go = false; n = n + 1 }"),
         ("finite fails", "n + [go], ∞, 1, n", ""),
         ("ost-change fails", "n + [go], 2 * [go], 0.5, n", COUNT),
         ("continuation fails", "n + 1 + [go], 2 * [go], 1, n + 1", COUNT),
     ] {
-        let post = if expected == "ost-exit fails" { "n + 2" } else { "n" };
-        check(&format!(
-            "{expected}: @wp proc p() -> (n: UInt, go: Bool) pre 1 post {post} {{ n = 0; go = true @ost({rule}) while go {{ {body} }} }}"
-        ));
+        for calculus in ["wp", "ert"] {
+            check(&format!(
+                "{expected}: @{calculus} proc p() -> (n: UInt, go: Bool) pre 0.5 post n {{ n = 0; go = true @ost({rule}) while go {{ {body} }} }}"
+            ));
+        }
     }
 }
 

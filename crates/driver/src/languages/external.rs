@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use certes_assurance::{Claim, Evidence, Scope};
+use certes_assurance::{Claim, Evidence, Scope, Verdict};
 use certes_lasso::mtl::{Atom, Function};
 use certes_lasso::{Oracle, Trace};
-use certes_model_check::external::{ExternalError, NuSmv, Spin};
-use certes_report::Witness;
+use certes_model_check::Verdict as Found;
+use certes_model_check::external::{ExternalError, NuSmv, Spin, Stated};
+use certes_report::{self as report, Witness};
 use certes_syntax::{Diagnostic, Source};
 
 use crate::{Basis, Engine, Failure, Findings, Job, Language, Options, Questions, Reading, Subject};
@@ -40,25 +41,13 @@ impl Language for External {
     }
 
     fn read(&self, _: &Source, _: &Options) -> Result<Reading, Diagnostic> {
-        let uncheckable = Some("another checker is asked only about requirements".to_owned());
+        let uncheckable = Some("an editor does not run other checkers".to_owned());
         Ok(Reading { uncheckable, ..Reading::default() })
     }
 
     fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
-        job.without_tla_options()?;
-        let (engine, program, method) = match (self, job.options.model.engine) {
-            (Self::Spin, Engine::Auto | Engine::Spin) => {
-                ("spin", "spin", "exhaustive search with a never claim")
-            }
-            (Self::Spin, _) => return Err(Diagnostic::error("only Spin checks Promela").into()),
-            (Self::NuSmv, Engine::Nuxmv) => ("nusmv", "nuXmv", "symbolic LTL checking"),
-            (Self::NuSmv, _) => ("nusmv", "NuSMV", "symbolic LTL checking"),
-        };
-        let command =
-            shlex::split(job.options.model.checker.as_deref().unwrap_or(program)).unwrap_or_default();
-        let Some((program, arguments)) = command.split_first() else {
-            return Err(Diagnostic::error("--checker is not a command line").into());
-        };
+        let (command, mut basis) = self.prepare(job)?;
+        let engine = basis.engine.clone().unwrap_or_default();
         let atoms = questions.lower(|atom, source| {
             match [Function::Previous, Function::Missing].into_iter().find(|&function| atom.calls(function)) {
                 Some(function) => {
@@ -69,27 +58,67 @@ impl Language for External {
                 None => Ok(atom.clone()),
             }
         });
+        match self {
+            Self::Spin => {
+                let oracle = spin(job, &mut basis)?.with_command(&command[0], &command[1..]);
+                questions.put_to(&mut Checker { oracle, basis }, &atoms, job)
+            }
+            Self::NuSmv => {
+                let oracle = nusmv(job, &mut basis)?.with_command(&command[0], &command[1..]);
+                questions.put_to(&mut Checker { oracle, basis }, &atoms, job)
+            }
+        }
+    }
+
+    fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
+        if *self == Self::NuSmv {
+            let error = Diagnostic::error("NuSMV is asked only about requirements");
+            return Err(error.with_help("give --mtl or --requirements").into());
+        }
+        let (command, mut basis) = self.prepare(job)?;
+        let spin = spin(job, &mut basis)?.with_command(&command[0], &command[1..]);
+        for (stated, found) in spin.check_own(job.budget).map_err(failure)? {
+            let (name, kind) = match &stated {
+                Stated::Claim(name) => (name.as_str(), "ltl"),
+                Stated::EndStates => ("no invalid end state", "deadlock"),
+                Stated::AcceptLabels => ("no cycle through an accept label", "ltl"),
+                _ => ("no assertion fails", "assertion"),
+            };
+            let verdict = match &found {
+                Found::Holds(_) => basis.evidence.clone().into(),
+                Found::Refuted(_) => Verdict::refuted("a run on which it fails"),
+                Found::Unknown(reason) => Verdict::unknown(reason.to_string()),
+            };
+            let claim = Claim::new(name, name, verdict).with_scope(basis.scope.clone());
+            let mut shown = report::Claim::new(name, kind, None, report::Verdict::Holds);
+            shown.engine.clone_from(&basis.engine);
+            let witness = |transcript| Witness { transcript: Some(transcript), ..Witness::default() };
+            job.findings.add_found(shown, found.map(witness), claim);
+        }
+        Ok(())
+    }
+}
+
+impl External {
+    /// The checker's command line, which is not empty, and what its answers rest on.
+    fn prepare(self, job: &mut Job<'_>) -> Result<(Vec<String>, Basis), Diagnostic> {
+        job.without_tla_options()?;
+        let (engine, program, method) = match (self, job.options.model.engine) {
+            (Self::Spin, Engine::Auto | Engine::Spin) => ("spin", "spin", "exhaustive search"),
+            (Self::Spin, _) => return Err(Diagnostic::error("only Spin checks Promela")),
+            (Self::NuSmv, Engine::Nuxmv) => ("nusmv", "nuXmv", "symbolic LTL checking"),
+            (Self::NuSmv, _) => ("nusmv", "NuSMV", "symbolic LTL checking"),
+        };
+        let command = shlex::split(job.options.model.checker.as_deref().unwrap_or(program))
+            .filter(|words| !words.is_empty())
+            .ok_or_else(|| Diagnostic::error("--checker is not a command line"))?;
         let scope =
             job.constants.iter().fold(Scope::new(), |scope, (name, value)| scope.with_constant(*name, value));
         let mut basis =
             Basis::new(Evidence::proved(engine, format!("{method} by {}", command.join(" "))), scope);
         basis.engine = Some(engine.to_owned());
         job.findings.report.stats.engine = Some(engine.to_owned());
-        match self {
-            Self::Spin => {
-                let oracle = spin(job, &mut basis)?.with_command(program, arguments);
-                questions.put_to(&mut Checker { oracle, basis }, &atoms, job)
-            }
-            Self::NuSmv => {
-                let oracle = nusmv(job, &mut basis)?.with_command(program, arguments);
-                questions.put_to(&mut Checker { oracle, basis }, &atoms, job)
-            }
-        }
-    }
-
-    fn check(&self, _: &mut Job<'_>) -> Result<(), Failure> {
-        let error = Diagnostic::error("another checker is asked only about requirements");
-        Err(error.with_help("give --mtl or --requirements").into())
+        Ok((command, basis))
     }
 }
 
@@ -166,13 +195,17 @@ impl<O: Oracle<Atom, Witness = String, Error = ExternalError>> Subject for Check
     }
 
     fn explain(&self, error: ExternalError) -> Failure {
-        let diagnostic = Diagnostic::error(error.to_string());
-        match error {
-            ExternalError::Atom(_) => Failure::Formula(diagnostic),
-            ExternalError::Run { error, .. } if error.kind() != std::io::ErrorKind::Other => {
-                diagnostic.with_help("install it, or name it with --checker").into()
-            }
-            _ => diagnostic.into(),
+        failure(error)
+    }
+}
+
+fn failure(error: ExternalError) -> Failure {
+    let diagnostic = Diagnostic::error(error.to_string());
+    match error {
+        ExternalError::Atom(_) => Failure::Formula(diagnostic),
+        ExternalError::Run { error, .. } if error.kind() != std::io::ErrorKind::Other => {
+            diagnostic.with_help("install it, or name it with --checker").into()
         }
+        _ => diagnostic.into(),
     }
 }

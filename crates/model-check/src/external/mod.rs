@@ -18,6 +18,7 @@
 mod child;
 mod never;
 mod nusmv;
+mod pan;
 mod spin;
 
 use certes_base::StopReason;
@@ -26,7 +27,7 @@ use certes_mtl_core::ltl::ExportError;
 use certes_mtl_core::{Atom, Formula, Truth};
 
 pub use self::nusmv::NuSmv;
-pub use self::spin::Spin;
+pub use self::spin::{Spin, Stated};
 
 /// Why another checker has no answer.
 #[derive(Debug, thiserror::Error)]

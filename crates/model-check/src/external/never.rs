@@ -39,10 +39,9 @@ pub(super) fn claim(gates: &Gates<Atom>, budget: &Budget) -> Result<String, Halt
     while let Some(&(state, kept)) = states.get_index(index) {
         let _ = writeln!(text, "{}:\n  if\n  :: false", label(index, kept));
         for letter in 0..letters {
-            let literals = texts
-                .iter()
-                .enumerate()
-                .map(|(bit, atom)| format!(" && {}({atom})", if letter >> bit & 1 == 1 { "" } else { "!" }));
+            let literals = texts.iter().enumerate().map(|(bit, atom)| {
+                format!(" && ({})", if letter >> bit & 1 == 1 { atom.clone() } else { negated(atom) })
+            });
             let guard: String = literals.collect();
             for found in automaton.moves(
                 state,
@@ -55,10 +54,9 @@ pub(super) fn claim(gates: &Gates<Atom>, budget: &Budget) -> Result<String, Halt
                 let kept =
                     (first..promises).find(|promise| found.postponed.contains(promise)).unwrap_or(promises);
                 let target = label(states.insert_full((found.target, kept)).0, kept);
-                let _ = writeln!(
-                    text,
-                    "  :: d_step {{ (true{guard}) -> printf(\"\\n{MARK}{letter}\\n\") }}; goto {target}"
-                );
+                // The test itself prints, since a `d_step` cannot look into a process and Spin loops on an `atomic`.
+                let print = format!("c_expr {{ (Printf(\"\\n{MARK}{letter}\\n\"), 1) }}");
+                let _ = writeln!(text, "  :: (true{guard} && {print}) -> goto {target}");
                 moves += 1;
             }
         }
@@ -69,4 +67,34 @@ pub(super) fn claim(gates: &Gates<Atom>, budget: &Budget) -> Result<String, Halt
         }
     }
     Ok(text + "}\n")
+}
+
+/// Promela lets no `!` stand above a test of a channel, so it is pushed down to the test, which has a dual.
+fn negated(condition: &str) -> String {
+    const DUALS: [(&str, &str); 4] =
+        [("empty", "nempty"), ("nempty", "empty"), ("full", "nfull"), ("nfull", "full")];
+    let condition = condition.trim();
+    let mut words = condition.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    if !words.any(|word| DUALS.iter().any(|(test, _)| *test == word)) {
+        return format!("!({condition})");
+    }
+    let mut depth = 0;
+    let mut outermost = Vec::new();
+    for (at, letter) in condition.char_indices() {
+        outermost.extend((depth == 0).then_some(at));
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+    }
+    for (operator, dual) in [("||", "&&"), ("&&", "||")] {
+        if let Some(&at) = outermost.iter().find(|&&at| condition[at..].starts_with(operator)) {
+            let sides = [&condition[..at], &condition[at + operator.len()..]];
+            let [left, right] = sides.map(|side| certes_base::deeper(|| negated(side)));
+            return format!("({left} {dual} {right})");
+        }
+    }
+    let (head, rest) = condition.split_once('(').unwrap_or_default();
+    match (DUALS.iter().find(|(test, _)| *test == head.trim()), rest.strip_suffix(')')) {
+        (Some((_, dual)), _) => format!("{dual}({rest}"),
+        (None, Some(inner)) if outermost == [0] => certes_base::deeper(|| negated(inner)),
+        _ => format!("!({condition})"),
+    }
 }

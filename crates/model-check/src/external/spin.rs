@@ -1,19 +1,37 @@
 //! Spin, for Promela models.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use certes_base::{Budget, StopReason};
+use certes_base::Budget;
 use certes_lasso::{Answer, Oracle, Reason, Trace};
 use certes_mtl_core::{Atom, Formula};
 
 use super::child::{Folder, Output};
 use super::never::{MARK, claim};
+use super::pan::{Error, Verifier, Watching};
 use super::{ExternalError, Halt, answered, refuted};
+use crate::Verdict;
 use crate::tableau::Gates;
 
-/// The first search goes this deep, and each next one ten times as far.
-const FIRST_DEPTH: u64 = 100_000;
+/// How Spin's errors begin.
+const ASSERTION: &str = "assertion violated";
+const CYCLE: &str = "acceptance cycle";
+const CLAIM_ENDS: &str = "end state in claim reached";
+
+/// A property that a Promela model states.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stated {
+    /// No assertion fails, and no index lies outside its array.
+    Assertions,
+    /// Where no process can move, each has ended or stands at an `end` label.
+    EndStates,
+    /// No run passes the `accept` labels of its processes infinitely often.
+    AcceptLabels,
+    /// The `ltl` block or the never claim of this name.
+    Claim(String),
+}
 
 /// Asks Spin, which needs a C compiler. A witness is the trail as Spin's verifier replays it.
 ///
@@ -35,7 +53,8 @@ pub struct Spin {
 }
 
 impl Spin {
-    /// Checks the Promela file at this path. Its own `ltl` formulas and never claims are set aside.
+    /// Checks the Promela file at this path. For a formula, its own `ltl` blocks, never claims and
+    /// `accept` labels are set aside.
     pub fn new(model: impl Into<PathBuf>) -> Self {
         Self {
             model: model.into(),
@@ -79,48 +98,74 @@ impl Spin {
 
     fn ask(&self, formula: &Formula<Atom>, budget: &Budget) -> Result<Answer<Atom, String>, Halt> {
         let gates = Gates::violating(formula);
-        let folder = self.compiled(&claim(&gates, budget)?, budget)?;
-        let pan = folder.path().join("pan").into_os_string();
-        let mut depth = FIRST_DEPTH.min(self.deepest);
-        let output = loop {
-            let output = folder.run(&pan, &["-a", "-n", "-N", "certes", &format!("-m{depth}")], budget)?;
-            // A search that was cut short still says "errors: 0".
-            match output.text.contains("max search depth too small")
-                && !output.text.contains("acceptance cycle (")
-            {
-                true if depth < self.deepest => depth = depth.saturating_mul(10).min(self.deepest),
-                true => {
-                    return Err(Halt::Unknown(Reason::GaveUp(format!(
-                        "Spin's search was cut off at depth {depth}"
-                    ))));
-                }
-                false => break output,
+        let verifier = self.generated(&claim(&gates, budget)?, budget)?;
+        verifier.compile(&self.compiler, Watching::Claims, budget)?;
+        match verifier.search(&["-a", "-N", "certes"], self.deepest, budget)? {
+            None => Ok(Answer::Holds),
+            Some(Error { message, transcript }) if message.starts_with(CYCLE) => {
+                Ok(refuted(formula, lasso(&transcript, &gates).into_iter(), &transcript))
             }
-        };
-        let says = |words: &str| output.text.contains(words);
-        if says("acceptance cycle (") {
-            let transcript = folder.run(&pan, &["-r", "-n", "-N", "certes"], budget)?.text;
-            Ok(refuted(formula, lasso(&transcript, &gates).into_iter(), &transcript))
-        } else if says("-DMEMLIM") || says("out of memory") {
-            Err(budget
-                .memory()
-                .map_or(Halt::Unknown(Reason::GaveUp("Spin ran out of memory".into())), |bytes| {
-                    StopReason::Memory(bytes).into()
-                }))
-        } else if output.is_success && says(", errors: 0") && !says("Search not completed") {
-            Ok(if has_untracked_c(&folder) {
-                Answer::Unknown(Reason::GaveUp(
-                    "the model has C data that Spin does not compare between states".into(),
-                ))
-            } else {
-                Answer::Holds
-            })
-        } else {
-            Err(output.refusal(|line| line.starts_with("pan:") && !line.contains("trail")).into())
+            Some(error) => Err(self.refusal(error).into()),
         }
     }
 
-    fn compiled(&self, claim: &str, budget: &Budget) -> Result<Folder, Halt> {
+    /// Checks what the model itself states, as Spin means it: its assertions, its `accept` labels, and each of its
+    /// `ltl` blocks and never claims. If it has none of the last, its end states are checked too.
+    pub fn check_own(&self, budget: &Budget) -> Result<Vec<(Stated, Verdict<String>)>, ExternalError> {
+        let verifier = match self.generated("", budget) {
+            Ok(verifier) => verifier,
+            Err(Halt::Unknown(reason)) => return Ok(vec![(Stated::Assertions, Verdict::Unknown(reason))]),
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        let claims = verifier.claims();
+        let mut questions = vec![Stated::Assertions];
+        questions.extend(claims.is_empty().then_some(Stated::EndStates));
+        questions.extend(verifier.has_accept_labels().then_some(Stated::AcceptLabels));
+        questions.extend(claims.into_iter().map(Stated::Claim));
+
+        let (mut findings, mut compiled) = (Vec::<(_, Verdict<_>)>::new(), None);
+        for stated in questions {
+            // The assertion that ends a claim cannot be told from one of the model's.
+            let may_assert = findings.first().is_none_or(|(_, first)| matches!(first, Verdict::Holds(_)));
+            let (watching, flags, signs): (_, &[&str], &[&str]) = match &stated {
+                Stated::Assertions => (Watching::Processes, &["-E"], &[ASSERTION]),
+                Stated::EndStates => (Watching::Processes, &["-A"], &["invalid end state"]),
+                Stated::AcceptLabels => {
+                    (Watching::Processes, &["-A", "-E", "-a"], &[CYCLE, "accept stutter"])
+                }
+                Stated::Claim(name) => {
+                    (Watching::Claims, &["-a", "-N", name], &[CYCLE, CLAIM_ENDS, ASSERTION])
+                }
+            };
+            let mut search = || {
+                if compiled != Some(watching) {
+                    verifier.compile(&self.compiler, watching, budget)?;
+                    compiled = Some(watching);
+                }
+                verifier.search(flags, self.deepest, budget)
+            };
+            let verdict = match search() {
+                Ok(None) => Verdict::Holds(None),
+                Ok(Some(error)) if error.message.starts_with(ASSERTION) && !may_assert => {
+                    Verdict::Unknown(Reason::GaveUp(format!("Spin stopped at `{}`", error.message)))
+                }
+                Ok(Some(error)) if signs.iter().any(|sign| error.message.starts_with(sign)) => {
+                    Verdict::Refuted(Some(error.transcript))
+                }
+                Ok(Some(error)) => return Err(self.refusal(error)),
+                Err(Halt::Unknown(reason)) => Verdict::Unknown(reason),
+                Err(Halt::Failed(error)) => return Err(error),
+            };
+            findings.push((stated, verdict));
+        }
+        Ok(findings)
+    }
+
+    fn refusal(&self, error: Error) -> ExternalError {
+        ExternalError::Refused { program: self.program.to_string_lossy().into_owned(), output: error.message }
+    }
+
+    fn generated(&self, claim: &str, budget: &Budget) -> Result<Verifier, Halt> {
         let unreadable =
             |error| ExternalError::Run { program: self.program.to_string_lossy().into_owned(), error };
         let path = std::path::absolute(&self.model).map_err(unreadable)?;
@@ -150,22 +195,8 @@ impl Spin {
         folder.run(&self.program, &arguments, budget)?.succeeded().and_then(|output: Output| {
             if output.text.contains("Error") { Err(output.refusal(|_| true)) } else { Ok(()) }
         })?;
-        let memory = budget.memory().map(|bytes| format!("-DMEMLIM={}", (bytes >> 20).max(1)));
-        let flags = ["-w", "-O1", "-DNOREDUCE", "-DNOFAIR", "-DVECTORSZ=65000", "-o", "pan", "pan.c"]
-            .into_iter()
-            .chain(memory.as_deref());
-        folder.run(&self.compiler, &Vec::from_iter(flags.map(OsStr::new)), budget)?.succeeded()?;
-        Ok(folder)
+        Ok(Verifier::new(folder))
     }
-}
-
-/// Whether the verifier keeps C data that is `"UnMatched"` or `"Hidden"`, as its source shows.
-fn has_untracked_c(folder: &Folder) -> bool {
-    let has = |file: &str, mark: &str| {
-        std::fs::read(folder.path().join(file))
-            .is_ok_and(|text| String::from_utf8_lossy(&text).contains(mark))
-    };
-    has("pan.h", "#define HAS_STACK") || has("pan.c", ";\t/* Hidden */")
 }
 
 /// The atoms' values at each move of the claim.

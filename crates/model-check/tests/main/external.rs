@@ -141,3 +141,44 @@ fn spin_keeps_what_a_model_would_hide_from_it() {
         bool brimming; active proctype p() { do :: c_code { now.brimming = ++n > 8; } od }";
     assert!(matches!(check(embedded, "G !brimming"), Answer::Unknown(_)));
 }
+
+#[test]
+#[ignore = "needs spin and a C compiler on PATH"]
+fn atoms_look_into_processes_and_channels_whatever_the_model_accepts() {
+    let (_folder, model) = file(
+        "chan box = [1] of { bit };
+         active proctype p() { byte n; accept: do :: box!1; sent: n = 1; box?_; n = 0 od }",
+    );
+    for (formula, holds) in [
+        ("G({p@sent} -> {full(box) && p:n == 0} & X {p:n == 1})", true),
+        ("G({empty(box) || (nfull(box))} -> F[0,1] {nempty(box)})", false),
+    ] {
+        let answer = Spin::new(&model).check(&parse(formula).unwrap(), &Budget::unlimited()).unwrap();
+        assert!(
+            if holds { matches!(answer, Answer::Holds) } else { matches!(answer, Answer::Refuted(_)) },
+            "{answer:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs spin and a C compiler on PATH"]
+fn spin_checks_what_a_model_states() {
+    let words = |text: &str| {
+        let (_folder, model) = file(text);
+        let found = Spin::new(&model).check_own(&Budget::unlimited()).unwrap();
+        Vec::from_iter(
+            found.iter().map(|(stated, verdict)| format!("{stated:?} {}", &format!("{verdict:?}")[..5])),
+        )
+    };
+    assert_eq!(
+        words(
+            "byte n; active proctype p() { accept: do :: n = 1 - n od } ltl small { [] (n < 2) } ltl zero { [] (n == 0) }"
+        ),
+        ["Assertions Holds", "AcceptLabels Refut", "Claim(\"small\") Holds", "Claim(\"zero\") Refut"]
+    );
+    assert_eq!(
+        words("active proctype p() { assert(false); false }"),
+        ["Assertions Refut", "EndStates Refut"]
+    );
+}

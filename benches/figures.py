@@ -100,7 +100,7 @@ def smv(given: Given) -> str:
     for case in listed:
         file = folder / case["file"]
         theirs = saying(once([given.nusmv, file]), "This is NuSMV").cpu if given.nusmv else case["nusmv_cpu_s"]
-        pairs[case["file"]] = (certes("check", file, runs=1, verdicts=("holds", "refuted", "unsupported")).cpu, theirs)
+        pairs[case["file"]] = (certes("check", file, "--allow-vacuous", runs=1, verdicts=("holds", "refuted", "unsupported")).cpu, theirs)
     return summary(peer("NuSMV", given.nusmv), pairs)
 
 

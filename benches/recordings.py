@@ -124,13 +124,16 @@ def recordings(_: argparse.Namespace) -> str:
     with tempfile.TemporaryDirectory() as folder:
         peer, bag = [*with_packages(folder, "mcap", "mcap-ros2-support"), ROOT / "benches/mcap_peer.py"], Path(folder, "a.mcap")
         subprocess.run([*peer, "write", bag], check=True)
-        ours = certes("weaken", "--trace", bag, "--mtl", "G({/stop.data} -> F[0,50ms] {/odometry.speed} < 0.1)", runs=3)
-        theirs = saying(once([*peer, "read", bag]), str(json.loads(ours.output)["weakening"]["nanoseconds"][1]))
+        job: list[str | Path] = ["weaken", "--trace", bag, "--mtl", "G({/stop.data} -> F[0,50ms] {/odometry.speed} < 0.1)"]
+        ours, hashed = saying(median([CERTES, *job], 5), "weakened"), certes(*job, runs=5)
+        theirs = saying(once([*peer, "read", bag]), str(json.loads(hashed.output)["weakening"]["nanoseconds"][1]))
         few, many = (requests(Path(folder, "a.csv"), count) for count in (MILLION // 10, MILLION))
         return table(
             ("Job", "Time", "Memory", "Beside"),
             (f"weaken on two signals of an MCAP of {bag.stat().st_size / 1e9:.1f} GB",
-             f"{seconds(ours.clock)} by the clock, {seconds(ours.cpu)} of CPU", f"{ours.megabytes:.0f} MB",
+             seconds(ours.clock), f"{ours.megabytes:.0f} MB",
              f"`mcap-ros2-support`, on those two topics: {seconds(theirs.clock)}, {theirs.clock / ours.clock:.0f} times as long"),
-            ("weaken `--per` 10^6 identifiers", seconds(many.cpu), f"{many.megabytes:.0f} MB", f"10^5: {seconds(few.cpu)}"),
+            ("the same with `--json`, which has the file's SHA-256 hash", seconds(hashed.clock), f"{hashed.megabytes:.0f} MB",
+             f"{theirs.clock / hashed.clock:.0f} times as long"),
+            ("weaken `--per` 10^6 identifiers", seconds(many.clock), f"{many.megabytes:.0f} MB", f"10^5: {seconds(few.clock)}"),
         )

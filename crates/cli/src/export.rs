@@ -116,6 +116,12 @@ pub(crate) fn with_flags(command: Command) -> Command {
     })
 }
 
+/// Whether any file is to be written.
+pub(crate) fn is_asked_for(matches: &ArgMatches) -> bool {
+    let is_in = |(command, matches): (_, &ArgMatches)| formats(command).any(|format| matches.contains_id(format.flag));
+    matches.subcommand().is_some_and(is_in)
+}
+
 /// Runs a subcommand, and writes the files that its flags ask for, whatever its verdict.
 pub(crate) fn around(matches: &ArgMatches, run: impl FnOnce() -> Report) -> Report {
     let Some((command, matches)) = matches.subcommand() else { return run() };

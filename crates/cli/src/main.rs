@@ -61,6 +61,8 @@ fn main() -> ExitCode {
     let Mode::Report(command) = cli.mode else { return lsp::serve(&budget) };
     let mut options = Options::default();
     options.allow_vacuous = cli.allow_vacuous;
+    // Text shows no hash.
+    options.log.unhashed = !cli.json && !export::is_asked_for(&matches);
     let alert = |alert: &_| output::alert(alert, cli.json);
     let report = export::around(&matches, || command.run(options, &budget, alert));
     output::finish(&report, cli.json)

@@ -385,15 +385,19 @@ fn ask<'a>(
 fn on_logs(command: Command, files: &[&Path], options: &Options, budget: &Budget) -> Report {
     run(command, files.iter().copied(), options, |options, findings| {
         let requirements = for_logs(options, options.log.are_in_time(files)?)?;
-        let (questions, logs) =
-            findings.add_inputs_during(&options.log.inputs(files), budget, |findings| {
-                let questions = ask(command, &requirements, options, findings)?;
-                let is_weakening = command == Command::Weaken;
-                Ok::<_, Diagnostic>((
-                    questions,
-                    Logs::read(files, &requirements, is_weakening, options, findings, budget),
-                ))
-            })?;
+        let read = |findings: &mut Findings| {
+            let questions = ask(command, &requirements, options, findings)?;
+            let is_weakening = command == Command::Weaken;
+            Ok::<_, Diagnostic>((questions, Logs::read(files, &requirements, is_weakening, options, findings, budget)))
+        };
+        let inputs = options.log.inputs(files);
+        let (questions, logs) = if options.log.unhashed {
+            findings.report.inputs.extend(inputs);
+            findings.note_unhashed_input();
+            read(findings)?
+        } else {
+            findings.add_inputs_during(&inputs, budget, read)?
+        };
         answer(&questions, logs, findings)
     })
 }

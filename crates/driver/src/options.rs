@@ -190,6 +190,8 @@ pub struct LogOptions {
     pub per: Vec<String>,
     /// The file that names the signals in CAN frames.
     pub dbc: Option<PathBuf>,
+    /// Takes no hash of the files, which is half the work on a large recording. A saved claim is then never fresh.
+    pub unhashed: bool,
     /// The CAN channels that it describes, if not all.
     pub channels: Vec<String>,
     /// For a recording that is held against a model, the signal of a variable, as in `speed=/odom.twist.x`.

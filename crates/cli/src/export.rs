@@ -118,7 +118,9 @@ pub(crate) fn with_flags(command: Command) -> Command {
 
 /// Whether any file is to be written.
 pub(crate) fn is_asked_for(matches: &ArgMatches) -> bool {
-    let is_in = |(command, matches): (_, &ArgMatches)| formats(command).any(|format| matches.contains_id(format.flag));
+    let is_in = |(command, matches): (_, &ArgMatches)| {
+        formats(command).any(|format| matches.contains_id(format.flag))
+    };
     matches.subcommand().is_some_and(is_in)
 }
 

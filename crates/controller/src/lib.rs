@@ -70,9 +70,9 @@ pub use checker::{CheckError, Checker};
 pub use claims::Claims;
 pub use conformance::{Conformance, Observation};
 pub use model::{
-    ArrayType, BuildError, Chart, Clause, Controller, ControllerBuilder, Edge, Enumeration, Expr, Function,
-    FunctionBuilder, IntType, MAX_ARRAY_LENGTH, MAX_DEPTH, MAX_OPERATIONS, Op, Rule, Step, Stmt, Target,
-    Timer, TimerKind, Type, Value, Var,
+    ArrayType, BuildError, Callable, Chart, Clause, Controller, ControllerBuilder, Edge, Enumeration, Expr,
+    Function, FunctionBuilder, IntType, MAX_ARRAY_LENGTH, MAX_DEPTH, MAX_OPERATIONS, Op, Rule, Step, Stmt,
+    Target, Timer, TimerKind, Type, Value, Var,
 };
 pub use obligation::{Kind, Obligation};
 pub use premise::{Premise, PremiseKind};

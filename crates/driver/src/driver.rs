@@ -388,7 +388,10 @@ fn on_logs(command: Command, files: &[&Path], options: &Options, budget: &Budget
         let read = |findings: &mut Findings| {
             let questions = ask(command, &requirements, options, findings)?;
             let is_weakening = command == Command::Weaken;
-            Ok::<_, Diagnostic>((questions, Logs::read(files, &requirements, is_weakening, options, findings, budget)))
+            Ok::<_, Diagnostic>((
+                questions,
+                Logs::read(files, &requirements, is_weakening, options, findings, budget),
+            ))
         };
         let inputs = options.log.inputs(files);
         let (questions, logs) = if options.log.unhashed {

@@ -101,3 +101,9 @@ pub(crate) fn token(text: &str, mut offset: usize) -> Token<'_> {
         return Token { kind, text: &rest[..length], span: Span::new(offset, offset + length) };
     }
 }
+
+/// All the tokens of a text.
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let all = std::iter::successors(Some(token(text, 0)), |last| Some(token(text, last.span.end())));
+    all.take_while(|each| ![Kind::End, Kind::Unclosed].contains(&each.kind))
+}

@@ -1,7 +1,9 @@
 //! What names stand for. Case does not matter.
 
-use certes_controller::{Edge, Expr, Function, Step, Timer, Type, Var};
-use certes_syntax::Span;
+use std::sync::Arc;
+
+use certes_controller::{Callable, Edge, Expr, Function, Step, Stmt, Timer, Type, Var};
+use certes_syntax::{Source, Span};
 use indexmap::IndexMap;
 
 #[derive(Clone, Debug)]
@@ -10,9 +12,30 @@ pub(crate) enum Meaning {
     Constant(Expr),
     Type(Type),
     Function(Function),
-    Timer(Timer),
-    Edge(Edge),
+    /// Each with how to call it, unless it is run once in every scan.
+    Timer(Timer, Option<Callable>),
+    Edge(Edge, Option<Callable>),
     Step(Step),
+    Block(Block),
+    Instance(Arc<Instance>),
+}
+
+/// A function block, which is read anew for each instance.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub(crate) source: Source,
+    /// Where its text goes on after its name.
+    pub(crate) start: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Instance {
+    /// Its full name, with those of the instances around it.
+    pub(crate) name: String,
+    pub(crate) members: IndexMap<String, Entry>,
+    pub(crate) inputs: IndexMap<String, Var>,
+    pub(crate) outputs: IndexMap<String, Var>,
+    pub(crate) body: Vec<Stmt>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +48,7 @@ pub(crate) struct Entry {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     pub(crate) globals: IndexMap<String, Entry>,
-    /// Those of the function at hand, and of the loops that are open. They hide the globals.
+    /// Those of the function or the instance at hand, and of the loops that are open. They hide the globals.
     pub(crate) locals: IndexMap<String, Entry>,
     /// Each member's name, with its value in every enumeration that lists it.
     pub(crate) members: IndexMap<String, Vec<(Expr, Span)>>,
@@ -71,7 +94,8 @@ pub(crate) fn is_keyword(name: &str) -> bool {
     let name = name.to_uppercase();
     elementary(&name).is_some() || matches!(name.strip_prefix("END_").unwrap_or(&name),
         "AND" | "AND_THEN" | "ARRAY" | "ASSUME" | "BY" | "CASE" | "CHART" | "CONSTANT" | "CONTROLLER" | "DO" | "ELSE"
-        | "ELSIF" | "ENSURE" | "ERROR_BOUND" | "EXIT" | "EXTERN" | "FALSE" | "FLOAT64" | "FOR" | "FROM" | "FUNCTION" | "F_TRIG"
+        | "ELSIF" | "ENSURE" | "ERROR_BOUND" | "EXIT" | "EXTERN" | "FALSE" | "FLOAT64" | "FOR" | "FROM" | "FUNCTION"
+        | "FUNCTION_BLOCK" | "F_TRIG"
         | "GENERATE" | "IF" | "INITIAL_STEP" | "INVARIANT" | "LIVENESS" | "MOD" | "NOT" | "OF" | "OR" | "OR_ELSE" | "PERIOD"
         | "PREV" | "REPEAT" | "REQUIRE" | "RETURN" | "RULE" | "R_TRIG" | "SENSOR" | "STEP" | "THEN" | "TO" | "TOF" | "TON" | "TP"
         | "TRANSITION" | "TRUE" | "TYPE" | "VAR" | "VAR_INPUT" | "VAR_OUTPUT" | "VAR_TEMP" | "WHEN" | "WHILE" | "XOR")

@@ -27,6 +27,10 @@ pub(crate) fn structured_text(name: &str) -> String {
     let is_patterned = ["END_", "VAR_", "ANY_", "TO_"].iter().any(|start| upper.starts_with(start))
         || upper.contains("_TO_");
     match name.split_once('.') {
+        // With each name's length before it, `a_b.c` differs from `a.b_c`.
+        Some((_, part)) if part.contains(['.', '_']) => {
+            name.split('.').map(|each| format!("_{}{each}", each.len())).collect()
+        }
         Some((owner, part)) => format!("_{owner}_{part}"),
         None if is_patterned || STRUCTURED_TEXT.split(' ').any(|word| word == upper) => {
             format!("_{name}_own")

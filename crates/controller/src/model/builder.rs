@@ -1,6 +1,7 @@
 use certes_base::Span;
 use num_rational::BigRational;
 use num_traits::{Signed, Zero};
+use rustc_hash::FxHashMap;
 
 use super::error::Size;
 use super::scope::{Names, Scope};
@@ -13,6 +14,8 @@ use super::{
 pub struct ControllerBuilder {
     pub(super) controller: Controller,
     pub(super) names: Names,
+    /// The members of each instance.
+    instances: FxHashMap<String, Names>,
     /// The timers and edge detectors that have not been run yet, by their outputs.
     pub(super) idle: Vec<Var>,
     pub(super) has_rules: bool,
@@ -41,7 +44,13 @@ impl ControllerBuilder {
             cost: 0,
             has_reals: false,
         };
-        Ok(Self { controller, names: Names::default(), idle: Vec::new(), has_rules: false })
+        Ok(Self {
+            controller,
+            names: Names::default(),
+            instances: FxHashMap::default(),
+            idle: Vec::new(),
+            has_rules: false,
+        })
     }
 
     /// Sets the scan period, and how far a scan may start from its due time, both in milliseconds.
@@ -79,14 +88,33 @@ impl ControllerBuilder {
 
     /// Declares a register, which is an output that the plant does not see.
     pub fn register(&mut self, name: &str, ty: Type, power_on: Option<Value>) -> Result<Var, BuildError> {
-        let name = self.names.claim(name)?;
+        let name = self.claim(name)?;
         self.declare(name, ty, Role::Register, power_on)
     }
 
     /// Declares a variable that starts every scan at `initial`, or at its type's default.
     pub fn temporary(&mut self, name: &str, ty: Type, initial: Option<Value>) -> Result<Var, BuildError> {
-        let name = self.names.claim(name)?;
+        let name = self.claim(name)?;
         self.declare(name, ty, Role::Temporary, initial)
+    }
+
+    /// Declares an instance of a block. Registers, temporaries, timers, edge detectors and further instances can then
+    /// be declared within it, as `name.member`.
+    pub fn instance(&mut self, name: &str) -> Result<(), BuildError> {
+        self.spend(1)?;
+        let name = self.claim(name)?;
+        self.instances.insert(name, Names::default());
+        Ok(())
+    }
+
+    /// Takes a name, which may be that of an instance's member.
+    pub(super) fn claim(&mut self, name: &str) -> Result<String, BuildError> {
+        let within =
+            name.rsplit_once('.').and_then(|(owner, member)| Some((self.instances.get_mut(owner)?, member)));
+        match within {
+            Some((members, member)) => members.claim(member).map(|_| name.to_owned()),
+            None => self.names.claim(name),
+        }
     }
 
     /// Declares a part of a timer, a rule or a chart. `part` has no `_`.
@@ -108,7 +136,8 @@ impl ControllerBuilder {
         initial: Option<Value>,
     ) -> Result<Var, BuildError> {
         self.spend(ty.length())?;
-        let var = Var::new(name, ty, role, initial)?;
+        let is_part = name.rsplit_once('.').is_some_and(|(owner, _)| !self.instances.contains_key(owner));
+        let var = Var::declared(name, ty, role, initial, is_part)?;
         let Controller { inputs, state, temporaries, .. } = &mut self.controller;
         match role {
             Role::Input => inputs,
@@ -221,7 +250,7 @@ impl ControllerBuilder {
     /// Checks that each part sees only what it may, and finishes.
     pub fn build(self) -> Result<Controller, BuildError> {
         let Self { mut controller, mut names, idle, .. } = self;
-        if let Some((name, _)) = idle.first().and_then(|output| output.name().split_once('.')) {
+        if let Some((name, _)) = idle.first().and_then(|output| output.name().rsplit_once('.')) {
             return Err(BuildError::new(format!("`{name}` is never run")));
         }
         let unsure = controller.sensors.iter().find(|sensor| sensor.slew.is_none());

@@ -18,7 +18,7 @@ use certes_base::Span;
 pub(crate) use certes_base::deeper;
 use num_rational::BigRational;
 
-pub use self::blocks::{Edge, Timer, TimerKind};
+pub use self::blocks::{Callable, Edge, Timer, TimerKind};
 pub use self::builder::ControllerBuilder;
 pub(crate) use self::chart::Net;
 pub use self::chart::{Chart, Step};

@@ -104,13 +104,13 @@ pub(super) fn assignable(place: &Expr) -> Result<Var, BuildError> {
     let Form::Var(var) = whole.form() else {
         return Err(BuildError::new("only a variable, or an element of one, can be assigned"));
     };
-    let (name, _) = var.name().split_once('.').unwrap_or((var.name(), ""));
+    let (owner, _) = var.name().rsplit_once('.').unwrap_or((var.name(), ""));
     let what = match var.role() {
         Role::Input => "is an input",
         Role::Parameter => "is a parameter",
         Role::Counter => "counts a loop",
-        _ if name != var.name() => "sets its own parts",
+        _ if var.is_part() => "sets its own parts",
         Role::Output | Role::Register | Role::Temporary => return Ok(var.clone()),
     };
-    Err(BuildError::new(format!("this cannot be assigned: `{name}` {what}")))
+    Err(BuildError::new(format!("this cannot be assigned: `{owner}` {what}")))
 }

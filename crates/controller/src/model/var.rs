@@ -9,13 +9,15 @@ pub struct Var(Arc<Variable>);
 
 #[derive(Debug)]
 struct Variable {
-    /// A user's name, or for a part of a timer, rule or chart, `owner.part`.
+    /// A user's name, or within an instance, a timer, a rule or a chart, `owner.part`.
     name: String,
     ty: Type,
     role: Role,
     initial: Value,
     /// The variable whose value at the previous tick this is.
     remembers: Option<Var>,
+    /// Whether only its timer, rule or chart may set it.
+    is_part: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +37,18 @@ impl Var {
         role: Role,
         initial: Option<Value>,
     ) -> Result<Self, BuildError> {
+        Self::declared(name, ty, role, initial, false)
+    }
+
+    pub(super) fn declared(
+        name: String,
+        ty: Type,
+        role: Role,
+        initial: Option<Value>,
+        is_part: bool,
+    ) -> Result<Self, BuildError> {
         let initial = initial.map_or_else(|| Ok(ty.default_value()), |value| ty.check(value))?;
-        Ok(Self(Arc::new(Variable { name, ty, role, initial, remembers: None })))
+        Ok(Self(Arc::new(Variable { name, ty, role, initial, remembers: None, is_part })))
     }
 
     /// What this input, output or register was at the previous tick. At tick 0 that may be any value. Only the
@@ -48,6 +60,7 @@ impl Var {
             role: Role::Input,
             initial: self.initial().clone(),
             remembers: Some(self.clone()),
+            is_part: false,
         }))
     }
 
@@ -78,6 +91,10 @@ impl Var {
     /// Whether it is an output of its controller.
     pub fn is_output(&self) -> bool {
         self.role() == Role::Output
+    }
+
+    pub(super) fn is_part(&self) -> bool {
+        self.0.is_part
     }
 
     pub(crate) fn role(&self) -> Role {

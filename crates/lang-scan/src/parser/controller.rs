@@ -3,6 +3,7 @@
 use certes_controller::{Controller, ControllerBuilder, Rule, Target, Type, Var};
 use certes_syntax::{Cursor, Diagnostic, Source, Span, SymbolKind};
 
+use super::blocks::{EDGE_PARAMETERS, TIMER_PARAMETERS, called_irregularly};
 use super::{Parsed, Parser, diagnostic};
 use crate::lexer::{Kind, Spelt};
 use crate::names::{Meaning, Names};
@@ -10,6 +11,7 @@ use crate::{Script, literal};
 
 pub(crate) fn program(source: &Source, mut overrides: Vec<(&str, &str)>) -> Parsed<Script> {
     let mut parser = Parser::new(source, Names::default());
+    parser.irregular = called_irregularly(source.text());
     parser.expect("CONTROLLER")?;
     let name = parser.name()?;
     parser.outline.declare(name.text, SymbolKind::Module, name.span);
@@ -41,12 +43,9 @@ impl Parser<'_> {
         } else if self.eat("TYPE") {
             return self.types();
         } else if self.at(&["VAR", "VAR_INPUT", "VAR_OUTPUT", "VAR_TEMP"]) {
-            self.advance();
-            return if start.is("VAR") && self.eat("CONSTANT") {
-                self.constants(builder, overrides)
-            } else {
-                self.variables(builder, start)
-            };
+            return self.section(builder, overrides);
+        } else if self.eat("FUNCTION_BLOCK") {
+            return self.function_block();
         } else if self.at(&["FUNCTION", "EXTERN"]) {
             let is_external = self.eat("EXTERN");
             self.expect("FUNCTION")?;
@@ -56,26 +55,18 @@ impl Parser<'_> {
         } else if self.eat(";") {
             return Ok(());
         }
-        let runs =
-            self.names.get(start.text).filter(|_| self.second().is("(")).map(|entry| entry.meaning.clone());
-        let ran = match runs {
-            Some(Meaning::Timer(timer)) => {
-                let given = self.block_arguments(&[("IN", &Type::Bool), ("PT", &Type::DINT)])?;
+        let is_call = self.second().is("(") && self.names.get(start.text).is_some();
+        let ran = match is_call.then(|| self.resolve(start)).transpose()? {
+            Some(Meaning::Timer(timer, None)) => {
+                let given = self.block_arguments(TIMER_PARAMETERS)?;
                 builder.run_timer(&timer, &given[0], &given[1])
             }
-            Some(Meaning::Edge(edge)) => {
-                builder.run_edge(&edge, &self.block_arguments(&[("CLK", &Type::Bool)])?[0])
+            Some(Meaning::Edge(edge, None)) => {
+                builder.run_edge(&edge, &self.block_arguments(EDGE_PARAMETERS)?[0])
             }
             _ => builder.push(self.statement()?),
         };
         self.built(start.span, ran)
-    }
-
-    fn block_arguments(&mut self, parameters: &[(&str, &Type)]) -> Parsed<Vec<certes_controller::Expr>> {
-        let name = self.advance();
-        self.resolve(name)?;
-        let given = self.arguments(name, parameters)?;
-        self.expect(";").map(|()| given)
     }
 
     /// An item that says something of the controller, and does nothing in a scan.

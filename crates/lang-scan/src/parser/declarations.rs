@@ -1,7 +1,7 @@
 //! Types, variables and functions.
 
 use certes_controller::{
-    Clause, ControllerBuilder, Expr, Function, FunctionBuilder, MAX_ARRAY_LENGTH, Op, TimerKind, Type, Value,
+    Clause, ControllerBuilder, Expr, Function, FunctionBuilder, MAX_ARRAY_LENGTH, Op, Stmt, Type, Value,
 };
 use certes_syntax::{Cursor, Source, SymbolKind};
 
@@ -57,8 +57,7 @@ impl<'a> Parser<'a> {
         } else if let Some(ty) = elementary(start.text) {
             self.advance();
             Ok(ty)
-        } else if self
-            .at(&["STRUCT", "STRING", "WSTRING", "CHAR", "DATE", "LTIME", "CTU", "CTD", "CTUD", "RS", "SR"])
+        } else if self.at(&["STRUCT", "STRING", "WSTRING", "CHAR", "DATE", "LTIME"])
             && self.names.get(start.text).is_none()
         {
             Err(self.unsupported(&format!("{} is", start.text.to_uppercase())))
@@ -112,8 +111,21 @@ impl<'a> Parser<'a> {
         self.expect("]").map(|()| Value::Array(values.into()))
     }
 
-    /// Each of `overrides` that is used is taken out.
-    pub(super) fn constants(
+    /// From `VAR` or one of its kin to `END_VAR`. Each of `overrides` that is used is taken out.
+    pub(super) fn section(
+        &mut self,
+        builder: &mut ControllerBuilder,
+        overrides: &mut Vec<(&str, &str)>,
+    ) -> Parsed<()> {
+        let start = self.advance();
+        if start.is("VAR") && self.eat("CONSTANT") {
+            self.constants(builder, overrides)
+        } else {
+            self.variables(builder, start)
+        }
+    }
+
+    fn constants(
         &mut self,
         builder: &mut ControllerBuilder,
         overrides: &mut Vec<(&str, &str)>,
@@ -130,7 +142,7 @@ impl<'a> Parser<'a> {
                     value = parser.initial(&ty)?;
                     parser.expect("").map_err(|_| parser.expected("the end"))?;
                 }
-                builder.constant(name.text, value.clone());
+                builder.constant(self.qualified_name(name), value.clone());
                 self.declare(
                     name,
                     Meaning::Constant(self.built(name.span, Expr::literal(value, &ty))?),
@@ -142,12 +154,15 @@ impl<'a> Parser<'a> {
         self.close("END_VAR")
     }
 
-    pub(super) fn variables(&mut self, builder: &mut ControllerBuilder, section: Token<'_>) -> Parsed<()> {
+    fn variables(&mut self, builder: &mut ControllerBuilder, section: Token<'_>) -> Parsed<()> {
         while !self.next.is("END_VAR") {
             let names = self.declared_names()?;
             if section.is("VAR") && self.at(&["TON", "TOF", "TP", "R_TRIG", "F_TRIG"]) {
                 let kind = self.advance();
-                names.into_iter().try_for_each(|name| self.block(builder, name, kind))?;
+                names.into_iter().try_for_each(|name| self.declare_timer_or_edge(builder, name, kind))?;
+            } else if let Some(block) = self.next_block().filter(|_| section.is("VAR")) {
+                self.advance();
+                names.into_iter().try_for_each(|name| self.declare_instance(builder, name, &block))?;
             } else {
                 let declaration = self.declaration(names, !section.is("VAR_TEMP"))?;
                 declaration
@@ -160,15 +175,6 @@ impl<'a> Parser<'a> {
         self.close("END_VAR")
     }
 
-    fn block(&mut self, builder: &mut ControllerBuilder, name: Token<'_>, kind: Token<'_>) -> Parsed<()> {
-        let timers = [("TON", TimerKind::OnDelay), ("TOF", TimerKind::OffDelay), ("TP", TimerKind::Pulse)];
-        let meaning = match timers.into_iter().find(|(text, _)| kind.is(text)) {
-            Some((_, kind)) => builder.timer(name.text, kind).map(Meaning::Timer),
-            None => builder.edge(name.text, kind.is("R_TRIG")).map(Meaning::Edge),
-        };
-        self.declare(name, self.built(name.span, meaning)?, false)
-    }
-
     /// A range is assumed of an input, and promised of anything else.
     fn declare_variable(
         &mut self,
@@ -179,26 +185,38 @@ impl<'a> Parser<'a> {
     ) -> Parsed<()> {
         let Declaration { ty, range, initial, .. } = declaration;
         let start = initial.clone().or_else(|| range.as_ref().map(|[low, _]| low.clone()));
+        let (full_name, is_member) = (self.qualified_name(name), self.instance.is_some());
+        let is_sensed = section.is("VAR_INPUT") && !is_member;
         let var = self.built(
             name.span,
             match section.text.to_uppercase().as_str() {
-                "VAR_INPUT" if initial.is_some() => {
+                _ if is_sensed && initial.is_some() => {
                     return Err(
                         self.error(name.span, "an input has no initial value: it is read in every scan")
                     );
                 }
-                "VAR_INPUT" => builder.input(name.text, ty.clone()),
-                "VAR_OUTPUT" => builder.output(name.text, ty.clone(), start),
-                "VAR_TEMP" => builder.temporary(name.text, ty.clone(), start),
-                _ => builder.register(name.text, ty.clone(), start),
+                _ if is_sensed => builder.input(&full_name, ty.clone()),
+                "VAR_OUTPUT" if !is_member => builder.output(&full_name, ty.clone(), start),
+                "VAR_TEMP" => builder.temporary(&full_name, ty.clone(), start),
+                _ => builder.register(&full_name, ty.clone(), start),
             },
         )?;
+        let reset = Expr::literal(var.initial().clone(), ty).and_then(|initial| Stmt::assign(&var, initial));
+        let reset =
+            (is_member && section.is("VAR_TEMP")).then(|| self.built(name.span, reset)).transpose()?;
+        if let Some(instance) = &mut self.instance {
+            // An instance may be called twice in a scan.
+            instance.body.extend(reset);
+            let port = (name.text.to_lowercase(), var.clone());
+            instance.inputs.extend(section.is("VAR_INPUT").then(|| port.clone()));
+            instance.outputs.extend(section.is("VAR_OUTPUT").then_some(port));
+        }
         if let Some([low, high]) = range {
             let mut add = || {
                 let compared = |op, end: &Value| Expr::from(&var).with(op, Expr::literal(end.clone(), ty)?);
                 let within = compared(Op::Ge, low)?.with(Op::And, compared(Op::Le, high)?)?;
-                let clause = Clause::new(format!("{} is in {low}..{high}", name.text), within)?.at(name.span);
-                if section.is("VAR_INPUT") {
+                let clause = Clause::new(format!("{full_name} is in {low}..{high}"), within)?.at(name.span);
+                if is_sensed {
                     builder.assume(clause.because("its declared range"))
                 } else {
                     builder.invariant(clause)

@@ -161,12 +161,13 @@ impl<'a> Parser<'a> {
         self.element(whole.at(name.span), name.span).map(Form::Typed)
     }
 
-    /// A variable, or the part of a timer, an edge detector or a step that follows its name.
+    /// A variable, or the part of an instance, a timer, an edge detector or a step that follows its name.
     pub(super) fn variable(&mut self, name: Token<'_>, meaning: Meaning) -> Parsed<Var> {
         let parts = match &meaning {
             Meaning::Var(var) => return Ok(var.clone()),
-            Meaning::Timer(timer) => vec![("Q", timer.output()), ("ET", timer.elapsed())],
-            Meaning::Edge(edge) => vec![("Q", edge.output())],
+            Meaning::Instance(instance) => return self.member_of(instance, false),
+            Meaning::Timer(timer, _) => vec![("Q", timer.output()), ("ET", timer.elapsed())],
+            Meaning::Edge(edge, _) => vec![("Q", edge.output())],
             Meaning::Step(step) => vec![("X", step.active())],
             _ => return Err(self.error(name.span, format!("`{}` is not a variable", name.text))),
         };

@@ -1,5 +1,6 @@
 //! Parses and lowers in one pass, since every name is declared before it is used.
 
+mod blocks;
 mod builtins;
 mod chart;
 mod controller;
@@ -8,12 +9,14 @@ mod expression;
 mod operand;
 mod statements;
 
+use std::collections::HashSet;
+
 use certes_controller::{BuildError, Chart, ControllerBuilder, Expr, Type};
 use certes_syntax::{Cursor, Diagnostic, Nesting, Outline, Source, Span, SymbolKind};
 
 pub(crate) use self::controller::program;
 use crate::lexer::{Kind, Spelt, Token, token};
-use crate::names::{Entry, Meaning, Names, is_keyword};
+use crate::names::{Entry, Instance, Meaning, Names, is_keyword};
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -28,6 +31,10 @@ pub(crate) struct Parser<'a> {
     wanted: Option<Type>,
     /// While a chart is read, it holds the builder, since asking for a step's time declares a register.
     chart: Option<(ControllerBuilder, Chart)>,
+    /// The instance whose function block is being read.
+    instance: Option<Instance>,
+    /// The timers and edge detectors that are not run just once in every scan.
+    irregular: HashSet<String>,
 }
 
 pub(crate) fn diagnostic(source: &Source, error: &BuildError, span: Span) -> Diagnostic {
@@ -78,6 +85,8 @@ impl<'a> Parser<'a> {
             outline,
             wanted: None,
             chart: None,
+            instance: None,
+            irregular: HashSet::new(),
         }
     }
 
@@ -137,10 +146,11 @@ impl<'a> Parser<'a> {
     fn declare(&mut self, name: Token<'_>, meaning: Meaning, is_local: bool) -> Parsed<()> {
         let kind = match meaning {
             Meaning::Constant(_) => SymbolKind::Constant,
-            Meaning::Type(_) => SymbolKind::Type,
+            Meaning::Type(_) | Meaning::Block(_) => SymbolKind::Type,
             Meaning::Function(_) => SymbolKind::Function,
-            Meaning::Var(_) | Meaning::Timer(_) | Meaning::Edge(_) | Meaning::Step(_) => SymbolKind::Variable,
+            _ => SymbolKind::Variable,
         };
+        let is_local = is_local || self.instance.is_some();
         if !is_local {
             self.outline.declare(name.text, kind, name.span);
         }
@@ -159,7 +169,16 @@ impl<'a> Parser<'a> {
     }
 
     fn resolve(&mut self, name: Token<'_>) -> Parsed<Meaning> {
-        let Some(entry) = self.names.get(name.text) else {
+        // A function block sees none of the controller's variables.
+        let is_visible = |entry: &&Entry| {
+            self.instance.is_none()
+                || self.names.locals.contains_key(&name.text.to_lowercase())
+                || matches!(
+                    entry.meaning,
+                    Meaning::Constant(_) | Meaning::Type(_) | Meaning::Function(_) | Meaning::Block(_)
+                )
+        };
+        let Some(entry) = self.names.get(name.text).filter(is_visible) else {
             let error = self
                 .error(name.span, format!("unknown name `{}`", name.text))
                 .with_help("declare a name above its first use");

@@ -39,6 +39,7 @@ impl Operand {
             (Form::Typed(expr), ..) if expr.ty() == ty => Some(expr.clone()),
             (Form::Typed(expr), ..) if is_within(expr.ty(), ty) => expr.convert(ty).ok(),
             (Form::Member(members), ..) => members.iter().find(|member| member.ty() == ty).cloned(),
+            (Form::Integer(bit @ (0 | 1)), _, Type::Bool) => Some((*bit == 1).into()),
             (Form::Integer(value), _, Type::Real) => Some(BigRational::from_integer((*value).into()).into()),
             (_, value, _) => Expr::literal(value?, ty).ok(),
         }
@@ -97,7 +98,10 @@ impl Parser<'_> {
         let defaults = [Type::INT, Type::DINT, Type::LINT, Type::ULINT];
         match widest {
             Some(widest) => own = vec![widest],
-            None if own.is_empty() => own.extend(self.wanted.iter().chain(&defaults)),
+            // Within a condition, `SEL(g, 0, 1)` is still a number.
+            None if own.is_empty() => {
+                own.extend(self.wanted.iter().filter(|ty| **ty != Type::Bool).chain(&defaults))
+            }
             None => {}
         }
         let found = own.iter().find_map(|ty| operands.iter().map(|operand| operand.as_type(ty)).collect());

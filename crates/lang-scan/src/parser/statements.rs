@@ -60,6 +60,8 @@ impl Parser<'_> {
             self.built(start, Stmt::branch(arms, otherwise))
         } else if self.eat("FOR") {
             self.repeat()
+        } else if let Some(call) = self.block_call()? {
+            Ok(call)
         } else {
             let (place, value) = self.assignment()?;
             self.built(start, Stmt::assign(place, value))
@@ -75,21 +77,20 @@ impl Parser<'_> {
         if self.next.kind != Kind::Word || crate::names::is_keyword(self.next.text) {
             return Err(self.expected("a statement"));
         }
-        let name = self.advance();
-        let var = match self.resolve(name)? {
-            Meaning::Timer(_) | Meaning::Edge(_) if self.next.is("(") => {
-                let error = self
-                    .error(name.span, format!("`{}` counts scans, so it must run in every one", name.text));
-                return Err(error.with_help(
-                    "run it outside IF, CASE, FOR, rules and steps, with the condition in its input",
-                ));
-            }
-            meaning => self.variable(name, meaning)?,
-        };
-        let place = self.element(Expr::from(&var).at(name.span), name.span)?;
+        let place = self.place()?;
         self.expect(":=")?;
         let value = self.value(place.ty())?;
         self.expect(";").map(|()| (place, value))
+    }
+
+    /// What is assigned.
+    pub(super) fn place(&mut self) -> Parsed<Expr> {
+        let name = self.name()?;
+        let var = match self.resolve(name)? {
+            Meaning::Instance(instance) => self.member_of(&instance, true)?,
+            meaning => self.variable(name, meaning)?,
+        };
+        self.element(Expr::from(&var).at(name.span), name.span)
     }
 
     fn labels(&mut self, selector: &Expr) -> Parsed<Expr> {

@@ -23,7 +23,12 @@ fn each_error_names_its_cause_and_its_place() {
         ("VAR a__b : BOOL; END_VAR", "a__b", "is no name"),
         ("VAR t : TON; END_VAR t(i, 5);", "t(", "need a scan period"),
         ("PERIOD 5; VAR t : TON; END_VAR t(i, 5); t(i, 6);", "t(i, 6", "run twice"),
-        ("PERIOD 5; VAR t : TON; END_VAR IF i THEN t(i, 5); END_IF;", "t(", "must run in every one"),
+        ("VAR c : CTU; END_VAR c.CV := 1;", "CV", "only the inputs"),
+        (
+            "FUNCTION_BLOCK B VAR v : BOOL; END_VAR v := i; END_FUNCTION_BLOCK VAR b1 : B; END_VAR",
+            "i;",
+            "unknown name",
+        ),
         ("PERIOD 5; VAR t : TON; END_VAR t(IN := i);", "t(", "also needs `PT`"),
         ("PERIOD 5; VAR t : TON; END_VAR t(i, 5); t.Q := i;", "t.Q", "sets its own parts"),
         ("FUNCTION f(p : INT) : INT f := x; END_FUNCTION", "x", "sees only its own variables"),

@@ -118,3 +118,52 @@ fn constants_can_be_given_other_values() {
         text.find("N : INT")
     );
 }
+
+#[test]
+fn a_timer_that_is_called_in_every_scan_is_one_that_is_run() {
+    let inputs = "01111100101000001110111100";
+    for (block, preset) in [("TON", 30), ("TON", 0), ("TOF", 20), ("TOF", 5), ("TP", 25), ("TP", 0)] {
+        let [run, called] = [("", ""), ("IF TRUE THEN", "END_IF;")].map(|(before, after)| {
+            let body = format!("{before} b(i, {preset}); {after} o := b.ET * 10 + TO_DINT(b.Q);");
+            outputs(&format!("VAR b : {block}; END_VAR {body}"), inputs)
+        });
+        assert_eq!(called, run, "{block} {preset}");
+    }
+}
+
+#[test]
+fn time_passes_while_a_timer_is_not_called() {
+    let body = "VAR t : TON; END_VAR IF i THEN t(IN := 1, PT := T#40ms); END_IF; o := t.ET / 10;";
+    assert_eq!(outputs(body, "0100100001"), "0000333334");
+}
+
+#[test]
+fn zero_and_one_are_truth_values_only_beside_one() {
+    assert_eq!(outputs("IF SEL(i, 0, 1) + 1 > 1 AND i = 1 THEN o := 1; ELSE o := 0; END_IF;", "010"), "010");
+}
+
+#[test]
+fn the_standard_blocks_count_edges_and_latch() {
+    let inputs = "0110101010";
+    for (block, call, expected) in [
+        ("CTU", "b(CU := i, R := b.Q, PV := 3); o := b.CV;", "0111223011"),
+        ("CTD", "b(CD := i, LD := b.CV = 0, PV := 2); o := b.CV;", "2111021102"),
+        ("CTUD", "b(CU := i, CD := b.CV = 2); o := b.CV;", "0111212121"),
+        ("SR", "b(i, TRUE); o := TO_DINT(b.Q1);", inputs),
+        ("RS", "b(TRUE, i); o := TO_DINT(NOT b.Q1);", inputs),
+    ] {
+        assert_eq!(outputs(&format!("VAR b : {block}; END_VAR {call}"), inputs), expected, "{block}");
+    }
+}
+
+#[test]
+fn each_instance_has_a_state_of_its_own() {
+    let body = "FUNCTION_BLOCK Tally
+            VAR_INPUT by_much : DINT := 1; END_VAR VAR_OUTPUT total : DINT; END_VAR VAR_TEMP fresh : DINT; END_VAR
+            fresh := fresh + by_much; total := total + fresh;
+        END_FUNCTION_BLOCK
+        FUNCTION_BLOCK Twice VAR inner : Tally; END_VAR inner(); inner(); END_FUNCTION_BLOCK
+        VAR one : Tally; two : Twice; END_VAR
+        IF i THEN one(by_much := 3, total => o); ELSE two(); o := two.inner.total; END_IF;";
+    assert_eq!(outputs(body, "01010"), "23466");
+}

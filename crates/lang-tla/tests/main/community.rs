@@ -52,7 +52,10 @@ fn a_fold_may_prime_its_items() {
 
 #[test]
 fn a_specifications_own_names_come_before_those_of_a_community_module() {
-    assert!(check("INSTANCE SequencesExt  Max(a, b) == a + b  ASSUME Max(1, 2) = 3 /\\ Last(<<4>>) = 4", "").holds());
+    assert!(
+        check("INSTANCE SequencesExt  Max(a, b) == a + b  ASSUME Max(1, 2) = 3 /\\ Last(<<4>>) = 4", "")
+            .holds()
+    );
     assert!(error("Len(s) == 0", "").contains("already defined"));
 }
 

@@ -1,0 +1,46 @@
+(* The bistables and counters of IEC 61131-3. A counter stops at the ends of INT. *)
+
+FUNCTION_BLOCK SR
+    VAR_INPUT S1, R : BOOL; END_VAR
+    VAR_OUTPUT Q1 : BOOL; END_VAR
+    Q1 := SEL(S1, Q1 AND NOT R, TRUE);
+END_FUNCTION_BLOCK
+
+FUNCTION_BLOCK RS
+    VAR_INPUT S, R1 : BOOL; END_VAR
+    VAR_OUTPUT Q1 : BOOL; END_VAR
+    Q1 := SEL(R1, Q1 OR S, FALSE);
+END_FUNCTION_BLOCK
+
+FUNCTION_BLOCK CTU
+    VAR_INPUT CU, R : BOOL; PV : INT; END_VAR
+    VAR_OUTPUT Q : BOOL; CV : INT; END_VAR
+    VAR up : R_TRIG; END_VAR
+    up(CU);
+    CV := SEL(R, SEL(up.Q, CV, MIN(CV, 32766) + 1), 0);
+    Q := CV >= PV;
+END_FUNCTION_BLOCK
+
+FUNCTION_BLOCK CTD
+    VAR_INPUT CD, LD : BOOL; PV : INT; END_VAR
+    VAR_OUTPUT Q : BOOL; CV : INT; END_VAR
+    VAR down : R_TRIG; END_VAR
+    down(CD);
+    CV := SEL(LD, SEL(down.Q, CV, MAX(CV, -32767) - 1), PV);
+    Q := CV <= 0;
+END_FUNCTION_BLOCK
+
+FUNCTION_BLOCK CTUD
+    VAR_INPUT CU, CD, R, LD : BOOL; PV : INT; END_VAR
+    VAR_OUTPUT QU, QD : BOOL; CV : INT; END_VAR
+    VAR up, down : R_TRIG; END_VAR
+    up(CU);
+    down(CD);
+    IF R OR LD THEN
+        CV := SEL(R, PV, 0);
+    ELSIF up.Q XOR down.Q THEN
+        CV := SEL(up.Q, MAX(CV, -32767) - 1, MIN(CV, 32766) + 1);
+    END_IF;
+    QU := CV >= PV;
+    QD := CV <= 0;
+END_FUNCTION_BLOCK

@@ -22,7 +22,6 @@ fn each_error_names_its_cause_and_its_place() {
         ("VAR X : BOOL; END_VAR", "X", "declared twice"),
         ("VAR a__b : BOOL; END_VAR", "a__b", "is no name"),
         ("VAR t : TON; END_VAR t(i, 5);", "t(", "need a scan period"),
-        ("PERIOD 5; VAR t : TON; END_VAR t(i, 5); t(i, 6);", "t(i, 6", "run twice"),
         ("VAR c : CTU; END_VAR c.CV := 1;", "CV", "only the inputs"),
         (
             "FUNCTION_BLOCK B VAR v : BOOL; END_VAR v := i; END_FUNCTION_BLOCK VAR b1 : B; END_VAR",

@@ -228,7 +228,7 @@ fn a_definition_that_holds_the_place_of_java_code_is_not_evaluated() {
             "---- MODULE M ---- EXTENDS {module}  ASSUME {name}(1)\n====
         ---- MODULE {module} ---- {name}(a) == TRUE\n===="
         );
-        assert!(check_file(&text, "").unwrap_err().to_string().contains("in Java"), "{name}");
+        assert!(check_file(&text, "").unwrap_err().to_string().contains("cannot evaluate"), "{name}");
     }
 }
 

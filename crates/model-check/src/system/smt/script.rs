@@ -22,7 +22,7 @@ use crate::system::terms::{FIRST_SYMBOL, Id, Number};
 const POSITION_BITS: u32 = 64;
 
 /// Z3 4.8.12 takes time exponential in the conditionals of a definition, unless they stand under a quantifier. So a
-/// relation with more than these gets one that binds nothing.
+/// definition with more than these gets one that binds nothing.
 const MOST_BARE_CONDITIONALS: usize = 6;
 const IDLE_QUANTIFIER: &str = "(exists ((unused Bool))";
 
@@ -206,13 +206,19 @@ impl Script {
                     .join(" ");
             let _ = writeln!(text, "(define-fun {name} ({parameters}) Bool\n  {body})");
         };
-        let mut spelt = |term: &Term| renaming.apply(term).to_string();
-        for (name, relation) in &self.relations {
-            let mut body = spelt(relation);
-            if body.matches("(ite ").count() > MOST_BARE_CONDITIONALS {
-                body = format!("{IDLE_QUANTIFIER} {body})");
+        let mut spelt = |term: &Term| match renaming.apply(term).to_string() {
+            body if body.matches("(ite ").count() > MOST_BARE_CONDITIONALS => {
+                format!("{IDLE_QUANTIFIER} {body})")
             }
-            define(name, None, if name.ends_with("start") { Arity::State } else { Arity::Step }, body);
+            body => body,
+        };
+        for (name, relation) in &self.relations {
+            define(
+                name,
+                None,
+                if name.ends_with("start") { Arity::State } else { Arity::Step },
+                spelt(relation),
+            );
         }
         for (name, arity) in [("start", Arity::State), ("step", Arity::Step)] {
             let parts =

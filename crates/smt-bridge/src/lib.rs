@@ -5,7 +5,7 @@
 //!
 //! let x = Term::var("x", Sort::Int);
 //! let mut session = Session::new(&Solver::discover()?);
-//! session.assert(&x.times(&Term::int(3))?.equals(&Term::int(-21))?)?;
+//! session.assert(&(&x * 3).equals(-21).build()?)?;
 //! assert_eq!(session.check()?, Status::Sat);
 //! assert_eq!(session.value(&x)?, Value::Int((-7).into()));
 //!
@@ -18,18 +18,23 @@
 //!
 //! There are three layers, and each is usable alone:
 //!
-//! - [`Term`]s are checked, shared and folded as they are built. A [`Model`] evaluates them.
+//! - [`Term`]s are checked, shared and folded as they are built. A [`Model`] evaluates them, a [`Draft`] writes
+//!   them with operators, and [`parse`] reads them.
 //! - A [`Session`] is one supervised solver process with an assertion stack.
 //! - A [`Pool`] answers many independent [`Query`]s on warm processes, with one solver, a race of
 //!   several, or two that must agree.
 //!
 //! A solver that hangs, dies or answers nonsense gives an error or an unknown, never a verdict.
 //!
-//! With the feature `rsmt2`, terms, sorts and functions implement the printing traits of `rsmt2` 0.16.
+//! With the feature `rsmt2`, terms, sorts and functions implement the printing traits of `rsmt2` 0.16. With
+//! `smtlib`, a session is a back end of `smtlib-lowlevel` 0.4.
 
 mod datatype;
 mod error;
+mod hash;
+mod horn;
 mod model;
+pub mod parse;
 mod pool;
 mod query;
 
@@ -37,12 +42,13 @@ mod query;
 mod rsmt2_traits;
 mod solver;
 mod sort;
+mod stack;
 mod term;
+mod theory;
 mod value;
 
-use certes_base::deeper;
 #[doc(no_inline)]
-pub use certes_base::{Budget, CancelToken, Progress, StopReason};
+pub use certes_base::{Budget, CancelToken, Progress, Span, StopReason};
 #[doc(no_inline)]
 pub use num_bigint::BigInt;
 #[doc(no_inline)]
@@ -50,6 +56,7 @@ pub use num_rational::BigRational;
 
 pub use datatype::{Constructor, Datatype, DatatypeBuilder};
 pub use error::{SolverError, SortError};
+pub use horn::{Horn, HornAnswer};
 pub use model::{Model, Undetermined};
 pub use pool::Pool;
 pub use query::{Answer, Query, Response};
@@ -57,5 +64,7 @@ pub use query::{Answer, Query, Response};
 pub use solver::read_as_every_reply;
 pub use solver::{Core, Profile, QueryLimits, Reason, Session, Solver, SolverRun, Status};
 pub use sort::{FloatFormat, Sort};
-pub use term::{BitOp, FloatOp, Function, Op, Substitution, Term, View};
-pub use value::{ArrayValue, BitVector, DataValue, Float, Rounding, Value};
+use stack::deeper;
+pub use term::{BitOp, Draft, FloatOp, Function, Op, SeqOp, Substitution, Term, View};
+pub use theory::Theory;
+pub use value::{ArrayValue, BitVector, DataValue, Float, Rounding, SeqValue, Value};

@@ -1,5 +1,5 @@
+use crate::hash::FxHashMap;
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 use thiserror::Error;
 
 use crate::term::Kind;
@@ -63,6 +63,7 @@ impl Model {
         let mut memo = Memo::default();
         for (term, value) in terms.iter().zip(values) {
             if let Kind::Call(function) = term.kind()
+                && !function.is_defined()
                 && let Ok(arguments) = model.arguments(term, &mut memo)
             {
                 model.table.entry((function.clone(), arguments)).or_insert(value);
@@ -112,6 +113,7 @@ impl Model {
         match (term.kind(), term.arguments()) {
             (Kind::Literal(value), _) => Ok(value.clone()),
             (Kind::Quantifier(_) | Kind::Bound { .. }, _) => Err(Undetermined::Quantifier),
+            (Kind::Call(_), _) if let Some(body) = term.unfolded() => self.eval(&body),
             (Kind::Call(function), _) => {
                 let key = (function.clone(), self.arguments(term, memo)?);
                 self.table.get(&key).cloned().ok_or(Undetermined::Missing(key.0))

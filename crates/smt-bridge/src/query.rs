@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use crate::hash::FxHashSet;
 
 use crate::term::Kind;
 use crate::term::script::Script;
@@ -16,7 +16,7 @@ use crate::{Core, Model, QueryLimits, Reason, SolverRun, SortError, Term, deeper
 pub struct Query {
     pub(crate) last: Chain,
     name: Option<Arc<str>>,
-    wanted: Option<Arc<[Term]>>,
+    pub(crate) wanted: Option<Arc<[Term]>>,
     pub(crate) limits: QueryLimits,
     pub(crate) single_attempt: bool,
 }
@@ -123,6 +123,16 @@ impl Query {
         after(&self.last, 0).into_iter().map(|link| &link.term)
     }
 
+    /// How many assertions there are.
+    pub fn assertion_count(&self) -> usize {
+        length(&self.last)
+    }
+
+    /// The assertions in order, each with its number if it is tracked.
+    pub fn numbered(&self) -> impl Iterator<Item = (&Term, Option<usize>)> {
+        after(&self.last, 0).into_iter().map(|link| (&link.term, link.is_tracked.then(|| link.tracked - 1)))
+    }
+
     /// A standalone SMT-LIB file.
     pub fn to_smtlib(&self) -> Result<String, SortError> {
         let mut script = Script::default();
@@ -140,9 +150,14 @@ impl Query {
 
     /// The terms whose values make up the model, if one is wanted, each after its own subterms.
     pub(crate) fn model_terms(&self) -> Option<Vec<Term>> {
-        fn collect<'a>(term: &'a Term, seen: &mut FxHashSet<&'a Term>, found: &mut Vec<Term>) {
-            if seen.insert(term) {
-                deeper(|| term.arguments().iter().for_each(|part| collect(part, seen, found)));
+        fn collect(term: &Term, seen: &mut FxHashSet<Term>, found: &mut Vec<Term>) {
+            if seen.insert(term.clone()) {
+                deeper(|| {
+                    term.arguments()
+                        .iter()
+                        .chain(&term.unfolded())
+                        .for_each(|part| collect(part, seen, found))
+                });
                 if matches!(term.kind(), Kind::Call(_)) && term.loose().is_empty() && !term.has_quantifier() {
                     found.push(term.clone());
                 }

@@ -33,6 +33,14 @@ pub enum Sort {
         /// The sort of the elements.
         element: Arc<Sort>,
     },
+    /// Strings of Unicode code points up to U+2FFFF.
+    String,
+    /// See [`Sort::seq`].
+    #[non_exhaustive]
+    Seq {
+        /// The sort of the elements.
+        element: Arc<Sort>,
+    },
     /// An uninterpreted sort, identified by its name.
     Declared(Arc<str>),
     /// An algebraic datatype.
@@ -59,12 +67,17 @@ impl Sort {
         Self::Array { index: index.into(), element: element.into() }.within_limit()
     }
 
+    /// Finite sequences, which Z3 and cvc5 have. Fails if the sort would have more than 256 parts.
+    pub fn seq(element: Sort) -> Result<Self, SortError> {
+        Self::Seq { element: element.into() }.within_limit()
+    }
+
     /// An uninterpreted sort. Any name is safe.
     pub fn declared(name: &str) -> Self {
         Self::Declared(name.into())
     }
 
-    /// A sort that the solver knows and this crate does not, such as `String` or `(Seq Int)`.
+    /// A sort that the solver knows and this crate does not, such as `RegLan` or `(Set Int)`.
     pub fn builtin(name: &str, arguments: &[Sort]) -> Result<Self, SortError> {
         let name = builtin_identifier(name, &[])?;
         if let Some(sort) = arguments.iter().find(|sort| sort.needs_declaration()) {
@@ -78,6 +91,7 @@ impl Sort {
     fn needs_declaration(&self) -> bool {
         match self {
             Self::Array { index, element } => index.needs_declaration() || element.needs_declaration(),
+            Self::Seq { element } => element.needs_declaration(),
             sort => matches!(sort, Self::Declared(_) | Self::Datatype(_)),
         }
     }
@@ -85,6 +99,7 @@ impl Sort {
     pub(crate) fn size(&self) -> usize {
         match self {
             Self::Array { index, element } => 1 + index.size() + element.size(),
+            Self::Seq { element } => 1 + element.size(),
             Self::Datatype(datatype) => datatype.size(),
             Self::Builtin { text } => text.split(' ').count(),
             _ => 1,
@@ -108,6 +123,8 @@ impl fmt::Display for Sort {
             Self::BitVec { width } => write!(f, "(_ BitVec {width})"),
             Self::Float(format) => write!(f, "(_ FloatingPoint {} {})", format.exponent, format.significand),
             Self::Array { index, element } => write!(f, "(Array {index} {element})"),
+            Self::String => f.write_str("String"),
+            Self::Seq { element } => write!(f, "(Seq {element})"),
             Self::Declared(name) => write!(f, "{}!U", Escaped(name)),
             Self::Datatype(datatype) => write!(f, "{}!D", Escaped(datatype.name())),
             Self::Builtin { text } => f.write_str(text),

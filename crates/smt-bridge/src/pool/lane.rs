@@ -7,6 +7,7 @@ use std::time::Duration;
 use certes_base::{Progress, parallel};
 
 use crate::query::{self, Chain};
+use crate::solver::Needs;
 use crate::{
     Answer, Budget, CancelToken, Core, Model, Profile, Query, QueryLimits, Reason, Response, Session, Solver,
     SolverError, Status, StopReason, Term, Value,
@@ -43,7 +44,8 @@ impl Lane {
         let batches: Vec<_> = positions.chunks(MIN_BATCH.max(total.div_ceil(MAX_BATCHES))).collect();
         let done = AtomicU64::new(0);
         let solve_batch = |batch: &&[usize]| {
-            self.with_session(job, |session| {
+            self.with_session(job.budget, |session| {
+                session.needs = needs(batch.iter().map(|&at| &job.queries[at]));
                 let mut stack = Stack::default();
                 let solve = |&at: &usize| {
                     let query = &job.queries[at];
@@ -78,14 +80,16 @@ impl Lane {
         let query = &job.queries[at];
         let whole = job.limits.tightened(query.limits);
         let half = whole.time().map_or(whole, |time| whole.with_time(time / 2));
-        let mut response = self.with_session(job, |session| {
+        let mut response = self.with_session(job.budget, |session| {
             job.attempt(at, session, half, |session| {
+                session.needs = Needs { cores: false, ..needs([query].into_iter()) };
                 query.assertions().try_for_each(|term| session.assert(term)).map(|()| false)
             })
         });
         if deserves_retry(&response) {
             let incrementally = |session: &mut Session| {
                 job.attempt(at, session, half, |session| {
+                    session.needs = needs([query].into_iter());
                     Stack::default().load(session, &query.last, &None).map(|()| true)
                 })
             };
@@ -97,7 +101,7 @@ impl Lane {
                     session.set_budget(job.budget);
                     incrementally(&mut session)
                 }
-                _ => self.with_session(job, incrementally),
+                _ => self.with_session(job.budget, incrementally),
             };
         }
         if let (Answer::Unknown(Reason::Timeout(limit)), Some(time)) = (&mut response.answer, whole.time()) {
@@ -107,15 +111,23 @@ impl Lane {
         response
     }
 
-    fn with_session<T>(&self, job: &Job<'_>, work: impl FnOnce(&mut Session) -> T) -> T {
+    pub(super) fn with_session<T>(&self, budget: &Budget, work: impl FnOnce(&mut Session) -> T) -> T {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let warm = idle().pop();
         let mut session = warm.unwrap_or_else(|| Session::new(&self.solver));
-        session.set_budget(job.budget);
+        session.set_budget(budget);
+        session.abandon = CancelToken::new();
         let result = work(&mut session);
         session.reset();
         idle().push(session);
         result
+    }
+}
+
+fn needs<'a>(mut queries: impl Iterator<Item = &'a Query> + Clone) -> Needs {
+    Needs {
+        models: queries.clone().any(|query| query.wanted.is_some()),
+        cores: queries.any(|query| query.tracked() > 0),
     }
 }
 
@@ -166,8 +178,7 @@ fn answer(session: &mut Session, query: &Query, tracked: bool) -> Result<Answer,
         (Status::Unsat, _) => {
             Answer::Unsat(Core { tracked: (0..query.tracked()).collect(), assumptions: Vec::new() })
         }
-        (Status::Sat, None) => Answer::Sat { model: Model::new(), checked: false },
-        (Status::Sat, Some(terms)) => {
+        (Status::Sat, Some(terms)) if session.has_models() => {
             let model = Model::from_reported(&terms, session.values(&terms)?);
             let truths = model.eval_all(query.assertions());
             if truths.contains(&Ok(Value::Bool(false))) {
@@ -175,6 +186,7 @@ fn answer(session: &mut Session, query: &Query, tracked: bool) -> Result<Answer,
             }
             Answer::Sat { checked: truths.iter().all(|truth| *truth == Ok(Value::Bool(true))), model }
         }
+        (Status::Sat, _) => Answer::Sat { model: Model::new(), checked: false },
     })
 }
 

@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use certes_base::parallel;
 use lane::{Job, Lane};
 
-use crate::{Answer, Budget, CancelToken, Query, QueryLimits, Reason, Response, Solver, SolverError};
+use crate::{
+    Answer, Budget, CancelToken, Query, QueryLimits, Reason, Response, Session, Solver, SolverError,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mode {
@@ -78,6 +80,16 @@ impl Pool {
     #[must_use]
     pub fn with_save_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Lends an empty session of the first solver, with the pool's limits, on a process that stays warm.
+    ///
+    /// Nothing races or checks its answers, so use them to find what to ask the pool. `None` if there is no solver.
+    pub fn with_session<T>(&self, budget: &Budget, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
+        Some(self.lanes.first()?.with_session(budget, |session| {
+            session.set_limits(self.limits);
+            work(session)
+        }))
     }
 
     /// Answers one query from a reset solver. For a long run of related ones, a session is faster.

@@ -2,10 +2,13 @@
 
 use std::fmt::Write;
 
-use super::formula;
-use super::process::{Process, excerpt};
+use super::process::{Process, Watch, excerpt};
+use crate::parse::{Interpretation, Parser};
 use crate::term::script::Script;
-use crate::{Budget, CancelToken, Function, Profile, Reason, Solver, SolverError, Status, StopReason, Term};
+use crate::{
+    Budget, CancelToken, Function, Horn, HornAnswer, Profile, Reason, Solver, SolverError, Status,
+    StopReason, Term,
+};
 
 /// Z3 would otherwise change the clauses, and then state the solution with quantifiers.
 const HORN_OPTIONS: [&str; 3] = ["slice", "inline_linear", "inline_eager"];
@@ -47,7 +50,7 @@ impl Solver {
         Ok(statuses)
     }
 
-    /// Whether it can [solve Horn clauses](Self::solve_horn), which only Z3 can.
+    /// Whether it can [solve Horn clauses](Self::solve_clauses), which only Z3 can.
     pub fn solves_horn(&self) -> bool {
         self.profile == Profile::Z3
     }
@@ -63,14 +66,6 @@ impl Solver {
         abandon: &CancelToken,
         budget: &Budget,
     ) -> Result<Option<Term>, SolverError> {
-        let watch = || match abandon.is_cancelled() {
-            true => Err(Reason::Stopped(StopReason::Cancelled)),
-            false => budget.check().map_err(Reason::Stopped),
-        };
-        let mut text = "(set-logic HORN)\n".to_owned();
-        for option in HORN_OPTIONS {
-            let _ = writeln!(text, "(set-option :fp.xform.{option} false)");
-        }
         let mut script = Script::default();
         for clause in clauses {
             let variables = clause.vars();
@@ -78,13 +73,64 @@ impl Solver {
                 if variables.is_empty() { clause.clone() } else { Term::forall(&variables, clause, &[])? };
             script.assert(&closed, None)?;
         }
-        text += script.text();
+        let watch = || match abandon.is_cancelled() {
+            true => Err(Reason::Stopped(StopReason::Cancelled)),
+            false => budget.check().map_err(Reason::Stopped),
+        };
+        match self.run_horn(script.text(), &mut [predicate].into_iter(), &watch)? {
+            HornAnswer::Solved(meanings) => Ok(Some(meanings[0].1.apply(arguments.iter().cloned())?)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Looks for meanings of the predicates under which all the clauses hold.
+    pub fn solve_clauses(&self, horn: &Horn, budget: &Budget) -> Result<HornAnswer, SolverError> {
+        if !self.solves_horn() {
+            return Ok(HornAnswer::Unknown(Reason::Incomplete(
+                "it has no engine for Horn clauses".to_owned(),
+            )));
+        }
+        match self
+            .run_horn(&horn.commands()?, &mut horn.predicates(), &|| budget.check().map_err(Reason::Stopped))
+        {
+            Err(SolverError::Stopped(reason)) => Ok(HornAnswer::Unknown(reason)),
+            answer => answer,
+        }
+    }
+
+    fn run_horn(
+        &self,
+        commands: &str,
+        predicates: &mut dyn Iterator<Item = &Function>,
+        watch: Watch<'_>,
+    ) -> Result<HornAnswer, SolverError> {
+        let mut text = "(set-logic HORN)\n".to_owned();
+        for option in HORN_OPTIONS {
+            let _ = writeln!(text, "(set-option :fp.xform.{option} false)");
+        }
+        text += commands;
         text += "(check-sat)\n";
         let mut process = Process::start(self)?;
-        if status(process.reply(&mut text.as_bytes(), &watch)?)? != Status::Sat {
-            return Ok(None);
+        match status(process.reply(&mut text.as_bytes(), watch)?)? {
+            Status::Sat => {}
+            Status::Unsat => return Ok(HornAnswer::Refuted),
+            Status::Unknown(reason) => return Ok(HornAnswer::Unknown(reason)),
         }
-        let model = process.reply(&mut &b"(get-model)\n"[..], &watch)?;
-        formula::definition(&String::from_utf8_lossy(model), predicate, arguments).map(Some)
+        let model = String::from_utf8_lossy(process.reply(&mut &b"(get-model)\n"[..], watch)?).into_owned();
+        let meanings = predicates.map(|predicate| Ok((predicate.clone(), meaning(&model, predicate)?)));
+        meanings.collect::<Result<_, _>>().map(HornAnswer::Solved)
     }
+}
+
+/// A predicate that the model leaves out is one that nothing depends on.
+fn meaning(model: &str, predicate: &Function) -> Result<Interpretation, SolverError> {
+    let read = Parser::interpretation(model, predicate)
+        .map_err(|error| SolverError::Nonsense(error.message().to_owned()))?;
+    Ok(read.unwrap_or_else(|| {
+        let parameter = |(at, sort): (usize, &crate::Sort)| Term::internal(format!("!b{at}"), sort.clone());
+        Interpretation {
+            parameters: predicate.parameters().iter().enumerate().map(parameter).collect(),
+            body: Term::bool(true),
+        }
+    }))
 }

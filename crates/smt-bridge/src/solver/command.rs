@@ -2,8 +2,8 @@ use std::env;
 use std::fmt;
 use std::path::Path;
 
-use crate::SolverError;
 use crate::term::symbol::builtin_identifier;
+use crate::{SolverError, Theory};
 
 /// Which solver's own options and habits to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,8 +13,12 @@ pub enum Profile {
     Z3,
     /// cvc5.
     Cvc5,
-    /// Only what the SMT-LIB standard prescribes. Time limits are kept by killing the process.
+    /// Only what the SMT-LIB standard prescribes, and less if the solver refuses some of that.
     Standard,
+    /// Yices 2, as `yices-smt2`.
+    Yices,
+    /// Bitwuzla.
+    Bitwuzla,
 }
 
 impl Profile {
@@ -23,6 +27,8 @@ impl Profile {
         match name.split(['-', '.', '_']).next()? {
             "z3" => Some(Self::Z3),
             "cvc5" => Some(Self::Cvc5),
+            "yices" => Some(Self::Yices),
+            "bitwuzla" => Some(Self::Bitwuzla),
             _ => None,
         }
     }
@@ -32,8 +38,14 @@ impl Profile {
         match self {
             Self::Z3 => &["-in"],
             Self::Cvc5 => &["--lang=smt2", "--incremental"],
-            Self::Standard => &[],
+            Self::Yices => &["--incremental", "--smt2-model-format"],
+            Self::Bitwuzla | Self::Standard => &[],
         }
+    }
+
+    /// Whether the solver has every command that we use, so that a refusal is about the question.
+    pub(super) fn is_complete(self) -> bool {
+        matches!(self, Self::Z3 | Self::Cvc5)
     }
 }
 
@@ -60,7 +72,7 @@ impl Solver {
 
     /// Any command that speaks SMT-LIB on its standard input and output. No shell is involved.
     ///
-    /// If a word of it names z3 or cvc5, as in `ssh host z3`, that profile is used, and the flags for
+    /// If a word of it names z3, cvc5, yices or bitwuzla, as in `ssh host z3`, that profile is used, and the flags for
     /// reading from a pipe are added where missing.
     pub fn new(program: impl Into<String>, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let program = program.into();
@@ -129,6 +141,24 @@ impl Solver {
     /// The profile in use.
     pub fn profile(&self) -> Profile {
         self.profile
+    }
+
+    /// Whether terms may use a theory, itself or through an encoding. An unknown solver is taken to have them all.
+    pub fn supports(&self, theory: Theory) -> bool {
+        use Theory::*;
+        match self.profile {
+            Profile::Yices => !matches!(theory, Quantifiers | Floats | Sequences),
+            Profile::Bitwuzla => !matches!(theory, Integers | Reals | Nonlinear | Sequences | Datatypes),
+            Profile::Z3 | Profile::Cvc5 | Profile::Standard => true,
+        }
+    }
+
+    /// What to call a solver that does not say.
+    pub(super) fn short_name(&self) -> String {
+        match (self.profile, Path::new(&self.program).file_name()) {
+            (Profile::Standard, Some(file)) => file.to_string_lossy().into_owned(),
+            (profile, _) => format!("{profile:?}"),
+        }
     }
 
     /// Whether the program may be a wrapper, whose own children must be killed with it. The others stay

@@ -1,97 +1,78 @@
 //! The protocol with one live process. No verdict is read past a command that the solver dropped.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
-use smtlib_lowlevel::ast::{Command, InfoFlag, Option as Setting};
-use smtlib_lowlevel::lexicon::{Numeral, Symbol};
-
+use super::dialect::Setup;
 use super::process::{Process, Watch, excerpt};
-use super::reply;
 use crate::{Profile, QueryLimits, Solver, SolverError};
+
+const ACKNOWLEDGE: &str = "(set-option :print-success true)";
 
 #[derive(Debug)]
 pub(super) struct Connection {
     process: Process,
     profile: Profile,
-    /// The name and version that the solver reports.
-    pub(super) identity: Arc<(String, String)>,
-    /// What the process has been told.
-    pub(super) limits: QueryLimits,
-    pub(super) has_cores: bool,
+    /// What the process has been told. There is no setup until it has taken all of one.
+    pub(super) setup: Option<Setup>,
+    limits: QueryLimits,
     /// Whether acknowledgements are off. Each costs Z3 a write, and it reports a command that it drops
     /// without them, ahead of the verdict. Other solvers are not trusted to.
     is_quiet: bool,
+    /// Whether they must stay on, since a caller's own commands may have replies that we do not expect.
+    is_wary: bool,
+    /// The command whose reply was an error, or never came.
+    pub(super) failed: String,
 }
 
 impl Connection {
-    pub(super) fn open(solver: &Solver, seed: Option<u32>, watch: Watch<'_>) -> Result<Self, SolverError> {
-        let mut connection = Self {
+    pub(super) fn start(solver: &Solver) -> Result<Self, SolverError> {
+        Ok(Self {
             process: Process::start(solver)?,
             profile: solver.profile,
-            identity: Arc::default(),
+            setup: None,
             limits: QueryLimits::new(),
-            has_cores: false,
             is_quiet: false,
-        };
-        connection.configure(solver, seed, watch)?;
-        let mut info = |flag| match connection.ask("", &Command::GetInfo(flag).to_string(), watch)?.as_str() {
-            "unsupported" => Ok("unknown".to_owned()),
-            text => reply::info(text),
-        };
-        connection.identity = Arc::new((info(InfoFlag::Name)?, info(InfoFlag::Version)?));
-        Ok(connection)
+            is_wary: false,
+            failed: String::new(),
+        })
+    }
+
+    pub(super) fn configure(
+        &mut self,
+        solver: &Solver,
+        setup: Setup,
+        watch: Watch<'_>,
+    ) -> Result<(), SolverError> {
+        self.tell(&setup.commands(solver), watch)?;
+        self.setup = Some(setup);
+        Ok(())
     }
 
     /// Returns the process to the state it started in.
-    pub(super) fn reset(&mut self, solver: &Solver, watch: Watch<'_>) -> Result<(), SolverError> {
+    pub(super) fn reset(&mut self, watch: Watch<'_>) -> Result<(), SolverError> {
         let mut commands = String::new();
         if std::mem::take(&mut self.is_quiet) {
-            let _ = writeln!(commands, "{}", Command::SetOption(Setting::PrintSuccess(true)));
+            let _ = writeln!(commands, "{ACKNOWLEDGE}");
         }
         commands += &self.limit_commands(QueryLimits::new());
         // cvc5 does not acknowledge a reset, so it shares a line, and a reply, with the next command.
         let separator = if self.profile == Profile::Cvc5 { ' ' } else { '\n' };
-        let _ = writeln!(
-            commands,
-            "{}{separator}{}",
-            Command::Reset,
-            Command::SetOption(Setting::PrintSuccess(true))
-        );
-        self.tell(&commands, watch)?;
-        self.configure(solver, self.limits.seed(), watch)
-    }
-
-    fn configure(&mut self, solver: &Solver, seed: Option<u32>, watch: Watch<'_>) -> Result<(), SolverError> {
-        let set = |setting| format!("{}\n", Command::SetOption(setting));
-        self.tell(&(set(Setting::PrintSuccess(true)) + &set(Setting::ProduceModels(true))), watch)?;
-        self.has_cores = true;
-        for setting in [Setting::ProduceUnsatCores(true), Setting::ProduceUnsatAssumptions(true)] {
-            match self.ask("", set(setting).trim_end(), watch)?.as_str() {
-                "success" => {}
-                "unsupported" => self.has_cores = false,
-                other => return Err(SolverError::Nonsense(excerpt(other.as_bytes()))),
-            }
-        }
-        let mut commands = String::new();
-        if let Some(seed) = seed {
-            commands += &match self.profile {
-                Profile::Cvc5 => format!("(set-option :seed {seed})\n(set-option :sat-random-seed {seed})\n"),
-                _ => set(Setting::RandomSeed(Numeral::from_u128(seed.into()))),
-            };
-            self.limits = self.limits.with_seed(seed);
-        }
-        for (name, value) in &solver.options {
-            let _ = writeln!(commands, "(set-option :{name} {value})");
-        }
-        // Z3 allows every theory by default, and older versions lose some under `ALL`.
-        if let Some(logic) = solver.logic.as_deref().or((self.profile != Profile::Z3).then_some("ALL")) {
-            let _ = writeln!(commands, "{}", Command::SetLogic(Symbol(logic)));
-        }
+        let _ = writeln!(commands, "(reset){separator}{ACKNOWLEDGE}");
+        self.setup = None;
         self.tell(&commands, watch)
     }
 
-    /// The commands that bring the process's limits to `wanted`. The seed stays.
+    /// Has every command acknowledged from now on.
+    pub(super) fn be_wary(&mut self, watch: Watch<'_>) -> Result<(), SolverError> {
+        self.is_wary = true;
+        if std::mem::take(&mut self.is_quiet) {
+            self.tell(&format!("{ACKNOWLEDGE}\n"), watch)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The commands that bring the process's limits on time and work to `wanted`.
     pub(super) fn limit_commands(&mut self, wanted: QueryLimits) -> String {
         let mut commands = String::new();
         if wanted.time() != self.limits.time() {
@@ -101,14 +82,14 @@ impl Connection {
                     writeln!(commands, "(set-option :timeout {})", millis.unwrap_or(u32::MAX.into()))
                 }
                 Profile::Cvc5 => writeln!(commands, "(set-option :tlimit-per {})", millis.unwrap_or(0)),
-                Profile::Standard => Ok(()),
+                Profile::Yices | Profile::Bitwuzla | Profile::Standard => Ok(()),
             };
         }
         if wanted.resources() != self.limits.resources() {
-            let units = Numeral::from_u128(wanted.resources().unwrap_or(0).into());
-            let _ = writeln!(commands, "{}", Command::SetOption(Setting::ReproducibleResourceLimit(units)));
+            let units = wanted.resources().unwrap_or(0);
+            let _ = writeln!(commands, "(set-option :reproducible-resource-limit {units})");
         }
-        self.limits = self.limits.seed().map_or(wanted, |seed| wanted.with_seed(seed));
+        self.limits = wanted;
         commands
     }
 
@@ -126,6 +107,7 @@ impl Connection {
         watch: Watch<'_>,
     ) -> Result<String, SolverError> {
         let hush = self.profile == Profile::Z3
+            && !self.is_wary
             && !commands.is_empty()
             && !std::mem::replace(&mut self.is_quiet, true);
         let text = [if hush { "(set-option :print-success false)\n" } else { "" }, commands, question, "\n"]
@@ -134,12 +116,25 @@ impl Connection {
         if !self.is_quiet {
             self.acknowledge(commands, &mut input, watch)?;
         }
-        let mut reply = String::from_utf8_lossy(self.process.reply(&mut input, watch)?).into_owned();
+        let mut reply = self.reply_to(question, &mut input, watch)?;
         // The standard leaves it open whether turning them off is itself acknowledged.
         if hush && reply == "success" {
-            reply = String::from_utf8_lossy(self.process.reply(&mut input, watch)?).into_owned();
+            reply = self.reply_to(question, &mut input, watch)?;
         }
         self.process.expect_silence(input).map(|()| reply)
+    }
+
+    fn reply_to(
+        &mut self,
+        command: &str,
+        input: &mut &[u8],
+        watch: Watch<'_>,
+    ) -> Result<String, SolverError> {
+        let reply = self.process.reply(input, watch).and_then(|reply| match reply {
+            b"unsupported" => Err(SolverError::Refused(format!("it lacks {}", excerpt(command.as_bytes())))),
+            _ => Ok(String::from_utf8_lossy(reply).into_owned()),
+        });
+        reply.inspect_err(|_| self.failed = excerpt(command.as_bytes()))
     }
 
     fn acknowledge(
@@ -148,10 +143,12 @@ impl Connection {
         input: &mut &[u8],
         watch: Watch<'_>,
     ) -> Result<(), SolverError> {
-        commands.lines().try_for_each(|command| match self.process.reply(input, watch)? {
-            b"success" => Ok(()),
-            b"unsupported" => Err(SolverError::Refused(format!("it lacks {}", excerpt(command.as_bytes())))),
-            other => Err(SolverError::Nonsense(format!("expected `success`, found `{}`", excerpt(other)))),
+        commands.lines().try_for_each(|command| match self.reply_to(command, input, watch)?.as_str() {
+            "success" => Ok(()),
+            other => Err(SolverError::Nonsense(format!(
+                "expected `success`, found `{}`",
+                excerpt(other.as_bytes())
+            ))),
         })
     }
 }

@@ -3,7 +3,8 @@
 mod batch;
 mod command;
 mod connection;
-mod formula;
+mod dialect;
+mod encode;
 mod frame;
 #[cfg_attr(unix, path = "pipes_unix.rs")]
 #[cfg_attr(not(unix), path = "pipes_threads.rs")]
@@ -12,8 +13,10 @@ mod process;
 mod reply;
 mod session;
 mod status;
+mod transcript;
 
 pub use command::{Profile, Solver};
+pub(crate) use dialect::Needs;
 #[cfg(fuzzing)]
 pub use reply::read_as_every_reply;
 pub use session::Session;

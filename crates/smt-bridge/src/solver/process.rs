@@ -7,12 +7,12 @@ use certes_base::process::Supervised;
 
 use super::frame::Frame;
 use super::pipes::Pipes;
+use crate::parse::sexp::MAX_DEPTH;
 use crate::{Reason, Solver, SolverError};
 
 /// How often a wait looks at the deadline and for cancellation.
 const TICK: Duration = Duration::from_millis(10);
 const MAX_REPLY_BYTES: usize = 64 << 20;
-const MAX_REPLY_DEPTH: usize = 100_000;
 const EXCERPT_BYTES: usize = 400;
 
 /// Fails when waiting should end.
@@ -60,7 +60,7 @@ impl Process {
                 self.consumed += frame.start;
                 return Err(self.refusal());
             }
-            if unread.len() > MAX_REPLY_BYTES || frame.deepest > MAX_REPLY_DEPTH {
+            if unread.len() > MAX_REPLY_BYTES || frame.deepest > MAX_DEPTH {
                 return Err(SolverError::Nonsense("it is too long or too deeply nested".to_owned()));
             }
             if let Some(end) = end {

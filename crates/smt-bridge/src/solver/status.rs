@@ -8,8 +8,8 @@ use crate::{SolverError, StopReason};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueryLimits {
     time: Option<Duration>,
-    resources: Option<u32>,
-    seed: Option<u32>,
+    pub(super) resources: Option<u32>,
+    pub(super) seed: Option<u32>,
 }
 
 impl QueryLimits {

@@ -1,7 +1,7 @@
 //! The constructors of terms.
 
 use super::{Kind, fold, op};
-use crate::{BigInt, BigRational, BitVector, Float, Function, Op, Sort, SortError, Term, Value};
+use crate::{BigInt, BigRational, BitVector, Float, Function, Op, SeqOp, Sort, SortError, Term, Value};
 
 macro_rules! binary {
     ($($(#[$doc:meta])* $name:ident => $op:ident,)*) => {$(
@@ -16,6 +16,11 @@ impl Term {
     /// An uninterpreted constant. Any name is safe, and the same name and sort give the same term.
     pub fn var(name: &str, sort: Sort) -> Term {
         Term::intern(Kind::Call(Function::new(name, [], sort.clone())), Vec::new(), sort)
+    }
+
+    /// A variable of our own, with a symbol that no user's name maps to.
+    pub(crate) fn internal(symbol: String, sort: Sort) -> Term {
+        Term::intern(Kind::Call(Function::internal(symbol, Vec::new(), sort.clone())), Vec::new(), sort)
     }
 
     /// `true` or `false`.
@@ -45,6 +50,30 @@ impl Term {
         Term::scalar(Value::Float(value), sort)
     }
 
+    /// A string. Any text is safe, but SMT-LIB has no character past U+2FFFF.
+    pub fn string(text: &str) -> Result<Term, SortError> {
+        match text.chars().find(|character| *character > crate::value::LAST_CHARACTER) {
+            Some(character) => {
+                Err(SortError(format!("SMT-LIB has no character U+{:X}", u32::from(character))))
+            }
+            None => Ok(Term::scalar(Value::String(text.into()), Sort::String)),
+        }
+    }
+
+    /// The sequence of these elements.
+    pub fn seq(element: Sort, items: impl IntoIterator<Item = Term>) -> Result<Term, SortError> {
+        let unit = |item: Term| match item.sort() {
+            sort if *sort == element => Term::apply(Op::Seq(SeqOp::Unit), [item]),
+            sort => Err(SortError(format!("expected {element}, found {sort}"))),
+        };
+        let mut units: Vec<_> = items.into_iter().map(unit).collect::<Result<_, _>>()?;
+        match units.len() {
+            0 => Term::apply(Op::Seq(SeqOp::Empty(element)), []),
+            1 => Ok(units.remove(0)),
+            _ => Term::apply(Op::Seq(SeqOp::Concat), units),
+        }
+    }
+
     /// The term for a value. Elements of declared sorts and unreadable values have none.
     pub fn from_value(value: &Value) -> Option<Term> {
         match value {
@@ -53,6 +82,11 @@ impl Term {
             Value::Real(value) => Some(Term::real(value.clone())),
             Value::BitVec(bits) => Some(Term::scalar(value.clone(), Sort::BitVec { width: bits.width() })),
             Value::Float(value) => Some(Term::float(value.clone())),
+            Value::String(text) => Term::string(text).ok(),
+            Value::Seq(sequence) => {
+                let items: Option<Vec<_>> = sequence.items().iter().map(Term::from_value).collect();
+                Term::seq(sequence.element_sort().clone(), items?).ok()
+            }
             Value::Array(array) => {
                 let everywhere = Op::ConstArray(array.index_sort().clone());
                 let base = Term::apply(everywhere, [Term::from_value(array.default())?]).ok()?;

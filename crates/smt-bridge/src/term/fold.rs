@@ -1,7 +1,7 @@
 //! Constant folding, and identities that look only a bounded way down.
 
-use num_traits::{One, Zero};
-use rustc_hash::FxHashSet;
+use crate::hash::FxHashSet;
+use num_traits::One;
 
 use super::Kind;
 use crate::value::operate;
@@ -23,7 +23,7 @@ pub(super) fn apply(op: Op, operands: Vec<Term>, sort: Sort) -> Term {
 }
 
 fn evaluate(op: &Op, operands: &[Term], sort: &Sort) -> Option<Term> {
-    if matches!(sort, Sort::Array { .. } | Sort::Datatype(_)) {
+    if matches!(sort, Sort::Array { .. } | Sort::Seq { .. } | Sort::Datatype(_)) {
         return None;
     }
     let values: Option<Vec<_>> = operands.iter().map(Term::as_literal).collect();
@@ -39,10 +39,7 @@ fn parts(term: &Term) -> Option<(&Op, &[Term])> {
 }
 
 fn is_zero(term: &Term) -> bool {
-    term.as_literal().is_some_and(|value| match value {
-        Value::Real(value) => value.is_zero(),
-        _ => value.as_int().is_some_and(Zero::is_zero),
-    })
+    term.as_literal().is_some_and(crate::theory::is_zero)
 }
 
 fn is_one(term: &Term) -> bool {

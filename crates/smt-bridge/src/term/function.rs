@@ -2,12 +2,16 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Kind, symbol};
+use super::{Kind, subterms, symbol};
+use crate::parse::Interpretation;
 use crate::{Sort, SortError, Term};
 
-/// An uninterpreted function or constant, or an operator of a theory that this crate lacks.
+/// Definitions are dropped recursively.
+const MAX_DEFINITION_DEPTH: usize = 100;
+
+/// An uninterpreted function or constant, a defined one, or an operator of a theory that this crate lacks.
 ///
-/// Two functions with the same name and signature are the same function.
+/// Two functions with the same name, signature and definition are the same function.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Function(Arc<Signature>);
 
@@ -17,7 +21,15 @@ struct Signature {
     name: String,
     parameters: Vec<Sort>,
     result: Sort,
-    builtin: bool,
+    meaning: Meaning,
+}
+
+#[derive(PartialEq, Eq)]
+enum Meaning {
+    Uninterpreted,
+    Builtin,
+    /// With how deeply definitions nest in it.
+    Defined(Interpretation, usize),
 }
 
 impl Function {
@@ -25,7 +37,13 @@ impl Function {
     pub fn new(name: &str, parameters: impl IntoIterator<Item = Sort>, result: Sort) -> Self {
         let parameters: Vec<_> = parameters.into_iter().collect();
         let symbol = symbol::function(name, &parameters, &result);
-        Self(Arc::new(Signature { symbol, name: name.to_owned(), parameters, result, builtin: false }))
+        Self(Arc::new(Signature {
+            symbol,
+            name: name.to_owned(),
+            parameters,
+            result,
+            meaning: Meaning::Uninterpreted,
+        }))
     }
 
     /// An operator that the solver knows, such as `str.len`, or `(_ divisible 3)` with one index.
@@ -38,17 +56,75 @@ impl Function {
     ) -> Result<Self, SortError> {
         let symbol = symbol::builtin_identifier(name, indices)?;
         let parameters = parameters.into_iter().collect();
-        Ok(Self(Arc::new(Signature { symbol, name: name.to_owned(), parameters, result, builtin: true })))
+        Ok(Self(Arc::new(Signature {
+            symbol,
+            name: name.to_owned(),
+            parameters,
+            result,
+            meaning: Meaning::Builtin,
+        })))
     }
 
-    /// A constant of our own, with a symbol that no user's name maps to.
-    pub(super) fn internal(symbol: String, result: Sort) -> Self {
+    /// A [built-in](Self::builtin) whose name does not tell its sort, written as `(as set.empty (Set Int))`.
+    pub fn qualified(
+        name: &str,
+        parameters: impl IntoIterator<Item = Sort>,
+        result: Sort,
+    ) -> Result<Self, SortError> {
+        let symbol = format!("(as {} {result})", symbol::builtin_identifier(name, &[])?);
+        let parameters = parameters.into_iter().collect();
+        Ok(Self(Arc::new(Signature {
+            symbol,
+            name: name.to_owned(),
+            parameters,
+            result,
+            meaning: Meaning::Builtin,
+        })))
+    }
+
+    /// The function that equals `body`, which the solver gets by `define-fun`. The parameters are distinct variables,
+    /// and the body has no others. It may call uninterpreted functions, and defined ones up to 100 deep.
+    ///
+    /// ```
+    /// use certes_smt_bridge::{Function, Model, Sort, Term, Value};
+    ///
+    /// let x = Term::var("x", Sort::Int);
+    /// let square = Function::define("square", &[x.clone()], &(&x * &x).build()?)?;
+    /// assert_eq!(Model::new().eval(&square.apply([Term::int(7)])?)?, Value::Int(49.into()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn define(name: &str, parameters: &[Term], body: &Term) -> Result<Self, SortError> {
+        if let Some(stray) = body.vars().iter().find(|var| !parameters.contains(var)) {
+            return Err(SortError(format!("{stray} is not a parameter of `{name}`")));
+        }
+        let depth_of = |part: &Term| match part.kind() {
+            Kind::Call(function) if let Meaning::Defined(_, depth) = function.0.meaning => depth,
+            _ => 0,
+        };
+        let depth = subterms([body]).map(depth_of).max().unwrap_or(0) + 1;
+        if depth > MAX_DEFINITION_DEPTH {
+            return Err(SortError(format!("definitions nest beyond the limit of {MAX_DEFINITION_DEPTH}")));
+        }
+        let sorts = Vec::from_iter(parameters.iter().map(|parameter| parameter.sort().clone()));
+        let own = Vec::from_iter(
+            sorts.iter().enumerate().map(|(at, sort)| Term::internal(format!("!a{at}"), sort.clone())),
+        );
+        let body = body.substitute(parameters.iter().cloned().zip(own.iter().cloned()))?;
+        let result = body.sort().clone();
+        // One name may have several definitions.
+        let symbol = format!("{}!{:x}", symbol::function(name, &sorts, &result), body.0.hash);
+        let meaning = Meaning::Defined(Interpretation { parameters: own, body }, depth);
+        Ok(Self(Arc::new(Signature { symbol, name: name.to_owned(), parameters: sorts, result, meaning })))
+    }
+
+    /// A function of our own, with a symbol that no user's name maps to.
+    pub(crate) fn internal(symbol: String, parameters: Vec<Sort>, result: Sort) -> Self {
         Self(Arc::new(Signature {
             name: symbol.clone(),
             symbol,
-            parameters: Vec::new(),
+            parameters,
             result,
-            builtin: false,
+            meaning: Meaning::Uninterpreted,
         }))
     }
 
@@ -83,7 +159,20 @@ impl Function {
 
     /// Whether it came from [`Function::builtin`].
     pub fn is_builtin(&self) -> bool {
-        self.0.builtin
+        self.0.meaning == Meaning::Builtin
+    }
+
+    /// Its parameters and its body, if it came from [`Function::define`].
+    pub fn definition(&self) -> Option<&Interpretation> {
+        if let Meaning::Defined(definition, _) = &self.0.meaning { Some(definition) } else { None }
+    }
+
+    pub(crate) fn is_defined(&self) -> bool {
+        self.definition().is_some()
+    }
+
+    pub(crate) fn is_uninterpreted(&self) -> bool {
+        self.0.meaning == Meaning::Uninterpreted
     }
 }
 

@@ -1,12 +1,14 @@
 //! Hash-consed terms.
 
 mod build;
+mod draft;
 mod fold;
 mod function;
 mod op;
 pub(crate) mod print;
 mod quantifier;
 pub(crate) mod script;
+mod sequence;
 mod substitute;
 pub(crate) mod symbol;
 
@@ -14,14 +16,17 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use crate::hash::{FxBuildHasher, FxHashSet};
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashSet};
 
+pub use draft::Draft;
 pub use function::Function;
 pub use op::{BitOp, FloatOp, Op};
+pub(crate) use sequence::SEQ_NAMES;
+pub use sequence::SeqOp;
 pub use substitute::Substitution;
 
-use crate::{Sort, Value, deeper};
+use crate::{Sort, Value};
 
 /// A term of at most this many nodes is cheaper to repeat than to name or remember.
 pub(crate) const SMALL: u32 = 12;
@@ -52,7 +57,7 @@ pub(crate) struct Binder {
     universal: bool,
     /// Above that of every binder that was in the body, so that nothing is captured.
     level: u32,
-    sorts: Vec<Sort>,
+    pub(crate) sorts: Vec<Sort>,
     pattern_lengths: Vec<usize>,
 }
 
@@ -71,9 +76,11 @@ struct Node {
 
 impl Drop for Node {
     fn drop(&mut self) {
-        let arguments = std::mem::take(&mut self.arguments);
-        if self.size > SMALL {
-            deeper(|| drop(arguments));
+        let mut pending = std::mem::take(&mut self.arguments);
+        while let Some(term) = pending.pop() {
+            if let Some(mut node) = Arc::into_inner(term.0) {
+                pending.append(&mut node.arguments);
+            }
         }
     }
 }
@@ -82,7 +89,7 @@ impl Drop for Node {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum View<'a> {
-    /// A truth value, number, bit-vector or float.
+    /// A truth value, number, bit-vector, float or string.
     Literal(&'a Value),
     /// A theory operator with its operands.
     Apply(&'a Op, &'a [Term]),
@@ -116,6 +123,9 @@ impl Term {
                 loose.retain(|&level| level != binder.level);
                 height = height.max(binder.level);
                 size = size.saturating_add(SMALL);
+            }
+            Kind::Call(function) => {
+                height = height.max(function.definition().map_or(0, |own| own.body().height()))
             }
             _ => {}
         }
@@ -167,7 +177,7 @@ impl Term {
 
     /// Whether the term is an uninterpreted constant.
     pub fn is_var(&self) -> bool {
-        matches!(self.kind(), Kind::Call(function) if self.arguments().is_empty() && !function.is_builtin())
+        matches!(self.kind(), Kind::Call(function) if self.arguments().is_empty() && function.is_uninterpreted())
     }
 
     /// Whether a quantifier occurs in the term.
@@ -183,6 +193,12 @@ impl Term {
     /// The number of distinct subterms.
     pub fn node_count(&self) -> usize {
         subterms([self]).count()
+    }
+
+    /// For an application of a defined function, its body at the arguments.
+    pub(crate) fn unfolded(&self) -> Option<Term> {
+        let Kind::Call(function) = self.kind() else { return None };
+        function.definition()?.apply(self.arguments().iter().cloned()).ok()
     }
 
     pub(crate) fn kind(&self) -> &Kind {

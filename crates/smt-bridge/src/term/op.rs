@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::symbol;
-use crate::{Constructor, FloatFormat, Rounding, Sort, SortError, Term};
+use crate::{Constructor, FloatFormat, Rounding, SeqOp, Sort, SortError, Term};
 
 /// A theory operator, with the meaning that SMT-LIB gives it. Int and Real never mix implicitly.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,6 +63,8 @@ pub enum Op {
     Bits(BitOp),
     /// An operator on floats.
     Float(FloatOp),
+    /// An operator on strings or sequences.
+    Seq(SeqOp),
 }
 
 /// An operator on bit-vectors. Those without a note take two operands of one width.
@@ -203,13 +205,14 @@ impl Op {
             (Self::Is(c), [Sort::Datatype(of)]) if of == c.datatype() => Bool,
             (Self::Field(c, index), [Sort::Datatype(of)]) if of == c.datatype() => c.field(*index)?.1,
             (Self::Bits(op), _) => op.result_sort(&sorts)?,
+            (Self::Seq(op), _) => op.result_sort(&sorts)?,
             (Self::Float(op), _) if alike => op.result_sort(&sorts)?,
             _ => return None,
         })
     }
 
     /// What follows the opening parenthesis, up to the operands.
-    pub(super) fn head(&self, result: &Sort) -> Cow<'static, str> {
+    pub(super) fn head(&self, operands: &[Term], result: &Sort) -> Cow<'static, str> {
         Cow::Borrowed(match self {
             Self::Not => "not",
             Self::And => "and",
@@ -237,6 +240,7 @@ impl Op {
             Self::Field(constructor, index) => return symbol::field(constructor, *index).into(),
             Self::Bits(op) => return op.head().into(),
             Self::Float(op) => return op.head().into(),
+            Self::Seq(op) => return op.head(operands.first().map(Term::sort), result).into(),
         })
     }
 }
@@ -262,7 +266,7 @@ impl BitOp {
         Sort::bit_vec(width).ok()
     }
 
-    fn head(self) -> String {
+    pub(crate) fn head(self) -> String {
         match self {
             Self::Concat => "concat".to_owned(),
             Self::Extract(high, low) => format!("(_ extract {high} {low})"),
@@ -293,7 +297,7 @@ impl FloatOp {
         })
     }
 
-    fn head(self) -> String {
+    pub(crate) fn head(self) -> String {
         let rounded = |name: &str, mode: Rounding| format!("{name} {}", mode.symbol());
         match self {
             Self::Abs => "fp.abs".to_owned(),

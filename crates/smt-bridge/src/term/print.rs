@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::hash::{FxBuildHasher, FxHashMap};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Binder, Kind, SMALL};
 use crate::{Term, deeper};
@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
             Kind::Literal(value) => drop(write!(self.out, "{value}")),
             Kind::Bound { level, position } => drop(write!(self.out, "!q{level}.{position}")),
             Kind::Call(function) => self.application(function.symbol(), term.arguments()),
-            Kind::Apply(op) => self.application(&op.head(term.sort()), term.arguments()),
+            Kind::Apply(op) => self.application(&op.head(term.arguments(), term.sort()), term.arguments()),
             Kind::Quantifier(binder) => self.quantifier(binder, term.arguments()),
         }
     }

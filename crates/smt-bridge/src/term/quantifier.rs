@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use crate::hash::FxHashSet;
 
 use super::{Binder, Kind, Substitution, op, subterms};
 use crate::{Op, Sort, SortError, Term};

@@ -2,12 +2,13 @@
 
 use std::fmt::{Display, Write};
 
+use crate::hash::FxBuildHasher;
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
 
 use super::print::{Defined, write_term};
 use super::{Kind, SMALL, subterms, symbol};
-use crate::{Datatype, Function, Op, Sort, SortError, Term, deeper};
+use crate::theory::Theories;
+use crate::{Datatype, Function, Op, SeqOp, Sort, SortError, Term, deeper};
 
 /// A list of commands, one to a line, that can be cut back to an earlier [`Mark`].
 #[derive(Debug, Default)]
@@ -21,6 +22,7 @@ pub(crate) struct Script {
     defined: Defined,
     /// Variables that stand for terms in `check-sat-assuming`.
     proxies: IndexMap<Term, Term, FxBuildHasher>,
+    theories: Theories,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,11 +33,16 @@ pub(crate) struct Mark {
     printed: usize,
     defined: usize,
     proxies: usize,
+    theories: Theories,
 }
 
 impl Script {
     pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(crate) fn theories(&self) -> Theories {
+        self.theories
     }
 
     pub(crate) fn mark(&self) -> Mark {
@@ -46,6 +53,7 @@ impl Script {
             printed: self.printed.len(),
             defined: self.defined.len(),
             proxies: self.proxies.len(),
+            theories: self.theories,
         }
     }
 
@@ -56,6 +64,7 @@ impl Script {
         self.printed.truncate(mark.printed);
         self.defined.truncate(mark.defined);
         self.proxies.truncate(mark.proxies);
+        self.theories = mark.theories;
     }
 
     pub(crate) fn command(&mut self, command: impl Display) {
@@ -83,7 +92,7 @@ impl Script {
         if let Some(proxy) = self.proxies.get(term) {
             return Ok(proxy.clone());
         }
-        let proxy = Function::internal(format!("!p{}", self.proxies.len()), Sort::Bool).apply([])?;
+        let proxy = Term::internal(format!("!p{}", self.proxies.len()), Sort::Bool);
         self.assert(&proxy.implies(term)?, None)?;
         self.declare([&proxy])?;
         self.proxies.insert(term.clone(), proxy.clone());
@@ -122,30 +131,42 @@ impl Script {
     }
 
     fn declare_head(&mut self, term: &Term) -> Result<(), SortError> {
+        self.theories.add_head(term);
         match term.kind() {
             Kind::Call(function) if function.is_builtin() => self.declare_sort(term.sort()),
-            Kind::Call(function) if !self.functions.contains(function) => {
-                function
-                    .parameters()
-                    .iter()
-                    .chain([term.sort()])
-                    .try_for_each(|sort| self.declare_sort(sort))?;
-                let parameters: Vec<_> = function.parameters().iter().map(Sort::to_string).collect();
-                let (symbol, parameters) = (function.symbol(), parameters.join(" "));
-                self.command(format_args!("(declare-fun {symbol} ({parameters}) {})", term.sort()));
-                self.functions.insert(function.clone());
-                Ok(())
-            }
-            Kind::Apply(Op::Construct(_) | Op::ConstArray(_)) | Kind::Bound { .. } => {
-                self.declare_sort(term.sort())
-            }
+            Kind::Call(function) => self.declare_function(function),
+            Kind::Apply(Op::Construct(_) | Op::ConstArray(_) | Op::Seq(SeqOp::Empty(_)))
+            | Kind::Bound { .. } => self.declare_sort(term.sort()),
             Kind::Quantifier(binder) => binder.sorts.iter().try_for_each(|sort| self.declare_sort(sort)),
             _ => Ok(()),
         }
     }
 
-    fn declare_sort(&mut self, sort: &Sort) -> Result<(), SortError> {
+    pub(crate) fn declare_function(&mut self, function: &Function) -> Result<(), SortError> {
+        if self.functions.contains(function) {
+            return Ok(());
+        }
+        let symbol = function.symbol();
+        let result = function.result();
+        function.parameters().iter().chain([result]).try_for_each(|sort| self.declare_sort(sort))?;
+        if let Some(definition) = function.definition() {
+            subterms([definition.body()])
+                .filter(|part| !part.is_var())
+                .try_for_each(|part| self.declare_head(part))?;
+            let parameters = definition.parameters().iter().map(|var| format!("({var} {})", var.sort()));
+            let parameters = String::from_iter(parameters);
+            self.command(format_args!("(define-fun {symbol} ({parameters}) {result} {})", definition.body()));
+        } else {
+            let parameters = Vec::from_iter(function.parameters().iter().map(Sort::to_string)).join(" ");
+            self.command(format_args!("(declare-fun {symbol} ({parameters}) {result})"));
+        }
+        self.functions.insert(function.clone());
+        Ok(())
+    }
+
+    pub(crate) fn declare_sort(&mut self, sort: &Sort) -> Result<(), SortError> {
         match sort {
+            Sort::Seq { element } => self.declare_sort(element),
             Sort::Array { index, element } => {
                 self.declare_sort(index).and_then(|()| self.declare_sort(element))
             }

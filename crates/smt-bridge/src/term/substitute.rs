@@ -1,4 +1,4 @@
-use rustc_hash::FxHashMap;
+use crate::hash::FxHashMap;
 
 use super::{Kind, fold};
 use crate::{SortError, Term, deeper};

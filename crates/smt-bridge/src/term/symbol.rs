@@ -23,6 +23,19 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
+/// The name that the part of a symbol before its `!` would be the escape of.
+pub(crate) fn unescape(symbol: &str) -> Option<String> {
+    let (escaped, _) = symbol.split_once('!')?;
+    let mut pieces = escaped.strip_prefix('$').unwrap_or(escaped).split('%');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (code, rest) = piece.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(code, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8(bytes).ok()
+}
+
 pub(crate) fn function(name: &str, parameters: &[Sort], result: &Sort) -> String {
     let mut symbol = format!("{}!", Escaped(name));
     parameters.iter().chain([result]).for_each(|sort| push_code(&mut symbol, sort));
@@ -40,6 +53,11 @@ fn push_code(symbol: &mut String, sort: &Sort) {
         Sort::Array { index, element } => {
             symbol.push('a');
             push_code(symbol, index);
+            push_code(symbol, element);
+        }
+        Sort::String => symbol.push('s'),
+        Sort::Seq { element } => {
+            symbol.push('q');
             push_code(symbol, element);
         }
         Sort::Declared(name) => *symbol += &format!("u<{}>", Escaped(name)),

@@ -3,6 +3,7 @@
 mod bits;
 mod float;
 mod operate;
+mod sequence;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,6 +14,8 @@ use num_traits::{One, Signed};
 pub use bits::BitVector;
 pub use float::{Float, Rounding};
 pub(crate) use operate::{canonical, operate};
+pub(crate) use sequence::LAST_CHARACTER;
+pub use sequence::SeqValue;
 
 use crate::term::symbol;
 use crate::{BigInt, BigRational, Constructor, Sort};
@@ -36,11 +39,16 @@ pub enum Value {
     Float(Float),
     /// An array.
     Array(Arc<ArrayValue>),
+    /// A string.
+    String(Arc<str>),
+    /// A sequence.
+    Seq(Arc<SeqValue>),
     /// A value of a datatype.
     Data(Arc<DataValue>),
     /// An element of a declared sort, by the solver's name for it.
     Element(Arc<str>),
-    /// The solver's text for a value with no exact form here, such as an irrational root or a `lambda`.
+    /// The solver's text for a value with no exact form here, such as an irrational root.
+    /// [`Session::interpretation`](crate::Session::interpretation) reads an array of that kind.
     Unreadable(Arc<str>),
 }
 
@@ -64,6 +72,7 @@ impl Value {
         match self {
             Self::Data(data) => data.depth,
             Self::Array(array) => array.default.depth() + 1,
+            Self::Seq(sequence) => sequence.items().iter().map(Self::depth).max().unwrap_or(0) + 1,
             _ => 0,
         }
     }
@@ -80,6 +89,8 @@ impl fmt::Display for Value {
             Self::Real(value) => write!(f, "(/ {}.0 {}.0)", value.numer(), value.denom()),
             Self::BitVec(value) => write!(f, "{value}"),
             Self::Float(value) => write!(f, "{value}"),
+            Self::String(text) => sequence::write_string(f, text),
+            Self::Seq(sequence) => write!(f, "{sequence}"),
             Self::Array(array) => {
                 write!(
                     f,

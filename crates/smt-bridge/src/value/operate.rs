@@ -68,6 +68,7 @@ pub(crate) fn operate(op: &Op, operands: &[&Value]) -> Result<Value, Undetermine
         (Op::Field(constructor, index), [Data(data)]) if data.constructor() == constructor => {
             data.fields()[*index].clone()
         }
+        (Op::Seq(op), _) => op.operate(operands)?,
         (Op::Bits(op), _) => op.operate(operands).ok_or(Undetermined::Unspecified)?,
         (Op::Float(op), _) => op.operate(operands).ok_or(Undetermined::Unspecified)?,
         _ => return Err(Undetermined::Unspecified),
@@ -92,6 +93,7 @@ pub(crate) fn canonical(value: &Value) -> Result<(), Undetermined> {
     match value {
         Value::Unreadable(_) => Err(Undetermined::Unreadable),
         Value::Data(data) => data.fields().iter().try_for_each(canonical),
+        Value::Seq(sequence) => sequence.items().iter().try_for_each(canonical),
         Value::Array(array) => {
             let roomy = match array.index_sort() {
                 Sort::Int | Sort::Real => true,

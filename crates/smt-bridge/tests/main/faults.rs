@@ -202,3 +202,35 @@ fn a_deep_value_needs_no_deep_stack() -> Tested {
     assert!(matches!(read("(f |)| ".repeat(DEPTH) + &")".repeat(DEPTH))?, Value::Unreadable(_)));
     Ok(())
 }
+
+#[test]
+fn a_solver_with_the_smallest_subset_gets_no_more() -> Tested {
+    let scripted = Scripted::new(
+        r#""(set-logic QF_LIA)"|"(set-option :print-success"*|"(declare-fun"*) echo success;;
+        "(assert (!"*) echo '(error "no names")';;
+        "(assert"*) echo success;;
+        "(check-sat)") echo ${checked:-unsat}; checked='(error "only once")';;
+        "(get-info"*) exit 1;;
+        "(set-option"*) echo unsupported;;
+        *) echo '(error "no such command")';;"#,
+    );
+    let mut session = scripted.session(Duration::from_secs(20));
+    for _ in 0..2 {
+        session.push();
+        assert_eq!(session.check_assuming(&[int("x").lt(&Term::int(0))?])?, Status::Unsat);
+        let core = session.core()?;
+        assert_eq!((core.tracked(), core.assumptions()), (&[0][..], &[0][..]));
+        session.pop()?;
+    }
+    assert_eq!(session.run().map(SolverRun::solver), Some("sh"));
+    Ok(())
+}
+
+#[test]
+fn cores_and_models_are_asked_for_only_when_needed() -> Tested {
+    let scripted = Scripted::new(r#""(set-option :produce"*) echo nonsense;; "(check-sat)") echo sat;;"#);
+    let query = Query::new().assert(int("x").gt(&Term::int(0))?);
+    let answer = Pool::new(scripted.solver.clone()).solve(&query, &Budget::unlimited()).answer;
+    assert!(matches!(answer, Answer::Sat { .. }), "{answer:?}");
+    Ok(())
+}

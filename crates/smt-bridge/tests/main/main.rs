@@ -1,7 +1,9 @@
-//! Tests run on every installed solver, and fail if there is none.
+//! Tests run on the solver that `CERTES_SOLVER` names, or else on every installed one, and fail if there is none.
 
+mod dialects;
 #[cfg(unix)]
 mod faults;
+mod parsing;
 mod pool;
 mod random;
 mod session;
@@ -13,7 +15,7 @@ type Tested = Result<(), Box<dyn std::error::Error>>;
 
 fn solvers() -> Vec<Solver> {
     let installed = Solver::installed();
-    if installed.is_empty() {
+    if installed.is_empty() || std::env::var_os("CERTES_SOLVER").is_some() {
         vec![Solver::discover().unwrap_or_else(|_| panic!("{}", SolverError::NotFound))]
     } else {
         installed

@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use crate::{Tested, solvers};
 
-struct Generator {
+pub(crate) struct Generator {
     rng: Rng,
     ops: Vec<Op>,
     /// Variables with their values.
@@ -13,7 +13,7 @@ struct Generator {
 }
 
 impl Generator {
-    fn new(seed: u64, floats: bool) -> Self {
+    pub(crate) fn new(seed: u64, floats: bool, sequences: bool) -> Self {
         use {BitOp as B, FloatOp as F};
         let mut rng = Rng::with_seed(seed);
         let mut ops = vec![
@@ -63,11 +63,27 @@ impl Generator {
                 .map(Op::Bits),
         );
         ops.extend([B::Extract(3, 1), B::ZeroExtend(2), B::SignExtend(2), B::FromInt(4)].map(Op::Bits));
+        if sequences {
+            use SeqOp::*;
+            ops.extend(
+                [Concat, Len, At, Extract, Contains, IsPrefix, IsSuffix, IndexOf, Replace].map(Op::Seq),
+            );
+            ops.extend([Nth, Lt, ToInt, FromInt].map(Op::Seq));
+        }
         let mut values = vec![Term::apply(Op::ConstArray(Sort::Int), [Term::int(3)]).unwrap()];
         for _ in 0..3 {
             let ratio = BigRational::new(rng.i32(-9..9).into(), rng.i32(1..5).into());
             values.extend([Term::bool(rng.bool()), Term::int(rng.i32(-7..7)), Term::real(ratio)]);
             values.push(Term::bits(4, rng.u8(..16)).unwrap());
+            if sequences {
+                let text = String::from_iter(
+                    (0..rng.usize(..4)).map(|_| ['a', '1', '"', '\\', '\n'][rng.usize(..5)]),
+                );
+                values.push(Term::string(&text).unwrap());
+                values.push(
+                    Term::seq(Sort::Int, (0..rng.usize(..3)).map(|_| Term::int(rng.i32(0..2)))).unwrap(),
+                );
+            }
             if floats {
                 use Rounding::*;
                 let mode = [NearestEven, NearestAway, Up, Down, TowardZero][rng.usize(..5)];
@@ -87,7 +103,7 @@ impl Generator {
 
     /// Terms that have values, each with the value that its operator gives to its operands' values.
     /// That value owes nothing to the identities applied while the term was built.
-    fn terms(&mut self, count: usize) -> Vec<(Term, Term)> {
+    pub(crate) fn terms(&mut self, count: usize) -> Vec<(Term, Term)> {
         let mut terms = self.leaves.clone();
         terms.extend(self.leaves.iter().map(|(_, value)| (value.clone(), value.clone())));
         while terms.len() < count {
@@ -113,7 +129,8 @@ fn the_evaluator_and_folding_agree_with_the_solvers() -> Tested {
     for solver in solvers() {
         let mut session = Session::new(&solver);
         for seed in 0..25 {
-            let mut generator = Generator::new(seed, true);
+            let mut generator =
+                Generator::new(seed, solver.supports(Theory::Floats), solver.supports(Theory::Sequences));
             let (terms, expected): (Vec<_>, Vec<_>) = generator.terms(150).into_iter().unzip();
             let mut model = Model::new();
             let mut substitution = Substitution::new(generator.leaves.clone())?;
@@ -124,7 +141,7 @@ fn the_evaluator_and_folding_agree_with_the_solvers() -> Tested {
             }
             assert_eq!(session.check()?, Status::Sat);
             for ((term, expected), reported) in terms.iter().zip(&expected).zip(session.values(&terms)?) {
-                let expected = expected.as_literal().unwrap();
+                let expected = &Model::new().eval(expected)?;
                 // Old versions of Z3 leave `distinct` on floats unevaluated.
                 if !matches!(&reported, Value::Unreadable(text) if text.contains("(distinct (")) {
                     assert_eq!(&reported, expected, "{solver}, seed {seed}: {term}");
@@ -146,7 +163,7 @@ fn rsmt2_as_a_second_driver_gives_the_same_verdicts() -> Tested {
     let (mut theirs, mut ours) = (configuration.spawn(())?, Session::new(&Solver::z3()));
     let mut verdicts = [0; 2];
     for seed in 0..10 {
-        let mut generator = Generator::new(seed, false);
+        let mut generator = Generator::new(seed, false, false);
         let mut claims = generator.terms(120);
         claims.retain(|(term, _)| *term.sort() == Sort::Bool);
         ours.push();

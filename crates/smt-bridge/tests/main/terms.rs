@@ -47,7 +47,7 @@ fn a_binder_substituted_under_one_of_its_own_level_keeps_its_meaning() -> Tested
     let inner = Term::exists(&x, &positive, &[])?;
     let body = large.lt(&Term::int(0))?.implies(&p)?.and(&positive.or(&p)?)?;
     let outer = Term::forall(&x, &body, &[])?.substitute([(p, inner)])?;
-    for solver in solvers() {
+    for solver in solvers().into_iter().filter(|solver| solver.supports(Theory::Quantifiers)) {
         let mut session = Session::new(&solver);
         session.assert(&outer.not()?)?;
         assert_eq!(session.check()?, Status::Unsat, "{outer}");
@@ -133,5 +133,15 @@ fn floats_agree_with_the_hardware() -> Tested {
         assert_eq!(unary(FloatOp::Round(Rounding::Down))?, Term::float(a.floor()));
         assert_eq!(unary(FloatOp::Convert(FloatFormat::DOUBLE, mode))?, Term::float(f64::from(a)));
     }
+    Ok(())
+}
+
+#[test]
+fn literals_take_the_sort_beside_them() -> Tested {
+    let real = Term::var("r", Sort::Real);
+    let byte = Term::var("b", Sort::bit_vec(8)?);
+    assert_eq!((&real / 2 - 1).build()?.to_string(), "(+ (/ r!r 2.0) (- 1.0))");
+    assert_eq!((!&byte + 255).build()?.to_string(), "(bvadd (bvnot b!v8) (_ bv255 8))");
+    assert!((&byte + 256).build().is_err() && (&real + int("x")).lt(1).build().is_err());
     Ok(())
 }

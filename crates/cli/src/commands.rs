@@ -122,6 +122,9 @@ pub(crate) struct Verify {
     /// Follow this many iterations of each loop in the search for a failing execution
     #[arg(long, value_name = "N", default_value_t = 16)]
     unroll: usize,
+    /// Find the invariants that a Logika program's loops lack, and print them
+    #[arg(long)]
+    infer: bool,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -184,6 +187,8 @@ enum Format {
     /// A program's obligations, as one SMT-LIB script
     #[value(alias = "smt-lib", alias = "smt2")]
     Smtlib,
+    /// A Logika program's obligations, as Horn clauses in the format of CHC-COMP
+    Chc,
     /// A controller, as a no_std Rust crate with Kani harnesses
     Rust,
     /// A controller, as IEC 61131-3 Structured Text
@@ -199,6 +204,7 @@ impl From<Format> for certes_driver::Format {
             Format::Nusmv => Self::Nusmv,
             Format::Spin => Self::Spin,
             Format::Smtlib => Self::Smtlib,
+            Format::Chc => Self::Chc,
             Format::Rust => Self::Rust,
             Format::St => Self::StructuredText,
             Format::Jani => Self::Jani,
@@ -260,6 +266,7 @@ impl Command {
                 let (explain, file) = args.explain.unzip();
                 options.proof.explain = explain;
                 options.proof.all = args.all;
+                options.proof.infer = args.infer;
                 options.proof.unroll = Some(args.unroll);
                 driver.verify(file.flatten().iter().chain(&args.files), options, budget)
             }

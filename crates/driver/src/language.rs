@@ -107,6 +107,8 @@ pub enum Format {
     StructuredText,
     /// A HeyVL procedure, for probabilistic model checkers.
     Jani,
+    /// A Logika program's obligations as Horn clauses, in the format of CHC-COMP.
+    Chc,
 }
 
 type Explainer = Box<dyn Fn(Span, usize) -> Option<(&'static str, String)> + Send + Sync>;
@@ -130,6 +132,8 @@ pub struct Reading {
     pub imported: Option<Locator>,
     /// The other files that are read from disk, or would be if they were there.
     pub dependencies: Vec<PathBuf>,
+    /// Whether [inference](crate::ProofOptions::infer) has anything to work on.
+    pub can_infer: bool,
     /// Why it cannot be checked, though nothing is wrong with it.
     pub uncheckable: Option<String>,
 }

@@ -233,6 +233,8 @@ pub struct ProofOptions {
     pub all: bool,
     /// How many iterations of a loop the search for a failing execution follows, if not 16.
     pub unroll: Option<usize>,
+    /// Finds the invariants and modifies sets that the loops of a Logika program lack.
+    pub infer: bool,
     /// The HeyVL procedure to translate, if there are several.
     pub procedure: Option<String>,
     /// Saved reports with evidence for the contracts of a controller's external functions.

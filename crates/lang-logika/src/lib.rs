@@ -20,6 +20,7 @@
 //! The feature `assurance` turns on that of [`vcgen`].
 
 mod ast;
+mod completion;
 mod contract;
 mod lexer;
 mod lower;
@@ -35,6 +36,7 @@ mod types;
 pub use certes_syntax::{self as syntax, Diagnostic, Outline, Source, Span};
 #[doc(no_inline)]
 pub use certes_vcgen as vcgen;
+pub use completion::Completion;
 pub use script::Script;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

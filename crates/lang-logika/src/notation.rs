@@ -27,6 +27,11 @@ fn quantifier(universal: bool) -> char {
 }
 
 impl Notation for Slang {
+    /// Temporaries and earlier values are named after expressions, and `Res` is only for `Ensures`.
+    fn can_name(&self, var: &Var) -> bool {
+        var.name() != "Res" && !var.name().contains(['‹', '(', ' '])
+    }
+
     fn infix(&self, op: &Op) -> Option<&str> {
         match op {
             Op::Implies => Some("___>:"),

@@ -1,5 +1,9 @@
-use certes_syntax::{Diagnostic, Outline, Source};
-use certes_vcgen::{Conditions, Kind, Obligation, Program};
+use certes_syntax::{Diagnostic, Outline, Source, Span};
+use certes_vcgen::{Budget, Conditions, Kind, Obligation, Pool, Program};
+
+use crate::Completion;
+use crate::completion::{Written, completions};
+use crate::lower::Unlisted;
 
 /// A Logika script that is parsed and type-checked.
 #[derive(Clone, Debug)]
@@ -16,6 +20,8 @@ pub(crate) struct Remarks {
     /// Each with the procedure that it concerns, or none for all.
     pub(crate) shortfalls: Vec<(Option<String>, Diagnostic)>,
     pub(crate) outline: Outline,
+    /// The loops that are proved by their invariants.
+    pub(crate) loops: Vec<(Span, Written)>,
 }
 
 impl Script {
@@ -24,7 +30,39 @@ impl Script {
 
     /// Parses and checks a script, and reports the first error or unsupported construct.
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
-        crate::lower::script(source)
+        crate::lower::script(source, Unlisted::Nothing)
+    }
+
+    /// The script with what its loops lack: a `Modifies` where there is none, and the clauses that its proofs need.
+    /// Those are also given as Slang. See [`Program::infer`].
+    pub fn infer(&self, pool: &Pool, budget: &Budget) -> Result<(Self, Vec<Completion>), Diagnostic> {
+        let open = self.with_open_frames()?;
+        let inferred = open.program.infer(pool, budget).map_err(|error| diagnose(&self.source, &error))?;
+        let mut completions = completions(&self.source, &open.remarks.loops, &inferred);
+        // A clause may need what the file cannot say there, such as a literal whose type it has not imported.
+        for completion in &mut completions {
+            completion.edit.take_if(|(span, text)| {
+                let mut edited = self.source.text().to_owned();
+                edited.replace_range(span.range(), text);
+                Self::parse(&Source::new(self.source.name(), edited)).is_err()
+            });
+        }
+        Ok((Self { program: inferred.program().clone(), ..open }, completions))
+    }
+
+    /// The obligations as Horn clauses, in which a loop with no `Modifies` may write anything. See
+    /// [`Program::horn_clauses`].
+    pub fn horn_clauses(&self) -> Result<certes_vcgen::smt::Horn, Diagnostic> {
+        self.with_open_frames()?.program.horn_clauses().map_err(|error| diagnose(&self.source, &error))
+    }
+
+    fn with_open_frames(&self) -> Result<Self, Diagnostic> {
+        crate::lower::script(&self.source, Unlisted::Inferred)
+    }
+
+    /// Whether it has a loop that [`infer`](Self::infer) could add to.
+    pub fn has_loops(&self) -> bool {
+        !self.remarks.loops.is_empty()
     }
 
     /// The program, whose spans point into the source.

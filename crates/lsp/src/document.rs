@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+use certes_driver::report::Completion;
 use certes_driver::syntax::Severity;
 use certes_driver::{Diagnostic, Driver, Options, Reading, Source};
 
@@ -34,6 +35,9 @@ pub(crate) struct Document {
     pub(crate) job: Option<Job>,
     /// The latest pass. It is the last one unless there is a job.
     pub(crate) verified: Option<Pass>,
+    /// The search for invariants that follows a proof which fails, and what it found.
+    pub(crate) inference: Option<Job>,
+    pub(crate) completions: Vec<Completion>,
     /// An unsaved file that it depends on, and that keeps it from being verified.
     pub(crate) waits_for: Option<String>,
     /// Whether the client has yet to hear of a change.
@@ -61,6 +65,8 @@ impl Document {
             known: OnceCell::new(),
             job: None,
             verified: None,
+            inference: None,
+            completions: Vec::new(),
             waits_for: None,
             has_news: true,
         })
@@ -71,6 +77,8 @@ impl Document {
         self.known.take();
         self.job = None;
         self.verified = None;
+        self.inference = None;
+        self.completions.clear();
         self.waits_for = None;
         self.has_news = true;
     }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use certes_driver::report::Completion;
 use certes_driver::{Budget, CancelToken, Diagnostic, Driver, Options, Source};
 
 use crate::check::Standing;
@@ -19,6 +20,8 @@ use crate::pass::Pass;
 const QUICK: Duration = Duration::from_secs(1);
 /// A prover asks several times about an obligation before it gives up.
 const QUICK_ROUNDS: u32 = 3;
+/// An editor waits for the answer when it asks for fixes.
+const INFERENCE: Duration = Duration::from_secs(15);
 /// As much as the command's main thread has.
 const STACK: usize = 8 << 20;
 
@@ -76,9 +79,7 @@ impl Job {
         budget: Budget,
         report: impl Fn(Pass, bool) + Send + 'static,
     ) -> io::Result<(Self, JoinHandle<()>)> {
-        let cancel = CancelToken::new();
-        let budget = budget.with_cancel(cancel.clone());
-        let work = move || {
+        Self::spawn(number, budget, move |budget| {
             let started = Instant::now();
             let mut first = task.pass(&budget, true);
             // Even if all holds, the search for a contradiction among the assumptions may have been cut short.
@@ -91,7 +92,32 @@ impl Job {
             }
             report(first, false);
             report(task.pass(&budget, false), true);
-        };
-        Ok((Self { number, cancel }, thread::Builder::new().stack_size(STACK).spawn(work)?))
+        })
+    }
+
+    /// `report` gets what the text's loops lack.
+    pub(crate) fn infer(
+        number: u64,
+        Task { driver, source, mut options }: Task,
+        budget: Budget,
+        report: impl FnOnce(Vec<Completion>) + Send + 'static,
+    ) -> io::Result<(Self, JoinHandle<()>)> {
+        options.proof.infer = true;
+        let time = budget.remaining_time().map_or(INFERENCE, |left| left.min(INFERENCE));
+        Self::spawn(number, budget.with_time(time), move |budget| {
+            let found =
+                catch_unwind(AssertUnwindSafe(|| driver.verify([source], &options, &budget).inferred));
+            report(found.unwrap_or_default());
+        })
+    }
+
+    fn spawn(
+        number: u64,
+        budget: Budget,
+        work: impl FnOnce(Budget) + Send + 'static,
+    ) -> io::Result<(Self, JoinHandle<()>)> {
+        let cancel = CancelToken::new();
+        let budget = budget.with_cancel(cancel.clone());
+        Ok((Self { number, cancel }, thread::Builder::new().stack_size(STACK).spawn(move || work(budget))?))
     }
 }

@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use certes_driver::report::Completion;
 use certes_driver::syntax::Severity;
 use certes_driver::{Budget, Diagnostic, Driver, Source, StopReason};
 use gen_lsp_types as lsp;
@@ -16,6 +17,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::check::Standing;
 use crate::document::Document;
 use crate::features::{self, CANCEL, VERIFY};
 use crate::job::Job;
@@ -49,6 +51,10 @@ enum Event {
         pass: Pass,
         is_last: bool,
     },
+    Inferred {
+        job: u64,
+        completions: Vec<Completion>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +74,8 @@ struct Server<'a> {
     settings: Settings,
     documents: IndexMap<String, Document>,
     workers: Vec<JoinHandle<()>>,
+    /// Requests for fixes, which are answered once the search for those has ended.
+    waiting: Vec<Request>,
     /// Numbers jobs and our own requests.
     counter: u64,
 }
@@ -123,9 +131,11 @@ pub fn serve_with(
         settings: Settings::default(),
         documents: IndexMap::new(),
         workers: Vec::new(),
+        waiting: Vec::new(),
         counter: 0,
     };
     loop {
+        std::mem::take(&mut server.waiting).into_iter().try_for_each(|request| server.respond(request))?;
         // News waits until the inbox is empty, since what is there may outdate it.
         let event = match inbox.try_recv() {
             Ok(event) => Some(event),
@@ -138,6 +148,7 @@ pub fn serve_with(
         let Some(event) = event else { continue };
         match event {
             Event::Pass { job, pass, is_last } => server.take_pass(job, pass, is_last),
+            Event::Inferred { job, completions } => server.take_completions(job, completions),
             Event::Message(message) => match message?.filter(|message| !is_exit(message)) {
                 Some(Message::Request(request)) => server.respond(request)?,
                 Some(Message::Notification(notification)) => server.hear(notification)?,
@@ -200,7 +211,20 @@ impl Server<'_> {
         Ok(())
     }
 
-    fn respond(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
+    fn must_wait(&self, request: &Request) -> bool {
+        let is_inferring = |params: lsp::CodeActionParams| {
+            let document = self.documents.get(&params.text_document.uri.0);
+            features::asks_for_fixes(&params) && document.is_some_and(|document| document.inference.is_some())
+        };
+        request.method == "textDocument/codeAction" && typed(request.params.clone()).is_ok_and(is_inferring)
+    }
+
+    fn respond(&mut self, request: Request) -> io::Result<()> {
+        if self.must_wait(&request) {
+            self.waiting.push(request);
+            return Ok(());
+        }
+        let Request { id, method, params } = request;
         let response = match self.answer(&method, params) {
             Ok(result) => Response::new_ok(id, result),
             Err((code, message)) => Response::new_err(id, code as i32, message),
@@ -248,6 +272,13 @@ impl Server<'_> {
             (_, "textDocument/codeLens") => {
                 let lsp::CodeLensParams { text_document, .. } = typed(params)?;
                 json!(open(&text_document).map(|(uri, document)| features::lenses(uri, document)))
+            }
+            (_, "textDocument/codeAction") => {
+                let params: lsp::CodeActionParams = typed(params)?;
+                json!(
+                    open(&params.text_document)
+                        .map(|(uri, document)| features::fixes(uri, document, &params))
+                )
             }
             (_, "workspace/executeCommand") => json!(self.execute(&typed(params)?)?),
             _ => return Err((ErrorCode::MethodNotFound, format!("{method} is not supported"))),
@@ -426,10 +457,30 @@ impl Server<'_> {
     fn take_pass(&mut self, number: u64, pass: Pass, is_last: bool) {
         let is_waiting =
             |document: &&mut Document| document.job.as_ref().is_some_and(|job| job.number == number);
-        if let Some(document) = self.documents.values_mut().find(is_waiting) {
-            document.verified = Some(pass);
-            document.has_news = true;
-            document.job.take_if(|_| is_last);
+        let Some(document) = self.documents.values_mut().find(is_waiting) else { return };
+        let has_gap = pass.checks.iter().any(|check| check.standing == Standing::Unproved);
+        document.verified = Some(pass);
+        document.has_news = true;
+        document.job.take_if(|_| is_last);
+        if is_last && has_gap && document.reading().can_infer {
+            let events = self.events.clone();
+            let report = move |completions| drop(events.send(Event::Inferred { job: number, completions }));
+            let budget = self.limits.clone().with_time(self.settings.timeout());
+            // Where no thread can be started there are only no fixes.
+            if let Ok((job, worker)) = Job::infer(number, document.task(), budget, report) {
+                document.inference = Some(job);
+                self.workers.push(worker);
+            }
+        }
+    }
+
+    fn take_completions(&mut self, number: u64, completions: Vec<Completion>) {
+        let has_ended =
+            |document: &mut Document| document.inference.take_if(|job| job.number == number).is_some();
+        if let Some(document) =
+            self.documents.values_mut().find_map(|document| has_ended(document).then_some(document))
+        {
+            document.completions = completions;
         }
     }
 }

@@ -55,8 +55,8 @@ pub use junit::junit;
 pub use message::{Level, Message};
 pub use page::html;
 pub use proofs::{
-    Blame, Disproof, Expectation, Fact, FileResult, Goal, LineFacts, Reach, Sequent, Shown, Side, Tally,
-    Values,
+    Blame, Completion, Disproof, Edit, Expectation, Fact, FileResult, Goal, LineFacts, Reach, Sequent, Shown,
+    Side, Tally, Values,
 };
 pub use report::{Command, Count, Inquiry, Instance, Report, Signal, Stats, Sweep, json};
 pub use sarif::sarif;

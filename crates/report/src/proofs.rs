@@ -135,6 +135,32 @@ pub struct Reach {
     pub satisfiable: Option<bool>,
 }
 
+/// What inference added to a loop.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Completion {
+    /// The program.
+    pub file: String,
+    /// The loop's line.
+    pub line: usize,
+    /// The arguments that its `Invariant` lacks, in the program's language.
+    pub arguments: Vec<String>,
+    /// A measure that shows it to end.
+    pub decreases: Option<String>,
+    /// What adds the arguments to the file.
+    pub edit: Option<Edit>,
+}
+
+/// A change to a file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Edit {
+    /// The first byte to replace.
+    pub start: usize,
+    /// The byte after the last.
+    pub end: usize,
+    /// What goes there.
+    pub text: String,
+}
+
 /// What is known at one line.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LineFacts {

@@ -13,7 +13,7 @@ use crate::baseline::{Change, Gate};
 use crate::bounds::{Constants, Front, Row};
 use crate::claim::Claim;
 use crate::message::Message;
-use crate::proofs::{Expectation, FileResult, LineFacts, Reach};
+use crate::proofs::{Completion, Expectation, FileResult, LineFacts, Reach};
 use crate::timing::VariedConstant;
 use crate::verdict::{Outcome, Verdict};
 use crate::witness::Witness;
@@ -62,6 +62,9 @@ pub struct Report {
     /// Which conditions of a program can be met.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reachability: Vec<Reach>,
+    /// The invariants that were inferred.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inferred: Vec<Completion>,
     /// What was asked about a line or a claim.
     pub explanation: Option<Inquiry>,
     /// The expectation before each statement that was asked about.

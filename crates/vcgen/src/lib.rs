@@ -34,6 +34,7 @@
 //!   [`Fact`]s known at any statement.
 //! - A [`Report`] has a [`Finding`] for each obligation, with its [`Verdict`]:
 //!   a [`Proof`] with what it rests on, a [`Counterexample`], or a state in which only the proof fails.
+//! - [`Program::infer`] finds the invariants that loops lack.
 //! - The module [`view`] reads a program back, for a pass or an exporter of your own.
 //! - [`Program::run`] is the interpreter that replays failures, and [`Program::translate`] gives
 //!   expressions to engines that build their own queries.
@@ -46,6 +47,7 @@ mod conditions;
 mod encode;
 mod error;
 mod execute;
+mod infer;
 mod interpret;
 mod program;
 mod prove;
@@ -65,6 +67,7 @@ pub use claims::Claims;
 pub use conditions::{Conditions, Fact, Kind, Obligation, Origin, Place, Sequent};
 pub use encode::Translation;
 pub use error::Error;
+pub use infer::{InferOptions, Inferred, InferredLoop};
 pub use interpret::{Failure, Halt};
 pub use program::{
     BlockId, Clause, DataType, Definition, Expr, Function, Graph, Label, Loop, Notation, Op, Procedure,

@@ -18,6 +18,8 @@ pub enum Value {
     Seq(Arc<Vec<Value>>),
     /// A finite map.
     Map(Arc<BTreeMap<Value, Value>>),
+    /// A total map: the value of most keys, and the keys with another. See [`Value::total_map`].
+    TotalMap(Arc<Value>, Arc<BTreeMap<Value, Value>>),
     /// A struct or an enum's value: the name of the struct or variant, and the fields.
     Data(Arc<str>, Arc<[Value]>),
     /// A value of an abstract type, of which only its identity is known.
@@ -25,6 +27,13 @@ pub enum Value {
 }
 
 impl Value {
+    /// The total map with these entries, and `default` for every other key.
+    pub fn total_map(default: Value, entries: impl IntoIterator<Item = (Value, Value)>) -> Self {
+        let mut entries = BTreeMap::from_iter(entries);
+        entries.retain(|_, value| *value != default);
+        Self::TotalMap(Arc::new(default), Arc::new(entries))
+    }
+
     /// The truth value, if it is one.
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(value) = self { Some(*value) } else { None }
@@ -52,6 +61,12 @@ impl Value {
             (Self::Seq(items), Type::Seq(element)) => items.iter().all(|item| item.has_type(element)),
             (Self::Map(entries), Type::Map(keys, values)) => {
                 entries.iter().all(|(key, value)| key.has_type(keys) && value.has_type(values))
+            }
+            (Self::TotalMap(default, entries), Type::TotalMap(keys, values)) => {
+                let fits = |(key, value): (&Value, &Value)| {
+                    key.has_type(keys) && value.has_type(values) && *value != **default
+                };
+                default.has_type(values) && entries.iter().all(fits)
             }
             (Self::Data(name, values), Type::Data(data)) => data.variant(name).is_some_and(|variant| {
                 let fields = data.field_types(variant);
@@ -86,6 +101,11 @@ impl fmt::Display for Value {
             Self::Map(entries) => {
                 let entries: Vec<_> = entries.iter().map(|(key, value)| format!("{key}: {value}")).collect();
                 write!(f, "{{{}}}", entries.join(", "))
+            }
+            Self::TotalMap(default, entries) => {
+                let entries =
+                    String::from_iter(entries.iter().map(|(key, value)| format!("{key}: {value}, ")));
+                write!(f, "{{{entries}_: {default}}}")
             }
             Self::Data(name, fields) if !fields.is_empty() => write!(f, "{name}({})", list(fields)),
             Self::Data(name, _) | Self::Abstract(name) => f.write_str(name),

@@ -37,12 +37,21 @@ use crate::script::{Remarks, diagnose};
 use crate::types::Ty;
 use crate::{Result, Script};
 
-pub(crate) fn script(source: &Source) -> Result<Script> {
+/// What a loop with no `Modifies` may write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unlisted {
+    /// Nothing, as in Logika.
+    Nothing,
+    Inferred,
+}
+
+pub(crate) fn script(source: &Source, unlisted: Unlisted) -> Result<Script> {
     let (statements, imports) = crate::parser::parse(source)?;
     let outline = Outline::of(source, &statements)?;
     let mut lowerer = Lowerer {
         source,
         options: Options::of(source)?,
+        unlisted,
         imports,
         outline: &outline,
         globals: IndexMap::new(),
@@ -68,6 +77,7 @@ pub(crate) fn script(source: &Source) -> Result<Script> {
 struct Lowerer<'t, 'a> {
     source: &'a Source,
     options: Options,
+    unlisted: Unlisted,
     /// Whether unknown names may come from another file.
     imports: bool,
     outline: &'t Outline<'t, 'a>,

@@ -3,10 +3,12 @@
 use certes_syntax::Span;
 use certes_vcgen::{Expr, Loop, Op, Stmt, Var};
 
+use super::Unlisted;
 use super::scope::Binding;
 use super::{Lowerer, Typed};
 use crate::Result;
 use crate::ast::{Form, Name, Node, Parameter};
+use crate::completion::Written;
 use crate::contract::{clauses, variables};
 use crate::types::Ty;
 
@@ -116,16 +118,24 @@ impl<'a> Lowerer<'_, 'a> {
         let statements = body.statements();
         let invariant = statements.first().and_then(|first| first.arguments_of("Invariant"));
         let (mut listed, mut claims) = (None::<Vec<Var>>, Vec::new());
+        let mut written = invariant.map_or(Written::Nothing(body.span), |parts| {
+            Written::Clauses(statements[0].span, !parts.is_empty())
+        });
         for part in clauses(invariant.unwrap_or_default()) {
             match part.arguments_of("Modifies") {
                 Some(names) => {
+                    written = Written::Modifies(part.span);
                     listed.get_or_insert_default().extend(self.writable(&variables(self.source, names)?)?)
                 }
                 None => claims.push(part),
             }
         }
-        // Only where Logika unrolls is an absent `Modifies` anything but empty.
-        let listed = listed.or_else(|| self.options.interprocedural.is_none().then(Vec::new));
+        // In Logika an absent `Modifies` is empty, unless it unrolls the loop.
+        let is_unrolled = listed.is_none() && self.options.interprocedural.is_some();
+        if !is_unrolled {
+            self.remarks.loops.push((span, written));
+            listed = listed.or_else(|| (self.unlisted == Unlisted::Nothing).then(Vec::new));
+        }
         let ghosts = self.frame.history.enter_loop(listed.as_deref());
         let (claims, returns) = (self.claims(&claims)?, self.frame.returns);
         let (setup, guard) = self.capture(|this| this.typed(condition, &Ty::Bool))?;
@@ -137,7 +147,8 @@ impl<'a> Lowerer<'_, 'a> {
             self.frame.result.iter().map(|(result, _)| result).filter(|_| self.frame.returns > returns);
         let looping = match listed {
             Some(listed) => looping.modifies(listed.iter().chain(&ghosts).chain(result)),
-            None => looping.unrolled(self.options.loop_bound),
+            None if is_unrolled => looping.unrolled(self.options.loop_bound),
+            None => looping,
         };
         self.emit(looping.body(body).at(span));
         Ok(())

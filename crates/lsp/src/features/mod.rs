@@ -1,6 +1,7 @@
 //! What the client is told of a document.
 
 mod diagnostics;
+mod fixes;
 mod glossary;
 mod hover;
 mod lens;
@@ -13,6 +14,7 @@ use gen_lsp_types::{
 };
 
 pub(crate) use self::diagnostics::diagnostics;
+pub(crate) use self::fixes::{asks_for_fixes, fixes};
 pub(crate) use self::hover::hover;
 pub(crate) use self::lens::{CANCEL, VERIFY, lenses};
 pub(crate) use self::navigation::{definition, symbols};
@@ -31,6 +33,7 @@ pub(crate) fn capabilities() -> InitializeResult {
         hover_provider: Some(true.into()),
         definition_provider: Some(true.into()),
         document_symbol_provider: Some(true.into()),
+        code_action_provider: Some(true.into()),
         code_lens_provider: Some(CodeLensOptions::default()),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands,

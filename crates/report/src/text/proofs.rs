@@ -3,7 +3,7 @@
 use super::claims::heading;
 use super::lines::Lines;
 use crate::claim::Claim;
-use crate::proofs::{Disproof, Expectation, Fact, FileResult, LineFacts, Shown, Tally, Values};
+use crate::proofs::{Completion, Disproof, Expectation, Fact, FileResult, LineFacts, Shown, Tally, Values};
 use crate::report::{Inquiry, Report};
 use crate::verdict::Verdict;
 
@@ -19,6 +19,7 @@ pub(super) fn files(out: &mut Lines, report: &Report) {
     for file in &report.files {
         let claims;
         (claims, rest) = rest.split_at(file.claims.min(rest.len()));
+        report.inferred.iter().filter(|each| each.file == file.name).for_each(|each| completion(out, each));
         for claim in claims {
             match file.tally {
                 Some(Tally::Controller { .. }) => of_controller(out, claim),
@@ -30,6 +31,17 @@ pub(super) fn files(out: &mut Lines, report: &Report) {
         }
         summary(out, file, claims);
     }
+}
+
+fn completion(out: &mut Lines, Completion { file, line, arguments, decreases, .. }: &Completion) {
+    out.say(format!("{file}:{line}: inferred for this loop:"));
+    if let Some((last, earlier)) = arguments.split_last() {
+        out.say("    Invariant(");
+        earlier.iter().for_each(|argument| out.say(format!("      {argument},")));
+        out.say(format!("      {last}"));
+        out.say("    )");
+    }
+    decreases.iter().for_each(|measure| out.say(format!("    // decreases {measure}")));
 }
 
 fn of_program(out: &mut Lines, claim: &Claim, file: &str) {

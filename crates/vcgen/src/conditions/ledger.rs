@@ -12,7 +12,7 @@ use rpds::RedBlackTreeMapSync;
 
 use super::Site;
 use crate::program::Item;
-use crate::{Expr, Origin, Place, Program, Span, Type, Var};
+use crate::{Expr, Kind, Origin, Place, Program, Span, Type, Var};
 
 /// One value that a variable takes.
 #[derive(Clone, Debug)]
@@ -115,6 +115,26 @@ pub(crate) struct Question {
     pub(crate) length: usize,
     /// Whether calls were left to unfold, so that a model is genuine only within the fence.
     pub(crate) fenced: bool,
+    /// The latest of the ledger's heads whose invariant is among the facts.
+    pub(crate) head: Option<usize>,
+}
+
+/// Where a loop's invariant is assumed or required, for inference to add to it.
+#[derive(Debug)]
+pub(crate) struct Station {
+    /// The address of the loop.
+    pub(crate) statement: usize,
+    pub(crate) question: Question,
+    pub(crate) path: Term,
+}
+
+/// Where branches have met, so that a long proof can be cut there.
+#[derive(Debug)]
+pub(crate) struct Joint {
+    /// How many assertions the chain's query has.
+    pub(crate) assertions: usize,
+    pub(crate) point: Point,
+    pub(crate) path: Term,
 }
 
 #[derive(Debug)]
@@ -128,6 +148,13 @@ pub(crate) struct Goal {
     /// Whether the condition folded to true.
     pub(crate) trivial: bool,
     pub(crate) question: Question,
+}
+
+impl Goal {
+    /// An unlisted write is a fault of the text, whatever the facts are.
+    pub(crate) fn needs_a_solver(&self) -> bool {
+        !self.trivial && self.site.kind != Kind::Modifies
+    }
 }
 
 /// Asks whether a place can be reached.
@@ -174,13 +201,29 @@ pub(crate) struct Ledger {
     pub(crate) probes: Vec<Probe>,
     pub(crate) statements: Vec<(Span, Point)>,
     pub(crate) descents: Vec<Descent>,
+    /// Where invariants are assumed.
+    pub(crate) heads: Vec<Station>,
+    /// Where they are required. At the end of a body that comes with the scope at its start.
+    pub(crate) arrivals: Vec<(Station, Option<Scope>)>,
+    pub(crate) joints: Vec<Joint>,
 }
 
 impl Ledger {
     pub(crate) fn new(program: &Program, owner: Option<Item>, depth: usize) -> Self {
-        let (entries, goals, probes, statements, descents) = Default::default();
-        let regions = vec![Region::default()];
-        Self { program: program.clone(), owner, depth, entries, regions, goals, probes, statements, descents }
+        Self {
+            program: program.clone(),
+            owner,
+            depth,
+            entries: Vec::new(),
+            regions: vec![Region::default()],
+            goals: Vec::new(),
+            probes: Vec::new(),
+            statements: Vec::new(),
+            descents: Vec::new(),
+            heads: Vec::new(),
+            arrivals: Vec::new(),
+            joints: Vec::new(),
+        }
     }
 
     pub(crate) fn name(&self) -> &str {

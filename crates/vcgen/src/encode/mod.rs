@@ -118,17 +118,10 @@ impl<'p> Encoder<'p> {
                 let arguments: Vec<_> = self.inside.iter().cloned().collect();
                 self.arbitrary("undefined", &arguments, expr.checked_ty())
             }
-            Kind::Quantifier { universal, vars } => {
-                if let Some((size, (var, start, end))) =
-                    self.size_bound.and_then(|size| Some((size, expr.guarded_range()?)))
-                {
-                    let range = (self.term(&start, lookup)?, self.term(&end, lookup)?);
-                    if !self.is_open(&range.0) && !self.is_open(&range.1) {
-                        return self.expand(*universal, var, range, size, &operands[0], lookup);
-                    }
-                }
-                self.quantifier(*universal, vars, None, operands, lookup)
-            }
+            Kind::Quantifier { universal, vars } => match self.size_bound.and_then(|_| expr.over_ranges()) {
+                Some(bounded) => self.term(&bounded, lookup),
+                None => self.quantifier(*universal, vars, None, operands, lookup),
+            },
             Kind::Bounded { universal, var } => {
                 let range = (self.term(&operands[0], lookup)?, self.term(&operands[1], lookup)?);
                 match self.size_bound.filter(|_| !self.is_open(&range.0) && !self.is_open(&range.1)) {
@@ -278,7 +271,7 @@ impl<'p> Encoder<'p> {
 
     /// A value of the type that depends on the arguments in no known way.
     fn arbitrary(&mut self, name: &str, arguments: &[Term], ty: &Type) -> Result<Term> {
-        let term = uninterpreted(&format!("{name}.{ty}"), arguments, ty.sort()?)?;
+        let term = uninterpreted(&format!("{name}.{}", ty.unique_name()), arguments, ty.sort()?)?;
         self.define_for(&term, well_typed(ty, &term)?, None)?;
         Ok(term)
     }

@@ -43,6 +43,9 @@ impl Encoder<'_> {
             (Op::Construct(Type::Data(data), name), ..) => {
                 plain(Smt::Construct(constructor(&result.sort()?, data.variant(name).unwrap_or_default())?))?
             }
+            (Op::ConstMap(key), _, [value]) => self.constant_map(key, result, value)?,
+            (Op::Index, [Type::TotalMap(..), _], _) => plain(Smt::Select)?,
+            (Op::Update, [Type::TotalMap(..), ..], _) => plain(Smt::Store)?,
             (_, [Type::Machine { signed, .. }, ..], _) => bits(machine_op(op, *signed)?, terms)?,
             (Op::Not, ..) => plain(Smt::Not)?,
             (Op::And | Op::StrictAnd, ..) => plain(Smt::And)?,
@@ -79,6 +82,18 @@ impl Encoder<'_> {
             }
             _ => self.on_container(op, result, terms)?,
         })
+    }
+
+    /// cvc5 has constant arrays only of literals, so any other is an array that a quantifier describes.
+    fn constant_map(&mut self, key: &Type, result: &Type, value: &Term) -> Result<Term> {
+        if value.as_literal().is_some() {
+            return Ok(Term::apply(Smt::ConstArray(key.sort()?), [value.clone()])?);
+        }
+        let map = uninterpreted("constant", std::slice::from_ref(value), result.sort()?)?;
+        let at = [Term::var("position", key.sort()?)];
+        let element = map.select(&at[0])?;
+        self.define_for(&map, Term::forall(&at, &element.equals(value)?, &[vec![element]])?, None)?;
+        Ok(map)
     }
 
     fn equal(&mut self, ty: &Type, left: &Term, right: &Term) -> Result<Term> {

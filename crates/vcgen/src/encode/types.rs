@@ -14,8 +14,7 @@ impl Type {
     pub fn sort(&self) -> Result<Sort, Error> {
         self.validate()?;
         let pair = |first: (&str, Sort), second: (&str, Sort)| {
-            let name = self.to_string().replace(['<', '>', ',', ' ', '[', ']'], ".");
-            Datatype::builder(&name)
+            Datatype::builder(&self.unique_name())
                 .constructor("make")
                 .field(first.0, first.1)
                 .field(second.0, second.1)
@@ -34,6 +33,7 @@ impl Type {
                 let keys = Sort::array(key.sort()?, Sort::Bool)?;
                 pair(("keys", keys), ("values", Sort::array(key.sort()?, value.sort()?)?))?.sort()
             }
+            Self::TotalMap(key, value) => Sort::array(key.sort()?, value.sort()?)?,
             Self::Data(data) => {
                 let name = format!("data.{}", data.name());
                 let mut builder = Datatype::builder(&name);
@@ -49,6 +49,18 @@ impl Type {
                 builder.build()?.sort()
             }
         })
+    }
+
+    /// A name that no other type has. A user's name comes with its length, so none can pass for `Int` or run into the next.
+    pub(crate) fn unique_name(&self) -> String {
+        match self {
+            Self::Abstract(name) => format!("abstract{}.{name}", name.len()),
+            Self::Data(data) => format!("data{}.{}", data.name().len(), data.name()),
+            Self::Seq(element) => format!("Seq.{}.", element.unique_name()),
+            Self::Map(key, value) => format!("Map.{}..{}.", key.unique_name(), value.unique_name()),
+            Self::TotalMap(key, value) => format!("TotalMap.{}..{}.", key.unique_name(), value.unique_name()),
+            _ => self.to_string(),
+        }
     }
 }
 
@@ -115,11 +127,17 @@ pub(crate) fn index_and_element(ty: &Type) -> Option<(&Type, &Type)> {
 
 /// A variable to bind over a container's indices, named apart from those of the containers inside.
 fn index_var(ty: &Type, index: &Type) -> Result<Term> {
-    Ok(Term::var(&format!("index.{ty}"), index.sort()?))
+    Ok(Term::var(&format!("index.{}", ty.unique_name()), index.sort()?))
 }
 
 /// What a term of the type's sort must satisfy to be a value of the type.
 pub(crate) fn well_typed(ty: &Type, term: &Term) -> Result<Term> {
+    well_typed_up_to(ty, term, None)
+}
+
+/// The same. With a size that no sequence in the value exceeds, it needs no quantifier for sequences.
+pub(crate) fn well_typed_up_to(ty: &Type, term: &Term, size: Option<usize>) -> Result<Term> {
+    let well_typed = |ty: &Type, term: &Term| well_typed_up_to(ty, term, size);
     let mut parts = Vec::new();
     match ty {
         _ if !ty.contains(|ty| matches!(ty, Type::Seq(_) | Type::Range(..))) => {}
@@ -137,12 +155,27 @@ pub(crate) fn well_typed(ty: &Type, term: &Term) -> Result<Term> {
                 }
             }
         }
-        Type::Seq(_) => parts.push(extent(term)?.ge(&Term::int(0))?),
+        Type::Seq(element) => {
+            parts.push(extent(term)?.ge(&Term::int(0))?);
+            // Sequences within sequences would multiply the instances.
+            if let Some(size) = size.filter(|_| !element.has_container()) {
+                for at in (0..size).map(Term::int) {
+                    parts
+                        .push(has(term, &at)?.implies(&well_typed(element, &contents(term)?.select(&at)?)?)?);
+                }
+                return Ok(Term::all(parts)?);
+            }
+        }
+        Type::TotalMap(key, value) => {
+            let at = [index_var(ty, key)?];
+            parts.push(Term::forall(&at, &well_typed(value, &term.select(&at[0])?)?, &[])?);
+        }
         _ => {}
     }
     if let Some((index, element)) = index_and_element(ty) {
         let at = index_var(ty, index)?;
-        let both = well_typed(index, &at)?.and(&well_typed(element, &contents(term)?.select(&at)?)?)?;
+        let both =
+            well_typed(index, &at)?.and(&well_typed_up_to(element, &contents(term)?.select(&at)?, None)?)?;
         parts.push(Term::forall(std::slice::from_ref(&at), &has(term, &at)?.implies(&both)?, &[])?);
     }
     Ok(Term::all(parts)?)

@@ -5,7 +5,7 @@ use crate::conditions::ledger::Scope;
 use crate::error::Result;
 use crate::program::Item;
 use crate::program::expr::Kind as Shape;
-use crate::{BigInt, Expr, Kind, Op, Origin, Type, Var, deeper};
+use crate::{BigInt, Expr, Kind, Op, Origin, Program, Type, Var, deeper};
 
 impl Executor<'_> {
     /// Requires that evaluating an expression does not fail.
@@ -122,6 +122,52 @@ impl Executor<'_> {
     }
 }
 
+impl Program {
+    /// The obligations of an expression as one condition, if it has any.
+    pub(crate) fn definedness(&self, expr: &Expr) -> Option<Expr> {
+        let of = |part: &Expr| if part.is_partial() { deeper(|| self.definedness(part)) } else { None };
+        let conditions: Vec<Option<Expr>> = match (expr.kind(), expr.operands()) {
+            (Shape::Old, [operand]) => vec![of(operand).map(|inner| inner.old())],
+            (Shape::Let(var), [value, body]) => {
+                vec![of(value), of(body).map(|inner| Expr::let_in(var, value, inner))]
+            }
+            (Shape::Quantifier { vars, .. }, [body, ..]) => {
+                vec![of(body).map(|inner| Expr::forall(vars, inner))]
+            }
+            (Shape::Bounded { var, .. }, [start, end, body]) => {
+                vec![of(start), of(end), of(body).map(|inner| Expr::forall_in(var, start, end, inner))]
+            }
+            (Shape::Apply(op @ (Op::And | Op::Or | Op::Implies | Op::Ite)), [test, rest @ ..]) => {
+                let evaluated =
+                    |position: usize| if (position == 0) == (*op == Op::Or) { !test } else { test.clone() };
+                let guarded = rest
+                    .iter()
+                    .enumerate()
+                    .map(|(at, part)| of(part).map(|inner| evaluated(at).implies(inner)));
+                [of(test)].into_iter().chain(guarded).collect()
+            }
+            (shape, operands) => {
+                let own = match shape {
+                    Shape::Apply(op) => Vec::from_iter(
+                        requirements(op, operands, expr.checked_ty()).into_iter().map(|(_, each)| each),
+                    ),
+                    Shape::Call(function) => {
+                        let clauses = self.preconditions(self.parts().function_index(function)).iter();
+                        clauses
+                            .map(|clause| {
+                                clause.condition.substituted(function.parameters().iter().zip(operands))
+                            })
+                            .collect()
+                    }
+                    _ => Vec::new(),
+                };
+                operands.iter().map(of).chain(own.into_iter().map(Some)).collect()
+            }
+        };
+        conditions.into_iter().flatten().reduce(|first, second| first.and(second))
+    }
+}
+
 /// What an operation needs of its operands.
 fn requirements(op: &Op, operands: &[Expr], result: &Type) -> Vec<(Kind, Expr)> {
     let whole = |operand: &Expr| {
@@ -136,7 +182,7 @@ fn requirements(op: &Op, operands: &[Expr], result: &Type) -> Vec<(Kind, Expr)> 
         (Op::Index | Op::Update, Some(Type::Seq(_)), [base, index, ..]) => {
             Some((Kind::Index, Expr::from(0).le(index).and(index.lt(base.length()))))
         }
-        (Op::Index, _, [map, key]) => Some((Kind::Index, map.contains(key))),
+        (Op::Index, Some(Type::Map(..)), [map, key]) => Some((Kind::Index, map.contains(key))),
         (Op::Repeat, _, [length, _]) => Some((Kind::Range, length.ge(0))),
         (Op::Field(name) | Op::WithField(name), Some(Type::Data(data)), [value, ..])
             if data.variants().len() > 1 =>

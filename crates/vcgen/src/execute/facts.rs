@@ -7,7 +7,7 @@ use certes_smt_bridge::{Query, Term};
 use super::{Executor, State, fence};
 use crate::conditions::Site;
 use crate::conditions::ledger::{Content, Entry, Goal, Point, Probe, Question, Scope, Support, Version};
-use crate::encode::types::{small, well_typed};
+use crate::encode::types::{small, well_typed_up_to};
 use crate::error::Result;
 use crate::program::{Item, address};
 use crate::{Clause, Expr, Kind, Origin, Place, Span, Type};
@@ -19,6 +19,7 @@ pub(super) struct Chain {
     last: Option<usize>,
     fenced: bool,
     known: usize,
+    pub(super) head: Option<usize>,
 }
 
 /// What a goal is for.
@@ -44,7 +45,13 @@ impl Executor<'_> {
 
     pub(super) fn question(&self) -> Question {
         let query = self.chain.query.clone().assert(self.state.path.clone());
-        Question { point: self.point(), length: query.tracked(), query, fenced: self.chain.fenced }
+        Question {
+            point: self.point(),
+            length: query.tracked(),
+            query,
+            fenced: self.chain.fenced,
+            head: self.chain.head,
+        }
     }
 
     /// Forgets the facts since an earlier chain. A search keeps them: it has only one query.
@@ -128,7 +135,7 @@ impl Executor<'_> {
     /// A version with any value of its type.
     pub(super) fn arbitrary(&mut self, name: &str, ty: &Type) -> Result<Version> {
         let version = self.version(name, ty)?;
-        self.note(well_typed(ty, &version.term)?);
+        self.note(well_typed_up_to(ty, &version.term, self.settings.size)?);
         if let Some(size) = self.settings.size {
             self.note(small(ty, &version.term, size)?);
         }

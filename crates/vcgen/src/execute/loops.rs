@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::Executor;
 use crate::conditions::Context;
-use crate::conditions::ledger::{Scope, Support};
+use crate::conditions::ledger::{Scope, Station, Support};
 use crate::error::Result;
 use crate::program::address;
 use crate::program::stmt::Target;
@@ -22,6 +22,7 @@ impl Executor<'_> {
         // 1. The clauses hold on entry.
         let entry = self.state.clone();
         let chain = self.chain.clone();
+        self.note_arrival(statement, None);
         self.invariants(statement, looping, Kind::InvariantEntry)?;
         self.rewind(chain);
         self.state = entry;
@@ -71,6 +72,8 @@ impl Executor<'_> {
                 self.state.scope.now.insert_mut(var.id(), version);
             }
         }
+        self.ledger.heads.push(self.station(statement));
+        self.chain.head = Some(self.ledger.heads.len() - 1);
         for clause in &looping.invariants {
             self.assume(clause, &self.scope(), Origin::Invariant, Support::Clause(address(clause)))?;
         }
@@ -102,6 +105,16 @@ impl Executor<'_> {
         Ok(())
     }
 
+    fn station(&self, statement: &Stmt) -> Station {
+        Station { statement: address(statement), question: self.question(), path: self.state.path.clone() }
+    }
+
+    fn note_arrival(&mut self, statement: &Stmt, start: Option<&Scope>) {
+        if self.unrolling.is_none() {
+            self.ledger.arrivals.push((self.station(statement), start.cloned()));
+        }
+    }
+
     /// Requires each clause in turn, so that it may use those before it.
     pub(super) fn invariants(&mut self, statement: &Stmt, looping: &Loop, kind: Kind) -> Result<()> {
         (self.context, self.span) = (Context::of(statement).during(kind), statement.span);
@@ -125,6 +138,7 @@ impl Executor<'_> {
         if self.is_dead() {
             return Ok(());
         }
+        self.note_arrival(statement, Some(head));
         self.invariants(statement, looping, Kind::InvariantPreserved)?;
         if looping.measure.is_empty() {
             return self.go_round(statement, looping, head);

@@ -142,7 +142,7 @@ impl<'p> Executor<'p> {
     fn statement(&mut self, statement: &Stmt) -> Result<()> {
         // A jump may land here even if nothing falls through.
         if let Action::Mark(label) = &statement.action {
-            return self.arrive(&Target::Label(label.clone()), 0);
+            return self.arrive(&Target::Label(label.clone()), 0).map(|()| self.note_joint());
         }
         if self.is_dead() {
             return Ok(());
@@ -173,6 +173,7 @@ impl<'p> Executor<'p> {
                     this.block(block)
                 };
                 self.either(condition, &self.scope(), arm)?;
+                self.note_joint();
             }
             Action::While(looping) if self.unrolling.is_some() => self.unroll_loop(statement, looping)?,
             Action::While(looping) => self.prove_loop(statement, looping)?,

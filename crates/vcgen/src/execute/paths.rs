@@ -3,7 +3,7 @@
 use certes_smt_bridge::{Sort, Term};
 
 use super::Executor;
-use crate::conditions::ledger::{Content, Region, Scope, Support, Version};
+use crate::conditions::ledger::{Content, Joint, Region, Scope, Support, Version};
 use crate::error::Result;
 use crate::program::stmt::Target;
 use crate::{Expr, Op, Origin};
@@ -106,6 +106,13 @@ impl Executor<'_> {
             self.state.path = fork.from.path;
         }
         Ok(())
+    }
+
+    pub(super) fn note_joint(&mut self) {
+        if self.unrolling.is_none() && !self.is_dead() {
+            let assertions = self.chain.query.assertion_count();
+            self.ledger.joints.push(Joint { assertions, point: self.point(), path: self.state.path.clone() });
+        }
     }
 
     /// Takes the jumps to a target out of those made since the first `skipped`.

@@ -1,9 +1,11 @@
+use std::collections::BTreeSet;
+
 use super::operators::{Fault, operate, weight};
 use super::{Machine, Step, unknown};
 use crate::program::Item;
 use crate::program::expr::Kind as Shape;
 use crate::program::items::Meaning;
-use crate::{Expr, Function, Op, Value, Var, deeper};
+use crate::{Expr, Function, Op, Type, Value, Var, deeper};
 
 impl Machine<'_> {
     pub(super) fn eval(&mut self, expr: &Expr) -> Step<Value> {
@@ -36,9 +38,16 @@ impl Machine<'_> {
             (Shape::Bounded { universal, var }, [start, end, body]) => {
                 self.instances(*universal, var, [start, end, body])
             }
-            (Shape::Quantifier { universal, .. }, [body, ..]) => match expr.guarded_range() {
-                Some((var, start, end)) => self.instances(*universal, var, [&start, &end, body]),
-                None => unknown("an unbounded quantifier cannot be evaluated"),
+            (Shape::Quantifier { universal, vars }, [body, ..]) => match (expr.over_ranges(), &vars[..]) {
+                (Some(bounded), _) => self.eval(&bounded),
+                (None, [var]) if let Some(keys) = self.keys_that_matter(var, body)? => {
+                    let mut decided = false;
+                    for key in keys {
+                        decided |= self.eval_with(var, key, body)? != Value::Bool(*universal);
+                    }
+                    Ok(Value::Bool(decided != *universal))
+                }
+                _ => unknown("an unbounded quantifier cannot be evaluated"),
             },
             (Shape::Apply(Op::And), [left, right]) => Ok((self.holds(left)? && self.holds(right)?).into()),
             (Shape::Apply(Op::Or), [left, right]) => Ok((self.holds(left)? || self.holds(right)?).into()),
@@ -79,6 +88,31 @@ impl Machine<'_> {
             at += 1;
         }
         Ok(Value::Bool(decided != universal))
+    }
+
+    /// For a variable that is only a key, those keys that the body tells apart, and one that stands for the rest.
+    fn keys_that_matter(&mut self, var: &Var, body: &Expr) -> Step<Option<BTreeSet<Value>>> {
+        let Some(landmarks) = body.landmarks(var) else { return Ok(None) };
+        let mut keys = BTreeSet::new();
+        for landmark in self.eval_all(&landmarks)? {
+            match landmark {
+                Value::Map(entries) | Value::TotalMap(_, entries)
+                    if matches!(var.ty(), Type::Int | Type::Abstract(_)) =>
+                {
+                    keys.extend(entries.keys().cloned());
+                }
+                key => drop(keys.insert(key)),
+            }
+        }
+        let other = match var.ty() {
+            Type::Int => (0..).map(Value::from).find(|key| !keys.contains(key)),
+            // An axiom could say that the type has no further value.
+            Type::Abstract(name) if self.program.axioms().is_empty() => (0..)
+                .map(|number| Value::Abstract(format!("{name}#{number}").into()))
+                .find(|key| !keys.contains(key)),
+            _ => None,
+        };
+        Ok(other.map(|other| keys.into_iter().chain([other]).collect()))
     }
 
     fn eval_with(&mut self, var: &Var, value: Value, body: &Expr) -> Step<Value> {

@@ -33,7 +33,7 @@ impl Halt {
 /// A check that failed in the interpreter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
-    pub(super) site: Site,
+    pub(crate) site: Site,
     pub(super) span: Option<Span>,
     pub(super) values: Vec<(Var, Value)>,
 }

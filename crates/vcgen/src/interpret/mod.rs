@@ -4,6 +4,7 @@ mod expr;
 mod halt;
 mod operators;
 mod stmt;
+pub(crate) mod trials;
 
 use indexmap::IndexMap;
 
@@ -93,7 +94,9 @@ struct Machine<'a> {
     choose: &'a mut dyn FnMut(&Var) -> Option<Value>,
     budget: &'a Budget,
     frame: Frame,
+    observer: Option<&'a mut dyn FnMut(trials::Visit<'_>)>,
     steps: u64,
+    max_steps: u64,
     depth: usize,
     /// Whether a limit was reached, after which nothing may be skipped as merely undecided.
     exhausted: bool,
@@ -115,17 +118,37 @@ impl<'a> Machine<'a> {
         if let Some((var, value)) = values.iter().find(|(var, value)| !value.has_type(var.ty())) {
             return unknown(format!("{value} is not a value for {var:?}"));
         }
-        let frame = Frame::new(None, values.iter().cloned().collect());
-        Ok(Self { program, choose, budget, frame, steps: 0, depth: 0, exhausted: false, pure: false })
+        Ok(Self::in_frame(program, Frame::new(None, values.iter().cloned().collect()), choose, budget))
+    }
+
+    fn in_frame(
+        program: &'a Program,
+        frame: Frame,
+        choose: &'a mut dyn FnMut(&Var) -> Option<Value>,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            program,
+            choose,
+            budget,
+            frame,
+            observer: None,
+            steps: 0,
+            max_steps: MAX_STEPS,
+            depth: 0,
+            exhausted: false,
+            pure: false,
+        }
     }
 
     fn tick(&mut self, steps: usize) -> Step<()> {
         let before = self.steps;
         self.steps += steps as u64;
         let stop = match self.steps {
-            MAX_STEPS.. => {
-                Some(Halt::Unknown(format!("the interpreter's limit of {MAX_STEPS} steps was reached")))
-            }
+            now if now >= self.max_steps => Some(Halt::Unknown(format!(
+                "the interpreter's limit of {} steps was reached",
+                self.max_steps
+            ))),
             now if now >> 12 != before >> 12 => {
                 self.budget.report(Progress::new("steps interpreted", now));
                 self.budget.check().err().map(Halt::Stopped)

@@ -21,7 +21,7 @@ pub(super) fn weight(value: &Value) -> usize {
         Value::Int(value) => (value.bits() / 64) as usize,
         Value::Real(value) => ((value.numer().bits() + value.denom().bits()) / 8) as usize,
         Value::Seq(items) => items.len() / 8,
-        Value::Map(entries) => entries.len() / 8,
+        Value::Map(entries) | Value::TotalMap(_, entries) => entries.len() / 8,
         _ => 0,
     }
 }
@@ -75,6 +75,12 @@ pub(super) fn operate(
             copy[position(items, index)?] = item.clone();
             sequence(copy)
         }
+        (Op::ConstMap(_), [value]) => Value::total_map(value.clone(), []),
+        (Op::Index, [Value::TotalMap(default, entries), key]) => entries.get(key).unwrap_or(default).clone(),
+        (Op::Update, [Value::TotalMap(default, entries), key, value]) => Value::total_map(
+            (**default).clone(),
+            (**entries).clone().into_iter().chain([(key.clone(), value.clone())]),
+        ),
         (Op::EmptyMap(..), []) => Map(Arc::default()),
         (Op::Contains, [Map(entries), key]) => Bool(entries.contains_key(key)),
         (Op::Index, [Map(entries), key]) => entries.get(key).ok_or(Fault::Check(Kind::Index))?.clone(),

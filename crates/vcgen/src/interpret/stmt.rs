@@ -1,8 +1,9 @@
+use super::trials::Visit;
 use super::{Halt, Machine, Step, Store, lowered, unknown};
 use crate::conditions::Context;
-use crate::program::Item;
 use crate::program::items::Passing;
 use crate::program::stmt::{Action, Block, Call, Target};
+use crate::program::{Item, address};
 use crate::{Clause, Kind, Loop, Procedure, Stmt, Value, Var, deeper};
 
 /// The jump that a statement ends with, if any.
@@ -144,14 +145,19 @@ impl Machine<'_> {
         let context = Context::of(statement);
         self.frame.context = context.during(Kind::InvariantEntry);
         looping.invariants.iter().try_for_each(|clause| self.require(Kind::InvariantEntry, clause))?;
+        let mut iteration = 0;
         loop {
             self.frame.context = context;
+            self.visit(statement, iteration, false);
             let before = self.eval_all(&looping.measure)?;
             if let Some(jump) = self.statements(&looping.setup)? {
                 return Ok(Some(jump));
             }
             (self.frame.context, self.frame.span) = (context, statement.span);
             if !self.holds(&looping.guard)? {
+                if looping.setup.0.is_empty() {
+                    self.visit(statement, iteration, true);
+                }
                 return Ok(None);
             }
             match self.block(&looping.body)? {
@@ -168,6 +174,13 @@ impl Machine<'_> {
             if !lowered(&before, &self.eval_all(&looping.measure)?) {
                 return self.fail(Kind::Termination, None, None, looping.measure[0].span());
             }
+            iteration += 1;
+        }
+    }
+
+    fn visit(&mut self, statement: &Stmt, iteration: usize, is_last: bool) {
+        if let Some(observer) = &mut self.observer {
+            observer(Visit { address: address(statement), iteration, is_last, frame: &self.frame });
         }
     }
 

@@ -246,6 +246,7 @@ impl<'a> Checker<'a> {
 
     fn looping(&mut self, looping: &mut Loop) -> Result<()> {
         self.clauses(&looping.invariants)?;
+        looping.candidates.iter().try_for_each(|candidate| self.condition(candidate))?;
         self.measure(&looping.measure)?;
         looping.modifies.iter().flatten().try_for_each(|var| self.write(var, true))?;
         let (depth, outer) = (self.scope.len(), std::mem::replace(&mut self.in_loop_body, false));

@@ -71,6 +71,11 @@ impl Expr {
             || match &kind {
                 Kind::Apply(op) if op.divides() => true,
                 Kind::Apply(op) if op.may_leave_range() => matches!(ty, Type::Range(..)),
+                Kind::Apply(_)
+                    if operands.first().is_some_and(|map| matches!(map.checked_ty(), Type::TotalMap(..))) =>
+                {
+                    false
+                }
                 Kind::Apply(op) => {
                     matches!(op, Op::Repeat | Op::Index | Op::Update | Op::Field(_) | Op::WithField(_))
                 }
@@ -145,8 +150,8 @@ impl Expr {
         Self::build(body.ty().cloned(), Kind::Let(var.clone()), vec![value, body])
     }
 
-    /// `body` holds for all values of the variables' types. The interpreter can evaluate it only for one
-    /// Int with bounds, as in `0 <= i && i < n ==> …`.
+    /// `body` holds for all values of the variables' types. The interpreter can evaluate it only for Ints
+    /// with bounds, as in `0 <= i && i < j && j < n ==> …`, and for one variable that is only a key of maps.
     pub fn forall<'a>(vars: impl IntoIterator<Item = &'a Var>, body: impl Into<Expr>) -> Self {
         Self::quantifier(true, vars.into_iter().cloned().collect(), vec![body.into()])
     }

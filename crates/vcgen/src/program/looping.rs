@@ -8,6 +8,7 @@ pub struct Loop {
     pub(crate) guard: Expr,
     pub(crate) setup: Block,
     pub(crate) invariants: Vec<Clause>,
+    pub(crate) candidates: Vec<Expr>,
     pub(crate) modifies: Option<Vec<Var>>,
     pub(crate) measure: Vec<Expr>,
     pub(crate) body: Block,
@@ -22,6 +23,7 @@ impl Loop {
             guard: guard.into(),
             setup,
             invariants: Vec::new(),
+            candidates: Vec::new(),
             modifies: None,
             measure: Vec::new(),
             body,
@@ -32,6 +34,13 @@ impl Loop {
     /// Adds a clause, which is proved on entry and at the end of the body, using the earlier ones.
     pub fn invariant(mut self, clause: impl Into<Clause>) -> Self {
         self.invariants.push(clause.into());
+        self
+    }
+
+    /// Adds a guess at a clause. [`Program::infer`](crate::Program::infer) keeps it if it is inductive and a proof
+    /// needs it, and nothing else looks at it.
+    pub fn candidate(mut self, guess: impl Into<Expr>) -> Self {
+        self.candidates.push(guess.into());
         self
     }
 

@@ -12,6 +12,7 @@ mod looping;
 pub(crate) mod notation;
 mod op;
 mod operators;
+mod rewrite;
 pub(crate) mod stmt;
 mod types;
 mod unset;
@@ -37,6 +38,7 @@ pub use var::Var;
 
 use crate::Error;
 use crate::error::ensure;
+use crate::interpret::trials::Run;
 
 /// Collects the parts of a [`Program`], in any order.
 #[derive(Default)]
@@ -46,7 +48,7 @@ pub struct ProgramBuilder {
     axioms: Vec<Clause>,
     functions: Vec<Definition>,
     procedures: Vec<Procedure>,
-    notation: Option<Box<dyn Notation>>,
+    notation: Option<Arc<dyn Notation>>,
 }
 
 impl ProgramBuilder {
@@ -76,7 +78,7 @@ impl ProgramBuilder {
 
     /// Sets how facts and sequents are spelled.
     pub fn notation(self, notation: impl Notation + 'static) -> Self {
-        Self { notation: Some(Box::new(notation)), ..self }
+        Self { notation: Some(Arc::new(notation)), ..self }
     }
 
     /// Checks types, scopes, calls and jumps, and reports the first error.
@@ -86,11 +88,15 @@ impl ProgramBuilder {
             axioms: self.axioms,
             functions: by_name(self.functions, |f| (f.function.name(), f.span))?,
             procedures: by_name(self.procedures, |procedure| (&procedure.name, procedure.span))?,
-            notation: self.notation.unwrap_or_else(|| Box::new(notation::Neutral)),
+            notation: self.notation.unwrap_or_else(|| Arc::new(notation::Neutral)),
         };
         check::check(&mut parts)?;
         let analysis = Analysis::of(&parts)?;
-        Ok(Program { checked: Arc::new((parts, analysis)), domains: Arc::default() })
+        Ok(Program {
+            checked: Arc::new((parts, analysis)),
+            domains: Arc::default(),
+            suspects: Arc::default(),
+        })
     }
 }
 
@@ -115,7 +121,7 @@ pub(crate) struct Parts {
     pub(crate) axioms: Vec<Clause>,
     pub(crate) functions: IndexMap<String, Definition>,
     pub(crate) procedures: IndexMap<String, Procedure>,
-    pub(crate) notation: Box<dyn Notation>,
+    pub(crate) notation: Arc<dyn Notation>,
 }
 
 /// A well-formed program. Clones share it.
@@ -123,6 +129,8 @@ pub(crate) struct Parts {
 pub struct Program {
     checked: Arc<(Parts, Analysis)>,
     domains: Arc<Domains>,
+    /// Executions that were seen to fail. The prover repeats them, since its own search may not reach so far.
+    pub(crate) suspects: Arc<[Run]>,
 }
 
 /// For a component of recursive functions, the position of a guessed measure. Their definitions are then used only
@@ -160,7 +168,29 @@ impl Program {
     /// The same program, with these functions confined too.
     pub(crate) fn confined(&self, mut domains: Domains) -> Self {
         domains.extend(self.domains.iter());
-        Self { checked: self.checked.clone(), domains: domains.into() }
+        Self { domains: domains.into(), ..self.clone() }
+    }
+
+    /// The same program with each loop edited, in the order of the text, and with these suspects.
+    pub(crate) fn with_loops(
+        &self,
+        suspects: Vec<Run>,
+        edit: &mut dyn FnMut(&mut Loop),
+    ) -> Result<Self, Error> {
+        let parts = self.parts();
+        let mut procedures = Vec::from_iter(parts.procedures.values().cloned());
+        procedures
+            .iter_mut()
+            .filter_map(|procedure| procedure.body.as_mut())
+            .for_each(|body| body.edit_loops(edit));
+        let builder = ProgramBuilder {
+            globals: parts.globals.clone(),
+            axioms: parts.axioms.clone(),
+            functions: parts.functions.values().cloned().collect(),
+            procedures,
+            notation: Some(parts.notation.clone()),
+        };
+        Ok(Self { suspects: suspects.into(), ..builder.build()? })
     }
 
     /// The measure that a function is confined by.

@@ -7,6 +7,11 @@ use crate::{Expr, Op, Type, Value, Var, deeper};
 
 /// How a front end spells expressions in facts and sequents. Each method has a neutral default.
 pub trait Notation: Send + Sync {
+    /// Whether users can write a variable, as they cannot a temporary. Inferred invariants mention no other.
+    fn can_name(&self, _var: &Var) -> bool {
+        true
+    }
+
     /// The symbol of an infix operation.
     fn infix(&self, _op: &Op) -> Option<&str> {
         None
@@ -139,6 +144,7 @@ impl Renderer<'_> {
             (Op::Seq(_), items) => format!("[{}]", items.join(", ")),
             (Op::Index, [base, index]) => format!("{base}[{index}]"),
             (Op::Update, [base, index, element]) => format!("{base}[{index} := {element}]"),
+            (Op::ConstMap(_), [value]) => format!("{{_: {value}}}"),
             (Op::EmptyMap(..), _) => "{}".to_owned(),
             (Op::Construct(_, name), []) => name.clone(),
             (Op::Construct(_, name), fields) => format!("{name}({})", fields.join(", ")),

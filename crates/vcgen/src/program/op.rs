@@ -64,12 +64,14 @@ pub enum Op {
     Len,
     /// Two sequences joined.
     Concat,
-    /// The element of a sequence or map at an index or key, which must be present.
+    /// The element of a sequence or map at an index or key, which must be present unless the map is total.
     Index,
     /// A copy of a sequence with an existing element replaced, or of a map with a key set.
     Update,
     /// The empty map with these types of key and value.
     EmptyMap(Type, Type),
+    /// The total map with this type of key and one value everywhere.
+    ConstMap(Type),
     /// Whether a map has a key.
     Contains,
     /// A copy of a map without a key.
@@ -92,10 +94,16 @@ impl Op {
             (Self::Construct(Type::Data(data), name), ..) => {
                 data.field_types(data.variant(name)?).get(position).cloned()
             }
-            (Self::Index | Self::Update | Self::Contains | Self::Remove, 1, Some(Type::Map(key, _))) => {
-                Some((**key).clone())
-            }
-            (Self::Update, 2, Some(Type::Seq(element) | Type::Map(_, element))) => Some((**element).clone()),
+            (
+                Self::Index | Self::Update | Self::Contains | Self::Remove,
+                1,
+                Some(Type::Map(key, _) | Type::TotalMap(key, _)),
+            ) => Some((**key).clone()),
+            (
+                Self::Update,
+                2,
+                Some(Type::Seq(element) | Type::Map(_, element) | Type::TotalMap(_, element)),
+            ) => Some((**element).clone()),
             (Self::WithField(name), 1, Some(ty)) => field_type(ty, name),
             _ => None,
         }
@@ -120,7 +128,7 @@ impl Op {
     }
 
     pub(super) fn result_type(&self, types: &[&Type]) -> Option<Type> {
-        use Type::{Bool, Data, Int, Machine, Map, Range, Seq};
+        use Type::{Bool, Data, Int, Machine, Map, Range, Seq, TotalMap};
         if self.is_symmetric() && !matches!(types, [.., a, b] if a == b) {
             return None;
         }
@@ -135,7 +143,7 @@ impl Op {
             | (Self::Shl | Self::Shr, [ty @ Machine { .. }, _])
             | (Self::EuclidDiv | Self::EuclidRem, [ty @ (Int | Range(..)), _])
             | (Self::Ite, [Bool, ty, _])
-            | (Self::Update, [ty @ Seq(_), Int, _] | [ty @ Map(..), _, _])
+            | (Self::Update, [ty @ Seq(_), Int, _] | [ty @ (Map(..) | TotalMap(..)), _, _])
             | (Self::Remove, [ty @ Map(..), _]) => ty,
             (Self::And | Self::Or | Self::Implies | Self::StrictImplies, [Bool, Bool])
             | (Self::Eq | Self::Ne, [_, _])
@@ -152,7 +160,8 @@ impl Op {
             (Self::Repeat, [Int, element]) => return Some(Type::seq((*element).clone())),
             (Self::Len, [Seq(_)]) => &Int,
             (Self::Concat, [left @ Seq(_), right]) if left == right => left,
-            (Self::Index, [Seq(element), Int] | [Map(_, element), _]) => element,
+            (Self::Index, [Seq(element), Int] | [Map(_, element) | TotalMap(_, element), _]) => element,
+            (Self::ConstMap(key), [value]) => return Some(Type::total_map(key.clone(), (*value).clone())),
             (Self::EmptyMap(key, value), []) => return Some(Type::map(key.clone(), value.clone())),
             (Self::Construct(ty @ Data(data), name), _)
                 if data.field_types(data.variant(name)?).len() == types.len() =>

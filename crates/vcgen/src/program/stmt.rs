@@ -131,6 +131,22 @@ impl Block {
         Self(statements.into_iter().collect())
     }
 
+    /// Edits each loop before those inside it.
+    pub(super) fn edit_loops(&mut self, edit: &mut dyn FnMut(&mut Loop)) {
+        for statement in &mut self.0 {
+            let blocks = match &mut statement.action {
+                Action::If(_, then, otherwise) => vec![then, otherwise],
+                Action::Block(block) => vec![block],
+                Action::While(looping) => {
+                    edit(looping);
+                    vec![&mut looping.setup, &mut looping.body]
+                }
+                _ => Vec::new(),
+            };
+            blocks.into_iter().for_each(|block| deeper(|| block.edit_loops(edit)));
+        }
+    }
+
     /// Every statement in it, at any depth, in order.
     pub(crate) fn statements(&self) -> impl Iterator<Item = &Stmt> {
         let mut pending: Vec<_> = self.0.iter().rev().collect();
@@ -312,6 +328,7 @@ impl Stmt {
                 .invariants
                 .iter()
                 .map(|clause| &clause.condition)
+                .chain(&looping.candidates)
                 .chain(&looping.measure)
                 .chain([&looping.guard])
                 .collect(),

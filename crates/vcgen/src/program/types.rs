@@ -30,6 +30,9 @@ pub enum Type {
     Seq(Arc<Type>),
     /// Partial maps. A key may not contain a sequence or a map.
     Map(Arc<Type>, Arc<Type>),
+    /// Maps with a value for every key, as a heap is. A key is an Int, of an abstract type, or a machine integer of
+    /// at least 32 bits. A value may not contain a sequence or a partial map.
+    TotalMap(Arc<Type>, Arc<Type>),
     /// A struct or an enum.
     Data(DataType),
     /// A type known only by its name and the axioms about it.
@@ -113,6 +116,11 @@ impl Type {
         Self::Map(key.into(), value.into()).bounded()
     }
 
+    /// Total maps from keys to values. [`Op::ConstMap`](crate::Op::ConstMap) makes one.
+    pub fn total_map(key: Type, value: Type) -> Self {
+        Self::TotalMap(key.into(), value.into()).bounded()
+    }
+
     /// A struct: an enum with one variant of the same name.
     pub fn structure<'a>(name: &'a str, fields: impl IntoIterator<Item = (&'a str, Type)>) -> Self {
         Self::enumeration(name, [(name, fields.into_iter().collect())])
@@ -146,13 +154,13 @@ impl Type {
     }
 
     fn is_compound(&self) -> bool {
-        matches!(self, Self::Seq(_) | Self::Map(..) | Self::Data(_))
+        matches!(self, Self::Seq(_) | Self::Map(..) | Self::TotalMap(..) | Self::Data(_))
     }
 
     fn parts(&self) -> impl Iterator<Item = &Self> {
         let (own, data) = match self {
             Self::Seq(element) => ([Some(&**element), None], None),
-            Self::Map(key, value) => ([Some(&**key), Some(&**value)], None),
+            Self::Map(key, value) | Self::TotalMap(key, value) => ([Some(&**key), Some(&**value)], None),
             Self::Data(data) => ([None; 2], Some(data)),
             _ => ([None; 2], None),
         };
@@ -218,7 +226,19 @@ impl Type {
             Self::Seq(element) => element.validate_within(parts)?,
             Self::Map(key, value) => {
                 key.validate_within(parts).and_then(|()| value.validate_within(parts))?;
-                ensure!(!key.has_container(), "the key of {self} contains a sequence or a map");
+                let has_map = key.has_container() || key.contains(|ty| matches!(ty, Self::TotalMap(..)));
+                ensure!(!has_map, "the key of {self} contains a sequence or a map");
+            }
+            Self::TotalMap(key, value) => {
+                key.validate_within(parts).and_then(|()| value.validate_within(parts))?;
+                // With few keys, equal maps could have different defaults.
+                let is_roomy =
+                    matches!(**key, Self::Int | Self::Abstract(_) | Self::Machine { bits: 32.., .. });
+                ensure!(
+                    is_roomy,
+                    "the key of {self} must be Int, an abstract type or a machine integer of 32 bits or more"
+                );
+                ensure!(!value.has_container(), "the value of {self} contains a sequence or a partial map");
             }
             Self::Data(data) => {
                 data.fields()
@@ -252,6 +272,7 @@ impl fmt::Display for Type {
             Self::Range(least, greatest) => write!(f, "Int[{}..{}]", bound(least), bound(greatest)),
             Self::Seq(element) => write!(f, "Seq<{element}>"),
             Self::Map(key, value) => write!(f, "Map<{key}, {value}>"),
+            Self::TotalMap(key, value) => write!(f, "TotalMap<{key}, {value}>"),
             Self::Data(data) => f.write_str(data.name()),
             Self::Abstract(name) => f.write_str(name),
         }

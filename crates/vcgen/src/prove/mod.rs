@@ -1,13 +1,17 @@
 //! Deciding obligations with solvers.
 //!
-//! One quick pass settles nearly everything. What it leaves open goes through rounds of growing
+//! One quick pass settles nearly everything. What is too large for it is [`narrow`]ed. The rest goes through rounds of growing
 //! [`search`], and only then gets the solver's whole time limit, so a failure is never kept waiting.
 
 mod endings;
+mod narrow;
 mod provenance;
 mod reach;
 mod report;
 mod search;
+mod slice;
+mod split;
+mod testing;
 mod values;
 mod verdict;
 
@@ -163,9 +167,12 @@ impl Conditions {
             endings: Endings::default(),
             probed: Vec::new(),
         };
+        prover.slice_the_large();
         prover.first_pass(&self.ledgers);
+        self.program.suspects.iter().for_each(|run| prover.repeat(&self.program, run));
+        prover.narrow();
         prover.endings = prover.find_endings(&self.ledgers);
-        prover.search();
+        prover.search(&self.program);
         let domains = std::mem::take(&mut prover.endings.domains);
         let mut report = prover.report(self);
 
@@ -210,7 +217,7 @@ impl Prover<'_> {
                 } else if goal.trivial {
                     standing.proof =
                         Some(Used { ledger: ledger.clone(), entries: Vec::new(), runs: Vec::new() });
-                } else {
+                } else if standing.proof.is_none() {
                     questions.push((Asked::Goal(index), within(self.obligations[index].query(), FIRST_PASS)));
                 }
                 index += 1;

@@ -15,7 +15,7 @@ use super::{Counterexample, Doubt, Gap, Prover, Reason, within};
 use crate::conditions::ledger::{Ledger, Version};
 use crate::execute::{Settings, Unrolling, fence, generate, unroll};
 use crate::program::Item;
-use crate::{Halt, Obligation, Stmt, Value, Var};
+use crate::{Halt, Obligation, Program, Stmt, Value, Var};
 
 /// The settings of each round. A round with a size unrolls that many iterations.
 const ROUNDS: [Settings; 3] = [
@@ -53,16 +53,19 @@ enum Sought {
 }
 
 impl Prover<'_> {
-    pub(super) fn search(&mut self) {
+    pub(super) fn search(&mut self, program: &Program) {
         for settings in ROUNDS {
             self.unfold(settings.depth);
             self.refute(settings);
+            if settings == ROUNDS[0] {
+                self.test(program);
+            }
         }
         self.persist();
     }
 
     /// The obligations that pass a test, while the budget lasts.
-    fn those(&self, test: impl Fn(usize) -> bool) -> impl Iterator<Item = (usize, &Obligation)> {
+    pub(super) fn those(&self, test: impl Fn(usize) -> bool) -> impl Iterator<Item = (usize, &Obligation)> {
         let passing = self.obligations.iter().enumerate().filter(move |(index, _)| test(*index));
         passing.take_while(|_| self.budget.check().is_ok())
     }

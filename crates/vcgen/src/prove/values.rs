@@ -69,17 +69,41 @@ pub(super) fn read(model: &Model, ty: &Type, term: &Term) -> Option<Value> {
                 crate::deeper(|| fields.collect::<Option<_>>())?,
             )
         }
-        _ => match model.eval(term).ok()? {
-            Smt::Bool(value) => Value::Bool(value),
-            Smt::Int(value) => Value::Int(value),
-            Smt::Real(value) => Value::Real(value),
-            Smt::BitVec(bits) => Value::Int(ty.wrap(bits.unsigned().clone())),
-            // Solvers end an element's name with its number.
-            Smt::Element(name) => {
-                let number = name.rsplit(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
-                Value::Abstract(format!("{ty}#{}", number.unwrap_or(&name)).into())
-            }
-            _ => return None,
-        },
+        _ => converted(ty, model.eval(term).ok()?)?,
+    })
+}
+
+/// A value with no sequence or partial map in it.
+fn converted(ty: &Type, value: Smt) -> Option<Value> {
+    Some(match value {
+        Smt::Array(array) if let Type::TotalMap(keys, values) = ty => {
+            let entry = |(key, value): (&Smt, &Smt)| {
+                Some((converted(keys, key.clone())?, converted(values, value.clone())?))
+            };
+            let entries: Vec<_> = array.entries().map(entry).collect::<Option<_>>()?;
+            Value::total_map(converted(values, array.default().clone())?, entries)
+        }
+        Smt::Data(value) if let Type::Data(data) = ty => {
+            let variant = value.constructor().index();
+            let fields = data
+                .field_types(variant)
+                .into_iter()
+                .zip(value.fields())
+                .map(|(ty, field)| converted(&ty, field.clone()));
+            Value::Data(
+                data.variants()[variant].name.clone(),
+                crate::deeper(|| fields.collect::<Option<_>>())?,
+            )
+        }
+        Smt::Bool(value) => Value::Bool(value),
+        Smt::Int(value) => Value::Int(value),
+        Smt::Real(value) => Value::Real(value),
+        Smt::BitVec(bits) => Value::Int(ty.wrap(bits.unsigned().clone())),
+        // Solvers end an element's name with its number.
+        Smt::Element(name) => {
+            let number = name.rsplit(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
+            Value::Abstract(format!("{ty}#{}", number.unwrap_or(&name)).into())
+        }
+        _ => return None,
     })
 }

@@ -4,7 +4,7 @@ mod facts;
 
 use certes_assurance as assurance;
 use certes_lang_logika::Script;
-use certes_report::{Claim, Disproof, Inquiry, Reach, Shown, Tally, Values, Verdict};
+use certes_report::{Claim, Completion, Disproof, Edit, Inquiry, Reach, Shown, Tally, Values, Verdict};
 use certes_syntax::{Diagnostic, Source, Span};
 use certes_vcgen::{self as vcgen, Doubt, Finding, Obligation, Reason};
 use indexmap::IndexMap;
@@ -42,6 +42,7 @@ impl Language for Logika {
             outline: script.outline().clone(),
             procedures: owners.values().copied().collect(),
             sites,
+            can_infer: script.has_loops(),
             explain: Some(Box::new(explain)),
             ..Reading::default()
         })
@@ -49,7 +50,10 @@ impl Language for Logika {
 
     fn verify(&self, job: &mut Job<'_>) -> Result<Tally, Failure> {
         job.without_constants()?;
-        let script = Script::parse(job.source)?;
+        let mut script = Script::parse(job.source)?;
+        if job.options.proof.infer {
+            script = infer(job, &script)?;
+        }
         let conditions = script.conditions()?;
         script.warnings().iter().for_each(|note| job.findings.report.add_diagnostic(note.clone()));
         let explained = match job.options.proof.explain {
@@ -75,12 +79,30 @@ impl Language for Logika {
 
     fn translate(&self, job: &mut Job<'_>, format: Format) -> Result<String, Failure> {
         job.without_constants()?;
-        if format != Format::Smtlib {
-            return Err(job.cannot_write(format));
+        match format {
+            Format::Smtlib => {
+                let conditions = Script::parse(job.source)?.conditions()?;
+                job.script(&Vec::from_iter(conditions.obligations().iter().map(Obligation::query)))
+            }
+            Format::Chc => {
+                let text = Script::parse(job.source)?.horn_clauses()?.to_smtlib();
+                Ok(text.map_err(|error| Diagnostic::error(error.to_string()))?)
+            }
+            _ => Err(job.cannot_write(format)),
         }
-        let conditions = Script::parse(job.source)?.conditions()?;
-        job.script(&Vec::from_iter(conditions.obligations().iter().map(Obligation::query)))
     }
+}
+
+fn infer(job: &mut Job<'_>, script: &Script) -> Result<Script, Failure> {
+    let (completed, completions) = script.infer(job.pool()?, job.budget)?;
+    job.findings.report.inferred.extend(completions.into_iter().map(|each| Completion {
+        file: job.source.name().to_owned(),
+        line: job.source.line(each.span),
+        arguments: each.arguments,
+        decreases: each.decreases,
+        edit: each.edit.map(|(span, text)| Edit { start: span.start(), end: span.end(), text }),
+    }));
+    Ok(completed)
 }
 
 fn add_all(job: &mut Job<'_>, script: &Script, found: &vcgen::Report) {

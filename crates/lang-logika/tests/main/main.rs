@@ -3,6 +3,7 @@
 mod contracts;
 mod diagnostics;
 mod endings;
+mod inference;
 mod manual;
 mod proofs;
 mod semantics;

@@ -20,6 +20,8 @@ pub(super) struct Connection {
     is_quiet: bool,
     /// Whether they must stay on, since a caller's own commands may have replies that we do not expect.
     is_wary: bool,
+    /// Whether its latest verdict was `unknown`.
+    pub(super) has_given_up: bool,
     /// The command whose reply was an error, or never came.
     pub(super) failed: String,
 }
@@ -33,6 +35,7 @@ impl Connection {
             limits: QueryLimits::new(),
             is_quiet: false,
             is_wary: false,
+            has_given_up: false,
             failed: String::new(),
         })
     }
@@ -70,6 +73,15 @@ impl Connection {
         } else {
             Ok(())
         }
+    }
+
+    /// What must come before further commands. Once Z3 has spent its resources, it refuses a `push` until they are lifted.
+    pub(super) fn recovery_commands(&mut self) -> String {
+        let mut lifted = self.limits;
+        if std::mem::take(&mut self.has_given_up) && self.profile == Profile::Z3 {
+            lifted.resources = None;
+        }
+        self.limit_commands(lifted)
     }
 
     /// The commands that bring the process's limits on time and work to `wanted`.

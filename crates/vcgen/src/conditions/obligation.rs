@@ -211,6 +211,11 @@ impl Obligation {
         format!("{says}{moment}{label}")
     }
 
+    /// Whether a loop's invariant is among its facts, so that a stronger one might prove it.
+    pub fn depends_on_a_loop(&self) -> bool {
+        self.goal().question.head.is_some() && self.kind() != Kind::Modifies
+    }
+
     /// The facts that may be used, and the goal.
     pub fn sequent(&self) -> Sequent {
         View::new(&self.ledger, &self.goal().question.point).sequent(&self.goal().condition, |_| true)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use certes_smt_bridge::{Profile, Session, Sort, Status, Term, Theory};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::guess::Guesser;
 use super::loops::LoopInfo;
@@ -13,14 +13,17 @@ use crate::{Expr, Program};
 /// What one question may take. Work, unlike time, is repeatable, so the time is only a guard. Z3 counts far smaller units.
 const WORK_OF_Z3: u32 = 300_000;
 const WORK_OF_OTHERS: u32 = 30_000;
-const TIME_OF_A_QUESTION: Duration = Duration::from_secs(2);
+const TIME_OF_A_QUESTION: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Standing {
     Open,
     /// It is one of a set that is inductive.
     Settled,
+    /// It failed, but may hold beside others.
     Dropped,
+    /// It failed where nothing is assumed.
+    Refuted,
 }
 
 pub(super) struct Candidate {
@@ -70,6 +73,10 @@ pub(super) struct Bench<'a> {
     /// The candidates from which each claim was proved at a site.
     pub(super) supports: FxHashMap<(usize, Claim), Vec<usize>>,
     pub(super) measures: Vec<Option<Expr>>,
+    /// Whether quantified facts are left out, so that the solver can show where candidates fail.
+    pub(super) omits_quantifiers: bool,
+    /// The sites at which it could not with them.
+    pub(super) clouded: FxHashSet<usize>,
     /// By the moment, the candidate, and whether it is required there, and so must be defined too.
     encodings: FxHashMap<(usize, usize, bool), Option<Encoded>>,
 }
@@ -97,12 +104,19 @@ impl<'a> Bench<'a> {
             candidates: Vec::new(),
             supports: FxHashMap::default(),
             measures: vec![None; loops.len()],
+            omits_quantifiers: false,
+            clouded: FxHashSet::default(),
             encodings: FxHashMap::default(),
         }
     }
 
     pub(super) fn is_alive(&self, candidate: usize) -> bool {
-        self.candidates[candidate].standing != Standing::Dropped
+        matches!(self.candidates[candidate].standing, Standing::Open | Standing::Settled)
+    }
+
+    pub(super) fn drop_at(&mut self, site: usize, candidate: usize) {
+        let is_final = self.sites.all[site].heads.is_empty();
+        self.candidates[candidate].standing = if is_final { Standing::Refuted } else { Standing::Dropped };
     }
 
     /// The candidates that a site may assume.
@@ -171,10 +185,15 @@ impl<'a> Bench<'a> {
     fn load(&mut self, site: usize, ready: &[usize]) -> Step<()> {
         let sites = self.sites;
         for fact in sites.all[site].question.query.assertions() {
-            if self.is_in_reach(fact) {
+            if self.is_in_reach(fact) && !(self.omits_quantifiers && fact.has_quantifier()) {
                 self.session.assert(fact)?;
             }
         }
+        self.make_ready(site, ready)
+    }
+
+    pub(super) fn make_ready(&mut self, site: usize, ready: &[usize]) -> Step<()> {
+        let sites = self.sites;
         for &head in &sites.all[site].heads {
             let moment = &sites.moments[head];
             for &candidate in ready {

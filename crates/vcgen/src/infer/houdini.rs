@@ -7,8 +7,30 @@ use certes_smt_bridge::{Sort, Term};
 
 use super::bench::{Answer, Bench, Candidate, Claim, Standing, Step};
 use super::guess::is_plain;
+use super::measures::number;
 use super::sites::Duty;
 use crate::{BigRational, Expr};
+
+/// Where a solver cannot tell about all plain candidates at once, it may give up on so many single ones.
+const MAX_UNKNOWN: usize = 3;
+
+/// Which candidates are filtered, and what each may assume besides the settled and the plain ones.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    Plain,
+    /// The others, each with itself. One wild quantifier or product can keep a solver from proving anything.
+    Alone,
+    /// The others, with all.
+    Together,
+}
+
+/// How a batch of plain candidates fared at a site.
+enum Weeded {
+    Done,
+    /// An equality failed where the loop's quantities have these values.
+    Widen(Option<Vec<BigRational>>),
+    Stuck,
+}
 
 impl Bench<'_> {
     pub(super) fn add(&mut self, looping: usize, guesses: Vec<Expr>) {
@@ -18,28 +40,42 @@ impl Bench<'_> {
     }
 
     /// Settles or drops every open candidate. If the time runs out, they are all dropped.
-    pub(super) fn houdini(&mut self) -> Step<()> {
-        // Plain ones never rest on the others, whose questions are slow, so they go first.
-        let result = self.filter(true).and_then(|()| self.filter(false));
-        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.standing == Standing::Open) {
-            candidate.standing = if result.is_ok() { Standing::Settled } else { Standing::Dropped };
+    pub(super) fn houdini(&mut self, rich: Pass) -> Step<()> {
+        // Plain ones never rest on the others, whose questions are slow.
+        for pass in [Pass::Plain, rich] {
+            let result = self.filter(pass);
+            for candidate in
+                self.candidates.iter_mut().filter(|candidate| candidate.standing == Standing::Open)
+            {
+                if result.is_err() {
+                    candidate.standing = Standing::Dropped;
+                } else if candidate.is_plain == (pass == Pass::Plain) {
+                    candidate.standing = Standing::Settled;
+                }
+            }
+            result?;
         }
-        result
+        Ok(())
     }
 
-    fn filter(&mut self, plain: bool) -> Step<()> {
+    fn filter(&mut self, pass: Pass) -> Step<()> {
         let mut has_asked = true;
         while std::mem::take(&mut has_asked) {
             for (site, place) in self.sites.all.iter().enumerate() {
                 let Duty::Invariant(moment, _) = place.duty else { continue };
-                let due = self.due(site, moment, plain);
-                has_asked |= !due.is_empty();
-                match due[..] {
-                    [] => {}
-                    _ if plain => self.together(site, moment, due)?,
-                    _ => {
-                        let ready = self.available(site);
-                        self.at_site(site, &ready, |this| this.one_by_one(site, &ready, &due))?;
+                let due = self.due(site, moment, pass);
+                if due.is_empty() {
+                    continue;
+                }
+                has_asked = true;
+                let mut ready = self.available(site);
+                match pass {
+                    Pass::Plain => self.in_a_batch(site, moment, &due)?,
+                    Pass::Alone | Pass::Together => {
+                        ready.retain(|&at| {
+                            pass == Pass::Together || self.candidates[at].standing == Standing::Settled
+                        });
+                        self.at_site(site, &ready, |this| this.one_by_one(site, &ready, &due, usize::MAX))?;
                     }
                 }
             }
@@ -48,7 +84,7 @@ impl Bench<'_> {
     }
 
     /// The open candidates that have no proof at a site, or one from candidates that have since been dropped.
-    fn due(&self, site: usize, moment: usize, plain: bool) -> Vec<usize> {
+    fn due(&self, site: usize, moment: usize, pass: Pass) -> Vec<usize> {
         let is_proved = |at| {
             self.supports
                 .get(&(site, Claim::Candidate(at)))
@@ -56,9 +92,11 @@ impl Bench<'_> {
         };
         let is_due = |&at: &usize| {
             let candidate = &self.candidates[at];
-            let is_here =
-                candidate.looping == self.sites.moments[moment].looping && candidate.is_plain == plain;
-            is_here && candidate.standing == Standing::Open && !is_proved(at)
+            let is_here = candidate.looping == self.sites.moments[moment].looping;
+            is_here
+                && candidate.is_plain == (pass == Pass::Plain)
+                && candidate.standing == Standing::Open
+                && !is_proved(at)
         };
         (0..self.candidates.len()).filter(is_due).collect()
     }
@@ -67,61 +105,71 @@ impl Bench<'_> {
         candidates.iter().copied().filter(|&at| self.is_alive(at)).collect()
     }
 
-    fn one_by_one(&mut self, site: usize, ready: &[usize], due: &[usize]) -> Step<()> {
+    /// Once the solver has given up `patience` times, the rest are dropped unasked.
+    fn one_by_one(&mut self, site: usize, ready: &[usize], due: &[usize], mut patience: usize) -> Step<()> {
         for candidate in self.alive(due) {
-            let claim = Claim::Candidate(candidate);
-            let answer = match self.violation(site, claim) {
-                Some(violation) => self.ask_apart(candidate, &self.alive(ready), &violation)?,
-                None => Answer::Unknown,
+            let answer = if patience > 0 {
+                self.ask_about(site, candidate, self.alive(ready))?
+            } else {
+                Answer::Fails
             };
+            patience -= usize::from(matches!(answer, Answer::Unknown));
             match answer {
-                Answer::Proved(support) => drop(self.supports.insert((site, claim), support)),
-                Answer::Fails | Answer::Unknown => self.candidates[candidate].standing = Standing::Dropped,
+                Answer::Proved(support) => {
+                    drop(self.supports.insert((site, Claim::Candidate(candidate)), support))
+                }
+                Answer::Fails | Answer::Unknown => self.drop_at(site, candidate),
             }
         }
         Ok(())
     }
 
     /// Asks in a scope of its own, since quantifiers and products burden a solver even where they are switched off.
-    /// Most candidates need only the plain ones and themselves, and the others' quantifiers can lead the solver astray.
-    fn ask_apart(&mut self, candidate: usize, assumed: &[usize], violation: &Term) -> Step<Answer> {
-        let few = Vec::from_iter(
-            assumed.iter().copied().filter(|&at| at == candidate || self.candidates[at].is_plain),
-        );
+    fn ask_about(&mut self, site: usize, candidate: usize, mut assumed: Vec<usize>) -> Step<Answer> {
+        let Some(violation) = self.violation(site, Claim::Candidate(candidate)) else {
+            return Ok(Answer::Unknown);
+        };
+        let is_missing = !assumed.contains(&candidate) && self.available(site).contains(&candidate);
+        let itself = Vec::from_iter(is_missing.then_some(candidate));
+        assumed.extend(&itself);
         self.session.push();
-        let mut answer = self.ask(assumed, violation);
-        if matches!(answer, Ok(Answer::Unknown)) && few.len() < assumed.len() {
-            answer = self.ask(&few, violation);
-        }
+        let answer = self.make_ready(site, &itself).and_then(|()| self.ask(&assumed, &violation));
         self.session.pop()?;
         answer
     }
 
-    fn together(&mut self, site: usize, moment: usize, due: Vec<usize>) -> Step<()> {
+    fn in_a_batch(&mut self, site: usize, moment: usize, due: &[usize]) -> Step<()> {
         let ready = self.plain(&self.available(site));
+        self.omits_quantifiers = self.clouded.contains(&site);
+        let weeded = self.at_site(site, &ready, |this| this.weed(site, moment, &ready, due));
+        self.omits_quantifiers = false;
+        let weeded = weeded?;
+        let has_quantifier = || self.sites.all[site].question.query.assertions().any(Term::has_quantifier);
+        if matches!(weeded, Weeded::Stuck) && has_quantifier() && self.clouded.insert(site) {
+            return Ok(());
+        }
         let looping = self.sites.moments[moment].looping;
-        let states = self.at_site(site, &ready, |this| this.weed(site, moment, &ready, due))?;
-        if let Some(guesser) = self.guessers.get_mut(&looping) {
-            let weaker = guesser.widen_equalities(states);
-            self.add(looping, weaker);
+        match (weeded, self.guessers.get_mut(&looping)) {
+            (Weeded::Widen(Some(state)), Some(guesser)) => {
+                let weaker = guesser.widen_equalities(state);
+                self.add(looping, weaker);
+            }
+            (Weeded::Stuck, _) => {
+                self.at_site(site, &ready, |this| this.one_by_one(site, &ready, due, MAX_UNKNOWN))?
+            }
+            _ => {}
         }
         Ok(())
     }
 
-    /// Drops the candidates that fail at the present site. It stops at a state that breaks a guessed equality, and gives
-    /// the values of the loop's quantities there, since a weaker equality may save other candidates.
-    fn weed(
-        &mut self,
-        site: usize,
-        moment: usize,
-        ready: &[usize],
-        due: Vec<usize>,
-    ) -> Step<Option<Vec<BigRational>>> {
+    /// Drops the candidates that fail at the present site. It stops at a state that breaks a guessed equality, since a
+    /// weaker equality may save other candidates.
+    fn weed(&mut self, site: usize, moment: usize, ready: &[usize], due: &[usize]) -> Step<Weeded> {
         let fails = |candidate: usize| Term::var(&format!("fails.{candidate}"), Sort::Bool);
-        for &candidate in &due {
+        for candidate in self.alive(due) {
             match self.violation(site, Claim::Candidate(candidate)) {
                 Some(violation) => self.session.assert(&fails(candidate).equals(&violation)?)?,
-                None => self.candidates[candidate].standing = Standing::Dropped,
+                None => self.drop_at(site, candidate),
             }
         }
         let here = &self.sites.moments[moment];
@@ -131,36 +179,33 @@ impl Bench<'_> {
             quantities.iter().map(|quantity| Ok(here.encode(quantity)?.term)).collect::<Step<_>>()?;
         self.session.declare(&terms)?;
         loop {
-            let open = self.alive(&due);
+            let open = self.alive(due);
             let failures = Vec::from_iter(open.iter().copied().map(fails));
-            let failing = match self.ask(&self.alive(ready), &Term::any(failures.clone())?)? {
+            let truths = match self.ask(&self.alive(ready), &Term::any(failures.clone())?)? {
                 Answer::Proved(support) => {
                     self.supports
                         .extend(open.into_iter().map(|at| ((site, Claim::Candidate(at)), support.clone())));
-                    return Ok(None);
+                    return Ok(Weeded::Done);
                 }
                 Answer::Fails => self.session.values(&failures).unwrap_or_default(),
-                Answer::Unknown => Vec::new(),
+                Answer::Unknown => return Ok(Weeded::Stuck),
             };
             let failing = Vec::from_iter(
-                open.iter()
-                    .zip(failing)
-                    .filter(|(_, value)| value.as_bool() == Some(true))
-                    .map(|(&at, _)| at),
+                open.iter().zip(truths).filter(|(_, truth)| truth.as_bool() == Some(true)).map(|(&at, _)| at),
             );
             if failing.is_empty() {
-                return self.one_by_one(site, ready, &open).map(|()| None);
+                return Ok(Weeded::Stuck);
             }
-            failing.iter().for_each(|&at| self.candidates[at].standing = Standing::Dropped);
-            let is_equality =
-                |&at: &usize| self.guessers[&here.looping].is_equality(&self.candidates[at].expr);
-            if failing.iter().any(is_equality) {
-                let values = self.session.values(&terms).unwrap_or_default();
-                let numbers = quantities
-                    .iter()
-                    .zip(&values)
-                    .map(|(quantity, value)| super::measures::number(quantity, value));
-                return Ok(numbers.collect::<Option<Vec<_>>>().filter(|state| state.len() == terms.len()));
+            failing.iter().for_each(|&candidate| self.drop_at(site, candidate));
+            let guesser = self.guessers.get(&here.looping);
+            if guesser.is_some_and(|guesser| {
+                failing.iter().any(|&at| guesser.is_equality(&self.candidates[at].expr))
+            }) {
+                let values = self.session.values(&terms).ok();
+                let state = values.and_then(|values| {
+                    quantities.iter().zip(&values).map(|(each, value)| number(each, value)).collect()
+                });
+                return Ok(Weeded::Widen(state));
             }
         }
     }

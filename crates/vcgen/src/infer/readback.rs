@@ -17,7 +17,9 @@ pub(super) fn clauses(meaning: &Interpretation, arguments: &[Expr]) -> Vec<Expr>
     while let Some(part) = pending.pop().filter(|_| reader.parts_left > 0) {
         match part.view() {
             View::Apply(Smt::And, parts) => pending.extend(parts.iter().rev()),
-            _ => clauses.extend(reader.expr(part).filter(|clause| clause.ty().is_ok())),
+            _ => clauses.extend(
+                reader.expr(part).filter(|clause| clause.ty().is_ok()).as_ref().map(linear::simplified),
+            ),
         }
     }
     clauses
@@ -57,9 +59,9 @@ impl Reader<'_> {
             (Smt::Add, _) => joined(Op::Add)?,
             (Smt::Sub, _) => joined(Op::Sub)?,
             (Smt::Mul, _) => joined(Op::Mul)?,
-            (Smt::Eq, _) => linear::simplified(&joined(Op::Eq)?),
-            (Smt::Lt, _) => linear::simplified(&joined(Op::Lt)?),
-            (Smt::Le, _) => linear::simplified(&joined(Op::Le)?),
+            (Smt::Eq, _) => joined(Op::Eq)?,
+            (Smt::Lt, _) => joined(Op::Lt)?,
+            (Smt::Le, _) => joined(Op::Le)?,
             _ => return None,
         })
     }

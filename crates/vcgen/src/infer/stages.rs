@@ -6,7 +6,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::bench::{Answer, Bench, Candidate, Claim, Standing, Step};
-use super::guess::Guesser;
+use super::guess::{Guesser, is_plain};
+use super::houdini::Pass;
 use super::sites::Duty;
 use super::{Found, InferOptions};
 use crate::interpret::trials::{Effort, Trials};
@@ -19,10 +20,20 @@ const MAX_PROMOTED: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Plain,
-    Rich,
+    Linear,
     Cases,
+    /// Guesses with quantifiers, calls or products, each on its own.
+    Rich,
+    /// Those of them that failed, all at once.
+    RichTogether,
     Horn,
 }
+
+/// The orders for a text that is all linear, whose invariants mostly are too, and for any other.
+const LINEAR_FIRST: [Stage; 6] =
+    [Stage::Plain, Stage::Linear, Stage::Cases, Stage::Rich, Stage::RichTogether, Stage::Horn];
+const RICH_FIRST: [Stage; 6] =
+    [Stage::Plain, Stage::Linear, Stage::Rich, Stage::RichTogether, Stage::Cases, Stage::Horn];
 
 #[derive(Default)]
 struct Search {
@@ -57,8 +68,13 @@ impl Bench<'_> {
 
     fn find_invariants(&mut self, search: &mut Search, options: &InferOptions, budget: &Budget) -> Step<()> {
         self.try_goals(search)?;
-        for (done, stage) in (0..).zip([Stage::Plain, Stage::Rich, Stage::Cases, Stage::Horn]) {
-            budget.report(Progress::new("stages of inference", done).of(4));
+        let is_linear = self
+            .loops_behind(&search.open)
+            .iter()
+            .all(|&at| self.loops[at].procedure.expressions().all(is_plain));
+        let stages = if is_linear { LINEAR_FIRST } else { RICH_FIRST };
+        for (done, stage) in (0..).zip(stages) {
+            budget.report(Progress::new("stages of inference", done).of(stages.len() as u64));
             if stage == Stage::Horn {
                 let owners: IndexSet<_> =
                     self.loops_behind(&search.open).into_iter().map(|at| self.loops[at].owner).collect();
@@ -85,9 +101,12 @@ impl Bench<'_> {
                 Stage::Horn => {}
                 _ => loops.iter().for_each(|&looping| self.guess(looping, stage)),
             }
-            if self.candidates.len() > known {
-                self.revive(&loops, stage);
-                self.houdini()?;
+            if stage == Stage::RichTogether {
+                self.revive_rich(&loops);
+                self.houdini(Pass::Together)?;
+            } else if self.candidates.len() > known {
+                self.revive_plain(&loops, known);
+                self.houdini(Pass::Alone)?;
             }
             if self.settled() > settled {
                 self.try_goals(search)?;
@@ -108,7 +127,7 @@ impl Bench<'_> {
                 self.prepare(earlier, search, budget);
                 self.guess(earlier, Stage::Plain);
             }
-            self.houdini()?;
+            self.houdini(Pass::Alone)?;
             if self.candidates.len() == known || !self.guess_measure(looping)? {
                 self.synthesise_measure(looping)?;
             }
@@ -136,7 +155,7 @@ impl Bench<'_> {
             search.undecided.remove(&site);
             match self.establish(site, Claim::Goal)? {
                 Answer::Proved(_) => search.open.retain(|&other| other != site),
-                Answer::Fails if !self.sites.all[site].question.fenced => {}
+                Answer::Fails if !self.sites.all[site].question.fenced || !self.has_rich(site) => {}
                 Answer::Fails | Answer::Unknown => drop(search.undecided.insert(site)),
             }
         }
@@ -157,32 +176,51 @@ impl Bench<'_> {
         let Some(guesser) = self.guessers.get_mut(&looping) else { return };
         let guesses = match stage {
             Stage::Plain => guesser.plain(),
+            Stage::Linear => guesser.linear(),
+            Stage::Cases => guesser.cases(),
             Stage::Rich => guesser.rich(),
-            Stage::Cases | Stage::Horn => guesser.cases(),
+            Stage::RichTogether | Stage::Horn => Vec::new(),
         };
         self.add(looping, guesses);
     }
 
-    /// A candidate that was not inductive may be so beside the new ones.
-    fn revive(&mut self, loops: &[usize], stage: Stage) {
-        let has_rich = self.candidates.iter().any(|each| !each.is_plain && each.standing == Standing::Open);
-        for &looping in loops {
-            let is_dropped = |each: &&mut Candidate| {
-                each.looping == looping && each.is_plain && each.standing == Standing::Dropped
-            };
-            let mut promoted = Vec::new();
-            for candidate in self.candidates.iter_mut().filter(is_dropped) {
-                candidate.standing = Standing::Open;
-                if has_rich && stage == Stage::Rich && promoted.len() < MAX_PROMOTED {
-                    promoted.push(Candidate {
-                        looping,
-                        expr: candidate.expr.clone(),
-                        is_plain: false,
-                        standing: Standing::Open,
-                    });
-                }
+    fn has_rich(&self, site: usize) -> bool {
+        self.available(site).iter().any(|&at| !self.candidates[at].is_plain)
+    }
+
+    fn dropped(&self, looping: usize, plain: bool) -> Vec<usize> {
+        let is_dropped = |each: &Candidate| {
+            each.looping == looping && each.is_plain == plain && each.standing == Standing::Dropped
+        };
+        (0..self.candidates.len()).filter(|&at| is_dropped(&self.candidates[at])).collect()
+    }
+
+    /// A plain candidate that was not inductive may be so beside those after the first `known`.
+    fn revive_plain(&mut self, loops: &[usize], known: usize) {
+        if self.candidates[known..].iter().any(|candidate| candidate.is_plain) {
+            for at in loops.iter().flat_map(|&looping| self.dropped(looping, true)).collect::<Vec<_>>() {
+                self.candidates[at].standing = Standing::Open;
             }
-            self.candidates.extend(promoted);
+        }
+    }
+
+    /// The best plain ones that failed go with them, as if they were not plain, since they may need them.
+    fn revive_rich(&mut self, loops: &[usize]) {
+        if self
+            .candidates
+            .iter()
+            .all(|candidate| candidate.is_plain || candidate.standing == Standing::Refuted)
+        {
+            return;
+        }
+        for &looping in loops {
+            self.dropped(looping, false)
+                .into_iter()
+                .for_each(|at| self.candidates[at].standing = Standing::Open);
+            for at in self.dropped(looping, true).into_iter().take(MAX_PROMOTED) {
+                let expr = self.candidates[at].expr.clone();
+                self.candidates.push(Candidate { looping, expr, is_plain: false, standing: Standing::Open });
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ const MAX_SAMPLES: usize = 120;
 /// So that the samples of a loop come from many runs.
 const SAMPLES_OF_A_RUN: usize = 10;
 /// What evaluating one guess in one state may take.
-const STEPS_OF_A_GUESS: u64 = 20_000;
+const STEPS_OF_A_GUESS: u64 = 5_000;
 
 /// An execution, as what the interpreter must be told to repeat it.
 #[derive(Clone, Debug)]
@@ -97,6 +97,7 @@ impl<'a> Dice<'a> {
                 &self.constants[self.rng.usize(..self.constants.len())] + self.rng.i64(-1..=1)
             }
             3 | 4 => self.rng.i64(least.max(-2)..=3).into(),
+            5 => (4 * self.rng.i64(least..=self.magnitude) + self.rng.i64(0..4)).into(),
             _ => self.rng.i64(least..=self.magnitude).into(),
         }
     }

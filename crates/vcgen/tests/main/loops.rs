@@ -200,3 +200,17 @@ fn an_unrolled_loop_needs_no_invariant_only_if_it_ends_in_time() {
     assert_open(&build(3), &[]);
     assert_open(&build(2), &["assertion unproved"]);
 }
+
+#[test]
+fn a_wrong_loop_under_quantified_facts_is_refuted() {
+    let [i, j, at, gaps] = ints(["i", "j", "at", "gaps"]);
+    let a = Var::new("a", Type::seq(Type::Int));
+    let rises =
+        Expr::forall([&i, &j], i.ge(0).and(i.lt(&j)).and(j.lt(a.length())).implies(a.get(&i).le(a.get(&j))));
+    let count = Stmt::if_then(a.get(&at - 1).lt(a.get(&at)), [Stmt::assign(&gaps, &gaps + 1)]);
+    let scan = Loop::new(at.lt(a.length())).invariant(at.ge(1)).body([count, Stmt::assign(&at, &at + 1)]);
+    let body = [Stmt::declare(&at, 1), Stmt::declare(&gaps, 0), scan, Stmt::assert(gaps.lt(2))];
+    let report =
+        crate::prove(&Program::builder().procedure(main_of(&[&a], body).requires(rises)).build().unwrap());
+    assert!(matches!(last(&report), Verdict::Refuted(_)), "{}", last(&report));
+}

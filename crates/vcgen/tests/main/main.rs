@@ -5,12 +5,14 @@ mod claims;
 mod errors;
 mod functions;
 mod graphs;
+mod inference;
 mod loops;
 mod measures;
 mod procedures;
 mod random;
 mod size;
 mod stopping;
+mod total_maps;
 mod types;
 
 use std::time::Duration;
@@ -22,6 +24,11 @@ use certes_vcgen::{
 fn pool() -> Pool {
     let solver = Solver::discover().unwrap_or_else(|error| panic!("{error}"));
     Pool::new(solver).with_limits(QueryLimits::new().with_time(Duration::from_secs(10)))
+}
+
+/// Tests that need quantifiers end early on a solver that has none.
+fn has_quantifiers() -> bool {
+    Solver::discover().is_ok_and(|solver| solver.supports(certes_vcgen::smt::Theory::Quantifiers))
 }
 
 fn ints<const N: usize>(names: [&str; N]) -> [Var; N] {

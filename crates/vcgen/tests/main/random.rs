@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use certes_testkit::{Rng, seeds};
 use certes_vcgen::{
-    Budget, Definition, Expr, Function, Halt, Loop, Op, Procedure, Program, QueryLimits, Stmt, Type, Value,
-    Var, Verdict,
+    Budget, Definition, Expr, Function, Halt, InferOptions, Loop, Op, Procedure, Program, QueryLimits, Stmt,
+    Type, Value, Var, Verdict,
 };
 
 struct Generator<'a> {
@@ -262,4 +262,28 @@ fn proofs_and_failures_agree_with_the_interpreter() {
         "{proved} proved, {replayed} replayed; the search missed {missed} of the {met} failures that testing met"
     );
     assert!(proved > 100 && replayed > 100 && missed * 10 <= met, "{proved} {replayed} {missed} {met}");
+}
+
+/// Inference adds only what the prover then confirms, and hides no failure.
+#[test]
+fn inferred_clauses_hold_in_the_interpreter() {
+    let pool = crate::pool().with_limits(QueryLimits::new().with_time(Duration::from_millis(300)));
+    let budget = Budget::unlimited();
+    let options = InferOptions::new().with_time(Duration::from_millis(400));
+    let mut runs = 0;
+    for (seed, mut rng) in seeds(12).enumerate() {
+        let (program, inputs) = generate(&mut rng);
+        let inferred = program.infer_with(&options, &pool, &budget).unwrap();
+        for _ in 0..50 {
+            let inputs = inputs.clone().map(|var| (var.clone(), value(&mut rng, var.ty())));
+            let [before, after] = [&program, inferred.program()].map(|each| {
+                let mut rng = rng.clone();
+                let ending = each.run("main", &inputs, |var| Some(value(&mut rng, var.ty())), &budget);
+                ending.map_err(|halt| halt.to_string())
+            });
+            assert_eq!(before, after, "seed {seed}: {:?}", inferred.loops());
+            runs += usize::from(before.is_ok() && !inferred.loops().is_empty());
+        }
+    }
+    assert!(runs > 0);
 }

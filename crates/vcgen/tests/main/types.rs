@@ -154,3 +154,11 @@ fn reals_are_exact() {
         &[],
     );
 }
+
+#[test]
+fn an_abstract_type_may_have_any_name() {
+    let [ours, theirs] =
+        [Type::Abstract("Int".into()), Type::Int].map(|element| Var::new("a", Type::seq(element)));
+    let lengths = ours.length() + theirs.length();
+    assert_open(&program(&[&ours, &theirs], [Stmt::assert(lengths.ge(0))]), &[]);
+}

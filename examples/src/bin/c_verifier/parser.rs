@@ -52,7 +52,7 @@ fn number(value: Expr) -> Expr {
     if value.ty() == Ok(&Type::Bool) { value.ite(1, 0) } else { value }
 }
 
-pub struct Parser<'a> {
+pub(crate) struct Parser<'a> {
     source: &'a Source,
     /// Those that are left, last first.
     tokens: Vec<Span>,
@@ -63,7 +63,7 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn main(source: &'a Source) -> Parsed<Procedure> {
+    pub(crate) fn main(source: &'a Source) -> Parsed<Procedure> {
         let tokens = tokens(source.text()).into_iter().rev().collect();
         let mut parser =
             Self { source, tokens, names: HashMap::new(), nesting: Nesting::default(), choices: Vec::new() };

@@ -165,6 +165,11 @@ fn add(
                 shown.reason = Some(lacking.message().to_owned());
                 job.findings.warn(lacking.clone());
             }
+            // The invariant is then our guess, and that none was found says nothing of the program.
+            None if job.options.proof.infer && obligation.depends_on_a_loop() => {
+                shown.detail = Some(format!("no invariant was found that proves it: {found}"));
+                shown.failure = None;
+            }
             None => shown.verdict = Verdict::Refuted,
         },
         vcgen::Verdict::Unknown(why) => shown.detail = Some(why.to_string()),

@@ -166,8 +166,10 @@ impl Session {
             limits.seed = None;
         }
         self.run = self.identity.clone().map(|identity| SolverRun { identity, limits });
-        let mut commands =
-            if self.pops_owed > 0 { format!("(pop {})\n", self.pops_owed) } else { String::new() };
+        let mut commands = self.connection()?.recovery_commands();
+        if self.pops_owed > 0 {
+            commands += &format!("(pop {})\n", self.pops_owed);
+        }
         commands += &self.transcript.script.text()[self.sent..];
         commands += extra;
         commands += &self.connection()?.limit_commands(limits);
@@ -201,6 +203,7 @@ impl Session {
                 "unsat" => Status::Unsat,
                 "unknown" => {
                     let spent = started.elapsed();
+                    self.connection()?.has_given_up = true;
                     let said = self.reason_unknown()?;
                     Status::Unknown(self.explain(said, spent))
                 }

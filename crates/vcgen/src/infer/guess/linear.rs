@@ -88,19 +88,28 @@ impl Sum {
     }
 }
 
-/// An unbounded integer, or a comparison of two by `==`, `<` or `<=`, with like parts gathered.
+/// An expression with like parts gathered in each sum of unbounded integers, and in each comparison of two.
 pub(in crate::infer) fn simplified(expr: &Expr) -> Expr {
+    let expr = expr.with_operands(deeper(|| expr.operands().iter().map(simplified).collect()));
     let mut whole = Sum::default();
-    match expr.as_operation() {
-        Some((op @ (Op::Eq | Op::Lt | Op::Le), [left, right])) if *left.checked_ty() == Type::Int => {
-            whole.add(BigInt::one(), left);
-            whole.add(-BigInt::one(), right);
-            relation(op.clone(), &Type::Int, &whole.parts(), whole.constant.clone())
+    let (op, low, high) = match expr.as_operation() {
+        Some((_, [first, ..])) if *first.checked_ty() != Type::Int => return expr,
+        Some((Op::Add | Op::Sub | Op::Neg | Op::Cast(Type::Int), _)) => {
+            whole.add(BigInt::one(), &expr);
+            return sum(&Type::Int, whole.parts(), whole.constant.clone());
         }
-        _ if *expr.checked_ty() == Type::Int => {
-            whole.add(BigInt::one(), expr);
-            sum(&Type::Int, whole.parts(), whole.constant.clone())
-        }
-        _ => expr.clone(),
-    }
+        Some((op @ (Op::Eq | Op::Ne | Op::Lt | Op::Le), [low, high])) => (op.clone(), low, high),
+        Some((Op::Gt, [high, low])) => (Op::Lt, low, high),
+        Some((Op::Ge, [high, low])) => (Op::Le, low, high),
+        _ => return expr,
+    };
+    whole.add(BigInt::one(), low);
+    whole.add(-BigInt::one(), high);
+    // Between integers, `a < b + 1` is `a <= b`, and `a <= b - 1` is `a < b`.
+    let (op, constant) = match op {
+        Op::Lt if whole.constant.is_negative() => (Op::Le, &whole.constant + 1),
+        Op::Le if whole.constant.is_one() => (Op::Lt, BigInt::zero()),
+        op => (op, whole.constant.clone()),
+    };
+    relation(op, &Type::Int, &whole.parts(), constant)
 }

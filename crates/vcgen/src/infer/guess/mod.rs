@@ -20,6 +20,8 @@ use crate::program::expr::Kind;
 use crate::{BigInt, BigRational, Budget, Expr, Halt, Op, Program, Type, Value, Var};
 
 const MAX_QUANTITIES: usize = 12;
+/// A guess that has no value in so many states is not evaluated again, since it may be one that runs long.
+const MAX_DOUBTS: usize = 4;
 const MAX_CALLS: usize = 6;
 /// How many guesses of one batch are tried on the states, and how many of each kind go on to the solver.
 const MAX_TRIED: usize = 2_000;
@@ -101,13 +103,13 @@ fn quantities(info: &LoopInfo<'_>) -> Vec<Quantity> {
 
 /// A comparison's sides under each relation that may last longer than it does.
 fn loosened(formula: &Expr) -> Vec<Expr> {
-    let Some((left, right)) = formula.as_comparison() else {
+    let Some((left, right)) = formula.as_comparison().filter(|_| is_plain(formula)) else {
         return vec![formula.clone(), formula.negated()];
     };
     let mut found = vec![formula.clone()];
-    found.extend([Op::Le, Op::Ge, Op::Eq, Op::Lt, Op::Gt, Op::Ne].map(|op| formula.with_op(op)));
+    found.extend([Op::Eq, Op::Le, Op::Ge, Op::Lt, Op::Gt, Op::Ne].map(|op| formula.with_op(op)));
     if *left.checked_ty() == Type::Int {
-        found.extend([left.le(linear::simplified(&(right + 1))), left.ge(linear::simplified(&(right - 1)))]);
+        found.extend([left.le(right + 1), left.ge(right - 1)]);
     }
     found
 }
@@ -158,7 +160,7 @@ impl<'a> Guesser<'a> {
             .into_iter()
             .filter(move |guess| guess.size() <= MAX_SIZE && matters(guess) && self.info.can_state(guess));
         let tidied = usable
-            .map(move |guess| guess.tidied(&mut names))
+            .map(move |guess| linear::simplified(&guess.tidied(&mut names)))
             .filter(|guess| guess.ty().is_ok() && guess.size() <= MAX_SIZE);
         tidied.map(|guess| (guess.to_string(), guess))
     }
@@ -166,15 +168,23 @@ impl<'a> Guesser<'a> {
     /// Those of the guesses that hold in these states. One that cannot be evaluated is given the benefit of the doubt.
     fn holding<'s, T>(
         &self,
-        mut guesses: Vec<(T, Expr)>,
+        guesses: Vec<(T, Expr)>,
         samples: impl Iterator<Item = &'s Sample>,
     ) -> Vec<(T, Expr)> {
+        let mut guesses = Vec::from_iter(guesses.into_iter().map(|guess| (guess, MAX_DOUBTS)));
         for sample in samples.take_while(|_| self.budget.check().is_ok()) {
-            let mut values =
-                sample.evaluate(self.program, guesses.iter().map(|(_, guess)| guess)).into_iter();
-            guesses.retain(|_| !matches!(values.next(), Some(Ok(Value::Bool(false)) | Err(Halt::Failed(_)))));
+            let tested = guesses.iter().filter(|(_, patience)| *patience > 0);
+            let mut values = sample.evaluate(self.program, tested.map(|((_, guess), _)| guess)).into_iter();
+            guesses.retain_mut(|(_, patience)| match if *patience > 0 { values.next() } else { None } {
+                Some(Ok(Value::Bool(false)) | Err(Halt::Failed(_))) => false,
+                Some(Err(_)) => {
+                    *patience -= 1;
+                    true
+                }
+                _ => true,
+            });
         }
-        guesses
+        guesses.into_iter().map(|(guess, _)| guess).collect()
     }
 
     /// The guesses that are new, and that no sample refutes unless they were made to fit them.
@@ -195,15 +205,15 @@ impl<'a> Guesser<'a> {
         let mut names = Vec::from_iter(self.info.scope.iter().map(|var| var.name().to_owned()));
         let own = self.info.looping.candidates.iter().map(|candidate| candidate.tidied(&mut names));
         let mut found = Vec::from_iter(own.filter(|candidate| self.tried.insert(candidate.to_string())));
-        found.extend(self.sift(self.stated().into_iter().filter(is_plain), false));
         found.extend(self.new_equalities());
+        found.extend(self.sift(self.stated().into_iter().filter(is_plain), false));
         found.extend(self.sift(self.table.bounds(&self.constants), true).into_iter().take(MAX_PLAIN));
         found
     }
 
     fn new_equalities(&mut self) -> Vec<Expr> {
         let equalities = self.table.equalities();
-        self.equalities.extend(equalities.iter().map(Expr::to_string));
+        self.equalities.extend(Vec::from_iter(self.usable(equalities.clone()).map(|(text, _)| text)));
         self.sift(equalities, true)
     }
 
@@ -213,14 +223,13 @@ impl<'a> Guesser<'a> {
 
     /// The equalities that also hold in a state which broke some. This ends at the strongest that are inductive, as in
     /// Karr's analysis, however poor the samples were.
-    pub(super) fn widen_equalities(&mut self, state: Option<Vec<BigRational>>) -> Vec<Expr> {
-        let Some(state) = state else { return Vec::new() };
+    pub(super) fn widen_equalities(&mut self, state: Vec<BigRational>) -> Vec<Expr> {
         self.table.rows.push(state);
         self.new_equalities()
     }
 
-    /// Formulas with counters for their bounds, quantified ones among them, polynomials, sums of three and remainders.
-    pub(super) fn rich(&mut self) -> Vec<Expr> {
+    /// The text's formulas with counters for their bounds, and quantified ones over parts of their ranges.
+    fn variants(&self) -> Vec<Expr> {
         let variants = Variants::new(self.info);
         let mut wholes = self.formulas.claims.clone();
         wholes.extend(
@@ -232,22 +241,30 @@ impl<'a> Guesser<'a> {
         );
         wholes.extend(variants.over_sequences(&self.formulas.conditions));
         wholes.extend(Vec::from_iter(wholes.iter().flat_map(|whole| variants.instances(whole))));
-        let mut guesses = wholes.clone();
-        guesses.extend(wholes.iter().flat_map(|whole| variants.with_ranges(whole)));
-        guesses.extend(wholes.iter().flat_map(|whole| variants.with_counters(whole)));
-        let with_calls = self.with_calls(&guesses);
-        guesses.extend(self.stated());
+        let ranges = wholes.iter().flat_map(|whole| variants.with_ranges(whole));
+        let counted = wholes.iter().flat_map(|whole| variants.with_counters(whole));
+        wholes.iter().cloned().chain(ranges).chain(counted).collect()
+    }
 
+    /// The variants that are plain, sums of three, and remainders.
+    pub(super) fn linear(&mut self) -> Vec<Expr> {
         let table = self.tabulate(self.table.quantities.clone(), self.samples.iter());
-        let mut found = self.sift(guesses, false);
-        found.retain(|guess| !self.is_empty_quantifier(guess));
-        let mut fitted = self.sift([table.polynomials(), with_calls].concat(), true);
-        fitted.truncate(MAX_RICH / 4);
-        let (mut plain, mut rich): (Vec<_>, Vec<_>) = found.into_iter().partition(is_plain);
-        plain.extend(self.sift([table.triples(), table.congruences()].concat(), true));
-        plain.truncate(MAX_PLAIN);
-        rich.truncate(MAX_RICH);
-        [plain, rich, fitted].concat()
+        let mut found = self.sift(self.variants().into_iter().filter(is_plain), false);
+        found.extend(self.sift([table.triples(), table.congruences()].concat(), true));
+        found.truncate(MAX_PLAIN);
+        found
+    }
+
+    /// The variants with quantifiers, calls or products, and polynomial equalities.
+    pub(super) fn rich(&mut self) -> Vec<Expr> {
+        let mut guesses = [self.variants(), self.stated()].concat();
+        guesses.retain(|guess| !is_plain(guess));
+        let table = self.tabulate(self.table.quantities.clone(), self.samples.iter());
+        let fitted = [self.with_calls(&guesses), table.polynomials()].concat();
+        let mut found = self.sift(fitted.into_iter().take(MAX_RICH / 4), true);
+        let stated = self.sift(guesses, false);
+        found.extend(stated.into_iter().filter(|guess| !self.is_empty_quantifier(guess)).take(MAX_RICH));
+        found
     }
 
     /// Equalities in which the calls that these guesses make are quantities, as in `r + f(i) == f(n)`.
@@ -261,18 +278,22 @@ impl<'a> Guesser<'a> {
             .flat_map(Expr::parts)
             .filter(is_call)
             .filter(|call| texts.insert(call.to_string()));
-        let equality = |call: &Expr| ((), call.equals(call));
-        let defined = self.holding(calls.take(4 * MAX_CALLS).map(equality).collect(), self.samples.iter());
-        let mut quantities = self.table.quantities.clone();
-        let calls = defined.iter().map(|(_, equality)| &equality.operands()[0]).take(MAX_CALLS);
-        quantities
-            .extend(calls.map(|call| Quantity { expr: call.clone(), changes: self.info.is_changed(call) }));
-        let table = self.tabulate(quantities, self.samples.iter());
-        if defined.is_empty() || table.rows.len() <= table.quantities.len() {
-            Vec::new()
-        } else {
-            table.equalities()
+        let has_values = |call: &&Expr| {
+            let lacking = self
+                .samples
+                .iter()
+                .filter(|sample| sample.evaluate(self.program, [*call].into_iter())[0].is_err());
+            lacking.take(MAX_DOUBTS).count() < MAX_DOUBTS
+        };
+        let quantity = |call: &Expr| Quantity { expr: call.clone(), changes: self.info.is_changed(call) };
+        let mut quantities =
+            Vec::from_iter(calls.take(4 * MAX_CALLS).filter(has_values).take(MAX_CALLS).map(quantity));
+        if quantities.is_empty() {
+            return Vec::new();
         }
+        quantities.extend(self.table.quantities.iter().cloned());
+        let table = self.tabulate(quantities, self.samples.iter());
+        if table.rows.len() > table.quantities.len() { table.equalities() } else { Vec::new() }
     }
 
     /// Whether it is universal, and its range is empty in every one of many states.
@@ -281,8 +302,11 @@ impl<'a> Guesser<'a> {
         else {
             return false;
         };
-        self.samples.len() > MAX_CASES
-            && !self.holding(vec![((), end.le(start))], self.samples.iter()).is_empty()
+        let is_never_seen = || {
+            self.samples.len() > MAX_CASES
+                && !self.holding(vec![((), end.le(start))], self.samples.iter()).is_empty()
+        };
+        start.is_alike(end) || is_never_seen()
     }
 
     /// Implications: what holds in the states where a condition of the text does, or once the body has run.

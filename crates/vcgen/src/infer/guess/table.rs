@@ -8,6 +8,8 @@ use crate::{BigInt, BigRational, Expr, Op, Type};
 
 const MAX_DEGREE: usize = 4;
 const MAX_MONOMIALS: usize = 70;
+/// A polynomial with more terms than this fits the rows by accident, and would cost the solver dearly.
+const MAX_TERMS: usize = 6;
 /// A relation needs this many more rows than independent columns, or it may be an accident.
 const SPARE_ROWS: usize = 3;
 /// How many of the program's constants, beyond the values that were seen, are tried as a bound.
@@ -107,9 +109,19 @@ impl Table {
         let is_used = |at: &usize| !coefficients[*at].is_zero();
         let used = Vec::from_iter((1..monomials.len()).rev().filter(is_used));
         let changing = *used.iter().rev().find(|&&at| self.changes(monomials[at].iter().copied()))?;
+        // A quantity with only a few values is a root of many polynomials.
+        let degree = monomials[monomials.len() - 1].len();
+        let is_varied = |at: usize| {
+            std::collections::BTreeSet::from_iter(self.rows.iter().map(|row| &row[at])).len() > degree + 1
+        };
+        if degree > 1
+            && (used.len() > MAX_TERMS
+                || !used.iter().flat_map(|&at| &monomials[at]).all(|&at| is_varied(at)))
+        {
+            return None;
+        }
         // What changes reads best on the left.
-        let is_product = monomials[monomials.len() - 1].len() > 1;
-        if is_product && coefficients[changing].is_negative() {
+        if degree > 1 && coefficients[changing].is_negative() {
             coefficients.iter_mut().for_each(|each| *each = -&*each);
         }
         let product = |&at: &usize| {

@@ -1,6 +1,5 @@
 //! What a formula about the whole of a loop's work says about the part that is done: its bounds become counters.
 
-use super::linear::simplified;
 use crate::infer::loops::LoopInfo;
 use crate::program::expr::Kind;
 use crate::program::stmt::Action;
@@ -19,7 +18,11 @@ pub(super) struct Variants<'a> {
 }
 
 fn shifted(expr: &Expr, offset: i64) -> Expr {
-    if *expr.checked_ty() == Type::Int { simplified(&(expr + offset)) } else { expr + offset }
+    match offset {
+        0 => expr.clone(),
+        ..0 => expr - -offset,
+        _ => expr + offset,
+    }
 }
 
 impl<'a> Variants<'a> {
@@ -84,10 +87,17 @@ impl<'a> Variants<'a> {
         };
         let over =
             |start: &Expr, end: &Expr| formula.with_operands(vec![start.clone(), end.clone(), body.clone()]);
-        let mut found = Vec::new();
+        // A sequence that the loop builds counts its work too.
+        let built = self
+            .info
+            .modified
+            .iter()
+            .filter(|var| matches!(var.ty(), Type::Seq(_)) && !self.info.recalled.contains(var));
+        let mut found = Vec::from_iter(built.map(|sequence| over(start, &sequence.length())));
         for position in Self::positions(&self.counters) {
             found.extend([over(start, &position), over(&position, end)]);
-            found.extend(Self::positions(&self.marks).map(|mark| over(&mark, &position)));
+            let others = Self::positions(&self.marks).chain(Self::positions(&self.counters));
+            found.extend(others.map(|other| over(&other, &position)));
         }
         found.extend(Self::positions(&self.marks).flat_map(|mark| [over(start, &mark), over(&mark, end)]));
         found

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from lustre_table import lustre
+from invariants import code2inv, inferred_logika
 from recordings import logs, monitors, recordings
 from requirement_tables import deadline_chains, fret_studies, mltlsat
 from timer_tables import engines, timer_families, timer_peers, timers
@@ -133,7 +134,9 @@ def programs(_: Given) -> str:
     bridge, sizes = criterion("smt_bridge"), criterion("vcgen")
     others = "; ".join(f"{name.split('/')[1]}: {seconds(time)}" for name, time in bridge.items() if "bridge" not in name)
     rows = [["a small query", seconds(bridge["small query/bridge"]), others]]
+    proof = sizes.pop("proof/1000")
     rows.append(["conditions for 100, 1,000 and 10,000 branches", ", ".join(map(seconds, sizes.values())), ""])
+    rows.append(["proof of 1,000 dependent branches", seconds(proof), ""])
     with tempfile.TemporaryDirectory() as folder:
         why3 = ["why3", "--config", f"{folder}/why3.conf"]
         once([*why3, "config", "detect"])
@@ -172,7 +175,7 @@ def assurance(_: Given) -> str:
 # Each table, with the folder that it needs.
 TABLES: dict[Callable[[Given], str], str | None] = {
     **dict.fromkeys([traces, logs, recordings, monitors, timer_families, rust_models, programs, controllers, assurance]),
-    **dict.fromkeys([weakening, timers, timer_peers, engines, smv, tla, heyvl], "corpus"),
+    **dict.fromkeys([weakening, timers, timer_peers, engines, smv, tla, heyvl, inferred_logika], "corpus"),
     lustre: "kind2-benchmarks",
     deadline_chains: None,
     fret_studies: "fret",
@@ -187,7 +190,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
     for name, what in [("corpus", "the folder of the corpus"), ("nusmv", "NuSMV's program"), ("tlc", "tla2tools.jar"),
                        ("c2po", "R2U2's compiler, c2po.py"), ("caesar", "Caesar's program"),
-                       ("tchecker", "TChecker's tck-reach"), ("jkind", "JKind's program"),
+                       ("tchecker", "TChecker's tck-reach"), ("code2inv", "a checkout of PL-ML/code2inv"), ("jkind", "JKind's program"),
                        ("kind2-benchmarks", "a checkout of Kind 2's benchmarks"),
                        ("fret", "a checkout of FRET"), ("mltlsat", "a checkout of mltlsat"),
                        ("cegiw", "CEGIW's checkout, with its .venv")]:
@@ -198,6 +201,9 @@ def main() -> None:
         needed = TABLES[tables[name]]
         if needed and not vars(given)[needed.replace("-", "_")]:
             print(f"{name}: left out, since it needs --{needed}\n")
+            continue
+        if tables[name] is code2inv and not given.code2inv:
+            print(f"{name}: left out, since it needs --code2inv\n")
             continue
         text = tables[name](given)
         print(f"{name}:\n{text}", flush=True)

@@ -29,6 +29,7 @@ TARGETS = {
     "scan": ("lang-scan", "scan+csv"),
     "cases": ("assurance", "json toml+xml"),
     "replies": ("smt-bridge", ""),
+    "smtlib": ("smt-bridge/src/parse smt-bridge/src/term", ""),
     "checkers": ("model-check/src/external lasso/src/read", ""),
 }
 

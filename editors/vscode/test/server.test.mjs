@@ -325,3 +325,22 @@ test("bad requests get errors, and the server goes on", async (t) => {
   assert.match(JSON.stringify(await file.ask("codeLens")), /^\[\]$/);
   assert.equal(await open("notes.txt", "proc").ask("hover", "proc"), null);
 });
+
+test("a loop whose proof fails is offered its invariant as a fix", async (t) => {
+  const { open, connection } = await start(t);
+  const file = open("clear.sc", example("programs/clear.sc"));
+  await file.save();
+  await file.reaches({ state: "refuted" });
+  const fixes = (piece) => {
+    const range = { start: file.at(piece), end: file.at(piece) };
+    return connection.sendRequest("textDocument/codeAction", { textDocument: { uri: file.uri }, range, context: { diagnostics: [] } });
+  };
+  const [fix] = await fixes("while");
+  assert.deepEqual(await fixes("import"), []);
+  const [edit] = fix.edit.changes[file.uri];
+  assert.deepEqual(edit.range.start, file.at("\n    a(i) = 0"));
+  await file.edit("\n    a(i) = 0", `${edit.newText}\n    a(i) = 0`);
+  assert.deepEqual(await fixes("while"), []);
+  await file.save();
+  await file.reaches({ state: "holds" });
+});

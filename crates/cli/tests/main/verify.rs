@@ -174,3 +174,19 @@ fn translated_obligations_are_a_script_that_a_solver_runs() {
     let answers = Command::new(solver.split(' ').next().unwrap()).arg(script).output().unwrap().stdout;
     assert_eq!(String::from_utf8(answers).unwrap().split_whitespace().collect::<Vec<_>>(), ["unsat", "sat"]);
 }
+
+#[test]
+fn invariants_are_inferred_only_on_request() {
+    assert_eq!(report(&["clear.sc"]).1["verdict"], "refuted");
+    let (code, found) = report(&["clear.sc", "--infer"]);
+    assert_eq!((code, &found["inferred"][0]["line"]), (Some(0), &json!(8)));
+    assert_eq!(found["inferred"][0]["arguments"][0], "Modifies(a, i)");
+    assert_eq!(report(&["flawed-maximum.sc", "--infer"]).1["verdict"], "refuted");
+}
+
+#[test]
+fn that_no_invariant_is_found_refutes_nothing() {
+    let opaque =
+        "def next(n: Z): Z = { return n + 1 }\nvar i = 0\nwhile (i < 3) { i = next(i) }\nassert(i == 3)\n";
+    assert_eq!(report_on(opaque, &["--infer"]).1["verdict"], "unknown");
+}

@@ -85,6 +85,7 @@ impl Expr {
                 let kind = Kind::Bounded { universal: !universal, var: var.clone() };
                 Expr::build(Ok(Type::Bool), kind, vec![start.clone(), end.clone(), body.negated()])
             }
+            (Kind::Let(_), [value, body]) => self.with_operands(vec![value.clone(), body.negated()]),
             _ => !self,
         })
     }

@@ -103,6 +103,10 @@ impl Standing {
         self.proof.is_none() && self.gap.is_none() && self.counterexample.is_none()
     }
 
+    fn lacks_a_solver(&self) -> bool {
+        matches!(&self.undecided, Some(Reason::Solver(reason)) if reason.setup_error().is_some())
+    }
+
     /// Takes in the answer to an obligation's query in a ledger unfolded to a depth.
     fn record(&mut self, ledger: &Arc<Ledger>, position: usize, response: &Response) {
         self.proof = Used::new(ledger, &ledger.goals[position].question, response);

@@ -31,7 +31,8 @@ impl Prover<'_> {
     }
 
     pub(super) fn is_stuck(&self, index: usize) -> bool {
-        self.standings[index].is_open() && !self.standings[index].stuck.is_empty()
+        let standing = &self.standings[index];
+        standing.is_open() && !standing.stuck.is_empty() && !standing.lacks_a_solver()
     }
 
     /// `most` gives, for an obligation with a query of some size, how large a slice of it is worth asking.

@@ -12,8 +12,8 @@ impl Prover<'_> {
         let is_unsearched = |index: usize| {
             let standing = &self.standings[index];
             let has_failed = matches!(standing.doubt, Some(Doubt::NotReplayed(_) | Doubt::NotSearched(_)));
-            self.is_stuck(index)
-                || (has_failed && standing.proof.is_none() && standing.counterexample.is_none())
+            let is_unsettled = standing.proof.is_none() && standing.counterexample.is_none();
+            self.is_stuck(index) || (has_failed && is_unsettled && !standing.lacks_a_solver())
         };
         let owners: IndexSet<_> =
             self.those(is_unsearched).filter_map(|(_, obligation)| obligation.ledger.owner).collect();

@@ -67,6 +67,9 @@ fn a_call_must_meet_a_functions_precondition() {
 
 #[test]
 fn axioms_about_an_abstract_type_are_premises_of_the_proofs_that_use_them() {
+    if !crate::has_quantifiers() {
+        return;
+    }
     let [a, b] = ["a", "b"].map(|name| Var::new(name, Type::Abstract("Key".into())));
     let invert = Function::new("invert", [&a], a.ty().clone());
     let build = |axiom: Expr, claim: Expr| {

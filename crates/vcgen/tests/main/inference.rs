@@ -52,7 +52,7 @@ fn polynomial_equalities_come_from_runs() {
     let [n, i, sum] = ints(["n", "i", "sum"]);
     let odds = Loop::new(i.lt(&n)).body([bump(&sum, &i * 2 + 1), bump(&i, 1)]);
     let body = [Stmt::declare(&i, 0), Stmt::declare(&sum, 0), odds, Stmt::assert(sum.le(&i * &i + 3))];
-    assert_eq!(proved(&program(&[&n], body)), [["i * i == sum"]]);
+    assert_eq!(proved(&program(&[&n], body)), [["sum == i * i"]]);
 }
 
 #[test]
@@ -159,28 +159,32 @@ fn skewed(slack: i64) -> Program {
     let [x, y, coin] = ints(["x", "y", "coin"]);
     let step = Stmt::if_else(coin.gt(5), [bump(&x, 3), bump(&y, 7)], [bump(&x, 1)]);
     let mix = Loop::new(coin.gt(0)).before_guard([Stmt::declare_any(&coin)]).body([step]);
-    let drain = Loop::new(x.ge(3)).body([bump(&x, -3), bump(&y, -7)]);
-    let taken = Stmt::if_then(x.gt(0), [drain]);
-    program(&[], [Stmt::declare(&x, 0), Stmt::declare(&y, 0), mix, taken, Stmt::assert(y.le(slack))])
+    let [enters, limit] = ints(["enters", "limit"]);
+    let check =
+        [Stmt::declare_any(&limit), Stmt::assume(limit.ge(&x * 7 + slack)), Stmt::assert(limit.ge(&y * 3))];
+    program(
+        &[&enters],
+        [Stmt::declare(&x, 0), Stmt::declare(&y, 0), Stmt::if_then(enters.gt(0), [mix]), Stmt::block(check)],
+    )
 }
 
 #[test]
 fn horn_clauses_reach_what_guesses_do_not() {
     if Solver::discover().unwrap().solves_horn() {
-        let guessed = skewed(4)
+        let guessed = skewed(0)
             .infer_with(&InferOptions::new().with_horn(false), &pool(), &Budget::unlimited())
             .unwrap();
         assert_open(guessed.program(), &["assertion unproved"]);
-        assert_eq!(proved(&skewed(4)).len(), 2);
+        assert_eq!(proved(&skewed(0)), [["3 * y <= 7 * x"]]);
     }
 }
 
 #[test]
 fn exported_clauses_have_a_solution_only_if_the_program_is_right() {
     let z3 = Solver::z3();
-    let budget = Budget::unlimited();
+    let budget = Budget::unlimited().with_time(Duration::from_secs(60));
     assert_eq!(z3.solve_clauses(&skewed(-1).horn_clauses().unwrap(), &budget), Ok(HornAnswer::Refuted));
-    let text = skewed(4).horn_clauses().unwrap().to_smtlib().unwrap();
+    let text = skewed(0).horn_clauses().unwrap().to_smtlib().unwrap();
     assert_eq!(z3.run_script(&text, &budget), Ok(vec![Status::Sat]));
 
     let [k] = ints(["k"]);
@@ -190,6 +194,6 @@ fn exported_clauses_have_a_solution_only_if_the_program_is_right() {
 
 #[test]
 fn a_spent_budget_leaves_the_program_as_it_was() {
-    let inferred = skewed(4).infer(&pool(), &Budget::unlimited().with_time(Duration::ZERO)).unwrap();
+    let inferred = skewed(0).infer(&pool(), &Budget::unlimited().with_time(Duration::ZERO)).unwrap();
     assert!(inferred.loops().iter().all(|each| each.invariants.is_empty() && each.decreases.is_none()));
 }

@@ -1,9 +1,9 @@
 use certes_vcgen::{
-    Budget, Doubt, Expr, Fact, Kind, Label, Loop, Options, Origin, Place, Program, Reason, Stmt, Value,
-    Verdict,
+    Budget, Doubt, Expr, Fact, Kind, Label, Loop, Options, Origin, Place, Program, Reason, Stmt, Type, Value,
+    Var, Verdict,
 };
 
-use crate::{assert_open, ints, last, line, pool, premises, program};
+use crate::{assert_open, ints, last, line, main_of, pool, premises, program};
 
 fn multiply(bounded: bool, step: i64) -> Program {
     let [m, n, i, r] = ints(["m", "n", "i", "r"]);

@@ -184,7 +184,7 @@ TABLES: dict[Callable[[Given], str], str | None] = {
 
 
 def main() -> None:
-    tables = {each.__name__: each for each in TABLES}
+    tables = {each.__name__: each for each in [*TABLES, code2inv]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=tables, help="measure this table alone; may be repeated")
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")

@@ -56,11 +56,10 @@ def inferred_logika(given: argparse.Namespace) -> str:
 def inferred_logika_with(certes: Path, folder: Path) -> str:
     cases = [case for case in json.loads((folder / "expected.json").read_text("utf-8")) if case["verdict"] == "holds"]
     texts = [text for case in cases if re.search(r"\bwhile\b", text := (folder / case["file"]).read_text("utf-8"))]
-    times, proved = [], 0
+    proved = 0
     with tempfile.TemporaryDirectory() as scratch:
         for text in texts:
             Path(scratch, "bare.sc").write_text(without_invariants(text), "utf-8")
             cost = once([certes, "verify", "--infer", "--json", Path(scratch, "bare.sc")])
             proved += json.loads(cost.output)["verdict"] == "holds"
-            times.append(cost.clock)
-    return table(("Proved again", "Median", "Slowest"), (f"{proved} of {len(texts)}", seconds(statistics.median(times)), seconds(max(times))))
+    return table(("Programs with loops that hold", "Proved again"), (str(len(texts)), str(proved)))

@@ -39,3 +39,7 @@ struct Driver;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/consistency.md")]
 struct Consistency;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/invariants.md")]
+struct Invariants;

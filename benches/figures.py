@@ -15,8 +15,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lustre_table import lustre
 from invariants import code2inv, inferred_logika
+from lustre_table import lustre
 from recordings import logs, monitors, recordings
 from requirement_tables import deadline_chains, fret_studies, mltlsat
 from timer_tables import engines, timer_families, timer_peers, timers
@@ -180,19 +180,21 @@ TABLES: dict[Callable[[Given], str], str | None] = {
     deadline_chains: None,
     fret_studies: "fret",
     mltlsat: "mltlsat",
+    code2inv: "code2inv",
 }
 
 
 def main() -> None:
-    tables = {each.__name__: each for each in [*TABLES, code2inv]}
+    tables = {each.__name__: each for each in TABLES}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=tables, help="measure this table alone; may be repeated")
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/performance.md")
     for name, what in [("corpus", "the folder of the corpus"), ("nusmv", "NuSMV's program"), ("tlc", "tla2tools.jar"),
                        ("c2po", "R2U2's compiler, c2po.py"), ("caesar", "Caesar's program"),
-                       ("tchecker", "TChecker's tck-reach"), ("code2inv", "a checkout of PL-ML/code2inv"), ("jkind", "JKind's program"),
+                       ("tchecker", "TChecker's tck-reach"), ("jkind", "JKind's program"),
                        ("kind2-benchmarks", "a checkout of Kind 2's benchmarks"),
                        ("fret", "a checkout of FRET"), ("mltlsat", "a checkout of mltlsat"),
+                       ("code2inv", "a checkout of Code2Inv"),
                        ("cegiw", "CEGIW's checkout, with its .venv")]:
         parser.add_argument(f"--{name}", type=lambda path: Path(path).resolve(), metavar="PATH", help=what)
     given, page = parser.parse_args(), ROOT / "docs/performance.md"
@@ -201,9 +203,6 @@ def main() -> None:
         needed = TABLES[tables[name]]
         if needed and not vars(given)[needed.replace("-", "_")]:
             print(f"{name}: left out, since it needs --{needed}\n")
-            continue
-        if tables[name] is code2inv and not given.code2inv:
-            print(f"{name}: left out, since it needs --code2inv\n")
             continue
         text = tables[name](given)
         print(f"{name}:\n{text}", flush=True)

@@ -25,7 +25,7 @@ def code2inv_with(verifier: Path, folder: Path) -> str:
     runs: dict[str, list[tuple[bool, float]]] = {"`c_verifier`": [], "Spacer": []}
     with tempfile.TemporaryDirectory() as scratch:
         clauses = Path(scratch, "clauses.smt2")
-        for file in sorted(folder.glob("*.c")):
+        for file in sorted(folder.glob("[0-9]*.c")):
             clauses.write_text(once([verifier, "--chc", file]).output, "utf-8")
             ours, theirs = once([verifier, file]), once(["z3", "-T:10", clauses])
             for name, cost, words in (("`c_verifier`", ours, ("holds", "refuted")), ("Spacer", theirs, ("sat", "unsat"))):

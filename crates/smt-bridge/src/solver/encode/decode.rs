@@ -11,11 +11,12 @@ use crate::{ArrayValue, Constructor, DataValue, Datatype, SolverError, Sort, Ter
 const MAX_PARTS: usize = 10_000;
 
 type Decoded<T> = Result<T, SolverError>;
+/// Gives the solver's values of encoded terms, or `None` if it has not been told of their symbols.
+type Ask<'a> = &'a mut (dyn FnMut(&[Term]) -> Decoded<Option<Vec<Value>>> + Send);
 
 pub(in crate::solver) struct Decoder<'a> {
     encoding: &'a Encoding,
-    /// The solver's values of encoded terms. It gives `None` if the solver has not been told of their symbols.
-    ask: &'a mut (dyn FnMut(&[Term]) -> Decoded<Option<Vec<Value>>> + Send),
+    ask: Ask<'a>,
     parts: usize,
 }
 
@@ -24,10 +25,7 @@ fn unreadable() -> Value {
 }
 
 impl<'a> Decoder<'a> {
-    pub(in crate::solver) fn new(
-        encoding: &'a Encoding,
-        ask: &'a mut (dyn FnMut(&[Term]) -> Decoded<Option<Vec<Value>>> + Send),
-    ) -> Self {
+    pub(in crate::solver) fn new(encoding: &'a Encoding, ask: Ask<'a>) -> Self {
         Self { encoding, ask, parts: 0 }
     }
 

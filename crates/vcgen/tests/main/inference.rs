@@ -51,7 +51,12 @@ fn equalities_are_found_where_no_run_gets_past_the_precondition() {
 fn polynomial_equalities_come_from_runs() {
     let [n, i, sum] = ints(["n", "i", "sum"]);
     let odds = Loop::new(i.lt(&n)).body([bump(&sum, &i * 2 + 1), bump(&i, 1)]);
-    let body = [Stmt::declare(&i, 0), Stmt::declare(&sum, 0), odds, Stmt::assert(sum.le(&i * &i + 3))];
+    let body = [
+        Stmt::declare(&i, 0),
+        Stmt::declare(&sum, 0),
+        odds,
+        Stmt::assert(i.differs(40).or(sum.equals(1600))),
+    ];
     assert_eq!(proved(&program(&[&n], body)), [["sum == i * i"]]);
 }
 

@@ -101,11 +101,15 @@ def unrolled(formula: str) -> str:
 def mltlsat(given: Given) -> str:
     """Each formula of a seeded sample and its negation. Any disagreement ends the script."""
     files = sorted(given.mltlsat.glob("Benchmarks/random*/*.mltl"))
+    # Short formulas over one atom are those that NuSMV decides and that are often unsatisfiable.
+    short = [file for file in files if re.search(r"N1L(5|10|15)M", file.name)]
+    rng = random.Random(1)
+    sample = [*rng.sample(short, SAMPLE // 2), *rng.sample(sorted({*files} - {*short}), SAMPLE // 2)]
     ours, theirs, both = list[float](), list[float](), list[bool]()
     with tempfile.TemporaryDirectory() as folder:
         free, model = Path(folder, "free.req"), Path(folder, "unrolled.smv")
         free.write_text("ANY: TRUE\n", "utf-8")
-        for file in random.Random(1).sample(files, SAMPLE):
+        for file in sample:
             written = file.read_text("utf-8").strip()
             for formula in (written, f"(! ({written}))"):
                 denied = f"!({formula.replace('&&', '&').replace('||', '|')})"

@@ -98,6 +98,29 @@ fn an_export_has_its_types_and_its_assignments_even_in_a_question() {
 }
 
 #[test]
+fn only_a_division_of_integers_truncates() {
+    for (half, verdict) in [
+        ("n / 2", "holds"),
+        ("n / (4 / 2)", "holds"),
+        ("n / 2.0", "refuted"),
+        ("(n * 1.0) / 2", "refuted"),
+        ("n * (1 / 2)", "unsupported"),
+    ] {
+        let report = on("signal n : 0..9\nA: G n <= 3", "check r.req", &format!("G {{{half} <= 1}}"));
+        assert_eq!(report["verdict"], verdict, "{half}");
+    }
+    let sentence = |id, text| json!({"reqid": id, "project": "P", "fulltext": text, "semantics": {"component_name": "c"}});
+    let variable = |name, ty, kind, assignment| json!({"project": "P", "component_name": "c", "variable_name": name, "dataType": ty, "idType": kind, "assignment": assignment});
+    for (ty, verdict) in [("integer", "holds"), ("double", "refuted")] {
+        let export = json!({
+            "requirements": [sentence("A", "c shall always satisfy n / gain <= 1"), sentence("B", "c shall eventually satisfy n = 3")],
+            "variables": [variable("n", "integer", "Output", ""), variable("gain", ty, "Internal", "2")],
+        });
+        assert_eq!(run(&[("e.json", &export.to_string())], "check e.json", "")["verdict"], verdict, "{ty}");
+    }
+}
+
+#[test]
 fn a_named_bound_of_the_model_is_a_constant() {
     let text = "bound n = 3\nA: G(p -> F[0,n] q)";
     assert_eq!(interval(&on(text, "weaken --model r.req --const n=7", "G(p -> F[0,1] q)")), &json!([0, 7]));

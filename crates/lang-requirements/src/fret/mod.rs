@@ -35,11 +35,12 @@ pub(crate) fn parse(source: &Source, options: &Options) -> Result<Document, Diag
     if options.bindings.get("n").is_some() {
         return Err(Diagnostic::error("`n` cannot be given: each FRET requirement has its own duration"));
     }
-    let export: Value = serde_json::from_str(source.text()).map_err(|error| {
+    let mut export: Value = serde_json::from_str(source.text()).map_err(|error| {
         let at =
             source.line_span(error.line()).map_or(0, |line| line.start() + error.column().saturating_sub(1));
         Diagnostic::error(format!("this is not JSON: {error}")).at(source, Span::new(at, at + 1))
     })?;
+    variables::spell_reals(&mut export);
     let listed = export
         .as_array()
         .or(export["requirements"].as_array())

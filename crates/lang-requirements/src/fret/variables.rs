@@ -21,6 +21,18 @@ fn type_of(variable: &Value) -> Option<SignalType> {
     SignalType::parse(text(variable, "dataType"))
 }
 
+/// Writes the whole number that a real variable is assigned as a real, so that a division by it does not truncate.
+pub(super) fn spell_reals(export: &mut Value) {
+    for variable in export.get_mut("variables").and_then(Value::as_array_mut).into_iter().flatten() {
+        let is_real = type_of(variable) == Some(SignalType::Real);
+        for field in ["assignment", "smvAssignment"] {
+            if let Some(whole) = text(variable, field).trim().parse::<i64>().ok().filter(|_| is_real) {
+                variable[field] = format!("{whole}.0").into();
+            }
+        }
+    }
+}
+
 /// A name that several components have is listed for each.
 pub(super) fn declarations(export: &Value) -> Vec<Declaration> {
     variables(export)

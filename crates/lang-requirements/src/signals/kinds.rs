@@ -43,7 +43,7 @@ impl<'a> Kinds<'a> {
         loop {
             return match term {
                 Term::Truth(_) => Some(Kind::Boolean),
-                Term::Number(_) => Some(Kind::Number),
+                Term::Number(..) => Some(Kind::Number),
                 Term::Word(_) => None,
                 Term::Name(name) => self.of_signals.get(name.as_str()).copied(),
                 Term::Apply(Operation::Previous | Operation::Choice, operands) => {

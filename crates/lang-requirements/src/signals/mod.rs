@@ -194,7 +194,7 @@ impl Lowering<'_> {
     fn term(&mut self, term: &Term) -> Lowered {
         let (operation, operands) = match term {
             Term::Truth(value) => return Ok(self.system.terms().boolean(*value)),
-            Term::Number(number) => return self.number(number.clone()),
+            Term::Number(number, _) => return self.number(number.clone()),
             Term::Word(word) => return Ok(self.system.terms().constant(word.as_str())?),
             Term::Name(name) => return self.name(name),
             Term::Apply(operation, operands) => (*operation, operands),
@@ -205,7 +205,9 @@ impl Lowering<'_> {
         let zero = self.system.terms().integer(0);
         match operation {
             Operation::Not => Ok(self.system.terms().not(first)?),
-            Operation::Arithmetic(operator @ (Op::Div | Op::Rem)) => self.division(operator, first, last),
+            Operation::Arithmetic(operator @ (Op::Div | Op::Rem)) => {
+                self.division(operator, [first, last], term.has_only_integers())
+            }
             Operation::Equality(operator) => {
                 // A system can hold a number or a symbol, but here to compare the two is a slip.
                 let [left, right] = [first, last].map(|side| self.system.type_of(side) == Ok(Type::Symbol));
@@ -249,8 +251,13 @@ impl Lowering<'_> {
         Ok(self.system.previous(&name, value)?)
     }
 
-    /// It truncates only where an integer signal is divided by an integer.
-    fn division(&mut self, operator: Op, mut dividend: Expr, divisor: Expr) -> Lowered {
+    /// It truncates only between integers, of which `2.0` is none.
+    fn division(
+        &mut self,
+        operator: Op,
+        [mut dividend, divisor]: [Expr; 2],
+        has_only_integers: bool,
+    ) -> Lowered {
         match self.system.value_of(divisor) {
             Some(Value::Int(number)) if number == BigInt::ZERO => {
                 return Err(Refusal::Wrong("it divides by zero".into()));
@@ -261,8 +268,21 @@ impl Lowering<'_> {
             Some(_) => {}
             None => return Err(Refusal::Unsupported("it divides by a signal, which may be zero".into())),
         }
-        if operator == Op::Div && self.system.value_of(dividend).is_some() {
-            dividend = self.system.terms().cast(dividend, Type::Real)?;
+        match (operator, self.system.value_of(dividend), self.system.value_of(divisor)) {
+            (Op::Div, ..) if !has_only_integers => {
+                dividend = self.system.terms().cast(dividend, Type::Real)?
+            }
+            // A model would truncate it, and a log would not.
+            (Op::Div, Some(Value::Int(above)), Some(Value::Int(below)))
+                if &above % &below != BigInt::ZERO =>
+            {
+                let choices =
+                    format!("write {above}.0 / {below} for the fraction, or else {}", &above / &below);
+                return Err(Refusal::Unsupported(format!(
+                    "{above} / {below} can be read in two ways: {choices}"
+                )));
+            }
+            _ => {}
         }
         self.binary(operator, dividend, divisor)
     }

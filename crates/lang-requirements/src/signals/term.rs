@@ -15,7 +15,8 @@ const LARGEST_POWER: u8 = 8;
 #[derive(Debug)]
 pub(super) enum Term {
     Truth(bool),
-    Number(BigRational),
+    /// With whether it is written as an integer, which matters to a division.
+    Number(BigRational, bool),
     Name(String),
     /// What stood in quotes: a value, never a signal.
     Word(String),
@@ -74,7 +75,7 @@ impl Term {
     pub(super) fn of_atom(atom: &Atom, is_declared: &dyn Fn(&str) -> bool) -> Result<Self, String> {
         let operand = |operand: &Operand| match (operand, operand.as_call()) {
             (Operand::Name(name), _) => Ok(Self::of_name(name)),
-            (Operand::Number(number), _) => self::number(number).map(Self::Number),
+            (Operand::Number(number), _) => Self::of_number(number),
             (Operand::Text(word), _) => Ok(Self::Word(word.clone())),
             (Operand::Braced(text), _) => Self::of_braced(text, is_declared),
             (_, Some((Function::Previous, signal))) => {
@@ -88,6 +89,22 @@ impl Term {
                 Ok(Self::Apply(Operation::comparing(*comparison), vec![operand(left)?, operand(right)?]))
             }
             _ => Err("it is an atom of a new kind".into()),
+        }
+    }
+
+    fn of_number(text: &str) -> Result<Self, String> {
+        Ok(Self::Number(number(text)?, !text.contains(['.', 'e', 'E'])))
+    }
+
+    /// Whether each number that its value is made from is written as an integer.
+    pub(super) fn has_only_integers(&self) -> bool {
+        match self {
+            Self::Number(_, is_integer) => *is_integer,
+            Self::Apply(operation, operands) => {
+                let values = &operands[usize::from(*operation == Operation::Choice)..];
+                values.iter().all(|value| with_stack(|| value.has_only_integers()))
+            }
+            _ => true,
         }
     }
 
@@ -118,7 +135,7 @@ impl Term {
     fn of_expression(expression: &Expression<'_>) -> Result<Self, String> {
         let (operation, operands): (_, &[Expression<'_>]) = match &expression.form {
             Form::Truth(value) => return Ok(Self::Truth(*value)),
-            Form::Number(text) => return number(text).map(Self::Number),
+            Form::Number(text) => return Self::of_number(text),
             Form::Name(name) => return Ok(Self::of_name(name)),
             Form::Braced(name) => return Ok(Self::Name(name.trim().to_owned())),
             Form::Unary(operator, _, operand) => (

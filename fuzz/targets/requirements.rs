@@ -8,7 +8,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     match Document::parse(&Source::new("fuzz", text), &Options::new().with_definitions()) {
         Ok(document) => {
             let stated = document.requirements().iter().filter_map(|each| each.formula().ok());
-            Signals::new(document.declarations(), stated.flat_map(|(template, _)| template.formula().atoms()));
+            Signals::new(
+                document.declarations(),
+                stated.flat_map(|(template, _)| template.formula().atoms()),
+            );
         }
         Err(error) => drop(error.render(false)),
     }

@@ -22,7 +22,9 @@ fn number(rng: &mut Rng, depth: usize, [now, later]: [&[&str]; 2], may_call: boo
     }) {
         0 => rng.i64(..VALUES).rem_euclid(VALUES).to_string(),
         1 => now[rng.usize(..now.len())].to_owned(),
-        2 => format!("pre {}", later[rng.usize(..later.len())]),
+        // Each unguarded `pre` multiplies the initial states by four, so most are guarded.
+        2 if rng.u8(..4) == 0 => format!("pre {}", later[rng.usize(..later.len())]),
+        2 => format!("({} -> pre {})", rng.i64(0..VALUES), later[rng.usize(..later.len())]),
         3 | 4 => format!("({} -> {})", part(rng), part(rng)),
         5 => format!("(({} - {}) mod {VALUES})", part(rng), part(rng)),
         6 => format!("((({} - 2) div 2 + 1) mod {VALUES})", part(rng)),

@@ -1,5 +1,6 @@
-"""Checks which crates may use which, that the core stays small, and that every feature builds alone."""
+"""Checks which crates may use which, and that the core stays small."""
 
+import argparse
 import sys
 
 from crates import Crate, cargo, published
@@ -56,16 +57,24 @@ def faults(crate: Crate) -> list[str]:
     return found
 
 
+def build_each_feature(crate: Crate) -> None:
+    """`embed.py` builds the crate with its default features."""
+    for feature in crate.features:
+        # Clippy's own lints have seen all code already. It runs here since it denies warnings without a rebuild.
+        alone = ["--no-default-features", f"--features={feature}"]
+        cargo("clippy", "--quiet", "-p", crate.name, *alone, "--", "-Dwarnings", "-Aclippy::all")
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--features", action="store_true", help="also build every feature alone, which takes minutes")
+    builds_features = parser.parse_args().features
     crates = published()
     if found := [fault for crate in crates for fault in faults(crate)]:
         sys.exit("\n".join(found))
-    # `embed.py` builds each crate with its default features.
-    for crate in crates:
-        for feature in crate.features:
-            # Clippy's own lints have seen all code already. It runs here since it denies warnings without a rebuild.
-            alone = ["--no-default-features", f"--features={feature}"]
-            cargo("clippy", "--quiet", "-p", crate.name, *alone, "--", "-Dwarnings", "-Aclippy::all")
+    if builds_features:
+        for crate in crates:
+            build_each_feature(crate)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ pub enum Kind {
     Finite,
     /// The invariant of optional stopping does not fall on average.
     OstSubinvariant,
-    /// It is finite after an iteration.
+    /// It is finite, before an iteration and after it.
     OstFiniteStep,
     /// It is at most the outcome outside the loop.
     OstExit,

@@ -18,7 +18,7 @@ impl Rule {
     /// `invariant` is a lower bound on the expected `outcome` of a loop that ends its procedure.
     ///
     /// `iterations` must bound the expected number of iterations, and the literal `change` how far one of them
-    /// moves the invariant on average.
+    /// moves the invariant on average. The costs of an iteration count towards both.
     pub fn ost(
         invariant: impl Into<Expr>,
         iterations: impl Into<Expr>,
@@ -50,12 +50,12 @@ impl ProofRule for Ost {
         constant(&self.change, "the bound on the change").map(drop)
     }
 
-    /// With `Φ` taken for the outcome `g`, and `I₀` for the invariant before the iteration, each ∀:
+    /// With `g` for the outcome, and `I₀` for the invariant before the iteration, each ∀:
     ///
-    /// 1. `G ⇒ I ≤ Φ(I)`, and `Φ(I) < ∞`.
+    /// 1. `G ⇒ I ≤ vc[B](I)`, and `I < ∞`.
     /// 2. `¬G ⇒ I ≤ g`. The theorem is for the outcome `I`, and a greater one can only raise the value.
     /// 3. `P < ∞`, and `G ⇒ 1 + vc[B](P) ≤ P`.
-    /// 4. `vc[B](|I - I₀|) ≤ c`.
+    /// 4. `G ⇒ vc[B](|I - I₀|) ≤ c`. With 1, the invariant is then finite after an iteration, as the theorem needs.
     ///
     /// The upper bounds among them must hold for the choices that make them hardest.
     /// The value is `I` if ∀M. `g ≤ f`, else 0.
@@ -69,9 +69,7 @@ impl ProofRule for Ost {
             let least = site.body(Reading::AsWritten, invariant)?;
             let below = Inequality::new(named, Op::Le, (stepped, &least)).given(&guard);
             site.require(Kind::OstSubinvariant, format!("{subject} does not fall on average"), below)?;
-            let greatest = guard.ite(site.body(Reading::Worst, invariant)?, &self.outcome);
-            let statement = format!("{subject} is finite after an iteration");
-            site.require(Kind::OstFiniteStep, statement, Inequality::finite((stepped, &greatest)))?;
+            site.require(Kind::OstFiniteStep, format!("{subject} is finite"), Inequality::finite(named))?;
 
             let agrees = Inequality::new(named, Op::Le, outcome).given(&!&guard);
             site.require(
@@ -97,7 +95,7 @@ impl ProofRule for Ost {
             site.require(
                 Kind::OstChange,
                 format!("{subject} moves by at most {} on average", self.change),
-                bounded,
+                bounded.given(&guard),
             )?;
         }
 

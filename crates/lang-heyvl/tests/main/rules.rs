@@ -167,6 +167,36 @@ fn optional_stopping_has_each_side_condition() {
 }
 
 #[test]
+fn optional_stopping_asks_nothing_of_states_that_the_loop_does_not_run_in() {
+    let program = |rule: &str| {
+        format!(
+            "@wp proc p() -> (x: UInt) pre 1 post ite(x > 9, ∞, x) {{ x = 0 \
+             @ost({rule}) while x == 0 {{ var hit: Bool = flip(0.5); if hit {{ x = 1 }} else {{ x = 0 }} }} }}"
+        )
+    };
+    // Outside the guard the body would move the first invariant without bound, and the outcome is infinite.
+    check(&format!("holds: {}", program("ite(x == 0, 1, x), 2 * [x == 0], 0, ite(x > 9, ∞, x)")));
+    check(&format!(
+        "ost-finite-step fails: {}",
+        program("ite(x > 9, ∞, 1), 2 * [x == 0], 0, ite(x > 9, ∞, x)")
+    ));
+}
+
+#[test]
+fn optional_stopping_bounds_rewards_from_below() {
+    for (expected, pre, rule) in [
+        ("holds", "2", "2 * [go], 4 * [go], 2, 0"),
+        ("ost-change fails", "2", "2 * [go], 4 * [go], 1, 0"),
+        ("ost-subinvariant fails", "3", "3 * [go], 4 * [go], 3, 0"),
+    ] {
+        check(&format!(
+            "{expected}: @ert proc p() -> (go: Bool) pre {pre} post 0 {{ go = true \
+             @ost({rule}) while go {{ reward 1; go = flip(0.5) }} }}"
+        ));
+    }
+}
+
+#[test]
 fn a_deep_unrolling_stays_small() {
     let walk = |bound| {
         format!(

@@ -38,6 +38,8 @@ pub enum Kind {
     Variant,
     /// A step of a written proof follows from what it cites.
     Inference,
+    /// Some case of a match applies.
+    Match,
 }
 
 impl fmt::Display for Kind {
@@ -55,6 +57,7 @@ impl fmt::Display for Kind {
             Self::Range => "range",
             Self::Variant => "variant",
             Self::Inference => "inference",
+            Self::Match => "match",
         })
     }
 }
@@ -199,6 +202,7 @@ impl Obligation {
             Kind::Index => format!("the index of `{text}` exists"),
             Kind::Range => format!("`{text}` is within range"),
             Kind::Variant => format!("the field of `{text}` exists"),
+            Kind::Match => format!("the match is exhaustive, so `{text}` holds at its last case"),
             Kind::Inference if let Some(label) = self.label() => return label.to_owned(),
             Kind::Inference => format!("`{text}` follows from the steps that it cites"),
         };

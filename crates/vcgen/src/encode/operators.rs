@@ -36,6 +36,7 @@ impl Encoder<'_> {
             (Op::Ge, _, [left, right]) => {
                 self.operation(&Op::Le, types, result, &[right.clone(), left.clone()])?
             }
+            (Op::Exhaustive, _, [test]) => test.clone(),
             (Op::Cast(to), [from], [value]) => cast(from, to, value)?,
             (Op::Seq(_), ..) => {
                 append(&container(&result.sort()?, Term::int(0), filler(&result.sort()?)?)?, terms)?

@@ -7,7 +7,7 @@
 use certes_smt_bridge::{Constructor, Datatype, Function, Op, Sort, Term};
 
 use crate::error::Result;
-use crate::{Error, Type};
+use crate::{DataType, Error, Type};
 
 impl Type {
     /// The sort that stands for the type in queries.
@@ -75,6 +75,22 @@ pub(crate) fn field(value: &Term, variant: usize, position: usize) -> Result<Ter
 
 pub(crate) fn is_variant(value: &Term, variant: usize) -> Result<Term> {
     Ok(Term::apply(Op::Is(constructor(value.sort(), variant)?), [value.clone()])?)
+}
+
+/// Whether a value of a recursive enum is a field of another, or a field of that, down to a depth.
+pub(crate) fn is_part_of(data: &DataType, part: &Term, whole: &Term, depth: usize) -> Result<Term> {
+    let mut found = Term::bool(false);
+    if depth == 0 {
+        return Ok(found);
+    }
+    for (at, variant) in data.variants().iter().enumerate() {
+        for (position, _) in variant.fields.iter().enumerate().filter(|(_, (_, ty))| *ty == Type::Itself) {
+            let child = field(whole, at, position)?;
+            let within = child.equals(part)?.or(&is_part_of(data, part, &child, depth - 1)?)?;
+            found = found.or(&is_variant(whole, at)?.and(&within)?)?;
+        }
+    }
+    Ok(found)
 }
 
 /// The length of a sequence, or the keys of a map.

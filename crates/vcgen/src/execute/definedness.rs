@@ -183,6 +183,7 @@ fn requirements(op: &Op, operands: &[Expr], result: &Type) -> Vec<(Kind, Expr)> 
             Some((Kind::Index, Expr::from(0).le(index).and(index.lt(base.length()))))
         }
         (Op::Index, Some(Type::Map(..)), [map, key]) => Some((Kind::Index, map.contains(key))),
+        (Op::Exhaustive, _, [test]) => Some((Kind::Match, test.clone())),
         (Op::Repeat, _, [length, _]) => Some((Kind::Range, length.ge(0))),
         (Op::Field(name) | Op::WithField(name), Some(Type::Data(data)), [value, ..])
             if data.variants().len() > 1 =>

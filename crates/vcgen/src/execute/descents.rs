@@ -7,10 +7,14 @@ use certes_smt_bridge::Term;
 
 use super::{Executor, Settings};
 use crate::conditions::ledger::{Descent, Obstacle, Scope};
+use crate::encode::types::is_part_of;
 use crate::error::Result;
 use crate::program::guesses::{self, Measure};
 use crate::program::{Item, address};
-use crate::{Loop, Stmt};
+use crate::{Loop, Stmt, Type};
+
+/// How far within a value the argument of a recursive call is looked for.
+const PART_DEPTH: usize = 2;
 
 impl Executor<'_> {
     /// The running item, if it has to end and this is its own proof.
@@ -47,7 +51,9 @@ impl Executor<'_> {
         let falling = falling.collect::<Result<_>>()?;
         self.descend(Obstacle::Recursion(component), falling)?;
         if let Item::Function(_) = caller {
-            let singles = guesses.iter().take_while(|(was, is)| was.len() == 1 && is.len() == 1);
+            let is_number =
+                |measure: &Measure| matches!(&measure[..], [only] if only.checked_ty().is_integer());
+            let singles = guesses.iter().take_while(|(was, is)| is_number(was) && is_number(is));
             let confined = singles.map(|(was, is)| self.falls_within_domain((was, before), (is, after)));
             let confined = confined.collect::<Result<_>>()?;
             self.descend(Obstacle::ConfinedRecursion(component), confined)?;
@@ -79,9 +85,17 @@ impl Executor<'_> {
     fn falls(&mut self, before: (&Measure, &Scope), after: (&Measure, &Scope)) -> Result<Term> {
         let mut falls = Term::bool(false);
         for (earlier, later) in before.0.iter().zip(after.0).rev() {
+            // The same guess may be about different things in functions that call each other.
+            if earlier.checked_ty() != later.checked_ty() {
+                falls = Term::bool(false);
+                continue;
+            }
             let was = self.term(earlier, before.1)?;
             let is = self.term(later, after.1)?;
-            let here = is.lt(&was)?.and(&was.ge(&Term::int(0))?)?;
+            let here = match earlier.checked_ty() {
+                Type::Data(data) => is_part_of(data, &is, &was, PART_DEPTH)?,
+                _ => is.lt(&was)?.and(&was.ge(&Term::int(0))?)?,
+            };
             falls = here.or(&is.equals(&was)?.and(&falls)?)?;
         }
         Ok(falls)

@@ -51,6 +51,8 @@ pub(super) fn operate(
         (Op::Le, [a, b]) => Bool(a <= b),
         (Op::Gt, [a, b]) => Bool(a > b),
         (Op::Ge, [a, b]) => Bool(a >= b),
+        (Op::Exhaustive, [Bool(true)]) => Bool(true),
+        (Op::Exhaustive, _) => return Err(Fault::Check(Kind::Match)),
         (Op::Not, [Bool(a)]) => Bool(!a),
         (Op::StrictAnd, [Bool(a), Bool(b)]) => Bool(a & b),
         (Op::StrictOr, [Bool(a), Bool(b)]) => Bool(a | b),

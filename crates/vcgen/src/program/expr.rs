@@ -77,7 +77,15 @@ impl Expr {
                     false
                 }
                 Kind::Apply(op) => {
-                    matches!(op, Op::Repeat | Op::Index | Op::Update | Op::Field(_) | Op::WithField(_))
+                    matches!(
+                        op,
+                        Op::Repeat
+                            | Op::Index
+                            | Op::Update
+                            | Op::Field(_)
+                            | Op::WithField(_)
+                            | Op::Exhaustive
+                    )
                 }
                 kind => matches!(kind, Kind::Call(_)),
             };

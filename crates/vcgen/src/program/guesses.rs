@@ -5,24 +5,35 @@ use crate::{Expr, Loop, Op, Type, Var};
 /// Each guess that fails is a query.
 const MAX_GUESSES: usize = 60;
 
-/// Integers that are ordered lexicographically.
+/// Integers, or values of recursive enums, that are ordered lexicographically. Such a value is above its parts.
 pub(crate) type Measure = Vec<Expr>;
 
-/// That an integer or a length falls, that the gap between two of them closes, or that a pair of them falls.
+/// That an integer or a length falls, that the gap between two of them closes, or that a pair of them falls. After
+/// those, that a value of a recursive enum gives way to a part of it, or that a pair of them does.
 pub(crate) fn of_recursion<'a>(parameters: impl IntoIterator<Item = &'a Var>) -> Vec<Measure> {
-    let quantity = |var: &Var| match var.ty() {
-        Type::Seq(_) => Some(var.length()),
-        ty => ty.is_integer().then(|| var.cast(Type::Int)),
-    };
-    let quantities = Vec::from_iter(parameters.into_iter().filter_map(quantity).take(MAX_GUESSES));
-    let pairs = || {
-        let all = quantities.iter().flat_map(|first| quantities.iter().map(move |second| (first, second)));
-        all.filter(|(first, second)| first.address() != second.address())
-    };
-    let singles = quantities.iter().map(|quantity| vec![quantity.clone()]);
-    let gaps = pairs().map(|(high, low)| vec![high - low]);
-    let ordered = pairs().map(|(first, second)| vec![first.clone(), second.clone()]);
-    singles.chain(gaps).chain(ordered).take(MAX_GUESSES).collect()
+    let (mut quantities, mut trees) = (Vec::new(), Vec::new());
+    for var in parameters {
+        match var.ty() {
+            Type::Seq(_) => quantities.push(var.length()),
+            Type::Data(data) if data.is_recursive() => trees.push(var.expr()),
+            ty if ty.is_integer() => quantities.push(var.cast(Type::Int)),
+            _ => {}
+        }
+    }
+    let gaps = pairs(&quantities).map(|pair| vec![&pair[0] - &pair[1]]);
+    let numeric = singles(&quantities).chain(gaps).chain(pairs(&quantities)).take(MAX_GUESSES);
+    let structural = singles(&trees).chain(pairs(&trees)).take(MAX_GUESSES);
+    numeric.chain(structural).collect()
+}
+
+fn singles(parts: &[Expr]) -> impl Iterator<Item = Measure> {
+    parts.iter().map(|part| vec![part.clone()])
+}
+
+fn pairs(parts: &[Expr]) -> impl Iterator<Item = Measure> {
+    let all = parts.iter().flat_map(move |first| parts.iter().map(move |second| (first, second)));
+    let distinct = all.filter(|(first, second)| first.address() != second.address());
+    distinct.map(|(first, second)| vec![first.clone(), second.clone()])
 }
 
 /// That the gap closes between two integers which the guard or an invariant compares. A guess may mention only

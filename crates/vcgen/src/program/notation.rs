@@ -139,7 +139,7 @@ impl Renderer<'_> {
             (Op::Not, [operand]) => format!("!{operand}"),
             (Op::Neg, [operand]) => format!("-{operand}"),
             (Op::Ite, [test, then, otherwise]) => format!("if {test} then {then} else {otherwise}"),
-            (Op::Cast(Type::Int), [operand]) => operand.clone(),
+            (Op::Cast(Type::Int) | Op::Exhaustive, [operand]) => operand.clone(),
             (Op::Cast(ty), [operand]) => format!("({operand} as {ty})"),
             (Op::Seq(_), items) => format!("[{}]", items.join(", ")),
             (Op::Index, [base, index]) => format!("{base}[{index}]"),

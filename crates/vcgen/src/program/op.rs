@@ -84,6 +84,8 @@ pub enum Op {
     Field(String),
     /// A copy of a value with the named field replaced.
     WithField(String),
+    /// The test of the last case of a match, which must be true since no case is left.
+    Exhaustive,
 }
 
 impl Op {
@@ -146,6 +148,7 @@ impl Op {
             | (Self::Update, [ty @ Seq(_), Int, _] | [ty @ (Map(..) | TotalMap(..)), _, _])
             | (Self::Remove, [ty @ Map(..), _]) => ty,
             (Self::And | Self::Or | Self::Implies | Self::StrictImplies, [Bool, Bool])
+            | (Self::Exhaustive, [Bool])
             | (Self::Eq | Self::Ne, [_, _])
             | (Self::Contains, [Map(..), _]) => &Bool,
             (Self::Lt | Self::Le | Self::Gt | Self::Ge, [ty, _]) if ty.is_number() => &Bool,

@@ -9,14 +9,21 @@ pub(crate) struct Name<'a> {
     pub(crate) span: Span,
 }
 
+/// The name of the first parameter of a class's methods.
+pub(crate) const THIS: &str = "this";
+/// The name of a tuple's type.
+pub(crate) const TUPLE: &str = "(,)";
+/// Separates a class from its method in the name of a definition, as in `Stack#push`.
+pub(crate) const OF_CLASS: char = '#';
+
 /// A type as written. A function's is named `=>`, and its result is the last argument.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TypeName<'a> {
     pub(crate) name: Name<'a>,
     pub(crate) arguments: Vec<TypeName<'a>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Parameter<'a> {
     pub(crate) name: Name<'a>,
     pub(crate) ty: Option<TypeName<'a>>,
@@ -24,7 +31,7 @@ pub(crate) struct Parameter<'a> {
     pub(crate) is_ghost: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Argument<'a> {
     pub(crate) name: Option<Name<'a>>,
     pub(crate) value: Node<'a>,
@@ -36,6 +43,12 @@ pub(crate) struct Node<'a> {
     pub(crate) span: Span,
 }
 
+impl Clone for Node<'_> {
+    fn clone(&self) -> Self {
+        Self { form: with_stack(|| self.form.clone()), span: self.span }
+    }
+}
+
 /// A long sum is a deep tree, though it needs no nesting to write.
 impl Drop for Node<'_> {
     fn drop(&mut self) {
@@ -44,7 +57,7 @@ impl Drop for Node<'_> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Form<'a> {
     Number(BigInt),
     /// The prefix, as in `n"1"`, and what is between the quotes.
@@ -70,9 +83,94 @@ pub(crate) enum Form<'a> {
     /// `Deduce(…)`, or the `Proof(…)` of a theorem.
     Deduce(Vec<Step<'a>>),
     Def(Box<Def<'a>>),
+    Class(Box<Class<'a>>),
+    Object(Name<'a>, Vec<Node<'a>>),
+    /// The object that it is from, and the member that it imports, or `_` for all.
+    Import(&'a str, &'a str),
+    Match(Node<'a>, Vec<Case<'a>>),
+    /// `e: @induct`.
+    Induct(Node<'a>),
+    For(Vec<Generator<'a>>, Node<'a>),
+    /// `Idx[Z](e)`.
+    Position(Name<'a>),
+    /// A value that must match the pattern of a `val`.
+    Matching(Node<'a>, Pattern<'a>),
+    /// What the pattern of a `val` binds to this name, in a value that is known to match it.
+    Part(Node<'a>, Pattern<'a>, &'a str),
+    /// The body of a trait's abstract method: a call of this member of whichever class `this` is of.
+    Dispatch(Name<'a>, Vec<Argument<'a>>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+pub(crate) struct Case<'a> {
+    pub(crate) pattern: Pattern<'a>,
+    pub(crate) guard: Option<Node<'a>>,
+    pub(crate) body: Node<'a>,
+}
+
+/// `x <- range if filter`.
+#[derive(Clone, Debug)]
+pub(crate) struct Generator<'a> {
+    pub(crate) variable: Name<'a>,
+    pub(crate) range: Node<'a>,
+    pub(crate) filter: Option<Node<'a>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern<'a> {
+    /// The variable that is bound to the whole value.
+    pub(crate) name: Option<Name<'a>>,
+    pub(crate) form: PatternForm<'a>,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum PatternForm<'a> {
+    Any,
+    /// `_*`, which ends the pattern of a sequence.
+    Rest,
+    Typed(TypeName<'a>),
+    /// A literal, or the name of a constant.
+    Value(Node<'a>),
+    /// A class or a kind of sequence, and its parts.
+    Constructor(Name<'a>, Vec<Pattern<'a>>),
+    Tuple(Vec<Pattern<'a>>),
+}
+
+/// The declaration of a type.
+#[derive(Clone, Debug)]
+pub(crate) struct Class<'a> {
+    pub(crate) name: Name<'a>,
+    pub(crate) kind: ClassKind<'a>,
+    pub(crate) type_parameters: Vec<(Name<'a>, bool)>,
+    pub(crate) fields: Vec<Field<'a>>,
+    pub(crate) parents: Vec<TypeName<'a>>,
+    /// Its body, until that is hoisted.
+    pub(crate) members: Vec<Node<'a>>,
+    /// The names of the functions that its invariants are hoisted as.
+    pub(crate) invariants: Vec<&'a str>,
+    /// Whether `==` does something other than compare all fields.
+    pub(crate) has_own_equality: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ClassKind<'a> {
+    Datatype,
+    Record,
+    Trait,
+    Enum(Vec<Name<'a>>),
+    Alias(TypeName<'a>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field<'a> {
+    pub(crate) parameter: Parameter<'a>,
+    pub(crate) is_var: bool,
+    /// For one that is declared in the body, the function of the earlier fields that gives its first value.
+    pub(crate) initialiser: Option<&'a str>,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Def<'a> {
     pub(crate) annotations: Vec<&'a str>,
     pub(crate) name: Name<'a>,
@@ -96,14 +194,14 @@ pub(crate) enum Role {
     Theorem,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Step<'a> {
     /// Its number or its quoted name, by which later steps cite it.
     pub(crate) label: Option<&'a str>,
     pub(crate) form: StepForm<'a>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum StepForm<'a> {
     Claim(Node<'a>, Option<Justification<'a>>),
     /// The hypothesis of the subproof that it starts.
@@ -120,7 +218,7 @@ pub(crate) enum StepForm<'a> {
 }
 
 /// What follows `by`: a rule, or a lemma or a fact of the program, and the steps that it cites.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Justification<'a> {
     pub(crate) name: Name<'a>,
     pub(crate) types: Vec<TypeName<'a>>,
@@ -164,17 +262,66 @@ impl<'a> Node<'a> {
         if let Form::Text("", text) = *self.form { Some(text) } else { None }
     }
 
-    /// The name at the bottom of `a(i)(j)`.
+    /// The name at the bottom of `a(i).b(j)`.
     pub(crate) fn root(&self) -> Option<Name<'a>> {
         let mut node = self;
-        while let Form::Apply(base, _) = &*node.form {
+        while let Form::Apply(base, _) | Form::Select(base, _) = &*node.form {
             node = base;
         }
         node.as_name()
     }
 }
 
-impl Def<'_> {
+impl<'a> Name<'a> {
+    pub(crate) fn node(self) -> Node<'a> {
+        Node::new(Form::Name(self.text), self.span)
+    }
+
+    /// The type of this name, with no arguments.
+    pub(crate) fn ty(self) -> TypeName<'a> {
+        TypeName { name: self, arguments: Vec::new() }
+    }
+}
+
+impl<'a> Class<'a> {
+    /// The names of its invariants and initialisers, which are used where it is not seen.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &'a str> {
+        self.invariants.iter().copied().chain(self.fields.iter().filter_map(|field| field.initialiser))
+    }
+}
+
+impl<'a> Pattern<'a> {
+    /// The variables that it binds, in order.
+    pub(crate) fn variables(&self) -> Vec<Name<'a>> {
+        let mut variables = Vec::new();
+        let mut pending = vec![self];
+        while let Some(pattern) = pending.pop() {
+            variables.extend(pattern.name);
+            pending.extend(pattern.parts().iter().rev());
+        }
+        variables
+    }
+
+    pub(crate) fn parts(&self) -> &[Self] {
+        match &self.form {
+            PatternForm::Constructor(_, parts) | PatternForm::Tuple(parts) => parts,
+            _ => &[],
+        }
+    }
+}
+
+impl<'a> Def<'a> {
+    /// The class and the member's own name, if it is a method of one.
+    pub(crate) fn as_member(&self) -> Option<(&'a str, &'a str)> {
+        self.parameters.first().filter(|first| first.name.text == THIS)?;
+        self.name.text.split_once(OF_CLASS)
+    }
+
+    /// Whether it is declared in a trait, and defined in that trait's classes.
+    pub(crate) fn is_abstract(&self) -> bool {
+        self.body.statements().last().is_some_and(|last| matches!(*last.form, Form::Dispatch(..)))
+    }
+
     pub(crate) fn has(&self, annotation: &str) -> bool {
         self.annotations.contains(&annotation)
     }

@@ -5,6 +5,7 @@ use certes_vcgen::{Inferred, Notation};
 use indexmap::IndexSet;
 
 use crate::notation::Slang;
+use crate::script::Remarks;
 
 /// What inference adds to one loop.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,16 +58,13 @@ impl Written {
 }
 
 /// A generic method is lowered once for each use, so one loop of the text may be several of the program.
-pub(crate) fn completions(
-    source: &Source,
-    loops: &[(Span, Written)],
-    inferred: &Inferred,
-) -> Vec<Completion> {
+pub(crate) fn completions(source: &Source, remarks: &Remarks, inferred: &Inferred) -> Vec<Completion> {
     let program = inferred.program();
     let complete = |&(span, written): &(Span, Written)| {
         let copies = || inferred.loops().iter().filter(|each| each.span == Some(span));
-        let modified =
-            copies().flat_map(|each| each.modifies.iter().flatten()).filter(|var| Slang.can_name(var));
+        let modified = copies()
+            .flat_map(|each| each.modifies.iter().flatten())
+            .filter(|var| Slang.can_name(var) && !remarks.counters.contains(var));
         let modified = Vec::from_iter(IndexSet::<_>::from_iter(modified.map(|var| var.name())));
         let modifies = (!modified.is_empty()).then(|| format!("Modifies({})", modified.join(", ")));
         let clauses = IndexSet::<_>::from_iter(
@@ -78,7 +76,7 @@ pub(crate) fn completions(
         let edit = if arguments.is_empty() { None } else { written.edit(source, span, &arguments) };
         (edit.is_some() || decreases.is_some()).then_some(Completion { span, arguments, decreases, edit })
     };
-    let mut all = Vec::from_iter(loops.iter().filter_map(complete));
+    let mut all = Vec::from_iter(remarks.loops.iter().filter_map(complete));
     all.sort_by_key(|completion| completion.span);
     all.dedup();
     all

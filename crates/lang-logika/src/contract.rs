@@ -3,6 +3,7 @@
 use certes_syntax::Source;
 
 use crate::ast::{Argument, Def, Form, Name, Node, Role};
+use crate::completion::Written;
 use crate::{Result, error, unsupported};
 
 #[derive(Default)]
@@ -16,8 +17,8 @@ pub(crate) struct Case<'t, 'a> {
 #[derive(Default)]
 pub(crate) struct Contract<'t, 'a> {
     pub(crate) is_written: bool,
-    pub(crate) reads: Vec<Name<'a>>,
-    pub(crate) modifies: Vec<Name<'a>>,
+    pub(crate) reads: Vec<Place<'a>>,
+    pub(crate) modifies: Vec<Place<'a>>,
     /// The clauses outside any `Case`.
     pub(crate) common: Case<'t, 'a>,
     pub(crate) cases: Vec<Case<'t, 'a>>,
@@ -29,12 +30,67 @@ pub(crate) fn clauses<'t, 'a>(arguments: &'t [Argument<'a>]) -> impl Iterator<It
     arguments.iter().map(|argument| &argument.value).filter(|node| node.as_text().is_none())
 }
 
-/// The names in `Reads` or `Modifies`.
-pub(crate) fn variables<'a>(source: &Source, arguments: &[Argument<'a>]) -> Result<Vec<Name<'a>>> {
-    let root = |node: &Node<'a>| {
-        node.root().map_or_else(|| unsupported(source, node.span, "this form of `Reads` or `Modifies`"), Ok)
+/// An entry of `Reads` or `Modifies`.
+pub(crate) struct Place<'a> {
+    pub(crate) root: Name<'a>,
+    /// The fields that lead from the variable to it, up to any index.
+    pub(crate) fields: Vec<&'a str>,
+}
+
+fn places<'a>(source: &Source, arguments: &[Argument<'a>]) -> Result<Vec<Place<'a>>> {
+    let place = |written: &Node<'a>| {
+        let (mut node, mut fields) = (written, Vec::new());
+        loop {
+            match &*node.form {
+                &Form::Name(text) => return Ok(Place { root: Name { text, span: node.span }, fields }),
+                Form::Select(owner, field) => {
+                    fields.insert(0, field.text);
+                    node = owner;
+                }
+                Form::Apply(sequence, _) => {
+                    fields.clear();
+                    node = sequence;
+                }
+                _ => return unsupported(source, written.span, "this form of `Reads` or `Modifies`"),
+            }
+        }
     };
-    clauses(arguments).map(root).collect()
+    clauses(arguments).map(place).collect()
+}
+
+/// One `Invariant(…)` at the start of a loop's body.
+pub(crate) struct LoopContract<'t, 'a> {
+    pub(crate) is_written: bool,
+    pub(crate) modifies: Option<Vec<Place<'a>>>,
+    pub(crate) claims: Vec<&'t Node<'a>>,
+    pub(crate) written: Written,
+}
+
+impl<'t, 'a> LoopContract<'t, 'a> {
+    /// A `for` has one for each of its generators, and `position` picks among them.
+    pub(crate) fn of(source: &Source, body: &'t Node<'a>, position: usize) -> Result<Self> {
+        let mut invariants =
+            body.statements().iter().map_while(|each| Some((each.span, each.arguments_of("Invariant")?)));
+        let mut contract = Self {
+            is_written: false,
+            modifies: None,
+            claims: Vec::new(),
+            written: Written::Nothing(body.span),
+        };
+        let Some((span, parts)) = invariants.nth(position) else { return Ok(contract) };
+        contract.is_written = true;
+        contract.written = Written::Clauses(span, !parts.is_empty());
+        for part in clauses(parts) {
+            match part.arguments_of("Modifies") {
+                Some(entries) => {
+                    contract.written = Written::Modifies(part.span);
+                    contract.modifies.get_or_insert_default().extend(places(source, entries)?);
+                }
+                None => contract.claims.push(part),
+            }
+        }
+        Ok(contract)
+    }
 }
 
 impl<'t, 'a> Case<'t, 'a> {
@@ -73,8 +129,8 @@ impl<'t, 'a> Contract<'t, 'a> {
         let parts = statements.first().and_then(|first| first.arguments_of("Contract"));
         for part in clauses(parts.unwrap_or_default()) {
             match part.as_call() {
-                Some(("Reads", arguments)) => contract.reads.extend(variables(source, arguments)?),
-                Some(("Modifies", arguments)) => contract.modifies.extend(variables(source, arguments)?),
+                Some(("Reads", arguments)) => contract.reads.extend(places(source, arguments)?),
+                Some(("Modifies", arguments)) => contract.modifies.extend(places(source, arguments)?),
                 Some(("Case", arguments)) => {
                     let mut case = Case {
                         label: arguments.first().and_then(|first| first.value.as_text()),

@@ -18,6 +18,8 @@ pub(crate) enum Class {
     Operator,
     /// A string, with any prefix and its quotes.
     Text,
+    /// A name after a quote, as the elements of enums once were.
+    Symbol,
     Punctuation,
     End,
 }
@@ -75,7 +77,12 @@ fn token(source: &Source, start: usize, first: char) -> Result<(Class, usize)> {
         '(' | ')' | '[' | ']' | '{' | '}' | ',' | ';' | '.' => (Class::Punctuation, 1),
         '∀' | '∃' => (Class::Word, first.len_utf8()),
         '⊢' => (Class::Operator, first.len_utf8()),
-        '\'' => return unsupported(source, here(1), "a character or a symbol literal"),
+        '\'' if let name @ 1.. = run(&rest[1..], is_letter)
+            && !rest[1 + name..].starts_with('\'') =>
+        {
+            (Class::Symbol, 1 + name)
+        }
+        '\'' => return unsupported(source, here(1), "a character"),
         '`' => match rest[1..].find(['`', '\n']).filter(|&end| rest[1 + end..].starts_with('`')) {
             Some(end) => (Class::Quoted, end + 2),
             None => return error(source, here(1), "this backtick is never closed"),

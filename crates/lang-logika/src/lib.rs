@@ -20,8 +20,10 @@
 //! The feature `assurance` turns on that of [`vcgen`].
 
 mod ast;
+mod catalog;
 mod completion;
 mod contract;
+mod flatten;
 mod lexer;
 mod lower;
 mod mentions;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use certes_syntax::with_stack;
 use indexmap::{IndexMap, IndexSet};
 
-use crate::ast::{Argument, Def, Form, Node, Parameter, Step, StepForm};
+use crate::ast::{Argument, Def, Form, Node, Parameter, Pattern, PatternForm, Step, StepForm};
 
 /// Which earlier values of a variable are asked for.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub(crate) struct Recalled {
 #[derive(Debug, Default)]
 pub(crate) struct Mentions<'a> {
     pub(crate) free: IndexSet<&'a str>,
+    /// The members and operators that it uses, each of which may be a method of any class.
+    pub(crate) members: IndexSet<&'a str>,
     pub(crate) recalled: IndexMap<&'a str, Recalled>,
     /// Whether it has a `while`.
     pub(crate) loops: bool,
@@ -72,11 +74,18 @@ impl<'a> Mentions<'a> {
     fn node(&mut self, node: &Node<'a>) {
         match &*node.form {
             Form::Number(_) | Form::Text(..) | Form::Def(_) => {}
+            Form::Class(_) | Form::Object(..) | Form::Import(..) | Form::Position(_) => {}
             Form::Name(name) => self.mention(name),
-            Form::Select(inner, _) | Form::Specialise(inner, _) | Form::Prefix(_, inner) => {
-                self.nodes([inner])
+            Form::Select(inner, member) => {
+                self.members.insert(member.text);
+                self.nodes([inner]);
             }
-            Form::Infix(_, left, right) | Form::Assign(left, right) => self.nodes([left, right]),
+            Form::Specialise(inner, _) | Form::Prefix(_, inner) | Form::Induct(inner) => self.nodes([inner]),
+            Form::Infix(operator, left, right) => {
+                self.members.insert(operator.text);
+                self.nodes([left, right]);
+            }
+            Form::Assign(left, right) => self.nodes([left, right]),
             Form::While(guard, body) => {
                 self.loops = true;
                 self.nodes([guard, body]);
@@ -98,7 +107,37 @@ impl<'a> Mentions<'a> {
             }
             Form::Return(value) => self.nodes(value),
             Form::Deduce(steps) => self.steps(steps),
+            Form::Match(subject, cases) => {
+                self.nodes([subject]);
+                for case in cases {
+                    self.pattern(&case.pattern);
+                    self.scoped(&[], |this| {
+                        case.pattern.variables().iter().for_each(|name| this.declare(name.text));
+                        this.nodes(case.guard.iter().chain([&case.body]));
+                    });
+                }
+            }
+            Form::For(generators, body) => self.scoped(&[], |this| {
+                for generator in generators {
+                    this.nodes([&generator.range]);
+                    this.declare(generator.variable.text);
+                    this.nodes(&generator.filter);
+                }
+                this.nodes([body]);
+            }),
+            Form::Matching(whole, pattern) | Form::Part(whole, pattern, _) => {
+                self.nodes([whole]);
+                self.pattern(pattern);
+            }
+            Form::Dispatch(member, _) => drop(self.members.insert(member.text)),
         }
+    }
+
+    fn pattern(&mut self, pattern: &Pattern<'a>) {
+        if let PatternForm::Value(value) = &pattern.form {
+            self.nodes([value]);
+        }
+        pattern.parts().iter().for_each(|part| with_stack(|| self.pattern(part)));
     }
 
     fn recall(&mut self, call: &Node<'a>) {

@@ -2,6 +2,7 @@
 
 use certes_vcgen::{Notation, Op, Type, Value, Var};
 
+use crate::ast::OF_CLASS;
 use crate::types::{INTEGERS, Ty};
 
 /// The start of the name of the function that applies a function value.
@@ -9,7 +10,32 @@ pub(crate) const APPLY: &str = "value of type ";
 /// The start of the name of the function that turns an index into a position counted from 0.
 pub(crate) const POSITION: &str = "position in ";
 
+/// The name of a variable whose value is evaluated only for its obligations.
+pub(crate) const CHECKED: &str = "‹checked›";
+
+pub(crate) const OPTION: &str = "Option";
+pub(crate) const NONE: &str = "None";
+pub(crate) const SOME: &str = "Some";
+pub(crate) const SOME_VALUE: &str = "Some.value";
+
+const POSITION_OF: &str = "Idx[Z](";
+
+/// The name of the position of the element of a `for`.
+pub(crate) fn position_name(element: &str) -> String {
+    format!("{POSITION_OF}{element})")
+}
+
 pub(crate) struct Slang;
+
+fn construction(ty: &Type, variant: &str, fields: &[String]) -> String {
+    let name = ty.to_string();
+    match name.find('[') {
+        _ if name.ends_with(".Type") || name == "String" => variant.to_owned(),
+        // No field shows the type arguments.
+        Some(arguments) if fields.is_empty() => format!("{variant}{}()", &name[arguments..]),
+        _ => format!("{variant}({})", fields.join(", ")),
+    }
+}
 
 fn type_name(ty: &Type) -> String {
     match ty {
@@ -29,7 +55,7 @@ fn quantifier(universal: bool) -> char {
 impl Notation for Slang {
     /// Temporaries and earlier values are named after expressions, and `Res` is only for `Ensures`.
     fn can_name(&self, var: &Var) -> bool {
-        var.name() != "Res" && !var.name().contains(['‹', '(', ' '])
+        var.name().starts_with(POSITION_OF) || (var.name() != "Res" && !var.name().contains(['‹', '(', ' ']))
     }
 
     fn infix(&self, op: &Op) -> Option<&str> {
@@ -50,6 +76,18 @@ impl Notation for Slang {
             (Op::Index, [sequence, index]) => format!("{sequence}({index})"),
             (Op::Update, [sequence, index, element]) => format!("{sequence}({index} ~> {element})"),
             (Op::Repeat, [length, element]) => format!("create({length}, {element})"),
+            (Op::Construct(ty, variant), fields) => construction(ty, variant, fields),
+            (Op::Is(variant), [value]) => match variant.as_str() {
+                NONE => format!("{value}.isEmpty"),
+                SOME => format!("{value}.nonEmpty"),
+                _ => format!("{value}.isInstanceOf[{variant}]"),
+            },
+            (Op::Field(field), [value]) if field == SOME_VALUE => format!("{value}.get"),
+            (Op::Field(field), [value]) => {
+                let (class, field) = field.rsplit_once('.')?;
+                format!("{value}.asInstanceOf[{class}].{field}")
+            }
+            (Op::WithField(field), [value, new]) => format!("{value}({field} = {new})"),
             _ => return None,
         })
     }
@@ -58,6 +96,14 @@ impl Notation for Slang {
         match arguments {
             [callee, rest @ ..] if function.starts_with(APPLY) => format!("{callee}({})", rest.join(", ")),
             [index] if function.starts_with(POSITION) => format!("position({index})"),
+            [receiver, rest @ ..] if let Some((_, method)) = function.split_once(OF_CLASS) => {
+                let method = method.split('[').next().unwrap_or(method);
+                if rest.is_empty() {
+                    format!("{receiver}.{method}")
+                } else {
+                    format!("{receiver}.{method}({})", rest.join(", "))
+                }
+            }
             _ => format!("{function}({})", arguments.join(", ")),
         }
     }
@@ -71,7 +117,7 @@ impl Notation for Slang {
     }
 
     fn let_in(&self, var: &str, value: &str, body: &str) -> String {
-        format!("{{ val {var} = {value}; {body} }}")
+        if var == CHECKED { format!("({body})") } else { format!("{{ val {var} = {value}; {body} }}") }
     }
 
     fn quantifier(&self, universal: bool, vars: &[Var], body: &str) -> String {

@@ -1,5 +1,7 @@
+use std::collections::HashSet;
+
 use certes_syntax::{Diagnostic, Outline, Source, Span};
-use certes_vcgen::{Budget, Conditions, Kind, Obligation, Pool, Program};
+use certes_vcgen::{Budget, Conditions, Kind, Obligation, Pool, Program, Var};
 
 use crate::Completion;
 use crate::completion::{Written, completions};
@@ -22,6 +24,8 @@ pub(crate) struct Remarks {
     pub(crate) outline: Outline,
     /// The loops that are proved by their invariants.
     pub(crate) loops: Vec<(Span, Written)>,
+    /// The counters of `for` loops, which no `Modifies` lists.
+    pub(crate) counters: HashSet<Var>,
 }
 
 impl Script {
@@ -38,7 +42,7 @@ impl Script {
     pub fn infer(&self, pool: &Pool, budget: &Budget) -> Result<(Self, Vec<Completion>), Diagnostic> {
         let open = self.with_open_frames()?;
         let inferred = open.program.infer(pool, budget).map_err(|error| diagnose(&self.source, &error))?;
-        let mut completions = completions(&self.source, &open.remarks.loops, &inferred);
+        let mut completions = completions(&self.source, &open.remarks, &inferred);
         // A clause may need what the file cannot say there, such as a literal whose type it has not imported.
         for completion in &mut completions {
             completion.edit.take_if(|(span, text)| {

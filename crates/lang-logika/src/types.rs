@@ -1,6 +1,7 @@
 //! Slang's types, which tell apart more than those of vcgen do.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use certes_vcgen::{BigInt, Type};
@@ -14,10 +15,49 @@ pub(crate) enum Ty {
     /// `Z`, or one of its ranges, by name.
     Integer(&'static str),
     Sequence(Rc<Sequence>),
-    /// A type parameter, `C` or `String`, of which nothing is known.
+    /// A type parameter, or `C`, of which nothing is known.
     Parameter(Rc<str>),
     /// The parameters of a pure function, and last its result.
     Function(Rc<[Ty]>),
+    Tuple(Rc<[Ty]>),
+    Data(Rc<Data>),
+}
+
+/// A class, a trait or an enum with its type arguments, or `String`.
+#[derive(Debug)]
+pub(crate) struct Data {
+    /// The name that it is declared under, which `String` has not.
+    pub(crate) class: String,
+    pub(crate) arguments: Vec<Ty>,
+    pub(crate) family: Family,
+    pub(crate) lowered: Type,
+    /// These three are true if they are of anything that its values hold.
+    pub(crate) has_invariants: bool,
+    pub(crate) has_own_equality: bool,
+    pub(crate) holds_functions: bool,
+}
+
+impl PartialEq for Data {
+    fn eq(&self, other: &Self) -> bool {
+        self.class == other.class && self.arguments == other.arguments
+    }
+}
+
+impl Eq for Data {}
+
+impl Hash for Data {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.class, &self.arguments).hash(state);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Datatype,
+    Record,
+    Trait,
+    Enum,
+    Text,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -41,33 +81,77 @@ impl Ty {
         Some(match name {
             "Unit" => Self::Unit,
             "B" => Self::Bool,
-            "C" | "String" => Self::Parameter(name.into()),
+            "C" => Self::Parameter(name.into()),
             "ZS" => Self::sequence(true, Self::Z, Self::Z),
             _ => Self::Integer(INTEGERS.into_iter().find(|known| *known == name)?),
         })
     }
 
-    /// A type parameter. Abstract types and instances are told apart by name, so one that hides a type of Slang or
-    /// of vcgen gets a prime.
-    pub(crate) fn parameter(name: &str) -> Self {
-        let hides = Self::named(name).is_some() || matches!(name, "Int" | "Bool");
-        Self::Parameter(if hides { format!("{name}'").into() } else { name.into() })
+    /// A type parameter. Abstract types and instances are told apart by name, so one that could pass for another type
+    /// gets primes.
+    pub(crate) fn parameter(name: &str, hides_a_class: bool) -> Self {
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        let primes = if hides_a_class {
+            "''"
+        } else if is_taken(name) || !is_plain {
+            "'"
+        } else {
+            ""
+        };
+        Self::Parameter(format!("{name}{primes}").into())
     }
 
     pub(crate) fn as_sequence(&self) -> Option<&Sequence> {
         if let Self::Sequence(sequence) = self { Some(sequence) } else { None }
     }
 
-    pub(crate) fn is_mutable(&self) -> bool {
-        self.as_sequence().is_some_and(|sequence| sequence.mutable)
+    pub(crate) fn is_record(&self) -> bool {
+        matches!(self, Self::Data(data) if data.family == Family::Record)
     }
 
-    /// Whether it is a function, or a sequence of them at any depth.
-    pub(crate) fn holds_functions(&self) -> bool {
+    pub(crate) fn is_mutable(&self) -> bool {
+        self.is_record() || self.as_sequence().is_some_and(|sequence| sequence.mutable)
+    }
+
+    /// The types that it is written with.
+    pub(crate) fn parts(&self) -> Vec<&Ty> {
         match self {
-            Self::Sequence(sequence) => sequence.element.holds_functions(),
-            _ => matches!(self, Self::Function(_)),
+            Self::Sequence(sequence) => vec![&sequence.index, &sequence.element],
+            Self::Function(parts) | Self::Tuple(parts) => parts.iter().collect(),
+            Self::Data(data) => data.arguments.iter().collect(),
+            _ => Vec::new(),
         }
+    }
+
+    /// Whether it, or a type that it is written with at any depth, passes the test.
+    pub(crate) fn contains(&self, test: &dyn Fn(&Ty) -> bool) -> bool {
+        test(self) || self.parts().iter().any(|part| part.contains(test))
+    }
+
+    /// Whether it, or what its sequences and tuples hold, passes the test.
+    fn holds(&self, test: fn(&Ty) -> bool) -> bool {
+        test(self)
+            || (matches!(self, Self::Sequence(_) | Self::Tuple(_))
+                && self.parts().iter().any(|part| part.holds(test)))
+    }
+
+    pub(crate) fn holds_mutable(&self) -> bool {
+        self.holds(Self::is_mutable)
+    }
+
+    pub(crate) fn holds_functions(&self) -> bool {
+        self.holds(|ty| {
+            matches!(ty, Self::Function(_)) || matches!(ty, Self::Data(data) if data.holds_functions)
+        })
+    }
+
+    pub(crate) fn has_invariants(&self) -> bool {
+        self.holds(|ty| matches!(ty, Self::Data(data) if data.has_invariants))
+    }
+
+    /// Whether `==` does something other than compare all that its values hold.
+    pub(crate) fn has_own_equality(&self) -> bool {
+        self.holds(|ty| matches!(ty, Self::Data(data) if data.has_own_equality))
     }
 
     pub(crate) fn has_values(&self) -> bool {
@@ -77,8 +161,7 @@ impl Ty {
     pub(crate) fn size(&self) -> usize {
         match self {
             Self::Sequence(sequence) => 1 + sequence.element.size(),
-            Self::Function(parts) => 1 + parts.iter().map(Self::size).sum::<usize>(),
-            _ => 1,
+            _ => 1 + self.parts().into_iter().map(Self::size).sum::<usize>(),
         }
     }
 
@@ -96,8 +179,30 @@ impl Ty {
             },
             Self::Sequence(sequence) => Type::seq(sequence.element.lowered()),
             Self::Parameter(_) | Self::Function(_) => Type::Abstract(self.to_string().into()),
+            Self::Tuple(parts) => {
+                let names: Vec<_> = (0..parts.len()).map(tuple_field).collect();
+                let fields = names.iter().zip(&**parts).map(|(name, part)| (name.as_str(), part.lowered()));
+                Type::enumeration(&self.to_string(), [("", fields.collect())])
+            }
+            Self::Data(data) => data.lowered.clone(),
         }
     }
+}
+
+/// Whether Slang or vcgen has a type of this name.
+fn is_taken(name: &str) -> bool {
+    Ty::named(name).is_some() || matches!(name, "Int" | "Bool" | "String" | "ISZ" | "MSZ" | "IS" | "MS")
+}
+
+/// A declared type as text, which no other type has.
+pub(crate) fn shown(class: &str, arguments: &[Ty]) -> String {
+    let name = if is_taken(class) { format!("this.{class}") } else { class.to_owned() };
+    if arguments.is_empty() { name } else { format!("{name}[{}]", listed(arguments)) }
+}
+
+/// The name of the part of a tuple at a position counted from 0.
+pub(crate) fn tuple_field(position: usize) -> String {
+    format!("_{}", position + 1)
 }
 
 pub(crate) fn listed(types: &[Ty]) -> String {
@@ -119,6 +224,8 @@ impl fmt::Display for Ty {
                     (name, index, element) => write!(f, "{name}[{index}, {element}]"),
                 }
             }
+            Self::Tuple(parts) => write!(f, "({})", listed(parts)),
+            Self::Data(data) => data.lowered.fmt(f),
             Self::Function(parts) => {
                 let (parameters, result) = parts.split_at(parts.len() - 1);
                 write!(f, "({}) => {}", listed(parameters), listed(result))

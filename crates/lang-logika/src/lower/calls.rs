@@ -1,149 +1,84 @@
 //! Calls of the script's own definitions.
 
-use std::collections::HashMap;
-
 use certes_syntax::{Span, with_stack};
 use certes_vcgen::{Expr, Op, Stmt, Var};
 
+use super::arguments::{Inference, Site};
 use super::statements::root_of;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Def, Form, Name, Node, Role, TypeName};
+use crate::ast::{Def, Name, Role};
 use crate::contract::Contract;
 use crate::types::Ty;
 
-type Inferred<'a> = HashMap<&'a str, Option<Ty>>;
-
-/// Learns type parameters from the type of an argument. A mismatch is found when types are compared.
-fn infer<'a>(written: &TypeName<'a>, found: &Ty, inferred: &mut Inferred<'a>) {
-    let parts = match found {
-        Ty::Sequence(sequence) => vec![&sequence.index, &sequence.element],
-        Ty::Function(parts) => parts.iter().collect(),
-        _ => Vec::new(),
-    };
-    if let Some(slot) = inferred.get_mut(written.name.text) {
-        slot.get_or_insert_with(|| found.clone());
-    }
-    written
-        .arguments
-        .iter()
-        .rev()
-        .zip(parts.into_iter().rev())
-        .for_each(|(written, found)| infer(written, found, inferred));
+/// The value that a method of a class is called on.
+pub(super) struct Receiver {
+    pub(super) value: Typed,
+    pub(super) may_alias: bool,
+    pub(super) span: Span,
 }
 
 impl<'t, 'a> Lowerer<'t, 'a> {
-    /// For each argument in the order written, the position of its parameter.
-    fn positions(&self, def: &Def<'a>, arguments: &[Argument<'a>], span: Span) -> Result<Vec<usize>> {
-        let (name, count) = (def.name.text, def.parameters.len());
-        if arguments.len() != count {
-            return self.error(span, format!("`{name}` takes {count} arguments, not {}", arguments.len()));
-        }
-        let mut taken = vec![false; count];
-        let position = |(at, argument): (usize, &Argument<'a>)| {
-            let named = |given: Name<'a>| {
-                def.parameters.iter().position(|parameter| parameter.name.text == given.text)
-            };
-            match argument.name.map_or(Some(at), named) {
-                Some(at) if !std::mem::replace(&mut taken[at], true) => Ok(at),
-                Some(at) => self
-                    .error(argument.value.span, format!("`{}` is given twice", def.parameters[at].name.text)),
-                None => self.error(argument.value.span, format!("`{name}` has no parameter of this name")),
-            }
-        };
-        arguments.iter().enumerate().map(position).collect()
-    }
-
-    /// Whether an argument may be another name for a sequence, although it is no variable or element.
-    fn may_alias(&self, mut node: &Node<'a>) -> bool {
-        while let Form::Apply(base, _) | Form::Specialise(base, _) = &*node.form {
-            node = base;
-        }
-        let is_call = |name: Name<'a>| match self.find(name.text) {
-            Some(binding) => binding.ty.holds_functions(),
-            None => self.outline.defs.contains_key(name.text),
-        };
-        matches!(*node.form, Form::If(..) | Form::Block(_)) || node.as_name().is_some_and(is_call)
-    }
-
     fn may_write(&self, def: &Def<'a>) -> Result<bool> {
         let contract = Contract::of(self.source, def)?;
         Ok(def.role() == Role::Method
             && (!contract.modifies.is_empty() || self.infers_writes(def, &contract)))
     }
 
-    pub(super) fn type_arguments(
-        &self,
-        def: &Def<'a>,
-        written: &[TypeName<'a>],
-        span: Span,
-    ) -> Result<Vec<Ty>> {
-        if written.len() != def.type_parameters.len() {
-            return self.error(
-                span,
-                format!("`{}` takes {} type arguments", def.name.text, def.type_parameters.len()),
-            );
-        }
-        written.iter().map(|ty| self.value_type(ty)).collect()
-    }
-
     /// The instance that a call is of, and the values of its parameters, captured variables included.
     pub(super) fn pass(
         &mut self,
         def: &'t Def<'a>,
-        types: &[TypeName<'a>],
-        arguments: &[Argument<'a>],
-        span: Span,
+        receiver: Option<Receiver>,
+        site: Site<'_, 'a>,
     ) -> Result<(usize, Vec<Expr>)> {
-        let positions = self.positions(def, arguments, span)?;
-        let mut inferred: Inferred<'a> =
-            def.type_parameters.iter().map(|(name, _)| (name.text, None)).collect();
-        let given = (!types.is_empty() || inferred.is_empty())
-            .then(|| self.type_arguments(def, types, span))
-            .transpose()?;
-        let known = given.map(|types| self.instance(def, types, span)).transpose()?;
-        let mut values = Vec::new();
-        for (argument, &at) in arguments.iter().zip(&positions) {
-            let expected = known.map(|instance| self.instances[instance].parameters[at].clone());
-            let value = self.operand(&argument.value, expected.as_ref())?;
-            if value.ty.is_mutable() && self.may_alias(&argument.value) && self.may_write(def)? {
-                return self.unsupported(
-                    argument.value.span,
-                    "passing a sequence that a branch or a call chooses to a method that writes",
-                );
-            }
-            def.parameters[at].ty.iter().for_each(|written| infer(written, &value.ty, &mut inferred));
-            values.push(value);
+        let (name, span) = (def.name.text, site.span);
+        if def.as_member().is_some() != receiver.is_some() {
+            return self.unsupported(span, format!("this use of `{name}`"));
         }
-        self.pin(&mut values, span)?;
-        let instance = match (
-            known,
-            def.type_parameters.iter().map(|(name, _)| inferred[name.text].clone()).collect(),
-        ) {
-            (Some(instance), _) => instance,
-            (None, Some(types)) => self.instance(def, types, span)?,
-            (None, None) => {
-                return self.unsupported(span, "leaving out a type argument that no argument shows");
-            }
-        };
-        let mut ordered = vec![Expr::from(true); values.len()];
-        for ((value, argument), at) in values.into_iter().zip(arguments).zip(positions) {
-            ordered[at] =
-                self.conform(value, &self.instances[instance].parameters[at], argument.value.span)?.expr;
+        let first = usize::from(receiver.is_some());
+        let parameters: Vec<_> = def.parameters[first..].iter().collect();
+        self.check_count(name, parameters.len(), site)?;
+
+        // 1. The type arguments are those of the receiver's class, and then those that are written or shown.
+        let mut known: Vec<_> =
+            receiver.iter().flat_map(|receiver| receiver.value.ty.parts()).cloned().collect();
+        known.extend(self.written_types(name, def.type_parameters.len() - known.len(), site)?);
+        let mut inference = Inference::new(&def.type_parameters, &known);
+        let mut aliases = Vec::from_iter(receiver.iter().map(|receiver| receiver.may_alias));
+        let mut passed = Vec::from_iter(receiver.map(|receiver| (0, receiver.value, receiver.span)));
+        let arguments = self.evaluate_arguments(name, &parameters, site.arguments, &mut inference)?;
+        passed.extend(arguments.into_iter().map(|(at, value, span)| (first + at, value, span)));
+        if let (Some(result), Some(expected)) = (&def.result, site.expected) {
+            inference.learn(self.catalog, &self.catalog.resolve(result, &inference.environment())?, expected);
         }
-        ordered.extend(self.captured_by(def).iter().filter_map(|name| Some(self.global(name)?.value)));
-        Ok((instance, ordered))
+        let instance = self.instance(def, self.inferred(inference, span)?, span)?;
+
+        // 2. What the callee writes must be known by name.
+        aliases.extend(site.arguments.iter().map(|argument| self.may_alias(&argument.value)));
+        for ((_, value, span), may_alias) in passed.iter().zip(aliases) {
+            if value.ty.is_mutable() && may_alias && self.may_write(def)? {
+                let what = "passing a mutable value that a branch or a call chooses to a method that writes";
+                return self.unsupported(*span, what);
+            }
+        }
+        let types = self.instances[instance].parameters.clone();
+        let mut values: Vec<_> =
+            self.in_order(passed, &types, span)?.into_iter().map(|(_, value)| value).collect();
+        values.extend(self.captured_by(def).iter().filter_map(|name| Some(self.global(name)?.value)));
+        Ok((instance, values))
     }
 
+    /// `name` is where the callee is named.
     pub(super) fn call(
         &mut self,
         def: &'t Def<'a>,
-        callee: &Node<'a>,
-        arguments: &[Argument<'a>],
-        span: Span,
+        name: Span,
+        receiver: Option<Receiver>,
+        site: Site<'_, 'a>,
     ) -> Result<Typed> {
-        let (name, types) = callee.unspecialised();
-        self.remarks.outline.refer(name.span, def.name.span);
+        let span = site.span;
+        self.remarks.outline.refer(name, def.name.span);
         match (def.role(), self.frame.in_specification) {
             (Role::Invariant | Role::Fact | Role::Theorem, _) => {
                 return self.unsupported(span, "using a named claim as a value");
@@ -164,13 +99,15 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             }
             _ => {}
         }
-        let (at, values) = self.pass(def, types, arguments, span)?;
+        let (at, values) = self.pass(def, receiver, site)?;
         let (instance, is_method) =
             (&mut self.instances[at], matches!(def.role(), Role::Method | Role::PureMethod));
         let (function, ty) = (instance.function.clone(), instance.result.clone());
         if !is_method || self.frame.in_specification {
             instance.as_function |= is_method;
-            return Ok(self.value(function.call(values), ty));
+            let value = function.call(values).at(span);
+            self.require_invariants(&value, &ty, span)?;
+            return Ok(self.value(value, ty));
         }
         let result = ty.has_values().then(|| self.temporary(span, &ty));
 
@@ -178,9 +115,15 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         Ok(result.map_or_else(|| self.unit(), |result| self.value(&result, ty)))
     }
 
-    /// The element that `a(i)(j)` names now, whatever is later written to `i` and `j`.
+    /// The element that `a(i).b(j)` names now, whatever is later written to `i` and `j`.
     fn with_fixed_indices(&mut self, place: &Expr, span: Span) -> Expr {
-        let Some((Op::Index, [base, index])) = place.as_operation() else { return place.clone() };
+        let (base, index) = match place.as_operation() {
+            Some((Op::Index, [base, index])) => (base, index),
+            Some((Op::Field(name), [base])) => {
+                return with_stack(|| self.with_fixed_indices(base, span)).field(name);
+            }
+            _ => return place.clone(),
+        };
         let base = with_stack(|| self.with_fixed_indices(base, span));
         let span = place.span().unwrap_or(span);
         if index.as_literal().is_some() {
@@ -203,14 +146,20 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let is_inferred = def.role() == Role::Method && self.infers_writes(def, &contract);
         if is_inferred {
             self.refuse_in_ghost_code(span, "a call that is inlined")?;
+            self.refuse_borrowed(None, span)?;
         }
         if is_inferred && !self.frame.recalled.is_empty() {
             return self.unsupported(span, "`Old` or `At` beside a call that is inlined");
         }
-        let is_listed = |name: Name<'a>| contract.modifies.iter().any(|listed| listed.text == name.text);
+        let is_listed = |name: Name<'a>| contract.modifies.iter().any(|listed| listed.root.text == name.text);
         let is_parameter =
             |name: &&Name<'a>| def.parameters.iter().any(|parameter| parameter.name.text == name.text);
-        let listed = contract.modifies.iter().filter(|name| !is_parameter(name)).map(|name| name.text);
+        let listed = contract
+            .modifies
+            .iter()
+            .map(|place| &place.root)
+            .filter(|name| !is_parameter(name))
+            .map(|name| name.text);
         let reached = self.outline.variables_of(def.name.text).iter().copied();
         let global = |name| self.global(name)?.value.as_var().cloned();
         let (mut written, reached): (Vec<_>, Vec<_>) =
@@ -224,18 +173,22 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             references.iter().filter(|(position, _)| is_modified(*position)).map(|(_, root)| root.clone()),
         );
 
-        // vcgen looks after variables. An element goes through a variable, and is then written back.
+        // vcgen looks after variables. A part goes through a variable, and is then written back.
         let mut write_back = Vec::new();
+        let mut partly_written = Vec::new();
+        let places = values.clone();
         for (position, root) in &references {
             if values[*position].as_var().is_some() || !(written.contains(root) || is_inferred) {
                 continue;
             }
             if reached.contains(root)
-                || references.iter().any(|(other, same)| other != position && same == root)
+                || references
+                    .iter()
+                    .any(|(other, _)| other != position && may_overlap(&places[*other], &places[*position]))
             {
                 return self.unsupported(
                     span,
-                    "passing an element of a sequence that the callee also reaches otherwise",
+                    "passing a part of a variable that the callee also reaches otherwise",
                 );
             }
             let name = format!("{}.{}", def.name.text, def.parameters[*position].name.text);
@@ -244,9 +197,24 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             let place = self.with_fixed_indices(&place, span);
             self.emit(Stmt::declare(&element, &place).at(span));
             write_back.push(Stmt::assign(place, &element).at(span));
+            partly_written.push(root);
         }
         let call = Stmt::declare_by_call(instance.function.name(), values, result).at(span);
         self.frame.writes += usize::from(is_inferred);
-        self.write(&written, [call].into_iter().chain(write_back), span)
+        self.write(&written, [call].into_iter().chain(write_back), span)?;
+        partly_written.into_iter().try_for_each(|root| self.require_invariants_again(root, span))
     }
+}
+
+/// Whether two places may share a part. Only different variables, or different fields on the way, show that they do not.
+fn may_overlap(one: &Expr, other: &Expr) -> bool {
+    let steps = |mut place: &Expr| {
+        let mut steps = Vec::new();
+        while let Some((op @ (Op::Index | Op::Field(_)), [base, ..])) = place.as_operation() {
+            steps.push(op.clone());
+            place = base;
+        }
+        steps.into_iter().rev()
+    };
+    root_of(one) == root_of(other) && steps(one).zip(steps(other)).all(|(own, other)| own == other)
 }

@@ -1,6 +1,6 @@
 //! Blocks, branches and the order of evaluation.
 
-use certes_syntax::Span;
+use certes_syntax::{Span, with_stack};
 use certes_vcgen::{Expr, Op, Stmt, Var};
 
 use super::scope::Binding;
@@ -11,7 +11,15 @@ use crate::ast::{Form, Node};
 use crate::types::Ty;
 
 /// The statements of a branch or a block, and its value after them.
-type Arm = (Vec<Stmt>, Typed);
+pub(super) type Arm = (Vec<Stmt>, Typed);
+
+/// Lowers one side of a branch, given what is known of its type.
+type Side<'f, L> = &'f dyn Fn(&mut L, Option<&Ty>) -> Result<Arm>;
+
+/// Whether a branch ends in `halt`.
+pub(super) fn halts(node: &Node<'_>) -> bool {
+    node.statements().last().is_some_and(|last| last.arguments_of("halt").is_some())
+}
 
 impl<'a> Lowerer<'_, 'a> {
     /// A variable for an intermediate value, named after its text.
@@ -34,7 +42,15 @@ impl<'a> Lowerer<'_, 'a> {
             let is_new = expr.as_literal().is_some()
                 || matches!(
                     expr.as_operation(),
-                    Some((Op::Seq(_) | Op::Repeat | Op::Concat | Op::Update, _))
+                    Some((
+                        Op::Seq(_)
+                            | Op::Repeat
+                            | Op::Concat
+                            | Op::Update
+                            | Op::Construct(..)
+                            | Op::WithField(_),
+                        _
+                    ))
                 );
             if operand.ty.is_mutable() && is_stale && !is_new && !expr.as_var().is_some_and(is_fixed) {
                 return self
@@ -78,7 +94,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(if ends { self.value(true, Ty::Never) } else { value })
     }
 
-    fn arm(&mut self, node: &Node<'a>, expected: Option<&Ty>) -> Result<Arm> {
+    pub(super) fn arm(&mut self, node: &Node<'a>, expected: Option<&Ty>) -> Result<Arm> {
         let statements: Vec<_> = node.statements().iter().collect();
         self.capture(|this| {
             this.scoped(|this| match this.frame.in_specification {
@@ -113,13 +129,38 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn block(&mut self, node: &Node<'a>, expected: Option<&Ty>) -> Result<Typed> {
-        let (statements, value) = self.arm(node, expected)?;
+        let arm = self.arm(node, expected)?;
+        Ok(self.close(arm, node.span))
+    }
+
+    /// Does work where some variables have values: by declarations in code, and by `let` in a specification.
+    pub(super) fn with_bound(
+        &mut self,
+        bound: Vec<(Var, Expr)>,
+        work: impl FnOnce(&mut Self) -> Result<Typed>,
+    ) -> Result<Arm> {
+        self.capture(|this| {
+            if this.frame.in_specification {
+                let body = work(this)?;
+                let expr = bound.iter().rfold(body.expr, |body, (var, value)| Expr::let_in(var, value, body));
+                return Ok(Typed { expr, ..body });
+            }
+            for (var, value) in bound {
+                let declaration = value.span().into_iter().fold(Stmt::declare(&var, value.clone()), Stmt::at);
+                this.emit(declaration);
+            }
+            work(this)
+        })
+    }
+
+    /// Emits an arm as a scope of its own, and gives its value.
+    pub(super) fn close(&mut self, (statements, value): Arm, span: Span) -> Typed {
         if statements.is_empty() {
-            return Ok(value);
+            return self.value(value.expr, value.ty);
         }
-        let (result, ty) = (self.result_for(&value.ty, node.span), value.ty.clone());
+        let (result, ty) = (self.result_for(&value.ty, span), value.ty.clone());
         self.emit(Stmt::block(finish((statements, value), result.as_ref())));
-        Ok(self.value(result.map_or(true.into(), |result| result.expr()), ty))
+        self.value(result.map_or(true.into(), |result| result.expr()), ty)
     }
 
     fn result_for(&mut self, ty: &Ty, span: Span) -> Option<Var> {
@@ -136,28 +177,45 @@ impl<'a> Lowerer<'_, 'a> {
         expected: Option<&Ty>,
     ) -> Result<Typed> {
         let test = self.typed(condition, &Ty::Bool)?.expr;
-        let (expected, before) =
-            (if arms.1.is_some() { expected } else { Some(&Ty::Unit) }, self.frame.history.clone());
-        // An arm that halts takes its type from the other, so that one goes first.
-        let halts = arms.0.statements().last().is_some_and(|last| last.arguments_of("halt").is_some());
-        let (first, second) = match arms {
-            (then, Some(otherwise)) if halts => (otherwise, Some(then)),
-            _ => arms,
+        let then = |this: &mut Self, expected: Option<&Ty>| this.arm(arms.0, expected);
+        let otherwise = |this: &mut Self, expected: Option<&Ty>| match arms.1 {
+            Some(otherwise) => this.arm(otherwise, expected),
+            None => Ok((Vec::new(), this.unit())),
         };
-        let first = self.arm(first, expected)?;
+        let expected = if arms.1.is_some() { expected } else { Some(&Ty::Unit) };
+        self.fork(test, [&then, &otherwise], halts(arms.0), expected, node.span)
+    }
+
+    /// A branch with a side for a test that holds, and one for a test that does not. A side that halts takes its type
+    /// from the other, so `first_halts` has that one lowered first.
+    pub(super) fn fork(
+        &mut self,
+        test: Expr,
+        mut sides: [Side<'_, Self>; 2],
+        first_halts: bool,
+        expected: Option<&Ty>,
+        span: Span,
+    ) -> Result<Typed> {
+        sides.rotate_left(usize::from(first_halts));
+        let before = self.frame.history.clone();
+        let mut first = with_stack(|| sides[0](self, expected))?;
         let after_first = std::mem::replace(&mut self.frame.history, before);
         let known = expected.or(Some(&first.1.ty).filter(|ty| ty.has_values()));
-        let second = second.map_or(Ok((Vec::new(), self.unit())), |second| self.arm(second, known))?;
+        let mut second = with_stack(|| sides[1](self, known))?;
         match (&first.1.ty, &second.1.ty) {
             (Ty::Never, _) => {}
             (_, Ty::Never) => self.frame.history = after_first,
-            (one, other) if one == other => self.frame.history.join(&after_first),
             (one, other) => {
-                return self.error(node.span, format!("one branch gives {one}, and the other {other}"));
+                let Some(ty) = self.join(one, other, expected, span)? else {
+                    return self.error(span, format!("one branch gives {one}, and the other {other}"));
+                };
+                first.1 = self.conform(first.1, &ty, span)?;
+                second.1 = self.conform(second.1, &ty, span)?;
+                self.frame.history.join(&after_first);
             }
         }
-        let (then, otherwise) = if halts && arms.1.is_some() { (second, first) } else { (first, second) };
-        Ok(self.choose(test, then, otherwise, node.span))
+        let (then, otherwise) = if first_halts { (second, first) } else { (first, second) };
+        Ok(self.choose(test, then, otherwise, span))
     }
 
     pub(super) fn choose(&mut self, test: Expr, then: Arm, otherwise: Arm, span: Span) -> Typed {

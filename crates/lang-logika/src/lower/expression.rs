@@ -3,6 +3,7 @@
 use certes_syntax::{Span, with_stack};
 use certes_vcgen::{BigInt, Definition, Expr, Function, Var};
 
+use super::arguments::Site;
 use super::{Lowerer, Typed};
 use crate::Result;
 use crate::ast::{Argument, Form, Name, Node, TypeName};
@@ -21,7 +22,7 @@ impl<'a> Lowerer<'_, 'a> {
         let value = self.expression(node, expected)?;
         match (&value.ty, expected) {
             (Ty::Never, Some(expected)) => self.conform(value, expected, node.span),
-            _ => self.storable(value.ty.clone(), node.span).map(|_| value),
+            _ => self.catalog.storable(value.ty.clone(), node.span).map(|_| value),
         }
     }
 
@@ -30,19 +31,11 @@ impl<'a> Lowerer<'_, 'a> {
         self.conform(value, ty, node.span)
     }
 
-    pub(super) fn conform(&self, value: Typed, ty: &Ty, span: Span) -> Result<Typed> {
-        match &value.ty {
-            found if found == ty => Ok(value),
-            Ty::Never if matches!(ty, Ty::Bool | Ty::Unit) => Ok(Typed { ty: ty.clone(), ..value }),
-            Ty::Never => self.unsupported(span, "an operand that never has a value"),
-            found => self.error(span, format!("expected {ty}, found {found}")),
-        }
-    }
-
     fn by_form(&mut self, node: &Node<'a>, expected: Option<&Ty>) -> Result<Typed> {
         let span = node.span;
         match &*node.form {
             Form::Number(value) => return Ok(self.value(value.clone(), Ty::Z)),
+            Form::Text("", text) => return self.string(text, span),
             Form::Text(prefix, text) => return self.literal(prefix, text, span),
             Form::Name(_) | Form::Select(..) | Form::Specialise(..) => {
                 return self.apply(node, None, expected, span);
@@ -57,8 +50,19 @@ impl<'a> Lowerer<'_, 'a> {
                 return self.branch(node, condition, (then, Some(otherwise)), expected);
             }
             Form::Lambda(..) => return self.unsupported(span, "a lambda outside a quantifier"),
-            Form::Tuple(items) if !items.is_empty() => return self.unsupported(span, "a tuple"),
-            Form::Def(_) => return self.unsupported(span, "a nested definition"),
+            Form::Tuple(items) if !items.is_empty() => return self.tuple(items, expected, span),
+            Form::Def(_) | Form::Class(_) | Form::Object(..) | Form::Import(..) => {
+                return self.unsupported(span, "a nested definition");
+            }
+            Form::Match(subject, cases) => return self.match_cases(subject, cases, expected, span),
+            Form::Induct(subject) => {
+                self.fall_short(span, "`@induct`");
+                return self.expression(subject, expected);
+            }
+            Form::Matching(whole, pattern) => return self.matching(whole, pattern, expected),
+            Form::Part(whole, pattern, name) => return self.part(whole, pattern, name, span),
+            Form::Position(element) => return self.position_of(*element, span),
+            Form::Dispatch(member, arguments) => return self.dispatch(*member, arguments, expected),
             _ if self.frame.in_specification => {
                 return self.error(span, "a specification or a function needs a value here");
             }
@@ -69,7 +73,8 @@ impl<'a> Lowerer<'_, 'a> {
                 self.bind(variable.name, binding)?;
             }
             Form::Assign(target, value) => self.assign(target, value, span)?,
-            Form::While(condition, body) => self.looping(condition, body, span)?,
+            Form::While(condition, body) => self.while_loop(condition, body, span)?,
+            Form::For(generators, body) => self.for_loop(generators, body, span)?,
             Form::Return(value) => {
                 return self.leave(value.as_ref(), span).map(|()| self.value(true, Ty::Never));
             }
@@ -81,14 +86,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// A literal such as `n"1"`.
     fn literal(&self, prefix: &str, text: &str, span: Span) -> Result<Typed> {
         let Some(ty @ Ty::Integer(_)) = Ty::named(&prefix.to_uppercase()) else {
-            return self.unsupported(
-                span,
-                if prefix.is_empty() {
-                    "a string".to_owned()
-                } else {
-                    format!("the literal `{prefix}\"…\"`")
-                },
-            );
+            return self.unsupported(span, format!("the literal `{prefix}\"…\"`"));
         };
         let digits = text.replace(['_', ' '], "");
         let (digits, radix) = digits.strip_prefix("0x").map_or((&*digits, 10), |digits| (digits, 16));
@@ -112,6 +110,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(quantifier);
         }
         let (head, types) = callee.unspecialised();
+        let site = Site { types, arguments: arguments.unwrap_or_default(), expected, span };
         let (value, arguments) = match (&*head.form, head.as_name()) {
             (_, Some(name)) if self.find(name.text).is_some() => {
                 let binding = self.lookup(name)?;
@@ -119,19 +118,29 @@ impl<'a> Lowerer<'_, 'a> {
             }
             (_, Some(name)) => match self.outline.defs.get(name.text) {
                 Some((def, _)) if def.parameters.is_empty() => {
-                    (self.call(def, callee, &[], span)?, arguments.filter(|arguments| !arguments.is_empty()))
+                    let arguments = arguments.filter(|arguments| !arguments.is_empty());
+                    let expected = expected.filter(|_| arguments.is_none());
+                    (self.call(def, name.span, None, Site { arguments: &[], expected, ..site })?, arguments)
                 }
                 Some((def, _)) if arguments.is_none() => {
                     return self.unsupported(span, format!("`{}` as a value", def.name.text));
                 }
-                Some((def, _)) => return self.call(def, callee, arguments.unwrap_or_default(), span),
+                Some((def, _)) => return self.call(def, name.span, None, site),
+                None if let (Some(class), Some(_)) = (self.catalog.constructor(name.text), arguments) => {
+                    if !self.catalog.is_from_library(name.text) {
+                        self.remarks.outline.refer(name.span, class.name.span);
+                    }
+                    return self.instantiate(class, site);
+                }
                 None => match (self.constant(name, types)?, arguments) {
                     (Some(value), _) => (value, arguments),
                     (None, Some(arguments)) => return self.function(name, types, arguments, expected, span),
                     (None, None) => return Err(self.unknown(name)),
                 },
             },
-            (Form::Select(owner, member), _) => return self.member(owner, *member, types, arguments, span),
+            (Form::Select(owner, member), _) => {
+                return self.member(owner, *member, site, arguments.is_some());
+            }
             _ if arguments.is_none() => return self.error(span, "this takes no type arguments"),
             _ => (self.operand(callee, None)?, arguments),
         };
@@ -152,12 +161,20 @@ impl<'a> Lowerer<'_, 'a> {
             ("Res", _) => {
                 return self.error(name.span, "`Res` exists only in `Ensures`, of a method with a result");
             }
-            _ => return Ok(None),
+            _ => return self.element(name),
         }))
     }
 
-    /// An element, an updated copy, or the result of a function that is a parameter.
-    fn apply_value(&mut self, callee: Typed, arguments: &[Argument<'a>], span: Span) -> Result<Typed> {
+    /// An element, an updated copy, or the result of a function that is a value.
+    pub(super) fn apply_value(
+        &mut self,
+        callee: Typed,
+        arguments: &[Argument<'a>],
+        span: Span,
+    ) -> Result<Typed> {
+        if let Ty::Data(data) = callee.ty.clone() {
+            return self.copy(callee, &data, arguments, span);
+        }
         let (ty, mut parts) = (callee.ty.clone(), vec![callee]);
         let update = |argument: &'_ Argument<'a>| matches!(&*argument.value.form, Form::Infix(operator, ..) if operator.text == "~>");
         match (&ty, arguments) {

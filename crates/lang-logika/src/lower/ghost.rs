@@ -54,7 +54,7 @@ impl<'a> Lowerer<'_, 'a> {
         let outer = std::mem::replace(&mut self.frame.in_ghost_code, true);
         let (statements, _) = self.capture(|this| this.effect(block))?;
         self.frame.in_ghost_code = outer;
-        let code = Mentions::of_statements(std::slice::from_ref(block));
+        let code = self.outline.mentions(std::slice::from_ref(block));
         if may_not_end_itself(&code) || code.free.iter().any(|name| self.endless_methods.contains(name)) {
             let returns = self.returns(span);
             self.emit(Stmt::if_then(returns, statements).at(span));

@@ -6,7 +6,8 @@ use certes_syntax::{Source, Span, with_stack};
 use indexmap::{IndexMap, IndexSet};
 
 use super::Lowerer;
-use crate::ast::{Def, Form, Node, Parameter, Role};
+use crate::ast::{ClassKind, Def, Form, Name, Node, Parameter, Role};
+use crate::catalog::Catalog;
 use crate::mentions::Mentions;
 use crate::{Result, unsupported};
 
@@ -20,36 +21,40 @@ pub(super) struct Outline<'t, 'a> {
     shared: IndexSet<&'a str>,
     /// For each definition, those that it mentions itself or through others.
     reached: HashMap<&'a str, Vec<&'a str>>,
+    /// For each name of a member, the methods of all classes that have it.
+    methods: HashMap<&'a str, Vec<&'a str>>,
+    /// For each class, the functions that are evaluated when it makes a value.
+    class_functions: HashMap<&'a str, Vec<&'a str>>,
+    /// The invariants of classes, and what they call at any distance.
+    below_invariants: IndexSet<&'a str>,
+}
+
+/// The object that a variable is a member of. One that is named after a pattern has no dots but those of the object.
+fn object_of(variable: &str) -> Option<&str> {
+    let name = variable.split('(').next().unwrap_or(variable);
+    name.rsplit_once('.').map(|(object, _)| object)
 }
 
 impl<'t, 'a> Outline<'t, 'a> {
-    pub(super) fn of(source: &Source, statements: &'t [Node<'a>]) -> Result<Self> {
-        let (defs, assumed, constants, shared, reached) = Default::default();
-        let mut outline = Self { defs, assumed, constants, shared, reached };
-        for statement in statements {
-            if let Form::Def(def) = &*statement.form
-                && outline.defs.insert(def.name.text, (def, Mentions::of_def(def))).is_some()
-            {
-                return unsupported(
-                    source,
-                    def.name.span,
-                    format!("a second definition of `{}`", def.name.text),
-                );
-            }
-        }
+    pub(super) fn of(source: &Source, statements: &'t [Node<'a>], catalog: &Catalog<'t, 'a>) -> Result<Self> {
+        let (defs, assumed, constants, shared, reached, methods, below_invariants) = Default::default();
+        let class_functions =
+            catalog.own_classes().map(|class| (class.name.text, class.functions().collect())).collect();
+        let mut outline =
+            Self { defs, assumed, constants, shared, reached, methods, class_functions, below_invariants };
+        outline.add_definitions(source, statements)?;
+        let invariants = catalog.own_classes().flat_map(|class| class.invariants.iter().copied());
+        outline.below_invariants = outline.closure(invariants.collect(), IndexSet::new());
         // A `val` that a call may read before its declaration does not have its value yet.
         let (mut used, mut declared) = (IndexSet::new(), HashMap::new());
         for statement in statements {
-            let mut pending = Vec::from_iter(Mentions::of_statements(std::slice::from_ref(statement)).free);
-            while let Some(name) = pending.pop() {
-                if let (true, Some((_, mentions))) = (used.insert(name), outline.defs.get(name)) {
-                    pending.extend(&mentions.free);
-                }
-            }
+            let free = outline.mentions(std::slice::from_ref(statement)).free;
+            used = outline.closure(free.into_iter().collect(), used);
             let Form::Declare { variable, is_var, value } = &*statement.form else { continue };
             let name = variable.name.text;
             declared.insert(name, used.len());
-            if !is_var && !used.contains(name) && outline.is_constant(value) {
+            outline.check_member_of_object(source, variable.name, value, used.contains(name))?;
+            if !is_var && !used.contains(name) && outline.is_constant(value, catalog) {
                 outline.constants.insert(name);
             } else {
                 outline.shared.insert(name);
@@ -66,18 +71,113 @@ impl<'t, 'a> Outline<'t, 'a> {
         Ok(outline)
     }
 
-    fn is_constant(&self, node: &Node<'a>) -> bool {
+    fn add_definitions(&mut self, source: &Source, statements: &'t [Node<'a>]) -> Result<()> {
+        let defs = || {
+            statements.iter().filter_map(|statement| match &*statement.form {
+                Form::Def(def) => Some(&**def),
+                _ => None,
+            })
+        };
+        for def in defs() {
+            if let Some((_, member)) = def.as_member() {
+                self.methods.entry(member).or_default().push(def.name.text);
+            }
+        }
+        for def in defs() {
+            let mut mentions = self.with_implicit_calls(Mentions::of_def(def));
+            // An abstract method calls its namesakes, but not itself.
+            if def.is_abstract() {
+                mentions.free.shift_remove(def.name.text);
+            }
+            if self.defs.insert(def.name.text, (def, mentions)).is_some() {
+                return unsupported(
+                    source,
+                    def.name.span,
+                    format!("a second definition of `{}`", def.name.text),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// What some code mentions. Types are not known yet, so a member counts as a use of every method of that name.
+    pub(super) fn mentions(&self, statements: &[Node<'a>]) -> Mentions<'a> {
+        self.with_implicit_calls(Mentions::of_statements(statements))
+    }
+
+    fn with_implicit_calls(&self, mut mentions: Mentions<'a>) -> Mentions<'a> {
+        let methods = mentions.members.iter().filter_map(|member| self.methods.get(member));
+        let functions = mentions.free.iter().filter_map(|name| self.class_functions.get(name));
+        let called: Vec<_> = methods.chain(functions).flatten().copied().collect();
+        mentions.free.extend(called);
+        mentions
+    }
+
+    /// Adds some names to others, with all that their definitions mention.
+    fn closure(&self, mut pending: Vec<&'a str>, mut found: IndexSet<&'a str>) -> IndexSet<&'a str> {
+        while let Some(name) = pending.pop() {
+            if let (true, Some((_, mentions))) = (found.insert(name), self.defs.get(name)) {
+                pending.extend(&mentions.free);
+            }
+        }
+        found
+    }
+
+    /// An object gets its variables when it is first used, and here where it is declared. That is the same if it is not
+    /// used before, and their first values neither depend on the rest of the script nor do anything.
+    fn check_member_of_object(
+        &self,
+        source: &Source,
+        name: Name<'a>,
+        value: &Node<'a>,
+        is_used: bool,
+    ) -> Result<()> {
+        let Some(object) = object_of(name.text) else { return Ok(()) };
+        let code = self.mentions(std::slice::from_ref(value));
+        let reached = self.closure(code.free.into_iter().collect(), IndexSet::new());
+        let is_foreign = |used: &&str| match self.defs.get(used) {
+            Some((def, _)) => matches!(def.role(), Role::Method | Role::PureMethod),
+            None if self.shared.contains(used) => object_of(used) != Some(object),
+            None => ["assume", "halt"].contains(used),
+        };
+        let what = match reached.into_iter().find(is_foreign) {
+            _ if is_used => format!("using `{}` before its declaration", name.text),
+            Some(used) => format!("`{used}` in the first value of an object's variable"),
+            None if code.loops => "a loop in the first value of an object's variable".to_owned(),
+            None => return Ok(()),
+        };
+        unsupported(source, name.span, what)
+    }
+
+    pub(super) fn is_method(&self, member: &str) -> bool {
+        self.methods.contains_key(member)
+    }
+
+    pub(super) fn is_below_invariants(&self, def: &str) -> bool {
+        self.below_invariants.contains(def)
+    }
+
+    fn is_constant(&self, node: &Node<'a>, catalog: &Catalog<'t, 'a>) -> bool {
+        let constant = |node: &Node<'a>| self.is_constant(node, catalog);
         let is_builtin = |name: &str| !self.shared.contains(name) && !self.defs.contains_key(name);
         with_stack(|| match &*node.form {
             Form::Number(_) | Form::Text(..) => true,
             Form::Name(name) => {
                 self.constants.contains(name)
+                    || catalog.enum_of(name).is_some()
                     || (matches!(*name, "T" | "F" | "true" | "false") && is_builtin(name))
             }
-            Form::Prefix(_, operand) => self.is_constant(operand),
-            Form::Infix(_, left, right) => self.is_constant(left) && self.is_constant(right),
-            _ => node.arguments_of("ISZ").is_some_and(|items| {
-                is_builtin("ISZ") && items.iter().all(|item| self.is_constant(&item.value))
+            Form::Prefix(_, operand) => constant(operand),
+            Form::Infix(operator, left, right) => {
+                !self.is_method(operator.text) && constant(left) && constant(right)
+            }
+            Form::Tuple(items) => items.iter().all(constant),
+            _ => node.as_call().is_some_and(|(callee, items)| {
+                let is_datatype =
+                    catalog.class(callee).is_some_and(|class| matches!(class.kind, ClassKind::Datatype));
+                (callee == "ISZ" || is_datatype)
+                    && is_builtin(callee)
+                    && items.iter().all(|item| constant(&item.value))
             }),
         })
     }

@@ -70,6 +70,7 @@ impl<'a> Lowerer<'_, 'a> {
                 format_args!("writing `{}`, which is not `@spec`,", real.name()),
             )?;
         }
+        self.refuse_borrowed(Some(vars), span)?;
         let frame = &mut self.frame;
         frame.writes += vars.len();
         let mut after = Vec::new();

@@ -6,6 +6,7 @@
 use certes_syntax::Span;
 use certes_vcgen::{Clause, Definition, Expr, Function, Procedure, Stmt, Var};
 
+use super::frames::Modified;
 use super::scope::Binding;
 use super::{Frame, Lowerer};
 use crate::Result;
@@ -33,11 +34,21 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     pub(super) fn inside<T>(&mut self, def: &Def<'a>, types: &[Ty], work: impl FnOnce(&mut Self) -> T) -> T {
         let types =
             def.type_parameters.iter().map(|(name, _)| name.text).zip(types.iter().cloned()).collect();
-        let outer =
-            std::mem::replace(&mut self.frame, Frame { role: Some(def.role()), types, ..Frame::default() });
+        let frame = Frame {
+            role: Some(def.role()),
+            types,
+            is_helper: def.has("helper"),
+            is_below_invariants: self.outline.is_below_invariants(def.name.text),
+            ..Frame::default()
+        };
+        let outer = std::mem::replace(&mut self.frame, frame);
         let result = work(self);
         self.frame = outer;
         result
+    }
+
+    fn own_types(&self, def: &Def<'a>) -> Vec<Ty> {
+        def.type_parameters.iter().map(|(name, _)| self.catalog.parameter(name.text)).collect()
     }
 
     pub(super) fn captured_by(&self, def: &Def<'a>) -> &'t [&'a str] {
@@ -77,7 +88,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             };
             vars.push(Var::new(*name, global.ty.lowered()));
         }
-        let name = match types == own_types(def) {
+        let name = match types == self.own_types(def) {
             true => def.name.text.to_owned(),
             false => format!("{}[{}]", def.name.text, listed(&types)),
         };
@@ -90,7 +101,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
 
     pub(super) fn definitions(&mut self) -> Result<()> {
         for &(def, _) in self.outline.defs.values().filter(|(def, _)| def.role() != Role::Invariant) {
-            self.instance(def, own_types(def), def.name.span)?;
+            self.instance(def, self.own_types(def), def.name.span)?;
         }
         let mut procedures = Vec::new();
         for at in 0.. {
@@ -134,17 +145,22 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let invariants = invariants.collect::<Result<Vec<_>>>()?.concat();
         self.bind_parameters(instance, &values)?;
         let meaning = match def.role() {
-            Role::Function => Definition::new(
-                function,
-                self.specifying(|this| this.typed(&def.body, &instance.result))?.expr,
-            ),
+            Role::Function => {
+                let body = self.specifying(|this| this.typed(&def.body, &instance.result))?.expr;
+                self.class_invariants_on_entry(def)?
+                    .into_iter()
+                    .fold(Definition::new(function, body), Definition::requires)
+            }
             Role::Uninterpreted => Definition::uninterpreted(function),
             Role::Fact if !self.frame.captured.is_empty() => {
                 return self.unsupported(def.name.span, "a fact about variables");
             }
             Role::Fact => {
+                let valid = self.class_invariants_on_entry(def)?;
                 for node in clauses(def.body.arguments_of("Fact").unwrap_or_default()) {
-                    let claim = self.claim(node)?;
+                    let claim = valid
+                        .iter()
+                        .rfold(self.claim(node)?, |claim, valid| valid.condition().implies(claim));
                     let closed = if values.is_empty() {
                         claim
                     } else {
@@ -158,6 +174,32 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         };
         self.add(|program| program.function(meaning.at(def.name.span)));
         Ok(None)
+    }
+
+    /// Those of a definition's parameters, and of the top-level variables that it reaches.
+    fn class_invariants_on_entry(&mut self, def: &Def<'a>) -> Result<Vec<Clause>> {
+        let parameters = def.parameters.iter().filter_map(|parameter| self.find(parameter.name.text));
+        let globals = self.outline.variables_of(def.name.text).iter().filter_map(|name| self.global(name));
+        let mut clauses = Vec::new();
+        for binding in Vec::from_iter(parameters.chain(globals)) {
+            clauses.extend(self.invariant_clauses(&binding.value, &binding.ty, def.name.span)?);
+        }
+        Ok(clauses)
+    }
+
+    /// The postconditions that need not be written: the frames of records, and the invariants of classes.
+    fn implied_postconditions(&mut self, modified: &[Modified<'a>], span: Span) -> Result<Vec<Clause>> {
+        let mut clauses = Vec::new();
+        for each in modified {
+            if each.binding.ty.is_record() {
+                clauses.extend(self.unchanged(each, each.var.old())?);
+            }
+            clauses.extend(self.invariant_clauses(&each.binding.value, &each.binding.ty, span)?);
+        }
+        if let Some((result, ty)) = self.frame.result.clone() {
+            clauses.extend(self.invariant_clauses(&result.expr(), &ty, span)?);
+        }
+        Ok(clauses)
     }
 
     pub(super) fn invariant(&mut self, name: &'a str) -> Result<Vec<Clause>> {
@@ -187,9 +229,11 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let (mut procedure, is_pure) =
             (Procedure::new(instance.function.name()).at(def.name.span), def.role() != Role::Method);
         for (at, var) in instance.function.parameters().iter().enumerate() {
-            let by_reference = !is_pure && instance.parameters[at].is_mutable();
-            procedure =
-                if by_reference { procedure.fixed_length_reference(var) } else { procedure.parameter(var) };
+            procedure = match instance.parameters.get(at).filter(|ty| !is_pure && ty.is_mutable()) {
+                Some(Ty::Sequence(_)) => procedure.fixed_length_reference(var),
+                Some(_) => procedure.reference(var),
+                None => procedure.parameter(var),
+            };
         }
         self.frame.read_only.extend(instance.function.parameters().iter().filter(|_| is_pure).cloned());
         if def.is_lemma() {
@@ -206,17 +250,22 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             procedure = procedure.result(&result);
             self.frame.result = Some((result, instance.result.clone()));
         }
+        let implied = self.class_invariants_on_entry(def)?.into_iter().chain(invariants.iter().cloned());
         let own = self.preconditions(&contract)?.into_iter().map(Clause::from);
-        procedure = invariants.iter().cloned().chain(own).fold(procedure, Procedure::requires);
+        procedure = implied.chain(own).fold(procedure, Procedure::requires);
+        let modified = self.modified(&contract.modifies)?;
+        let implied = self.implied_postconditions(&modified, def.name.span)?.into_iter();
         let restored = invariants.into_iter().filter(|_| !is_pure);
-        procedure =
-            self.postconditions(&contract)?.into_iter().chain(restored).fold(procedure, Procedure::ensures);
+        procedure = implied
+            .chain(self.postconditions(&contract)?)
+            .chain(restored)
+            .fold(procedure, Procedure::ensures);
         if self.is_inlined(def, &contract) {
             procedure = procedure.inlined();
         }
-        contract.reads.iter().try_for_each(|&name| self.lookup(name).map(drop))?;
+        contract.reads.iter().try_for_each(|place| self.lookup(place.root).map(drop))?;
         if !self.infers_writes(def, &contract) {
-            procedure = procedure.modifies(&self.writable(&contract.modifies)?);
+            procedure = procedure.modifies(modified.iter().map(|each| &each.var));
         }
 
         self.frame.recalled = self.outline.defs[def.name.text].1.recalled.clone();
@@ -224,9 +273,13 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             self.find(name).into_iter().for_each(|binding| self.start_history(name, &binding.value));
         }
         let end = self.scoped(|this| this.sequence(&contract.body, Some(&instance.result)))?;
-        match (&self.frame.result, &end.ty) {
-            (Some((result, ty)), found) if found == ty => self.emit(Stmt::assign(result, end.expr)),
-            (Some((_, ty)), found) if *found != Ty::Never => {
+        match (self.frame.result.clone(), &end.ty) {
+            (Some((result, ty)), found) if found.has_values() => {
+                let span = end.expr.span().unwrap_or(def.name.span);
+                let value = self.conform(end, &ty, span)?;
+                self.emit(Stmt::assign(&result, value.expr));
+            }
+            (Some((_, ty)), Ty::Unit) => {
                 return self
                     .error(def.name.span, format!("`{}` can end without returning a {ty}", def.name.text));
             }
@@ -275,8 +328,4 @@ impl<'t, 'a> Lowerer<'t, 'a> {
 /// Each part may guard those after it.
 pub(super) fn conjunction(parts: Vec<Expr>) -> Option<Expr> {
     parts.into_iter().reduce(|both, and| both.and(and))
-}
-
-fn own_types(def: &Def<'_>) -> Vec<Ty> {
-    def.type_parameters.iter().map(|(name, _)| Ty::parameter(name.text)).collect()
 }

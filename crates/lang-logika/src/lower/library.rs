@@ -4,9 +4,13 @@ use certes_syntax::Span;
 use certes_syntax::lex::run;
 use certes_vcgen::{Clause, Expr, Op, Stmt, Type, Var};
 
+use super::arguments::Site;
+use super::calls::Receiver;
+use super::members::checking;
+use super::subtypes::sharing;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Form, Name, Node, Role, TypeName};
+use crate::ast::{Argument, Form, Name, Node, OF_CLASS, Role, TypeName};
 use crate::notation::POSITION;
 use crate::types::Ty;
 
@@ -24,6 +28,7 @@ impl<'a> Lowerer<'_, 'a> {
         span: Span,
     ) -> Result<Typed> {
         let nodes: Vec<_> = arguments.iter().map(|argument| &argument.value).collect();
+        self.refuse_named(arguments.iter().find_map(|argument| Some(argument.name?.span)))?;
         match (name.text, &nodes[..]) {
             (text, _) if SEQUENCES.contains(&text) => {
                 let (ty, items) = self.elements(name, types, &nodes, expected)?;
@@ -67,7 +72,8 @@ impl<'a> Lowerer<'_, 'a> {
                 // A message is evaluated only when the program is about to end, but must not be a second condition.
                 if let Some(message) = nodes.get(1).filter(|message| !matches!(*message.form, Form::Text(..)))
                 {
-                    self.specifying(|this| this.typed(message, &Ty::Parameter("String".into())))?;
+                    let string = self.catalog.string();
+                    self.specifying(|this| this.typed(message, &string))?;
                 }
                 self.emit(
                     if name.text == "assert" { Stmt::assert(condition) } else { Stmt::assume(condition) }
@@ -85,18 +91,27 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.unit())
     }
 
-    /// Whether the text of `s"…"` has an expression or a call in it, and not only variables and their sizes.
+    /// Whether the text of `s"…"` has an expression or a call in it, and not only variables, their fields and sizes.
     fn interpolates_code(&self, text: &str) -> bool {
+        let is_defined = |name: &str| {
+            let is_named = |def: &&str| def.rsplit(['.', OF_CLASS]).next() == Some(name);
+            self.find(name).is_none() && self.outline.defs.keys().any(is_named)
+        };
         text.split('$').skip(1).any(|rest| match rest.strip_prefix('{') {
-            Some(braced) => braced.split_once('}').is_none_or(|(code, _)| {
-                let code = code.trim();
-                self.find(code.strip_suffix(".size").unwrap_or(code)).is_none()
-            }),
-            None => {
-                let name = &rest[..run(rest, |c| c.is_alphanumeric() || c == '_')];
-                self.find(name).is_none() && self.outline.defs.contains_key(name)
-            }
+            Some(braced) => braced.split_once('}').is_none_or(|(code, _)| !self.is_stored(code.trim())),
+            None => is_defined(&rest[..run(rest, |c| c.is_alphanumeric() || c == '_')]),
         })
+    }
+
+    /// Whether a text such as `a.b.size` only reads a variable.
+    fn is_stored(&self, path: &str) -> bool {
+        let mut names = path.split('.');
+        let variable = names.next().and_then(|name| self.find(name));
+        let read = |owner: Typed, name: &str| match (&owner.ty, name) {
+            (Ty::Sequence(_), "size") => Some(self.value(owner.expr.length(), Ty::Z)),
+            _ => Some(self.field(&owner, name).ok()??.0),
+        };
+        variable.and_then(|binding| names.try_fold(self.value(binding.value, binding.ty), read)).is_some()
     }
 
     /// What is printed is still evaluated.
@@ -131,7 +146,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn type_named(&self, node: &Node<'a>) -> Option<Ty> {
-        Ty::named(node.as_name().filter(|name| self.is_builtin(name.text))?.text).filter(Ty::has_values)
+        self.catalog
+            .builtin(node.as_name().filter(|name| self.is_builtin(name.text))?.text)
+            .filter(Ty::has_values)
     }
 
     fn any(&mut self, ty: Ty, prompts: &[&Node<'a>], span: Span) -> Result<Typed> {
@@ -160,16 +177,26 @@ impl<'a> Lowerer<'_, 'a> {
                 .filter(|ty| ty.as_sequence().is_some_and(|sequence| sequence.mutable == mutable))
                 .cloned(),
         };
+        let is_inferred = ty.is_none();
         let mut items = Vec::new();
         for node in nodes {
-            let item = match ty.as_ref().and_then(Ty::as_sequence) {
-                Some(sequence) => self.typed(node, &sequence.element)?,
-                None => self.operand(node, None)?,
-            };
-            ty.get_or_insert_with(|| Ty::sequence(mutable, Ty::Z, item.ty.clone()));
+            let element = ty.as_ref().and_then(Ty::as_sequence).map(|sequence| sequence.element.clone());
+            let item = self.operand(node, element.as_ref())?;
+            if is_inferred {
+                let so_far = element.unwrap_or_else(|| item.ty.clone());
+                let element = self.join(&so_far, &item.ty, None, node.span)?.unwrap_or(so_far);
+                ty = Some(Ty::sequence(mutable, Ty::Z, element));
+            }
             items.push(item);
         }
         self.pin(&mut items, name.span)?;
+        if let Some(sequence) = ty.as_ref().and_then(Ty::as_sequence) {
+            let conformed = items
+                .into_iter()
+                .zip(nodes)
+                .map(|(item, node)| self.conform(item, &sequence.element, node.span));
+            items = conformed.collect::<Result<_>>()?;
+        }
         match ty {
             Some(ty) if ty.as_sequence().is_some_and(|sequence| sequence.index == Ty::Z) => Ok((ty, items)),
             Some(ty) => self.unsupported(name.span, format!("making a new {ty}")),
@@ -202,18 +229,17 @@ impl<'a> Lowerer<'_, 'a> {
         &mut self,
         owner: &Node<'a>,
         member: Name<'a>,
-        types: &[TypeName<'a>],
-        arguments: Option<&[Argument<'a>]>,
-        span: Span,
+        site: Site<'_, 'a>,
+        is_applied: bool,
     ) -> Result<Typed> {
-        let nodes: Option<Vec<_>> =
-            arguments.map(|arguments| arguments.iter().map(|argument| &argument.value).collect());
-        let nodes = nodes.as_deref();
+        let Site { types, span, .. } = site;
+        let nodes: Vec<_> = site.arguments.iter().map(|argument| &argument.value).collect();
+        let nodes = is_applied.then_some(&nodes[..]);
         let companion = owner.as_name().filter(|name| self.is_builtin(name.text));
         match (companion, self.type_named(owner), member.text, nodes) {
             (Some(name), _, "create", Some([length, element])) if SEQUENCES.contains(&name.text) => {
                 let length = self.typed(length, &Ty::Z)?;
-                let (ty, element) = self.elements(name, types, &[element], None)?;
+                let (ty, element) = self.elements(name, types, &[element], site.expected)?;
                 let mut parts = [vec![length], element].concat();
                 self.pin(&mut parts, span)?;
                 return Ok(self.value(Expr::apply(Op::Repeat, parts.into_iter().map(|part| part.expr)), ty));
@@ -231,12 +257,24 @@ impl<'a> Lowerer<'_, 'a> {
             _ => {}
         }
         let value = self.operand(owner, None)?;
+        let receiver = Receiver { value: value.clone(), may_alias: self.may_alias(owner), span: owner.span };
+        if let Some(result) = self.own_member(receiver, member, site, is_applied)? {
+            return Ok(result);
+        }
         let (expr, ty) = match (&value.ty.clone(), member.text, nodes) {
             (Ty::Integer("Z"), "toZ", None) => (value.expr, Ty::Z),
             (Ty::Integer(_), "toZ", None) => (value.expr.cast(Type::Int), Ty::Z),
             (Ty::Sequence(_), "size", None) => (value.expr.length(), Ty::Z),
             (Ty::Sequence(_), "isEmpty", None) => (value.expr.length().equals(0), Ty::Bool),
             (Ty::Sequence(_), "nonEmpty", None) => (value.expr.length().differs(0), Ty::Bool),
+            (Ty::Sequence(sequence), "firstIndex" | "lastIndex", None) if sequence.index == Ty::Z => {
+                // An empty sequence has neither.
+                let index = |sequence: &Expr| {
+                    let index = if member.text == "firstIndex" { 0.into() } else { sequence.length() - 1 };
+                    Ok(checking(sequence.get(&index).at(span), index))
+                };
+                (sharing(&value.expr, &value.ty, index)?, Ty::Z)
+            }
             (Ty::Sequence(sequence), "isInBound", Some([index])) => {
                 let mut parts = [value, self.index(index, &sequence.index)?];
                 self.pin(&mut parts, span)?;

@@ -3,20 +3,32 @@
 //! An expression of vcgen has no effects. So in code, a call or a block within an expression becomes
 //! statements that are emitted before it. In a specification, calls are of functions, and nothing is emitted.
 
+mod aliases;
+mod arguments;
 mod calls;
+mod class_invariants;
 mod control;
 mod expression;
+mod for_loops;
+mod frames;
 mod ghost;
 mod globals;
 mod history;
 mod items;
 mod library;
+mod loops;
 mod manual;
+mod matching;
+mod members;
 mod operators;
+mod options;
+mod patterns;
 mod proofs;
 mod quantifiers;
 mod scope;
 mod statements;
+mod subtypes;
+mod values;
 
 use std::collections::{HashMap, HashSet};
 
@@ -29,7 +41,9 @@ use history::History;
 use items::Instance;
 use scope::{Binding, Names};
 
-use crate::ast::{Form, Name, Node, Role};
+use crate::ast::{Class, ClassKind, Form, Name, Node, Role};
+use crate::catalog::{self, Catalog, Environment};
+use crate::flatten::{Declared, flatten};
 use crate::mentions::{Mentions, Recalled};
 use crate::notation::Slang;
 use crate::options::Options;
@@ -46,13 +60,19 @@ pub(crate) enum Unlisted {
 }
 
 pub(crate) fn script(source: &Source, unlisted: Unlisted) -> Result<Script> {
-    let (statements, imports) = crate::parser::parse(source)?;
-    let outline = Outline::of(source, &statements)?;
+    let parsed = crate::parser::parse(source)?;
+    let declared = Declared::of(&parsed.statements);
+    let statements = flatten(source, parsed.statements, &declared)?;
+    let library = catalog::library()?;
+    let catalog = Catalog::of(source, &statements, &library, &parsed.texts)?;
+    let outline = Outline::of(source, &statements, &catalog)?;
     let mut lowerer = Lowerer {
         source,
         options: Options::of(source)?,
         unlisted,
-        imports,
+        imports: parsed.imports,
+        unclaimed_names: parsed.named.into_iter().collect(),
+        catalog: &catalog,
         outline: &outline,
         globals: IndexMap::new(),
         instances: IndexMap::new(),
@@ -68,8 +88,10 @@ pub(crate) fn script(source: &Source, unlisted: Unlisted) -> Result<Script> {
             lowerer.lacks(span, "unrolling and inlining beyond the loop bound, or of recursive methods,");
         lowerer.remarks.shortfalls.push((None, shortfall));
     }
+    catalog.own_classes().try_for_each(|class| lowerer.check_class(class))?;
     let top_level = lowerer.top_level(&statements)?;
     lowerer.definitions()?;
+    lowerer.refuse_named(lowerer.unclaimed_names.iter().min().copied())?;
     let program = lowerer.program.procedure(top_level).build().map_err(|error| diagnose(source, &error))?;
     Ok(Script { source: source.clone(), program, remarks: lowerer.remarks })
 }
@@ -80,6 +102,9 @@ struct Lowerer<'t, 'a> {
     unlisted: Unlisted,
     /// Whether unknown names may come from another file.
     imports: bool,
+    /// The names of arguments that no parameter has been found for.
+    unclaimed_names: HashSet<Span>,
+    catalog: &'t Catalog<'t, 'a>,
     outline: &'t Outline<'t, 'a>,
     /// The top-level variables so far, each with its value if that is a constant.
     globals: IndexMap<&'a str, (Binding, Option<Expr>)>,
@@ -103,12 +128,17 @@ struct Frame<'a> {
     /// `None` at the top level.
     role: Option<Role>,
     names: Names<'a>,
-    types: HashMap<&'a str, Ty>,
+    types: Environment<'a>,
     /// In a pure definition, the parameters that stand for top-level variables.
     captured: HashMap<&'a str, Expr>,
     /// All the parameters of a pure method.
     read_only: Vec<Var>,
+    /// The variables that may share a value with another.
+    borrowed: Vec<Var>,
     result: Option<(Var, Ty)>,
+    is_helper: bool,
+    /// Whether the invariant of a class calls this definition, which therefore cannot ask for one.
+    is_below_invariants: bool,
     in_specification: bool,
     in_ensures: bool,
     in_assertion: bool,
@@ -187,6 +217,16 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         self.remarks.outline.declare_with_extent(name.text, kind, name.span, span);
     }
 
+    /// Checks what no use of a class may come to.
+    fn check_class(&self, class: &Class<'a>) -> Result<()> {
+        let parameters = class.type_parameters.iter().map(|(name, _)| self.catalog.parameter(name.text));
+        if !matches!(class.kind, ClassKind::Trait) {
+            self.construct(class.name, &Vec::from_iter(parameters))?;
+        }
+        self.check_overriding(class)?;
+        self.check_class_functions(class)
+    }
+
     /// An invariant must hold once it and its variables are declared, and again when the script ends.
     fn top_level(&mut self, statements: &[Node<'a>]) -> Result<Procedure> {
         let recalled = Mentions::of_statements(statements).recalled;
@@ -204,6 +244,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
                     self.outline_symbol(def.name, kind, statement.span);
                     waiting.extend((def.role() == Role::Invariant).then_some(def.name.text));
                 }
+                Form::Class(class) => self.outline_symbol(class.name, SymbolKind::Type, statement.span),
                 Form::Declare { variable, is_var, value } => {
                     self.outline_symbol(variable.name, SymbolKind::Variable, statement.span);
                     self.declare_global(variable, *is_var, value, statement.span)?;

@@ -3,9 +3,11 @@
 use certes_syntax::Span;
 use certes_vcgen::{Expr, Op};
 
+use super::arguments::Site;
+use super::calls::Receiver;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Name, Node};
+use crate::ast::{Argument, Name, Node};
 use crate::types::Ty;
 
 impl<'a> Lowerer<'_, 'a> {
@@ -27,11 +29,37 @@ impl<'a> Lowerer<'_, 'a> {
         expected: Option<&Ty>,
         span: Span,
     ) -> Result<Typed> {
-        let op = match operator.text {
-            "&&" => return self.short_circuit(Op::And, operands, span),
-            "||" => return self.short_circuit(Op::Or, operands, span),
-            "-->:" | "___>:" | "simply_:" => return self.short_circuit(Op::Implies, operands, span),
-            ":+" | "+:" => return self.extend(operator, operands, expected, span),
+        let text = operator.text;
+        let is_join = matches!(text, "++" | ":+");
+        if matches!(text, "+=" | "-=" | "*=" | "/=" | "%=") {
+            return self.error(operator.span, format!("Slang has no `{text}`: write the assignment out"));
+        }
+        let is_logical = matches!(text, "&&" | "||" | "-->:" | "___>:" | "simply_:");
+        let hint = if is_logical { Some(&Ty::Bool) } else { expected.filter(|_| is_join) };
+        let left = self.operand(operands.0, hint)?;
+        // An operator that ends in a colon is a method of its right operand.
+        if let Some(def) = self.method_of(&left.ty, text).filter(|_| !text.ends_with(':')) {
+            let receiver =
+                Receiver { value: left, may_alias: self.may_alias(operands.0), span: operands.0.span };
+            let arguments = &[Argument { name: None, value: operands.1.clone() }];
+            return self.call(
+                def,
+                operator.span,
+                Some(receiver),
+                Site { types: &[], arguments, expected, span },
+            );
+        }
+        if is_logical {
+            let op = match text {
+                "&&" => Op::And,
+                "||" => Op::Or,
+                _ => Op::Implies,
+            };
+            let left = self.conform(left, &Ty::Bool, operands.0.span)?;
+            return self.short_circuit(op, left.expr, operands.1, span);
+        }
+        let op = match text {
+            ":+" | "+:" => return self.extend(operator, left, operands.1, expected, span),
             "&" => Op::StrictAnd,
             "|" => Op::StrictOr,
             "^" | "|^" => Op::Xor,
@@ -48,25 +76,21 @@ impl<'a> Lowerer<'_, 'a> {
             "/" => Op::Div,
             "%" => Op::Rem,
             "++" => Op::Concat,
-            "+=" | "-=" | "*=" | "/=" | "%=" => {
-                return self.error(
-                    operator.span,
-                    format!("Slang has no `{}`: write the assignment out", operator.text),
-                );
-            }
             text => return self.unsupported(operator.span, format!("the operator `{text}` here")),
         };
-        let left = self.operand(operands.0, expected.filter(|_| op == Op::Concat))?;
         let ty = match (&op, &left.ty) {
-            (Op::Eq | Op::Ne, Ty::Function(_)) => {
-                return self.unsupported(operator.span, "comparing functions");
+            (Op::Eq | Op::Ne, _) => {
+                let right = self.operand(operands.1, Some(&left.ty))?;
+                let mut sides = [left, right];
+                self.pin(&mut sides, span)?;
+                let is_structural = matches!(text, "≡" | "≢" | "===" | "=!=");
+                return Ok(self.value(self.compare(op, sides, is_structural, operator.span)?, Ty::Bool));
             }
-            (Op::Eq | Op::Ne, _)
-            | (Op::StrictAnd | Op::StrictOr | Op::Xor | Op::StrictImplies, Ty::Bool)
+            (Op::StrictAnd | Op::StrictOr | Op::Xor | Op::StrictImplies, Ty::Bool)
             | (Op::Lt | Op::Le | Op::Gt | Op::Ge, Ty::Integer(_)) => Ty::Bool,
             (Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem, Ty::Integer(_)) => left.ty.clone(),
             (Op::Concat, Ty::Sequence(sequence)) if sequence.index == Ty::Z => left.ty.clone(),
-            (Op::Concat | Op::Sub, Ty::Sequence(_)) | (_, Ty::Parameter(_)) => {
+            (Op::Concat | Op::Sub, Ty::Sequence(_)) | (_, Ty::Parameter(_) | Ty::Data(_)) => {
                 return self.unsupported(operator.span, format!("`{}` on {}", operator.text, left.ty));
             }
             (_, ty) => {
@@ -79,9 +103,15 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.value(Expr::apply(op, parts.map(|part| part.expr)), ty))
     }
 
-    fn short_circuit(&mut self, op: Op, operands: (&Node<'a>, &Node<'a>), span: Span) -> Result<Typed> {
-        let (left, before) = (self.typed(operands.0, &Ty::Bool)?.expr, self.frame.history.clone());
-        let right = self.capture(|this| this.typed(operands.1, &Ty::Bool))?;
+    pub(super) fn short_circuit(
+        &mut self,
+        op: Op,
+        left: Expr,
+        right: &Node<'a>,
+        span: Span,
+    ) -> Result<Typed> {
+        let before = self.frame.history.clone();
+        let right = self.capture(|this| this.typed(right, &Ty::Bool))?;
         if right.0.is_empty() {
             return Ok(self.value(Expr::apply(op, [left, right.1.expr]), Ty::Bool));
         }
@@ -98,12 +128,12 @@ impl<'a> Lowerer<'_, 'a> {
     fn extend(
         &mut self,
         operator: Name<'a>,
-        (left, right): (&Node<'a>, &Node<'a>),
+        first: Typed,
+        right: &Node<'a>,
         expected: Option<&Ty>,
         span: Span,
     ) -> Result<Typed> {
         let appends = operator.text == ":+";
-        let first = self.operand(left, expected.filter(|_| appends))?;
         let hint = first.ty.as_sequence().filter(|_| appends).map(|sequence| &sequence.element).or(expected);
         let second = self.operand(right, hint)?;
         let mut parts = [first, second];

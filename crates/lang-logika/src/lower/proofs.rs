@@ -4,6 +4,7 @@ use certes_syntax::{Diagnostic, Severity, Span, with_stack};
 use certes_vcgen::{Clause, Expr, Stmt, Type, Var};
 
 use super::Lowerer;
+use super::arguments::Site;
 use super::items::conjunction;
 use super::manual::Citable;
 use crate::Result;
@@ -124,7 +125,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         Ok(shown)
     }
 
-    fn fall_short(&mut self, span: Span, what: &str) {
+    pub(super) fn fall_short(&mut self, span: Span, what: &str) {
         let shortfall = self.lacks(span, what);
         self.remarks.shortfalls.push((Some(self.frame.owner.clone()), shortfall));
     }
@@ -140,7 +141,13 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         self.remarks.outline.refer(name.span, def.name.span);
         match def.role() {
             Role::Fact if !justification.types.is_empty() => {
-                self.instance(def, self.type_arguments(def, &justification.types, name.span)?, name.span)?;
+                let site =
+                    Site { types: &justification.types, arguments: &[], expected: None, span: name.span };
+                self.instance(
+                    def,
+                    self.written_types(name.text, def.type_parameters.len(), site)?,
+                    name.span,
+                )?;
             }
             Role::PureMethod | Role::Theorem => match self.lemma(def, justification) {
                 Err(lack) if lack.severity() == Severity::Unsupported => {
@@ -166,7 +173,8 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             self.fall_short(span, "generalising from a lemma within `Let`");
         }
         let arguments = justification.arguments.as_deref().unwrap_or_default();
-        let (at, values) = self.specifying(|this| this.pass(def, &justification.types, arguments, span))?;
+        let site = Site { types: &justification.types, arguments, expected: None, span };
+        let (at, values) = self.specifying(|this| this.pass(def, None, site))?;
         self.instances[at].as_function = true;
         let instance = self.instances[at].clone();
         let call = instance.function.call(&values).at(span);

@@ -3,6 +3,7 @@
 use certes_syntax::Span;
 use certes_vcgen::{Expr, Type, Var};
 
+use super::items::conjunction;
 use super::library::within;
 use super::{Lowerer, Typed};
 use crate::Result;
@@ -47,7 +48,16 @@ impl<'a> Lowerer<'_, 'a> {
                         .iter()
                         .map(|parameter| this.bind_new(parameter, None))
                         .collect::<Result<Vec<_>>>()?;
-                    let body = this.claim(body)?;
+                    let mut valid = Vec::new();
+                    for parameter in parameters {
+                        let binding = this.lookup(parameter.name)?;
+                        valid.extend(this.invariants(&binding.value, &binding.ty, span)?);
+                    }
+                    let body = match (conjunction(valid), this.claim(body)?) {
+                        (Some(valid), body) if universal => valid.implies(body),
+                        (Some(valid), body) => valid.and(body),
+                        (None, body) => body,
+                    };
                     Ok(if universal { Expr::forall(&vars, body) } else { Expr::exists(&vars, body) })
                 }
                 (Some(domain), [parameter]) => this.over(domain, universal, parameter, body),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use certes_syntax::{Diagnostic, Span, with_stack};
+use certes_syntax::{Diagnostic, Span};
 use certes_vcgen::{Expr, Var};
 
 use super::Lowerer;
@@ -10,11 +10,8 @@ use crate::Result;
 use crate::ast::{Name, Parameter, TypeName};
 use crate::types::Ty;
 
-/// Generic recursion and inference can double a type at each step.
-const MAX_TYPE_SIZE: usize = 50;
-
 /// Names from Sireum's library that start like a user's own.
-const LIBRARY: [&str; 7] = ["ops", "conversions", "extension", "org", "_", "$", "seqIndexValidSize"];
+const LIBRARY: [&str; 8] = ["this", "ops", "conversions", "extension", "org", "_", "$", "seqIndexValidSize"];
 
 #[derive(Clone)]
 pub(super) struct Binding {
@@ -23,11 +20,13 @@ pub(super) struct Binding {
     /// Whether it is a `var`.
     pub(super) is_var: bool,
     pub(super) declared: Span,
+    /// Where it is in its sequence, if it is the element of a `for`.
+    pub(super) position: Option<Var>,
 }
 
 impl Binding {
     pub(super) fn new(name: Name<'_>, value: impl Into<Expr>, ty: Ty) -> Self {
-        Self { value: value.into(), ty, is_var: false, declared: name.span }
+        Self { value: value.into(), ty, is_var: false, declared: name.span, position: None }
     }
 }
 
@@ -97,7 +96,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Whether a name still has the meaning that the library gives it.
     pub(super) fn is_builtin(&self, name: &str) -> bool {
-        self.find(name).is_none() && !self.outline.defs.contains_key(name)
+        self.find(name).is_none()
+            && !self.outline.defs.contains_key(name)
+            && self.catalog.class(name).is_none()
     }
 
     pub(super) fn unknown(&self, name: Name<'a>) -> Diagnostic {
@@ -113,49 +114,26 @@ impl<'a> Lowerer<'_, 'a> {
         unknown.suggest(name.text, known)
     }
 
-    pub(super) fn parameter_type(&self, parameter: &Parameter<'a>) -> Result<Ty> {
+    pub(super) fn written_type<'p>(&self, parameter: &'p Parameter<'a>) -> Result<&'p TypeName<'a>> {
         match &parameter.ty {
-            Some(ty) => self.value_type(ty),
+            Some(ty) => Ok(ty),
             None => self.error(parameter.name.span, format!("`{}` needs a type", parameter.name.text)),
         }
     }
 
-    pub(super) fn value_type(&self, written: &TypeName<'a>) -> Result<Ty> {
-        self.storable(self.resolve(written)?, written.name.span)
+    pub(super) fn parameter_type(&self, parameter: &Parameter<'a>) -> Result<Ty> {
+        self.value_type(self.written_type(parameter)?)
     }
 
-    pub(super) fn storable(&self, ty: Ty, span: Span) -> Result<Ty> {
-        match ty {
-            _ if !ty.has_values() => self.unsupported(span, format!("a value of type {ty}")),
-            _ if ty.size() > MAX_TYPE_SIZE => {
-                self.unsupported(span, format!("a type of more than {MAX_TYPE_SIZE} parts"))
-            }
-            _ => Ok(ty),
-        }
+    pub(super) fn value_type(&self, written: &TypeName<'a>) -> Result<Ty> {
+        self.catalog.value_type(written, &self.frame.types)
     }
 
     pub(super) fn resolve(&self, written: &TypeName<'a>) -> Result<Ty> {
-        let arguments = written.arguments.iter().map(|argument| with_stack(|| self.value_type(argument)));
-        self.construct(written.name, &arguments.collect::<Result<Vec<_>>>()?)
+        self.catalog.resolve(written, &self.frame.types)
     }
 
-    pub(super) fn construct(&self, name: Name<'_>, arguments: &[Ty]) -> Result<Ty> {
-        let mutable = name.text.starts_with('M');
-        match (name.text, arguments) {
-            ("=>", [_, ..]) => Ok(Ty::Function(arguments.into())),
-            ("ISZ" | "MSZ", [element]) => Ok(Ty::sequence(mutable, Ty::Z, element.clone())),
-            ("IS" | "MS", [index @ (Ty::Integer("Z") | Ty::Parameter(_)), element]) => {
-                Ok(Ty::sequence(mutable, index.clone(), element.clone()))
-            }
-            ("IS" | "MS", [index, _]) => self.unsupported(name.span, format!("an index of type {index}")),
-            ("ISZ" | "MSZ" | "IS" | "MS", _) => {
-                self.error(name.span, format!("wrong number of type arguments for `{}`", name.text))
-            }
-            (text, _) => match self.frame.types.get(text).cloned().or_else(|| Ty::named(text)) {
-                Some(ty) if arguments.is_empty() => Ok(ty),
-                Some(_) => self.error(name.span, format!("`{text}` takes no type arguments")),
-                None => self.unsupported(name.span, format!("the type `{text}`")),
-            },
-        }
+    pub(super) fn construct(&self, name: Name<'a>, arguments: &[Ty]) -> Result<Ty> {
+        self.catalog.construct(name, arguments, &self.frame.types)
     }
 }

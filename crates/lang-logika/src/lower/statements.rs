@@ -1,20 +1,17 @@
-//! Declarations, assignments and loops.
+//! Declarations, assignments and `return`.
 
 use certes_syntax::Span;
-use certes_vcgen::{Expr, Loop, Op, Stmt, Var};
+use certes_vcgen::{Expr, Op, Stmt, Var};
 
-use super::Unlisted;
 use super::scope::Binding;
 use super::{Lowerer, Typed};
 use crate::Result;
 use crate::ast::{Form, Name, Node, Parameter};
-use crate::completion::Written;
-use crate::contract::{clauses, variables};
 use crate::types::Ty;
 
-/// The variable at the bottom of `a(i)(j)`.
+/// The variable at the bottom of `a(i).b(j)`.
 pub(super) fn root_of(mut place: &Expr) -> Option<&Var> {
-    while let Some((Op::Index, [base, _])) = place.as_operation() {
+    while let Some((Op::Index | Op::Field(_), [base, ..])) = place.as_operation() {
         place = base;
     }
     place.as_var()
@@ -49,6 +46,9 @@ impl<'a> Lowerer<'_, 'a> {
         let (var, ty) = if let Some(ty) = any {
             let var = Var::new(variable.name.text, ty.lowered());
             self.emit(Stmt::declare_any(&var).at(span));
+            for clause in self.invariant_clauses(&var.expr(), &ty, span)? {
+                self.emit(Stmt::assume(clause).at(span));
+            }
             (var, ty)
         } else {
             let (var, value) = self.initial_value(variable, value)?;
@@ -65,7 +65,7 @@ impl<'a> Lowerer<'_, 'a> {
             target.root().filter(|name| self.find(name.text).is_some() || target.as_name().is_some())
         else {
             self.operand(target, None)?;
-            return self.unsupported(target.span, "assigning to anything but a variable or its elements");
+            return self.unsupported(target.span, "assigning to anything but a variable or its parts");
         };
         let binding = self.lookup(name)?;
         let (place, value) = match &*target.form {
@@ -84,6 +84,20 @@ impl<'a> Lowerer<'_, 'a> {
                 let [base, index, value] = parts.map(|part| part.expr);
                 (base.get(index).at(target.span), value)
             }
+            Form::Select(owner, member) => {
+                let owner = self.operand(owner, None)?;
+                let ty = match self.field(&owner, member.text)? {
+                    Some((field, true)) if binding.ty.is_mutable() => field.ty,
+                    _ => {
+                        return self
+                            .error(member.span, format!("`{}` is not a `var` of {}", member.text, owner.ty));
+                    }
+                };
+                let mut parts = [owner, self.typed(value, &ty)?];
+                self.pin(&mut parts, span)?;
+                let [owner, value] = parts.map(|part| part.expr);
+                (owner.field(member.text).at(target.span), value)
+            }
             _ if binding.is_var => (binding.value.clone(), self.typed(value, &binding.ty)?.expr),
             _ => {
                 return self.error(
@@ -93,65 +107,14 @@ impl<'a> Lowerer<'_, 'a> {
             }
         };
         let Some(var) = root_of(&place).filter(|var| Some(*var) == binding.value.as_var()).cloned() else {
-            return self.unsupported(target.span, "assigning to an element of an updated copy");
+            return self.unsupported(target.span, "assigning to a part of a copy or of a result");
         };
         if self.frame.read_only.contains(&var) {
             return self.error(span, format!("a `@pure` method cannot write `{}`", name.text));
         }
-        self.write(&[var], [Stmt::assign(place, value).at(span)], span)
-    }
-
-    /// The variables that these names of a `Modifies` clause stand for, apart from those that cannot change.
-    pub(super) fn writable(&mut self, names: &[Name<'a>]) -> Result<Vec<Var>> {
-        let mut vars = Vec::new();
-        for &name in names {
-            let binding = self.lookup(name)?;
-            let can_change = |var: &&Var| {
-                (binding.is_var || binding.ty.is_mutable()) && !self.frame.read_only.contains(var)
-            };
-            vars.extend(binding.value.as_var().filter(can_change).cloned());
-        }
-        Ok(vars)
-    }
-
-    pub(super) fn looping(&mut self, condition: &Node<'a>, body: &Node<'a>, span: Span) -> Result<()> {
-        let statements = body.statements();
-        let invariant = statements.first().and_then(|first| first.arguments_of("Invariant"));
-        let (mut listed, mut claims) = (None::<Vec<Var>>, Vec::new());
-        let mut written = invariant.map_or(Written::Nothing(body.span), |parts| {
-            Written::Clauses(statements[0].span, !parts.is_empty())
-        });
-        for part in clauses(invariant.unwrap_or_default()) {
-            match part.arguments_of("Modifies") {
-                Some(names) => {
-                    written = Written::Modifies(part.span);
-                    listed.get_or_insert_default().extend(self.writable(&variables(self.source, names)?)?)
-                }
-                None => claims.push(part),
-            }
-        }
-        // In Logika an absent `Modifies` is empty, unless it unrolls the loop.
-        let is_unrolled = listed.is_none() && self.options.interprocedural.is_some();
-        if !is_unrolled {
-            self.remarks.loops.push((span, written));
-            listed = listed.or_else(|| (self.unlisted == Unlisted::Nothing).then(Vec::new));
-        }
-        let ghosts = self.frame.history.enter_loop(listed.as_deref());
-        let (claims, returns) = (self.claims(&claims)?, self.frame.returns);
-        let (setup, guard) = self.capture(|this| this.typed(condition, &Ty::Bool))?;
-        let rest: Vec<_> = statements[usize::from(invariant.is_some())..].iter().collect();
-        let (body, _) = self.capture(|this| this.scoped(|this| this.sequence(&rest, Some(&Ty::Unit))))?;
-        let looping = claims.into_iter().fold(Loop::new(guard.expr).before_guard(setup), Loop::invariant);
-        // A `return` writes the result, which no `Modifies` lists.
-        let result =
-            self.frame.result.iter().map(|(result, _)| result).filter(|_| self.frame.returns > returns);
-        let looping = match listed {
-            Some(listed) => looping.modifies(listed.iter().chain(&ghosts).chain(result)),
-            None if is_unrolled => looping.unrolled(self.options.loop_bound),
-            None => looping,
-        };
-        self.emit(looping.body(body).at(span));
-        Ok(())
+        let is_whole = place.as_var().is_some();
+        self.write(std::slice::from_ref(&var), [Stmt::assign(place, value).at(span)], span)?;
+        if is_whole { Ok(()) } else { self.require_invariants_again(&var, span) }
     }
 
     pub(super) fn leave(&mut self, value: Option<&Node<'a>>, span: Span) -> Result<()> {

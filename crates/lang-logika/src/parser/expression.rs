@@ -4,7 +4,7 @@ use certes_syntax::Cursor;
 use certes_vcgen::BigInt;
 
 use super::Parser;
-use crate::ast::{Argument, Form, Name, Node, Parameter};
+use crate::ast::{Argument, Form, Generator, Name, Node, Parameter, THIS};
 use crate::lexer::Class;
 use crate::{Result, error, unsupported};
 
@@ -30,6 +30,8 @@ impl<'a> Parser<'a> {
             let start = this.peek().span;
             let form = if this.eat("while") {
                 Form::While(this.condition()?, this.expression()?)
+            } else if this.eat("for") {
+                Form::For(this.generators()?, this.expression()?)
             } else if this.eat("return") {
                 let has_value = !(this.ends_statement() || this.is("else"));
                 Form::Return(has_value.then(|| this.expression()).transpose()?)
@@ -37,10 +39,15 @@ impl<'a> Parser<'a> {
                 Form::Lambda(parameters, this.expression()?)
             } else {
                 let left = this.infix(0, None)?;
-                if !this.eat("=") {
+                if this.eat("match") {
+                    Form::Match(left, this.cases()?)
+                } else if this.eat("=") {
+                    Form::Assign(left, this.expression()?)
+                } else if this.is(":") && this.is_at(1, "@") {
+                    return this.annotated(left);
+                } else {
                     return Ok(left);
                 }
-                Form::Assign(left, this.expression()?)
             };
             Ok(Node::new(form, this.since(start)))
         })
@@ -69,14 +76,43 @@ impl<'a> Parser<'a> {
         if self.eat(")") { Ok(condition) } else { self.unexpected_after("`)`") }
     }
 
+    fn generators(&mut self) -> Result<Vec<Generator<'a>>> {
+        self.expect("(")?;
+        let mut generators = Vec::new();
+        loop {
+            self.deepen()?;
+            let variable = self.name()?;
+            self.expect("<-")?;
+            let outer = std::mem::replace(&mut self.in_range, true);
+            let range = self.operation()?;
+            self.in_range = outer;
+            self.at += usize::from(self.is(";") && self.is_at(1, "if"));
+            let filter = self.eat("if").then(|| self.operation()).transpose()?;
+            generators.push(Generator { variable, range, filter });
+            if !self.eat(";") {
+                return self.expect(")").map(|()| generators);
+            }
+        }
+    }
+
+    /// An expression of operators, which an arrow after it does not make a lambda.
+    pub(super) fn operation(&mut self) -> Result<Node<'a>> {
+        self.nested(|this| this.infix(0, None))
+    }
+
     fn operator(&self) -> Option<&'a str> {
         let token = self.peek();
         let is_operator = match token.class {
             Class::Operator => !RESERVED.contains(&token.text),
-            Class::Word => matches!(token.text, "until" | "to") || groups_right(token.text),
+            Class::Word => matches!(token.text, "until" | "to") || groups_right(token.text) || self.is_step(),
             _ => false,
         };
         (is_operator && !token.on_new_line).then_some(token.text)
+    }
+
+    /// Whether this is the `by` of a range, which only a generator has, and not that of a proof.
+    fn is_step(&self) -> bool {
+        self.in_range && self.is("by")
     }
 
     /// Operators of at least a precedence. `previous` is the one that this is the right operand of.
@@ -100,7 +136,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn prefix(&mut self) -> Result<Node<'a>> {
+    pub(super) fn prefix(&mut self) -> Result<Node<'a>> {
         if !["!", "-", "+", "~"].iter().any(|operator| self.is(operator)) {
             return self.postfix();
         }
@@ -128,8 +164,7 @@ impl<'a> Parser<'a> {
                 Form::Specialise(node, self.type_arguments()?)
             } else if self.is("(") {
                 let arguments = self.arguments()?;
-                let callee = node.unspecialised().0.as_name().map(|name| name.text);
-                self.named.extend(arguments.iter().filter_map(|argument| Some((callee, argument.name?))));
+                self.named.extend(arguments.iter().filter_map(|argument| Some(argument.name?.span)));
                 Form::Apply(node, arguments)
             } else if self.is("{") {
                 Form::Apply(node, vec![Argument { name: None, value: self.primary()? }])
@@ -157,7 +192,10 @@ impl<'a> Parser<'a> {
             }
             Class::Text => {
                 let (prefix, quoted) = self.next().text.split_at(token.text.find('"').unwrap_or(0));
-                Form::Text(prefix, quoted.trim_matches('"'))
+                let quotes = if quoted.starts_with("\"\"\"") { 3 } else { 1 };
+                let text = &quoted[quotes..quoted.len() - quotes];
+                self.texts.extend(prefix.is_empty().then_some(text));
+                Form::Text(prefix, text)
             }
             _ if self.is("(") => {
                 let mut items = self.list("(", ")", Self::ascribed)?;
@@ -186,19 +224,35 @@ impl<'a> Parser<'a> {
                 self.next();
                 Form::Deduce(self.steps()?)
             }
-            _ if self.is_name() => Form::Name(self.next().text),
+            _ if self.is("Idx") && self.is_at(1, "[") => {
+                self.next();
+                self.type_arguments()?;
+                let element = self.expect("(").and_then(|()| self.name())?;
+                self.expect(")").map(|()| Form::Position(element))?
+            }
+            _ if self.is_name() || self.is(THIS) => Form::Name(self.next().text),
             _ => return Err(self.expected("an expression")),
         };
         Ok(Node::new(form, self.since(token.span)))
     }
 
-    /// An expression in parentheses. A label such as `: @l` only guides Logika's rewriting.
+    /// An expression in parentheses.
     fn ascribed(&mut self) -> Result<Node<'a>> {
         let node = self.expression()?;
-        if self.eat(":") && self.annotations()?.is_empty() {
+        if self.eat(":") {
             return unsupported(self.source, self.peek().span, "a type ascription");
         }
         Ok(node)
+    }
+
+    /// A label such as `: @l` only guides Logika's rewriting.
+    fn annotated(&mut self, node: Node<'a>) -> Result<Node<'a>> {
+        self.expect(":")?;
+        if !self.annotations()?.contains(&"induct") {
+            return Ok(node);
+        }
+        let span = self.since(node.span);
+        Ok(Node::new(Form::Induct(node), span))
     }
 
     fn number(&self, literal: Name<'a>) -> Result<BigInt> {

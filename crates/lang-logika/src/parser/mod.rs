@@ -1,29 +1,54 @@
 //! Statements, definitions and types.
 
+mod class;
 mod expression;
+mod pattern;
 mod proof;
-
-use std::collections::HashSet;
 
 use certes_syntax::{Cursor, Diagnostic, Nesting, Source, Span};
 
-use crate::ast::{Def, Form, Name, Node, Parameter, TypeName};
+use crate::ast::{Def, Form, Name, Node, OF_CLASS, Parameter, THIS, TUPLE, TypeName};
 use crate::lexer::{Class, Token, tokens};
 use crate::{Result, unsupported};
 
-const KEYWORDS: [&str; 8] = ["def", "else", "if", "import", "return", "val", "var", "while"];
-const OTHER_KEYWORDS: [&str; 16] = [
-    "case", "class", "do", "for", "match", "new", "object", "override", "package", "sealed", "super", "this",
-    "throw", "trait", "try", "type",
+const KEYWORDS: [&str; 19] = [
+    "case", "class", "def", "else", "extends", "for", "if", "import", "match", "object", "override",
+    "package", "return", "this", "trait", "type", "val", "var", "while",
 ];
+const OTHER_KEYWORDS: [&str; 7] = ["do", "new", "sealed", "super", "throw", "try", "yield"];
 
-/// A script's statements, and whether it imports anything but Sireum's own library.
-pub(crate) fn parse(source: &Source) -> Result<(Vec<Node<'_>>, bool)> {
-    let (nesting, named) = Default::default();
-    let mut parser = Parser { source, tokens: tokens(source)?, at: 0, nesting, imports: false, named };
+/// A script as it is written.
+pub(crate) struct Parsed<'a> {
+    pub(crate) statements: Vec<Node<'a>>,
+    /// Whether it imports anything but Sireum's own library, or shares a package with other files.
+    pub(crate) imports: bool,
+    /// The name of each argument that has one.
+    pub(crate) named: Vec<Span>,
+    /// What is between the quotes of each plain string.
+    pub(crate) texts: Vec<&'a str>,
+}
+
+pub(crate) fn parse(source: &Source) -> Result<Parsed<'_>> {
+    let (nesting, named, texts) = Default::default();
+    let tokens = tokens(source)?;
+    let mut parser = Parser {
+        source,
+        tokens,
+        at: 0,
+        nesting,
+        imports: false,
+        is_packaged: false,
+        in_range: false,
+        named,
+        texts,
+    };
+    parser.check_quoted_names()?;
     let statements = parser.statements()?;
-    parser.check_named_arguments(&statements)?;
-    Ok((statements, parser.imports))
+    if parser.peek().class != Class::End {
+        return Err(parser.expected("a statement"));
+    }
+    let imports = parser.imports || parser.is_packaged;
+    Ok(Parsed { statements, imports, named: parser.named, texts: parser.texts })
 }
 
 struct Parser<'a> {
@@ -32,8 +57,11 @@ struct Parser<'a> {
     at: usize,
     nesting: Nesting,
     imports: bool,
-    /// The name of each argument that has one, after the name of what it is given to.
-    named: Vec<(Option<&'a str>, Name<'a>)>,
+    is_packaged: bool,
+    /// Whether this is the range of a `for`.
+    in_range: bool,
+    named: Vec<Span>,
+    texts: Vec<&'a str>,
 }
 
 impl Cursor for Parser<'_> {
@@ -98,6 +126,19 @@ impl<'a> Parser<'a> {
         if self.is_name() { Ok(self.next()) } else { Err(self.expected("a name")) }
     }
 
+    /// Names that dots join, as one.
+    fn path(&mut self) -> Result<Name<'a>> {
+        let first = self.name()?;
+        if !self.is(".") {
+            return Ok(first);
+        }
+        while self.eat(".") {
+            self.name()?;
+        }
+        let span = self.since(first.span);
+        Ok(Name { text: self.source.slice(span), span })
+    }
+
     /// Items between brackets, with commas between them and perhaps one after the last.
     fn list<T>(
         &mut self,
@@ -133,15 +174,15 @@ impl<'a> Parser<'a> {
     }
 
     fn ends_statement(&self) -> bool {
-        self.peek().on_new_line || self.is(";") || self.is("}")
+        self.peek().on_new_line || self.is(";") || self.is("}") || self.is("case")
     }
 
-    /// Up to a closing brace or the end of the file.
+    /// Up to a closing brace, the next case, or the end of the file.
     fn statements(&mut self) -> Result<Vec<Node<'a>>> {
         let mut statements = Vec::new();
         loop {
             while self.eat(";") {}
-            if self.is("}") || self.peek().class == Class::End {
+            if self.is("}") || self.is("case") || self.peek().class == Class::End {
                 return Ok(statements);
             }
             statements.extend(self.statement()?);
@@ -151,30 +192,45 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Only the script's own definitions have parameters whose names are known. Anywhere else a name would be
-    /// dropped, and `assert(done = T)` would be `assert(T)`.
-    fn check_named_arguments(&self, statements: &[Node<'a>]) -> Result<()> {
-        let defined = |statement: &Node<'a>| match &*statement.form {
-            Form::Def(def) => Some(def.name.text),
-            _ => None,
+    /// The members of objects and classes get qualified names, which no other name may pass for.
+    fn check_quoted_names(&self) -> Result<()> {
+        let has_members = |token: &Token<'_>| {
+            token.class == Class::Word && ["object", "class", "trait"].contains(&token.text)
         };
-        let defined: HashSet<_> = statements.iter().filter_map(defined).collect();
-        match self.named.iter().find(|(callee, _)| callee.is_none_or(|callee| !defined.contains(callee))) {
-            Some((_, name)) => unsupported(self.source, name.span, "naming this argument")
-                .map_err(|refusal| refusal.with_help("a comparison is written with `==`")),
+        let is_qualified = |token: &&Token<'_>| {
+            token.class == Class::Quoted && (token.text.contains(['.', OF_CLASS]) || token.text == THIS)
+        };
+        match self.tokens.iter().find(is_qualified).filter(|_| self.tokens.iter().any(has_members)) {
+            Some(token) => unsupported(self.source, token.span, "this name beside an object or a class"),
             None => Ok(()),
         }
     }
 
-    /// Passes over names that dots and commas join. Anything more on the line is no part of the import.
-    fn import(&mut self) {
+    /// Reads names that dots and commas join. Anything more on the line is no part of the import.
+    fn import(&mut self) -> Vec<Node<'a>> {
         self.imports |= !(self.is("org") && self.is_at(2, "sireum"));
+        let mut imports = Vec::new();
+        let mut start = self.at;
         while !self.is("}") && self.peek().class != Class::End {
+            let last = self.at;
             self.at = self.peek().closer + 1;
-            if !self.eat(".") && !self.eat(",") {
+            if self.eat(".") {
+                continue;
+            }
+            let members = &self.tokens[last..self.at];
+            // What is renamed stays unknown.
+            if last > start && members.iter().all(|member| member.text != "=>") {
+                let owner = self.source.slice(self.tokens[start].span.to(self.tokens[last - 2].span));
+                let members = members.iter().filter(|member| member.class != Class::Punctuation);
+                imports
+                    .extend(members.map(|member| Node::new(Form::Import(owner, member.text), member.span)));
+            }
+            if !self.eat(",") {
                 break;
             }
+            start = self.at;
         }
+        imports
     }
 
     fn annotations(&mut self) -> Result<Vec<&'a str>> {
@@ -188,45 +244,63 @@ impl<'a> Parser<'a> {
         Ok(annotations)
     }
 
-    fn statement(&mut self) -> Result<Option<Node<'a>>> {
-        let (start, annotations) = (self.peek().span, self.annotations()?);
+    /// One statement of the text, which may stand for several, or none.
+    fn statement(&mut self) -> Result<Vec<Node<'a>>> {
+        let start = self.peek().span;
+        let mut annotations = self.annotations()?;
+        if self.eat("override") {
+            annotations.extend(self.annotations()?);
+        }
         let form = if self.eat("import") {
-            self.import();
-            return Ok(None);
+            return Ok(self.import());
+        } else if self.eat("package") {
+            self.is_packaged = true;
+            return self.path().map(|_| Vec::new());
         } else if self.eat("def") {
             Form::Def(Box::new(self.def(annotations)?))
+        } else if self.is("class") || self.is("trait") {
+            Form::Class(Box::new(self.class(&annotations)?))
+        } else if self.is("object") {
+            self.object(&annotations)?
+        } else if self.eat("type") {
+            Form::Class(Box::new(self.alias()?))
         } else if self.is("val") || self.is("var") {
             let is_var = self.next().text == "var";
-            if self.is("(") || self.is_at(1, "(") {
-                return unsupported(self.source, self.peek().span, "a pattern");
+            let is_ghost = annotations.contains(&"spec");
+            if self.is("(") || self.is_at(1, "(") || self.is_at(1, ".") || self.is_at(1, "@") {
+                return self.nested(|this| this.destructuring(is_var, is_ghost, start));
             }
-            let variable = Parameter { is_ghost: annotations.contains(&"spec"), ..self.parameter()? };
+            let variable = Parameter { is_ghost, ..self.parameter()? };
             self.expect("=")?;
             Form::Declare { variable, is_var, value: self.expression()? }
         } else if annotations.is_empty() {
-            return self.expression().map(Some);
+            return Ok(vec![self.expression()?]);
         } else {
             return Err(self.expected("`def`, `val` or `var`"));
         };
-        Ok(Some(Node::new(form, self.since(start))))
+        Ok(vec![Node::new(form, self.since(start))])
     }
 
-    fn def(&mut self, annotations: Vec<&'a str>) -> Result<Def<'a>> {
-        let name = self.name()?;
+    /// Each with whether it is marked `@index`.
+    fn type_parameters(&mut self) -> Result<Vec<(Name<'a>, bool)>> {
         let type_parameter = |this: &mut Self| {
             let is_index = this.annotations()?.contains(&"index");
             Ok((this.name()?, is_index))
         };
-        let type_parameters = if self.is("[") { self.list("[", "]", type_parameter)? } else { Vec::new() };
+        if self.is("[") { self.list("[", "]", type_parameter) } else { Ok(Vec::new()) }
+    }
+
+    fn def(&mut self, annotations: Vec<&'a str>) -> Result<Def<'a>> {
+        let name = if self.peek().class == Class::Operator { self.next() } else { self.name()? };
+        let type_parameters = self.type_parameters()?;
         let parameters = if self.is("(") { self.list("(", ")", Self::parameter)? } else { Vec::new() };
         // `def f() { … }` is Scala's old way to write `def f(): Unit = { … }`.
-        let result = if self.is("{") {
-            Some(TypeName { name: Name { text: "Unit", ..name }, arguments: Vec::new() })
+        let (result, body) = if self.is("{") {
+            (Some(Name { text: "Unit", ..name }.ty()), self.expression()?)
         } else {
-            let result = self.eat(":").then(|| self.ty()).transpose()?;
-            self.expect("=").map(|()| result)?
+            (self.eat(":").then(|| self.ty()).transpose()?, self.def_body(name, &parameters)?)
         };
-        Ok(Def { annotations, name, type_parameters, parameters, result, body: self.expression()? })
+        Ok(Def { annotations, name, type_parameters, parameters, result, body })
     }
 
     fn parameter(&mut self) -> Result<Parameter<'a>> {
@@ -246,8 +320,12 @@ impl<'a> Parser<'a> {
         let mut arguments =
             if self.is("(") { self.list("(", ")", Self::ty)? } else { vec![self.simple_type()?] };
         if !self.eat("=>") {
-            let only = arguments.pop().filter(|_| arguments.is_empty());
-            return only.map_or_else(|| unsupported(self.source, self.since(start), "a tuple"), Ok);
+            let name = Name { text: TUPLE, span: self.since(start) };
+            return match arguments.len() {
+                0 => Err(self.expected("`=>`")),
+                1 => Ok(arguments.remove(0)),
+                _ => Ok(TypeName { name, arguments }),
+            };
         }
         arguments.push(self.nested(Self::ty)?);
         if !(self.eat("@") && self.eat("pure")) {
@@ -257,15 +335,7 @@ impl<'a> Parser<'a> {
     }
 
     fn simple_type(&mut self) -> Result<TypeName<'a>> {
-        let name = self.name()?;
-        if self.is(".") {
-            return unsupported(
-                self.source,
-                name.span,
-                format!("the type `{}.{}`", name.text, self.ahead(1).text),
-            );
-        }
-        Ok(TypeName { name, arguments: self.type_arguments()? })
+        Ok(TypeName { name: self.path()?, arguments: self.type_arguments()? })
     }
 
     fn type_arguments(&mut self) -> Result<Vec<TypeName<'a>>> {

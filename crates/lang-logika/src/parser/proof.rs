@@ -84,13 +84,16 @@ impl<'a> Parser<'a> {
     /// Reads the name that a justification starts with and the labels that it cites, and passes over the rest.
     fn justification(&mut self) -> Result<Option<Justification<'a>>> {
         let start = self.at;
+        let named = self.named.len();
         let lifted = self.is("Lift");
         if (lifted || self.is("ClaimOf")) && self.is_at(1, "(") {
             self.at += 2;
         }
-        let head = self.name().and_then(|name| Ok((name, self.type_arguments()?))).ok();
+        let head = self.path().and_then(|name| Ok((name, self.type_arguments()?))).ok();
         let arguments = self.is("(").then(|| self.arguments().ok()).flatten();
         self.at = start;
+        // The arguments of a rule are not lowered.
+        self.named.truncate(named);
         // The arguments of `Smt2` are a solver and its limits.
         let mut has_settings = self.is("Smt2");
         let mut cited = None::<Vec<Name<'a>>>;

@@ -59,12 +59,10 @@ fn valid_programs_beyond_the_subset_are_unsupported_at_their_place() {
     assert_diagnostics(
         Severity::Unsupported,
         &[
-            ("@datatype §class Point(x: Z)", "`class`"),
-            ("val b = T\nb §match { case _ => }", "`match`"),
-            ("§for (i <- 0 until 3) {}", "`for`"),
-            ("val o = §Some(1)", "`Some`"),
-            ("def f(o: §Option[Z]): Unit = {}", "the type `Option`"),
-            ("val p = §(1, 2)", "a tuple"),
+            ("§class Point(x: Z)", "a plain `class`"),
+            ("val s = for (i <- 0 until 3) §yield i", "`yield`"),
+            ("val o = §Map.empty[Z, Z]", "`Map`"),
+            ("def f(o: §Set[Z]): Unit = {}", "the type `Set`"),
             (
                 "def f(a: ZS): Unit = { Contract(Modifies(a)) }\nval s = ZS(1)\nf(§if (T) s else s)",
                 "a branch or a call",
@@ -92,6 +90,65 @@ fn valid_programs_beyond_the_subset_are_unsupported_at_their_place() {
                 "def f(a: ZS, m: MSZ[ZS]): Unit = { Contract(Modifies(m)) }\nval m = MSZ(ZS(1))\n§f(m(0), m)",
                 "also reaches",
             ),
+        ],
+    );
+}
+
+#[test]
+fn wrong_classes_and_patterns_are_rejected_at_their_place() {
+    assert_diagnostics(
+        Severity::Error,
+        &[
+            ("@datatype class P(x: Z)\nval p = P(1)\np.§x = 2", "not a `var`"),
+            ("@datatype class P(var §x: Z)", "only a `@record`"),
+            ("@datatype class P(x: Z)\nval p = P(y = §1)", "no parameter"),
+            ("@datatype trait A extends §A", "extends itself"),
+            ("@datatype trait A { def f: Z }\n@datatype class §P() extends A", "does not define `f`"),
+            ("def §f(): Z", "needs a body"),
+            ("(1, 2) match { case §(a, b, c) => }", "2 parts, not 3"),
+            ("1 match { case §Some(a) => }", "cannot match"),
+            ("(1, 2) match { case (a, §a) => }", "declared twice"),
+            ("for (i <- 0 until 3) { §i = 1 }", "not a `var`"),
+            ("@enum object E { \"A\"; §\"A\" }", "declared twice"),
+        ],
+    );
+}
+
+#[test]
+fn what_copies_would_get_wrong_is_unsupported() {
+    let cell = |rest: &str| {
+        let set = "def set(): Unit = { Contract(Modifies(n)); n = 1 }";
+        format!(
+            "@record class Cell(var n: Z, val a: ZS) {{ {set}; def me: Cell = this }}\nval c = Cell(0, ZS(0))\n{rest}"
+        )
+    };
+    assert_diagnostics(
+        Severity::Unsupported,
+        &[
+            (&cell("c match { case Cell(_, a) => §a(0) = 1 }"), "a write to `a`"),
+            (&cell("c match { case same => §c.set(); assert(same.n == 0) }"), "a write to `c`"),
+            (&cell("val all = MSZ(c)\nfor (each <- all) { §each.n = 1 }"), "a write to `each`"),
+            (&cell("for (n <- c.a) { §c.a(0) = 1 }"), "a write to `c`"),
+            (&cell("§c.me.set()"), "a branch or a call"),
+            (&cell("§c.me.n = 1"), "a part of a copy"),
+            (&cell("val pair = §(c, 1)"), "a tuple that holds"),
+            (&cell("val o = §Some(c)"), "within the immutable"),
+            (&cell("def f(a: ZS, d: Cell): Unit = { Contract(Modifies(d)) }\n§f(c.a, c)"), "also reaches"),
+            (
+                "var x = 0\ndef f(): B = { Contract(Modifies(x)); return F }\nx match { case _ if §f() => }",
+                "a guard",
+            ),
+            ("@datatype class P(@hidden x: Z)\nassert(P(1) §!= P(2))", "does not compare every field"),
+            ("@record class P() { var x: Z = 0 }\nassert(P() §== P())", "does not compare every field"),
+            (
+                "@sig trait A { def f: Z = 1 }\n@datatype class P() extends A { override def §f: Z = 2 }",
+                "overriding `f`",
+            ),
+            ("var x = 0\nobject O { val §y: Z = x }", "first value of an object's"),
+            ("def f(): Unit = { O.y = 1 }\nf()\nobject O { var §y: Z = 0 }", "before its declaration"),
+            ("object O { §assume(F) }", "a statement in the body"),
+            ("@datatype class Node(next: Option[§Node])", "within itself"),
+            ("assert(\"a\" != §\"\\u0061\")", "an escape"),
         ],
     );
 }

@@ -1,11 +1,16 @@
 //! A test's program says what to expect in comments. Tests fail if there is no solver.
 
+mod classes;
 mod contracts;
 mod diagnostics;
 mod endings;
+mod for_loops;
 mod inference;
 mod manual;
+mod matching;
+mod objects;
 mod proofs;
+mod records;
 mod semantics;
 
 use std::time::Duration;

@@ -1,0 +1,117 @@
+//! Classes, traits, objects, enums and type aliases.
+
+use certes_syntax::Cursor;
+
+use super::Parser;
+use crate::ast::{Argument, Class, ClassKind, Field, Form, Name, Node, Parameter};
+use crate::lexer::Class as Token;
+use crate::{Result, error, unsupported};
+
+fn declaration<'a>(name: Name<'a>, kind: ClassKind<'a>) -> Class<'a> {
+    let (type_parameters, fields, parents, members, invariants) = Default::default();
+    Class { name, kind, type_parameters, fields, parents, members, invariants, has_own_equality: false }
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn class(&mut self, annotations: &[&str]) -> Result<Class<'a>> {
+        let keyword = self.next();
+        let kind = match (annotations, keyword.text) {
+            (["datatype"], "class") => ClassKind::Datatype,
+            (["record"], "class") => ClassKind::Record,
+            (["datatype"], _) => ClassKind::Trait,
+            // Other files of a package may extend it.
+            (["sig"], "trait") if !self.is_packaged => ClassKind::Trait,
+            ([], word) => return unsupported(self.source, keyword.span, format!("a plain `{word}`")),
+            ([annotation, ..], word) => {
+                return unsupported(self.source, keyword.span, format!("`@{annotation} {word}`"));
+            }
+        };
+        let mut class = declaration(self.name()?, kind);
+        class.type_parameters = self.type_parameters()?;
+        if self.is("(") && !self.peek().on_new_line {
+            let field = |this: &mut Self| {
+                class.has_own_equality |= this.annotations()?.contains(&"hidden");
+                let is_var = !this.eat("val") && this.eat("var");
+                Ok(Field { parameter: this.parameter()?, is_var, initialiser: None })
+            };
+            class.fields = self.list("(", ")", field)?;
+        }
+        if self.eat("extends") {
+            class.parents.push(self.simple_type()?);
+            while self.eat("with") {
+                class.parents.push(self.simple_type()?);
+            }
+        }
+        class.members = self.members()?;
+        Ok(class)
+    }
+
+    fn members(&mut self) -> Result<Vec<Node<'a>>> {
+        if !self.eat("{") {
+            return Ok(Vec::new());
+        }
+        let members = self.nested(Self::statements)?;
+        self.expect("}").map(|()| members)
+    }
+
+    pub(super) fn object(&mut self, annotations: &[&str]) -> Result<Form<'a>> {
+        let keyword = self.next();
+        let name = self.name()?;
+        match annotations {
+            [] if self.is("extends") => {
+                unsupported(self.source, self.peek().span, "an object that extends a type")
+            }
+            [] => Ok(Form::Object(name, self.members()?)),
+            ["enum"] => Ok(Form::Class(Box::new(declaration(name, ClassKind::Enum(self.elements()?))))),
+            [annotation, ..] => unsupported(self.source, keyword.span, format!("`@{annotation} object`")),
+        }
+    }
+
+    fn elements(&mut self) -> Result<Vec<Name<'a>>> {
+        let mut elements = Vec::new();
+        self.expect("{")?;
+        loop {
+            while self.eat(";") {}
+            if !elements.is_empty() && self.eat("}") {
+                return Ok(elements);
+            }
+            if !matches!(self.peek().class, Token::Text | Token::Symbol) {
+                return Err(self.expected("the name of an element, in quotes"));
+            }
+            let quoted = self.next();
+            elements.push(Name { text: quoted.text.trim_matches(['"', '\'']), ..quoted });
+        }
+    }
+
+    pub(super) fn alias(&mut self) -> Result<Class<'a>> {
+        let name = self.name()?;
+        let type_parameters = self.type_parameters()?;
+        self.expect("=")?;
+        Ok(Class { type_parameters, ..declaration(name, ClassKind::Alias(self.ty()?)) })
+    }
+
+    /// What follows the signature of a definition. An abstract method has nothing there, or `= Contract.Only(…)`.
+    pub(super) fn def_body(&mut self, name: Name<'a>, parameters: &[Parameter<'a>]) -> Result<Node<'a>> {
+        let start = self.peek().span;
+        let dispatch = || {
+            let arguments = parameters.iter().map(|each| Argument { name: None, value: each.name.node() });
+            Node::new(Form::Dispatch(name, arguments.collect()), name.span)
+        };
+        if !self.is("=") && self.ends_statement() {
+            return Ok(dispatch());
+        }
+        self.expect("=")?;
+        if !(self.is("Contract") && self.is_at(1, ".")) {
+            return self.expression();
+        }
+        let head = self.path()?;
+        if head.text != "Contract.Only" {
+            return error(self.source, head.span, "expected `Contract.Only`");
+        }
+        let arguments = self.arguments()?;
+        self.named.extend(arguments.iter().filter_map(|argument| Some(argument.name?.span)));
+        let span = self.since(start);
+        let contract = Node::new(Form::Apply(Name { text: "Contract", ..head }.node(), arguments), span);
+        Ok(Node::new(Form::Block(vec![contract, dispatch()]), span))
+    }
+}

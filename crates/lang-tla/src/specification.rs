@@ -6,6 +6,7 @@ use std::sync::Arc;
 use certes_syntax::{Diagnostic, Location, Outline, Severity, Source, SymbolKind};
 
 use crate::parser::ast::{DefinitionForm, Name, Place};
+use crate::parser::pluscal;
 use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
 
 /// A TLA+ module with the modules that it extends or instantiates.
@@ -36,7 +37,13 @@ impl Specification {
     /// Reads a module. Those that it names are built in, or else are sought in `folders`, in order.
     pub fn parse(source: &Source, folders: &[PathBuf]) -> Self {
         let (resolved, diagnostics) = Resolver::specification(source, Library::new(folders.to_vec()));
-        Self { resolved: Arc::new(resolved), diagnostics }
+        let stands_alone = !resolved.variables.is_empty() && diagnostics.iter().all(is_warning);
+        let mut specification = Self { resolved: Arc::new(resolved), diagnostics };
+        // These come first, since a missing or old translation is the cause of other errors.
+        let reviews =
+            Vec::from_iter(specification.sources().filter_map(|each| pluscal::review(each, stands_alone)));
+        specification.diagnostics.splice(..0, reviews);
+        specification
     }
 
     /// Reads a file. Modules are sought in its own folder, and then in `folders`.
@@ -51,7 +58,7 @@ impl Specification {
     }
 
     pub(crate) fn first_error(&self) -> Option<&Diagnostic> {
-        self.diagnostics.iter().find(|each| each.severity() != Severity::Warning)
+        self.diagnostics.iter().find(|each| !is_warning(each))
     }
 
     /// The modules that were read, the root first, without the built-in ones.
@@ -102,6 +109,10 @@ impl Specification {
         let &(_, defined) = self.resolved.uses.iter().find(|(used, _)| is_there(used))?;
         (defined.end > 0).then(|| self.resolved.locate(defined))
     }
+}
+
+fn is_warning(diagnostic: &Diagnostic) -> bool {
+    diagnostic.severity() == Severity::Warning
 }
 
 fn is_in_root(place: &Place) -> bool {

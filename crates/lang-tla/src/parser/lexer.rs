@@ -41,40 +41,33 @@ pub(super) struct Token {
 
 /// The tokens from offset `start` on, up to the end of the outermost module if there is one.
 pub(super) fn tokens(source: &Source, file: u32, start: usize) -> Result<Vec<Token>, Diagnostic> {
-    let text = source.text();
-    let mut lexer = Lexer { source, at: start };
+    let mut lexer = Lexer::new(source, file, start);
     let (mut tokens, mut open_modules) = (Vec::<Token>::new(), 0_usize);
-    let (mut counted, mut column) = (0, 0);
     loop {
-        lexer.skip_blanks()?;
-        let start = lexer.at;
-        column = text[counted..start].chars().fold(column, |column, character| match character {
-            '\n' => 0,
-            '\t' => (column / TAB_WIDTH + 1) * TAB_WIDTH,
-            _ => column + 1,
-        });
-        counted = start;
-        let kind = lexer.token()?;
+        let token = lexer.next_token()?;
         let follows_rule = tokens.last().is_some_and(|last| last.kind == Kind::Symbol("----"));
-        open_modules += usize::from(follows_rule && kind == Kind::Symbol("MODULE"));
-        let is_last = kind == Kind::End;
-        let closes_module = kind == Kind::Symbol("====");
-        tokens.push(Token { kind, place: Place { file, start: start as u32, end: lexer.at as u32 }, column });
+        open_modules += usize::from(follows_rule && token.kind == Kind::Symbol("MODULE"));
+        let is_last = token.kind == Kind::End;
+        let closes_module = token.kind == Kind::Symbol("====");
+        tokens.push(token);
         if is_last {
             return Ok(tokens);
         }
         if closes_module && open_modules > 0 {
             open_modules -= 1;
             if open_modules == 0 {
-                lexer.at = text.len();
+                lexer.at = source.text().len();
             }
         }
     }
 }
 
-struct Lexer<'a> {
+pub(super) struct Lexer<'a> {
     source: &'a Source,
+    file: u32,
     at: usize,
+    /// An offset at or before `at`, and its column.
+    counted: (usize, u32),
 }
 
 fn is_word_character(character: char) -> bool {
@@ -86,6 +79,25 @@ fn leading(text: &str, accepts: impl Fn(char) -> bool) -> &str {
 }
 
 impl<'a> Lexer<'a> {
+    pub(super) fn new(source: &'a Source, file: u32, start: usize) -> Self {
+        Self { source, file, at: start, counted: (0, 0) }
+    }
+
+    pub(super) fn next_token(&mut self) -> Result<Token, Diagnostic> {
+        self.skip_blanks()?;
+        let start = self.at;
+        let (counted, column) = self.counted;
+        let column =
+            self.source.text()[counted..start].chars().fold(column, |column, character| match character {
+                '\n' => 0,
+                '\t' => (column / TAB_WIDTH + 1) * TAB_WIDTH,
+                _ => column + 1,
+            });
+        self.counted = (start, column);
+        let kind = self.token()?;
+        Ok(Token { kind, place: Place { file: self.file, start: start as u32, end: self.at as u32 }, column })
+    }
+
     fn rest(&self) -> &'a str {
         &self.source.text()[self.at..]
     }

@@ -6,6 +6,7 @@ mod cursor;
 mod expression;
 mod lexer;
 mod operators;
+pub(crate) mod pluscal;
 mod proof;
 mod unit;
 

@@ -35,7 +35,8 @@ const INFIX: &[(u8, u8, bool, &str)] = &[
     (14, 14, false, "^ ^^"),
 ];
 
-const PUNCTUATION: &str = "( ) [ ] { } << >> ]_ >>_ , : :: . ! @ == <- -> |-> _ ~ [] <> ' ^+ ^* ^# -. \
+/// Only PlusCal has a use for `;`.
+const PUNCTUATION: &str = "( ) [ ] { } << >> ]_ >>_ , ; : :: . ! @ == <- -> |-> _ ~ [] <> ' ^+ ^* ^# -. \
                            \\A \\E \\AA \\EE";
 
 /// Each other spelling, followed by the one that the parser sees.

@@ -7,6 +7,7 @@ mod community;
 mod config;
 mod conformance;
 mod modules;
+mod pluscal;
 mod properties;
 mod random;
 mod values;

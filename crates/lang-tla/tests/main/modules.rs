@@ -106,9 +106,8 @@ fn modules_come_from_the_folder_the_search_path_or_the_same_file() {
 }
 
 #[test]
-fn proofs_and_pluscal_are_skipped() {
+fn proofs_are_skipped() {
     let body = r"
-        (* --algorithm Nothing { variables x = 0; { skip; } } *)
         One == 1
         THEOREM Big == ASSUME NEW n \in Nat, n > One PROVE n > 0
         <1>1. CASE n = 2

@@ -1,0 +1,236 @@
+//! Reads an algorithm in either syntax. Expressions stay runs of words.
+
+mod statements;
+
+use certes_syntax::Nesting;
+use rustc_hash::FxHashMap;
+
+use super::algorithm::{Algorithm, Process};
+use super::phrase::{Phrase, Word};
+
+/// No expression has one of these outside brackets.
+const ENDS_EXPRESSION: &[&str] = &[
+    ";",
+    ":=",
+    "||",
+    "begin",
+    "define",
+    "do",
+    "else",
+    "elsif",
+    "end",
+    "fair",
+    "macro",
+    "or",
+    "procedure",
+    "process",
+    "then",
+    "variable",
+    "variables",
+];
+
+/// The algorithm whose name is the first of these words, or nothing if its syntax is wrong.
+pub(super) fn read(words: Phrase, is_fair: bool) -> Option<Algorithm> {
+    let has_braces = words.get(1)?.text == "{";
+    let at = 1 + usize::from(has_braces);
+    let mut reader = Reader { words, at, has_braces, ..Reader::default() };
+    reader.algorithm.is_fair = is_fair;
+    reader.items()?;
+    Some(reader.algorithm)
+}
+
+#[derive(Default)]
+struct Reader {
+    words: Phrase,
+    at: usize,
+    /// Whether the syntax is that of C, and not of Pascal.
+    has_braces: bool,
+    nesting: Nesting,
+    algorithm: Algorithm,
+    /// The actions from which control reaches this point.
+    open: Vec<usize>,
+    /// The parameters and body of each macro.
+    macros: FxHashMap<String, (Phrase, Phrase)>,
+    is_in_macro: bool,
+    expanded_words: usize,
+    /// What the translator writes for `self`, within a process that has one identifier.
+    own_identity: Option<Phrase>,
+}
+
+impl Reader {
+    fn peek(&self, ahead: usize) -> &str {
+        self.words.get(self.at + ahead).map_or("", |word| &word.text)
+    }
+
+    fn word(&mut self) -> Option<Word> {
+        self.at += 1;
+        self.words.get(self.at - 1).cloned()
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let is_there = self.peek(0) == text;
+        self.at += usize::from(is_there);
+        is_there
+    }
+
+    fn expect(&mut self, text: &str) -> Option<()> {
+        self.eat(text).then_some(())
+    }
+
+    /// Expects the word of the algorithm's syntax. An empty one is not written.
+    fn expect_either(&mut self, with_braces: &str, without: &str) -> Option<()> {
+        let text = if self.has_braces { with_braces } else { without };
+        (text.is_empty() || self.eat(text)).then_some(())
+    }
+
+    /// Expects `end if` and the like, where the syntax has them.
+    fn close(&mut self, keyword: &str) -> Option<()> {
+        self.expect_either("", "end")?;
+        self.expect_either("", keyword)
+    }
+
+    fn expression(&mut self) -> Option<Phrase> {
+        let mut phrase = Phrase::new();
+        // The commas of `\E x, y \in S :` end nothing.
+        let (mut depth, mut open_binders) = (0, 0);
+        while let Some(word) = self.words.get(self.at) {
+            match word.text.as_str() {
+                _ if depth > 0 => {}
+                text if ENDS_EXPRESSION.contains(&text) || word.opens() < 0 => break,
+                "," if open_binders == 0 => break,
+                "{" if phrase.last().is_some_and(|last| last.is_value || last.opens() < 0) => break,
+                r"\A" | r"\E" => open_binders += 1,
+                ":" if open_binders > 0 => open_binders -= 1,
+                _ => {}
+            }
+            depth += word.opens();
+            match &self.own_identity {
+                Some(identity) if word.text == "self" => phrase.extend(identity.iter().cloned()),
+                _ => phrase.push(word.clone()),
+            }
+            self.at += 1;
+        }
+        (!phrase.is_empty()).then_some(phrase)
+    }
+
+    fn arguments(&mut self) -> Option<Vec<Phrase>> {
+        self.expect("(")?;
+        let mut arguments = Vec::new();
+        while !self.eat(")") {
+            arguments.push(self.expression()?);
+            self.eat(",");
+        }
+        Some(arguments)
+    }
+}
+
+/// What stands at the top of an algorithm.
+impl Reader {
+    fn items(&mut self) -> Option<()> {
+        self.variables()?;
+        loop {
+            match self.peek(0) {
+                ";" => self.at += 1,
+                "define" => self.definitions()?,
+                "macro" => self.macro_definition()?,
+                "procedure" => self.procedure()?,
+                "fair" if matches!(self.peek(1), "{" | "begin") => self.algorithm.is_fair = self.eat("fair"),
+                "fair" | "process" => self.process()?,
+                "{" | "begin" => return self.body("algorithm", "Done"),
+                "}" | "end" => return Some(()),
+                _ => return None,
+            }
+        }
+    }
+
+    fn variables(&mut self) -> Option<()> {
+        if self.eat("variable") || self.eat("variables") { self.declarations() } else { Some(()) }
+    }
+
+    fn declarations(&mut self) -> Option<()> {
+        while !ENDS_EXPRESSION.contains(&self.peek(0)) && !matches!(self.peek(0), "{" | ")") {
+            let name = self.word()?;
+            let is_initialised = matches!(self.peek(0), "=" | r"\in");
+            let (relation, value) = if is_initialised {
+                (self.word()?, self.expression()?)
+            } else {
+                (name.becomes("="), vec![name.becomes("defaultInitValue")])
+            };
+            self.algorithm.declarations.extend([vec![name, relation], value]);
+            let _ = self.eat(",") || self.eat(";");
+        }
+        Some(())
+    }
+
+    fn definitions(&mut self) -> Option<()> {
+        self.at += 1;
+        self.expect_either("{", "")?;
+        let mut depth = 0;
+        while depth > 0 || !matches!(self.peek(0), "}" | "end") {
+            let word = self.word()?;
+            depth += word.opens();
+            self.algorithm.definitions.push(word);
+        }
+        self.algorithm.definitions.retain(|word| word.text != ";");
+        self.expect_either("}", "")?;
+        self.close("define")
+    }
+
+    fn macro_definition(&mut self) -> Option<()> {
+        self.at += 1;
+        let name = self.word()?;
+        let parameters = self.arguments()?.concat();
+        let (start, actions) = (self.at + 1, self.algorithm.actions.len());
+        self.is_in_macro = true;
+        self.body("macro", "")?;
+        self.is_in_macro = false;
+        self.algorithm.actions.truncate(actions);
+        let end = self.at - if self.has_braces { 1 } else { 2 };
+        self.macros.insert(name.text, (parameters, self.words[start..end].to_vec()));
+        Some(())
+    }
+
+    fn procedure(&mut self) -> Option<()> {
+        self.at += 2;
+        let start = self.algorithm.declarations.len();
+        self.expect("(")?;
+        self.declarations()?;
+        self.expect(")")?;
+        self.eat(";");
+        self.variables()?;
+        let declared = self.algorithm.declarations[start..].iter().flatten();
+        self.algorithm.in_frames.extend(declared.map(|word| word.text.clone()));
+        self.body("procedure", "Error")
+    }
+
+    fn process(&mut self) -> Option<()> {
+        let fairness = self.eat("fair").then(|| if self.eat("+") { "SF_" } else { "WF_" });
+        self.expect("process")?;
+        self.expect_either("(", "")?;
+        let name = self.word()?;
+        let is_single = self.word()?.text == "=";
+        let identity = self.expression()?;
+        self.expect_either(")", "")?;
+        self.eat(";");
+        self.own_identity = is_single.then(|| identity.clone());
+        self.algorithm.in_frames.extend(self.own_identity.iter().flatten().map(|word| word.text.clone()));
+        self.algorithm.processes.push(Process { name, identity, fairness });
+        self.variables()?;
+        self.body("process", "Done")?;
+        self.own_identity = None;
+        Some(())
+    }
+
+    /// The statements of a process or the like, after which control is at `last`.
+    fn body(&mut self, keyword: &str, last: &str) -> Option<()> {
+        self.expect_either("{", "begin")?;
+        if self.peek(1) != ":" {
+            let first = self.words.get(self.at)?.clone();
+            self.start(first);
+        }
+        self.statements()?;
+        self.jump(last);
+        self.expect_either("}", "")?;
+        self.close(keyword)
+    }
+}

@@ -1,0 +1,231 @@
+//! The definitions that the translator wrote, and the first place at which they depart from an algorithm.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use indexmap::IndexMap;
+
+use super::algorithm::{Action, Algorithm};
+use super::phrase::{Phrase, Word, starts_with};
+use super::stretch::{Difference, LACKING, SURPLUS, Stretch, differs};
+
+/// What the translator writes around first values, and around the identifiers of processes.
+const AROUND_VALUES: &[&str] = &[r"\in", "|->", "->", "ProcSet", r"\cup", "{", "}"];
+/// What it writes to call and to return.
+const AROUND_CALLS: &[&str] = &["stack", "procedure", "pc", "Head", "Tail", ".", "|->", "<<", ">>", r"\o"];
+/// The start of a label that it adds.
+const ADDED_LABEL: &str = "Lbl_";
+const OTHER_FAIRNESS: &str = "its fairness is not the algorithm's";
+
+/// A declaration or definition, from its first word on.
+type Unit<'a> = &'a [Word];
+
+fn body(unit: Unit<'_>) -> &[Word] {
+    unit.iter().position(|word| word.text == "==").map_or(&[], |sign| &unit[sign + 1..])
+}
+
+/// A comment at the start of a `define` block can leave its definitions indented, behind the variables.
+fn without_declaration(unit: Unit<'_>) -> &[Word] {
+    if !matches!(unit[0].text.as_str(), "CONSTANT" | "VARIABLE" | "VARIABLES") {
+        return unit;
+    }
+    let commas = unit.iter().skip(2).step_by(2).take_while(|word| word.text == ",").count();
+    unit.get(2 * commas + 2..).unwrap_or_default()
+}
+
+pub(super) struct Translation<'a> {
+    first: &'a Word,
+    units: Vec<Unit<'a>>,
+}
+
+impl<'a> Translation<'a> {
+    /// There is at least one word. Each unit starts in the column of the first.
+    pub(super) fn new(words: &'a [Word]) -> Self {
+        let first = &words[0];
+        Self { first, units: words.chunk_by(|_, next| next.column > first.column).collect() }
+    }
+
+    pub(super) fn compare(&self, algorithm: &Algorithm) -> Result<(), Difference> {
+        self.compare_definitions(&algorithm.definitions)?;
+        self.compare_first_values(algorithm)?;
+        self.compare_actions(algorithm)?;
+        self.compare_fairness(algorithm)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.units.iter().position(|unit| starts_with(unit, &[name, "=="]))
+    }
+
+    fn definition(&self, name: &str) -> &'a [Word] {
+        self.position(name).map_or(&[], |position| body(self.units[position]))
+    }
+
+    fn compare_definitions(&self, definitions: &Phrase) -> Result<(), Difference> {
+        let before_vars = &self.units[..self.position("vars").unwrap_or_default()];
+        let translated = Vec::from_iter(before_vars.iter().flat_map(|unit| without_declaration(unit)));
+        let alike = definitions
+            .iter()
+            .zip(&translated)
+            .take_while(|(word, found)| found.stands_for(&word.text))
+            .count();
+        match (definitions.get(alike), translated.get(alike)) {
+            (Some(word), _) => differs(LACKING, word),
+            (None, Some(found)) => differs(SURPLUS, found),
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn compare_first_values(&self, algorithm: &Algorithm) -> Result<(), Difference> {
+        let identities = Vec::from_iter(algorithm.processes.iter().map(|process| process.identity.clone()));
+        let is_around = |word: &Word| AROUND_VALUES.contains(&word.text.as_str());
+        // Some translators leave it out where they have no use for it.
+        if self.position("ProcSet").is_some() {
+            Stretch::new(self.definition("ProcSet").to_vec()).compare_in_order(&identities, is_around)?;
+        }
+
+        let init = Stretch::new(without_conjuncts(self.definition("Init"), |conjunct| {
+            starts_with(conjunct, &["pc", "="]) || starts_with(conjunct, &["stack", "="])
+        }));
+
+        let identifying = BTreeSet::from_iter(identities.iter().flatten().map(|word| word.text.as_str()));
+        init.compare_in_order(&algorithm.declarations, |word| {
+            is_around(word) || identifying.contains(word.text.as_str())
+        })
+    }
+
+    /// The definitions of the labels. Where each process is one endless loop, there is no `pc` and they come first.
+    fn actions(&self, count: usize) -> Vec<Unit<'a>> {
+        let after_init = self.units.iter().copied().skip(self.position("Init").map_or(0, |init| init + 1));
+        let at_labels = Vec::from_iter(
+            after_init.clone().filter(|unit| tests_counter(unit) && unit[0].text != "Terminating"),
+        );
+        if at_labels.is_empty() { after_init.take(count).collect() } else { at_labels }
+    }
+
+    fn compare_actions(&self, algorithm: &Algorithm) -> Result<(), Difference> {
+        let actions = &algorithm.actions;
+        let translated = self.actions(actions.len());
+        if translated.iter().any(|unit| unit[0].text.starts_with(ADDED_LABEL)) {
+            let whole = Stretch::new(translated.iter().flat_map(|unit| statements(unit)).collect());
+            let phrases = actions.iter().flat_map(|action| &action.phrases);
+            let uses_stack = actions.iter().any(|action| action.uses_stack);
+            return whole.compare(phrases, |word| uses_stack && is_of_frame(word, algorithm));
+        }
+        // Processes can share a label. Their actions are then renamed, and keep their order.
+        let labels = BTreeSet::from_iter(actions.iter().map(|action| action.label.text.as_str()));
+        let mut by_label = IndexMap::<&str, VecDeque<Unit>>::new();
+        for (index, &unit) in translated.iter().enumerate() {
+            let name = unit[0].text.as_str();
+
+            let label = if tests_counter(unit) {
+                stems(name).find(|stem| labels.contains(stem))
+            } else {
+                Some(actions[index].label.text.as_str())
+            };
+            by_label.entry(label.unwrap_or(name)).or_default().push_back(unit);
+        }
+        for action in actions {
+            let unit = by_label.get_mut(action.label.text.as_str()).and_then(VecDeque::pop_front);
+            compare_action(action, unit.map_or_else(|| differs(LACKING, &action.label), Ok)?, algorithm)?;
+        }
+        by_label.into_values().flatten().next().map_or(Ok(()), |unit| differs(SURPLUS, &unit[0]))
+    }
+
+    /// The fairness conditions, each from its `WF_` or `SF_` up to the next.
+    fn conditions(&self) -> impl Iterator<Item = &'a [Word]> {
+        self.definition("Spec").chunk_by(|_, next| !matches!(next.text.as_str(), "WF_" | "SF_")).skip(1)
+    }
+
+    /// The `WF_` or `SF_` of the first condition that mentions a name.
+    fn strength(&self, name: &str) -> Option<&str> {
+        let about = self.conditions().find(|condition| condition.iter().any(|word| word.stands_for(name)));
+        about.map(|condition| condition[0].text.as_str())
+    }
+
+    fn compare_fairness(&self, algorithm: &Algorithm) -> Result<(), Difference> {
+        for process in algorithm.processes.iter().filter(|process| process.fairness.is_some()) {
+            if process.fairness != self.strength(&process.name.text) {
+                return differs(OTHER_FAIRNESS, &process.name);
+            }
+        }
+        if algorithm.is_fair && self.conditions().next().is_none() {
+            return differs(OTHER_FAIRNESS, self.first);
+        }
+        let is_named = |label: &str| self.strength(label).or(self.strength(&format!("\"{label}"))).is_some();
+        let mut marked = algorithm.actions.iter().filter(|action| action.has_own_fairness);
+        let unnamed = marked.find(|action| !is_named(&action.label.text));
+        unnamed.map_or(Ok(()), |action| differs(OTHER_FAIRNESS, &action.label))
+    }
+
+    pub(super) fn has_further_fairness(&self, algorithm: &Algorithm) -> bool {
+        let mut unfair = algorithm.processes.iter().filter(|process| process.fairness.is_none());
+        unfair.any(|process| self.strength(&process.name.text).is_some())
+            || !algorithm.is_fair && self.strength("Next").is_some()
+    }
+}
+
+fn tests_counter(unit: Unit<'_>) -> bool {
+    starts_with(body(unit), &[r"/\", "pc"])
+}
+
+fn is_of_frame(word: &Word, algorithm: &Algorithm) -> bool {
+    AROUND_CALLS.contains(&word.text.as_str())
+        || word.text.starts_with('"')
+        || stems(&word.text).any(|stem| algorithm.in_frames.contains(stem))
+}
+
+/// A name, and then each that it may be a renaming of.
+fn stems(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(name).chain(name.rmatch_indices('_').map(|(end, _)| &name[..end]))
+}
+
+fn compare_action(action: &Action, unit: Unit<'_>, algorithm: &Algorithm) -> Result<(), Difference> {
+    let stretch = Stretch::new(statements(unit));
+    if action.uses_stack {
+        return stretch.compare(&action.phrases, |word| is_of_frame(word, algorithm));
+    }
+    stretch.compare_in_order(&action.phrases, |_| false)?;
+
+    let jumps = conjuncts(body(unit)).filter(|conjunct| starts_with(conjunct, &["pc", "'"]));
+    let targets =
+        Vec::from_iter(jumps.filter_map(|jump| jump.iter().rfind(|word| word.text.starts_with('"'))));
+    let names = |found: &Word, label: &str| found.becomes(&found.text[1..]).stands_for(label);
+    let are_alike = targets.iter().all(|found| action.targets.iter().any(|label| names(found, label)))
+        && action.targets.iter().all(|label| targets.iter().any(|found| names(found, label)));
+    if tests_counter(unit) && !are_alike {
+        return differs("the step from this label ends elsewhere there", &action.label);
+    }
+    Ok(())
+}
+
+/// The conjunct whose bullet is the first of these words, without it.
+fn conjunct(words: &[Word]) -> Option<&[Word]> {
+    let (bullet, rest) = words.split_first().filter(|(first, _)| first.text == r"/\")?;
+    Some(&rest[..rest.iter().take_while(|word| word.column > bullet.column).count()])
+}
+
+fn conjuncts(words: &[Word]) -> impl Iterator<Item = &[Word]> {
+    let starts = (0..words.len()).filter(|&start| words.get(start + 1).is_some_and(|word| word.text == "pc"));
+    starts.filter_map(|start| conjunct(&words[start..]))
+}
+
+fn without_conjuncts(mut words: &[Word], is_dropped: impl Fn(&[Word]) -> bool) -> Phrase {
+    let mut kept = Phrase::new();
+    while let Some((first, rest)) = words.split_first() {
+        if first.text == r"/\" && is_dropped(rest) {
+            words = &rest[conjunct(words).map_or(0, <[Word]>::len)..];
+        } else {
+            kept.push(first.clone());
+            words = rest;
+        }
+    }
+    kept
+}
+
+/// An action without the test and the update of `pc`, and without `UNCHANGED`.
+fn statements(unit: Unit<'_>) -> Phrase {
+    let body = body(unit);
+    let test = conjunct(body).filter(|test| starts_with(test, &["pc"])).map_or(0, |test| test.len() + 1);
+    without_conjuncts(&body[test..], |rest| {
+        starts_with(rest, &["pc", "'"]) || starts_with(rest, &["UNCHANGED"])
+    })
+}

@@ -1,0 +1,177 @@
+//! A PlusCal algorithm against its translation.
+
+use certes_lang_tla::{Severity, Source, Specification};
+
+const MARKER: &str = r"\* BEGIN TRANSLATION";
+
+const ALGORITHM: &str = r#"
+(* --algorithm Till {
+  variables cash = 0, open \in BOOLEAN;
+  define { Sound == cash >= 0 }
+  macro add(account, amount) { account := account + amount }
+  fair process (Clerk \in 1..2) variables sold = 0; {
+    serve: while (sold < 2) {
+      await open;
+      either { add(cash, 2 * self); sold := sold + 1 } or { goto leave };
+      count: assert cash < 20;
+    };
+    leave: with (tip \in {0, 1}) { if (tip > 0) { cash := cash - tip || open := FALSE } }
+  }
+} *)"#;
+
+const TRANSLATION: &str = r#"
+VARIABLES pc, cash, open
+Sound == cash >= 0
+VARIABLE sold
+vars == << pc, cash, open, sold >>
+ProcSet == (1..2)
+Init == /\ cash = 0
+        /\ open \in BOOLEAN
+        /\ sold = [self \in 1..2 |-> 0]
+        /\ pc = [self \in ProcSet |-> "serve"]
+serve(self) == /\ pc[self] = "serve"
+               /\ IF sold[self] < 2
+                     THEN /\ open
+                          /\ \/ /\ cash' = cash + (2 * self)
+                                /\ sold' = [sold EXCEPT ![self] = sold[self] + 1]
+                                /\ pc' = [pc EXCEPT ![self] = "count"]
+                             \/ /\ pc' = [pc EXCEPT ![self] = "leave"]
+                                /\ UNCHANGED <<cash, sold>>
+                     ELSE /\ pc' = [pc EXCEPT ![self] = "leave"]
+                          /\ UNCHANGED << cash, sold >>
+               /\ open' = open
+count(self) == /\ pc[self] = "count"
+               /\ Assert(cash < 20,
+                         "Failure of assertion at line 11, column 14.")
+               /\ pc' = [pc EXCEPT ![self] = "serve"]
+               /\ UNCHANGED << cash, open, sold >>
+leave(self) == /\ pc[self] = "leave"
+               /\ \E tip \in {0, 1}:
+                    IF tip > 0
+                       THEN /\ /\ cash' = cash - tip
+                               /\ open' = FALSE
+                       ELSE /\ TRUE
+                            /\ UNCHANGED << cash, open >>
+               /\ pc' = [pc EXCEPT ![self] = "Done"]
+               /\ sold' = sold
+Clerk(self) == serve(self) \/ count(self) \/ leave(self)
+Terminating == /\ \A self \in ProcSet: pc[self] = "Done"
+               /\ UNCHANGED vars
+Next == (\E self \in 1..2: Clerk(self))
+           \/ Terminating
+Spec == /\ Init /\ [][Next]_vars
+        /\ \A self \in 1..2 : WF_vars(Clerk(self))"#;
+
+/// In the other syntax, and with no labels.
+const COUNT: &str = "(* --fair algorithm Count variables n = 0; begin while n < 3 do n := n + 1; end while; end algorithm; *)";
+
+const COUNT_TRANSLATION: &str = r#"
+VARIABLES pc, n
+vars == << pc, n >>
+Init == /\ n = 0
+        /\ pc = "Lbl_1"
+Lbl_1 == /\ pc = "Lbl_1"
+         /\ IF n < 3
+               THEN /\ n' = n + 1
+                    /\ pc' = "Lbl_1"
+               ELSE /\ pc' = "Done"
+                    /\ n' = n
+Terminating == pc = "Done" /\ UNCHANGED vars
+Next == Lbl_1
+           \/ Terminating
+Spec == /\ Init /\ [][Next]_vars
+        /\ WF_vars(Next)"#;
+
+/// The severity and message of the first diagnostic, and the text that it points at.
+fn review(body: &str) -> Option<(Severity, String, String)> {
+    let source = Source::new("M.tla", format!("---- MODULE M ----\nEXTENDS Integers, TLC\n{body}\n===="));
+    let first = Specification::parse(&source, &[]).diagnostics().first()?.clone();
+    Some((first.severity(), first.message().into(), source.one_line(first.span().unwrap())))
+}
+
+fn translated(algorithm: &str, checksums: &str, translation: &str) -> String {
+    format!("{algorithm}\n{MARKER} {checksums}{translation}\n\\* END TRANSLATION")
+}
+
+#[test]
+fn a_translation_that_is_up_to_date_gets_no_message() {
+    assert_eq!(review(&translated(ALGORITHM, "", TRANSLATION)), None);
+    assert_eq!(review(&translated(COUNT, "", COUNT_TRANSLATION)), None);
+    let laid_out_anew = ALGORITHM.replace("await open;", "\\* Not before ten.\n when open ;");
+    assert_eq!(review(&translated(&laid_out_anew, "", TRANSLATION).replace('\n', "\r\n")), None);
+}
+
+#[test]
+fn a_change_of_the_algorithm_is_an_error_at_its_place() {
+    let changes = [
+        ("cash = 0,", "cash = 1,", "0"),
+        ("open \\in BOOLEAN", "open \\in BOOLEAN, spare", "spare"),
+        ("cash >= 0", "cash > 0", ">"),
+        ("account + amount", "account - amount", "cash"),
+        ("1..2", "1..3", "1"),
+        ("fair process", "fair+ process", "Clerk"),
+        ("sold < 2", "sold <= 2", "while"),
+        ("await open;", "", "open"),
+        ("sold := sold + 1", "sold := sold", "+"),
+        ("add(cash, 2 * self); sold := sold + 1", "sold := sold + 1; add(cash, 2 * self)", "+"),
+        ("goto leave", "goto serve", "serve"),
+        ("count: assert", "assert", "assert"),
+        ("count:", "count:+", "count"),
+        (" || open := FALSE", "", "open"),
+        ("{0, 1}", "{0, 2}", "with"),
+    ];
+    for (old, new, place) in changes {
+        let found = review(&translated(&ALGORITHM.replace(old, new), "", TRANSLATION));
+        let (severity, message, text) = found.unwrap_or_else(|| panic!("{old} became {new}"));
+        assert!(severity == Severity::Error && message.contains("out of date"), "{new}: {message}");
+        assert_eq!(text, place, "{old} became {new}");
+    }
+    for (old, new) in [("n < 3", "n < 4"), ("n + 1", "n")] {
+        let found = review(&translated(&COUNT.replace(old, new), "", COUNT_TRANSLATION));
+        assert_eq!(found.unwrap().0, Severity::Error, "{new}");
+    }
+}
+
+#[test]
+fn fairness_that_is_taken_out_is_noticed_unless_an_option_may_have_put_it_in() {
+    let unfair = COUNT.replace("--fair ", "--");
+    let checksums = r#"(chksum(pcal) = "7c28162a" /\ chksum(tla) = "25882c51")"#;
+    assert_eq!(review(&translated(COUNT, checksums, COUNT_TRANSLATION)), None);
+    let (severity, message, _) = review(&translated(&unfair, checksums, COUNT_TRANSLATION)).unwrap();
+    assert!(severity == Severity::Warning && message.contains("fairness"), "{message}");
+    let with_option = format!("\\* PlusCal options (-wfNext)\n{unfair}");
+    assert_eq!(review(&translated(&with_option, checksums, COUNT_TRANSLATION)), None);
+}
+
+#[test]
+fn a_difference_on_purpose_is_a_warning() {
+    let waiver = r"(chksum(pcal) \in STRING /\ chksum(tla) \in STRING)";
+    let found = review(&translated(COUNT, waiver, &COUNT_TRANSLATION.replace("n < 3", "n < 4")));
+    assert_eq!(found.unwrap().0, Severity::Warning);
+
+    let checksums = r#"(chksum(pcal) = "7c28162a" /\ chksum(tla) = "25882c51")"#;
+    let (severity, message, _) =
+        review(&translated(COUNT, checksums, &COUNT_TRANSLATION.replace("Terminating", "Idle"))).unwrap();
+    assert!(severity == Severity::Warning && message.contains("was edited"), "{message}");
+}
+
+#[test]
+fn an_algorithm_with_no_translation_is_the_first_error() {
+    for body in [COUNT.to_owned(), format!("{COUNT}\nSmall == n < 4"), translated(COUNT, "", "")] {
+        let (severity, message, text) = review(&body).unwrap();
+        assert!(severity == Severity::Error && message.contains("no translation"), "{message}");
+        assert_eq!(text, "--fair algorithm");
+    }
+    assert_eq!(review(&format!("{COUNT}\nVARIABLE byHand")).unwrap().0, Severity::Warning);
+}
+
+#[test]
+fn an_algorithm_that_cannot_be_read_is_not_taken_for_translated() {
+    let doubling = String::from_iter((1..40).map(|n| format!("macro m{n}() {{ m{0}(); m{0}() }} ", n - 1)));
+    let bodies =
+        ["{ n := }".to_owned(), "{".repeat(100_000), format!("macro m0() {{ skip }} {doubling} {{ m39() }}")];
+    for body in bodies {
+        let found = review(&translated(&format!("(* --algorithm A {{ {body} }} *)"), "", COUNT_TRANSLATION));
+        assert!(found.unwrap().1.contains("cannot be read"));
+    }
+}

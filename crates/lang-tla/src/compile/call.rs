@@ -11,6 +11,26 @@ use crate::resolve::{Body, DefinitionId, TermKind};
 /// Past this many nodes, operators on values are called like recursive ones.
 const MOST_INLINED: usize = 1 << 18;
 
+/// A recursion that passes on a new operator each time would be compiled without end.
+const MOST_OPEN_VARIANTS: usize = 8;
+
+/// What a function is compiled for. An operator cannot be passed while running, so each choice gets its own function.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    id: DefinitionId,
+    home: Env,
+    context: Context,
+    is_action: bool,
+    /// The operators among its arguments, with their positions.
+    operators: Vec<(usize, Binding)>,
+}
+
+impl Variant {
+    fn of_value(Callee { id, home, .. }: Callee<'_>, context: Context) -> Self {
+        Self { id, home, context, is_action: false, operators: Vec::new() }
+    }
+}
+
 impl Compiler<'_> {
     pub(super) fn bound(&mut self, binding: Binding, context: Context) -> Compiled<NodeId> {
         match binding {
@@ -118,11 +138,11 @@ impl Compiler<'_> {
             TermKind::Bind { set: Some(set), .. } if self.is_function(id) => self.descend(site, |compiler| {
                 let (set, slot) = (compiler.value(site.at(set), context)?, compiler.bound_slot());
                 let key = compiler.push(Op::Slot(slot));
-                let body = compiler.call_with(callee, vec![key], context, false)?;
+                let body = compiler.call_with(Variant::of_value(callee, context), vec![key])?;
                 Ok(compiler.add(Op::Function(Bind { slot, set, body })))
             }),
             _ if self.resolved.definitions[id].is_recursive => {
-                self.call_with(callee, Vec::new(), context, false)
+                self.call_with(Variant::of_value(callee, context), Vec::new())
             }
             _ => self.value(site, context),
         }
@@ -141,7 +161,7 @@ impl Compiler<'_> {
             Some(callee) if self.is_function(callee.id) && self.program.constant(function).is_none() => {
                 let thunk = self.definition_thunk(callee);
                 let context = Self::plainest(self.thunk_level(thunk), context);
-                self.call_with(callee, vec![key], context, false)
+                self.call_with(Variant::of_value(callee, context), vec![key])
             }
             _ => Ok(self.add(
                 match (self.program.op(self.program.bare(function)), self.program.constant(key)) {
@@ -292,25 +312,42 @@ impl Compiler<'_> {
         context: Context,
         is_action: bool,
     ) -> Compiled<NodeId> {
-        self.step_hazard.1 |= self.highest(site, callee.arguments) >= Level::Action;
+        let (mut variant, mut values) =
+            (Variant { is_action, ..Variant::of_value(callee, context) }, Vec::new());
+        let arities = &self.resolved.definitions[callee.id].parameters;
+        for (position, &term) in callee.arguments.iter().enumerate() {
+            if arities.get(position).is_some_and(|&arity| arity > 0) {
+                variant.operators.push((position, self.binding(site.at(term), site.env)));
+            } else {
+                values.push(term);
+            }
+        }
+        self.step_hazard.1 |= self.highest(site, &values) >= Level::Action;
         self.check_step_hazard()?;
-        let arguments = self.values(site, callee.arguments, context)?;
-        self.call_with(callee, arguments, context, is_action)
+        let arguments = self.values(site, &values, context)?;
+        self.call_with(variant, arguments)
     }
 
-    fn call_with(
-        &mut self,
-        callee: Callee<'_>,
-        arguments: Vec<NodeId>,
-        context: Context,
-        is_action: bool,
-    ) -> Compiled<NodeId> {
-        let key = (callee.id, callee.home, context, is_action);
-        let function = match self.functions.get(&key) {
+    fn call_with(&mut self, variant: Variant, arguments: Vec<NodeId>) -> Compiled<NodeId> {
+        let takes_operators = usize::from(!variant.operators.is_empty());
+        let function = match self.functions.get(&variant) {
             Some(&known) => known,
+            None if self.open_variants + takes_operators > MOST_OPEN_VARIANTS => {
+                let message =
+                    "a recursive operator must pass on the operators that it was given, and no new ones";
+                return Err(self.problem(Cause::Unsupported, message));
+            }
             None => {
-                self.functions.insert(key, self.program.functions.len() as FunctionId);
-                self.function(callee, arguments.len(), context, is_action)?
+                let id = self.program.functions.len();
+                self.functions.insert(variant.clone(), id as FunctionId);
+                self.open_variants += takes_operators;
+                let compiled = self.function(&variant, arguments.len());
+                self.open_variants -= takes_operators;
+                // Another claim may call it, and must meet the same problem.
+                if let Err(problem) = &compiled {
+                    self.program.functions[id].body = self.push(Op::Fail(Box::new(problem.clone())));
+                }
+                compiled?
             }
         };
         let is_about_state = |read: &Read| match *read {
@@ -324,33 +361,30 @@ impl Compiler<'_> {
             self.hazards.entry(function).or_default().1 = true;
             self.check_hazard(function)?;
         }
-        Ok(match is_action {
+        Ok(match variant.is_action {
             true => self.push(Op::Act(Act::Call(function, arguments.into()))),
             false => self.add(Op::Call(function, arguments.into())),
         })
     }
 
-    fn function(
-        &mut self,
-        callee: Callee<'_>,
-        arity: usize,
-        context: Context,
-        is_action: bool,
-    ) -> Compiled<FunctionId> {
+    fn function(&mut self, variant: &Variant, arity: usize) -> Compiled<FunctionId> {
+        let Variant { id: definition, home, context, is_action, .. } = *variant;
         let (id, first_slot) = (self.program.functions.len() as FunctionId, self.slots.len());
         self.program.functions.push(Function::default());
-        let Body::Term(term) = self.body(callee.id) else {
+        let Body::Term(term) = self.body(definition) else {
             return Err(self.problem(Cause::Meaningless, "this has no definition"));
         };
-        let env =
-            self.open(self.resolved.definitions[callee.id].scope, callee.home, Vec::new(), Extent::Action);
+        let env = self.open(self.resolved.definitions[definition].scope, home, Vec::new(), Extent::Action);
         let parameters = Box::from_iter((0..arity).map(|_| self.new_slot(Role::Parameter(id), env)));
         self.frames[env].bindings =
             parameters.iter().map(|&slot| Binding::Parameter(id, slot, context.now)).collect();
+        for &(position, operator) in &variant.operators {
+            self.frames[env].bindings.insert(position, operator);
+        }
         let site = Site { term, env };
         let body = if is_action {
             self.inner_action(site, context)?
-        } else if self.is_function(callee.id) {
+        } else if self.is_function(definition) {
             let (constructor, key) = (self.value(site, context)?, self.push(Op::Checked(parameters[0])));
             self.push(Op::Pointwise(constructor, key))
         } else {

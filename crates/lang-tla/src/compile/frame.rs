@@ -160,7 +160,7 @@ impl<'a> Compiler<'a> {
         self.frame_of(self.resolved.definitions[id].home, env).unwrap_or(env)
     }
 
-    fn binding(&mut self, site: Site, owner: Env) -> Binding {
+    pub(super) fn binding(&mut self, site: Site, owner: Env) -> Binding {
         match *self.kind(site) {
             TermKind::Operator(id) => return Binding::Operator(id, self.home(id, site.env)),
             TermKind::Local(scope, index, ref arguments) if arguments.is_empty() => {

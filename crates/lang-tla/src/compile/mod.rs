@@ -111,7 +111,9 @@ pub(crate) struct Compiler<'a> {
     name_thunks: FxHashMap<(DefinitionId, Env, InstanceId), ThunkId>,
     forced: FxHashMap<(ThunkId, Context), NodeId>,
     applied: FxHashMap<(DefinitionId, Env, InstanceId, Context, Vec<Binding>), NodeId>,
-    functions: FxHashMap<(DefinitionId, Env, Context, bool), FunctionId>,
+    functions: FxHashMap<call::Variant, FunctionId>,
+    /// How many functions that were given operators are being compiled.
+    open_variants: usize,
     /// For each function: where it primes a parameter, and whether an argument depends on the state.
     hazards: FxHashMap<FunctionId, (Option<Place>, bool)>,
     /// Where `ENABLED` or `\cdot` uses any function's parameter, and whether any argument has primes.
@@ -153,6 +155,7 @@ impl<'a> Compiler<'a> {
             forced: FxHashMap::default(),
             applied: FxHashMap::default(),
             functions: FxHashMap::default(),
+            open_variants: 0,
             hazards: FxHashMap::default(),
             step_hazard: (None, false),
             levels: IndexMap::default(),

@@ -490,14 +490,14 @@ impl<'a> Resolver<'a> {
         if let Some(&Symbol::Definition(id)) = self.innermost().get(&text.name.text)
             && self.out.definitions[id].body == Body::Promised
         {
-            if self.out.definitions[id].parameters
-                != Vec::from_iter(text.parameters.iter().map(|each| each.arity))
-            {
+            if self.out.definitions[id].parameters.len() != text.parameters.len() {
                 self.complain(
                     text.name.place,
                     "the parameters differ from those of the RECURSIVE declaration",
                 );
             }
+            // The declaration cannot say which parameters are operators, and the body's own calls must know.
+            self.out.definitions[id].parameters = text.parameters.iter().map(|each| each.arity).collect();
             self.define(id, text);
             return id;
         }

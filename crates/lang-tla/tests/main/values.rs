@@ -26,6 +26,30 @@ fn numbers_and_strings() {
 }
 
 #[test]
+fn recursive_operators_take_operators() {
+    let definitions = r"
+        RECURSIVE Reduce(_, _, _), Twice(_, _, _)
+        Reduce(set, Op(_, _), total) ==
+            IF set = {} THEN total ELSE LET one == CHOOSE n \in set : TRUE IN Reduce(set \ {one}, Op, Op(one, total))
+        Scaled(set, k) == Reduce(set, LAMBDA n, total : k * n + total, 0)
+        Twice(F(_), n, x) == IF n = 0 THEN F(x) ELSE Twice(LAMBDA y : F(F(y)), n - 1, x)";
+    let facts = r"
+        Reduce(1..4, +, 0) = 10 /\ Reduce(1..4, *, 1) = 24
+        \A k \in 1..3, top \in 2..3 : Scaled(1..top, k) * 2 = k * top * (top + 1)
+        \A k \in 1..2 : Reduce(1..3, LAMBDA n, total : total + Scaled(1..n, k), 0) = 10 * k";
+    assert_true(definitions, "", facts);
+    let endless = error(&format!("{definitions}\nASSUME Twice(LAMBDA y : y + 1, 3, 0) = 8"), "");
+    assert!(endless.contains("pass on the operators"), "{endless}");
+
+    let steps = r"VARIABLE x
+        RECURSIVE Some(_, _)
+        Some(A(_), n) == n > 0 /\ (A(n) \/ Some(A, n - 1))
+        Init == x = 0
+        Next == Some(LAMBDA n : x' = Reduce(1..n, LAMBDA m, total : total + m + x, 0) % 7, 2)";
+    assert_eq!(crate::states(&format!("{definitions}\n{steps}"), "INIT Init NEXT Next"), 7);
+}
+
+#[test]
 fn tuples_records_and_sequences_are_functions() {
     let facts = r#"
         <<7, 8>> = [i \in 1..2 |-> i + 6] /\ [a |-> 1] = [k \in {"a"} |-> 1] /\ << >> = [i \in {} |-> 1]

@@ -11,7 +11,11 @@ use crate::ast::{Form, Id};
 impl Lowering<'_> {
     pub(super) fn meaning(&mut self, id: Id, scope: Scope) -> Lowered<Meaning> {
         self.spend(1, self.tree.span(id))?;
-        with_stack(|| self.meaning_of_form(id, scope))
+        let meaning = with_stack(|| self.meaning_of_form(id, scope))?;
+        if let (None, Meaning::One(value)) = (self.mentioned_step, &meaning) {
+            self.mentioned_step = self.terms().is_about_steps(*value).then_some(*value);
+        }
+        Ok(meaning)
     }
 
     fn meaning_of_form(&mut self, id: Id, scope: Scope) -> Lowered<Meaning> {

@@ -51,11 +51,13 @@ pub(crate) struct Lowering<'a> {
     pub(crate) names: &'a mut Names,
     target: Target<'a>,
     work: usize,
+    /// The first input or next value that has been lowered since this was cleared. Folding may have dropped it.
+    mentioned_step: Option<Expr>,
 }
 
 impl<'a> Lowering<'a> {
     pub(crate) fn new(places: &'a Places, tree: &'a Tree, names: &'a mut Names, target: Target<'a>) -> Self {
-        Self { places, tree, names, target, work: 0 }
+        Self { places, tree, names, target, work: 0, mentioned_step: None }
     }
 
     fn terms(&mut self) -> &mut Terms {

@@ -28,7 +28,8 @@ pub(super) enum Entry {
 pub(super) enum State {
     Waiting,
     InProgress,
-    Done(Meaning),
+    /// With an input or a next value that its text mentions.
+    Done(Meaning, Option<Expr>),
 }
 
 #[derive(Debug)]
@@ -65,7 +66,7 @@ impl Names {
     /// Each `DEFINE` that stands for one value, by its full name.
     pub(crate) fn definitions(&self) -> impl Iterator<Item = (&str, Expr)> {
         self.table.iter().filter_map(|(name, named)| match (&named.entry, &named.state) {
-            (Entry::Define(..), &State::Done(Meaning::One(expr))) => Some((name.as_str(), expr)),
+            (Entry::Define(..), &State::Done(Meaning::One(expr), _)) => Some((name.as_str(), expr)),
             _ => None,
         })
     }
@@ -169,11 +170,12 @@ impl Lowering<'_> {
         let (name, written) = (self.full_name(id, scope)?, self.places.text(node.span));
         let found = name.as_ref().and_then(|name| self.names.table.get_index_of(name));
         match (found, self.names.symbols.contains(written)) {
-            (Some(_), true) => Err(self
+            // An instance has no value, so there is nothing to confuse.
+            (Some(index), true) if !matches!(self.names.table[index].entry, Entry::Instance) => Err(self
                 .places
                 .error(node.span, format!("`{written}` is ambiguous: it is also a value of an enumeration"))),
             (Some(index), false) => self.entry(index, node.span),
-            (None, true) => self.build(node.span, |terms| terms.constant(written)).map(Meaning::One),
+            (_, true) => self.build(node.span, |terms| terms.constant(written)).map(Meaning::One),
             (None, false) => Err(self.unknown(written, node.span, scope)),
         }
     }
@@ -195,10 +197,14 @@ impl Lowering<'_> {
     pub(super) fn entry(&mut self, index: usize, used_at: Span) -> Lowered<Meaning> {
         let named = &mut self.names.table[index];
         match &named.state {
-            State::Done(meaning) => return Ok(meaning.clone()),
+            State::Done(meaning, step) => {
+                self.mentioned_step = self.mentioned_step.or(*step);
+                return Ok(meaning.clone());
+            }
             State::InProgress => return Err(self.circular(index)),
             State::Waiting => named.state = State::InProgress,
         }
+        let mentioned_before = self.mentioned_step.take();
         let meaning = match named.entry.clone() {
             Entry::Define(value, scope) | Entry::Parameter(value, scope) => self.meaning(value, scope),
             Entry::Variable(role, ty, scope) => self.declare(index, role, &ty, scope),
@@ -207,7 +213,10 @@ impl Lowering<'_> {
             }
             Entry::Running => Err(self.places.error(used_at, "expected a constant")),
         };
-        self.names.table[index].state = meaning.clone().map_or(State::Waiting, State::Done);
+        let step = self.mentioned_step;
+        self.mentioned_step = mentioned_before.or(step);
+        self.names.table[index].state =
+            meaning.clone().map_or(State::Waiting, |meaning| State::Done(meaning, step));
         meaning
     }
 }

@@ -121,7 +121,7 @@ impl Lowering<'_> {
             let name = join(&self.names.scopes[scope], "running");
             let declared_at = self.names.table.get(&name).map_or(span, |named| named.span);
             let index = self.enter(name, Entry::Running, declared_at)?;
-            self.names.table[index].state = State::Done(Meaning::One(running));
+            self.names.table[index].state = State::Done(Meaning::One(running), None);
             interleaving.running.insert(scope, running);
         }
         Ok(interleaving)

@@ -109,10 +109,7 @@ impl Lowering<'_> {
     ) -> Lowered<Specification> {
         let scope = written.within.map_or(Ok(scope), |within| self.instance(within, scope))?;
         let question = match (written.kind, &written.formulas[..]) {
-            (Kind::Invariant, &[id]) => Question::Holds(match self.triggered(id, scope)? {
-                (Some(trigger), invariant) => Property::TriggeredInvariant { invariant, trigger },
-                (None, invariant) => Property::Invariant(invariant),
-            }),
+            (Kind::Invariant, &[id]) => Question::Holds(self.invariant(id, scope)?),
             (Kind::Ltl, &[id]) => {
                 Question::Holds(Property::Mtl(self.logic(id, scope, true, Formula::atom)?))
             }
@@ -126,6 +123,19 @@ impl Lowering<'_> {
         let instance = self.names.scopes[scope].clone();
         let name = written.name.as_ref().map(|name| join(&instance, name));
         Ok(Specification::new(written, self.places, name, instance, question))
+    }
+
+    /// As in NuSMV, one whose text mentions an input or `next` is about steps, and so asks nothing of a dead end.
+    fn invariant(&mut self, id: Id, scope: Scope) -> Lowered<Property<Expr>> {
+        self.mentioned_step = None;
+        let (trigger, mut invariant) = self.triggered(id, scope)?;
+        if let Some(step) = self.mentioned_step {
+            invariant = self.build(self.tree.span(id), |terms| terms.mentioning(invariant, step))?;
+        }
+        Ok(trigger.map_or(Property::Invariant(invariant), |trigger| Property::TriggeredInvariant {
+            invariant,
+            trigger,
+        }))
     }
 
     /// A condition, after its left side if it is an implication.

@@ -66,6 +66,29 @@ fn paths_that_end_count_for_invariants_alone() {
 }
 
 #[test]
+fn an_invariant_that_mentions_a_step_asks_nothing_of_a_dead_end() {
+    let model = "MODULE main IVAR key : boolean; VAR x : 0..2; INIT x = 0 TRANS x < 2 & next(x) = x + 1
+        DEFINE either := key | !key; low := x < 2;";
+    for invariant in
+        ["low | key", "low & (TRUE | key)", "low & either", "either -> low", "low | FALSE & next(x) = 0"]
+    {
+        assert_eq!(
+            check(&format!("{model} INVARSPEC {invariant} INVARSPEC low")).unwrap(),
+            "true false",
+            "{invariant}"
+        );
+    }
+    assert_eq!(check(&format!("{model} INVARSPEC x < 1 & either")).unwrap(), "false");
+}
+
+#[test]
+fn an_instance_may_be_named_like_a_value() {
+    let model = "MODULE main VAR left : arm; INVARSPEC left.side = left INVARSPEC left.side = right
+        MODULE arm VAR side : {left, right}; ASSIGN side := left;";
+    assert_eq!(check(model).unwrap(), "true false");
+}
+
+#[test]
 fn processes_take_turns_and_keep_what_they_do_not_assign() {
     let flip = "MODULE flip VAR on : boolean; ASSIGN init(on) := FALSE; next(on) := !on;";
     let main = "MODULE main VAR a : process flip; b : process flip; SPEC AX !(a.on & b.on) SPEC EX !(a.on | b.on) LTLSPEC G F on IN a";

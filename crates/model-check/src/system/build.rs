@@ -2,8 +2,9 @@
 
 use certes_base::Span;
 
+use super::bounds::Bounds;
 use super::evaluate::cast;
-use super::terms::{FALSE, FIRST_SYMBOL, Id, Number, Primitive, TRUE};
+use super::terms::{FALSE, FIRST_SYMBOL, Id, Node, Number, Primitive, TRUE};
 use super::{Expr, SystemError, Terms, Type, Value};
 
 /// An operator with two operands. Words must have the same type on both sides, except in shifts and
@@ -100,6 +101,19 @@ impl Terms {
     /// Whether an expression mentions an input or a next value.
     pub fn is_about_steps(&self, expr: Expr) -> bool {
         self.id(expr).is_ok_and(|id| self.uses(id).step())
+    }
+
+    /// A condition with the same value that is [about steps](Self::is_about_steps) if `other` is. It serves a language in
+    /// which an invariant is about steps by its text, even where that part folds away.
+    pub fn mentioning(&mut self, condition: Expr, other: Expr) -> Built {
+        if self.is_about_steps(condition) || !self.is_about_steps(other) {
+            return Ok(condition);
+        }
+        let (condition, other) = (self.id(condition)?, self.id(other)?);
+        let unfolded =
+            self.intern(Node::Binary(Primitive::Eq, other, other), Type::Bool, Bounds::of_type(Type::Bool));
+        let id = self.logic(Primitive::And, condition, unfolded)?;
+        Ok(self.expr(id))
     }
 
     /// The same expression in the next state. It may mention no input and no next value.

@@ -32,6 +32,13 @@ pub enum CheckError {
         /// The scans that lead there.
         run: Box<Run>,
     },
+    /// In a reachable scan, a loop takes more rounds than are [written out](Kind::LoopBound).
+    #[error("a loop can take more rounds than are followed")]
+    #[non_exhaustive]
+    LongLoop {
+        /// Its place.
+        span: Span,
+    },
     /// The assumptions allow no input in a reachable state, so no temporal property is known to hold.
     #[error("the scans that lead to a dead end of the assumptions were not checked")]
     DeadEnd,
@@ -57,6 +64,8 @@ pub struct Checker {
     premises: Vec<Premise>,
     /// The runs that were given as counterexamples to the latest formulas, as the engine has them.
     found: VecDeque<(Run, SystemRun)>,
+    /// The places of the loops that may be cut short.
+    loops: Vec<Span>,
     /// Holds only if no scan is allowed.
     no_scan: system::Expr,
     /// Whether nothing carries its results over to the doubles that the controller runs on.
@@ -135,6 +144,8 @@ impl Checker {
         let (encoding, mut system) =
             Encoding::new(&unrolled.circuit, &Vec::from_iter(roots.copied().chain([FALSE])))?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
+        let loops = sites.iter().filter(|(site, _)| site.kind == Kind::LoopBound);
+        let loops = loops.filter_map(|(site, _)| site.span()).collect();
         for (site, &holds) in sites {
             let (message, anything) =
                 (format!("a scan breaks this obligation: {}", site.statement), system.terms().boolean(true));
@@ -150,6 +161,7 @@ impl Checker {
         let no_scan = encoding.of_scans(FALSE, &mut system)?;
         let system = SystemChecker::new(system)?;
         Ok(Self {
+            loops,
             no_scan,
             lacks_doubles: uses_reals && controller.runs_on_doubles(),
             // Only an assumption can leave a state with no scan.
@@ -278,6 +290,9 @@ impl Checker {
 
     fn explain(&self, error: EngineError) -> CheckError {
         match error {
+            EngineError::Model { error, .. } if self.loops.contains(&error.span()) => {
+                CheckError::LongLoop { span: error.span() }
+            }
             EngineError::Model { error, run, .. } => CheckError::Fault {
                 message: error.to_string(),
                 span: known(error.span()),

@@ -31,9 +31,9 @@ fn scope(settings: &[(String, String)]) -> Scope {
 }
 
 impl Controller {
-    /// The constants and the period that its claims are limited to.
+    /// The constants and the period that its claims are limited to, and what they leave out.
     pub fn scope(&self) -> Scope {
-        scope(&self.settings())
+        self.not_claimed().iter().fold(scope(&self.settings()), Scope::not_claiming)
     }
 
     pub(crate) fn exact_scope(&self) -> Scope {

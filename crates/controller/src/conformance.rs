@@ -95,6 +95,8 @@ impl Controller {
             return Conformance::Unknown(Reason::Limit(SimulationError::Overflow.to_string()));
         };
         let mut states = IndexSet::<Vec<Value>>::from([power_on]);
+        // Why some scan of an imported program was not followed, which the log may have gone through.
+        let mut undefined = None;
         for (row, observations) in rows.into_iter().enumerate() {
             let (mut nearest, mut tried) = (None::<Vec<String>>, 0);
             for state in std::mem::take(&mut states) {
@@ -118,7 +120,14 @@ impl Controller {
                             (_, Ok(found)) => found,
                         };
                     let differences = self.differences(&observations, &inputs, &scanned, tolerance);
-                    if differences.is_empty() {
+                    if let Some(fault) = scanned.faults.first().filter(|_| self.import.is_some()) {
+                        undefined.get_or_insert_with(|| {
+                            format!(
+                                "row {row} may be a scan that breaks this obligation: {}",
+                                fault.statement
+                            )
+                        });
+                    } else if differences.is_empty() {
                         states.insert(scanned.state);
                     } else if nearest.as_ref().is_none_or(|nearest| differences.len() < nearest.len()) {
                         nearest = Some(differences);
@@ -129,7 +138,10 @@ impl Controller {
                 }
             }
             if states.is_empty() {
-                return Conformance::Departs { row, differences: nearest.unwrap_or_default() };
+                return match undefined {
+                    Some(why) => Conformance::Unknown(Reason::Inconclusive(why)),
+                    None => Conformance::Departs { row, differences: nearest.unwrap_or_default() },
+                };
             }
             budget.report(Progress::new("rows followed", row as u64));
         }

@@ -31,6 +31,12 @@ pub enum Kind {
     ErrorBound,
     /// A claim over ℝ holds on doubles too.
     Representation,
+    /// A value is within the range that it must have.
+    Range,
+    /// A result is the same on every PLC, or a program does nothing that its language leaves open.
+    Portability,
+    /// A loop ends within the rounds that are written out for it. If one does not, nothing else is decided.
+    LoopBound,
 }
 
 impl Kind {
@@ -49,7 +55,15 @@ impl Kind {
             Self::Liveness => "liveness",
             Self::ErrorBound => "error-bound",
             Self::Representation => "representation",
+            Self::Range => "range",
+            Self::Portability => "portability",
+            Self::LoopBound => "loop-bound",
         }
+    }
+
+    /// Whether it comes with an operation, and was not stated by anyone.
+    pub fn is_implicit(self) -> bool {
+        matches!(self, Self::Divisor | Self::Index | Self::Range | Self::Portability | Self::LoopBound)
     }
 }
 

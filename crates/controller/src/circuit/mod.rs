@@ -108,6 +108,7 @@ impl Circuit {
                 }
             }
             Op::Ite if a == TRUE || operands[1] == b => operands[1],
+            Op::Eq if a == b => TRUE,
             Op::Ite if a == FALSE => b,
             Op::Ite if (operands[1], b) == (TRUE, FALSE) => a,
             _ => {

@@ -18,11 +18,29 @@ const STRUCTURED_TEXT: &str = "ABS ABSTRACT ACOS ACTION ADD AND ANY ARRAY ASIN A
     RAMP PID RTC INTEGRAL DERIVATIVE HYSTERESIS R_TRIG F_TRIG R_EDGE F_EDGE NON_RETAIN READ_ONLY READ_WRITE REF_TO \
     INITIAL_STEP FUNCTION_BLOCK DATE_AND_TIME TIME_OF_DAY CERTES_VALIDATION";
 
+/// A name of an imported program that is not one of ours, in letters and digits. No other name starts with `_0`.
+fn escaped(name: &str) -> Option<String> {
+    if name.split('.').all(|part| crate::model::identifier(part).is_ok()) {
+        return None;
+    }
+    let spelt = name.bytes().map(|byte| match byte {
+        b'0'..=b'9' | b'a'..=b'y' | b'A'..=b'Y' => char::from(byte).to_string(),
+        _ => format!("z{byte:02x}"),
+    });
+    Some(format!("_0{}", String::from_iter(spelt)))
+}
+
 pub(crate) fn rust(name: &str) -> String {
+    if let Some(escaped) = escaped(name) {
+        return escaped;
+    }
     if RUST.split(' ').any(|word| word == name) { format!("{name}_") } else { name.replace('.', "__") }
 }
 
 pub(crate) fn structured_text(name: &str) -> String {
+    if let Some(escaped) = escaped(name) {
+        return escaped;
+    }
     let upper = name.to_uppercase();
     let is_patterned = ["END_", "VAR_", "ANY_", "TO_"].iter().any(|start| upper.starts_with(start))
         || upper.contains("_TO_");

@@ -19,6 +19,9 @@ pub struct ControllerBuilder {
     /// The timers and edge detectors that have not been run yet, by their outputs.
     pub(super) idle: Vec<Var>,
     pub(super) has_rules: bool,
+    pub(super) first_scan: Option<Var>,
+    /// The names of an imported program's scalars, which its variables' own do not keep apart.
+    scalars: Names,
 }
 
 impl ControllerBuilder {
@@ -43,6 +46,7 @@ impl ControllerBuilder {
             targets: Vec::new(),
             cost: 0,
             has_reals: false,
+            import: None,
         };
         Ok(Self {
             controller,
@@ -50,6 +54,8 @@ impl ControllerBuilder {
             instances: FxHashMap::default(),
             idle: Vec::new(),
             has_rules: false,
+            first_scan: None,
+            scalars: Names::default(),
         })
     }
 
@@ -76,26 +82,26 @@ impl ControllerBuilder {
 
     /// Declares an input, which is read once at the start of each scan.
     pub fn input(&mut self, name: &str, ty: Type) -> Result<Var, BuildError> {
-        let name = self.names.claim(name)?;
-        self.declare(name, ty, Role::Input, None)
+        let name = self.claim_outermost(name)?;
+        self.declare(name, ty, Role::Input, None, false)
     }
 
     /// Declares an output, which starts at `power_on` or at its type's default, and keeps its value.
     pub fn output(&mut self, name: &str, ty: Type, power_on: Option<Value>) -> Result<Var, BuildError> {
-        let name = self.names.claim(name)?;
-        self.declare(name, ty, Role::Output, power_on)
+        let name = self.claim_outermost(name)?;
+        self.declare(name, ty, Role::Output, power_on, false)
     }
 
     /// Declares a register, which is an output that the plant does not see.
     pub fn register(&mut self, name: &str, ty: Type, power_on: Option<Value>) -> Result<Var, BuildError> {
         let name = self.claim(name)?;
-        self.declare(name, ty, Role::Register, power_on)
+        self.declare(name, ty, Role::Register, power_on, false)
     }
 
     /// Declares a variable that starts every scan at `initial`, or at its type's default.
     pub fn temporary(&mut self, name: &str, ty: Type, initial: Option<Value>) -> Result<Var, BuildError> {
         let name = self.claim(name)?;
-        self.declare(name, ty, Role::Temporary, initial)
+        self.declare(name, ty, Role::Temporary, initial, false)
     }
 
     /// Declares an instance of a block. Registers, temporaries, timers, edge detectors and further instances can then
@@ -113,13 +119,21 @@ impl ControllerBuilder {
             name.rsplit_once('.').and_then(|(owner, member)| Some((self.instances.get_mut(owner)?, member)));
         match within {
             Some((members, member)) => members.claim(member).map(|_| name.to_owned()),
-            None => self.names.claim(name),
+            None => self.claim_outermost(name),
+        }
+    }
+
+    pub(super) fn claim_outermost(&mut self, name: &str) -> Result<String, BuildError> {
+        if self.controller.import.is_some() {
+            self.names.claim_imported(name)
+        } else {
+            self.names.claim(name)
         }
     }
 
     /// Declares a part of a timer, a rule or a chart. `part` has no `_`.
     pub(super) fn part(&mut self, owner: &str, part: &str, ty: Type, role: Role) -> Result<Var, BuildError> {
-        self.declare(format!("{owner}.{part}"), ty, role, None)
+        self.declare(format!("{owner}.{part}"), ty, role, None, true)
     }
 
     /// Evaluates an expression once, into a part.
@@ -134,10 +148,15 @@ impl ControllerBuilder {
         ty: Type,
         role: Role,
         initial: Option<Value>,
+        is_part: bool,
     ) -> Result<Var, BuildError> {
         self.spend(ty.length())?;
-        let is_part = name.rsplit_once('.').is_some_and(|(owner, _)| !self.instances.contains_key(owner));
         let var = Var::declared(name, ty, role, initial, is_part)?;
+        if self.controller.import.is_some() {
+            for name in var.scalar_names() {
+                self.scalars.claim_imported(&name)?;
+            }
+        }
         let Controller { inputs, state, temporaries, .. } = &mut self.controller;
         match role {
             Role::Input => inputs,

@@ -17,6 +17,8 @@ pub struct Chart {
     actions: Vec<(Step, Vec<Stmt>)>,
     /// For each step whose time is asked about, its clock and the longest time asked.
     clocks: IndexMap<usize, (Var, i128)>,
+    /// For each step whose time is read as a value, that time.
+    times: IndexMap<usize, Var>,
 }
 
 /// A step of a [`Chart`].
@@ -111,20 +113,35 @@ impl Chart {
     }
 }
 
+fn asked_both_ways(step: &Step) -> BuildError {
+    BuildError::new(format!("the time of `{}` is both compared and read as a value", step.name))
+}
+
 impl ControllerBuilder {
     /// Starts a chart, which does nothing until it is [run](Self::run_chart).
     pub fn chart(&mut self, name: &str, span: impl Into<Option<Span>>) -> Result<Chart, BuildError> {
         let span = span.into().unwrap_or_default();
-        let net =
-            Net { name: self.names.claim(name)?, span, steps: vec![], transitions: vec![], liveness: vec![] };
-        Ok(Chart { net, guards: Vec::new(), actions: Vec::new(), clocks: IndexMap::new() })
+        let net = Net {
+            name: self.claim_outermost(name)?,
+            span,
+            steps: vec![],
+            transitions: vec![],
+            liveness: vec![],
+        };
+        Ok(Chart {
+            net,
+            guards: Vec::new(),
+            actions: Vec::new(),
+            clocks: IndexMap::new(),
+            times: IndexMap::new(),
+        })
     }
 
     /// Adds a step to a chart. An initial step is active at power-on.
     pub fn step(&mut self, chart: &mut Chart, name: &str, is_initial: bool) -> Result<Step, BuildError> {
-        let name = self.names.claim(name)?;
+        let name = self.claim_outermost(name)?;
         let active =
-            self.declare(format!("{name}.X"), Type::Bool, Role::Register, Some(is_initial.into()))?;
+            self.declare(format!("{name}.X"), Type::Bool, Role::Register, Some(is_initial.into()), true)?;
         let step = Step { name, position: chart.net.steps.len(), active };
         chart.net.steps.push(step.clone());
         Ok(step)
@@ -139,7 +156,9 @@ impl ControllerBuilder {
         milliseconds: i32,
     ) -> Result<Expr, BuildError> {
         let position = chart.net.position(step)?;
-        if !chart.clocks.contains_key(&position) {
+        if chart.times.contains_key(&position) {
+            return Err(asked_both_ways(step));
+        } else if !chart.clocks.contains_key(&position) {
             chart.clocks.insert(position, (self.part(&step.name, "T", Type::DINT, Role::Register)?, 0));
         }
         let (clock, longest) = &mut chart.clocks[&position];
@@ -147,9 +166,40 @@ impl ControllerBuilder {
         Expr::from(&step.active).with(Op::And, Expr::from(&*clock).with(Op::Ge, time(milliseconds.into())?)?)
     }
 
+    /// How long a step has been active, or was when it was last left, in milliseconds. It is 0 in the scan that
+    /// enters the step and in the first, and gains a period at this point of each later one. Unlike
+    /// [`active_for`](Self::active_for), which cannot be asked of the same step, it stops only at the end of a `DINT`.
+    pub fn time_in(&mut self, chart: &mut Chart, step: &Step) -> Result<Var, BuildError> {
+        let position = chart.net.position(step)?;
+        if let Some(known) = chart.times.get(&position) {
+            return Ok(known.clone());
+        } else if chart.clocks.contains_key(&position) {
+            return Err(asked_both_ways(step));
+        }
+        let elapsed = self.part(&step.name, "T", Type::DINT, Role::Register)?;
+        let advance = Stmt::set(&elapsed, self.advanced(&elapsed, &time(i32::MAX.into())?)?)?;
+        let is_later = Expr::from(&self.is_first_scan()?).not()?;
+        self.push(Stmt::when(is_later.with(Op::And, &step.active)?, vec![advance])?)?;
+        chart.times.insert(position, elapsed.clone());
+        Ok(elapsed)
+    }
+
     /// Runs a chart at this point of the body.
     pub fn run_chart(&mut self, chart: Chart) -> Result<(), BuildError> {
-        let Chart { net, guards, actions, clocks } = chart;
+        let (_, statements) = self.chart_statements(chart)?;
+        self.extend(statements)
+    }
+
+    /// Lets a chart be run under conditions and any number of times, in place of [running](Self::run_chart) it.
+    /// Its times go on from this point of each scan.
+    pub fn make_chart_callable(&mut self, chart: Chart) -> Result<Stmt, BuildError> {
+        let (resets, statements) = self.chart_statements(chart)?;
+        Stmt::when(true, [resets, statements].concat())
+    }
+
+    /// What must precede a second run in one scan, and a run.
+    fn chart_statements(&mut self, chart: Chart) -> Result<(Vec<Stmt>, Vec<Stmt>), BuildError> {
+        let Chart { net, guards, actions, clocks, times } = chart;
         if !net.steps.iter().any(|step| step.active.initial().is_true()) {
             return Err(BuildError::new("a chart needs an initial step").at(net.span));
         }
@@ -159,6 +209,7 @@ impl ControllerBuilder {
         }
         // Whether an earlier transition has taken each step's token.
         let mut taken: Vec<Option<Var>> = vec![None; net.steps.len()];
+        let mut run = Vec::new();
         let (mut leaving, mut entering) = (Vec::new(), Vec::new());
         for (number, ((from, to, span), guard)) in net.transitions.iter().zip(guards).enumerate() {
             let (mut enabled, mut takes, mut leaves) = (None::<Expr>, Vec::new(), Vec::new());
@@ -177,15 +228,19 @@ impl ControllerBuilder {
             }
             let condition = enabled.unwrap_or(false.into()).with(Op::AndThen, guard)?;
             let (fires, decide) = self.kept(&net.name, &format!("fires{number}"), condition)?;
-            self.extend([decide, Stmt::when(&fires, takes)?])?;
-            let enters = to.iter().map(|&step| Stmt::set(&net.steps[step].active, true));
+            run.extend([decide, Stmt::when(&fires, takes)?]);
+            let restarts = to.iter().filter_map(|step| times.get(step)).map(|var| Stmt::set(var, time(0)?));
+            let enters = to.iter().map(|&step| Stmt::set(&net.steps[step].active, true)).chain(restarts);
             leaving.push(Stmt::when(&fires, leaves)?);
             entering.push(Stmt::when(&fires, enters.collect::<Result<_, _>>()?)?);
             self.controller.firings.push((net.describe(number), *span, fires));
         }
-        self.extend(leaving.into_iter().chain(entering))?;
-        actions.into_iter().try_for_each(|(step, body)| self.push(Stmt::when(&step.active, body)?))?;
+        run.extend(leaving.into_iter().chain(entering));
+        for (step, body) in actions {
+            run.push(Stmt::when(&step.active, body)?);
+        }
         self.controller.nets.push(net);
-        Ok(())
+        let resets = taken.iter().flatten().map(|is_taken| Stmt::set(is_taken, false));
+        Ok((resets.collect::<Result<_, _>>()?, run))
     }
 }

@@ -6,6 +6,7 @@ mod chart;
 mod error;
 mod expr;
 mod function;
+mod import;
 mod op;
 mod rules;
 mod scope;
@@ -23,6 +24,7 @@ pub use self::builder::ControllerBuilder;
 pub(crate) use self::chart::Net;
 pub use self::chart::{Chart, Step};
 pub use self::error::BuildError;
+pub(crate) use self::error::identifier;
 pub use self::expr::Expr;
 pub(crate) use self::expr::Form;
 pub(crate) use self::function::Body;
@@ -67,6 +69,7 @@ pub struct Controller {
     pub(crate) targets: Vec<Target>,
     pub(crate) cost: usize,
     pub(crate) has_reals: bool,
+    pub(crate) import: Option<import::Import>,
 }
 
 /// A condition with the name that reports give it: an assumption, an invariant or part of a contract.
@@ -159,6 +162,11 @@ impl Controller {
     /// Whether it has a `REAL` anywhere, so that its results take that to mean ℝ.
     pub fn has_reals(&self) -> bool {
         self.has_reals
+    }
+
+    /// What no claim about it covers, if it is [imported](ControllerBuilder::import).
+    pub fn not_claimed(&self) -> &[String] {
+        self.import.as_ref().map_or(&[], |import| &import.not_claimed)
     }
 
     /// Whether it says that it runs on doubles, by generating code or by assuming something of them.

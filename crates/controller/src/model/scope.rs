@@ -12,7 +12,19 @@ pub(super) struct Names(FxHashSet<String>);
 
 impl Names {
     pub(super) fn claim(&mut self, name: &str) -> Result<String, BuildError> {
-        let name = identifier(name)?;
+        self.take(identifier(name)?)
+    }
+
+    /// Takes a name of an imported program. None of its marks ends a quoted symbol of SMT-LIB.
+    pub(super) fn claim_imported(&mut self, name: &str) -> Result<String, BuildError> {
+        let is_allowed = |character: char| character.is_alphanumeric() || "_.,[]%#-".contains(character);
+        if name.is_empty() || !name.chars().all(is_allowed) {
+            return Err(BuildError::new(format!("`{}` is no name", name.escape_debug())));
+        }
+        self.take(name.to_owned())
+    }
+
+    fn take(&mut self, name: String) -> Result<String, BuildError> {
         if self.0.insert(name.to_lowercase()) {
             Ok(name)
         } else {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::error::Size;
 use super::{BuildError, Expr, Form, Role, Type, Var};
-use crate::Obligation;
+use crate::{Kind, Obligation, Span};
 
 /// A statement of a controller's or a function's body. Clones share it.
 #[derive(Clone, Debug)]
@@ -87,6 +87,25 @@ impl Stmt {
         );
         let size = Size::above(once.cost.saturating_mul(count.saturating_sub(1)), [once])?;
         Ok(Self { action: Action::For { counter: counter.clone(), first, step, count, body }.into(), size })
+    }
+
+    /// Obliges a condition to hold wherever this is reached. It does nothing at run time.
+    pub fn oblige(
+        kind: Kind,
+        statement: impl Into<String>,
+        condition: impl Into<Expr>,
+        span: impl Into<Option<Span>>,
+    ) -> Result<Self, BuildError> {
+        let condition = condition.into().expecting(&Type::Bool)?;
+        if condition.calls_external() {
+            return Err(BuildError::new("an obligation cannot call an external function"));
+        }
+        Self::check(Obligation::new(kind, statement, span.into().unwrap_or_default()), condition)
+    }
+
+    /// How many of [the most operations](super::MAX_OPERATIONS) it takes.
+    pub fn operations(&self) -> usize {
+        self.size.cost
     }
 
     pub(super) fn check(site: Obligation, condition: Expr) -> Result<Self, BuildError> {

@@ -161,6 +161,11 @@ impl Type {
 }
 
 impl IntType {
+    /// Its width.
+    pub fn bits(self) -> u32 {
+        self.bits
+    }
+
     /// The least value.
     pub fn lowest(self) -> i128 {
         if self.signed { -(1 << (self.bits - 1)) } else { 0 }

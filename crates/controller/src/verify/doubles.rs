@@ -28,11 +28,15 @@ pub(super) fn prove(job: Job<'_>, exact: &[Finding], markings: &[Markings<'_>]) 
     let broken = rounded.iter().filter(|twin| !twin.verdict.holds()).map(|twin| &twin.obligation);
     let untold = IndexSet::<_>::from_iter(broken.filter(|obligation| !told.contains(obligation)));
     let starts_finite = job.controller.power_on().iter().all(|value| operate::rounded(value).is_some());
+    let has_singles = job.controller.import.as_ref().is_some_and(|import| import.has_singles);
     let carried = |(carries, obligation): (Option<usize>, &Obligation)| {
         let twins = twins.get(obligation).map_or(&[][..], Vec::as_slice);
         let verdicts = twins.iter().map(|twin| &twin.verdict);
         let worst = verdicts.min_by_key(|verdict| (!matches!(verdict, Verdict::Refuted(_)), verdict.holds()));
         let verdict = match (worst, &job.controller.float_premise, job.budget.check()) {
+            _ if has_singles => {
+                Verdict::Unknown(Reason::inconclusive("its REAL has 32 bits, and is no double"))
+            }
             (Some(refuted @ Verdict::Refuted(_)), ..) => refuted.clone(),
             (Some(Verdict::Holds(proof)), ..) if starts_finite => {
                 Verdict::proved(format!("{}, with a rounding error in each operation", proof.method()))

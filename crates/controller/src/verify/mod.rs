@@ -102,8 +102,32 @@ impl Controller {
         if let Some(blocked) = blocked {
             blocked.mark(&mut findings);
         }
+        if withdraw_if_cut_short(&mut findings) {
+            advice.clear();
+        }
+        for finding in &mut findings {
+            finding.not_claimed.extend_from_slice(self.not_claimed());
+        }
         Report { findings, advice, settings: self.settings() }
     }
+}
+
+/// A scan in which a loop is cut short is not the program's, so neither a proof nor a run says anything of that.
+fn withdraw_if_cut_short(findings: &mut [Finding]) -> bool {
+    let is_open = |finding: &Finding| finding.obligation.kind == Kind::LoopBound && !finding.verdict.holds();
+    if !findings.iter().any(is_open) {
+        return false;
+    }
+    for finding in findings {
+        let why = match (&finding.verdict, is_open(finding)) {
+            (Verdict::Unknown(_), _) => continue,
+            (Verdict::Refuted(_), true) => "it can take more, and those are not followed",
+            (_, true) => "that was not proved, and further rounds are not followed",
+            (_, false) => "a loop may take more rounds than are followed",
+        };
+        finding.verdict = Verdict::Unknown(Reason::Limit(why.to_owned()));
+    }
+    true
 }
 
 impl Job<'_> {

@@ -12,7 +12,7 @@ use super::{Circuit, FALSE, Gate, TRUE, Wire};
 use crate::interpret::contract_site;
 use crate::model::{Body, Form, deeper};
 use crate::operate::rounded;
-use crate::{Clause, Controller, Expr, Function, Kind, Obligation, Op, Type, Value, Var};
+use crate::{Clause, Controller, Expr, Function, Obligation, Op, Type, Value, Var};
 
 /// Where each variable's scalars start in the memory.
 type Frame = FxHashMap<Var, usize>;
@@ -79,9 +79,9 @@ impl Unrolled {
     /// The sites to decide. A constant divisor or index is not worth telling of, but on doubles it is needed
     /// to match what was told of over ℝ.
     pub(crate) fn obligations(&self) -> impl Iterator<Item = (&Obligation, &Wire)> {
-        self.sites.iter().filter(|(site, wire)| {
-            self.style != Style::Exact || **wire != TRUE || !matches!(site.kind, Kind::Divisor | Kind::Index)
-        })
+        self.sites
+            .iter()
+            .filter(|(site, wire)| self.style != Style::Exact || **wire != TRUE || !site.kind.is_implicit())
     }
 
     fn new(style: Style) -> Self {

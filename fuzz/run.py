@@ -26,7 +26,7 @@ TARGETS = {
     "tla": ("lang-tla", "tla+cfg"),
     "logika": ("lang-logika", "sc"),
     "heyvl": ("lang-heyvl", "heyvl"),
-    "scan": ("lang-scan", "scan+csv"),
+    "scan": ("lang-scan", "scan+csv st"),
     "cases": ("assurance", "json toml+xml"),
     "replies": ("smt-bridge", ""),
     "smtlib": ("smt-bridge/src/parse smt-bridge/src/term", ""),

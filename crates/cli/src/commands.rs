@@ -4,6 +4,7 @@ use std::num::ParseIntError;
 use std::path::{Path, PathBuf};
 
 use certes_driver::report::Alert;
+use certes_driver::syntax::Diagnostic;
 use certes_driver::{Budget, Driver, Explain, Input, Options, Report};
 
 use crate::flags::{
@@ -110,7 +111,7 @@ pub(crate) struct Check {
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Verify {
-    /// The programs: .sc, .logika, .heyvl or .scan
+    /// The programs: .sc, .logika, .heyvl, .scan or .st
     #[arg(required_unless_present = "explain", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Show the facts and sequents at this line. For HeyVL, the expectation before each statement [default: all lines]
@@ -130,7 +131,25 @@ pub(crate) struct Verify {
     #[command(flatten)]
     controller: ControllerArgs,
     #[command(flatten)]
+    requirements: RequirementArgs,
+    #[command(flatten)]
     floor: FloorArgs,
+}
+
+/// Only a controller has requirements. Any other program would pass without them.
+fn misplaced_flag(driver: &Driver, files: &[PathBuf], options: &Options) -> Option<Diagnostic> {
+    let asked = &options.requirements;
+    if asked.formula.is_none() && asked.file.is_none() && asked.tick.is_none() && options.model.node.is_none()
+    {
+        return None;
+    }
+    let is_other = |file: &&PathBuf| {
+        driver.language(file, options).is_ok_and(|language| !["scan", "st"].contains(&language.names()[0]))
+    };
+    let file = files.iter().find(is_other)?.display();
+    Some(Diagnostic::error(format!(
+        "--mtl, --requirements, --tick and --node are for controllers, which {file} is not"
+    )))
 }
 
 /// The line may be left out, so what stands in its place may be the file.
@@ -262,13 +281,18 @@ impl Command {
             Self::Verify(args) => {
                 args.solver.fill(options);
                 args.controller.fill(options);
+                args.requirements.fill(options);
                 args.floor.fill(options);
                 let (explain, file) = args.explain.unzip();
                 options.proof.explain = explain;
                 options.proof.all = args.all;
                 options.proof.infer = args.infer;
                 options.proof.unroll = Some(args.unroll);
-                driver.verify(file.flatten().iter().chain(&args.files), options, budget)
+                let files = Vec::from_iter(file.flatten().into_iter().chain(args.files));
+                match misplaced_flag(&driver, &files, options) {
+                    Some(error) => error.into(),
+                    None => driver.verify(&files, options, budget),
+                }
             }
             Self::Assure(args) => {
                 options.assurance.profile = Some(args.profile);

@@ -3,6 +3,8 @@
 use certes_syntax::Span;
 use certes_syntax::lex::{self, run};
 
+use crate::dialect::Dialect;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Word,
@@ -10,6 +12,10 @@ pub(crate) enum Kind {
     Time,
     Text,
     Symbol,
+    /// `%IX0.1`.
+    Address,
+    /// A pragma that cannot be skipped.
+    Directive,
     /// A comment or a text that does not end.
     Unclosed,
     End,
@@ -58,26 +64,98 @@ fn comment(text: &str) -> Option<usize> {
     lex::nested_comment(text, "(*", "*)")
 }
 
-/// The token that starts at or after `offset`.
-pub(crate) fn token(text: &str, mut offset: usize) -> Token<'_> {
+/// The length of the pragma that starts `text`, or `None` if it does not end.
+fn pragma(text: &str) -> Option<usize> {
+    let closing = if text.starts_with("{{") { "}}" } else { "}" };
+    text.find(closing).map(|end| end + closing.len())
+}
+
+/// Whether a pragma may change what a program does: a condition, an inclusion, foreign code, or another start.
+fn is_directive(pragma: &str) -> bool {
+    let inner = pragma[1..].trim_start().to_lowercase();
+    match &inner[..word(&inner)] {
+        "if" | "elsif" | "else" | "end_if" | "define" | "undefine" | "include" | "import" | "external" => {
+            true
+        }
+        "attribute" => ["no_init", "noinit", "no-init", "call_after", "call_before"]
+            .iter()
+            .any(|name| inner.contains(name)),
+        "text" | "info" | "warning" | "region" => false,
+        _ => inner.starts_with(['#', '{']) || inner.contains(';') && !inner.contains(":="),
+    }
+}
+
+/// The length of the text in quotes that starts `text`, or `None` if its line ends first.
+fn quoted(text: &str, quote: char, dialect: Dialect) -> Option<usize> {
+    let mut characters = text.char_indices().skip(1);
     loop {
-        offset += run(&text[offset..], lex::is_blank);
-        let rest = &text[offset..];
+        match characters.next()? {
+            (_, '\n') => return None,
+            (_, '$') if dialect == Dialect::Plain => _ = characters.next(),
+            (at, found) if found == quote => return Some(at + 1),
+            _ => {}
+        }
+    }
+}
+
+/// The length of a name with dots in it, such as that of a time or an address.
+fn dotted(text: &str) -> usize {
+    let all = run(text, |character| character.is_alphanumeric() || "_.".contains(character));
+    text[..all].find("..").unwrap_or(all)
+}
+
+/// A text to be cut.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lexer<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) dialect: Dialect,
+}
+
+impl<'a> Lexer<'a> {
+    /// The token that starts at or after `offset`.
+    pub(crate) fn at(self, mut offset: usize) -> Token<'a> {
+        loop {
+            offset += run(&self.text[offset..], lex::is_blank);
+            let rest = &self.text[offset..];
+            let (kind, length) = self.measure(rest);
+            if let Some(kind) = kind {
+                return Token { kind, text: &rest[..length], span: Span::new(offset, offset + length) };
+            }
+            offset += length;
+        }
+    }
+
+    pub(crate) fn after(self, token: Token<'_>) -> Token<'a> {
+        self.at(token.span.end())
+    }
+
+    /// The tokens from `offset` to the end, or to one that does not end.
+    pub(crate) fn tokens(self, offset: usize) -> impl Iterator<Item = Token<'a>> {
+        let all = std::iter::successors(Some(self.at(offset)), move |&last| Some(self.after(last)));
+        all.take_while(|each| ![Kind::End, Kind::Unclosed].contains(&each.kind))
+    }
+
+    /// The kind and the length of what starts `rest`. It has no kind if it is to be skipped.
+    fn measure(self, rest: &str) -> (Option<Kind>, usize) {
+        let is_plain = self.dialect == Dialect::Plain;
         let (kind, length) = match rest.chars().next() {
             None => (Kind::End, 0),
             _ if ["//", "/*", "(*"].iter().any(|opening| rest.starts_with(opening)) => match comment(rest) {
-                Some(length) => {
-                    offset += length;
-                    continue;
-                }
+                Some(length) => return (None, length),
                 None => (Kind::Unclosed, 2),
             },
+            Some('{') if is_plain => match pragma(rest) {
+                Some(length) if is_directive(&rest[..length]) => (Kind::Directive, length),
+                Some(length) => return (None, length),
+                None => (Kind::Unclosed, 1),
+            },
+            Some('%') if is_plain && word(&rest[1..]) > 0 => {
+                let length = 1 + dotted(&rest[1..]);
+                (Kind::Address, length + usize::from(length == 2 && rest[2..].starts_with('*')))
+            }
             Some('0'..='9') => (Kind::Number, number(rest)),
             Some(quote @ ('\'' | '"')) => {
-                match rest[1..].find([quote, '\n']).filter(|&end| rest[1 + end..].starts_with(quote)) {
-                    Some(end) => (Kind::Text, end + 2),
-                    None => (Kind::Unclosed, 1),
-                }
+                quoted(rest, quote, self.dialect).map_or((Kind::Unclosed, 1), |length| (Kind::Text, length))
             }
             Some(first) => match rest.split_at(word(rest)) {
                 ("", _) => {
@@ -90,20 +168,12 @@ pub(crate) fn token(text: &str, mut offset: usize) -> Token<'_> {
                     if tail.starts_with('#')
                         && ["T", "TIME"].iter().any(|time| head.eq_ignore_ascii_case(time)) =>
                 {
-                    let digits = &tail[1..1 + run(&tail[1..], |character| {
-                        character.is_alphanumeric() || "_.".contains(character)
-                    })];
-                    (Kind::Time, head.len() + 1 + digits.find("..").unwrap_or(digits.len()))
+                    let marks = 1 + usize::from(is_plain && tail[1..].starts_with(['-', '+']));
+                    (Kind::Time, head.len() + marks + dotted(&tail[marks..]))
                 }
                 (head, _) => (Kind::Word, head.len()),
             },
         };
-        return Token { kind, text: &rest[..length], span: Span::new(offset, offset + length) };
+        (Some(kind), length)
     }
-}
-
-/// All the tokens of a text.
-pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let all = std::iter::successors(Some(token(text, 0)), |last| Some(token(text, last.span.end())));
-    all.take_while(|each| ![Kind::End, Kind::Unclosed].contains(&each.kind))
 }

@@ -1,5 +1,6 @@
 //! Reads `.scan` files, which describe scan-cycle controllers with the types and expressions of IEC 61131-3
-//! Structured Text. It is a language of its own, and compatible with no other.
+//! Structured Text, and [plain Structured Text](Script::parse_structured_text). `.scan` is a language of its own, and
+//! compatible with no other.
 //!
 //! ```
 //! use certes_lang_scan::controller::{Budget, Solver};
@@ -19,12 +20,16 @@
 //!
 //! The features `assurance` and `validate` turn on those of [`controller`].
 
+mod dialect;
+mod joined;
 mod lexer;
 mod literal;
 mod log;
 mod names;
 mod parser;
 mod script;
+mod settings;
+mod shape;
 
 #[doc(no_inline)]
 pub use certes_controller as controller;
@@ -33,3 +38,4 @@ pub use certes_syntax::{self as syntax, Diagnostic, Outline, Source, Span};
 
 pub use log::RecordedScans;
 pub use script::Script;
+pub use settings::Settings;

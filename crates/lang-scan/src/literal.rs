@@ -28,7 +28,9 @@ pub(crate) fn real(text: &str) -> Option<BigRational> {
 /// `T#1m30s` or `TIME#0.5s`, in milliseconds.
 pub(crate) fn time(text: &str) -> Option<BigRational> {
     let text = text.split_once('#').filter(|_| text.len() <= MAX_LENGTH)?.1.replace('_', "").to_lowercase();
-    let (mut rest, mut total) = (Some(&text[..]).filter(|text| !text.is_empty())?, BigRational::default());
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(&text);
+    let mut rest = Some(unsigned).filter(|text| !text.is_empty())?;
+    let mut total = BigRational::default();
     while !rest.is_empty() {
         let (amount, tail) = rest.split_at(rest.find(char::is_alphabetic)?);
         let (unit, tail) = tail.split_at(tail.find(|next: char| !next.is_alphabetic()).unwrap_or(tail.len()));
@@ -44,7 +46,7 @@ pub(crate) fn time(text: &str) -> Option<BigRational> {
         total += real(amount)? * BigRational::new(microseconds.into(), 1_000.into());
         rest = tail;
     }
-    Some(total)
+    Some(if text.starts_with('-') { -total } else { total })
 }
 
 pub(crate) fn whole(number: &BigRational) -> Option<i128> {

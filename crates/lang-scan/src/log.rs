@@ -48,6 +48,10 @@ impl Script {
         let vars = self.controller.inputs().iter().chain(self.controller.state());
         let vars = IndexMap::<_, _>::from_iter(vars.map(|var| (var.name().to_lowercase(), var)));
         let place = |column: &str| {
+            // In plain Structured Text an element is a variable of its own, and `a[1, 2]` is `a[1][2]`.
+            if let Some(&var) = vars.get(&column.to_lowercase().replace(' ', "").replace(',', "][")) {
+                return Some((var, None)).filter(|_| column.contains('[') || !column.trim().contains(' '));
+            }
             let (name, index) = match column.strip_suffix(']').and_then(|column| column.split_once('[')) {
                 Some((name, index)) => (name, Some(index.trim().parse::<i128>().ok()?)),
                 None => (column, None),

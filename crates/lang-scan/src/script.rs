@@ -1,16 +1,23 @@
+use std::time::Duration;
+
 use certes_controller::model_check::mtl::{Atom, AtomKind, Comparison, Function, Operand};
 use certes_controller::{Controller, Expr, Type};
-use certes_syntax::{Diagnostic, Outline, Source};
+use certes_syntax::{Diagnostic, Outline, Source, Span};
+use indexmap::IndexMap;
 
+use crate::Settings;
+use crate::joined::Joined;
 use crate::names::Names;
 use crate::parser::{self, Parser};
 
-/// A `.scan` file that is parsed and checked.
+/// A `.scan` file, or one of Structured Text, that is parsed and checked.
 #[derive(Clone, Debug)]
 pub struct Script {
     pub(crate) controller: Controller,
     pub(crate) names: Names,
     pub(crate) outline: Outline,
+    pub(crate) notes: Vec<Diagnostic>,
+    pub(crate) joined: Joined,
 }
 
 impl Script {
@@ -27,7 +34,50 @@ impl Script {
         parser::program(source, Vec::from_iter(constants))
     }
 
-    /// The controller, whose spans are places in the source.
+    /// Reads one `PROGRAM`, `FUNCTION_BLOCK` or `FUNCTION` of plain IEC 61131-3 Structured Text, with all that it
+    /// uses of the file. A scan calls it once.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use certes_lang_scan::{Script, Settings, Source};
+    ///
+    /// let source = Source::new("horn.st", "
+    ///     PROGRAM Horn
+    ///     VAR door AT %IX0.0 : BOOL; horn AT %QX0.0 : BOOL; ajar : TON; END_VAR
+    ///     ajar(IN := door, PT := T#2s, Q => horn);
+    ///     END_PROGRAM");
+    /// let settings = Settings::new().with_period(Duration::from_millis(10));
+    /// let script = Script::parse_structured_text(&source, &settings)?;
+    /// assert_eq!(script.controller().inputs()[0].name(), "door");
+    /// # Ok::<(), certes_lang_scan::Diagnostic>(())
+    /// ```
+    pub fn parse_structured_text(source: &Source, settings: &Settings) -> Result<Self, Diagnostic> {
+        parser::project(source, settings)
+    }
+
+    /// The `INTERVAL` of the task in a file of Structured Text, if there is exactly one and all its programs run in that.
+    pub fn task_interval(source: &Source) -> Result<Option<Duration>, Diagnostic> {
+        parser::task_interval(source)
+    }
+
+    /// Where PLCs differ in what the file means, so that its controller has the runs of each.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.notes
+    }
+
+    /// The file and the place in it that a span of the controller stands for. That is the same span of the source,
+    /// unless it lies in what was taken from [another file](Settings::with_other_file).
+    pub fn locate(&self, span: Span) -> (&Source, Span) {
+        self.joined.locate(span)
+    }
+
+    /// The other files from which something was taken.
+    pub fn other_files(&self) -> Vec<&Source> {
+        let files = IndexMap::<_, _>::from_iter(self.joined.lenders().map(|file| (file.name(), file)));
+        files.into_values().collect()
+    }
+
+    /// The controller, whose spans are [places](Self::locate) in the source.
     pub fn controller(&self) -> &Controller {
         &self.controller
     }

@@ -1,4 +1,4 @@
-//! A language server for HeyVL, Logika, `.scan` controllers, SMV and TLA+. `certes lsp` runs it on standard
+//! A language server for HeyVL, Logika, controllers, SMV and TLA+. `certes lsp` runs it on standard
 //! input and output, and [`serve_with`] serves languages of your own too.
 //!
 //! ```

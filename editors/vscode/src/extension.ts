@@ -6,7 +6,7 @@ import { LanguageClient, State } from "vscode-languageclient/node";
 
 import { look, type Status } from "./status";
 
-const LANGUAGES = ["heyvl", "logika", "lustre", "scan", "smv", "tlaplus"];
+const LANGUAGES = ["heyvl", "logika", "lustre", "scan", "smv", "st", "tlaplus"];
 const SELECTOR = LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme })));
 
 const statuses = new Map<string, Status>();

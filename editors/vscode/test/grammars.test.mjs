@@ -38,6 +38,10 @@ const CASES = {
     "(* (* *) IF *) controller Pump PERIOD T#10ms; x : udint; iffy := MIN(16#FF, 1) and_then y; ASSUME z 'CASE' END_IF",
     { IF: "comment", controller: "storage", Pump: "entity", "T#10ms": "constant.numeric", udint: "support.type", iffy: "source", MIN: "support.function", "16#FF": "constant", and_then: "keyword.operator", CASE: "string", END_IF: "keyword.control" },
   ],
+  st: [
+    "(* EXIT *) {attribute 'x'} program P VAR a AT %IX0.1 : BOOL; END_VAR while a DO END_IF",
+    { EXIT: "comment", attribute: "meta", program: "keyword", "%IX0.1": "constant", BOOL: "support.type", while: "keyword", END_IF: "keyword.control" },
+  ],
   logika: [
     '@pure def half(n: Z) = { Ensures(∀(0 until n)(i => Res >= value)); println("\\" if") }',
     { "@pure": "entity", half: "entity.name.function", Z: "support.type", Ensures: "keyword", "∀": "keyword", Res: "variable", value: "source", if: "string" },

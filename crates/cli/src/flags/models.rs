@@ -20,10 +20,10 @@ pub(crate) struct ModelArgs {
     /// Leave these requirements out of a file that is the model or is assumed: A,B or 'REACH_*'
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     without: Vec<String>,
-    /// Also look for TLA+ modules in this folder. Repeat it for more folders
+    /// Also look in this folder for TLA+ modules, or for what a .st file uses. Repeat it for more folders
     #[arg(long, value_name = "FOLDER")]
     module_path: Vec<PathBuf>,
-    /// The node of a Lustre program [default: the one marked --%MAIN, else those that no other calls]
+    /// The node of a Lustre program, or the unit of a .st file [default: the main one, else what no other calls]
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
     /// Write an SMT-LIB script that proves what holds: each check-sat in it must be unsat

@@ -34,6 +34,12 @@ pub(crate) struct ControllerArgs {
     /// Set a constant. Repeat it for more constants
     #[arg(long = "const", value_name = "NAME=VALUE")]
     constants: Vec<String>,
+    /// The program, function block or function of a .st file [default: its only program, else what no other uses]
+    #[arg(long, value_name = "NAME")]
+    node: Option<String>,
+    /// Also look in this folder for what a .st file uses. Repeat it for more folders
+    #[arg(long, value_name = "FOLDER")]
+    module_path: Vec<PathBuf>,
     /// Search this many scans for a shortest trace
     #[arg(long, value_name = "SCANS", default_value_t = 100)]
     depth: usize,
@@ -79,6 +85,8 @@ impl SolverArgs {
 impl ControllerArgs {
     pub(crate) fn fill(self, options: &mut Options) {
         options.constants = self.constants;
+        options.model.module_path = self.module_path;
+        options.model.node = self.node;
         options.model.depth = Some(self.depth);
         let proof = &mut options.proof;
         proof.warrants = self.warrants;

@@ -166,3 +166,31 @@ fn a_missing_linker_refutes_no_code() {
     let output = command.env("PATH", path).args(["verify", "--validate"]).arg(file).output().unwrap();
     assert_eq!(output.status.code(), Some(3), "{}", String::from_utf8_lossy(&output.stdout));
 }
+
+#[test]
+fn structured_text_takes_its_unit_period_and_properties_from_flags() {
+    let says = |arguments: &str, verdict: &str, words: &str| {
+        let report = run(arguments);
+        assert!(report["verdict"] == verdict && report.to_string().contains(words), "{arguments}: {report}");
+    };
+    says("verify gate.st", "unknown", "nothing to prove");
+    says("check gate.st", "unknown", "--requirements");
+    says("verify gate.st --mtl 'G(ticket -> F[0,3s] green)'", "refuted", "witness");
+    says("verify gate.st --tick 10ms", "rejected", "INTERVAL");
+    says(
+        "verify gate.st --node drive --mtl 'G(position = Opening -> F[0,16] position = Open)'",
+        "holds",
+        "early or late",
+    );
+    says("verify pump.scan --node pump", "rejected", "--node");
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("half.ST");
+    let text = "PROGRAM Half VAR_INPUT n : INT; END_VAR VAR arm : Drive; END_VAR arm(raise := 9 / n > 1); END_PROGRAM";
+    std::fs::write(&file, text).unwrap();
+    let file = shlex::try_quote(file.to_str().unwrap()).unwrap();
+    says(&format!("verify {file} --tick 1s"), "rejected", "unknown name `Drive`");
+    says(&format!("verify {file} --module-path ."), "rejected", "--tick");
+    says(&format!("verify {file} --module-path . --tick 1s --mtl 'G TRUE'"), "refuted", "were not checked");
+    says("verify any.heyvl --mtl 'G p'", "rejected", "are for controllers");
+}

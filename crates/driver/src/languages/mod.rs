@@ -30,6 +30,8 @@ pub(crate) fn built_in() -> Vec<Box<dyn Language>> {
         Box::new(tla::Tla),
         #[cfg(feature = "scan")]
         Box::new(scan::Scan),
+        #[cfg(feature = "scan")]
+        Box::new(scan::StructuredText),
         #[cfg(feature = "logika")]
         Box::new(logika::Logika),
         #[cfg(feature = "heyvl")]

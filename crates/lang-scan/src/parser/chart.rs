@@ -1,23 +1,23 @@
-//! Charts: steps, transitions and liveness.
+//! The charts of a `.scan` file: steps, transitions and liveness.
 
 use certes_controller::{BuildError, Chart, ControllerBuilder, Expr, Op, Step, Type};
 use certes_syntax::{Cursor, Span, SymbolKind};
 
 use super::{Parsed, Parser};
-use crate::lexer::{Kind, Spelt, token};
+use crate::lexer::{Kind, Spelt};
 use crate::names::Meaning;
 
 impl Parser<'_> {
-    pub(super) fn chart(&mut self, mut builder: ControllerBuilder) -> Parsed<ControllerBuilder> {
+    pub(super) fn chart(&mut self) -> Parsed<()> {
         let name = self.name()?;
         self.outline.declare(name.text, SymbolKind::Module, name.span);
-        let mut chart = self.built(name.span, builder.chart(name.text, name.span))?;
+        let mut chart = self.build(name.span, |builder| builder.chart(name.text, name.span))?;
         // A transition may name a step that stands below it.
         let mut ahead = self.next;
         while ahead.kind != Kind::End && !ahead.is("END_CHART") {
-            let next = token(self.source.text(), ahead.span.end());
+            let next = self.lexer.after(ahead);
             if ahead.is("STEP") || ahead.is("INITIAL_STEP") {
-                let step = builder.step(&mut chart, next.text, ahead.is("INITIAL_STEP"));
+                let step = self.builder.step(&mut chart, next.text, ahead.is("INITIAL_STEP"));
                 self.declare(
                     next,
                     Meaning::Step(step.map_err(|error| self.error(next.span, error.to_string()))?),
@@ -26,24 +26,24 @@ impl Parser<'_> {
             }
             ahead = next;
         }
-        self.chart = Some((builder, chart));
+        self.unit.chart = Some(chart);
         while !self.next.is("END_CHART") {
             self.chart_item()?;
         }
-        let (mut builder, chart) = self.chart.take().ok_or_else(|| self.expected("a chart"))?;
+        let chart = self.unit.chart.take().ok_or_else(|| self.expected("a chart"))?;
         self.close("END_CHART")?;
-        self.built(name.span, builder.run_chart(chart)).map(|()| builder)
+        self.build(name.span.to(self.last), |builder| builder.run_chart(chart))
     }
 
-    fn in_chart<T>(
+    pub(super) fn in_chart<T>(
         &mut self,
         start: Span,
         build: impl FnOnce(&mut ControllerBuilder, &mut Chart) -> Result<T, BuildError>,
     ) -> Parsed<T> {
-        let Some((builder, chart)) = &mut self.chart else {
+        let Some(chart) = &mut self.unit.chart else {
             return Err(self.error(start, "a step's time can be read only in its chart"));
         };
-        let built = build(builder, chart);
+        let built = build(&mut self.builder, chart);
         self.built(start, built)
     }
 
@@ -74,7 +74,7 @@ impl Parser<'_> {
         }
     }
 
-    fn step(&mut self) -> Parsed<Step> {
+    pub(super) fn step(&mut self) -> Parsed<Step> {
         let name = self.name()?;
         let Meaning::Step(step) = self.resolve(name)? else {
             return Err(self.error(name.span, format!("`{}` is not a step", name.text)));
@@ -82,7 +82,7 @@ impl Parser<'_> {
         Ok(step)
     }
 
-    fn steps(&mut self, keyword: &str) -> Parsed<Vec<Step>> {
+    pub(super) fn steps(&mut self, keyword: &str) -> Parsed<Vec<Step>> {
         self.expect(keyword)?;
         if !self.eat("(") {
             return Ok(vec![self.step()?]);
@@ -91,9 +91,8 @@ impl Parser<'_> {
         self.expect(")").map(|()| steps)
     }
 
-    /// `.T`, a comparison and a constant. A clock that is only compared can stop at the longest time asked.
+    /// The comparison and the constant after `.T`. A clock that is only compared can stop at the longest time asked.
     pub(super) fn step_time(&mut self, step: &Step, start: Span) -> Parsed<Expr> {
-        self.expect(".").and(self.expect("T"))?;
         if !self.at(&[">=", ">", "<", "<="]) {
             return Err(self
                 .expected("`>=`, `>`, `<` or `<=`")

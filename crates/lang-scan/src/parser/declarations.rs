@@ -1,310 +1,227 @@
-//! Types, variables and functions.
+//! Sections of variables.
 
-use certes_controller::{
-    Clause, ControllerBuilder, Expr, Function, FunctionBuilder, MAX_ARRAY_LENGTH, Op, Stmt, Type, Value,
-};
-use certes_syntax::{Cursor, Source, SymbolKind};
+use std::sync::Arc;
 
+use certes_controller::Type;
+use certes_syntax::Cursor;
+
+use super::storage::Storage;
+use super::units::UnitKind;
 use super::{Parsed, Parser};
-use crate::lexer::{Spelt, Token};
-use crate::names::{Meaning, elementary};
+use crate::dialect::is_section;
+use crate::lexer::{Kind, Spelt, Token};
+use crate::names::{Direction, Meaning};
+use crate::shape::{Shape, Simple};
 
-/// `a, b : INT (0..9) := 1`.
-struct Declaration<'a> {
-    names: Vec<Token<'a>>,
-    ty: Type,
-    range: Option<[Value; 2]>,
-    initial: Option<Value>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Section {
+    Port(Direction),
+    Own,
+    Temporary,
+    Constant,
+    External { is_constant: bool },
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn types(&mut self) -> Parsed<()> {
-        while !self.next.is("END_TYPE") {
-            let name = self.name()?;
-            self.expect(":")?;
-            let ty = if self.eat("(") { self.enumeration(name)? } else { self.ty()? };
-            self.declare(name, Meaning::Type(ty), false)?;
-            self.expect(";")?;
-        }
-        self.close("END_TYPE")
-    }
-
-    fn enumeration(&mut self, name: Token<'_>) -> Parsed<Type> {
-        let members = self.separated(Self::name)?;
-        self.expect(")")?;
-        let ty =
-            self.built(name.span, Type::enumeration(name.text, members.iter().map(|member| member.text)))?;
-        for member in members {
-            let value = self.built(member.span, Expr::literal(member.text, &ty))?;
-            self.names.members.entry(member.text.to_lowercase()).or_default().push((value, member.span));
-        }
-        Ok(ty)
-    }
-
-    fn ty(&mut self) -> Parsed<Type> {
-        let start = self.next;
-        if self.eat("ARRAY") {
-            self.expect("[")?;
-            let first = self.integer()?;
-            self.expect("..")?;
-            let last = self.integer()?;
-            if self.next.is(",") {
-                return Err(self.unsupported("arrays of several dimensions are"));
+    /// Those at the head of a unit. In plain Structured Text, the others may use the constants wherever those stand.
+    pub(super) fn sections(&mut self) -> Parsed<()> {
+        let mut others = Vec::new();
+        while is_section(self.next.text) {
+            if !self.is_plain() || self.second().is("CONSTANT") && self.at(&["VAR", "VAR_EXTERNAL"]) {
+                self.section()?;
+                continue;
+            } else if !self.next.is("VAR_GLOBAL") {
+                others.push(self.next.span.start());
             }
-            self.expect("]").and(self.expect("OF"))?;
-            let element = self.nested(Self::ty)?;
-            self.built(start.span, Type::array(first, last, element))
-        } else if let Some(ty) = elementary(start.text) {
-            self.advance();
-            Ok(ty)
-        } else if self.at(&["STRUCT", "STRING", "WSTRING", "CHAR", "DATE", "LTIME"])
-            && self.names.get(start.text).is_none()
-        {
-            Err(self.unsupported(&format!("{} is", start.text.to_uppercase())))
-        } else {
-            let name = self.name().map_err(|_| self.expected("a type"))?;
-            let Meaning::Type(ty) = self.resolve(name)? else {
-                return Err(self.error(name.span, format!("`{}` is not a type", name.text)));
-            };
-            Ok(ty)
-        }
-    }
-
-    fn declared_names(&mut self) -> Parsed<Vec<Token<'a>>> {
-        let names = self.separated(Self::name)?;
-        self.expect(":").map(|()| names)
-    }
-
-    fn declaration(&mut self, names: Vec<Token<'a>>, allows_range: bool) -> Parsed<Declaration<'a>> {
-        let (ty, mut range) = (self.ty()?, None);
-        if self.next.is("(") && !(allows_range && matches!(ty, Type::Int(_) | Type::Real)) {
-            return Err(self.error(
-                self.next.span,
-                "only an input, output or register that is a number can have a range",
-            ));
-        } else if self.eat("(") {
-            range = Some([self.constant(&ty)?, self.expect("..").and_then(|()| self.constant(&ty))?]);
-            self.expect(")")?;
-        }
-        let initial = if self.eat(":=") { Some(self.initial(&ty)?) } else { None };
-        Ok(Declaration { names, ty, range, initial })
-    }
-
-    /// A constant, or for an array `[1, 2, 3(0)]`, whose last elements may be left to the default.
-    fn initial(&mut self, ty: &Type) -> Parsed<Value> {
-        let (Type::Array(array), start) = (ty, self.next.span) else { return self.constant(ty) };
-        if !self.eat("[") {
-            return self.constant(ty);
-        }
-        let (mut values, length) = (Vec::new(), (array.last() - array.first() + 1) as usize);
-        self.separated(|this| {
-            let is_repeated = this.next.kind == crate::lexer::Kind::Number && this.second().is("(");
-            let count = if is_repeated { this.integer::<usize>()?.min(MAX_ARRAY_LENGTH + 1) } else { 1 };
-            values.extend(std::iter::repeat_n(this.constant(array.element())?, count));
-            if values.len() > length {
-                Err(this.error(start.to(this.last), format!("the array has only {length} elements")))
-            } else {
-                Ok(())
+            while !self.eat("END_VAR") && !self.at(&[self.unit.kind.closing()]) {
+                self.pass("END_VAR")?;
             }
-        })?;
-        values.resize(length, array.element().default_value());
-        self.expect("]").map(|()| Value::Array(values.into()))
+            self.eat(";");
+        }
+        let body = self.next.span.start();
+        for start in others {
+            self.go_to(start);
+            self.section()?;
+        }
+        self.go_to(body);
+        Ok(())
     }
 
-    /// From `VAR` or one of its kin to `END_VAR`. Each of `overrides` that is used is taken out.
-    pub(super) fn section(
-        &mut self,
-        builder: &mut ControllerBuilder,
-        overrides: &mut Vec<(&str, &str)>,
-    ) -> Parsed<()> {
-        let start = self.advance();
-        if start.is("VAR") && self.eat("CONSTANT") {
-            self.constants(builder, overrides)
-        } else {
-            self.variables(builder, start)
-        }
-    }
-
-    fn constants(
-        &mut self,
-        builder: &mut ControllerBuilder,
-        overrides: &mut Vec<(&str, &str)>,
-    ) -> Parsed<()> {
-        while !self.next.is("END_VAR") {
-            let Declaration { names, ty, initial, .. } =
-                self.declared_names().and_then(|names| self.declaration(names, false))?;
-            let written = initial.ok_or_else(|| self.expected("`:=` and the constant's value"))?;
-            for name in names {
-                let mut value = written.clone();
-                for (given, text) in overrides.extract_if(.., |(given, _)| name.is(given)) {
-                    let source = Source::new(format!("the value given for {given}"), text);
-                    let mut parser = Parser::new(&source, self.names.clone());
-                    value = parser.initial(&ty)?;
-                    parser.expect("").map_err(|_| parser.expected("the end"))?;
-                }
-                builder.constant(self.qualified_name(name), value.clone());
-                self.declare(
-                    name,
-                    Meaning::Constant(self.built(name.span, Expr::literal(value, &ty))?),
-                    false,
-                )?;
-            }
-            self.expect(";")?;
-        }
-        self.close("END_VAR")
-    }
-
-    fn variables(&mut self, builder: &mut ControllerBuilder, section: Token<'_>) -> Parsed<()> {
-        while !self.next.is("END_VAR") {
-            let names = self.declared_names()?;
-            if section.is("VAR") && self.at(&["TON", "TOF", "TP", "R_TRIG", "F_TRIG"]) {
-                let kind = self.advance();
-                names.into_iter().try_for_each(|name| self.declare_timer_or_edge(builder, name, kind))?;
-            } else if let Some(block) = self.next_block().filter(|_| section.is("VAR")) {
-                self.advance();
-                names.into_iter().try_for_each(|name| self.declare_instance(builder, name, &block))?;
-            } else {
-                let declaration = self.declaration(names, !section.is("VAR_TEMP"))?;
-                declaration
-                    .names
-                    .iter()
-                    .try_for_each(|&name| self.declare_variable(builder, section, name, &declaration))?;
-            }
-            self.expect(";")?;
-        }
-        self.close("END_VAR")
-    }
-
-    /// A range is assumed of an input, and promised of anything else.
-    fn declare_variable(
-        &mut self,
-        builder: &mut ControllerBuilder,
-        section: Token<'_>,
-        name: Token<'_>,
-        declaration: &Declaration<'_>,
-    ) -> Parsed<()> {
-        let Declaration { ty, range, initial, .. } = declaration;
-        let start = initial.clone().or_else(|| range.as_ref().map(|[low, _]| low.clone()));
-        let (full_name, is_member) = (self.qualified_name(name), self.instance.is_some());
-        let is_sensed = section.is("VAR_INPUT") && !is_member;
-        let var = self.built(
-            name.span,
-            match section.text.to_uppercase().as_str() {
-                _ if is_sensed && initial.is_some() => {
-                    return Err(
-                        self.error(name.span, "an input has no initial value: it is read in every scan")
-                    );
-                }
-                _ if is_sensed => builder.input(&full_name, ty.clone()),
-                "VAR_OUTPUT" if !is_member => builder.output(&full_name, ty.clone(), start),
-                "VAR_TEMP" => builder.temporary(&full_name, ty.clone(), start),
-                _ => builder.register(&full_name, ty.clone(), start),
-            },
-        )?;
-        let reset = Expr::literal(var.initial().clone(), ty).and_then(|initial| Stmt::assign(&var, initial));
-        let reset =
-            (is_member && section.is("VAR_TEMP")).then(|| self.built(name.span, reset)).transpose()?;
-        if let Some(instance) = &mut self.instance {
-            // An instance may be called twice in a scan.
-            instance.body.extend(reset);
-            let port = (name.text.to_lowercase(), var.clone());
-            instance.inputs.extend(section.is("VAR_INPUT").then(|| port.clone()));
-            instance.outputs.extend(section.is("VAR_OUTPUT").then_some(port));
-        }
-        if let Some([low, high]) = range {
-            let mut add = || {
-                let compared = |op, end: &Value| Expr::from(&var).with(op, Expr::literal(end.clone(), ty)?);
-                let within = compared(Op::Ge, low)?.with(Op::And, compared(Op::Le, high)?)?;
-                let clause = Clause::new(format!("{full_name} is in {low}..{high}"), within)?.at(name.span);
-                if is_sensed {
-                    builder.assume(clause.because("its declared range"))
-                } else {
-                    builder.invariant(clause)
-                }
-            };
-            self.built(name.span, add())?;
-        }
-        self.declare(name, Meaning::Var(var), false)
-    }
-
-    /// `[label:] condition`, which is named by its own text.
-    pub(super) fn clause(&mut self) -> Parsed<Clause> {
-        let start = self.next.span;
-        let label = if self.second().is(":") { Some((self.name()?, self.advance()).0) } else { None };
-        let condition = self.value(&Type::Bool)?;
-        let (text, span) = (self.quoted(start), start.to(self.last));
-        if self.names.locals.is_empty() {
-            self.outline.declare(
-                label.map_or(&text[..], |label| label.text),
-                SymbolKind::Claim,
-                label.map_or(span, |label| label.span),
-            );
-        }
-        Ok(self.built(start, Clause::new(text, condition))?.at(span))
-    }
-
-    pub(super) fn function(&mut self, is_external: bool) -> Parsed<Function> {
-        let (name, mut parameters) = (self.name()?, Vec::new());
-        if self.eat("(") {
-            while !self.eat(")") {
-                parameters.push(self.declared_names().and_then(|names| self.declaration(names, false))?);
-                _ = self.eat(";") || self.eat(",");
-            }
-        }
-        self.expect(":")?;
-        let result = self.ty()?;
-        let mut builder = self.built(name.span, Function::builder(name.text, result, name.span))?;
-        self.declare(name, Meaning::Var(builder.result().clone()), true)?;
-        parameters
-            .into_iter()
-            .try_for_each(|declaration| self.declare_own(&mut builder, declaration, true))?;
-        while self.at(&["VAR_INPUT", "VAR", "VAR_TEMP", "REQUIRE", "ENSURE", ";"]) {
-            match self.advance() {
-                word if word.is("REQUIRE") => builder.require(self.clause()?),
-                word if word.is("ENSURE") => builder.ensure(self.clause()?),
-                word if word.is(";") => {}
-                word => {
-                    while !self.eat("END_VAR") {
-                        let declaration =
-                            self.declared_names().and_then(|names| self.declaration(names, false))?;
-                        self.declare_own(&mut builder, declaration, word.is("VAR_INPUT"))?;
-                        self.expect(";")?;
-                    }
-                }
-            }
-        }
-        let function = if is_external {
-            self.expect("BY").map_err(|error| {
-                error.with_help("an external function names its warrant: BY name 'why it is trusted';")
-            })?;
-            let (warrant, reason) = (self.name()?, self.text());
-            self.expect(";")?;
-            builder.external(warrant.text, reason.unwrap_or("no evidence is given for it"))
-        } else {
-            builder.define(self.statements()?)
+    /// From `VAR` or one of its kin to `END_VAR`.
+    pub(super) fn section(&mut self) -> Parsed<()> {
+        let keyword = self.advance();
+        let is_constant =
+            if self.is_plain() { self.qualifiers() } else { keyword.is("VAR") && self.eat("CONSTANT") };
+        let section = match keyword.text.to_uppercase().as_str() {
+            "VAR" | "VAR_TEMP" if is_constant => Section::Constant,
+            "VAR" => Section::Own,
+            "VAR_TEMP" => Section::Temporary,
+            "VAR_INPUT" => Section::Port(Direction::In),
+            "VAR_OUTPUT" => Section::Port(Direction::Out),
+            "VAR_IN_OUT" if self.is_plain() => Section::Port(Direction::InOut),
+            "VAR_EXTERNAL" if self.is_plain() => Section::External { is_constant },
+            other => return Err(self.unsupported_at(keyword.span, &format!("{other} is"))),
         };
-        self.close("END_FUNCTION")?;
-        self.names.locals.clear();
-        let function = function.map_err(|error| super::diagnostic(self.source, &error, name.span))?;
-        self.declare(name, Meaning::Function(function.clone()), false).map(|()| function)
+        while !self.next.is("END_VAR") {
+            if !(self.is_plain() && self.eat(";")) {
+                self.declaration_in(section)?;
+                self.semicolon()?;
+            }
+        }
+        self.close("END_VAR")
     }
 
-    fn declare_own(
-        &mut self,
-        builder: &mut FunctionBuilder,
-        declaration: Declaration<'_>,
-        is_parameter: bool,
-    ) -> Parsed<()> {
-        let Declaration { names, ty, initial, .. } = declaration;
-        names.into_iter().try_for_each(|name| {
-            let var = match is_parameter {
-                true if initial.is_some() => {
-                    return Err(self.error(name.span, "a parameter has no default: every call gives it"));
-                }
-                true => builder.parameter(name.text, ty.clone()),
-                false => builder.local(name.text, ty.clone(), initial.clone()),
+    /// Those after a section's keyword. It tells whether `CONSTANT` is among them.
+    pub(super) fn qualifiers(&mut self) -> bool {
+        let mut is_constant = false;
+        let all =
+            ["CONSTANT", "RETAIN", "PERSISTENT", "NON_RETAIN", "PUBLIC", "PRIVATE", "PROTECTED", "INTERNAL"];
+        while self.at(&all) && ![":", ",", "AT"].iter().any(|after| self.second().is(after)) {
+            let qualifier = self.advance();
+            is_constant |= qualifier.is("CONSTANT");
+            self.storage.is_retained |= qualifier.is("RETAIN") || qualifier.is("PERSISTENT");
+        }
+        is_constant
+    }
+
+    /// `a, b :` or `a AT %IX0.0 :`. A variable that has only an address is named by that.
+    pub(super) fn declared_names(&mut self) -> Parsed<(Vec<Token<'a>>, Option<Token<'a>>)> {
+        let is_nameless = self.next.is("AT") && self.second().kind == Kind::Address;
+        let names = if is_nameless { vec![self.second()] } else { self.separated(Self::name)? };
+        let mut address = None;
+        if self.is_plain() && self.eat("AT") {
+            if self.next.kind != Kind::Address {
+                return Err(self.unsupported("a variable AT anything but an address is"));
+            }
+            address = Some(self.advance());
+        }
+        self.expect(":").map(|()| (names, address))
+    }
+
+    fn declaration_in(&mut self, section: Section) -> Parsed<()> {
+        let (names, address) = self.declared_names()?;
+        let is_scan = !self.is_plain();
+        if is_scan && section == Section::Own && self.at(&["TON", "TOF", "TP", "R_TRIG", "F_TRIG"]) {
+            let kind = self.advance();
+            return names.into_iter().try_for_each(|name| self.declare_timer_or_edge(name, kind));
+        }
+        let mut shape = self.shape()?;
+        if is_scan && matches!(section, Section::Temporary | Section::Constant) {
+            self.refuse_range()?;
+        } else if is_scan {
+            shape = self.ranged(shape)?;
+        }
+        if is_scan && section != Section::Own {
+            self.simple(shape.clone(), self.last)?;
+        }
+        if is_scan && !self.next.is(":=") && section == Section::Constant {
+            return Err(self.expected("`:=` and the constant's value"));
+        }
+        let edge = (!is_scan && self.at(&["R_EDGE", "F_EDGE"])).then(|| self.advance());
+        let shape = self.initialised(shape)?;
+        for name in names {
+            let shape = self.preset(name, &shape)?;
+            let mut meaning = match section {
+                Section::Constant => self.named_constant(name, shape)?,
+                Section::External { is_constant } => self.external(name, &shape, is_constant)?,
+                _ => self.variable_in(section, name, address, &shape)?,
             };
-            self.declare(name, Meaning::Var(self.built(name.span, var)?), true)
-        })
+            if let Some(edge) = edge {
+                meaning = self.edge_of(name, meaning, edge)?;
+            }
+            self.declare(name, meaning, self.unit.kind != UnitKind::Controller)?;
+        }
+        Ok(())
+    }
+
+    /// With the initial value that the declaration of this instance gives to a member.
+    pub(super) fn preset(&mut self, name: Token<'_>, shape: &Shape) -> Parsed<Shape> {
+        let key = name.text.to_lowercase();
+        if !self.unit.presets.contains_key(&key) {
+            return Ok(shape.clone());
+        }
+        match (shape, Arc::make_mut(&mut self.unit.presets).shift_remove(&key)) {
+            (Shape::Simple(simple), Some(preset)) => {
+                let initial = Some(self.constant_of(preset.span, |this| this.coerced(&preset, &simple.ty))?);
+                Ok(Shape::Simple(Simple { initial, ..simple.clone() }))
+            }
+            _ => Err(self.error(name.span, format!("`{}` cannot start as one value", name.text))),
+        }
+    }
+
+    /// The user can give another value for any but those of an instance or a function.
+    pub(super) fn named_constant(&mut self, name: Token<'_>, mut shape: Shape) -> Parsed<Meaning> {
+        let full_name = self.unit.qualified(name.text);
+        if full_name == name.text {
+            shape = self.overridden(name, shape)?;
+        }
+        self.allocate(&full_name, &shape, Storage::Constant, name.span)
+    }
+
+    /// A function's type, from its `:`. The result has the function's name.
+    pub(super) fn result(&mut self, name: Token<'_>) -> Parsed<()> {
+        if !self.eat(":") || self.eat("VOID") {
+            return Ok(());
+        }
+        let shape = self.shape()?;
+        self.eat(";");
+        let result = self.variable_in(Section::Port(Direction::Out), name, None, &shape)?;
+        self.unit.instance.ports.clear();
+        self.declare(name, result, true)
+    }
+
+    fn variable_in(
+        &mut self,
+        section: Section,
+        name: Token<'_>,
+        address: Option<Token<'_>>,
+        shape: &Shape,
+    ) -> Parsed<Meaning> {
+        let is_function = self.unit.kind == UnitKind::Function;
+        let is_top = self.unit.is_top;
+        let storage = match section {
+            Section::Port(Direction::In) if is_top => Storage::Sensed,
+            Section::Port(Direction::InOut) if is_top => Storage::Shared,
+            Section::Port(Direction::Out) if is_top => Storage::Output,
+            Section::Port(Direction::InOut) | Section::Temporary => Storage::Temporary,
+            _ if is_function => Storage::Temporary,
+            _ => Storage::Register,
+        };
+        if let Shape::Simple(Simple { initial: Some(_), .. }) = shape
+            && storage == Storage::Sensed
+            && !self.is_plain()
+        {
+            return Err(self.error(name.span, "an input has no initial value: it is read in every scan"));
+        }
+        let meaning = self.located(name, address, shape, storage)?;
+        // A unit may be called twice in a scan.
+        let starts_afresh = match section {
+            Section::Port(Direction::InOut) => false,
+            _ if is_top => is_function && storage == Storage::Output,
+            _ => storage == Storage::Temporary,
+        };
+        if starts_afresh && address.is_none() {
+            let resets = self.resets(&meaning, name.span)?;
+            let instance = &mut self.unit.instance;
+            if section == Section::Port(Direction::In) { &mut instance.defaults } else { &mut instance.body }
+                .extend(resets);
+        }
+        if let Section::Port(direction) = section {
+            self.unit.instance.ports.insert(name.text.to_lowercase(), direction);
+        }
+        Ok(meaning)
+    }
+
+    /// What an input with `R_EDGE` or `F_EDGE` is in the body.
+    fn edge_of(&mut self, name: Token<'_>, input: Meaning, edge: Token<'_>) -> Parsed<Meaning> {
+        let level = self.load(&input, name.span)?;
+        if *level.ty() != Type::Bool || self.unit.kind == UnitKind::Function {
+            return Err(self.error(edge.span, "only a BOOL of a function block or a program has edges"));
+        }
+        let kind = if edge.is("R_EDGE") { "R_TRIG" } else { "F_TRIG" };
+        let (detect, output) = self.detector(&self.unit.qualified(name.text), kind, level, name.span)?;
+        self.unit.instance.body.extend(detect);
+        self.unit.edges.push((name.text.to_lowercase(), input));
+        Ok(output)
     }
 }

@@ -1,13 +1,16 @@
 //! Expressions, with the precedence of IEC 61131-3 and `=>` below all.
 
-use certes_controller::{Expr, Op, Type, Var};
-use certes_syntax::{Cursor, Span};
+use certes_controller::{Expr, Op, Stmt, Type};
+use certes_syntax::Cursor;
 
 use super::operand::{Form, Operand};
+use super::platform::{Choice, Limit};
 use super::{Parsed, Parser};
+use crate::dialect::{elementary, is_lacking_type};
 use crate::lexer::{Kind, Spelt, Token};
 use crate::literal;
-use crate::names::{Meaning, elementary, is_keyword};
+use crate::names::Meaning;
+use crate::shape::Shape;
 
 /// Loosest first.
 const LEVELS: [&[(&str, Op)]; 8] = [
@@ -21,7 +24,7 @@ const LEVELS: [&[(&str, Op)]; 8] = [
     &[("*", Op::Mul), ("/", Op::Div), ("MOD", Op::Rem)],
 ];
 
-impl<'a> Parser<'a> {
+impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Operand> {
         self.above(0)
     }
@@ -35,7 +38,8 @@ impl<'a> Parser<'a> {
         let find = |(level, operators): (usize, &&[(&str, Op)])| {
             Some((level, operators.iter().find(|(text, _)| self.next.is(text))?.1))
         };
-        LEVELS.iter().enumerate().find_map(find)
+        // Structured Text itself has no implication.
+        LEVELS.iter().enumerate().skip(self.has_prelude().into()).find_map(find)
     }
 
     fn above(&mut self, loosest: usize) -> Parsed<Operand> {
@@ -43,65 +47,126 @@ impl<'a> Parser<'a> {
             let mut left = this.unary()?;
             while let Some((level, op)) = this.operator().filter(|(level, _)| *level >= loosest) {
                 this.advance();
+                let known = this.unit.prelude.len();
                 let right = this.above(level + usize::from(op != Op::Implies))?;
+                if matches!(op, Op::AndThen | Op::OrElse) && this.unit.prelude.len() > known {
+                    this.skip_with_right_side(op, &left, known)?;
+                }
                 let span = left.span.to(right.span);
                 left = this.operation(op, &[left, right], span)?;
             }
-            if this.next.is("**") { Err(this.unsupported("`**` is")) } else { Ok(left) }
+            Ok(left)
         })
+    }
+
+    /// Runs the prelude from `known` on only if the right side is evaluated.
+    fn skip_with_right_side(&mut self, op: Op, left: &Operand, known: usize) -> Parsed<()> {
+        let needed = self.unit.prelude.split_off(known);
+        let value = self.coerced(left, &Type::Bool)?;
+        let goes_on = if op == Op::AndThen { Ok(value) } else { value.not() };
+        let guarded = self.built(left.span, goes_on.and_then(|goes_on| Stmt::when(goes_on, needed)))?;
+        self.unit.prelude.push(guarded);
+        Ok(())
     }
 
     fn unary(&mut self) -> Parsed<Operand> {
         let start = self.next.span;
-        if !self.at(&["NOT", "-", "+"]) {
-            return self.primary().map(|form| Operand { form, span: start.to(self.last) });
+        if !self.at(&["NOT", "-", "+"]) || self.at_operator_call() {
+            let base = self.primary().map(|form| Operand { form, span: start.to(self.last) })?;
+            return if self.next.is("**") { self.power_of(&base) } else { Ok(base) };
         }
-        let (sign, operand) = (self.advance(), self.nested(Self::unary)?);
+        let sign = self.advance();
+        let operand = self.nested(Self::unary)?;
+        let span = start.to(self.last);
+        if sign.is("-") && self.unit.last_power == Some(operand.span) {
+            let error = self.unsupported_at(span, "a sign before `**` is");
+            return Err(
+                error.with_help("the standard's editions differ in which comes first, so add parentheses")
+            );
+        }
         match sign.text {
             "+" => Ok(operand),
-            _ => {
-                self.operation(if sign.is("-") { Op::Neg } else { Op::Not }, &[operand], start.to(self.last))
-            }
+            _ => self.operation(if sign.is("-") { Op::Neg } else { Op::Not }, &[operand], span),
         }
+    }
+
+    fn power_of(&mut self, base: &Operand) -> Parsed<Operand> {
+        if !self.is_plain() {
+            return Err(self.unsupported("`**` is"));
+        }
+        self.advance();
+        let start = self.next.span;
+        let exponent = self.nested(Self::primary).map(|form| Operand { form, span: start.to(self.last) })?;
+        let span = base.span.to(self.last);
+        self.unit.last_power = Some(span);
+        let power = self.power(base, &exponent, span).map(|form| Operand { form, span })?;
+        if self.next.is("**") { Err(self.unsupported("a row of `**` is")) } else { Ok(power) }
+    }
+
+    /// Whether an operator is called like a function, as in `OR(a, b, c)` or `NOT(IN := a)`.
+    fn at_operator_call(&self) -> bool {
+        let is_named = || self.lexer.tokens(self.next.span.end()).nth(2).is_some_and(|third| third.is(":="));
+        self.is_plain()
+            && (self.at(&["AND", "OR", "XOR", "MOD"]) || self.next.is("NOT") && is_named())
+            && self.second().is("(")
     }
 
     fn primary(&mut self) -> Parsed<Form> {
         let token = self.next;
+        // In plain Structured Text these are names like any other, but a requirement can use them.
+        let is_special =
+            |this: &Self, word| token.is(word) && !this.has_prelude() && this.entry(word).is_none();
         match token.kind {
             Kind::Number | Kind::Time => self.number(),
             _ if self.eat("(") => self.expression().and_then(|inner| self.expect(")").map(|()| inner.form)),
             Kind::Word if self.at(&["TRUE", "FALSE"]) => Ok(Form::Typed(self.advance().is("TRUE").into())),
             Kind::Word if self.second().is("#") => self.qualified(),
-            Kind::Word if self.eat("PERIOD") => {
+            Kind::Word if is_special(self, "PERIOD") => {
+                self.advance();
                 let period =
                     self.names.period.ok_or_else(|| self.error(token.span, "no PERIOD is given above"))?;
                 self.built(token.span, Expr::literal(i128::from(period), &Type::DINT)).map(Form::Typed)
             }
-            Kind::Word if self.eat("PREV") => {
-                self.expect("(")?;
-                let name = self.name()?;
-                let var = self.resolve(name).and_then(|meaning| self.variable(name, meaning))?;
-                let previous = match self.names.is_in_atom {
-                    true => Expr::from(&var.remembered()),
-                    false => self.built(token.span, Expr::previous(&var))?,
-                };
-                let element = self.element(previous, token.span)?;
-                self.expect(")").map(|()| Form::Typed(element))
+            Kind::Word if is_special(self, "PREV") => self.previous().map(Form::Typed),
+            Kind::Word if self.is_keyword(token) && !self.at_operator_call() => {
+                Err(self.expected("an expression"))
             }
-            Kind::Word if is_keyword(token.text) => Err(self.expected("an expression")),
-            Kind::Word => self.named(),
+            Kind::Word | Kind::Address => self.named(),
+            _ if self.is_plain() && token.is("[") => Err(self.unsupported("an array's literal in a body is")),
             _ => Err(self.expected("an expression")),
         }
+    }
+
+    fn previous(&mut self) -> Parsed<Expr> {
+        let start = self.advance().span;
+        self.expect("(")?;
+        let name = self.name()?;
+        let meaning = self.path(name, false)?;
+        if let Meaning::Constant(_) = meaning {
+            return Err(self.error(name.span, format!("`{}` is not a variable", name.text)));
+        }
+        let value = match self.names.is_in_atom {
+            true => self.load_with(&meaning, start, &|var| Ok(Expr::from(&var.remembered())))?,
+            false => self.load_with(&meaning, start, &Expr::previous)?,
+        };
+        self.expect(")").map(|()| value)
     }
 
     fn number(&mut self) -> Parsed<Form> {
         let Token { kind, text, span } = self.advance();
         if kind == Kind::Time {
+            self.limit(Limit::Time);
             let time =
                 literal::time(text).and_then(|time| Expr::literal(literal::whole(&time)?, &Type::DINT).ok());
             return time.map(Form::Typed).ok_or_else(|| {
+                if self.is_plain() && literal::time(text).is_some() {
+                    return self.unsupported_at(span, "a time past 24 days, or finer than a millisecond, is");
+                }
                 self.error(span, "a time is whole milliseconds, up to 24 days, such as T#1m30s")
             });
+        }
+        if literal::integer(text).is_none() {
+            self.note_type("REAL");
         }
         let real = || {
             literal::real(text)
@@ -114,14 +179,23 @@ impl<'a> Parser<'a> {
             .ok_or_else(|| self.error(span, "this is not a number that can be held"))
     }
 
-    /// `INT#5`, `REAL#-1` or `Mode#Off`.
+    /// `INT#5`, `REAL#-1`, `Mode#Off` or `Mode.Off`.
     fn qualified(&mut self) -> Parsed<Form> {
         let name = self.advance();
+        if let Some(entry) = self.names.globals.get(&name.text.to_lowercase()) {
+            self.refer(name.span, entry.span);
+        }
         let ty = match elementary(name.text) {
             Some(ty) => ty,
-            None if let Meaning::Type(ty) = self.resolve(name)? => ty,
+            None if self.is_plain()
+                && (is_lacking_type(name.text) || ["D", "LT"].iter().any(|short| name.is(short))) =>
+            {
+                return Err(self.unsupported_at(name.span, "dates, long times and strings are"));
+            }
+            None if let Meaning::Type(Shape::Simple(simple)) = self.global(name)? => simple.ty,
             None => return Err(self.error(name.span, "expected a type before `#`")),
         };
+        self.note_type(name.text);
         self.advance();
         let operand = match (&ty, self.next) {
             (Type::Enum(_), member) if let Some(form) = self.member(member) => {
@@ -134,8 +208,8 @@ impl<'a> Parser<'a> {
     }
 
     fn member(&mut self, name: Token<'_>) -> Option<Form> {
-        let members = self.names.members.get(&name.text.to_lowercase())?;
-        self.outline.refer(name.span, members[0].1);
+        let members = self.names.members.get(&name.text.to_lowercase())?.clone();
+        self.refer(name.span, members[0].1);
         Some(match &members[..] {
             [(only, _)] => Form::Typed(only.clone()),
             _ => Form::Member(members.iter().map(|(member, _)| member.clone()).collect()),
@@ -143,94 +217,37 @@ impl<'a> Parser<'a> {
     }
 
     fn named(&mut self) -> Parsed<Form> {
-        let name = self.advance();
+        let name = self.next;
+        let meaning = self.entry(name.text).map(|entry| &entry.meaning);
+        let is_type = self.is_plain() && matches!(meaning, Some(Meaning::Type(_) | Meaning::Block(_)));
+        let may_be_member = meaning.is_none() || is_type;
+        if is_type && self.second().is(".") {
+            return self.qualified();
+        }
+        self.advance();
         if self.next.is("(") {
             return self.call(name);
-        } else if self.names.get(name.text).is_none()
-            && let Some(member) = self.member(name)
+        } else if self.unit.instance.is_standard
+            && let Some(choice) = Choice::named(name.text)
         {
+            return self.choice(choice, name.span).map(Form::Typed);
+        } else if may_be_member && let Some(member) = self.member(name) {
             return Ok(member);
         }
-        let whole = match self.resolve(name)? {
-            Meaning::Constant(value) => value,
-            Meaning::Step(step) if self.next.is(".") && self.second().is("T") => {
-                return self.step_time(&step, name.span).map(Form::Typed);
+        let meaning = self.path(name, false)?;
+        let span = name.span.to(self.last);
+        match meaning.sample() {
+            Meaning::Step(step) => {
+                self.expect(".")?;
+                self.expect("T")?;
+                if self.is_plain() { self.time_in(step, span) } else { self.step_time(step, span) }
+                    .map(Form::Typed)
             }
-            meaning => Expr::from(&self.variable(name, meaning)?),
-        };
-        self.element(whole.at(name.span), name.span).map(Form::Typed)
-    }
-
-    /// A variable, or the part of an instance, a timer, an edge detector or a step that follows its name.
-    pub(super) fn variable(&mut self, name: Token<'_>, meaning: Meaning) -> Parsed<Var> {
-        let parts = match &meaning {
-            Meaning::Var(var) => return Ok(var.clone()),
-            Meaning::Instance(instance) => return self.member_of(instance, false),
-            Meaning::Timer(timer, _) => vec![("Q", timer.output()), ("ET", timer.elapsed())],
-            Meaning::Edge(edge, _) => vec![("Q", edge.output())],
-            Meaning::Step(step) => vec![("X", step.active())],
-            _ => return Err(self.error(name.span, format!("`{}` is not a variable", name.text))),
-        };
-        let part = self.eat(".").then(|| parts.iter().find(|(part, _)| self.eat(part))).flatten();
-        part.map(|(_, var)| Var::clone(var)).ok_or_else(|| {
-            let choices = Vec::from_iter(parts.iter().map(|(part, _)| format!("`{}.{part}`", name.text)));
-            self.error(name.span, format!("write {}", choices.join(" or ")))
-        })
-    }
-
-    /// `whole`, or its element if an index follows.
-    pub(super) fn element(&mut self, whole: Expr, start: Span) -> Parsed<Expr> {
-        if !self.eat("[") {
-            return Ok(whole);
+            Meaning::Group(_) => Ok(Form::Whole(meaning)),
+            Meaning::Instance(_) if self.is_plain() => {
+                Err(self.unsupported_at(span, "an instance as a value is"))
+            }
+            _ => self.load(&meaning, span).map(Form::Typed),
         }
-        let outer = self.wanted.take();
-        let index = self.expression().and_then(|index| self.index(&index))?;
-        self.wanted = outer;
-        self.expect("]")?;
-        Ok(self.built(start, whole.index(index))?.at(start.to(self.last)))
-    }
-
-    fn call(&mut self, name: Token<'a>) -> Parsed<Form> {
-        if !self.names.get(name.text).is_some_and(|entry| matches!(entry.meaning, Meaning::Function(_)))
-            && let Some(builtin) = self.builtin(name)?
-        {
-            return Ok(builtin);
-        }
-        let Meaning::Function(function) = self.resolve(name)? else {
-            return Err(
-                self.error(name.span, format!("`{}` is not a function that can be called here", name.text))
-            );
-        };
-        let parameters = Vec::from_iter(function.parameters().iter().map(|var| (var.name(), var.ty())));
-        let arguments = self.arguments(name, &parameters)?;
-        Ok(Form::Typed(self.built(name.span, Expr::call(&function, arguments))?.at(name.span.to(self.last))))
-    }
-
-    /// One for each parameter, given in order or as `name := value`.
-    pub(super) fn arguments(&mut self, callee: Token<'_>, parameters: &[(&str, &Type)]) -> Parsed<Vec<Expr>> {
-        let (mut given, mut count) = (vec![None; parameters.len()], 0);
-        self.expect("(")?;
-        while !self.next.is(")") && (count == 0 || self.eat(",")) {
-            let (start, is_named) = (self.next, self.second().is(":="));
-            let position =
-                if is_named { parameters.iter().position(|(name, _)| start.is(name)) } else { Some(count) };
-            let Some(position) =
-                position.filter(|&position| given.get(position).is_some_and(Option::is_none))
-            else {
-                let names = Vec::from_iter(parameters.iter().map(|(name, _)| *name)).join(", ");
-                return Err(self.error(start.span, format!("`{}` takes ({names}), each once", callee.text)));
-            };
-            (0..2 * usize::from(is_named)).for_each(|_| _ = self.advance());
-            (given[position], count) = (Some(self.value(parameters[position].1)?), count + 1);
-        }
-        self.expect(")")?;
-        let missing = |name: &str| {
-            self.error(callee.span.to(self.last), format!("`{}` also needs `{name}`", callee.text))
-        };
-        given
-            .into_iter()
-            .zip(parameters)
-            .map(|(value, (name, _))| value.ok_or_else(|| missing(name)))
-            .collect()
     }
 }

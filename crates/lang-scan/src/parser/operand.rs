@@ -2,12 +2,13 @@
 //! integer is widened.
 
 use certes_controller::{BigRational, Expr, Op, Type, Value};
-use certes_syntax::Span;
+use certes_syntax::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
+use crate::names::Meaning;
 
 #[derive(Clone, Debug)]
-pub(super) struct Operand {
+pub(crate) struct Operand {
     pub(super) form: Form,
     pub(super) span: Span,
 }
@@ -15,6 +16,14 @@ pub(super) struct Operand {
 #[derive(Clone, Debug)]
 pub(super) enum Form {
     Typed(Expr),
+    /// An integer that may have wrapped, and its low 64 bits if it had not. Many PLCs compute in a wider type, so the
+    /// two must agree unless the value is stored in its own.
+    Wrapped {
+        value: Expr,
+        unwrapped: Expr,
+    },
+    /// An array or a struct of plain Structured Text.
+    Whole(Meaning),
     /// Exact, until it meets a type.
     Integer(i128),
     /// A member that several enumerations list.
@@ -26,18 +35,26 @@ fn is_within(narrow: &Type, wide: &Type) -> bool {
 }
 
 impl Operand {
-    fn typed(&self) -> Option<&Expr> {
-        if let Form::Typed(expr) = &self.form { Some(expr) } else { None }
+    pub(super) fn typed(&self) -> Option<&Expr> {
+        if let Form::Typed(value) | Form::Wrapped { value, .. } = &self.form { Some(value) } else { None }
     }
 
     pub(super) fn integer(&self) -> Option<i128> {
-        if let Form::Integer(value) = self.form { Some(value) } else { self.typed()?.as_literal()?.as_int() }
+        match &self.form {
+            Form::Integer(value) => Some(*value),
+            Form::Typed(expr) => expr.as_literal()?.as_int(),
+            _ => None,
+        }
     }
 
     fn as_type(&self, ty: &Type) -> Option<Expr> {
         match (&self.form, self.integer(), ty) {
-            (Form::Typed(expr), ..) if expr.ty() == ty => Some(expr.clone()),
-            (Form::Typed(expr), ..) if is_within(expr.ty(), ty) => expr.convert(ty).ok(),
+            (Form::Typed(expr) | Form::Wrapped { value: expr, .. }, ..) if expr.ty() == ty => {
+                Some(expr.clone())
+            }
+            (Form::Typed(expr) | Form::Wrapped { value: expr, .. }, ..) if is_within(expr.ty(), ty) => {
+                expr.convert(ty).ok()
+            }
             (Form::Member(members), ..) => members.iter().find(|member| member.ty() == ty).cloned(),
             (Form::Integer(bit @ (0 | 1)), _, Type::Bool) => Some((*bit == 1).into()),
             (Form::Integer(value), _, Type::Real) => Some(BigRational::from_integer((*value).into()).into()),
@@ -69,8 +86,17 @@ fn exact(op: Op, values: &[i128]) -> Option<Form> {
 }
 
 impl Parser<'_> {
-    pub(super) fn coerced(&self, operand: &Operand, ty: &Type) -> Parsed<Expr> {
-        operand.as_type(ty).ok_or_else(|| match (&operand.form, ty) {
+    /// An operand as a value of a type.
+    pub(super) fn coerced(&mut self, operand: &Operand, ty: &Type) -> Parsed<Expr> {
+        let operand = self.agreed(operand)?;
+        if let Some(value) = operand.as_type(ty) {
+            return Ok(value);
+        } else if self.is_plain()
+            && let Some(value) = self.implicitly(&operand, ty)?
+        {
+            return Ok(value);
+        }
+        Err(match (&operand.form, ty) {
             (Form::Integer(value), Type::Int(_)) => {
                 self.error(operand.span, format!("{value} does not fit {ty}"))
             }
@@ -87,12 +113,18 @@ impl Parser<'_> {
     }
 
     /// An operand that has nothing to take a type from.
-    pub(super) fn settled(&self, operand: &Operand) -> Parsed<Expr> {
+    pub(super) fn settled(&mut self, operand: &Operand) -> Parsed<Expr> {
         self.alike(std::slice::from_ref(operand)).map(|mut alike| alike.remove(0))
     }
 
-    /// The operands at one type: the widest among them, else one that the constants among them fit.
-    pub(super) fn alike(&self, operands: &[Operand]) -> Parsed<Vec<Expr>> {
+    /// The operands at their [common](Self::common) type.
+    pub(super) fn alike(&mut self, operands: &[Operand]) -> Parsed<Vec<Expr>> {
+        let ty = self.common(operands)?;
+        operands.iter().map(|operand| self.coerced(operand, &ty)).collect()
+    }
+
+    /// The widest type among the operands, else one that the constants among them fit.
+    pub(super) fn common(&self, operands: &[Operand]) -> Parsed<Type> {
         let mut own = Vec::from_iter(operands.iter().filter_map(Operand::typed).map(Expr::ty));
         let widest = own.iter().copied().find(|wide| own.iter().all(|ty| ty == wide || is_within(ty, wide)));
         let defaults = [Type::INT, Type::DINT, Type::LINT, Type::ULINT];
@@ -104,25 +136,30 @@ impl Parser<'_> {
             }
             None => {}
         }
-        let found = own.iter().find_map(|ty| operands.iter().map(|operand| operand.as_type(ty)).collect());
-        match (found, operands.iter().find_map(Operand::typed), &operands[0].form) {
+        let found = own.into_iter().find(|ty| operands.iter().all(|operand| operand.as_type(ty).is_some()));
+        let first = operands.iter().find_map(Operand::typed).map(Expr::ty);
+        let span = operands[0].span.to(operands[operands.len() - 1].span);
+        match (found.cloned().or_else(|| self.mixed(operands)), widest.or(first), &operands[0].form) {
             (Some(found), ..) => Ok(found),
-            (_, Some(first), _) => {
-                operands.iter().map(|operand| self.coerced(operand, widest.unwrap_or(first.ty()))).collect()
-            }
+            // The operand that does not fit it gives the error.
+            (_, Some(nearest), _) => Ok(nearest.clone()),
             (.., Form::Member(_)) => Err(self
                 .error(operands[0].span, "several enumerations list this member")
                 .with_help("write TYPE#member")),
-            _ => Err(self
-                .error(operands[0].span.to(operands[operands.len() - 1].span), "no integer type holds this")),
+            (.., Form::Whole(_)) => {
+                Err(self.unsupported_at(span, "an operation on whole arrays or structs is"))
+            }
+            _ => Err(self.error(span, "no integer type holds this")),
         }
     }
 
-    pub(super) fn operation(&self, op: Op, operands: &[Operand], span: Span) -> Parsed<Operand> {
+    pub(super) fn operation(&mut self, op: Op, operands: &[Operand], span: Span) -> Parsed<Operand> {
         let values: Option<Vec<_>> =
             operands.iter().map(|each| each.integer().filter(|_| each.typed().is_none())).collect();
         if let Some(form) = values.and_then(|values| exact(op, &values)) {
             return Ok(Operand { form, span });
+        } else if self.is_plain() && op != Op::Ite {
+            return self.portable(op, operands, span).map(|form| Operand { form, span });
         }
         let typed = match op {
             Op::Shl | Op::Shr => vec![self.settled(&operands[0])?, self.index(&operands[1])?],
@@ -134,30 +171,63 @@ impl Parser<'_> {
     }
 
     /// An operand that counts places, whatever type is wanted around it.
-    pub(super) fn index(&self, operand: &Operand) -> Parsed<Expr> {
-        operand.typed().cloned().map_or_else(|| self.coerced(operand, &Type::LINT), Ok)
+    pub(super) fn index(&mut self, operand: &Operand) -> Parsed<Expr> {
+        let operand = self.numbered(operand)?;
+        self.coerced(&operand, operand.typed().map_or(&Type::LINT, Expr::ty))
+    }
+
+    /// An expression whose numbers take a type, if nothing else gives them one.
+    pub(super) fn expression_for(&mut self, wanted: Option<Type>) -> Parsed<Operand> {
+        let outer = std::mem::replace(&mut self.wanted, wanted);
+        let operand = self.expression();
+        self.wanted = outer;
+        operand
     }
 
     /// An expression of a type.
     pub(super) fn value(&mut self, ty: &Type) -> Parsed<Expr> {
-        let outer = self.wanted.replace(ty.clone());
-        let operand = self.expression();
-        self.wanted = outer;
-        self.coerced(&operand?, ty)
+        let operand = self.expression_for(Some(ty.clone()))?;
+        self.coerced(&operand, ty)
     }
 
     pub(super) fn constant(&mut self, ty: &Type) -> Parsed<Value> {
-        let start = self.next.span;
-        self.value(ty)?
-            .as_literal()
-            .cloned()
-            .ok_or_else(|| self.error(start.to(self.last), "this must be a constant"))
+        self.constant_of(self.next.span, |this| this.value(ty))
+    }
+
+    /// The value of what `read` gives, which starts at `start`.
+    pub(super) fn constant_of(
+        &mut self,
+        start: Span,
+        read: impl FnOnce(&mut Self) -> Parsed<Expr>,
+    ) -> Parsed<Value> {
+        let known = self.unit.prelude.len();
+        let value = read(self)?.as_literal().cloned().filter(|_| self.unit.prelude.len() == known);
+        value.ok_or_else(|| self.not_constant(start.to(self.last), "a constant"))
+    }
+
+    /// One that may have no type yet.
+    pub(super) fn constant_operand(&mut self) -> Parsed<Operand> {
+        let known = self.unit.prelude.len();
+        let operand = self.expression()?;
+        if self.unit.prelude.len() > known {
+            return Err(self.not_constant(operand.span, "a constant"));
+        }
+        Ok(operand)
+    }
+
+    /// Some vendors take a variable where the standard asks for a constant.
+    fn not_constant(&self, span: Span, wanted: &str) -> Diagnostic {
+        if self.is_plain() {
+            self.unsupported_at(span, &format!("in this place, anything but {wanted} is"))
+        } else {
+            self.error(span, format!("this must be {wanted}"))
+        }
     }
 
     pub(super) fn integer<T: TryFrom<i128>>(&mut self) -> Parsed<T> {
-        let operand = self.expression()?;
-        let value =
-            operand.integer().ok_or_else(|| self.error(operand.span, "this must be a constant integer"))?;
+        let operand = self.constant_operand()?;
+        let value = self.numbered(&operand)?.integer();
+        let value = value.ok_or_else(|| self.not_constant(operand.span, "a constant integer"))?;
         let why = match T::try_from(-1) {
             Err(_) if value < 0 => "where nothing is negative".to_owned(),
             _ => format!("where the limit is {} bits", 8 * size_of::<T>()),

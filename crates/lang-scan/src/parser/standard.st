@@ -1,4 +1,4 @@
-(* The bistables and counters of IEC 61131-3. A counter stops at the ends of INT. *)
+(* The bistables and edge detectors of IEC 61131-3. A name that starts with PLC_ is a point on which PLCs differ. *)
 
 FUNCTION_BLOCK SR
     VAR_INPUT S1, R : BOOL; END_VAR
@@ -12,35 +12,19 @@ FUNCTION_BLOCK RS
     Q1 := SEL(R1, Q1 OR S, FALSE);
 END_FUNCTION_BLOCK
 
-FUNCTION_BLOCK CTU
-    VAR_INPUT CU, R : BOOL; PV : INT; END_VAR
-    VAR_OUTPUT Q : BOOL; CV : INT; END_VAR
-    VAR up : R_TRIG; END_VAR
-    up(CU);
-    CV := SEL(R, SEL(up.Q, CV, MIN(CV, 32766) + 1), 0);
-    Q := CV >= PV;
+FUNCTION_BLOCK R_TRIG
+    VAR_INPUT CLK : BOOL; END_VAR
+    VAR_OUTPUT Q : BOOL; END_VAR
+    VAR M : BOOL; END_VAR
+    Q := CLK AND NOT M;
+    M := CLK;
 END_FUNCTION_BLOCK
 
-FUNCTION_BLOCK CTD
-    VAR_INPUT CD, LD : BOOL; PV : INT; END_VAR
-    VAR_OUTPUT Q : BOOL; CV : INT; END_VAR
-    VAR down : R_TRIG; END_VAR
-    down(CD);
-    CV := SEL(LD, SEL(down.Q, CV, MAX(CV, -32767) - 1), PV);
-    Q := CV <= 0;
-END_FUNCTION_BLOCK
-
-FUNCTION_BLOCK CTUD
-    VAR_INPUT CU, CD, R, LD : BOOL; PV : INT; END_VAR
-    VAR_OUTPUT QU, QD : BOOL; CV : INT; END_VAR
-    VAR up, down : R_TRIG; END_VAR
-    up(CU);
-    down(CD);
-    IF R OR LD THEN
-        CV := SEL(R, PV, 0);
-    ELSIF up.Q XOR down.Q THEN
-        CV := SEL(up.Q, MAX(CV, -32767) - 1, MIN(CV, 32766) + 1);
-    END_IF;
-    QU := CV >= PV;
-    QD := CV <= 0;
+FUNCTION_BLOCK F_TRIG
+    VAR_INPUT CLK : BOOL; END_VAR
+    VAR_OUTPUT Q : BOOL; END_VAR
+    VAR M, called : BOOL; END_VAR
+    Q := NOT CLK AND SEL(called, PLC_F_TRIG_AT_START, NOT M);
+    M := NOT CLK;
+    called := TRUE;
 END_FUNCTION_BLOCK

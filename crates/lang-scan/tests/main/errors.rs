@@ -39,7 +39,7 @@ fn each_error_names_its_cause_and_its_place() {
         ("FUNCTION f(p : INT) : INT REQUIRE f > 0; END_FUNCTION", "f > 0", "sees the parameters"),
         ("EXTERN FUNCTION f() : BOOL BY w; END_FUNCTION INVARIANT f();", "f();", "cannot call an external"),
         ("ASSUME x > 0;", "ASSUME", "must mention an input"),
-        ("ASSUME i AND PREV(x) > 0;", "i AND", "a previous value cannot be used"),
+        ("ASSUME i AND PREV(x) > 0;", "PREV", "a previous value cannot be used"),
         ("VAR_TEMP t : BOOL; END_VAR INVARIANT t;", "t;", "cannot be used in an invariant"),
         (
             "RULE p PRIORITY 1 WHEN i THEN END_RULE x := 1; RULE q PRIORITY 1 WHEN i THEN END_RULE",

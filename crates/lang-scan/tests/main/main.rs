@@ -7,6 +7,7 @@ mod logs;
 mod manual;
 mod meaning;
 mod obligations;
+mod plain;
 mod random;
 mod reals;
 mod stopping;

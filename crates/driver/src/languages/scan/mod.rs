@@ -3,6 +3,7 @@
 mod conformance;
 mod model;
 mod proofs;
+mod structured_text;
 mod validation;
 
 use std::time::Duration;
@@ -10,8 +11,9 @@ use std::time::Duration;
 use certes_lang_scan::Script;
 use certes_lang_scan::controller::Target;
 use certes_report::{Site, Tally};
-use certes_syntax::{Diagnostic, Source};
+use certes_syntax::{Diagnostic, Source, Span};
 
+pub(super) use self::structured_text::StructuredText;
 use crate::{Failure, Format, Job, Language, Log, Options, Questions, Reading};
 
 pub(super) struct Scan;
@@ -19,6 +21,18 @@ pub(super) struct Scan;
 fn script(job: &Job<'_>) -> Result<Script, Diagnostic> {
     job.without_tla_options()?;
     Script::parse_with(job.source, job.constants.iter().copied())
+}
+
+/// Points a diagnostic at a span of the controller, in whichever file that lies.
+fn placed(script: &Script, diagnostic: Diagnostic, span: Span) -> Diagnostic {
+    let (source, span) = script.locate(span);
+    diagnostic.at(source, span)
+}
+
+/// The same span as a claim's origin.
+fn origin(script: &Script, span: Span) -> String {
+    let (source, span) = script.locate(span);
+    format!("{}:{}", source.name(), source.line(span))
 }
 
 impl Language for Scan {
@@ -48,7 +62,7 @@ impl Language for Scan {
     }
 
     fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
-        model::check_invariants(script(job)?.controller(), job)
+        model::check_invariants(&script(job)?, job)
     }
 
     fn follow(&self, job: &mut Job<'_>, log: &Log<'_>) -> Result<(), Failure> {
@@ -56,7 +70,18 @@ impl Language for Scan {
     }
 
     fn verify(&self, job: &mut Job<'_>) -> Result<Tally, Failure> {
-        Ok(proofs::verify(script(job)?.controller(), job)?)
+        let script = script(job)?;
+        let period = script.controller().period().map(|period| Duration::from_millis(period.into()));
+        if job.options.model.node.is_some() {
+            return Err(Diagnostic::error("--node is for Structured Text and Lustre").into());
+        } else if let Some((period, given)) = period.zip(job.options.requirements.tick)
+            && period != given
+        {
+            let message =
+                format!("--tick is {given:?}, but the PERIOD of {} is {period:?}", job.source.name());
+            return Err(Diagnostic::error(message).with_help("a scan is a tick, so leave --tick out").into());
+        }
+        proofs::verify(&script, period, job)
     }
 
     fn translate(&self, job: &mut Job<'_>, format: Format) -> Result<String, Failure> {

@@ -4,33 +4,40 @@ use std::ops::Range;
 
 use certes_base::Budget;
 use certes_lang_scan::Script;
-use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Controller, Value};
+use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
 use certes_model_check::system::{Certificate, Expr, Timer, Uncertified, Value as SystemValue};
 use certes_model_check::{Property, Stats};
 use certes_report::{Claim, Phase, Verdict, Witness};
-use certes_syntax::{Diagnostic, Source};
+use certes_syntax::Diagnostic;
 use serde_json::json;
 
+use super::{origin, placed};
 use crate::languages::system;
 use crate::{Basis, Certified, Failure, Job, Questions, Subject};
 
 const LEFT_TO_VERIFY: &str = "contracts, charts and error bounds, which `certes verify` proves";
 
-struct Instance {
-    source: Source,
+struct Instance<'a> {
+    script: &'a Script,
     checker: Checker,
 }
 
-fn instance(checker: Result<Checker, BuildError>, job: &mut Job<'_>) -> Result<Instance, Diagnostic> {
+fn instance<'a>(
+    script: &'a Script,
+    checker: Result<Checker, BuildError>,
+    job: &mut Job<'_>,
+) -> Result<Instance<'a>, Diagnostic> {
     let checker =
         checker.map_err(|error| Diagnostic::error(error.to_string()))?.with_system(job.configurer()?);
     for premise in checker.premises() {
-        let claim = premise.claim(&[]).with_origin(job.origin(premise.span()));
+        let claim = premise
+            .claim(&[])
+            .with_origin(premise.span().map_or_else(|| job.origin(None), |span| origin(script, span)));
         job.findings.share([claim]);
     }
-    Ok(Instance { source: job.source.clone(), checker })
+    Ok(Instance { script, checker })
 }
 
 pub(super) fn answer(script: &Script, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
@@ -40,11 +47,12 @@ pub(super) fn answer(script: &Script, job: &mut Job<'_>, questions: &Questions<'
         conditions.push(script.atom(atom, source)?);
         Ok(conditions.len() - 1)
     });
-    let mut instance = instance(script.controller().checker(&conditions), job)?;
+    let mut instance = instance(script, script.controller().checker(&conditions), job)?;
     let atoms =
         places.into_iter().map(|(atom, place)| (atom, place.map(|place| instance.checker.atoms()[place])));
     let atoms = atoms.collect();
     questions.put_to(&mut instance, &atoms, job)?;
+    job.findings.note_limits(instance.checker.scope());
     // The search left out what the requirements do not depend on, so it counted no whole states.
     let mut stats: Stats = instance.checker.stats();
     stats.is_complete = false;
@@ -52,8 +60,9 @@ pub(super) fn answer(script: &Script, job: &mut Job<'_>, questions: &Questions<'
     Ok(())
 }
 
-pub(super) fn check_invariants(controller: &Controller, job: &mut Job<'_>) -> Result<(), Failure> {
-    let mut instance = instance(controller.invariant_checker(), job)?;
+pub(super) fn check_invariants(script: &Script, job: &mut Job<'_>) -> Result<(), Failure> {
+    let controller = script.controller();
+    let mut instance = instance(script, controller.invariant_checker(), job)?;
     let properties = Vec::from_iter(instance.checker.atoms().iter().copied().map(Property::Invariant));
     let verdicts =
         instance.checker.check_all(&properties, job.budget).map_err(|error| instance.explain(error))?;
@@ -101,7 +110,7 @@ pub(super) fn witness(run: &controller::Run) -> Witness {
     Witness { own_text: Some(run.to_string()), ..witness }
 }
 
-impl Subject for Instance {
+impl Subject for Instance<'_> {
     type Atom = Expr;
     type Oracle = Checker;
 
@@ -150,11 +159,16 @@ impl Subject for Instance {
     fn explain(&self, error: CheckError) -> Failure {
         match &error {
             CheckError::Fault { message, span, run, .. } => {
-                let diagnostic = Diagnostic::error(message).at(&self.source, span.unwrap_or_default());
+                let diagnostic = placed(self.script, Diagnostic::error(message), span.unwrap_or_default());
                 Failure::Input(
                     diagnostic.with_help("`certes verify` shows the scan"),
                     Some(witness(run).into()),
                 )
+            }
+            CheckError::LongLoop { span, .. } => {
+                let message =
+                    "a loop that can take more rounds than its arrays and constants suggest is not supported";
+                placed(self.script, Diagnostic::unsupported(message), *span).into()
             }
             other => Failure::Unfinished(other.to_string()),
         }

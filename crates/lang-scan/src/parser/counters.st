@@ -1,0 +1,36 @@
+(* The counters of IEC 61131-3, for any type. One stops at the ends of its type, or on some PLCs sooner. *)
+
+FUNCTION_BLOCK CTU_SUFFIX
+    VAR_INPUT CU, R : BOOL; PV : COUNT_TYPE; END_VAR
+    VAR_OUTPUT Q : BOOL; CV : COUNT_TYPE; END_VAR
+    VAR up : R_TRIG; END_VAR
+    up(CU);
+    CV := SEL(R, SEL(up.Q AND NOT (PLC_COUNTS_UP_TO_PV AND CV >= PV), CV, MIN(CV, BELOW_HIGHEST) + 1), 0);
+    Q := CV >= PV;
+END_FUNCTION_BLOCK
+
+FUNCTION_BLOCK CTD_SUFFIX
+    VAR_INPUT CD, LD : BOOL; PV : COUNT_TYPE; END_VAR
+    VAR_OUTPUT Q : BOOL; CV : COUNT_TYPE; END_VAR
+    VAR down : R_TRIG; END_VAR
+    down(CD);
+    CV := SEL(LD, SEL(down.Q AND NOT (PLC_COUNTS_DOWN_TO_ZERO AND CV <= 0), CV, MAX(CV, ABOVE_LOWEST) - 1), PV);
+    Q := CV <= 0;
+END_FUNCTION_BLOCK
+
+FUNCTION_BLOCK CTUD_SUFFIX
+    VAR_INPUT CU, CD, R, LD : BOOL; PV : COUNT_TYPE; END_VAR
+    VAR_OUTPUT QU, QD : BOOL; CV : COUNT_TYPE; END_VAR
+    VAR up, down : R_TRIG; END_VAR
+    up(CU);
+    down(CD);
+    IF R OR LD THEN
+        CV := SEL(R, PV, 0);
+    ELSIF up.Q AND NOT down.Q AND NOT (PLC_COUNTS_UP_TO_PV AND CV >= PV) THEN
+        CV := MIN(CV, BELOW_HIGHEST) + 1;
+    ELSIF down.Q AND NOT up.Q AND NOT (PLC_COUNTS_DOWN_TO_ZERO AND CV <= 0) THEN
+        CV := MAX(CV, ABOVE_LOWEST) - 1;
+    END_IF;
+    QU := CV >= PV;
+    QD := CV <= 0;
+END_FUNCTION_BLOCK

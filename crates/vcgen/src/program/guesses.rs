@@ -4,6 +4,8 @@ use crate::{Expr, Loop, Op, Type, Var};
 
 /// Each guess that fails is a query.
 const MAX_GUESSES: usize = 60;
+/// How many fields of structs count as parameters. More would crowd out the gaps between the others.
+const MAX_FIELDS: usize = 4;
 
 /// Integers, or values of recursive enums, that are ordered lexicographically. Such a value is above its parts.
 pub(crate) type Measure = Vec<Expr>;
@@ -11,12 +13,15 @@ pub(crate) type Measure = Vec<Expr>;
 /// That an integer or a length falls, that the gap between two of them closes, or that a pair of them falls. After
 /// those, that a value of a recursive enum gives way to a part of it, or that a pair of them does.
 pub(crate) fn of_recursion<'a>(parameters: impl IntoIterator<Item = &'a Var>) -> Vec<Measure> {
+    let mut parts = Vec::from_iter(parameters.into_iter().map(Var::expr));
+    let fields = Vec::from_iter(parts.iter().flat_map(fields_of).take(MAX_FIELDS));
+    parts.extend(fields);
     let (mut quantities, mut trees) = (Vec::new(), Vec::new());
-    for var in parameters {
-        match var.ty() {
-            Type::Seq(_) => quantities.push(var.length()),
-            Type::Data(data) if data.is_recursive() => trees.push(var.expr()),
-            ty if ty.is_integer() => quantities.push(var.cast(Type::Int)),
+    for part in parts {
+        match part.checked_ty() {
+            Type::Seq(_) => quantities.push(part.length()),
+            Type::Data(data) if data.is_recursive() => trees.push(part),
+            ty if ty.is_integer() => quantities.push(part.cast(Type::Int)),
             _ => {}
         }
     }
@@ -24,6 +29,17 @@ pub(crate) fn of_recursion<'a>(parameters: impl IntoIterator<Item = &'a Var>) ->
     let numeric = singles(&quantities).chain(gaps).chain(pairs(&quantities)).take(MAX_GUESSES);
     let structural = singles(&trees).chain(pairs(&trees)).take(MAX_GUESSES);
     numeric.chain(structural).collect()
+}
+
+/// The fields of a struct that a measure can be made of.
+fn fields_of(value: &Expr) -> Vec<Expr> {
+    let Type::Data(data) = value.checked_ty() else { return Vec::new() };
+    let [only] = data.variants() else { return Vec::new() };
+    let is_measurable = |ty: &Type| match ty {
+        Type::Data(data) => data.is_recursive(),
+        _ => ty.is_integer() || matches!(ty, Type::Seq(_)),
+    };
+    only.fields.iter().filter(|(_, ty)| is_measurable(ty)).map(|(name, _)| value.field(name)).collect()
 }
 
 fn singles(parts: &[Expr]) -> impl Iterator<Item = Measure> {

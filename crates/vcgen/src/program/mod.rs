@@ -36,6 +36,7 @@ pub use stmt::{Clause, Label, Stmt};
 pub use types::{DataType, Type};
 pub use var::Var;
 
+use self::items::Meaning;
 use crate::Error;
 use crate::error::ensure;
 use crate::interpret::trials::Run;
@@ -177,20 +178,34 @@ impl Program {
         suspects: Vec<Run>,
         edit: &mut dyn FnMut(&mut Loop),
     ) -> Result<Self, Error> {
+        let mut builder = self.reopened();
+        let bodies = builder.procedures.iter_mut().filter_map(|procedure| procedure.body.as_mut());
+        bodies.for_each(|body| body.edit_loops(edit));
+        Ok(Self { suspects: suspects.into(), ..builder.build()? })
+    }
+
+    /// The same program with these bodies for uninterpreted functions, unless there is none.
+    pub(crate) fn with_meanings(&self, body: impl Fn(&Function) -> Option<Expr>) -> Option<Self> {
+        let mut builder = self.reopened();
+        let mut is_changed = false;
+        for definition in &mut builder.functions {
+            if let (Meaning::Uninterpreted, Some(body)) = (&definition.meaning, body(&definition.function)) {
+                definition.meaning = Meaning::Body(body);
+                is_changed = true;
+            }
+        }
+        if is_changed { builder.build().ok() } else { None }
+    }
+
+    fn reopened(&self) -> ProgramBuilder {
         let parts = self.parts();
-        let mut procedures = Vec::from_iter(parts.procedures.values().cloned());
-        procedures
-            .iter_mut()
-            .filter_map(|procedure| procedure.body.as_mut())
-            .for_each(|body| body.edit_loops(edit));
-        let builder = ProgramBuilder {
+        ProgramBuilder {
             globals: parts.globals.clone(),
             axioms: parts.axioms.clone(),
             functions: parts.functions.values().cloned().collect(),
-            procedures,
+            procedures: parts.procedures.values().cloned().collect(),
             notation: Some(parts.notation.clone()),
-        };
-        Ok(Self { suspects: suspects.into(), ..builder.build()? })
+        }
     }
 
     /// The measure that a function is confined by.

@@ -4,6 +4,7 @@
 //! [`search`], and only then gets the solver's whole time limit, so a failure is never kept waiting.
 
 mod endings;
+mod meanings;
 mod narrow;
 mod provenance;
 mod reach;

@@ -24,7 +24,7 @@ const ROUNDS: [Settings; 3] = [
     Settings { depth: 256, size: None },
 ];
 /// How long one query of a round may take.
-const IN_ROUND: Duration = Duration::from_secs(1);
+pub(super) const IN_ROUND: Duration = Duration::from_secs(1);
 /// After the solver has given up at this many depths, deeper unfolding only adds to its burden.
 const MAX_STUCK: usize = 2;
 
@@ -59,6 +59,7 @@ impl Prover<'_> {
             self.refute(settings);
             if settings == ROUNDS[0] {
                 self.test(program);
+                self.guess_meanings(program);
             }
         }
         self.persist();
@@ -140,7 +141,7 @@ impl Prover<'_> {
         self.standings[index].doubt.get_or_insert(Doubt::NotSearched(why));
     }
 
-    fn record_state(&mut self, index: usize, ledger: &Ledger, answer: &Answer) {
+    pub(super) fn record_state(&mut self, index: usize, ledger: &Ledger, answer: &Answer) {
         match answer {
             Answer::Sat { model, checked, .. } => {
                 let scope = &ledger.goals[self.obligations[index].position].question.point.scope;
@@ -236,7 +237,7 @@ fn unset_on_entry(ledger: &Ledger) -> Vec<&Var> {
 }
 
 /// Only a model within the fence is genuine.
-fn state_query(ledger: &Ledger, obligation: &Obligation) -> Query {
+pub(super) fn state_query(ledger: &Ledger, obligation: &Obligation) -> Query {
     let query = ledger.goals[obligation.position].question.query.clone().assert(fence());
     with_state(query, ledger, obligation)
         .with_name(&format!("a state in which it fails that {}", obligation.name()))

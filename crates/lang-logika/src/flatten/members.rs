@@ -104,8 +104,8 @@ impl<'a> Flattener<'a> {
         value: &Node<'a>,
     ) -> Result<Def<'a>> {
         let is_record = matches!(class.kind, ClassKind::Record);
-        if variable.is_ghost {
-            return unsupported(self.source, variable.name.span, "a `@spec` field");
+        if variable.is_ghost && !is_record {
+            return unsupported(self.source, variable.name.span, "a `@spec` field outside a `@record`");
         }
         if is_var && !is_record {
             return error(self.source, variable.name.span, "only a `@record` can have a `var`");
@@ -115,6 +115,7 @@ impl<'a> Flattener<'a> {
             def.parameters.push(receiver(class));
             return Ok(def);
         }
+        def.annotations.extend(variable.is_ghost.then_some("spec"));
         def.parameters.extend(class.fields.iter().map(|field| field.parameter.clone()));
         let initialiser = Some(self.qualify(class, variable.name));
         class.fields.push(Field { parameter: variable.clone(), is_var, initialiser });

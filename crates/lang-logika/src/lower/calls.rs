@@ -8,7 +8,7 @@ use super::statements::root_of;
 use super::{Lowerer, Typed};
 use crate::Result;
 use crate::ast::{Def, Name, Role};
-use crate::contract::Contract;
+use crate::contract::{Contract, Place};
 use crate::types::Ty;
 
 /// The value that a method of a class is called on.
@@ -134,7 +134,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         base.get(&fixed).at(span)
     }
 
-    fn call_method(
+    pub(super) fn call_method(
         &mut self,
         at: usize,
         mut values: Vec<Expr>,
@@ -172,6 +172,16 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         written.extend(
             references.iter().filter(|(position, _)| is_modified(*position)).map(|(_, root)| root.clone()),
         );
+
+        self.refuse_real_in_ghost_code(&written, span)?;
+        for Place { root, fields } in &contract.modifies {
+            let position = def.parameters.iter().position(|parameter| parameter.name.text == root.text);
+            let place = position.map(|at| values[at].clone()).or_else(|| Some(self.global(root.text)?.value));
+            if let Some(place) = place {
+                self.note_written(&place, fields);
+            }
+        }
+        self.frame.unknown_writes += usize::from(is_inferred);
 
         // vcgen looks after variables. A part goes through a variable, and is then written back.
         let mut write_back = Vec::new();

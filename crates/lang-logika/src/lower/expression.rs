@@ -50,15 +50,14 @@ impl<'a> Lowerer<'_, 'a> {
                 return self.branch(node, condition, (then, Some(otherwise)), expected);
             }
             Form::Lambda(..) => return self.unsupported(span, "a lambda outside a quantifier"),
-            Form::Tuple(items) if !items.is_empty() => return self.tuple(items, expected, span),
+            Form::Tuple(items) if !items.is_empty() => {
+                return self.tuple(&Vec::from_iter(items), expected, span);
+            }
             Form::Def(_) | Form::Class(_) | Form::Object(..) | Form::Import(..) => {
                 return self.unsupported(span, "a nested definition");
             }
             Form::Match(subject, cases) => return self.match_cases(subject, cases, expected, span),
-            Form::Induct(subject) => {
-                self.fall_short(span, "`@induct`");
-                return self.expression(subject, expected);
-            }
+            Form::Induct(subject) => return self.expression(subject, expected),
             Form::Matching(whole, pattern) => return self.matching(whole, pattern, expected),
             Form::Part(whole, pattern, name) => return self.part(whole, pattern, name, span),
             Form::Position(element) => return self.position_of(*element, span),

@@ -125,7 +125,7 @@ impl<'a> Lowerer<'_, 'a> {
         });
         let (var, ty) = element.as_ref().map_or((&counter, &Ty::Z), |(var, _, ty)| (var, ty));
         aliases.extend(ty.holds_mutable().then(|| var.clone()));
-        let mut head = self.loop_head(rest.modifies, Ty::is_mutable)?;
+        let mut head = self.loop_head(rest.modifies, true)?;
         let position = element.is_some().then(|| counter.clone());
         self.bind(name, Binding { position, ..Binding::new(name, var, ty.clone()) })?;
 
@@ -135,7 +135,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let guard = range.goes_on(&counter.expr()).at(generator.range.span);
         let bounds = range.bounds(&counter.expr()).into_iter();
-        head.implied.extend(bounds.map(|bound| Clause::labelled("range", bound.at(generator.range.span))));
+        head.clauses.extend(bounds.map(|bound| Clause::labelled("range", bound.at(generator.range.span))));
         for node in &contract.claims {
             let mut claim = self.claim(node)?;
             if let Some((var, value, _)) = &element
@@ -143,11 +143,9 @@ impl<'a> Lowerer<'_, 'a> {
             {
                 claim = guard.implies(Expr::let_in(var, value, claim)).at(node.span);
             }
-            head.implied.push(claim.into());
+            head.clauses.push(claim.into());
         }
-        if let Some(listed) = &mut head.listed {
-            listed.push(counter.clone());
-        }
+        head.hidden.push(counter.clone());
 
         // 3. The body runs where the filter holds, and the counter then takes a step.
         let mut body =
@@ -158,8 +156,7 @@ impl<'a> Lowerer<'_, 'a> {
         body.push(Stmt::assign(&counter, &counter + &range.step));
         let remaining =
             range.by_direction(&range.end - &counter, &counter - &range.end).at(generator.range.span);
-        self.emit_loop(head, Loop::new(guard).decreases(remaining), body, span);
-        Ok(())
+        self.emit_loop(head, Loop::new(guard).decreases(remaining), body, span)
     }
 
     fn filtered(&mut self, generator: &Generator<'a>, rest: Rest<'_, 'a>) -> Result<Vec<Stmt>> {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use certes_syntax::Span;
-use certes_vcgen::{Definition, Expr, Function, Procedure, Stmt, Type};
+use certes_vcgen::{Definition, Expr, Function, Procedure, Stmt, Type, Var};
 
 use super::globals::Outline;
 use super::{Lowerer, Typed};
@@ -47,6 +47,14 @@ impl<'a> Lowerer<'_, 'a> {
             self.unsupported(span, format!("{what} within `Spec`"))
         } else {
             Ok(())
+        }
+    }
+
+    pub(super) fn refuse_real_in_ghost_code(&self, written: &[Var], span: Span) -> Result<()> {
+        match written.iter().find(|var| !self.ghost_variables.contains(var)) {
+            Some(real) => self
+                .refuse_in_ghost_code(span, format_args!("writing `{}`, which is not `@spec`,", real.name())),
+            None => Ok(()),
         }
     }
 

@@ -64,12 +64,6 @@ impl<'a> Lowerer<'_, 'a> {
         statements: impl IntoIterator<Item = Stmt>,
         span: Span,
     ) -> Result<()> {
-        if let Some(real) = vars.iter().find(|var| !self.ghost_variables.contains(var)) {
-            self.refuse_in_ghost_code(
-                span,
-                format_args!("writing `{}`, which is not `@spec`,", real.name()),
-            )?;
-        }
         self.refuse_borrowed(Some(vars), span)?;
         let frame = &mut self.frame;
         frame.writes += vars.len();

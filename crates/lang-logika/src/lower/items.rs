@@ -107,7 +107,10 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         for at in 0.. {
             let Some((_, instance)) = self.instances.get_index(at) else { break };
             let instance = instance.clone();
-            let procedure = self.inside(instance.def, &instance.types, |this| this.definition(&instance))?;
+            let procedure = self.inside(instance.def, &instance.types, |this| {
+                this.frame.instance = Some(at);
+                this.definition(&instance)
+            })?;
             procedures.extend(procedure.map(|procedure| (instance.def.name.span, procedure)));
         }
         procedures.sort_by_key(|(span, _)| *span);
@@ -188,7 +191,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     }
 
     /// The postconditions that need not be written: the frames of records, and the invariants of classes.
-    fn implied_postconditions(&mut self, modified: &[Modified<'a>], span: Span) -> Result<Vec<Clause>> {
+    fn implied_postconditions(&mut self, modified: &[Modified], span: Span) -> Result<Vec<Clause>> {
         let mut clauses = Vec::new();
         for each in modified {
             if each.binding.ty.is_record() {
@@ -297,12 +300,24 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     }
 
     /// A call must meet the preconditions of at least one case.
-    pub(super) fn preconditions(&mut self, contract: &Contract<'_, 'a>) -> Result<Vec<Expr>> {
+    fn preconditions(&mut self, contract: &Contract<'_, 'a>) -> Result<Vec<Expr>> {
         let mut preconditions = self.claims(&contract.common.requires)?;
         let cases =
             contract.cases.iter().map(|case| self.applies(case)).collect::<Result<Option<Vec<_>>>>()?;
         preconditions.extend(cases.into_iter().flatten().reduce(|either, or| either.or(or)));
         Ok(preconditions)
+    }
+
+    /// The preconditions of a definition, for these values of its parameters.
+    pub(super) fn preconditions_at(
+        &mut self,
+        instance: &Instance<'t, 'a>,
+        contract: &Contract<'_, 'a>,
+        values: &[Expr],
+    ) -> Result<Vec<Expr>> {
+        self.inside(instance.def, &instance.types, |this| {
+            this.bind_parameters(instance, values).and_then(|()| this.preconditions(contract))
+        })
     }
 
     fn postconditions(&mut self, contract: &Contract<'_, 'a>) -> Result<Vec<Clause>> {

@@ -151,7 +151,7 @@ impl<'a> Lowerer<'_, 'a> {
             .filter(Ty::has_values)
     }
 
-    fn any(&mut self, ty: Ty, prompts: &[&Node<'a>], span: Span) -> Result<Typed> {
+    pub(super) fn any(&mut self, ty: Ty, prompts: &[&Node<'a>], span: Span) -> Result<Typed> {
         if self.frame.in_specification {
             return self.error(span, "a specification or a function cannot make a free choice");
         }

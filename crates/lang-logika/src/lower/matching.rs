@@ -9,7 +9,7 @@ use super::patterns::Matched;
 use super::scope::Binding;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Case, Node};
+use crate::ast::{Case, Form, Node};
 use crate::notation::CHECKED;
 use crate::types::Ty;
 
@@ -122,6 +122,10 @@ impl<'a> Lowerer<'_, 'a> {
                 this.bind(*name, Binding::new(*name, var, ty.clone()))?;
             }
             this.with_bound(bound, |this| {
+                if let Form::Induct(_) = *subject.written.form {
+                    let mut parts = matched.smaller.iter();
+                    parts.try_for_each(|part| this.hypothesis(&subject.value, part, case.pattern.span))?;
+                }
                 let (statements, value) = this.borrowing(aliases, |this| this.arm(&case.body, expected))?;
                 this.frame.emitted.extend(statements);
                 Ok(value)

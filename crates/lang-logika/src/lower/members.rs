@@ -9,28 +9,28 @@ use super::control::Arm;
 use super::subtypes::sharing;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Class, ClassKind, Def, Name, OF_CLASS, Role, THIS};
+use crate::ast::{Argument, Class, ClassKind, Def, Field, Name, OF_CLASS, Role, THIS};
 use crate::notation::CHECKED;
 use crate::types::{Data, Family, Ty, tuple_field};
 
 impl<'t, 'a> Lowerer<'t, 'a> {
-    /// A field of a tuple or a class, with whether it is a `var`.
-    pub(super) fn field(&self, owner: &Typed, name: &str) -> Result<Option<(Typed, bool)>> {
+    /// A field of a tuple or a class, with its declaration if it is a class's.
+    pub(super) fn field(&self, owner: &Typed, name: &str) -> Result<Option<(Typed, Option<&'t Field<'a>>)>> {
         let found = match &owner.ty {
             Ty::Tuple(parts) => parts
                 .iter()
                 .enumerate()
                 .find(|(at, _)| tuple_field(*at) == name)
-                .map(|(_, ty)| (ty.clone(), false)),
+                .map(|(_, ty)| (ty.clone(), None)),
             Ty::Data(data) => {
                 let mut fields = self.catalog.fields(&data.class, &data.arguments)?.into_iter();
                 fields
                     .find(|(field, _)| field.parameter.name.text == name)
-                    .map(|(field, ty)| (ty, field.is_var))
+                    .map(|(field, ty)| (ty, Some(field)))
             }
             _ => None,
         };
-        Ok(found.map(|(ty, is_var)| (self.value(owner.expr.field(name), ty), is_var)))
+        Ok(found.map(|(ty, field)| (self.value(owner.expr.field(name), ty), field)))
     }
 
     /// The definitions of a member in a class and in what it extends, nearest first.

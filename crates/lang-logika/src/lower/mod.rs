@@ -14,6 +14,7 @@ mod frames;
 mod ghost;
 mod globals;
 mod history;
+mod induction;
 mod items;
 mod library;
 mod loops;
@@ -125,6 +126,8 @@ struct Lowerer<'t, 'a> {
 #[derive(Default)]
 struct Frame<'a> {
     owner: String,
+    /// The position of the instance whose body this is.
+    instance: Option<usize>,
     /// `None` at the top level.
     role: Option<Role>,
     names: Names<'a>,
@@ -149,6 +152,10 @@ struct Frame<'a> {
     emitted: Vec<Stmt>,
     /// How many statements so far may write a variable.
     writes: usize,
+    /// The variables that those write, each with the fields that lead to the part.
+    written: Vec<(Var, Vec<String>)>,
+    /// How many calls so far may write what no `Modifies` lists.
+    unknown_writes: usize,
     /// How many `return`s there were so far.
     returns: usize,
     recalled: IndexMap<&'a str, Recalled>,

@@ -30,6 +30,9 @@ impl<'a> Lowerer<'_, 'a> {
         span: Span,
     ) -> Result<Typed> {
         let text = operator.text;
+        if text == "~>" {
+            return self.tuple(&[operands.0, operands.1], expected, span);
+        }
         let is_join = matches!(text, "++" | ":+");
         if matches!(text, "+=" | "-=" | "*=" | "/=" | "%=") {
             return self.error(operator.span, format!("Slang has no `{text}`: write the assignment out"));

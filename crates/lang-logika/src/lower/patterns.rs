@@ -17,6 +17,8 @@ pub(super) struct Matched<'a> {
     /// Each may be evaluated only if those before it hold.
     tests: Vec<Expr>,
     pub(super) bound: Vec<(Name<'a>, Expr, Ty)>,
+    /// The fields that it reaches which have the type of the value that holds them.
+    pub(super) smaller: Vec<Expr>,
 }
 
 impl Matched<'_> {
@@ -109,6 +111,7 @@ impl<'a> Lowerer<'_, 'a> {
             return self
                 .error(span, format!("{narrowed} has {} parts, not {}", parts.len(), pattern.parts().len()));
         }
+        matched.smaller.extend(parts.iter().filter(|(_, own)| own == ty).map(|(part, _)| part.clone()));
         if let Some(name) = pattern.name {
             matched.bound.push((name, self.convert(value, ty, &narrowed, span)?, narrowed));
         }

@@ -179,12 +179,11 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let instance = self.instances[at].clone();
         let call = instance.function.call(&values).at(span);
         let used = Stmt::declare(&Var::new(def.name.text, call.ty().cloned().unwrap_or(Type::Bool)), call);
-        let mut preconditions = Vec::new();
-        if justification.lifted {
-            preconditions = self.inside(def, &instance.types, |this| {
-                this.bind_parameters(&instance, &values).and_then(|()| this.preconditions(&contract))
-            })?;
-        }
+        let preconditions = if justification.lifted {
+            self.preconditions_at(&instance, &contract, &values)?
+        } else {
+            Vec::new()
+        };
         self.emit(match conjunction(preconditions) {
             Some(preconditions) => Stmt::if_then(preconditions, [used]),
             None => Stmt::block([used]),

@@ -68,6 +68,7 @@ impl<'a> Lowerer<'_, 'a> {
             return self.unsupported(target.span, "assigning to anything but a variable or its parts");
         };
         let binding = self.lookup(name)?;
+        let mut is_ghost = false;
         let (place, value) = match &*target.form {
             Form::Apply(base, arguments) => {
                 let base = self.operand(base, None)?;
@@ -87,7 +88,10 @@ impl<'a> Lowerer<'_, 'a> {
             Form::Select(owner, member) => {
                 let owner = self.operand(owner, None)?;
                 let ty = match self.field(&owner, member.text)? {
-                    Some((field, true)) if binding.ty.is_mutable() => field.ty,
+                    Some((field, Some(declared))) if declared.is_var && binding.ty.is_mutable() => {
+                        is_ghost = declared.parameter.is_ghost;
+                        field.ty
+                    }
                     _ => {
                         return self
                             .error(member.span, format!("`{}` is not a `var` of {}", member.text, owner.ty));
@@ -113,6 +117,10 @@ impl<'a> Lowerer<'_, 'a> {
             return self.error(span, format!("a `@pure` method cannot write `{}`", name.text));
         }
         let is_whole = place.as_var().is_some();
+        if !is_ghost {
+            self.refuse_real_in_ghost_code(std::slice::from_ref(&var), span)?;
+        }
+        self.note_written(&place, &[]);
         self.write(std::slice::from_ref(&var), [Stmt::assign(place, value).at(span)], span)?;
         if is_whole { Ok(()) } else { self.require_invariants_again(&var, span) }
     }

@@ -7,11 +7,11 @@ use super::arguments::{Inference, Site};
 use super::subtypes::construct;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Class, Name, Node};
+use crate::ast::{Argument, Class, Name, Node, Role};
 use crate::types::{Data, Ty};
 
 impl<'t, 'a> Lowerer<'t, 'a> {
-    pub(super) fn tuple(&mut self, items: &[Node<'a>], expected: Option<&Ty>, span: Span) -> Result<Typed> {
+    pub(super) fn tuple(&mut self, items: &[&Node<'a>], expected: Option<&Ty>, span: Span) -> Result<Typed> {
         let hints = match expected {
             Some(Ty::Tuple(hints)) => &hints[..],
             _ => &[],
@@ -83,6 +83,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let mut fields = Vec::<(Var, Expr)>::new();
         for (field, field_type) in class.fields.iter().zip(types) {
             let value = match field.initialiser {
+                Some(name) if self.outline.defs[name].0.role() == Role::Uninterpreted => {
+                    self.any(field_type.clone(), &[], span)?.expr
+                }
                 Some(name) => self.class_function(name, ty, span)?.call(fields.iter().map(|(var, _)| var)),
                 None => given.next().unwrap_or(true.into()),
             };

@@ -13,14 +13,14 @@ fn declaration<'a>(name: Name<'a>, kind: ClassKind<'a>) -> Class<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn class(&mut self, annotations: &[&str]) -> Result<Class<'a>> {
+    pub(super) fn class(&mut self, annotations: &[&str], is_sealed: bool) -> Result<Class<'a>> {
         let keyword = self.next();
         let kind = match (annotations, keyword.text) {
             (["datatype"], "class") => ClassKind::Datatype,
             (["record"], "class") => ClassKind::Record,
             (["datatype"], _) => ClassKind::Trait,
             // Other files of a package may extend it.
-            (["sig"], "trait") if !self.is_packaged => ClassKind::Trait,
+            (["sig"], "trait") if is_sealed || !self.is_packaged => ClassKind::Trait,
             ([], word) => return unsupported(self.source, keyword.span, format!("a plain `{word}`")),
             ([annotation, ..], word) => {
                 return unsupported(self.source, keyword.span, format!("`@{annotation} {word}`"));

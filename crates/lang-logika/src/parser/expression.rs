@@ -205,6 +205,9 @@ impl<'a> Parser<'a> {
                 }
             }
             _ if self.eat("{") => {
+                if self.is("case") {
+                    return unsupported(self.source, token.span, "a function made of cases");
+                }
                 let parameters = self.lambda_head(true)?;
                 let statements = self.statements()?;
                 self.expect("}")?;

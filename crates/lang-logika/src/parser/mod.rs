@@ -11,11 +11,11 @@ use crate::ast::{Def, Form, Name, Node, OF_CLASS, Parameter, THIS, TUPLE, TypeNa
 use crate::lexer::{Class, Token, tokens};
 use crate::{Result, unsupported};
 
-const KEYWORDS: [&str; 19] = [
+const KEYWORDS: [&str; 20] = [
     "case", "class", "def", "else", "extends", "for", "if", "import", "match", "object", "override",
-    "package", "return", "this", "trait", "type", "val", "var", "while",
+    "package", "return", "sealed", "this", "trait", "type", "val", "var", "while",
 ];
-const OTHER_KEYWORDS: [&str; 7] = ["do", "new", "sealed", "super", "throw", "try", "yield"];
+const OTHER_KEYWORDS: [&str; 6] = ["do", "new", "super", "throw", "try", "yield"];
 
 /// A script as it is written.
 pub(crate) struct Parsed<'a> {
@@ -83,6 +83,8 @@ impl Cursor for Parser<'_> {
             Class::Word if OTHER_KEYWORDS.contains(&text) => {
                 Diagnostic::unsupported(format!("`{text}` is not supported"))
             }
+            Class::Word if text == "_" => Diagnostic::unsupported("`_` here is not supported"),
+            Class::Operator if text == "?" => Diagnostic::unsupported("`?` is not supported"),
             _ => Diagnostic::expected(what, (class != Class::End).then_some(text)),
         })
     }
@@ -248,7 +250,8 @@ impl<'a> Parser<'a> {
     fn statement(&mut self) -> Result<Vec<Node<'a>>> {
         let start = self.peek().span;
         let mut annotations = self.annotations()?;
-        if self.eat("override") {
+        let is_sealed = self.eat("sealed");
+        if is_sealed || self.eat("override") {
             annotations.extend(self.annotations()?);
         }
         let form = if self.eat("import") {
@@ -259,11 +262,13 @@ impl<'a> Parser<'a> {
         } else if self.eat("def") {
             Form::Def(Box::new(self.def(annotations)?))
         } else if self.is("class") || self.is("trait") {
-            Form::Class(Box::new(self.class(&annotations)?))
+            Form::Class(Box::new(self.class(&annotations, is_sealed)?))
         } else if self.is("object") {
             self.object(&annotations)?
         } else if self.eat("type") {
             Form::Class(Box::new(self.alias()?))
+        } else if annotations == ["rw"] && self.eat("val") {
+            return self.rewrite_set().map(|()| Vec::new());
         } else if self.is("val") || self.is("var") {
             let is_var = self.next().text == "var";
             let is_ghost = annotations.contains(&"spec");

@@ -114,6 +114,20 @@ impl<'a> Parser<'a> {
         Ok(head.map(|(name, types)| Justification { name, types, arguments, lifted, cited }))
     }
 
+    /// Passes over `name = RS(…)`, and unions of such sets. They only guide Logika's rewriting.
+    pub(super) fn rewrite_set(&mut self) -> Result<()> {
+        self.parameter()?;
+        self.expect("=")?;
+        loop {
+            if self.path()?.text == "RS" && self.is("(") {
+                self.at = self.peek().closer + 1;
+            }
+            if !self.eat("++") && !self.eat("--") {
+                return Ok(());
+            }
+        }
+    }
+
     fn labels_up_to(&self, last: usize) -> Vec<Name<'a>> {
         let labels = self.tokens[self.at..=last]
             .iter()

@@ -151,6 +151,36 @@ fn recursion_on_a_part_of_a_value_ends() {
 }
 
 #[test]
+fn induction_gives_the_lemma_for_the_parts_that_meet_its_preconditions() {
+    verify(
+        "@datatype sealed trait Tree {
+           @strictpure def size: Z = this match { case Fork(l, r) => l.size + r.size; case _ => 1 }
+         }
+         @datatype class Leaf() extends Tree
+         @datatype class Fork(left: Tree, right: Tree) extends Tree
+         @rw val unfolding = RS(Tree.$.size _) ++ RS()
+         @pure def positive(t: Tree): Unit = {
+           Contract(Ensures(t.size > 0))
+           (t: @induct) match { case Fork(_, _) => case Leaf() => }
+         }
+         @pure def absurd(t: Tree): Unit = {
+           Contract(Requires(t != Leaf()), Ensures(F)) // fails
+           (t: @induct) match { case Fork(_, _) => }
+         }",
+    );
+}
+
+#[test]
+fn a_method_may_recurse_towards_the_end_of_a_field() {
+    verify(
+        "@datatype class Row(cells: ISZ[Z]) {
+           @strictpure def from(i: Z): Z = if (cells.isInBound(i)) cells(i) + from(i + 1) else 0
+         }
+         assert(Row(ISZ(1, 2)).from(0) ~> T == ((3, T)))",
+    );
+}
+
+#[test]
 fn the_invariant_of_a_class_holds_of_each_value_that_is_made() {
     verify(
         "@datatype class Ratio(top: Z, bottom: Z) {

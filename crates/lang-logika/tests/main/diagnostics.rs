@@ -262,6 +262,7 @@ fn ghost_code_cannot_change_what_a_program_does() {
         Severity::Unsupported,
         &[
             ("var x = 0\nSpec { §x = 1 }", "writing `x`"),
+            ("@record class R(var x: Z)\nval r = R(0)\nSpec { §r.x = 1 }", "writing `r`"),
             (&format!("{write}\nSpec {{ §f(s) }}"), "writing `s`"),
             ("var x = 0\n@inline def f(): Unit = { x = 1 }\nSpec { §f() }", "inlined"),
             ("def f(): Unit = { Spec { §return }; assert(F) }", "`return`"),

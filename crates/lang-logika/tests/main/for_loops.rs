@@ -42,7 +42,13 @@ fn an_invariant_holds_one_step_past_the_end() {
          }
          def unlisted(): Unit = {
            var x = 0
-           for (_ <- 0 until 2) { x = 1 } // unproved
+           for (_ <- 0 until 2) { Invariant(Modifies()); x = 1 } // unproved
+         }
+         def inferred(a: ZS): Unit = {
+           Contract(Modifies(a))
+           var x = 0
+           for (i <- a.indices) { a(i) = 0; x = 1 }
+           assert(x == 0) // fails
          }",
     );
 }

@@ -83,3 +83,14 @@ fn a_subproof_may_bind_a_variable_as_let_does() {
          }",
     );
 }
+
+#[test]
+fn a_claim_that_recursive_facts_do_not_give_is_refuted() {
+    verify(
+        "@spec def area(w: Z, h: Z): Z = $
+         @spec def rows = Fact(All((w: Z) => area(w, 0) == 0), All((w: Z, h: Z) => area(w, h + 1) == area(w, h) + w))
+         def grow(w: Z, h: Z): Unit = {
+           Deduce(|- (area(w, h + 1) >= area(w, h))) // unproved
+         }",
+    );
+}

@@ -77,3 +77,19 @@ fn a_method_restores_the_invariant_of_its_record() {
          }",
     );
 }
+
+#[test]
+fn ghost_code_may_write_a_spec_field_which_starts_with_any_value() {
+    verify(
+        "@record class Door() {
+           @spec var uses: Z = $
+           def open(): Unit = {
+             Contract(Modifies(uses), Ensures(uses == In(uses) + 1))
+             Spec { uses = uses + 1 }
+           }
+         }
+         val front = Door()
+         val back = Door()
+         Deduce(|- (front.uses == back.uses)) // fails",
+    );
+}

@@ -15,6 +15,8 @@ pub(crate) const THIS: &str = "this";
 pub(crate) const TUPLE: &str = "(,)";
 /// Separates a class from its method in the name of a definition, as in `Stack#push`.
 pub(crate) const OF_CLASS: char = '#';
+/// Ends the name of the body that a trait gives a method which some class overrides.
+pub(crate) const DEFAULT: &str = " (default)";
 
 /// A type as written. A function's is named `=>`, and its result is the last argument.
 #[derive(Clone, Debug)]
@@ -149,6 +151,8 @@ pub(crate) struct Class<'a> {
     pub(crate) members: Vec<Node<'a>>,
     /// The names of the functions that its invariants are hoisted as.
     pub(crate) invariants: Vec<&'a str>,
+    /// The names of the methods that the `val`s of its body are hoisted as.
+    pub(crate) derived: Vec<&'a str>,
     /// Whether `==` does something other than compare all fields.
     pub(crate) has_own_equality: bool,
 }
@@ -234,6 +238,12 @@ impl<'a> Node<'a> {
         Self { form: Box::new(form), span }
     }
 
+    /// The body of an abstract method with these parameters.
+    pub(crate) fn dispatch(member: Name<'a>, parameters: &[Parameter<'a>]) -> Self {
+        let arguments = parameters.iter().map(|each| Argument { name: None, value: each.name.node() });
+        Self::new(Form::Dispatch(member, arguments.collect()), member.span)
+    }
+
     pub(crate) fn as_name(&self) -> Option<Name<'a>> {
         if let Form::Name(text) = *self.form { Some(Name { text, span: self.span }) } else { None }
     }
@@ -284,9 +294,13 @@ impl<'a> Name<'a> {
 }
 
 impl<'a> Class<'a> {
-    /// The names of its invariants and initialisers, which are used where it is not seen.
+    /// The names of what is evaluated when it makes a value.
     pub(crate) fn functions(&self) -> impl Iterator<Item = &'a str> {
-        self.invariants.iter().copied().chain(self.fields.iter().filter_map(|field| field.initialiser))
+        self.invariants
+            .iter()
+            .chain(&self.derived)
+            .copied()
+            .chain(self.fields.iter().filter_map(|field| field.initialiser))
     }
 }
 
@@ -314,7 +328,7 @@ impl<'a> Def<'a> {
     /// The class and the member's own name, if it is a method of one.
     pub(crate) fn as_member(&self) -> Option<(&'a str, &'a str)> {
         self.parameters.first().filter(|first| first.name.text == THIS)?;
-        self.name.text.split_once(OF_CLASS)
+        self.name.text.trim_end_matches(DEFAULT).split_once(OF_CLASS)
     }
 
     /// Whether it is declared in a trait, and defined in that trait's classes.

@@ -1,7 +1,7 @@
 //! Inferred invariants as Slang, and the edits that put them into the source.
 
 use certes_syntax::{Source, Span};
-use certes_vcgen::{Inferred, Notation};
+use certes_vcgen::{Inferred, Notation, Var};
 use indexmap::IndexSet;
 
 use crate::notation::Slang;
@@ -65,7 +65,11 @@ pub(crate) fn completions(source: &Source, remarks: &Remarks, inferred: &Inferre
         let modified = copies()
             .flat_map(|each| each.modifies.iter().flatten())
             .filter(|var| Slang.can_name(var) && !remarks.counters.contains(var));
-        let modified = Vec::from_iter(IndexSet::<_>::from_iter(modified.map(|var| var.name())));
+        let entries = |var: &Var| {
+            let fields = remarks.fields_written.get(&(span, var.clone()));
+            fields.cloned().unwrap_or_else(|| vec![var.name().to_owned()])
+        };
+        let modified = Vec::from_iter(IndexSet::<_>::from_iter(modified.flat_map(entries)));
         let modifies = (!modified.is_empty()).then(|| format!("Modifies({})", modified.join(", ")));
         let clauses = IndexSet::<_>::from_iter(
             copies().flat_map(|each| &each.invariants).map(|clause| program.show(clause)),

@@ -97,7 +97,7 @@ impl Notation for Slang {
             [callee, rest @ ..] if function.starts_with(APPLY) => format!("{callee}({})", rest.join(", ")),
             [index] if function.starts_with(POSITION) => format!("position({index})"),
             [receiver, rest @ ..] if let Some((_, method)) = function.split_once(OF_CLASS) => {
-                let method = method.split('[').next().unwrap_or(method);
+                let method = method.split(['[', ' ']).next().unwrap_or(method);
                 if rest.is_empty() {
                     format!("{receiver}.{method}")
                 } else {

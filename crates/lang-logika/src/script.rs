@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use certes_syntax::{Diagnostic, Outline, Source, Span};
 use certes_vcgen::{Budget, Conditions, Kind, Obligation, Pool, Program, Var};
@@ -26,6 +26,8 @@ pub(crate) struct Remarks {
     pub(crate) loops: Vec<(Span, Written)>,
     /// The counters of `for` loops, which no `Modifies` lists.
     pub(crate) counters: HashSet<Var>,
+    /// For a loop with no `Modifies` and a record that it writes, the entries that list just the fields written.
+    pub(crate) fields_written: HashMap<(Span, Var), Vec<String>>,
 }
 
 impl Script {

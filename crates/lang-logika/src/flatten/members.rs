@@ -1,14 +1,8 @@
-//! The members of a class as definitions of the script, and what they inherit.
-
-use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
-
-use indexmap::{IndexMap, IndexSet};
+//! The members of a class as definitions of the script.
 
 use super::names::{Surroundings, member_name};
 use super::{Flattener, Hoisted};
-use crate::ast::{Class, ClassKind, Def, Field, Form, Name, Node, OF_CLASS, Parameter, Role, THIS, TypeName};
-use crate::catalog::lineage;
+use crate::ast::{Class, ClassKind, Def, Field, Form, Name, Node, Parameter, Role, THIS, TypeName};
 use crate::contract::clauses;
 use crate::{Result, error, unsupported};
 
@@ -113,6 +107,7 @@ impl<'a> Flattener<'a> {
         let mut def = function(variable.name, variable.ty.clone(), value.clone());
         if !is_record || (!is_var && matches!(*value.form, Form::Number(_))) {
             def.parameters.push(receiver(class));
+            class.derived.push(self.qualify(class, variable.name));
             return Ok(def);
         }
         def.annotations.extend(variable.is_ghost.then_some("spec"));
@@ -121,93 +116,5 @@ impl<'a> Flattener<'a> {
         class.fields.push(Field { parameter: variable.clone(), is_var, initialiser });
         class.has_own_equality = true;
         Ok(def)
-    }
-}
-
-#[derive(Default)]
-struct Summary<'a> {
-    parents: Vec<&'a str>,
-    /// Its own fields and methods. A method comes with its position in the flat script.
-    members: HashMap<&'a str, Option<usize>>,
-}
-
-/// The classes and traits of a script.
-pub(super) struct Classes<'a>(IndexMap<&'a str, Summary<'a>>);
-
-impl<'a> Classes<'a> {
-    pub(super) fn of(hoisted: &[Hoisted<'a>]) -> Self {
-        let mut classes = IndexMap::<_, Summary<'a>>::new();
-        for (at, each) in hoisted.iter().enumerate() {
-            match &*each.node.form {
-                Form::Class(class) => {
-                    let parents = class.parents.iter().map(|parent| parent.name.text).collect();
-                    let members =
-                        class.fields.iter().map(|field| (field.parameter.name.text, None)).collect();
-                    classes.insert(class.name.text, Summary { parents, members });
-                }
-                Form::Def(def) if let Some((class, member)) = def.as_member() => {
-                    classes.entry(class).or_default().members.insert(member, Some(at));
-                }
-                _ => {}
-            }
-        }
-        Self(classes)
-    }
-
-    /// The class itself, and what it extends at any distance.
-    fn lineage(&self, class: &'a str) -> IndexSet<&'a str> {
-        lineage(class, |name| self.0.get(name).map(|summary| summary.parents.clone()).unwrap_or_default())
-    }
-
-    /// The names that stand for members of `this` in a hoisted statement.
-    pub(super) fn members_in_scope(&self, statement: &Node<'a>) -> Rc<HashSet<&'a str>> {
-        let Form::Def(def) = &*statement.form else { return Rc::default() };
-        let Some((class, _)) = def.name.text.split_once(OF_CLASS) else { return Rc::default() };
-        let lineage = self.lineage(class).into_iter().filter_map(|name| self.0.get(name));
-        Rc::new(lineage.flat_map(|summary| summary.members.keys().copied()).collect())
-    }
-
-    /// Links each abstract method with its implementations. One that has no contract takes that of the abstract method.
-    /// Where there is none and all are functions or fields, the abstract method is a function too.
-    pub(super) fn inherit(&self, hoisted: &mut [Hoisted<'a>]) {
-        let lineages: Vec<_> = self.0.keys().map(|class| self.lineage(class)).collect();
-        for at in 0..hoisted.len() {
-            let Some(declared) = def_at(hoisted, at).filter(|def| def.is_abstract()).cloned() else {
-                continue;
-            };
-            let Some((owner, member)) = declared.as_member() else { continue };
-            let heirs = self.0.values().zip(&lineages).filter(|(_, lineage)| lineage.contains(owner));
-            let mut are_functions = true;
-            for position in heirs.filter_map(|(heir, _)| *heir.members.get(member)?) {
-                let Some(def) = def_at(hoisted, position).filter(|def| !def.is_abstract()) else { continue };
-                if def.role() != Role::Function {
-                    are_functions = false;
-                    inherit_contract(def, &declared);
-                }
-            }
-            if let Some(def) = def_at(hoisted, at) {
-                let is_function = are_functions && contract_of(def).is_none();
-                let is_pure = def.role() != Role::Method;
-                def.annotations.retain(|&annotation| annotation == "helper");
-                def.annotations.extend(is_pure.then_some("pure"));
-                def.annotations.extend(is_function.then_some("strictpure"));
-            }
-        }
-    }
-}
-
-fn def_at<'h, 'a>(hoisted: &'h mut [Hoisted<'a>], at: usize) -> Option<&'h mut Def<'a>> {
-    if let Form::Def(def) = &mut *hoisted[at].node.form { Some(def) } else { None }
-}
-
-fn contract_of<'t, 'a>(def: &'t Def<'a>) -> Option<&'t Node<'a>> {
-    def.body.statements().first().filter(|first| first.arguments_of("Contract").is_some())
-}
-
-fn inherit_contract<'a>(def: &mut Def<'a>, declared: &Def<'a>) {
-    let names = |def: &Def<'a>| Vec::from_iter(def.parameters.iter().map(|parameter| parameter.name.text));
-    let is_heir = contract_of(def).is_none() && names(def) == names(declared);
-    if let (true, Some(contract), Form::Block(body)) = (is_heir, contract_of(declared), &mut *def.body.form) {
-        body.insert(0, contract.clone());
     }
 }

@@ -3,6 +3,7 @@
 //! `f` of `object O` becomes `O.f`. The method `m` of the class `C` becomes `C#m`, with a first parameter `this`.
 //! Each use of a name is rewritten to match, so that the lowering sees a script with one scope.
 
+mod inheritance;
 mod members;
 mod names;
 mod resolve;
@@ -32,7 +33,8 @@ pub(crate) fn flatten<'a>(
     let mut flattener = Flattener { source, declared, hoisted: Vec::new() };
     flattener.hoist(statements, "", Surroundings::default())?;
     let mut hoisted = flattener.hoisted;
-    let classes = members::Classes::of(&hoisted);
+    let mut classes = inheritance::Classes::of(&hoisted);
+    classes.split_defaults(&mut hoisted, declared);
     classes.inherit(&mut hoisted);
     let resolve = |Hoisted { mut node, surroundings }| {
         let members = classes.members_in_scope(&node);

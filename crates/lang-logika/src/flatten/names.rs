@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use certes_syntax::with_stack;
 
-use crate::ast::{ClassKind, Form, Node, OF_CLASS};
+use crate::ast::{ClassKind, DEFAULT, Form, Node, OF_CLASS};
 
 pub(super) fn qualified(owner: &str, name: &str) -> String {
     if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") }
@@ -20,6 +20,15 @@ pub(super) fn type_name(declared: &str, kind: &ClassKind<'_>) -> String {
     if let ClassKind::Enum(_) = kind { qualified(declared, "Type") } else { declared.to_owned() }
 }
 
+/// The name of a definition or a variable.
+fn simple_name<'a>(statement: &Node<'a>) -> Option<&'a str> {
+    match &*statement.form {
+        Form::Def(def) => Some(def.name.text),
+        Form::Declare { variable, .. } => Some(variable.name.text),
+        _ => None,
+    }
+}
+
 /// Every qualified name. The flat script borrows its names from here.
 #[derive(Default)]
 pub(crate) struct Declared {
@@ -30,24 +39,26 @@ pub(crate) struct Declared {
 impl Declared {
     pub(crate) fn of(statements: &[Node<'_>]) -> Self {
         let mut declared = Self::default();
-        declared.add(statements, &str::to_owned);
+        declared.add(statements, "");
         declared
     }
 
-    fn add(&mut self, statements: &[Node<'_>], qualify: &dyn Fn(&str) -> String) {
+    fn add(&mut self, statements: &[Node<'_>], owner: &str) {
+        let qualify = |name| qualified(owner, name);
         for statement in statements {
             let term = match &*statement.form {
-                Form::Def(def) => qualify(def.name.text),
-                Form::Declare { variable, .. } => qualify(variable.name.text),
                 Form::Object(name, members) => {
                     let object = qualify(name.text);
-                    with_stack(|| self.add(members, &|member| qualified(&object, member)));
+                    with_stack(|| self.add(members, &object));
                     object
                 }
                 Form::Class(class) => {
                     let name = qualify(class.name.text);
                     self.types.insert(type_name(&name, &class.kind));
-                    with_stack(|| self.add(&class.members, &|member| member_name(&name, member)));
+                    for member in class.members.iter().filter_map(simple_name) {
+                        self.terms.insert(member_name(&name, member));
+                        self.terms.insert(member_name(&name, member) + DEFAULT);
+                    }
                     match &class.kind {
                         ClassKind::Trait | ClassKind::Alias(_) => continue,
                         ClassKind::Enum(elements) => {
@@ -57,6 +68,7 @@ impl Declared {
                     }
                     name
                 }
+                _ if let Some(name) = simple_name(statement) => qualify(name),
                 _ => continue,
             };
             self.terms.insert(term);

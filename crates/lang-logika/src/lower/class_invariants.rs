@@ -17,7 +17,7 @@ fn labelled(conditions: Vec<Expr>, span: Span) -> Vec<Clause> {
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    /// An invariant or an initialiser is evaluated wherever a value is made, where no variable need be in reach.
+    /// What is evaluated when a value is made would see the variables of that moment, which we do not keep.
     pub(super) fn check_class_functions(&self, class: &Class<'a>) -> Result<()> {
         for name in class.functions() {
             if let Some(variable) = self.outline.variables_of(name).first() {

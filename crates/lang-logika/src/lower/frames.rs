@@ -25,6 +25,17 @@ pub(super) struct Modified {
     pub(super) span: Span,
 }
 
+impl Modified {
+    /// As they would be written in a `Modifies` clause.
+    pub(super) fn entries(&self) -> Vec<String> {
+        let entry = |path: &Vec<String>| {
+            let fields = path.iter().filter(|field| *field != ELEMENT);
+            fields.fold(self.var.name().to_owned(), |entry, field| format!("{entry}.{field}"))
+        };
+        self.paths.iter().map(entry).collect()
+    }
+}
+
 /// A variable or a field, now and at an earlier time.
 struct Part {
     now: Expr,

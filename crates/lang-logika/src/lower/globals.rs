@@ -149,6 +149,10 @@ impl<'t, 'a> Outline<'t, 'a> {
         unsupported(source, name.span, what)
     }
 
+    pub(super) fn methods_named(&self, member: &str) -> impl Iterator<Item = &'t Def<'a>> {
+        self.methods.get(member).into_iter().flatten().map(|name| self.defs[name].0)
+    }
+
     pub(super) fn is_method(&self, member: &str) -> bool {
         self.methods.contains_key(member)
     }

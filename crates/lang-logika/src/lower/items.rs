@@ -150,8 +150,10 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let meaning = match def.role() {
             Role::Function => {
                 let body = self.specifying(|this| this.typed(&def.body, &instance.result))?.expr;
+                let earlier = self.earlier_fields(instance)?;
                 self.class_invariants_on_entry(def)?
                     .into_iter()
+                    .chain(earlier)
                     .fold(Definition::new(function, body), Definition::requires)
             }
             Role::Uninterpreted => Definition::uninterpreted(function),

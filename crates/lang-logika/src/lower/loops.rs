@@ -86,7 +86,14 @@ impl<'a> Lowerer<'_, 'a> {
         let implied = match &head.listed {
             Some(listed) => self.implied_invariants(listed, head.is_for)?,
             None if self.frame.unknown_writes > head.unknown_writes => Vec::new(),
-            None => self.implied_invariants(&self.written_since(head.written, span), head.is_for)?,
+            None => {
+                let written = self.written_since(head.written, span);
+                let records = written.iter().filter(|each| each.binding.ty.is_record());
+                self.remarks
+                    .fields_written
+                    .extend(records.map(|each| ((span, each.var.clone()), each.entries())));
+                self.implied_invariants(&written, head.is_for)?
+            }
         };
         let looping = implied.into_iter().chain(head.clauses).fold(looping, Loop::invariant);
         // A `return` writes the result, which no `Modifies` lists.

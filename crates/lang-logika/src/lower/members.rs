@@ -9,7 +9,7 @@ use super::control::Arm;
 use super::subtypes::sharing;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Class, ClassKind, Def, Field, Name, OF_CLASS, Role, THIS};
+use crate::ast::{Argument, Class, ClassKind, DEFAULT, Def, Field, Name, Role, THIS};
 use crate::notation::CHECKED;
 use crate::types::{Data, Family, Ty, tuple_field};
 
@@ -33,34 +33,46 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         Ok(found.map(|(ty, field)| (self.value(owner.expr.field(name), ty), field)))
     }
 
-    /// The definitions of a member in a class and in what it extends, nearest first.
-    fn definitions_of(&self, class: &str, member: &str) -> impl Iterator<Item = &'t Def<'a>> {
-        let defs = &self.outline.defs;
-        let found = self
-            .catalog
-            .lineage(class)
-            .filter_map(move |owner| defs.get(&*format!("{owner}{OF_CLASS}{member}")));
-        found.map(|(def, _)| *def).filter(|def| def.as_member().is_some())
+    /// The definitions of a member in a class and in what it extends, each after the class that has it.
+    fn definitions_of(&self, class: &str, member: &str) -> Vec<(&'a str, &'t Def<'a>)> {
+        let defs = self.outline.methods_named(member).filter_map(|def| Some((def.as_member()?.0, def)));
+        defs.filter(|(owner, _)| self.catalog.extends(class, owner)).collect()
     }
 
-    /// The method that a value of a type has under a name. Only a trait's can be abstract.
+    /// The bodies of a member that a class has or inherits, apart from those that another of them overrides.
+    fn bodies_of(&self, class: &str, member: &str) -> Vec<&'t Def<'a>> {
+        let mut bodies = self.definitions_of(class, member);
+        bodies.retain(|(_, def)| !def.is_abstract());
+        let is_overridden = |owner: &str| {
+            bodies.iter().any(|&(other, _)| other != owner && self.catalog.extends(other, owner))
+        };
+        bodies.iter().filter(|(owner, _)| !is_overridden(owner)).map(|(_, def)| *def).collect()
+    }
+
+    /// The method that a value of a type has under a name. A trait's is abstract unless all its classes share one body.
     pub(super) fn method_of(&self, ty: &Ty, member: &str) -> Option<&'t Def<'a>> {
         let Ty::Data(data) = ty else { return None };
-        let concrete = self.definitions_of(&data.class, member).find(|def| !def.is_abstract());
-        concrete.or_else(|| self.definitions_of(&data.class, member).find(|_| data.family == Family::Trait))
+        let body = self.bodies_of(&data.class, member).pop();
+        if data.family != Family::Trait {
+            return body;
+        }
+        let declarations =
+            self.definitions_of(&data.class, member).into_iter().filter(|(_, def)| def.is_abstract());
+        let nearest = declarations.max_by_key(|(owner, _)| self.catalog.lineage(owner).count());
+        body.filter(|def| !def.name.text.ends_with(DEFAULT)).or(nearest.map(|(_, def)| def))
     }
 
-    /// A call is resolved by the type of its receiver, which is right only if no class replaces a method with a body.
+    /// Among the bodies of several traits Scala chooses by their order, which we do not follow.
     pub(super) fn check_overriding(&self, class: &Class<'a>) -> Result<()> {
         let name = class.name.text;
         let members = self.outline.defs.values().filter_map(|(def, _)| def.as_member());
-        for (_, member) in members.filter(|(owner, _)| self.catalog.extends(name, owner)) {
-            let field =
-                class.fields.iter().map(|field| field.parameter.name).find(|field| field.text == member);
-            let concrete =
-                self.definitions_of(name, member).filter(|def| !def.is_abstract()).map(|def| def.name);
-            if let [first, _, ..] = Vec::from_iter(field.into_iter().chain(concrete))[..] {
-                return self.unsupported(first.span, format!("overriding `{member}`, which has a body,"));
+        for (owner, member) in members.filter(|(owner, _)| self.catalog.extends(name, owner)) {
+            if owner == name && class.fields.iter().any(|field| field.parameter.name.text == member) {
+                return self
+                    .unsupported(class.name.span, format!("a field and a method that are both `{member}`"));
+            }
+            if self.bodies_of(name, member).len() > 1 {
+                return self.unsupported(class.name.span, format!("inheriting `{member}` from two traits"));
             }
         }
         Ok(())
@@ -185,14 +197,14 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     ) -> Result<Typed> {
         let Ty::Data(data) = &this.ty else { return Ok(this.clone()) };
         let ty = self.catalog.relative(data, class.name.text, site.span)?;
-        let method = self.method_of(&ty, member.text);
+        let is_field = class.fields.iter().any(|field| field.parameter.name.text == member.text);
+        let method = self.method_of(&ty, member.text).filter(|_| !is_field);
         let span = method.map_or(class.name.span, |def| def.name.span);
         let value = self.value(self.convert(&this.expr, &this.ty, &ty, span)?, ty);
         let receiver = Receiver { value, may_alias: false, span };
         let site = Site { span, ..site };
         let result = match method.filter(|def| def.role() == Role::Function && self.frame.in_specification) {
             Some(def) => Some(self.unfolded(def, receiver, site)?),
-            None if method.is_none() && self.field(&receiver.value, member.text)?.is_none() => None,
             None => self.own_member(receiver, member, site, !site.arguments.is_empty())?,
         };
         let Some(result) = result else {

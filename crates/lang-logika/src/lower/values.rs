@@ -1,13 +1,14 @@
 //! New values: tuples, strings, the elements of enums, and instances of classes and their copies.
 
 use certes_syntax::Span;
-use certes_vcgen::{Expr, Op, Var};
+use certes_vcgen::{Clause, Expr, Op, Var};
 
 use super::arguments::{Inference, Site};
+use super::items::Instance;
 use super::subtypes::construct;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Class, Name, Node, Role};
+use crate::ast::{Argument, Class, Name, Node, OF_CLASS, Role};
 use crate::types::{Data, Ty};
 
 impl<'t, 'a> Lowerer<'t, 'a> {
@@ -93,6 +94,23 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         }
         let instance = construct(ty, class.name.text, fields.iter().map(|(var, _)| var.expr()));
         Ok(fields.iter().rfold(instance, |body, (var, value)| Expr::let_in(var, value, body)))
+    }
+
+    /// If a function gives a field its first value, that the fields before it have theirs.
+    pub(super) fn earlier_fields(&mut self, instance: &Instance<'t, 'a>) -> Result<Vec<Clause>> {
+        let Name { text, span } = instance.def.name;
+        let class = text.split_once(OF_CLASS).and_then(|(class, _)| self.catalog.class(class));
+        let Some(class) = class.filter(|_| instance.def.as_member().is_none()) else { return Ok(Vec::new()) };
+        let fields = &instance.function.parameters()[..instance.parameters.len()];
+        let mut equations = Vec::new();
+        for (at, (field, var)) in class.fields.iter().zip(fields).enumerate() {
+            let def = field.initialiser.map(|name| self.outline.defs[name].0);
+            if let Some(def) = def.filter(|def| def.role() == Role::Function) {
+                let initialiser = self.instance(def, instance.types.clone(), span)?;
+                equations.push(var.equals(self.instances[initialiser].function.call(&fields[..at])).into());
+            }
+        }
+        Ok(equations)
     }
 
     /// `x(field = value)`.

@@ -3,13 +3,23 @@
 use certes_syntax::Cursor;
 
 use super::Parser;
-use crate::ast::{Argument, Class, ClassKind, Field, Form, Name, Node, Parameter};
+use crate::ast::{Class, ClassKind, Field, Form, Name, Node, Parameter};
 use crate::lexer::Class as Token;
 use crate::{Result, error, unsupported};
 
 fn declaration<'a>(name: Name<'a>, kind: ClassKind<'a>) -> Class<'a> {
-    let (type_parameters, fields, parents, members, invariants) = Default::default();
-    Class { name, kind, type_parameters, fields, parents, members, invariants, has_own_equality: false }
+    let (type_parameters, fields, parents, members, invariants, derived) = Default::default();
+    Class {
+        name,
+        kind,
+        type_parameters,
+        fields,
+        parents,
+        members,
+        invariants,
+        derived,
+        has_own_equality: false,
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -31,6 +41,7 @@ impl<'a> Parser<'a> {
         if self.is("(") && !self.peek().on_new_line {
             let field = |this: &mut Self| {
                 class.has_own_equality |= this.annotations()?.contains(&"hidden");
+                this.eat("override");
                 let is_var = !this.eat("val") && this.eat("var");
                 Ok(Field { parameter: this.parameter()?, is_var, initialiser: None })
             };
@@ -93,10 +104,7 @@ impl<'a> Parser<'a> {
     /// What follows the signature of a definition. An abstract method has nothing there, or `= Contract.Only(…)`.
     pub(super) fn def_body(&mut self, name: Name<'a>, parameters: &[Parameter<'a>]) -> Result<Node<'a>> {
         let start = self.peek().span;
-        let dispatch = || {
-            let arguments = parameters.iter().map(|each| Argument { name: None, value: each.name.node() });
-            Node::new(Form::Dispatch(name, arguments.collect()), name.span)
-        };
+        let dispatch = || Node::dispatch(name, parameters);
         if !self.is("=") && self.ends_statement() {
             return Ok(dispatch());
         }

@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
             token.class == Class::Word && ["object", "class", "trait"].contains(&token.text)
         };
         let is_qualified = |token: &&Token<'_>| {
-            token.class == Class::Quoted && (token.text.contains(['.', OF_CLASS]) || token.text == THIS)
+            token.class == Class::Quoted && (token.text.contains(['.', '(', OF_CLASS]) || token.text == THIS)
         };
         match self.tokens.iter().find(is_qualified).filter(|_| self.tokens.iter().any(has_members)) {
             Some(token) => unsupported(self.source, token.span, "this name beside an object or a class"),

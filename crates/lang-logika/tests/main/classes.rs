@@ -104,6 +104,21 @@ fn a_traits_method_is_that_of_the_class() {
 }
 
 #[test]
+fn a_class_may_override_the_body_of_a_trait() {
+    verify(
+        "@sig trait Pet { @strictpure def legs: Z = 4; @strictpure def isSteady: B = legs > 2 }
+         @sig trait Bird extends Pet { @strictpure override def legs: Z = 2 }
+         @datatype class Cat() extends Pet
+         @datatype class Hen() extends Bird
+         @datatype class Fish(override val legs: Z) extends Pet
+         val pets = ISZ[Pet](Cat(), Hen(), Fish(0))
+         assert(pets(0).legs == 4 && pets(1).legs == 2 && pets(2).legs == 0 && !Hen().isSteady)
+         def birds(b: Bird): Unit = assert(b.legs == 2)
+         def all(p: Pet): Unit = assert(p.legs == 4) // fails",
+    );
+}
+
+#[test]
 fn each_implementation_must_keep_the_contract_of_its_trait() {
     let program = |ensures: &str, mark: &str| {
         format!(

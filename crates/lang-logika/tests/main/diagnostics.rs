@@ -141,9 +141,10 @@ fn what_copies_would_get_wrong_is_unsupported() {
             ("@datatype class P(@hidden x: Z)\nassert(P(1) §!= P(2))", "does not compare every field"),
             ("@record class P() { var x: Z = 0 }\nassert(P() §== P())", "does not compare every field"),
             (
-                "@sig trait A { def f: Z = 1 }\n@datatype class P() extends A { override def §f: Z = 2 }",
-                "overriding `f`",
+                "@sig trait A { def f: Z = 1 }\n@sig trait D { def f: Z = 2 }\n@datatype class §P() extends A with D",
+                "from two traits",
             ),
+            ("var g = 0\n@datatype class P() { val §seen: Z = g }", "depends on the variable `g`"),
             ("var x = 0\nobject O { val §y: Z = x }", "first value of an object's"),
             ("def f(): Unit = { O.y = 1 }\nf()\nobject O { var §y: Z = 0 }", "before its declaration"),
             ("object O { §assume(F) }", "a statement in the body"),
@@ -160,6 +161,13 @@ fn nesting_is_limited_and_length_is_not() {
         parse(&nested(400)).unwrap().conditions().unwrap();
         assert!(parse(&nested(100_000)).unwrap_err().message().contains("limit"));
     }
+    let pattern = |depth: usize| format!("val {}x{} = None()", "Some(".repeat(depth), ")".repeat(depth));
+    let objects = |depth: usize| "object O { ".repeat(depth) + &"}".repeat(depth);
+    let cases = |count: usize| format!("Z.random match {{ {} }}", "case 1 => ".repeat(count));
+    assert!(parse(&pattern(400)).is_err() && parse(&objects(400)).is_ok() && parse(&cases(400)).is_ok());
+    for text in [pattern(10_000), objects(10_000), cases(10_000)] {
+        assert!(parse(&text).unwrap_err().message().contains("limit"));
+    }
     let sum = format!("val x = Z.random\nassert(x{} > 0)", " + x".repeat(50_000));
     assert_eq!(parse(&sum).unwrap().conditions().unwrap().obligations().len(), 1);
 }
@@ -170,27 +178,48 @@ fn generic_recursion_that_never_repeats_a_type_is_refused() {
     assert_eq!(diagnostic.severity(), Severity::Unsupported);
 }
 
-#[test]
-fn a_damaged_program_gives_a_placed_diagnostic_or_conditions() {
-    let text = include_str!("../../../../examples/programs/binary-search.sc").to_owned()
-        + "Deduce(1 (T) by Auto, 2 SubProof(3 Assume(F), 4 #> (Old(x) ≡ At(x, 0)) by search(ISZ[Z](), 1)))";
+/// Replaces one piece of a program by another or by nothing, and gives how many of the results were accepted.
+fn damage(text: &str, times: u64) -> usize {
     let pieces: Vec<_> = text.split_inclusive([' ', '(', ')', ',', '\n']).collect();
     let mut accepted = 0;
-    for mut rng in seeds(3_000) {
-        let mut damaged = pieces[..if rng.bool() {
-            pieces.len()
-        } else {
-            pieces.iter().position(|piece| *piece == "Deduce(").unwrap()
-        }]
-            .to_vec();
-        let at = rng.usize(0..damaged.len());
-        damaged[at] = if rng.bool() { "" } else { pieces[rng.usize(0..pieces.len())] };
+    for mut rng in seeds(times) {
+        let mut damaged = pieces.clone();
+        damaged[rng.usize(0..pieces.len())] =
+            if rng.bool() { "" } else { pieces[rng.usize(0..pieces.len())] };
         match parse(&damaged.concat()).and_then(|script| script.conditions()) {
             Ok(_) => accepted += 1,
             Err(diagnostic) => assert!(diagnostic.span().is_some(), "{diagnostic}"),
         }
     }
+    accepted
+}
+
+#[test]
+fn a_damaged_program_gives_a_placed_diagnostic_or_conditions() {
+    let search = include_str!("../../../../examples/programs/binary-search.sc");
+    let proof =
+        "Deduce(1 (T) by Auto, 2 SubProof(3 Assume(F), 4 #> (Old(x) ≡ At(x, 0)) by search(ISZ[Z](), 1)))";
+    let accepted = damage(search, 1_500) + damage(&format!("{search}{proof}"), 1_500);
     assert!(accepted > 100, "{accepted}");
+}
+
+#[test]
+fn damaged_classes_give_a_placed_diagnostic_or_conditions() {
+    let text = r#"@enum object Side { "In" ; "Out" }
+@datatype trait Log [ E ] { @pure def size : Z ; @strictpure def isLong : B = size > 1 }
+object Log { var made : Z = 0
+@datatype class Done [ E ] ( ) extends Log [ E ] { val size : Z = 0 ; @strictpure override def isLong : B = F }
+@datatype class Entry [ E ] ( e : E , rest : Log [ E ] ) extends Log [ E ] { @strictpure def size : Z = rest . size + 1 } }
+import Log . _
+@record class Gate ( var n : Z , val a : ZS ) { var log : Log [ Side.Type ] = Done ( )
+@spec def ok = Invariant ( n >= 0 )
+def pass ( o : Option [ ( Z , B ) ] ) : Unit = { Contract ( Modifies ( n , log ) )
+val ( k , _ ) = o . getOrElse ( ( 1 , T ) )
+for ( i <- 0 to k by 2 if i > 0 ) { Invariant ( Modifies ( n ) ) ; n = n + a . lastIndex }
+log match { case l @ Entry ( Side.In , _ ) if l . isLong => log = l ( e = Side.Out ) ; case _ => } } }
+Gate ( 0 , ZS ( 1 ) ) . pass ( None ( ) )"#;
+    parse(text).unwrap().conditions().unwrap();
+    assert!(damage(text, 600) > 10);
 }
 
 #[test]

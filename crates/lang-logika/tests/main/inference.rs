@@ -66,3 +66,16 @@ fn a_modifies_that_is_written_is_still_checked() {
         Script::parse(&Source::new("loop.sc", text)).unwrap().infer(&pool, &Budget::unlimited()).unwrap();
     assert!(!holds(&inferred, &pool));
 }
+
+#[test]
+fn a_for_and_a_records_fields_get_clauses_that_can_be_written() {
+    let pasted = completed(
+        "@record class Tally(var seen: Z, var other: Z) {
+           def add(items: ISZ[Z]): Unit = {
+             Contract(Modifies(seen), Ensures(seen == In(seen) + items.size))
+             for (item <- items) { seen = seen + 1 }
+           }
+         }",
+    );
+    assert!(pasted.contains("Modifies(this.seen)") && pasted.contains("Idx[Z](item)"), "{pasted}");
+}

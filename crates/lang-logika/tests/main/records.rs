@@ -32,6 +32,7 @@ fn a_field_that_is_not_listed_is_kept() {
     verify(
         "@record class Meter(var low: Z) {
            var high: Z = low + 1
+           val unit: Z = 1 / (high - low)
            def run(n: Z): Unit = {
              Contract(Modifies(low), Ensures(high == In(high)))
              while (low < n) {

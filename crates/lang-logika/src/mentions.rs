@@ -142,7 +142,7 @@ impl<'a> Mentions<'a> {
 
     fn recall(&mut self, call: &Node<'a>) {
         let Some((word @ ("Old" | "At"), [variable, rest @ ..])) = call.as_call() else { return };
-        let Some(name) = variable.value.as_name() else { return };
+        let Some(name) = variable.value.root() else { return };
         let recalled = self.recalled.entry(name.text).or_default();
         recalled.old |= word == "Old";
         if let Some(Form::Number(version)) = rest.first().map(|argument| &*argument.value.form) {

@@ -90,7 +90,8 @@ impl<'t, 'a> Catalog<'t, 'a> {
         }
     }
 
-    fn has_invariants(&self, class: &Class<'a>) -> bool {
+    /// Whether it declares or inherits an invariant.
+    pub(crate) fn has_invariants(&self, class: &Class<'a>) -> bool {
         self.lineage(class.name.text)
             .filter_map(|each| self.class(each))
             .any(|each| !each.invariants.is_empty())

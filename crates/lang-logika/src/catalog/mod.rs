@@ -30,6 +30,11 @@ pub(crate) fn variant_field(class: &str, field: &str) -> String {
     format!("{class}.{field}")
 }
 
+/// The `name` of an element, from its qualified name.
+pub(crate) fn element_text(element: &str) -> &str {
+    element.rsplit('.').next().unwrap_or(element)
+}
+
 /// A class, and what it extends at any distance.
 pub(crate) fn lineage<'a>(class: &'a str, parents: impl Fn(&str) -> Vec<&'a str>) -> IndexSet<&'a str> {
     let mut lineage = IndexSet::new();
@@ -62,8 +67,8 @@ pub(crate) struct Catalog<'t, 'a> {
     own: usize,
     lineages: HashMap<&'a str, IndexSet<&'a str>>,
     /// The enum of each element.
-    elements: HashMap<&'a str, &'a str>,
-    /// The script's strings.
+    elements: IndexMap<&'a str, &'a str>,
+    /// The script's strings, and the names of those elements.
     texts: IndexSet<&'a str>,
     built: RefCell<HashMap<(&'a str, Vec<Ty>), Ty>>,
     /// The classes whose types are being built.
@@ -78,7 +83,7 @@ impl<'t, 'a> Catalog<'t, 'a> {
         texts: &[&'a str],
     ) -> Result<Self> {
         let mut classes = IndexMap::new();
-        let mut elements = HashMap::new();
+        let mut elements = IndexMap::new();
         for class in classes_in(statements) {
             if classes.insert(class.name.text, class).is_some() {
                 return error(source, class.name.span, format!("`{}` is declared twice", class.name.text));
@@ -101,7 +106,7 @@ impl<'t, 'a> Catalog<'t, 'a> {
         };
         let lineages = classes.keys().map(|&name| (name, lineage(name, parents))).collect();
         let (built, building) = Default::default();
-        let texts = texts.iter().copied().collect();
+        let texts = texts.iter().copied().chain(elements.keys().copied().map(element_text)).collect();
         let catalog = Self { source, classes, own, lineages, elements, texts, built, building };
         catalog.own_classes().try_for_each(|class| catalog.check(class))?;
         Ok(catalog)

@@ -5,7 +5,7 @@ use certes_vcgen::Expr;
 
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Name, Parameter, TypeName};
+use crate::ast::{Argument, Form, Name, Node, Parameter, TypeName};
 use crate::catalog::{Catalog, Environment};
 use crate::types::Ty;
 
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'_, 'a> {
         inference: &mut Inference<'a>,
     ) -> Result<Vec<Passed>> {
         let mut taken = vec![false; parameters.len()];
-        let mut passed = Vec::new();
+        let mut pending = Vec::new();
         for (written_at, Argument { name, value }) in arguments.iter().enumerate() {
             let named =
                 |given: Name<'a>| parameters.iter().position(|parameter| parameter.name.text == given.text);
@@ -116,14 +116,34 @@ impl<'a> Lowerer<'_, 'a> {
             if let Some(name) = name {
                 self.unclaimed_names.remove(&name.span);
             }
+            pending.push((written_at, at, value));
+        }
+        // `None()` shows no type and does nothing, so it waits for what the others show.
+        let is_bare = |node: &Node<'a>| match &*node.form {
+            Form::Apply(callee, arguments) => {
+                arguments.is_empty() && callee.as_name().is_some_and(|name| self.is_constant_class(name.text))
+            }
+            _ => false,
+        };
+        pending.sort_by_key(|(.., value)| is_bare(value));
+        let mut passed = Vec::new();
+        for (written_at, at, value) in pending {
             let wanted =
                 self.catalog.value_type(self.written_type(parameters[at])?, &inference.environment())?;
             let is_known = !wanted.contains(&|part| unknown_at(part).is_some());
             let argument = self.operand(value, is_known.then_some(&wanted))?;
             inference.learn(self.catalog, &wanted, &argument.ty);
-            passed.push((at, argument, value.span));
+            passed.push((written_at, (at, argument, value.span)));
         }
-        Ok(passed)
+        passed.sort_by_key(|(written_at, _)| *written_at);
+        Ok(passed.into_iter().map(|(_, passed)| passed).collect())
+    }
+
+    /// Whether a name is that of a class with no fields, whose values are made without any statement.
+    fn is_constant_class(&self, name: &str) -> bool {
+        let class = self.catalog.constructor(name).filter(|class| class.fields.is_empty());
+        let is_hidden = self.find(name).is_some() || self.outline.defs.contains_key(name);
+        class.is_some_and(|class| !self.catalog.has_invariants(class)) && !is_hidden
     }
 
     /// Pins arguments, and gives each as a value of its parameter's type, in the order of the parameters.

@@ -1,6 +1,6 @@
 //! `Old(x)` and `At(x, n)`, as ghost variables that are written beside the variable.
 
-use certes_syntax::Span;
+use certes_syntax::{Span, with_stack};
 use certes_vcgen::{Expr, Stmt, Var};
 use indexmap::IndexMap;
 
@@ -80,8 +80,18 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    /// `Old(x)` or `At(x, n)`.
+    /// `Old(x)` or `At(x, n)`. `Old(r.x)` is `Old(r).x`.
     pub(super) fn recall(&mut self, word: &str, arguments: &[Argument<'a>], span: Span) -> Result<Typed> {
+        if let ("Old", [Argument { value, .. }]) = (word, arguments)
+            && let Form::Select(owner, field) = &*value.form
+        {
+            let owner =
+                with_stack(|| self.recall(word, &[Argument { name: None, value: owner.clone() }], span))?;
+            return match self.field(&owner, field.text)? {
+                Some((value, _)) => Ok(value),
+                None => self.unsupported(span, "`Old` of anything but a variable or a field"),
+            };
+        }
         let Some(name) = arguments.first().and_then(|first| first.value.as_name()) else {
             return self.unsupported(span, format!("`{word}` of anything but a variable"));
         };

@@ -1,7 +1,6 @@
 //! What Sireum's library provides: assertions, free choices and sequences.
 
 use certes_syntax::Span;
-use certes_syntax::lex::run;
 use certes_vcgen::{Clause, Expr, Op, Stmt, Type, Var};
 
 use super::arguments::Site;
@@ -10,13 +9,12 @@ use super::members::checking;
 use super::subtypes::sharing;
 use super::{Lowerer, Typed};
 use crate::Result;
-use crate::ast::{Argument, Form, Name, Node, OF_CLASS, Role, TypeName};
+use crate::ast::{Argument, Form, Name, Node, Role, TypeName};
 use crate::notation::POSITION;
 use crate::types::Ty;
 
 const SEQUENCES: [&str; 5] = ["ZS", "ISZ", "MSZ", "IS", "MS"];
 const PRINTERS: [&str; 6] = ["print", "println", "eprint", "eprintln", "cprint", "cprintln"];
-
 impl<'a> Lowerer<'_, 'a> {
     /// A call of a name that the script does not define.
     pub(super) fn function(
@@ -89,40 +87,6 @@ impl<'a> Lowerer<'_, 'a> {
             _ => return Err(self.unknown(name)),
         }
         Ok(self.unit())
-    }
-
-    /// Whether the text of `s"…"` has an expression or a call in it, and not only variables, their fields and sizes.
-    fn interpolates_code(&self, text: &str) -> bool {
-        let is_defined = |name: &str| {
-            let is_named = |def: &&str| def.rsplit(['.', OF_CLASS]).next() == Some(name);
-            self.find(name).is_none() && self.outline.defs.keys().any(is_named)
-        };
-        text.split('$').skip(1).any(|rest| match rest.strip_prefix('{') {
-            Some(braced) => braced.split_once('}').is_none_or(|(code, _)| !self.is_stored(code.trim())),
-            None => is_defined(&rest[..run(rest, |c| c.is_alphanumeric() || c == '_')]),
-        })
-    }
-
-    /// Whether a text such as `a.b.size` only reads a variable.
-    fn is_stored(&self, path: &str) -> bool {
-        let mut names = path.split('.');
-        let variable = names.next().and_then(|name| self.find(name));
-        let read = |owner: Typed, name: &str| match (&owner.ty, name) {
-            (Ty::Sequence(_), "size") => Some(self.value(owner.expr.length(), Ty::Z)),
-            _ => Some(self.field(&owner, name).ok()??.0),
-        };
-        variable.and_then(|binding| names.try_fold(self.value(binding.value, binding.ty), read)).is_some()
-    }
-
-    /// What is printed is still evaluated.
-    fn messages(&mut self, nodes: &[&Node<'a>]) -> Result<()> {
-        nodes.iter().try_for_each(|node| match *node.form {
-            Form::Text("s", text) if self.interpolates_code(text) => {
-                self.unsupported(node.span, "an expression within a string")
-            }
-            Form::Text("" | "s", _) => Ok(()),
-            _ => self.effect(node).map(drop),
-        })
     }
 
     /// The type of which an expression such as `Z.random` gives any value, and does nothing else.
@@ -235,6 +199,14 @@ impl<'a> Lowerer<'_, 'a> {
         let Site { types, span, .. } = site;
         let nodes: Vec<_> = site.arguments.iter().map(|argument| &argument.value).collect();
         let nodes = is_applied.then_some(&nodes[..]);
+        if let Some(object) = owner.as_name().filter(|name| self.find(name.text).is_none()) {
+            if let Some(value) = self.enum_member(object, member, site)? {
+                return Ok(value);
+            }
+            if let Some(value) = self.option_factory(object.text, member.text, site)? {
+                return Ok(value);
+            }
+        }
         let companion = owner.as_name().filter(|name| self.is_builtin(name.text));
         match (companion, self.type_named(owner), member.text, nodes) {
             (Some(name), _, "create", Some([length, element])) if SEQUENCES.contains(&name.text) => {

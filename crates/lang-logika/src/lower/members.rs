@@ -1,4 +1,4 @@
-//! The fields and methods of tuples, enums, classes and traits.
+//! The fields and methods of tuples, classes and traits.
 
 use certes_syntax::Span;
 use certes_vcgen::{Expr, Op, Var};
@@ -120,22 +120,19 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         site: Site<'_, 'a>,
     ) -> Result<Option<Typed>> {
         let (Typed { expr, ty, .. }, span) = (&value, site.span);
-        let kind = self.catalog.class(&data.class).map(|class| &class.kind);
-        let (expr, ty) = match (member.text, site.types, site.arguments, kind) {
-            ("ordinal", [], [], Some(ClassKind::Enum(elements))) => {
-                let ordinal = |value: &Expr| {
-                    let tests = elements.iter().map(|element| value.is(element.text));
-                    Ok(tests.zip(0..).fold(Expr::from(0), |rest, (test, ordinal)| test.ite(ordinal, rest)))
-                };
-                (sharing(expr, ty, ordinal)?, Ty::Z)
-            }
-            ("isInstanceOf", [wanted], [], _) => {
+        if let Some(ClassKind::Enum(elements)) = self.catalog.class(&data.class).map(|class| &class.kind)
+            && site.arguments.is_empty()
+        {
+            return self.element_member(&value, elements, member.text, span);
+        }
+        let (expr, ty) = match (member.text, site.types, site.arguments) {
+            ("isInstanceOf", [wanted], []) => {
                 let wanted = self.value_type(wanted)?;
                 let test =
                     |value: &Expr| Ok(self.instance_test(value, ty, &wanted, span)?.unwrap_or(true.into()));
                 (sharing(expr, ty, test)?, Ty::Bool)
             }
-            ("asInstanceOf", [wanted], [], _) if !ty.is_mutable() => {
+            ("asInstanceOf", [wanted], []) if !ty.is_mutable() => {
                 let wanted = self.value_type(wanted)?;
                 let cast = |value: &Expr| {
                     let test = self.instance_test(value, ty, &wanted, span)?;

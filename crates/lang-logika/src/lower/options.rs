@@ -1,5 +1,6 @@
 //! The methods of `Option`.
 
+use certes_syntax::Span;
 use certes_vcgen::{Expr, Var};
 
 use super::arguments::Site;
@@ -46,12 +47,38 @@ impl<'a> Lowerer<'_, 'a> {
         }))
     }
 
-    fn option_of(&self, element: &Ty, span: certes_syntax::Span) -> Result<Ty> {
+    fn option_of(&self, element: &Ty, span: Span) -> Result<Ty> {
         self.catalog.construct(
             Name { text: OPTION, span },
             std::slice::from_ref(element),
             &Default::default(),
         )
+    }
+
+    /// `None` if the script declares its own.
+    pub(super) fn library_option(&self, element: &Ty, span: Span) -> Result<Option<Ty>> {
+        self.catalog.is_from_library(OPTION).then(|| self.option_of(element, span)).transpose()
+    }
+
+    /// `Option.some(x)` or `Option.none()`, whose type is the trait and not a class.
+    pub(super) fn option_factory(
+        &mut self,
+        object: &str,
+        member: &str,
+        site: Site<'_, 'a>,
+    ) -> Result<Option<Typed>> {
+        let class = match (object, member) {
+            (OPTION, "some") => SOME,
+            (OPTION, "none") => NONE,
+            _ => return Ok(None),
+        };
+        let Some(class) = self.catalog.constructor(class).filter(|_| self.catalog.is_from_library(OPTION))
+        else {
+            return Ok(None);
+        };
+        let value = self.instantiate(class, site)?;
+        let ty = self.option_of(value.ty.parts()[0], site.span)?;
+        self.conform(value, &ty, site.span).map(Some)
     }
 
     /// The lambda is `@pure`, so its body is read as a specification.

@@ -1,4 +1,4 @@
-//! New values: tuples, strings, the elements of enums, and instances of classes and their copies.
+//! New values: tuples, strings, and instances of classes and their copies.
 
 use certes_syntax::Span;
 use certes_vcgen::{Clause, Expr, Op, Var};
@@ -37,13 +37,6 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         }
         let ty = self.catalog.string();
         Ok(self.value(construct(&ty, &format!("\"{text}\""), []), ty))
-    }
-
-    /// The element of an enum that has this name, if one does.
-    pub(super) fn element(&self, name: Name<'a>) -> Result<Option<Typed>> {
-        let Some(text) = self.catalog.enum_of(name.text) else { return Ok(None) };
-        let ty = self.construct(Name { text, ..name }, &[])?;
-        Ok(Some(self.value(construct(&ty, name.text, []), ty)))
     }
 
     pub(super) fn instantiate(&mut self, class: &'t Class<'a>, site: Site<'_, 'a>) -> Result<Typed> {

@@ -3,7 +3,7 @@
 use certes_syntax::Cursor;
 
 use super::Parser;
-use crate::ast::{Class, ClassKind, Field, Form, Name, Node, Parameter};
+use crate::ast::{Class, ClassKind, Def, Field, Form, Name, Node, Parameter};
 use crate::lexer::Class as Token;
 use crate::{Result, error, unsupported};
 
@@ -19,6 +19,19 @@ fn declaration<'a>(name: Name<'a>, kind: ClassKind<'a>) -> Class<'a> {
         invariants,
         derived,
         has_own_equality: false,
+    }
+}
+
+/// A trait's `val` with no value is read as a pure method with no body.
+pub(super) fn abstract_field(Parameter { name, ty, .. }: Parameter<'_>) -> Def<'_> {
+    let (type_parameters, parameters) = Default::default();
+    Def {
+        annotations: vec!["pure"],
+        name,
+        type_parameters,
+        parameters,
+        result: ty,
+        body: Node::dispatch(name, &[]),
     }
 }
 
@@ -53,7 +66,9 @@ impl<'a> Parser<'a> {
                 class.parents.push(self.simple_type()?);
             }
         }
+        let outer = std::mem::replace(&mut self.in_trait, matches!(class.kind, ClassKind::Trait));
         class.members = self.members()?;
+        self.in_trait = outer;
         Ok(class)
     }
 
@@ -90,7 +105,11 @@ impl<'a> Parser<'a> {
                 return Err(self.expected("the name of an element, in quotes"));
             }
             let quoted = self.next();
-            elements.push(Name { text: quoted.text.trim_matches(['"', '\'']), ..quoted });
+            let text = quoted.text.trim_matches(['"', '\'']);
+            if !text.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+                return unsupported(self.source, quoted.span, "this name for an element");
+            }
+            elements.push(Name { text, ..quoted });
         }
     }
 

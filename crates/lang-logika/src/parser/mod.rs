@@ -39,6 +39,7 @@ pub(crate) fn parse(source: &Source) -> Result<Parsed<'_>> {
         imports: false,
         is_packaged: false,
         in_range: false,
+        in_trait: false,
         named,
         texts,
     };
@@ -60,6 +61,7 @@ struct Parser<'a> {
     is_packaged: bool,
     /// Whether this is the range of a `for`.
     in_range: bool,
+    in_trait: bool,
     named: Vec<Span>,
     texts: Vec<&'a str>,
 }
@@ -276,8 +278,12 @@ impl<'a> Parser<'a> {
                 return self.nested(|this| this.destructuring(is_var, is_ghost, start));
             }
             let variable = Parameter { is_ghost, ..self.parameter()? };
-            self.expect("=")?;
-            Form::Declare { variable, is_var, value: self.expression()? }
+            if self.in_trait && !is_var && !self.is("=") {
+                Form::Def(Box::new(class::abstract_field(variable)))
+            } else {
+                self.expect("=")?;
+                Form::Declare { variable, is_var, value: self.expression()? }
+            }
         } else if annotations.is_empty() {
             return Ok(vec![self.expression()?]);
         } else {

@@ -27,6 +27,8 @@ fn an_enum_has_its_elements_and_no_others() {
            assert(l == first || l == Light.Amber || l == Light.Green)
            assert((l.ordinal == 2) == (l == Light.Green) && first.ordinal == 0)
          }
+         assert(Light.numOfElements == 3 && Light.elements(1) == Light.Amber && first.name == "Red")
+         assert(Light.byOrdinal(2) == Some(Light.Green) && Light.byOrdinal(3).isEmpty)
          def stopped(l: Light.Type): Unit = assert(l != Light.Green) // fails"#,
     );
 }
@@ -70,6 +72,8 @@ fn get_needs_a_value() {
            assert(o.getOrElse(Some(n / n)).get >= 0)
            assert(o.map((p: Option[Z]) => p.nonEmpty).forall(b => b) && o.exists(_p => T) == (n == 0))
          }
+         @strictpure def either[E](o: Option[E], default: E): E = o.getOrElse(default)
+         assert(either(None(), 3) == 3 && Option.some(1) != Option.none[Z]())
          def unsafe(o: Option[Z]): Z = {
            return o.get // fails
          }
@@ -86,7 +90,7 @@ fn a_traits_method_is_that_of_the_class() {
            @pure def area: Z
            @strictpure def isFlat: B = area == 0
          }
-         @datatype trait Boxy extends Shape
+         @datatype trait Boxy extends Shape { val area: Z }
          @datatype class Dot() extends Shape { @strictpure override def area: Z = 0 }
          @datatype class Square(side: Z) extends Boxy { @strictpure def area: Z = side * side }
          @datatype class Blob(val area: Z) extends Boxy

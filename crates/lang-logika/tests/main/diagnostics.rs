@@ -278,6 +278,8 @@ fn nothing_that_is_written_is_dropped() {
             ("val x = Z.prompt(§s\"${1 / 0}\")", "within a string"),
             ("def f: Z = { return 1 }\nprintln(§s\"f is $f\")", "within a string"),
             ("def f: Z = { return 1 }\nprintln(§s\"f is ${f}\")", "within a string"),
+            ("val o = Option.none[Z]()\nprintln(§s\"${o.get}\")", "within a string"),
+            ("object O { def f: Z = { return 1 } }\nprintln(§s\"${O.f}\")", "within a string"),
             ("assert(§0xFFFFFFFF > 0)", "32 bits"),
             ("def f(g: §`=>`): Unit = {}", "the type `=>`"),
         ],

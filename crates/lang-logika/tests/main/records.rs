@@ -63,6 +63,8 @@ fn a_method_restores_the_invariant_of_its_record() {
              Contract(Modifies(coins))
              coins = coins - 1
              coins = coins + 1
+             Deduce(|- (coins == Old(coins) + 1))
+             println(s\"${coins} of $this\")
            }
            def pay(): Unit = { // fails
              Contract(Modifies(coins))

@@ -139,8 +139,9 @@ pub(crate) struct Verify {
 /// Only a controller has requirements. Any other program would pass without them.
 fn misplaced_flag(driver: &Driver, files: &[PathBuf], options: &Options) -> Option<Diagnostic> {
     let asked = &options.requirements;
-    if asked.formula.is_none() && asked.file.is_none() && asked.tick.is_none() && options.model.node.is_none()
-    {
+    let model = &options.model;
+    let has_requirements = asked.formula.is_some() || asked.file.is_some() || !model.assume.is_empty();
+    if !has_requirements && asked.tick.is_none() && model.node.is_none() {
         return None;
     }
     let is_other = |file: &&PathBuf| {
@@ -148,7 +149,7 @@ fn misplaced_flag(driver: &Driver, files: &[PathBuf], options: &Options) -> Opti
     };
     let file = files.iter().find(is_other)?.display();
     Some(Diagnostic::error(format!(
-        "--mtl, --requirements, --tick and --node are for controllers, which {file} is not"
+        "--mtl, --requirements, --assume, --tick and --node are for controllers, which {file} is not"
     )))
 }
 

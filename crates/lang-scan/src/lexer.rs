@@ -54,14 +54,20 @@ fn number(text: &str) -> usize {
     end
 }
 
-/// The length of the comment that starts `text`, or `None` if it does not end. Those in `(* *)` nest.
-fn comment(text: &str) -> Option<usize> {
+/// The length of the comment that starts `text`, or `None` if it does not end. Those in `(* *)` may nest.
+fn comment(text: &str, nests: bool) -> Option<usize> {
     if text.starts_with("//") {
         return Some(text.find('\n').unwrap_or(text.len()));
     } else if let Some(body) = text.strip_prefix("/*") {
         return body.find("*/").map(|end| end + 4);
     }
-    lex::nested_comment(text, "(*", "*)")
+    if nests { lex::nested_comment(text, "(*", "*)") } else { text[2..].find("*)").map(|end| end + 4) }
+}
+
+/// The length of a line of C that OpenPLC's editor appends for its debugger. It is one comment, whatever is in it.
+fn debug_line(text: &str) -> Option<usize> {
+    let line = Some(text).filter(|text| text.starts_with("(*DBG:"))?.lines().next()?.trim_end();
+    line.ends_with("*)").then_some(line.len())
 }
 
 /// The length of the pragma that starts `text`, or `None` if it does not end.
@@ -107,11 +113,22 @@ fn dotted(text: &str) -> usize {
 /// A text to be cut.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lexer<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) dialect: Dialect,
+    text: &'a str,
+    dialect: Dialect,
+    nests_comments: bool,
 }
 
 impl<'a> Lexer<'a> {
+    pub(crate) fn new(text: &'a str, dialect: Dialect) -> Self {
+        Self { text, dialect, nests_comments: true }
+    }
+
+    /// Some vendors' comments do not nest. A text is theirs if it has one that would otherwise never end.
+    pub(crate) fn for_any_vendor(self) -> Self {
+        let end = self.tokens(0).last().map_or(0, |last| last.span.end());
+        Self { nests_comments: self.dialect == Dialect::Scan || self.at(end).text != "(*", ..self }
+    }
+
     /// The token that starts at or after `offset`.
     pub(crate) fn at(self, mut offset: usize) -> Token<'a> {
         loop {
@@ -140,10 +157,13 @@ impl<'a> Lexer<'a> {
         let is_plain = self.dialect == Dialect::Plain;
         let (kind, length) = match rest.chars().next() {
             None => (Kind::End, 0),
-            _ if ["//", "/*", "(*"].iter().any(|opening| rest.starts_with(opening)) => match comment(rest) {
-                Some(length) => return (None, length),
-                None => (Kind::Unclosed, 2),
-            },
+            _ if is_plain && let Some(length) = debug_line(rest) => return (None, length),
+            _ if ["//", "/*", "(*"].iter().any(|opening| rest.starts_with(opening)) => {
+                match comment(rest, self.nests_comments) {
+                    Some(length) => return (None, length),
+                    None => (Kind::Unclosed, 2),
+                }
+            }
             Some('{') if is_plain => match pragma(rest) {
                 Some(length) if is_directive(&rest[..length]) => (Kind::Directive, length),
                 Some(length) => return (None, length),

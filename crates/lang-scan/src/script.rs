@@ -1,8 +1,10 @@
 use std::time::Duration;
 
-use certes_controller::model_check::mtl::{Atom, AtomKind, Comparison, Function, Operand};
-use certes_controller::{Controller, Expr, Type};
-use certes_syntax::{Diagnostic, Outline, Source, Span};
+use certes_controller::model_check::mtl::{
+    Atom, AtomKind, Comparison, Formula, Function, Node, Operand, Subformula, Temporal,
+};
+use certes_controller::{Clause, Controller, Expr, Op, Type};
+use certes_syntax::{Diagnostic, Outline, Source, Span, with_stack};
 use indexmap::IndexMap;
 
 use crate::Settings;
@@ -98,6 +100,33 @@ impl Script {
             .admit(&condition)
             .map_err(|error| parser::diagnostic(source, &error, Default::default()))?;
         Ok(condition)
+    }
+
+    /// Makes a formula an assumption of the controller, on which its obligations can rest too, if it is `G` of a
+    /// condition on one scan's inputs. It tells whether it is.
+    pub fn assume(&mut self, formula: &Formula<Atom>, source: &Source, reason: &str) -> bool {
+        let root = formula.root();
+        let is_always = matches!(root.node(), Node::Timed(Temporal::Always, interval) if interval.is_all());
+        let condition =
+            root.operands().next().filter(|_| is_always).and_then(|body| self.proposition(body, source));
+        let clause = condition.and_then(|condition| Clause::new(formula.to_string(), condition).ok());
+        clause.is_some_and(|clause| self.controller.assume(clause.because(reason)).is_ok())
+    }
+
+    /// A formula that has no temporal operator, as one condition.
+    fn proposition(&self, formula: Subformula<'_, Atom>, source: &Source) -> Option<Expr> {
+        let op = match formula.node() {
+            Node::Constant(value) => return Some((*value).into()),
+            Node::Atom(atom) => return self.atom(atom, source).ok(),
+            Node::Not => Op::Not,
+            Node::And => Op::And,
+            Node::Or => Op::Or,
+            Node::Implies => Op::Implies,
+            Node::Iff => Op::Eq,
+            _ => return None,
+        };
+        let operands = formula.operands().map(|operand| with_stack(|| self.proposition(operand, source)));
+        Expr::apply(op, operands.collect::<Option<Vec<_>>>()?).ok()
     }
 
     /// An atom of a formula that was parsed from `source`, for [`Controller::checker`].

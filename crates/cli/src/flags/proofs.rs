@@ -40,6 +40,9 @@ pub(crate) struct ControllerArgs {
     /// Also look in this folder for what a .st file uses. Repeat it for more folders
     #[arg(long, value_name = "FOLDER")]
     module_path: Vec<PathBuf>,
+    /// Take the requirements in this file as given. Repeat it for more files
+    #[arg(long, value_name = "FILE")]
+    assume: Vec<PathBuf>,
     /// Search this many scans for a shortest trace
     #[arg(long, value_name = "SCANS", default_value_t = 100)]
     depth: usize,
@@ -86,6 +89,7 @@ impl ControllerArgs {
     pub(crate) fn fill(self, options: &mut Options) {
         options.constants = self.constants;
         options.model.module_path = self.module_path;
+        options.model.assume = self.assume;
         options.model.node = self.node;
         options.model.depth = Some(self.depth);
         let proof = &mut options.proof;

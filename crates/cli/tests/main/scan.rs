@@ -182,6 +182,7 @@ fn structured_text_takes_its_unit_period_and_properties_from_flags() {
         "holds",
         "early or late",
     );
+    says("verify governor.scan --mtl 'G TRUE'", "holds", "EXTERN");
     says("verify pump.scan --node pump", "rejected", "--node");
 
     let folder = tempfile::tempdir().unwrap();
@@ -192,5 +193,17 @@ fn structured_text_takes_its_unit_period_and_properties_from_flags() {
     says(&format!("verify {file} --tick 1s"), "rejected", "unknown name `Drive`");
     says(&format!("verify {file} --module-path ."), "rejected", "--tick");
     says(&format!("verify {file} --module-path . --tick 1s --mtl 'G TRUE'"), "refuted", "were not checked");
+    let assumed = folder.path().join("plant.req");
+    for (assumption, verdict) in
+        [("G(n > 0 | n < 0)", "holds"), ("F(n > 0)", "refuted"), ("G(n > 0 & n < 0)", "unknown")]
+    {
+        std::fs::write(&assumed, format!("plant: {assumption}")).unwrap();
+        let assumed = shlex::try_quote(assumed.to_str().unwrap()).unwrap();
+        says(
+            &format!("verify {file} --module-path . --tick 1s --assume {assumed} --mtl 'G(n <= 32767)'"),
+            verdict,
+            "divisor",
+        );
+    }
     says("verify any.heyvl --mtl 'G p'", "rejected", "are for controllers");
 }

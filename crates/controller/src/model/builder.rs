@@ -307,6 +307,19 @@ impl ControllerBuilder {
 }
 
 impl Controller {
+    /// Takes one more thing for granted of each scan. It fails unless that speaks of the inputs alone.
+    pub fn assume(&mut self, clause: Clause) -> Result<(), BuildError> {
+        let mut scope = Scope::default();
+        scope.admit(&self.inputs);
+        scope.clauses(std::slice::from_ref(&clause), "a further assumption, which sees the inputs")?;
+        self.has_reals |= scope.has_reals;
+        if !scope.into_uses().0.iter().all(|function| self.functions.contains(function)) {
+            return Err(BuildError::new("a further assumption can call only the controller's own functions"));
+        }
+        self.assumptions.push(clause);
+        Ok(())
+    }
+
     /// Fails unless a condition can be asked about the end of a scan, as an invariant can.
     pub fn admit(&self, condition: &Expr) -> Result<(), BuildError> {
         let mut scope = Scope::default();

@@ -6,7 +6,7 @@ use certes_controller::{Expr, Type};
 use certes_syntax::{Cursor, Diagnostic, Span};
 
 use super::builtins::Signature;
-use super::operand::Operand;
+use super::operand::{Form, Operand};
 use super::{Parsed, Parser};
 use crate::lexer::{Spelt, Token};
 use crate::names::{Direction, Instance, Meaning};
@@ -97,12 +97,14 @@ impl<'a> Parser<'a> {
         let Signature { fixed, more_from } = signature;
         let mut enabling = Enabling::default();
         let mut given = BTreeMap::new();
+        let mut is_named = false;
         self.expect("(")?;
         self.listed(")", |this| {
             let start = this.next.span;
             if this.enabling(&mut enabling)? {
                 return Ok(());
             }
+            is_named |= this.second().is(":=");
             let position = match this.argument_name(":=") {
                 Some(name) => fixed.iter().position(|own| name.is(own)).or_else(|| {
                     let number: usize = name.text.to_uppercase().strip_prefix("IN")?.parse().ok()?;
@@ -116,6 +118,12 @@ impl<'a> Parser<'a> {
                 _ => Err(this.takes(callee, fixed.iter().copied().chain(more_from.map(|_| "…")), start)),
             }
         })?;
+        // A call by names may leave inputs out, as it does where a diagram leaves them unconnected.
+        if self.has_prelude() && (is_named || enabling.condition.is_some() && given.is_empty()) {
+            for position in 0..fixed.len() {
+                given.entry(position).or_insert(Operand { form: Form::Integer(0), span: callee.span });
+            }
+        }
         match (0..given.len().max(fixed.len())).find(|position| !given.contains_key(position)) {
             Some(missing) => {
                 Err(self.needs(callee, fixed.get(missing).unwrap_or(&"the inputs before its last")))

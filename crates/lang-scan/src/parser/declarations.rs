@@ -88,14 +88,30 @@ impl<'a> Parser<'a> {
     pub(super) fn declared_names(&mut self) -> Parsed<(Vec<Token<'a>>, Option<Token<'a>>)> {
         let is_nameless = self.next.is("AT") && self.second().kind == Kind::Address;
         let names = if is_nameless { vec![self.second()] } else { self.separated(Self::name)? };
-        let mut address = None;
-        if self.is_plain() && self.eat("AT") {
-            if self.next.kind != Kind::Address {
-                return Err(self.unsupported("a variable AT anything but an address is"));
-            }
-            address = Some(self.advance());
+        let address = self.location()?;
+        self.expect(":")?;
+        // OpenPLC's editor writes the address after the type's name.
+        let is_trailing = self.is_plain() && address.is_none() && self.second().is("AT");
+        let trailing =
+            is_trailing.then(|| self.lexer.after(self.second())).filter(|next| next.kind == Kind::Address);
+        Ok((names, address.or(trailing)))
+    }
+
+    /// `AT` and an address, if they come next.
+    fn location(&mut self) -> Parsed<Option<Token<'a>>> {
+        if !self.is_plain() || !self.eat("AT") {
+            return Ok(None);
+        } else if self.next.kind != Kind::Address {
+            return Err(self.unsupported("a variable AT anything but an address is"));
         }
-        self.expect(":").map(|()| (names, address))
+        Ok(Some(self.advance()))
+    }
+
+    /// Goes past the address that [`declared_names`](Self::declared_names) found after a type.
+    pub(super) fn pass_address(&mut self, address: Option<Token<'_>>) {
+        if let Some(address) = address.filter(|address| address.span == self.second().span) {
+            self.go_to(address.span.end());
+        }
     }
 
     fn declaration_in(&mut self, section: Section) -> Parsed<()> {
@@ -106,6 +122,7 @@ impl<'a> Parser<'a> {
             return names.into_iter().try_for_each(|name| self.declare_timer_or_edge(name, kind));
         }
         let mut shape = self.shape()?;
+        self.pass_address(address);
         if is_scan && matches!(section, Section::Temporary | Section::Constant) {
             self.refuse_range()?;
         } else if is_scan {

@@ -52,7 +52,9 @@ impl Parser<'_> {
                 return this.named_type(name).map(Meaning::Type);
             }
             let (_, address) = this.declared_names()?;
-            let shape = this.initialised_shape()?;
+            let shape = this.shape()?;
+            this.pass_address(address);
+            let shape = this.initialised(shape)?;
             this.semicolon()?;
             match kind {
                 Unread::Constant => this.named_constant(name, shape),

@@ -50,6 +50,7 @@ pub(crate) struct Parser<'a> {
     own_end: usize,
     /// Of the source, or of the standard blocks while one is read.
     lexer: Lexer<'a>,
+    source_lexer: Lexer<'a>,
     next: Token<'a>,
     last: Span,
     nesting: Nesting,
@@ -114,13 +115,14 @@ impl Cursor for Parser<'_> {
 impl<'a> Parser<'a> {
     /// Its builder is a stand-in, until the controller's name is read.
     fn new(source: &'a Source, names: Names) -> Parsed<Self> {
-        let lexer = Lexer { text: source.text(), dialect: names.dialect };
+        let lexer = Lexer::new(source.text(), names.dialect).for_any_vendor();
         let builder =
             Controller::builder("Main").map_err(|error| diagnostic(source, &error, Span::default()))?;
         Ok(Self {
             source,
             own_end: source.text().len(),
             lexer,
+            source_lexer: lexer,
             next: lexer.at(0),
             last: Span::default(),
             nesting: Nesting::default(),

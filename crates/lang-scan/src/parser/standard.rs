@@ -26,7 +26,7 @@ static TEXT: LazyLock<String> = LazyLock::new(|| {
 });
 
 static STARTS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
-    let lexer = Lexer { text: text(), dialect: Dialect::Plain };
+    let lexer = Lexer::new(text(), Dialect::Plain);
     let names = lexer.tokens(0).filter(|word| word.is("FUNCTION_BLOCK")).map(|word| lexer.after(word));
     names.map(|name| (name.text, name.span.end())).collect()
 });

@@ -192,6 +192,11 @@ impl Parser<'_> {
                 }
                 return self.semicolon().map(|()| Some(Vec::new()));
             }
+            Some(Meaning::Block(_)) => {
+                let error = self
+                    .error(name.span, format!("`{}` is a function block, and no instance of one", name.text));
+                return Err(error.with_help("declare a variable of that type, and call that"));
+            }
             _ => return Ok(None),
         };
         self.built(name.span, call).map(|call| Some(vec![call]))

@@ -94,8 +94,12 @@ impl Parser<'_> {
         read: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
         unit.instance.is_standard = text.is_standard;
-        let other = if text.is_standard { standard::text() } else { self.source.text() };
-        let lexer = replace(&mut self.lexer, Lexer { text: other, dialect: self.names.dialect });
+        let other = if text.is_standard {
+            Lexer::new(standard::text(), self.names.dialect)
+        } else {
+            self.source_lexer
+        };
+        let lexer = replace(&mut self.lexer, other);
         let place = (self.last, self.next);
         let locals = take(&mut self.names.locals);
         let outer = replace(&mut self.unit, unit);

@@ -14,6 +14,8 @@ use certes_report::{Site, Tally};
 use certes_syntax::{Diagnostic, Source, Span};
 
 pub(super) use self::structured_text::StructuredText;
+use crate::premises::Premises;
+use crate::requirement::Reader;
 use crate::{Failure, Format, Job, Language, Log, Options, Questions, Reading};
 
 pub(super) struct Scan;
@@ -21,6 +23,19 @@ pub(super) struct Scan;
 fn script(job: &Job<'_>) -> Result<Script, Diagnostic> {
     job.without_tla_options()?;
     Script::parse_with(job.source, job.constants.iter().copied())
+}
+
+/// Those of `--assume`.
+fn premises(job: &mut Job<'_>, period: Option<Duration>) -> Result<Premises, Diagnostic> {
+    if job.options.model.assume.is_empty() {
+        return Ok(Premises::default());
+    }
+    Premises::assumed(&reader(job.options, period), certes_lang_requirements::Options::new(), job.findings)
+}
+
+/// `period` is the tick, unless the user gives one.
+fn reader(options: &Options, period: Option<Duration>) -> Reader<'_> {
+    Reader { tick: options.requirements.tick.or(period), ..Reader::new(options) }
 }
 
 /// Points a diagnostic at a span of the controller, in whichever file that lies.
@@ -58,7 +73,7 @@ impl Language for Scan {
     }
 
     fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
-        model::answer(&script(job)?, job, questions)
+        model::answer(&script(job)?, &[], job, questions)
     }
 
     fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {

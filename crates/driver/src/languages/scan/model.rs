@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use certes_base::Budget;
 use certes_lang_scan::Script;
-use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Value};
+use certes_lang_scan::controller::{self, BuildError, CheckError, Checker, Premise, Value};
 use certes_lasso::Trace;
 use certes_lasso::mtl::Atom;
 use certes_model_check::system::{Certificate, Expr, Timer, Uncertified, Value as SystemValue};
@@ -27,11 +27,12 @@ struct Instance<'a> {
 fn instance<'a>(
     script: &'a Script,
     checker: Result<Checker, BuildError>,
+    entered: &[&Premise],
     job: &mut Job<'_>,
 ) -> Result<Instance<'a>, Diagnostic> {
     let checker =
         checker.map_err(|error| Diagnostic::error(error.to_string()))?.with_system(job.configurer()?);
-    for premise in checker.premises() {
+    for premise in checker.premises().iter().filter(|premise| !entered.contains(premise)) {
         let claim = premise
             .claim(&[])
             .with_origin(premise.span().map_or_else(|| job.origin(None), |span| origin(script, span)));
@@ -40,14 +41,20 @@ fn instance<'a>(
     Ok(Instance { script, checker })
 }
 
-pub(super) fn answer(script: &Script, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
+/// The job has the claims of the premises that are `entered` already.
+pub(super) fn answer(
+    script: &Script,
+    entered: &[&Premise],
+    job: &mut Job<'_>,
+    questions: &Questions<'_>,
+) -> Result<(), Failure> {
     // The checker is built for the conditions, so an atom is first known by its place among them.
     let mut conditions = Vec::new();
     let places = questions.lower(|atom, source| {
         conditions.push(script.atom(atom, source)?);
         Ok(conditions.len() - 1)
     });
-    let mut instance = instance(script, script.controller().checker(&conditions), job)?;
+    let mut instance = instance(script, script.controller().checker(&conditions), entered, job)?;
     let atoms =
         places.into_iter().map(|(atom, place)| (atom, place.map(|place| instance.checker.atoms()[place])));
     let atoms = atoms.collect();
@@ -62,7 +69,7 @@ pub(super) fn answer(script: &Script, job: &mut Job<'_>, questions: &Questions<'
 
 pub(super) fn check_invariants(script: &Script, job: &mut Job<'_>) -> Result<(), Failure> {
     let controller = script.controller();
-    let mut instance = instance(script, controller.invariant_checker(), job)?;
+    let mut instance = instance(script, controller.invariant_checker(), &[], job)?;
     let properties = Vec::from_iter(instance.checker.atoms().iter().copied().map(Property::Invariant));
     let verdicts =
         instance.checker.check_all(&properties, job.budget).map_err(|error| instance.explain(error))?;

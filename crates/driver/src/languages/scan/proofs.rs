@@ -9,15 +9,14 @@ use certes_report::{Claim, Disproof, Shown, Site, Tally, Verdict};
 use certes_syntax::{Diagnostic, Severity};
 
 use super::model::{self, witness};
-use super::{origin, placed, validation};
-use crate::requirement::Reader;
+use super::{origin, placed, premises, reader, validation};
+
 use crate::{Explain, Failure, Job, Questions};
 
 /// Proves the obligations, and then checks the requirements if there are any. `period` is the tick of those, unless
 /// the user gives one.
 pub(super) fn verify(script: &Script, period: Option<Duration>, job: &mut Job<'_>) -> Result<Tally, Failure> {
-    let reader = Reader { tick: job.options.requirements.tick.or(period), ..Reader::new(job.options) };
-    let requirements = reader.read(certes_lang_requirements::Options::new())?;
+    let requirements = reader(job.options, period).read(certes_lang_requirements::Options::new())?;
     let controller = script.controller();
     let (found, doubts) = prove(script, job)?;
     job.findings.note_limits(&controller.scope());
@@ -36,10 +35,11 @@ pub(super) fn verify(script: &Script, period: Option<Duration>, job: &mut Job<'_
                 "the requirements were not checked, since a scan breaks an obligation",
             ));
         }
-        Some(requirements) => {
+        Some(mut requirements) => {
+            requirements.assumed = premises(job, period)?;
             let questions = Questions::new(&requirements, None)?;
             requirements.enter(job.findings);
-            let answered = model::answer(script, job, &questions);
+            let answered = model::answer(script, &found.premises(), job, &questions);
             questions.tabulate(job.findings);
             answered?;
         }
@@ -100,7 +100,8 @@ fn warrants(job: &mut Job<'_>) -> Result<Vec<assurance::Claim>, Diagnostic> {
 /// A warrant without a label is a result too, since the proofs that use it are then unfounded.
 fn add_premise(script: &Script, job: &mut Job<'_>, premise: &Premise, basis: assurance::Claim) {
     let span = premise.span().unwrap_or_default();
-    let basis = basis.with_origin(origin(script, span));
+    let basis =
+        basis.with_origin(premise.span().map_or_else(|| job.origin(None), |span| origin(script, span)));
     let verdict = match basis.verdict() {
         assurance::Verdict::Evidence(_) => return job.findings.add_premise(basis),
         assurance::Verdict::Refuted(_) => Verdict::Refuted,

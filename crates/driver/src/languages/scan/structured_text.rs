@@ -8,7 +8,7 @@ use certes_lang_scan::{Script, Settings};
 use certes_report::Tally;
 use certes_syntax::{Diagnostic, Severity, Source};
 
-use super::{conformance, model, proofs};
+use super::{conformance, model, premises, proofs};
 use crate::{Failure, Job, Language, Log, Options, Questions, Reading};
 
 pub(in crate::languages) struct StructuredText;
@@ -52,7 +52,17 @@ fn script(job: &mut Job<'_>) -> Result<Script, Diagnostic> {
     let constants = job.constants.iter();
     let settings =
         constants.fold(settings(job.options), |settings, &(name, value)| settings.with_constant(name, value));
-    let script = parse(job.source, settings, job.options)?;
+    let mut script = parse(job.source, settings, job.options)?;
+    // The file has no place to say which inputs can come, without which few obligations hold.
+    for premise in premises(job, Script::task_interval(job.source)?)?.all {
+        if let Ok(stated) = &premise.stated {
+            script.assume(
+                stated.formula(),
+                &stated.source,
+                &format!("{}, at {}", premise.id, premise.origin()),
+            );
+        }
+    }
     for file in script.other_files() {
         if job.findings.read(Path::new(file.name()))?.text() != file.text() {
             return Err(Diagnostic::error(format!("{} changed while it was read", file.name())));
@@ -99,7 +109,7 @@ impl Language for StructuredText {
     }
 
     fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
-        model::answer(&script(job)?, job, questions)
+        model::answer(&script(job)?, &[], job, questions)
     }
 
     fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {

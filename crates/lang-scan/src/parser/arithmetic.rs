@@ -225,7 +225,7 @@ impl Parser<'_> {
             let what = format!("an exponent other than a whole constant in 0..{MAX_EXPONENT} is");
             return Err(self.unsupported_at(exponent.span, &what));
         };
-        self.note_type("REAL");
+        self.note_type("LREAL");
         let base = self.coerced(base, &Type::Real)?;
         let base = self.kept(base, span)?;
         let one = Expr::from(BigRational::from_integer(1.into()));

@@ -166,7 +166,7 @@ impl Parser<'_> {
             });
         }
         if literal::integer(text).is_none() {
-            self.note_type("REAL");
+            self.note_type("LREAL");
         }
         let real = || {
             literal::real(text)

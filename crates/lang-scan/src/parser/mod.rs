@@ -1,6 +1,7 @@
 //! Parses and lowers in one pass. A `.scan` file declares every name before it is used. In plain Structured Text the
 //! parser goes to a declaration when it first meets the name.
 
+mod addresses;
 mod arguments;
 mod arithmetic;
 mod blocks;
@@ -11,6 +12,7 @@ mod configuration;
 mod contents;
 mod controller;
 mod conversions;
+mod counting;
 mod declarations;
 mod expression;
 mod functions;

@@ -103,6 +103,8 @@ pub(crate) enum SetOp {
 pub(crate) enum Act {
     Assign(Slot, NodeId),
     AssignIn(Slot, NodeId),
+    /// Assigns the first slot of each pair from the second, which is a variable of the present state.
+    Keep(Box<[[Slot; 2]]>),
     All(Box<[NodeId]>),
     Any(Box<[NodeId]>),
     /// Any of the options whose bit is in none of these [`Op::Failing`].
@@ -342,7 +344,7 @@ impl Op {
     pub(crate) fn parts(&self) -> (Vec<NodeId>, Vec<Slot>) {
         let nodes = match self {
             Self::Constant(_) | Self::Slot(_) | Self::Checked(_) | Self::Fail(_) => vec![],
-            Self::Set(SetOp::Infinite(_)) | Self::Act(Act::Reset(_)) => vec![],
+            Self::Set(SetOp::Infinite(_)) | Self::Act(Act::Reset(_) | Act::Keep(_)) => vec![],
             Self::Reset(slots, body) => return (vec![*body], slots.to_vec()),
             Self::Forall(bind)
             | Self::Exists(bind)

@@ -43,6 +43,8 @@ impl State {
 #[derive(Debug)]
 pub(crate) struct Layout {
     groups: Vec<Range<usize>>,
+    /// For each variable, the bit of its group.
+    group_bits: Vec<u32>,
     variables: usize,
     /// Whether the last word is the state's level.
     has_level: bool,
@@ -68,8 +70,20 @@ impl Layout {
             usize::from(program.uses_level) + usize::from(mark.is_some()) + usize::from(has_history);
         let words = variables.min(WORDS - reserved);
         let groups =
-            (0..words).map(|word| word * variables / words..(word + 1) * variables / words).collect();
-        Self { groups, variables, has_level: program.uses_level, mark, history: has_history.then_some(words) }
+            Vec::from_iter((0..words).map(|word| word * variables / words..(word + 1) * variables / words));
+        let group_bits = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(word, group)| group.clone().map(move |_| 1 << word))
+            .collect();
+        Self {
+            groups,
+            group_bits,
+            variables,
+            has_level: program.uses_level,
+            mark,
+            history: has_history.then_some(words),
+        }
     }
 
     fn mark_position(&self) -> usize {
@@ -95,13 +109,20 @@ impl Layout {
         if self.groups.len() == self.variables {
             words.iter_mut().zip(values).for_each(|(word, value)| *word = *value);
         } else {
-            for (at, group) in self.groups.iter().enumerate() {
-                let is_kept = || values[group.clone()].iter().eq(&evaluator.scratch.slots[group.clone()]);
-                words[at] = match from {
-                    _ if group.len() == 1 => values[group.start],
-                    Some(from) if is_kept() => from.0[at],
-                    _ => evaluator.intern(0, Shape::Sequence, &values[group.clone()])?,
+            let mut changed = (1_u32 << self.groups.len()) - 1;
+            if let Some(from) = from {
+                let compared = values.iter().zip(&evaluator.scratch.slots).zip(&self.group_bits);
+                changed = compared
+                    .fold(0, |changed, ((new, old), &bit)| changed | if new == old { 0 } else { bit });
+                words = from.0;
+            }
+            while changed != 0 {
+                let at = changed.trailing_zeros() as usize;
+                words[at] = match &values[self.groups[at].clone()] {
+                    &[only] => only,
+                    several => evaluator.intern(0, Shape::Sequence, several)?,
                 };
+                changed &= changed - 1;
             }
         }
         if self.has_level {

@@ -64,6 +64,11 @@ impl Compiler<'_> {
                 8 + cost(&bind.set) + TURNS * (2 + cost(&bind.body))
             }
             Op::In(_, set) if matches!(self.program.op(self.program.bare(*set)), Op::Set(_)) => 16 + all,
+            Op::In(_, set)
+                if self.program.constant(*set).is_some_and(|set| self.program.heap.is_bisected(set)) =>
+            {
+                40 + all
+            }
             Op::In(..) => 6 + all,
             Op::Apply(..) | Op::Field(..) => 3 + all,
             Op::Call(..) | Op::Enabled(_) | Op::Subset(..) => 32 + all,

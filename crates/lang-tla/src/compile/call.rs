@@ -240,9 +240,24 @@ impl Compiler<'_> {
             return Ok(node);
         }
         let body = self.value(Site { term, env }, context)?;
-        let node = self.close(env, body);
+        let node = if takes_values && self.is_better_called(callee, body) {
+            self.call(site, callee, context, false)?
+        } else {
+            self.close(env, body)
+        };
         self.applied.insert(key, node);
         Ok(node)
+    }
+
+    /// Whether an operator is a loop over its arguments alone. As a function it has one table of results for all its
+    /// uses, keyed by those values, where each inlined copy has its own.
+    fn is_better_called(&mut self, callee: Callee<'_>, inlined: NodeId) -> bool {
+        let is_loop = matches!(
+            self.program.op(self.program.bare(inlined)),
+            Op::Cardinality(_) | Op::Forall(_) | Op::Exists(_) | Op::Choose(_) | Op::Fold(..)
+        );
+        let is_remembered = matches!(self.program.op(inlined), Op::Memo(..));
+        is_loop && is_remembered && callee.home == 0 && self.definition_level(callee.id, 0) == Level::Constant
     }
 
     fn named_variable(&mut self, site: Site, id: DefinitionId, position: usize, layer: LayerId) -> NodeId {

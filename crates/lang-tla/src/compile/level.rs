@@ -56,7 +56,7 @@ impl Compiler<'_> {
     }
 
     /// Its parameters count as constants.
-    fn definition_level(&mut self, id: DefinitionId, home: Env) -> Level {
+    pub(super) fn definition_level(&mut self, id: DefinitionId, home: Env) -> Level {
         let (term, least) = match self.body(id) {
             Body::Term(term) => (term, Level::Constant),
             Body::Mapped(_, term) => (term, Level::State),

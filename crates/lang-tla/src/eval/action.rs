@@ -2,7 +2,7 @@
 
 use certes_syntax::with_stack;
 
-use super::{Eval, Evaluator};
+use super::{Eval, Evaluator, Scratch};
 use crate::fault::Cause;
 use crate::program::{Act, Bind, NodeId, Op, Slot};
 use crate::value::{Buffer, Items, Value};
@@ -51,10 +51,10 @@ impl<'a> Evaluator<'a> {
             0 => self.run_deep(conjuncts, then, path),
             _ => self.advance(conjuncts, then, path),
         };
-        while self.scratch.trail.len() > assigned
-            && let Some(slot) = self.scratch.trail.pop()
-        {
-            self.set_slot(slot, Value::UNSET);
+        let Scratch { slots, trail, .. } = &mut *self.scratch;
+        if trail.len() > assigned {
+            trail[assigned..].iter().for_each(|&slot| slots[slot as usize] = Value::UNSET);
+            trail.truncate(assigned);
         }
         ended
     }
@@ -72,6 +72,21 @@ impl<'a> Evaluator<'a> {
         self.check_exact(node, value)?;
         self.set_slot(slot, value);
         self.scratch.trail.push(slot);
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, node: NodeId, pairs: &[[Slot; 2]]) -> Eval<bool> {
+        for &[new, old] in pairs {
+            let Scratch { slots, trail, .. } = &mut *self.scratch;
+            let (held, kept) = (slots[new as usize], slots[old as usize]);
+            if held == Value::UNSET {
+                slots[new as usize] = kept;
+                trail.push(new);
+            } else if !self.equal(node, held, kept)? {
+                return Ok(false);
+            }
+        }
         Ok(true)
     }
 
@@ -98,6 +113,7 @@ impl<'a> Evaluator<'a> {
                     let assigned = self.value(*value)?;
                     self.assign(*value, *slot, assigned)?
                 }
+                Op::Act(Act::Keep(pairs)) => self.keep(node, pairs)?,
                 Op::Act(Act::Reset(slots)) => {
                     self.reset(slots);
                     true
@@ -170,7 +186,9 @@ impl<'a> Evaluator<'a> {
                 })
             }
             Act::Changes(ref pairs) => Ok(self.changes(node, pairs)? && self.run(&[], then, path)?),
-            Act::Assign(..) | Act::Reset(_) | Act::All(_) | Act::Named(..) => self.run(&[node], then, path),
+            Act::Assign(..) | Act::Keep(_) | Act::Reset(_) | Act::All(_) | Act::Named(..) => {
+                self.run(&[node], then, path)
+            }
         }
     }
 
@@ -244,12 +262,14 @@ impl<'a> Evaluator<'a> {
             return Err(self.fail(Cause::Unsupported, named, "this action has no name"));
         };
         let variables = &self.scratch.slots[2 * width..3 * width - 1];
-        if let Some(unset) = variables.iter().position(|&value| value == Value::UNSET) {
+        // With no early exit, the comparisons are done side by side.
+        let lacks_one = variables.iter().fold(false, |lacks_one, &value| lacks_one | (value == Value::UNSET));
+        if lacks_one && let Some(unset) = variables.iter().position(|&value| value == Value::UNSET) {
             let message = format!("this gives no value to `{}`", self.program.variables[unset]);
             return Err(self.fail(Cause::Meaningless, named, message));
         }
         self.scratch.steps.push(Value::from_bits(*label));
-        self.scratch.steps.extend(variables.iter().copied());
+        self.scratch.steps.extend_from_slice(variables);
         if self.scratch.arguments.is_some() {
             let values = arguments.iter().map(|&argument| self.value(argument)).collect::<Eval<_>>();
             self.scratch.arguments.get_or_insert_default().push(values.unwrap_or_default());

@@ -3,7 +3,7 @@
 use super::members::Members;
 use super::{Eval, Evaluator, Failed};
 use crate::fault::Cause;
-use crate::program::{Arithmetic, Bind, NodeId};
+use crate::program::{Arithmetic, Bind, NodeId, Op};
 use crate::value::Value;
 
 impl<'a> Evaluator<'a> {
@@ -35,7 +35,13 @@ impl<'a> Evaluator<'a> {
 
     #[inline(never)]
     pub(super) fn equality(&mut self, node: NodeId, a: NodeId, b: NodeId) -> Eval<Value> {
-        let (a, b) = (self.value(a)?, self.value(b)?);
+        // Most comparisons are of a part of a value, and this spares them a jump.
+        let a = match *self.program.op(a) {
+            Op::Field(function, key, ref hint) => self.field(a, function, key, hint)?,
+            Op::Apply(function, key) => self.application(a, function, key)?,
+            _ => self.value(a)?,
+        };
+        let b = self.value(b)?;
         self.equal(node, a, b).map(Value::boolean)
     }
 

@@ -1,7 +1,5 @@
 //! Builds sets, and suspends those that cannot be listed.
 
-use std::cmp::Ordering;
-
 use certes_syntax::with_stack;
 
 use super::members::Members;
@@ -175,15 +173,16 @@ impl<'a> Evaluator<'a> {
             self.check_alike(node, one, other)?;
         }
         out.reserve(a.len() + b.len());
+        let is_sparse = 4 * short.len() < long.len();
         for item in short.iter() {
-            while let Some(next) = long.get(0) {
-                match self.heap.compare(next, item) {
-                    Ordering::Less => out.push(next),
-                    Ordering::Equal => {}
-                    Ordering::Greater => break,
-                }
-                long = long.rest();
-            }
+            let place = if is_sparse {
+                self.heap.bisect(long, item).unwrap_or_else(|place| place)
+            } else {
+                long.iter().take_while(|&next| self.heap.compare(next, item).is_lt()).count()
+            };
+            let (before, after) = long.split_at(place);
+            out.extend(before.iter());
+            long = if after.get(0) == Some(item) { after.rest() } else { after };
             out.push(item);
         }
         out.extend(long.iter());

@@ -72,6 +72,12 @@ impl<'h> Items<'h> {
         None
     }
 
+    #[inline]
+    pub(crate) fn split_at(self, count: usize) -> (Self, Self) {
+        let (before, after) = self.0.split_at(count);
+        (Self(before), Self(after))
+    }
+
     /// All but the first.
     #[inline]
     pub(crate) fn rest(self) -> Self {
@@ -97,7 +103,8 @@ struct Shard(Mutex<HashTable<(u32, Value)>>);
 
 #[derive(Debug)]
 pub(crate) struct Heap {
-    chunks: Box<[OnceLock<Box<[AtomicU32]>>]>,
+    /// With its length in its type, reading an address needs no check of it.
+    chunks: Box<[OnceLock<Box<[AtomicU32]>>; CHUNKS]>,
     shards: Box<[Shard]>,
     chunks_used: AtomicUsize,
     bytes: AtomicUsize,
@@ -132,7 +139,9 @@ impl Heap {
         let kind =
             |name: &String| name.chars().next().filter(|_| name.len() > 2 && name.get(1..2) == Some("_"));
         let heap = Self {
-            chunks: (0..CHUNKS).map(|_| OnceLock::new()).collect(),
+            chunks: Box::from_iter((0..CHUNKS).map(|_| OnceLock::new()))
+                .try_into()
+                .expect("there are that many"),
             shards: (0..SHARDS).map(|_| Shard::default()).collect(),
             chunks_used: AtomicUsize::new(1),
             bytes: AtomicUsize::new(0),

@@ -107,23 +107,30 @@ impl Heap {
         }
     }
 
+    /// Whether finding an element of a set takes comparisons of whole values.
+    pub(crate) fn is_bisected(&self, set: Value) -> bool {
+        let elements = self.open(set).1;
+        elements.len() > SCANNED && elements.at(elements.len() - 1).is_stored()
+    }
+
     /// Where a value stands among a set's elements.
     #[inline(always)]
     pub(crate) fn position(&self, elements: Items<'_>, value: Value) -> Option<usize> {
-        if elements.len() <= SCANNED { elements.position(value) } else { self.bisect(elements, value) }
+        if elements.len() <= SCANNED { elements.position(value) } else { self.bisect(elements, value).ok() }
     }
 
+    /// Where a value stands among a set's elements, or else where it would.
     #[inline(never)]
-    fn bisect(&self, elements: Items<'_>, value: Value) -> Option<usize> {
+    pub(crate) fn bisect(&self, elements: Items<'_>, value: Value) -> Result<usize, usize> {
         let (mut low, mut high) = (0, elements.len());
         while low < high {
             let middle = low.midpoint(high);
             match self.compare(elements.at(middle), value) {
                 Ordering::Less => low = middle + 1,
-                Ordering::Equal => return Some(middle),
+                Ordering::Equal => return Ok(middle),
                 Ordering::Greater => high = middle,
             }
         }
-        None
+        Err(low)
     }
 }

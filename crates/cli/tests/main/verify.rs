@@ -113,7 +113,7 @@ fn bad_input_has_its_own_verdicts() {
         json!([code, report["verdict"], report["diagnostics"][0]["line"]])
     };
     assert_eq!(verdict(report_on("\nassert(1)", &[])), json!([2, "rejected", 2]));
-    assert_eq!(verdict(report_on("\n\nobject A {}", &[])), json!([2, "unsupported", 3]));
+    assert_eq!(verdict(report_on("\n\nclass A {}", &[])), json!([2, "unsupported", 3]));
     for (text, code, part) in [("val n = 1", 3, "has nothing to prove"), ("\u{feff}\r\n", 2, "is empty")] {
         let (exit, report) = report_on(text, &[]);
         let message = report["diagnostics"][0]["message"].as_str().unwrap();

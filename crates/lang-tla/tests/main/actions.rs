@@ -171,3 +171,39 @@ fn a_recursive_operator_does_not_take_an_old_value_for_a_constant() {
         Next == x' = 1 - x /\ y' = [<<x>> EXCEPT ![1] = New(@)][1]";
     assert!(error(&from_zero(body), STEPS).contains("cannot prime a parameter"));
 }
+
+#[test]
+fn a_test_that_opens_an_existential_picks_the_same_elements() {
+    let body = |choice: &str| {
+        format!(
+            r"VARIABLES pool, last
+            Init == pool = 1..6 /\ last = 0
+            Next == {choice} /\ pool' = pool \ {{n}} /\ last' = n"
+        )
+    };
+    let config = "INIT Init NEXT Next CHECK_DEADLOCK FALSE";
+    // The even numbers are taken in any order: the start, and each subset of three with one of its elements.
+    assert_eq!(states(&body(r"\E n \in pool : n % 2 = 0"), config), 1 + 12);
+    // Now only in ascending order.
+    assert_eq!(states(&body(r"\E n \in pool : (n % 2 = 0 /\ n > last)"), config), 1 + 7);
+    assert!(error(&body(r"\E n \in pool : 6 \div (n - 6) < 0"), config).contains("divided by 0"));
+}
+
+#[test]
+fn unchanged_tests_a_variable_that_has_its_value_already() {
+    let body = r"VARIABLES a, b, c, d, e, f, g, h, i, j
+        Init == a = 0 /\ b = 0 /\ c = 0 /\ d = 0 /\ e = 0 /\ f = 0 /\ g = 0 /\ h = 0 /\ i = 0 /\ j = 0
+        Next == \/ j' \in 0..2 /\ b' \in 0..2 /\ UNCHANGED <<a, b, c, d, e, f, g, h, i>>
+                \/ UNCHANGED <<a, b, c, d, e, f, g, h, j>> /\ i' = 1 - i /\ j' = 2";
+    assert_eq!(states(body, "INIT Init NEXT Next"), 6);
+}
+
+#[test]
+fn a_loop_over_arguments_alone_takes_them_lazily() {
+    let body = r"VARIABLE s
+        Any(set, otherwise) == \E n \in set : n > 1 \/ otherwise
+        Init == s = {2}
+        Next == Any(s, 1 \div (2 - Cardinality(s) - 1) = 0 \/ TRUE) /\ s' \in {{2}, {2, 3}, {0, 1}}
+        Known == Any(s, s = {0, 1})";
+    assert_eq!(states(body, "INIT Init NEXT Next INVARIANT Known"), 3);
+}

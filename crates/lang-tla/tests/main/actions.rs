@@ -201,9 +201,9 @@ fn unchanged_tests_a_variable_that_has_its_value_already() {
 #[test]
 fn a_loop_over_arguments_alone_takes_them_lazily() {
     let body = r"VARIABLE s
-        Any(set, otherwise) == \E n \in set : n > 1 \/ otherwise
+        Some(set, otherwise) == \E n \in set : n > 1 \/ otherwise
         Init == s = {2}
-        Next == Any(s, 1 \div (2 - Cardinality(s) - 1) = 0 \/ TRUE) /\ s' \in {{2}, {2, 3}, {0, 1}}
-        Known == Any(s, s = {0, 1})";
+        Next == Some(s, 1 \div (2 - Cardinality(s) - 1) = 0 \/ TRUE) /\ s' \in {{2}, {2, 3}, {0, 1}}
+        Known == Some(s, s = {0, 1})";
     assert_eq!(states(body, "INIT Init NEXT Next INVARIANT Known"), 3);
 }

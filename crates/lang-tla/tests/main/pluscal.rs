@@ -144,6 +144,12 @@ fn fairness_that_is_taken_out_is_noticed_unless_an_option_may_have_put_it_in() {
 }
 
 #[test]
+fn a_stray_character_in_the_translation_is_told_as_such() {
+    let found = review(&translated(COUNT, "", &COUNT_TRANSLATION.replace("n < 3", "n < §")));
+    assert_eq!(found.unwrap().2, "§");
+}
+
+#[test]
 fn a_difference_on_purpose_is_a_warning() {
     let waiver = r"(chksum(pcal) \in STRING /\ chksum(tla) \in STRING)";
     let found = review(&translated(COUNT, waiver, &COUNT_TRANSLATION.replace("n < 3", "n < 4")));

@@ -35,6 +35,8 @@ pub(crate) fn review(source: &Source, stands_alone: bool) -> Option<Diagnostic> 
             Diagnostic::new(severity, "this PlusCal algorithm has no translation, so it is not checked");
         return Some(at_heading(missing.with_help(TRANSLATE)));
     };
+    // An error of syntax is told already, and would look like a difference here.
+    super::parse_module(source, 0).ok()?;
     let marker = &text[markers.begin.clone()];
     let written = words(source, heading.end..text.len());
     let Some(algorithm) = reader::read(written, text[heading.clone()].starts_with("--fair")) else {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use certes_syntax::with_stack;
 use indexmap::{IndexMap, IndexSet};
 
-use crate::ast::{Argument, Def, Form, Node, Parameter, Pattern, PatternForm, Step, StepForm};
+use crate::ast::{Argument, Def, Form, Node, Parameter, Pattern, PatternForm, Step, StepForm, THIS};
 
 /// Which earlier values of a variable are asked for.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,10 @@ pub(crate) struct Mentions<'a> {
     pub(crate) free: IndexSet<&'a str>,
     /// The members and operators that it uses, each of which may be a method of any class.
     pub(crate) members: IndexSet<&'a str>,
+    /// Those that it selects from `this`.
+    pub(crate) own_members: IndexSet<&'a str>,
+    /// Whether it uses `this` in another way, so that other expressions may stand for it.
+    pub(crate) shares_this: bool,
     pub(crate) recalled: IndexMap<&'a str, Recalled>,
     /// Whether it has a `while`.
     pub(crate) loops: bool,
@@ -75,7 +79,16 @@ impl<'a> Mentions<'a> {
         match &*node.form {
             Form::Number(_) | Form::Text(..) | Form::Def(_) => {}
             Form::Class(_) | Form::Object(..) | Form::Import(..) | Form::Position(_) => {}
-            Form::Name(name) => self.mention(name),
+            Form::Name(name) => {
+                self.shares_this |= *name == THIS;
+                self.mention(name);
+            }
+            Form::Select(inner, member) if matches!(*inner.form, Form::Name(THIS)) => {
+                self.members.insert(member.text);
+                self.own_members.insert(member.text);
+                self.shares_this |= member.text == "asInstanceOf";
+                self.mention(THIS);
+            }
             Form::Select(inner, member) => {
                 self.members.insert(member.text);
                 self.nodes([inner]);

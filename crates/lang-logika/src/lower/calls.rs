@@ -19,7 +19,7 @@ pub(super) struct Receiver {
 }
 
 impl<'t, 'a> Lowerer<'t, 'a> {
-    fn may_write(&self, def: &Def<'a>) -> Result<bool> {
+    pub(super) fn may_write(&self, def: &Def<'a>) -> Result<bool> {
         let contract = Contract::of(self.source, def)?;
         Ok(def.role() == Role::Method
             && (!contract.modifies.is_empty() || self.infers_writes(def, &contract)))

@@ -71,15 +71,17 @@ impl<'a> Lowerer<'_, 'a> {
     /// Evaluates something for its effects and its obligations. Gives `Unit`, or `Never` if it does not end.
     pub(super) fn effect(&mut self, node: &Node<'a>) -> Result<Typed> {
         let value = self.expression(node, Some(&Ty::Unit))?;
+        Ok(self.discard(value, node.span))
+    }
+
+    pub(super) fn discard(&mut self, value: Typed, span: Span) -> Typed {
         if !value.ty.has_values() {
-            return Ok(value);
+            return value;
         }
         if value.expr.as_var().is_none() && value.expr.as_literal().is_none() {
-            self.emit(Stmt::block([
-                Stmt::declare(&self.temporary(node.span, &value.ty), value.expr).at(node.span)
-            ]));
+            self.emit(Stmt::block([Stmt::declare(&self.temporary(span, &value.ty), value.expr).at(span)]));
         }
-        Ok(self.unit())
+        self.unit()
     }
 
     /// Statements in the present scope, of which the last gives the value.

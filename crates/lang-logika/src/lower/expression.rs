@@ -43,7 +43,11 @@ impl<'a> Lowerer<'_, 'a> {
             Form::Apply(callee, arguments) => return self.apply(callee, Some(arguments), expected, span),
             Form::Prefix(operator, operand) => return self.prefix(*operator, operand),
             Form::Infix(operator, left, right) => {
-                return self.infix(*operator, (left, right), expected, span);
+                let value = self.infix(*operator, (left, right), expected, span)?;
+                if ["++", ":+", "+:"].contains(&operator.text) && value.ty.as_sequence().is_some() {
+                    self.check_copied(&value.ty, span)?;
+                }
+                return Ok(value);
             }
             Form::Block(_) => return self.block(node, expected),
             Form::If(condition, then, Some(otherwise)) => {
@@ -183,6 +187,7 @@ impl<'a> Lowerer<'_, 'a> {
                 Ok(self.value(parts[0].expr.get(&parts[1].expr), sequence.element.clone()))
             }
             (Ty::Sequence(sequence), [_, ..]) if arguments.iter().all(update) => {
+                self.check_copied(&ty, span)?;
                 for argument in arguments {
                     if let Form::Infix(_, index, element) = &*argument.value.form {
                         parts.extend([

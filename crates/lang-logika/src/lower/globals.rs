@@ -149,6 +149,26 @@ impl<'t, 'a> Outline<'t, 'a> {
         unsupported(source, name.span, what)
     }
 
+    /// The code of a definition, and of all that it may call.
+    fn code_below(&self, def: &'a str) -> impl Iterator<Item = &Mentions<'a>> {
+        let reached = self.closure(vec![def], IndexSet::new());
+        reached.into_iter().filter_map(|name| Some(&self.defs.get(name)?.1))
+    }
+
+    /// The members, of any value, that a definition may use at any distance.
+    pub(super) fn members_reached(&self, def: &'a str) -> IndexSet<&'a str> {
+        self.code_below(def).flat_map(|code| &code.members).copied().collect()
+    }
+
+    pub(super) fn may_share_this(&self, def: &'a str) -> bool {
+        self.code_below(def).any(|code| code.shares_this)
+    }
+
+    /// Whether its code uses a top-level variable. That of the invariants it assumes does not count.
+    pub(super) fn uses_variables(&self, def: &'a str) -> bool {
+        self.code_below(def).flat_map(|code| &code.free).any(|name| self.shared.contains(name))
+    }
+
     pub(super) fn methods_named(&self, member: &str) -> impl Iterator<Item = &'t Def<'a>> {
         self.methods.get(member).into_iter().flatten().map(|name| self.defs[name].0)
     }

@@ -141,6 +141,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     fn definition(&mut self, instance: &Instance<'t, 'a>) -> Result<Option<Procedure>> {
         let (def, function) = (instance.def, &instance.function);
         let values: Vec<_> = function.parameters().iter().map(Var::expr).collect();
+        if def.has("memoize") {
+            self.check_memoized(instance)?;
+        }
         self.frame.owner = function.name().to_owned();
         self.capture_globals(instance, &values);
         let invariants = self.outline.invariants_of(def.name.text).map(|name| self.invariant(name));
@@ -149,6 +152,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let meaning = match def.role() {
             Role::Function => {
                 let body = self.specifying(|this| this.typed(&def.body, &instance.result))?.expr;
+                self.check_stored(&def.body, &instance.result)?;
                 let earlier = self.earlier_fields(instance)?;
                 self.class_invariants_on_entry(def)?
                     .into_iter()

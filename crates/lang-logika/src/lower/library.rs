@@ -13,7 +13,7 @@ use crate::ast::{Argument, Form, Name, Node, Role, TypeName};
 use crate::notation::POSITION;
 use crate::types::Ty;
 
-const SEQUENCES: [&str; 5] = ["ZS", "ISZ", "MSZ", "IS", "MS"];
+pub(super) const SEQUENCES: [&str; 5] = ["ZS", "ISZ", "MSZ", "IS", "MS"];
 const PRINTERS: [&str; 6] = ["print", "println", "eprint", "eprintln", "cprint", "cprintln"];
 impl<'a> Lowerer<'_, 'a> {
     /// A call of a name that the script does not define.
@@ -146,6 +146,7 @@ impl<'a> Lowerer<'_, 'a> {
         for node in nodes {
             let element = ty.as_ref().and_then(Ty::as_sequence).map(|sequence| sequence.element.clone());
             let item = self.operand(node, element.as_ref())?;
+            self.check_stored(node, &item.ty)?;
             if is_inferred {
                 let so_far = element.unwrap_or_else(|| item.ty.clone());
                 let element = self.join(&so_far, &item.ty, None, node.span)?.unwrap_or(so_far);

@@ -40,7 +40,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
     }
 
     /// The bodies of a member that a class has or inherits, apart from those that another of them overrides.
-    fn bodies_of(&self, class: &str, member: &str) -> Vec<&'t Def<'a>> {
+    pub(super) fn bodies_of(&self, class: &str, member: &str) -> Vec<&'t Def<'a>> {
         let mut bodies = self.definitions_of(class, member);
         bodies.retain(|(_, def)| !def.is_abstract());
         let is_overridden = |owner: &str| {

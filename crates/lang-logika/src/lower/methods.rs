@@ -81,6 +81,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         let end = self.scoped(|this| this.sequence(&contract.body, Some(&instance.result)))?;
         match (self.frame.result.clone(), &end.ty) {
             (Some((result, ty)), found) if found.has_values() => {
+                self.check_stored(&def.body, &ty)?;
                 let span = end.expr.span().unwrap_or(def.name.span);
                 let value = self.conform(end, &ty, span)?;
                 self.emit(Stmt::assign(&result, value.expr));

@@ -7,6 +7,7 @@ mod aliases;
 mod arguments;
 mod calls;
 mod class_invariants;
+mod clones;
 mod control;
 mod enums;
 mod expression;
@@ -24,6 +25,7 @@ mod matching;
 mod members;
 mod messages;
 mod methods;
+mod moments;
 mod operators;
 mod options;
 mod patterns;
@@ -234,6 +236,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
             self.construct(class.name, &Vec::from_iter(parameters))?;
         }
         self.check_overriding(class)?;
+        if matches!(class.kind, ClassKind::Datatype) {
+            self.check_order_of_vals(class)?;
+        }
         self.check_class_functions(class)
     }
 

@@ -22,12 +22,13 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn initial_value(
         &mut self,
         variable: &Parameter<'a>,
-        value: &Node<'a>,
+        node: &Node<'a>,
     ) -> Result<(Var, Typed)> {
         let value = match &variable.ty {
-            Some(ty) => self.typed(value, &self.value_type(ty)?)?,
-            None => self.operand(value, None)?,
+            Some(ty) => self.typed(node, &self.value_type(ty)?)?,
+            None => self.operand(node, None)?,
         };
+        self.check_stored(node, &value.ty)?;
         Ok((Var::new(variable.name.text, value.ty.lowered()), value))
     }
 
@@ -79,8 +80,11 @@ impl<'a> Lowerer<'_, 'a> {
                     return self
                         .error(target.span, format!("an element of {} cannot be assigned to", base.ty));
                 };
-                let mut parts =
-                    [base, self.index(&index.value, &sequence.index)?, self.typed(value, &sequence.element)?];
+                let mut parts = [
+                    base,
+                    self.index(&index.value, &sequence.index)?,
+                    self.stored(value, &sequence.element)?,
+                ];
                 self.pin(&mut parts, span)?;
                 let [base, index, value] = parts.map(|part| part.expr);
                 (base.get(index).at(target.span), value)
@@ -97,12 +101,12 @@ impl<'a> Lowerer<'_, 'a> {
                             .error(member.span, format!("`{}` is not a `var` of {}", member.text, owner.ty));
                     }
                 };
-                let mut parts = [owner, self.typed(value, &ty)?];
+                let mut parts = [owner, self.stored(value, &ty)?];
                 self.pin(&mut parts, span)?;
                 let [owner, value] = parts.map(|part| part.expr);
                 (owner.field(member.text).at(target.span), value)
             }
-            _ if binding.is_var => (binding.value.clone(), self.typed(value, &binding.ty)?.expr),
+            _ if binding.is_var => (binding.value.clone(), self.stored(value, &binding.ty)?.expr),
             _ => {
                 return self.error(
                     name.span,
@@ -130,7 +134,7 @@ impl<'a> Lowerer<'_, 'a> {
         match (self.frame.result.clone(), value) {
             _ if self.frame.role.is_none() => return self.error(span, "`return` is outside any method"),
             (Some((result, ty)), Some(value)) => {
-                let value = self.typed(value, &ty)?;
+                let value = self.stored(value, &ty)?;
                 self.emit(Stmt::assign(&result, value.expr).at(span));
             }
             (Some((_, ty)), None) => return self.error(span, format!("this method returns a {ty}")),

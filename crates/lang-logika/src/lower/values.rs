@@ -52,6 +52,9 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         }
         let mut inference = Inference::new(&class.type_parameters, &known);
         let passed = self.evaluate_arguments(name, &parameters, site.arguments, &mut inference)?;
+        for (argument, (_, value, _)) in site.arguments.iter().zip(&passed) {
+            self.check_stored(&argument.value, &value.ty)?;
+        }
         let arguments = self.inferred(inference, span)?;
         let ty = self.catalog.construct(Name { text: name, span }, &arguments, &Default::default())?;
         let types: Vec<_> = self.catalog.fields(name, &arguments)?.into_iter().map(|(_, ty)| ty).collect();
@@ -121,6 +124,7 @@ impl<'t, 'a> Lowerer<'t, 'a> {
         if class.fields.iter().any(|field| field.initialiser.is_some()) {
             return self.unsupported(span, "copying a `@record` that has fields in its body");
         }
+        self.check_copied(&ty, span)?;
         if arguments.is_empty() {
             return self.unsupported(span, "a copy that changes no field");
         }

@@ -9,7 +9,7 @@ fn parse(text: &str) -> Result<Script, Diagnostic> {
 
 /// In each program, `§` marks where the diagnostic points.
 #[track_caller]
-fn assert_diagnostics(severity: Severity, cases: &[(&str, &str)]) {
+pub(crate) fn assert_diagnostics(severity: Severity, cases: &[(&str, &str)]) {
     for (marked, message) in cases {
         let diagnostic = parse(&marked.replace('§', "")).expect_err(marked);
         assert!(diagnostic.to_string().contains(message), "{marked}: {diagnostic}");

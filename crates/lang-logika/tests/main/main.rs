@@ -8,6 +8,7 @@ mod for_loops;
 mod inference;
 mod manual;
 mod matching;
+mod moments;
 mod objects;
 mod proofs;
 mod records;

@@ -9,6 +9,7 @@ use certes_model_check::system::{self, EngineKind, Moment, Phase, SystemChecker,
 use certes_model_check::{Property, Reason, Stats, Vacuity, Verdict};
 
 use crate::circuit::{Circuit, Encoding, FALSE, Style, TRUE, Unrolled, Wire};
+use crate::model::import::ONLY_BOUNDS;
 use crate::model::known;
 use crate::{Budget, BuildError, Controller, Expr, Kind, Obligation, Premise, Run, Span, Type};
 
@@ -70,6 +71,8 @@ pub struct Checker {
     no_scan: system::Expr,
     /// Whether nothing carries its results over to the doubles that the controller runs on.
     lacks_doubles: bool,
+    /// Whether a failing run may give a function of the PLC a result that it does not have.
+    is_guessed: bool,
     #[cfg(feature = "assurance")]
     pub(crate) scope: certes_assurance::Scope,
 }
@@ -141,6 +144,8 @@ impl Checker {
             .chain(kept)
             .chain(&given)
             .chain(sites.iter().map(|(_, wire)| *wire));
+        let judged = atoms.iter().map(|(wire, _)| *wire).chain(sites.iter().map(|(_, wire)| **wire));
+        let is_guessed = controller.import.is_some() && unrolled.depends_on_calls(judged);
         let (encoding, mut system) =
             Encoding::new(&unrolled.circuit, &Vec::from_iter(roots.copied().chain([FALSE])))?;
         given.iter().try_for_each(|&wire| system.constrain(Moment::Next, encoding.expr(wire)))?;
@@ -163,6 +168,7 @@ impl Checker {
         Ok(Self {
             loops,
             no_scan,
+            is_guessed,
             lacks_doubles: uses_reals && controller.runs_on_doubles(),
             // Only an assumption can leave a state with no scan.
             system: if given.is_empty() { system } else { system.seeking_dead_ends() },
@@ -208,6 +214,7 @@ impl Checker {
         let judged = |verdict| match verdict {
             Verdict::Holds(_) if self.lacks_doubles => Verdict::Unknown(only_over_reals()),
             Verdict::Holds(vacuity) => Verdict::Holds(blocked.clone().or(vacuity)),
+            Verdict::Refuted(_) if self.is_guessed => Verdict::Unknown(Reason::GaveUp(ONLY_BOUNDS.into())),
             other => Verdict::map(other, |run| self.run(&run)),
         };
         Ok(verdicts.into_iter().map(judged).collect())
@@ -293,6 +300,9 @@ impl Checker {
             EngineError::Model { error, .. } if self.loops.contains(&error.span()) => {
                 CheckError::LongLoop { span: error.span() }
             }
+            EngineError::Model { error, .. } if self.is_guessed => {
+                CheckError::Engine(format!("it is unknown whether {error}: {ONLY_BOUNDS}"))
+            }
             EngineError::Model { error, run, .. } => CheckError::Fault {
                 message: error.to_string(),
                 span: known(error.span()),
@@ -310,6 +320,7 @@ impl Checker {
             Answer::Holds if self.lacks_doubles => Answer::Unknown(only_over_reals()),
             Answer::Holds => self.confirm().map(|()| Answer::Holds)?,
             Answer::NoneWithin(depth) => Answer::NoneWithin(depth),
+            Answer::Refuted(_) if self.is_guessed => Answer::Unknown(Reason::GaveUp(ONLY_BOUNDS.into())),
             Answer::Refuted(found) => {
                 let (trace, found) = found.into_parts();
                 let run = self.run(&found);
@@ -369,6 +380,6 @@ impl Oracle<system::Expr> for Checker {
         budget: &Budget,
     ) -> Result<Option<bool>, CheckError> {
         let exists = self.system.has_finite_bound(context, budget).map_err(|error| self.explain(error))?;
-        self.confirm().map(|()| exists)
+        self.confirm().map(|()| exists.filter(|&exists| exists || !self.is_guessed))
     }
 }

@@ -60,6 +60,17 @@ impl Dossier {
         self.current.first_diagnostic = report.diagnostics.len();
     }
 
+    /// Starts on a part of the present file that is checked by itself, so that its premises are its own.
+    pub(crate) fn begin_part(&mut self, report: &Report, name: &str) {
+        let inputs = self.current.inputs.clone();
+        let unhashed_input = self.current.unhashed_input;
+        let subject = self.current.subject.clone();
+        self.begin_section(report);
+        let prefix = format!("{}#{}:{name}:", subject.as_deref().unwrap_or_default(), self.finished.len());
+        self.current =
+            Section { prefix, subject, inputs, unhashed_input, ..std::mem::take(&mut self.current) };
+    }
+
     /// Takes the input that was just added for the one that is checked. Among several, its path begins the
     /// identifiers of its claims.
     pub(crate) fn name_subject(&mut self, name: &str) {

@@ -283,7 +283,7 @@ impl Driver {
         run(command, [model.path()].into_iter().chain(log), options, |options, findings| {
             let language = self.language(model.path(), options)?;
             if options.model.node.is_some() && !language.has_nodes() {
-                return Err(Diagnostic::error("--node is for Lustre programs"));
+                return Err(Diagnostic::error("--node is for Structured Text and Lustre"));
             }
             findings.certifier = Certifier::new(options)?;
             let sweep = options.sweep()?;

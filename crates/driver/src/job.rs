@@ -78,7 +78,9 @@ impl Job<'_> {
     pub fn without_tla_options(&self) -> Result<(), Diagnostic> {
         let model = &self.options.model;
         if model.config.is_some() || !model.module_path.is_empty() {
-            Err(Diagnostic::error("--config and --module-path are for TLA+ models"))
+            Err(Diagnostic::error(
+                "--config is for TLA+ models, and --module-path for those and Structured Text",
+            ))
         } else if model.fingerprints || self.options.log.pace != Pace::default() {
             Err(Diagnostic::error(
                 "--fingerprints, --hidden-steps, --lockstep and --stutter are for TLA+ models",

@@ -125,13 +125,13 @@ pub struct ModelOptions {
     pub depth: Option<usize>,
     /// The command line of NuSMV, nuXmv or Spin, if it is not just that name.
     pub checker: Option<String>,
-    /// The node of a Lustre program, if not its main one.
+    /// The node of a Lustre program or the unit of Structured Text, if not its main one.
     pub node: Option<String>,
     /// Where to write the certificates of the claims that hold. With `cross_check`, a second solver must accept them.
     pub certificate: Option<PathBuf>,
     /// The configuration of a TLA+ model, if not the `.cfg` file of its name.
     pub config: Option<PathBuf>,
-    /// Further folders of TLA+ modules.
+    /// Further folders of TLA+ modules, or of what a `.st` file uses.
     pub module_path: Vec<PathBuf>,
     /// Goes on after a violation, until each property and each instance has its verdict.
     pub keep_going: bool,

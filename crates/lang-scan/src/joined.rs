@@ -1,5 +1,7 @@
 //! A file, followed by the declarations that it borrows from others, so that one span can point into any of them.
 
+use std::collections::{HashMap, HashSet};
+
 use certes_syntax::{Diagnostic, Source, Span};
 
 /// Where a file declares a global name.
@@ -11,6 +13,9 @@ pub(crate) struct Extent {
     /// The keywords that it must stand between.
     pub(crate) frame: [&'static str; 2],
 }
+
+/// A declaration in another file.
+pub(crate) type Offer<'f> = (&'f Source, Extent);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Joined {
@@ -25,16 +30,34 @@ impl Joined {
         Self { whole: main.clone(), main: main.clone(), pieces: Vec::new() }
     }
 
-    /// It does nothing, and says so, if the declaration is there already.
-    pub(crate) fn borrow(&mut self, from: &Source, extent: &Extent) -> bool {
-        if self.pieces.iter().any(|(_, source, span)| source.name() == from.name() && *span == extent.span) {
-            return false;
+    /// Appends those declarations that are not there yet, and gives where each of their names is declared.
+    pub(crate) fn borrow<'f>(
+        &mut self,
+        wanted: impl IntoIterator<Item = &'f Offer<'f>>,
+    ) -> HashMap<String, usize> {
+        let place = |file: &Source, span: Span| (file.name().to_owned(), span);
+        let had = HashSet::<_>::from_iter(self.pieces.iter().map(|(_, file, span)| place(file, *span)));
+        let mut text = self.whole.text().to_owned();
+        // One declaration may have several names.
+        let mut added = HashMap::new();
+        let mut starts = HashMap::new();
+        for (file, extent) in wanted {
+            let place = place(file, extent.span);
+            if had.contains(&place) {
+                continue;
+            }
+            let start = *added.entry(place).or_insert_with(|| {
+                let [opening, closing] = extent.frame;
+                let start = text.len();
+                text.extend(["\n", opening, " "]);
+                self.pieces.push((text.len(), (*file).clone(), extent.span));
+                text.extend([file.slice(extent.span), " ", closing]);
+                start
+            });
+            starts.insert(extent.name.clone(), start);
         }
-        let [opening, closing] = extent.frame;
-        let head = format!("{}\n{opening} ", self.whole.text());
-        self.pieces.push((head.len(), from.clone(), extent.span));
-        self.whole = Source::new(self.main.name(), format!("{head}{} {closing}", from.slice(extent.span)));
-        true
+        self.whole = Source::new(self.main.name(), text);
+        starts
     }
 
     pub(crate) fn lenders(&self) -> impl Iterator<Item = &Source> {

@@ -62,6 +62,12 @@ impl Script {
         parser::task_interval(source)
     }
 
+    /// The units of a file of Structured Text among which one must be [named](Settings::with_unit). There are none if
+    /// the file says what a scan calls.
+    pub fn separate_units(source: &Source) -> Result<Vec<String>, Diagnostic> {
+        parser::separate_units(source)
+    }
+
     /// Where PLCs differ in what the file means, so that its controller has the runs of each.
     pub fn notes(&self) -> &[Diagnostic] {
         &self.notes

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use certes_controller::Budget;
 use certes_syntax::Source;
 
 /// What a file of plain Structured Text may leave unsaid.
@@ -10,6 +11,7 @@ pub struct Settings {
     pub(crate) period: Option<Duration>,
     pub(crate) constants: Vec<(String, String)>,
     pub(crate) others: Vec<Source>,
+    pub(crate) budget: Budget,
 }
 
 impl Settings {
@@ -18,8 +20,8 @@ impl Settings {
         Self::default()
     }
 
-    /// Names the program, function block or function that a scan calls. Without this, it is the only program that is
-    /// configured, or the only one that there is, or else the only unit that no other uses.
+    /// Names the program, function block or function that a scan calls. Without this, a scan calls the programs of
+    /// the only task, or the only program that there is, or else the only unit that no other uses.
     pub fn with_unit(self, name: impl Into<String>) -> Self {
         Self { unit: Some(name.into()), ..self }
     }
@@ -27,6 +29,11 @@ impl Settings {
     /// Sets the time between scans, which must be that of the program's task if it has one.
     pub fn with_period(self, period: Duration) -> Self {
         Self { period: Some(period), ..self }
+    }
+
+    /// Makes reading fail once this budget's time is up, or it is cancelled.
+    pub fn with_budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
     }
 
     /// Adds a file in which to look for the units, types and global variables that are used and not declared.

@@ -13,7 +13,7 @@ pub(crate) struct Settings {
     solver: String,
     timeout: f64,
     query_timeout: f64,
-    /// Further folders of TLA+ modules.
+    /// Further folders of TLA+ modules, or of what a `.st` file uses.
     module_path: Vec<PathBuf>,
     /// The URL of the manual's folder.
     pub(crate) docs: Option<String>,

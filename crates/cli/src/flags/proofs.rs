@@ -34,7 +34,7 @@ pub(crate) struct ControllerArgs {
     /// Set a constant. Repeat it for more constants
     #[arg(long = "const", value_name = "NAME=VALUE")]
     constants: Vec<String>,
-    /// The program, function block or function of a .st file [default: its only program, else what no other uses]
+    /// The program, function block or function of a .st file [default: its programs, else each that no other uses]
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
     /// Also look in this folder for what a .st file uses. Repeat it for more folders

@@ -168,6 +168,33 @@ fn a_missing_linker_refutes_no_code() {
 }
 
 #[test]
+fn structured_text_has_each_unit_verified_and_only_bounds_of_functions() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("units.st");
+    let unit = |name: &str, divisor: &str| {
+        format!(
+            "FUNCTION {name} : REAL VAR_INPUT v : REAL; END_VAR {name} := 1.0 / ({divisor}); END_FUNCTION "
+        )
+    };
+    for (divisor, verdict) in [
+        ("SIN(v) + 2.0", "holds"),
+        ("SQRT(ABS(v) + 1.0)", "holds"),
+        ("SIN(0.0) - 1.0", "unknown"),
+        ("SQRT(v) + 1.0", "refuted"),
+        ("v", "refuted"),
+    ] {
+        std::fs::write(&file, unit("first", "SIN(v) - 3.0") + &unit("second", divisor)).unwrap();
+        let report = run(&format!("verify {}", file.display()));
+        assert!(
+            report["verdict"] == verdict && report.to_string().contains("in second"),
+            "{divisor}: {report}"
+        );
+    }
+    let report = run(&format!("check {} --node first --mtl 'G(v = 0.0 -> first > -0.4)'", file.display()));
+    assert_eq!(report["verdict"], "unknown", "{report}");
+}
+
+#[test]
 fn structured_text_takes_its_unit_period_and_properties_from_flags() {
     let says = |arguments: &str, verdict: &str, words: &str| {
         let report = run(arguments);

@@ -2,6 +2,9 @@
 
 use super::{BuildError, ControllerBuilder, Expr, Role, Stmt, Type, Var};
 
+/// Why a failing run of an imported program is no counterexample, if an external function bears on it.
+pub(crate) const ONLY_BOUNDS: &str = "it does not follow from the bounds that are known of a function, though it may from the function's values";
+
 /// What is known of the PLC.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Import {
@@ -14,7 +17,8 @@ impl ControllerBuilder {
     /// letters of any script and the marks `.,[]%#-`, as in `belts[1].motor`, and needs no [instance](Self::instance).
     ///
     /// A PLC does not give [every operation](super::Op) the value that this crate does, so a log is not
-    /// [followed](super::Controller::follow) through a scan that breaks an obligation.
+    /// [followed](super::Controller::follow) through a scan that breaks an obligation. Its external functions are the
+    /// PLC's own, so a failure that depends on one of their results is unknown.
     pub fn import(&mut self) {
         self.controller.import.get_or_insert_default();
     }

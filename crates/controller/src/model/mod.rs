@@ -6,7 +6,7 @@ mod chart;
 mod error;
 mod expr;
 mod function;
-mod import;
+pub(crate) mod import;
 mod op;
 mod rules;
 mod scope;

@@ -24,7 +24,8 @@ use self::attempt::Effort;
 pub use self::report::{Advice, Finding, Report};
 use self::scans::Scans;
 pub use self::verdict::{Proof, Verdict};
-use crate::circuit::Style;
+use crate::circuit::{Style, Unrolled};
+use crate::model::import::ONLY_BOUNDS;
 use crate::{Budget, Controller, Kind, Premise, PremiseKind, Progress, Reason, Solver, StopReason};
 
 /// How far [`Controller::prove_with`] looks.
@@ -102,6 +103,9 @@ impl Controller {
         if let Some(blocked) = blocked {
             blocked.mark(&mut findings);
         }
+        if self.import.is_some() && self.externals().next().is_some() {
+            withdraw_if_guessed(&mut findings, &scans.unrolled);
+        }
         if withdraw_if_cut_short(&mut findings) {
             advice.clear();
         }
@@ -109,6 +113,17 @@ impl Controller {
             finding.not_claimed.extend_from_slice(self.not_claimed());
         }
         Report { findings, advice, settings: self.settings() }
+    }
+}
+
+/// A failing run may give an external function a result that the PLC's does not have.
+fn withdraw_if_guessed(findings: &mut [Finding], scan: &Unrolled) {
+    for finding in findings {
+        let is_guessed =
+            || scan.sites.get(&finding.obligation).is_none_or(|&wire| scan.depends_on_calls([wire]));
+        if matches!(finding.verdict, Verdict::Refuted(_) | Verdict::Unproved(_)) && is_guessed() {
+            finding.verdict = Verdict::Unknown(Reason::Inconclusive(ONLY_BOUNDS.to_owned()));
+        }
     }
 }
 

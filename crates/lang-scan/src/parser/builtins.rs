@@ -7,6 +7,7 @@ use super::arithmetic::{is_between, on_bits};
 use super::conversions::{conversion, fraction};
 use super::operand::{Form, Operand};
 use super::places::pick;
+use super::transcendental::{Contract, contract};
 use super::{Parsed, Parser};
 use crate::dialect::is_lacking_type;
 use crate::lexer::Token;
@@ -25,6 +26,7 @@ enum Builtin {
     /// With the shift that goes the same way.
     Rotate(Op),
     Power,
+    Bounded(Contract),
     Move,
     Truncate,
     Seconds,
@@ -76,7 +78,7 @@ fn lookup(title: &str, is_plain: bool) -> Option<(Builtin, Signature)> {
         "ROR" => (Builtin::Rotate(Op::Shr), fixed(&["IN", "N"])),
         "EXPT" => (Builtin::Power, two),
         "MOVE" => (Builtin::Move, one),
-        _ => return None,
+        _ => (Builtin::Bounded(contract(title)?), one),
     })
 }
 
@@ -105,6 +107,8 @@ impl Parser<'_> {
         let outer = self.wanted.clone();
         if let Some((from, _)) = conversion(&title) {
             self.wanted = from.ty();
+        } else if let Builtin::Bounded(_) = builtin {
+            self.wanted = Some(Type::Real);
         }
         let arguments = self.operands(name, signature);
         let span = name.span.to(self.last);
@@ -158,6 +162,7 @@ impl Parser<'_> {
             }
             Builtin::Rotate(op) => self.rotated(op, &arguments[0], &arguments[1], span).map(Form::Typed),
             Builtin::Power => self.power(&arguments[0], &arguments[1], span),
+            Builtin::Bounded(contract) => self.bounded(title, contract, &arguments[0], span).map(Form::Typed),
             Builtin::Move => Ok(arguments.remove(0).form),
             Builtin::Truncate => self.truncated(&arguments[0], span),
             Builtin::Seconds => {

@@ -12,6 +12,10 @@ use crate::literal;
 
 #[derive(Default)]
 pub(super) struct Configuration<'a> {
+    /// That of the latest configuration.
+    name: Option<Token<'a>>,
+    /// How many configurations and resources have begun.
+    resources: usize,
     tasks: Vec<Task<'a>>,
     pub(super) runs: Vec<Run<'a>>,
 }
@@ -24,13 +28,26 @@ struct Task<'a> {
 
 /// An instance of a program.
 pub(super) struct Run<'a> {
+    pub(super) instance: Token<'a>,
     pub(super) program: Token<'a>,
+    /// The numbers of its resource, and of its task if it has one.
+    task: (usize, Option<usize>),
     interval: Option<Duration>,
+    /// Whether any of its inputs and outputs is connected.
+    is_connected: bool,
     /// Whether an output of it is connected to a global variable.
     pub(super) writes_globals: bool,
 }
 
-impl Configuration<'_> {
+impl<'a> Configuration<'a> {
+    /// Its name and its period, if it runs several programs, all in one task. A connection would pass a value
+    /// within the scan, and those are not read.
+    pub(super) fn sequence(&self) -> Option<(Token<'a>, Option<Duration>)> {
+        let [first, _, ..] = &self.runs[..] else { return None };
+        let is_sequence = self.runs.iter().all(|run| run.task == first.task && !run.is_connected);
+        is_sequence.then_some((self.name?, first.interval))
+    }
+
     /// That of the only task, if every program runs in it.
     pub(super) fn interval(&self) -> Option<Duration> {
         let [Task { interval, .. }] = self.tasks[..] else { return None };
@@ -47,18 +64,20 @@ impl Configuration<'_> {
 
 impl<'a> Parser<'a> {
     pub(super) fn configuration(&mut self, contents: &mut Contents<'a>) -> Parsed<()> {
-        self.name()?;
+        contents.configuration.name = Some(self.name()?);
+        contents.configuration.resources += 1;
         while !self.eat("END_CONFIGURATION") {
             if self.eat("VAR_GLOBAL") {
                 self.list_globals(contents)?;
             } else if self.eat("RESOURCE") {
+                contents.configuration.resources += 1;
                 self.name()?;
                 self.expect("ON")?;
                 self.name()?;
             } else if self.eat("TASK") {
                 contents.configuration.tasks.push(self.task()?);
             } else if self.eat("PROGRAM") {
-                let run = self.program_run(&contents.configuration.tasks)?;
+                let run = self.program_run(&contents.configuration)?;
                 contents.configuration.runs.push(run);
             } else if !self.eat("END_RESOURCE") && !self.eat(";") {
                 return Err(self.expected("RESOURCE, TASK, PROGRAM, VAR_GLOBAL or END_CONFIGURATION"));
@@ -85,21 +104,23 @@ impl<'a> Parser<'a> {
         Ok(Task { name, interval: interval.filter(|interval| !is_on_events && !interval.is_zero()) })
     }
 
-    fn program_run(&mut self, tasks: &[Task<'a>]) -> Parsed<Run<'a>> {
+    fn program_run(&mut self, configuration: &Configuration<'a>) -> Parsed<Run<'a>> {
         self.qualifiers();
-        self.name()?;
-        let mut interval = None;
+        let instance = self.name()?;
+        let mut task = None;
         if self.eat("WITH") {
             let name = self.name()?;
-            let task = tasks.iter().rfind(|task| task.name.is(name.text));
-            interval = task
-                .ok_or_else(|| self.error(name.span, format!("there is no task `{}`", name.text)))?
-                .interval;
+            let number = configuration.tasks.iter().rposition(|task| task.name.is(name.text));
+            task = Some(
+                number.ok_or_else(|| self.error(name.span, format!("there is no task `{}`", name.text)))?,
+            );
         }
+        let interval = task.and_then(|number| configuration.tasks[number].interval);
         self.expect(":")?;
         let program = self.name()?;
         let mut writes_globals = false;
-        if self.eat("(") {
+        let is_connected = self.eat("(");
+        if is_connected {
             // Whatever an input is connected to, it is taken to be free.
             while !self.eat(")") {
                 if self.next.is("WITH") {
@@ -108,6 +129,13 @@ impl<'a> Parser<'a> {
                 writes_globals |= self.pass(")")?.is("=>") && self.next.kind != Kind::Address;
             }
         }
-        Ok(Run { program, interval, writes_globals })
+        Ok(Run {
+            instance,
+            program,
+            task: (configuration.resources, task),
+            interval,
+            is_connected,
+            writes_globals,
+        })
     }
 }

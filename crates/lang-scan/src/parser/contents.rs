@@ -27,7 +27,11 @@ pub(super) struct Listed<'a> {
     pub(super) name: Token<'a>,
 }
 
-impl Contents<'_> {
+impl<'a> Contents<'a> {
+    pub(super) fn unit(&self, name: &str) -> Option<Listed<'a>> {
+        self.units.iter().copied().find(|unit| unit.name.is(name))
+    }
+
     fn note(&mut self, name: Token<'_>, span: Span, frame: [&'static str; 2]) {
         self.extents.push(Extent { name: name.text.to_lowercase(), span, frame });
     }
@@ -36,28 +40,34 @@ impl Contents<'_> {
 impl<'a> Parser<'a> {
     pub(super) fn contents(&mut self) -> Parsed<Contents<'a>> {
         let mut contents = Contents::default();
-        while self.next.kind != Kind::End {
-            if self.eat("PROGRAM") {
-                self.list_unit(UnitKind::Program, &mut contents)?;
-            } else if self.eat("FUNCTION_BLOCK") {
-                self.list_unit(UnitKind::Block, &mut contents)?;
-            } else if self.eat("FUNCTION") {
-                self.list_unit(UnitKind::Function, &mut contents)?;
-            } else if self.eat("TYPE") {
-                self.list_types(&mut contents)?;
-            } else if self.eat("VAR_GLOBAL") {
-                self.list_globals(&mut contents)?;
-            } else if self.eat("CONFIGURATION") {
-                self.configuration(&mut contents)?;
-            } else if self.at(&["INTERFACE", "CLASS"]) {
-                self.list_class()?;
-            } else if !self.eat(";") {
-                return Err(
-                    self.expected("PROGRAM, FUNCTION_BLOCK, FUNCTION, TYPE, VAR_GLOBAL or CONFIGURATION")
-                );
-            }
+        while self.next.kind != Kind::End
+            && self.shelf.start.is_none_or(|start| self.next.span.start() < start)
+        {
+            self.list_next(&mut contents)?;
         }
         Ok(contents)
+    }
+
+    pub(super) fn list_next(&mut self, contents: &mut Contents<'a>) -> Parsed<()> {
+        if self.eat("PROGRAM") {
+            self.list_unit(UnitKind::Program, contents)
+        } else if self.eat("FUNCTION_BLOCK") {
+            self.list_unit(UnitKind::Block, contents)
+        } else if self.eat("FUNCTION") {
+            self.list_unit(UnitKind::Function, contents)
+        } else if self.eat("TYPE") {
+            self.list_types(contents)
+        } else if self.eat("VAR_GLOBAL") {
+            self.list_globals(contents)
+        } else if self.eat("CONFIGURATION") {
+            self.configuration(contents)
+        } else if self.at(&["INTERFACE", "CLASS"]) {
+            self.list_class()
+        } else if self.eat(";") {
+            Ok(())
+        } else {
+            Err(self.expected("PROGRAM, FUNCTION_BLOCK, FUNCTION, TYPE, VAR_GLOBAL or CONFIGURATION"))
+        }
     }
 
     /// Takes a token of something that `closing` has yet to end.

@@ -14,6 +14,7 @@ use crate::shape::Shape;
 impl Parser<'_> {
     /// What a global name stands for, whatever local name hides it.
     pub(super) fn global(&mut self, name: Token<'_>) -> Parsed<Meaning> {
+        self.take_from_shelf(name)?;
         let key = name.text.to_lowercase();
         let Some(entry) = self.names.globals.get(&key).cloned() else { return Err(self.unknown(name)) };
         let (kind, start) = match entry.meaning {

@@ -5,6 +5,7 @@ mod addresses;
 mod arguments;
 mod arithmetic;
 mod blocks;
+mod borrowing;
 mod builtins;
 mod calls;
 mod chart;
@@ -24,21 +25,23 @@ mod paths;
 mod places;
 mod platform;
 mod project;
+mod scheduling;
 mod sfc;
 mod standard;
 mod statements;
 mod storage;
+mod transcendental;
 mod types;
 mod units;
 
 use std::collections::HashSet;
 
-use certes_controller::{BuildError, Controller, ControllerBuilder, Expr, Stmt, Type};
+use certes_controller::{Budget, BuildError, Controller, ControllerBuilder, Expr, Stmt, Type};
 use certes_syntax::{Cursor, Diagnostic, Nesting, Outline, Source, Span, SymbolKind};
 
 pub(crate) use self::controller::program;
 pub(crate) use self::operand::Operand;
-pub(crate) use self::project::{project, task_interval};
+pub(crate) use self::project::{project, separate_units, task_interval};
 use self::units::{Unit, UnitKind};
 use crate::dialect::Dialect;
 use crate::lexer::{Kind, Lexer, Spelt, Token};
@@ -70,8 +73,10 @@ pub(crate) struct Parser<'a> {
     irregular: HashSet<String>,
     storage: storage::Ledger,
     platform: platform::Platform,
+    shelf: borrowing::Shelf,
     /// The tokens that were read again for instances and loops, and the items that were gone through.
     work: usize,
+    budget: Budget,
 }
 
 /// The most [work](Parser::work) for one file.
@@ -138,8 +143,14 @@ impl<'a> Parser<'a> {
             irregular: HashSet::new(),
             storage: storage::Ledger::default(),
             platform: platform::Platform::default(),
+            shelf: borrowing::Shelf::default(),
             work: 0,
+            budget: Budget::unlimited(),
         })
+    }
+
+    fn plain(source: &'a Source) -> Parsed<Self> {
+        Self::new(source, Names { dialect: Dialect::Plain, ..Names::default() })
     }
 
     /// A source that is one value.
@@ -264,7 +275,12 @@ impl<'a> Parser<'a> {
 
     /// Counts work that the length of the file does not bound.
     fn spend(&mut self, work: usize) -> Parsed<()> {
-        self.work = self.work.saturating_add(work);
+        const BETWEEN_CHECKS: usize = 1_000;
+        let before = self.work;
+        self.work = before.saturating_add(work);
+        if before == 0 || before / BETWEEN_CHECKS != self.work / BETWEEN_CHECKS {
+            self.budget.check().map_err(|reason| Diagnostic::error(reason.to_string()))?;
+        }
         if self.work > MAX_WORK {
             let message =
                 format!("writing out its instances and loops takes more than the limit of {MAX_WORK} steps");
@@ -325,6 +341,9 @@ impl<'a> Parser<'a> {
     }
 
     fn resolve(&mut self, name: Token<'_>) -> Parsed<Meaning> {
+        if self.entry(name.text).is_none() {
+            self.take_from_shelf(name)?;
+        }
         let Some(Entry { meaning, span, .. }) = self.entry(name.text).cloned() else {
             return Err(self.unknown(name));
         };

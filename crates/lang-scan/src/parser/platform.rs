@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use certes_controller::{BuildError, Expr, Kind, Stmt, Value};
+use certes_controller::{BuildError, Expr, Function, Kind, Stmt, Value};
 use certes_syntax::{Diagnostic, Severity, Span};
 
 use super::{Parsed, Parser};
@@ -69,6 +69,7 @@ pub(super) enum Limit {
     Restart,
     Overlap,
     Preemption,
+    Order,
     Disabled,
     Chart,
 }
@@ -89,7 +90,7 @@ impl Limit {
             Self::Restart => "a restart with retained values",
             Self::Overlap => "addresses that overlap",
             Self::Preemption => "writes by another task during a scan",
-
+            Self::Order => "a PLC that runs a task's programs in another order than they are listed",
             Self::Disabled => "a PLC that gives a block no inputs while its EN is false",
             Self::Chart => {
                 "a PLC that runs a chart's actions before its transitions, in another order, or once more after their steps"
@@ -102,6 +103,8 @@ impl Limit {
 pub(super) struct Platform {
     /// Those that the user has settled, or the program has used.
     choices: HashMap<Choice, Expr>,
+    /// `SQRT` and those of its kin that the program has used.
+    pub(super) functions: HashMap<String, Function>,
     pub(super) keeps_width: bool,
     pub(super) notes: Vec<Diagnostic>,
     /// In the user's file, the declaration of the standard block that is being read.

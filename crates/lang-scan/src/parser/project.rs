@@ -1,34 +1,40 @@
 //! The top level of a file of plain Structured Text.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::Duration;
 
 use certes_controller::Controller;
 use certes_syntax::{Diagnostic, Source, Span};
 
-use super::contents::{Contents, Listed};
 use super::platform::Limit;
+use super::scheduling::Top;
 use super::storage::Ledger;
-use super::units::{Unit, UnitKind};
-use super::{Parsed, Parser};
-use crate::dialect::Dialect;
-use crate::joined::{Extent, Joined};
-use crate::lexer::Spelt;
-use crate::names::Names;
+use super::{Parsed, Parser, borrowing};
+use crate::joined::Joined;
+use crate::lexer::Token;
 use crate::{Script, Settings};
 
-fn parser(source: &Source) -> Parsed<Parser<'_>> {
-    Parser::new(source, Names { dialect: Dialect::Plain, ..Names::default() })
-}
-
 pub(crate) fn task_interval(source: &Source) -> Parsed<Option<Duration>> {
-    Ok(parser(source)?.contents()?.configuration.interval())
+    Ok(Parser::plain(source)?.contents()?.configuration.interval())
 }
 
-/// Where reading stops at a name that one of the other files declares, it starts again with that declaration.
+pub(crate) fn separate_units(source: &Source) -> Parsed<Vec<String>> {
+    let mut parser = Parser::plain(source)?;
+    let contents = parser.contents()?;
+    let units = parser.candidates(&contents);
+    let runs = &contents.configuration.runs;
+    let has_all = runs.iter().all(|run| contents.unit(run.program.text).is_some());
+    if units.len() < 2 || !has_all || contents.configuration.sequence().is_some() {
+        return Ok(Vec::new());
+    }
+    Ok(units.iter().map(|unit| unit.name.text.to_owned()).collect())
+}
+
+/// Where reading stops at a name that one of the other files declares, it starts again with that declaration, and
+/// with all that it would miss next.
 pub(crate) fn project(source: &Source, settings: &Settings) -> Parsed<Script> {
-    let declared = LazyCell::new(|| declarations(&settings.others));
+    let offers = LazyCell::new(|| borrowing::offers(&settings.others));
     let mut joined = Joined::new(source);
     loop {
         let error = match read(&joined, settings) {
@@ -40,14 +46,15 @@ pub(crate) fn project(source: &Source, settings: &Settings) -> Parsed<Script> {
         };
         let name = joined.span_of(&error).map(|span| joined.whole.slice(span).to_lowercase());
         let is_lacking = |name: &String| {
-            let own = parser(&joined.whole)
+            let own = Parser::plain(&joined.whole)
                 .and_then(|mut parser| parser.contents().map(|contents| contents.extents));
             own.is_ok_and(|own| own.iter().all(|extent| extent.name != *name))
         };
-        match name.filter(is_lacking).and_then(|name| declared.get(&name)).map_or(&[][..], Vec::as_slice) {
+        let found = name.and_then(|name| offers.get(&name).filter(|_| is_lacking(&name)));
+        match found.map_or(&[][..], Vec::as_slice) {
             [] => return Err(joined.placed(error)),
-            [(file, extent)] if joined.borrow(file, extent) => {}
-            [_] => return Err(joined.placed(error)),
+            [only] if joined.borrow([only]).is_empty() => return Err(joined.placed(error)),
+            [_] => _ = joined.borrow(borrowing::missed(&joined, &offers, settings)),
             several => {
                 let files = Vec::from_iter(several.iter().map(|(file, _)| file.name())).join(", ");
                 return Err(joined
@@ -58,120 +65,59 @@ pub(crate) fn project(source: &Source, settings: &Settings) -> Parsed<Script> {
     }
 }
 
-/// For each global name in lower case, the files that declare it. One that cannot be read declares nothing.
-fn declarations(files: &[Source]) -> HashMap<String, Vec<(&Source, Extent)>> {
-    let mut declared = HashMap::<_, Vec<_>>::new();
-    for file in files {
-        let contents = parser(file).and_then(|mut parser| parser.contents());
-        for extent in contents.map(|contents| contents.extents).unwrap_or_default() {
-            declared.entry(extent.name.clone()).or_default().push((file, extent));
-        }
-    }
-    declared
-}
-
 /// What others can assign is an input, unless the program assigns it too. A first reading finds out which it does.
 fn read(joined: &Joined, settings: &Settings) -> Parsed<Script> {
     let mut assigned = HashSet::new();
     loop {
-        let mut parser = parser(&joined.whole)?;
+        let mut parser = Parser::plain(&joined.whole)?;
         parser.own_end = joined.main.text().len();
         parser.storage = Ledger::knowing(assigned.clone());
-        let top = parser.project(settings)?;
+        parser.budget = settings.budget.clone();
+        let name = parser.project(settings)?;
         if parser.storage.assigned == assigned {
-            return parser.finish(top.name.span);
+            return parser.finish(name.span);
         }
         assigned = parser.storage.assigned;
     }
 }
 
 impl<'a> Parser<'a> {
-    fn project(&mut self, settings: &'a Settings) -> Parsed<Listed<'a>> {
+    /// It gives the name of what a scan calls.
+    pub(super) fn project(&mut self, settings: &'a Settings) -> Parsed<Token<'a>> {
         let contents = self.contents()?;
         let top = self.top(&contents, settings)?;
-        if let Ok(named) = Controller::builder(top.name.text) {
+        let (name, interval) = match &top {
+            Top::Unit(unit) => (unit.name, contents.configuration.interval_of(unit.name.text)),
+            Top::Task(task) => (task.name, task.interval),
+        };
+        if let Ok(named) = Controller::builder(name.text) {
             self.builder = named;
         }
         self.builder.import();
         self.limit(Limit::Outside);
         self.overrides = settings.constants.iter().map(|(name, value)| (&**name, &**value)).collect();
         self.settle_choices()?;
-        self.set_period(&contents, top, settings.period)?;
-
-        let runs = &contents.configuration.runs;
-        let programs = contents.units.iter().filter(|unit| unit.kind == UnitKind::Program).count();
-        self.storage.is_alone = top.kind == UnitKind::Program
-            && match &runs[..] {
-                [] => programs == 1,
-                [only] => only.program.is(top.name.text) && !only.writes_globals,
-                _ => false,
-            };
+        self.set_period(name, interval.or(contents.configuration.interval()), settings.period)?;
+        self.storage.is_alone = top.is_alone(&contents);
         self.read_types_and_constants()?;
 
-        self.unit = Unit { is_top: true, ..Unit::new(top.kind, "") };
-        self.go_to(top.name.span.end());
-        if top.kind == UnitKind::Function {
-            self.result(top.name)?;
-        }
-        for statement in self.unit_body()?.body {
-            self.build(top.name.span, |builder| builder.push(statement))?;
+        let body = match top {
+            Top::Unit(unit) => self.lone_unit(unit)?,
+            Top::Task(task) => self.programs_in_order(&task.programs)?,
+        };
+        for statement in body {
+            self.build(name.span, |builder| builder.push(statement))?;
         }
         if self.storage.is_retained {
             self.limit(Limit::Restart);
         }
-        Ok(top)
+        Ok(name)
     }
 
-    /// The unit that a scan calls.
-    fn top(&self, contents: &Contents<'a>, settings: &Settings) -> Parsed<Listed<'a>> {
-        let Contents { units, mentioned, configuration, .. } = contents;
-        let file = self.source.name();
-        let named = |name: &str| units.iter().copied().find(|unit| unit.name.is(name));
-        if let Some(wanted) = &settings.unit {
-            let error =
-                || Diagnostic::error(format!("{file} has no PROGRAM, FUNCTION_BLOCK or FUNCTION `{wanted}`"));
-            return named(wanted)
-                .ok_or_else(|| error().suggest(wanted, units.iter().map(|unit| unit.name.text)));
-        }
-        if let Some(run) = configuration.runs.iter().find(|run| named(run.program.text).is_none()) {
-            return Err(self.unknown(run.program));
-        }
-        let among = |is_wanted: &dyn Fn(&Listed<'_>) -> bool| {
-            Some(Vec::from_iter(units.iter().copied().filter(is_wanted))).filter(|found| !found.is_empty())
-        };
-        let candidates = among(&|unit| configuration.runs.iter().any(|run| run.program.is(unit.name.text)))
-            .or_else(|| among(&|unit| !self.is_borrowed(unit.name.span) && unit.kind == UnitKind::Program))
-            .or_else(|| {
-                among(&|unit| {
-                    !self.is_borrowed(unit.name.span) && !mentioned.contains(&unit.name.text.to_lowercase())
-                })
-            })
-            .unwrap_or_else(|| units.clone());
-        match candidates[..] {
-            [only] => Ok(only),
-            [] => Err(Diagnostic::error(format!("{file} has no PROGRAM, FUNCTION_BLOCK or FUNCTION"))),
-            [first, ..] => {
-                let names = Vec::from_iter(candidates.iter().map(|unit| unit.name.text)).join("`, `");
-                let error = self.error(first.name.span, format!("any of `{names}` may be the unit to check"));
-                Err(error.with_help("name one with --node"))
-            }
-        }
-    }
-
-    fn set_period(
-        &mut self,
-        contents: &Contents<'a>,
-        top: Listed<'a>,
-        given: Option<Duration>,
-    ) -> Parsed<()> {
-        let configuration = &contents.configuration;
-        let own = configuration.interval_of(top.name.text).or(configuration.interval());
+    fn set_period(&mut self, top: Token<'_>, own: Option<Duration>, given: Option<Duration>) -> Parsed<()> {
         if let Some((own, given)) = own.zip(given).filter(|(own, given)| own != given) {
-            let message = format!(
-                "--tick is {given:?}, but the INTERVAL of the task of `{}` is {own:?}",
-                top.name.text
-            );
-            return Err(self.error(top.name.span, message));
+            let message = format!("--tick is {given:?}, but the INTERVAL for `{}` is {own:?}", top.text);
+            return Err(self.error(top.span, message));
         }
         let Some(period) = own.or(given) else { return Ok(()) };
         if period.is_zero() {
@@ -185,7 +131,7 @@ impl<'a> Parser<'a> {
         }
         let milliseconds = period.as_millis() as u32;
         self.names.period = Some(milliseconds);
-        self.build(top.name.span, |builder| builder.period(milliseconds, Default::default(), None))
+        self.build(top.span, |builder| builder.period(milliseconds, Default::default(), None))
     }
 
     /// Fails unless there is a period for something to count its time in.

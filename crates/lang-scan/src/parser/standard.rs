@@ -44,6 +44,14 @@ pub(super) fn named(name: &str) -> Option<Maker> {
     })
 }
 
+/// Whether it is a block of MatIEC's or OpenPLC's library that has no meaning here.
+#[rustfmt::skip]
+pub(super) fn is_lacking(name: &str) -> bool {
+    matches!(name.to_uppercase().as_str(),
+        "PID" | "INTEGRAL" | "DERIVATIVE" | "HYSTERESIS" | "RAMP" | "RTC" | "SEMA"
+        | "TCP_CONNECT" | "TCP_SEND" | "TCP_RECEIVE" | "TCP_CLOSE")
+}
+
 /// The standard's name for an input that CODESYS and TwinCAT call `key`.
 pub(super) fn alias(key: &str) -> Option<&'static str> {
     let aliases = [("reset", "r"), ("load", "ld"), ("set", "s"), ("set1", "s1"), ("reset1", "r1")];

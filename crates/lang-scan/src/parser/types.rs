@@ -155,6 +155,10 @@ impl<'a> Parser<'a> {
             return Err(self.unsupported(&format!("{} is", start.text.to_uppercase())));
         } else if self.is_plain() && self.second().is(".") {
             return Err(self.unsupported("namespaces are"));
+        } else if self.take_from_shelf(start)? {
+            return self.shape_by_name();
+        } else if self.is_plain() && standard::is_lacking(start.text) {
+            return Err(self.unsupported(&format!("the library block {} is", start.text.to_uppercase())));
         }
         let name = self.name().map_err(|_| self.expected("a type"))?;
         match self.entry(name.text) {

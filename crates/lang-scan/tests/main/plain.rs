@@ -275,6 +275,42 @@ fn the_unit_and_the_period_are_never_guessed() {
 }
 
 #[test]
+fn the_programs_of_one_task_run_in_order() {
+    let file = |second: &str| {
+        format!(
+            "PROGRAM Add VAR_EXTERNAL g : INT; END_VAR VAR seen : INT; END_VAR seen := g; g := g + 1; END_PROGRAM
+             PROGRAM Twice VAR_EXTERNAL g : INT; END_VAR g := 2 * g; END_PROGRAM
+             CONFIGURATION c VAR_GLOBAL g : INT; END_VAR TASK t(INTERVAL := T#10ms); TASK u(INTERVAL := T#10ms);
+             PROGRAM a WITH t : Add; PROGRAM b WITH {second}; PROGRAM d WITH t : Add; END_CONFIGURATION"
+        )
+    };
+    let units = |text: &str| Script::separate_units(&Source::new("test.st", text)).unwrap();
+    let together = file("t : Twice");
+    assert_runs(&together, "g,a.seen,d.seen 3,0,2 9,3,8");
+    let script = script(&together, &settings());
+    assert!(script.controller().inputs().is_empty() && units(&together).is_empty());
+    assert!(script.condition(&Source::new("atom", "d.seen < g")).is_ok());
+    for apart in ["u : Twice", "t : Twice(x => g)"] {
+        assert_eq!(units(&file(apart)), ["Add", "Twice"]);
+        assert!(parse(&file(apart), &settings()).is_err());
+    }
+}
+
+#[test]
+fn a_long_chain_of_declarations_is_borrowed_at_once() {
+    let links = String::from_iter((0..400).map(|link| format!("c{link} : INT := 1; ")));
+    let other = format!("VAR_GLOBAL CONSTANT {links} END_VAR FUNCTION_BLOCK TON END_FUNCTION_BLOCK");
+    let sums = String::from_iter((0..400).map(|link| format!("x := x + c{link}; ")));
+    let text = program(&format!("VAR t : TON; END_VAR t(TRUE, T#1s); {sums}"));
+    let within = |seconds| {
+        let budget = Budget::unlimited().with_time(Duration::from_secs(seconds));
+        parse(&text, &settings().with_other_file(Source::new("other.st", &other)).with_budget(budget))
+    };
+    assert_eq!(follow(&within(10).unwrap(), "x,go,n 400,0,0"), Conformance::Conforms);
+    assert!(within(0).is_err());
+}
+
+#[test]
 fn what_is_lacking_is_unsupported_by_name() {
     let swap = " FUNCTION bump : BOOL VAR_IN_OUT p, q : INT; END_VAR p := q + 1; END_FUNCTION";
     for (body, words) in [
@@ -282,7 +318,8 @@ fn what_is_lacking_is_unsupported_by_name() {
         ("VAR p : POINTER TO INT; END_VAR", "POINTER"),
         ("VAR p : ARRAY[*] OF INT; END_VAR", "left open"),
         ("x := y^;", "pointers"),
-        ("r := SQRT(r);", "SQRT"),
+        ("r := ATAN2(r, r);", "ATAN2"),
+        ("VAR c : PID; END_VAR", "library block PID"),
         ("b := d > D#2020-01-01;", "dates"),
         ("LD go ST b", "Instruction List"),
         ("METHOD m : INT END_METHOD", "object-oriented"),

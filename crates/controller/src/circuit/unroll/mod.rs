@@ -285,3 +285,14 @@ impl Unrolled {
         self.circuit.all(each)
     }
 }
+
+impl Unrolled {
+    /// Whether the result of an external call bears on any of these, in this scan or a later one.
+    pub(crate) fn depends_on_calls(&self, wires: impl IntoIterator<Item = Wire>) -> bool {
+        if self.calls.is_empty() {
+            return false;
+        }
+        let results = std::collections::HashSet::<_>::from_iter(self.calls.iter().map(|&(_, result)| result));
+        self.circuit.cone(wires, true).into_iter().any(|wire| results.contains(&wire))
+    }
+}

@@ -19,7 +19,6 @@ pub(super) fn verify(script: &Script, period: Option<Duration>, job: &mut Job<'_
     let requirements = reader(job.options, period).read(certes_lang_requirements::Options::new())?;
     let controller = script.controller();
     let (found, doubts) = prove(script, job)?;
-    job.findings.note_limits(&controller.scope());
     let is_faulty = |finding: &Finding| {
         let kind = finding.obligation().kind();
         let is_in_body = kind.is_implicit() || matches!(kind, Kind::Precondition | Kind::Conflict);
@@ -48,7 +47,7 @@ pub(super) fn verify(script: &Script, period: Option<Duration>, job: &mut Job<'_
 }
 
 /// It also gives the number of doubts about the specification.
-fn prove(script: &Script, job: &mut Job<'_>) -> Result<(controller::Report, usize), Diagnostic> {
+pub(super) fn prove(script: &Script, job: &mut Job<'_>) -> Result<(controller::Report, usize), Diagnostic> {
     let controller = script.controller();
     let solver = job.options.solver.single()?;
     let warrants = warrants(job)?;
@@ -75,6 +74,7 @@ fn prove(script: &Script, job: &mut Job<'_>) -> Result<(controller::Report, usiz
         job.point_out(advice.span().into_iter().fold(told, |told, span| placed(script, told, span)), None);
     }
     validation::validate(controller, &solver, job)?;
+    job.findings.note_limits(&controller.scope());
     Ok((found, doubts))
 }
 

@@ -45,14 +45,53 @@ fn parse(source: &Source, settings: Settings, options: &Options) -> Result<Scrip
     })
 }
 
-fn script(job: &mut Job<'_>) -> Result<Script, Diagnostic> {
+/// The units to take one by one. A requirement or an assumption is about one unit, which must then be named.
+fn separate_units(job: &Job<'_>) -> Result<Vec<String>, Diagnostic> {
+    let Options { model, requirements, .. } = job.options;
+    let has_requirements = requirements.formula.is_some() || requirements.file.is_some();
+    if model.node.is_some() || has_requirements || !model.assume.is_empty() {
+        return Ok(Vec::new());
+    }
+    Script::separate_units(job.source)
+}
+
+/// Proves the obligations of each unit by itself.
+fn verify_each(units: &[String], job: &mut Job<'_>) -> Result<Tally, Failure> {
+    let note = format!("each of `{}` is verified by itself", units.join("`, `"));
+    job.findings.warn(Diagnostic::new(Severity::Note, note).with_help("--node picks one"));
+    let first = job.findings.report.claims.len();
+    let mut reals = false;
+    let mut doubts = 0;
+    for unit in units {
+        job.findings.dossier.begin_part(&job.findings.report, unit);
+        let script = script(job, Some(unit))?;
+        let known = job.findings.report.claims.len();
+        doubts += proofs::prove(&script, job)?.1;
+        reals |= script.controller().has_reals();
+        // Two units may call one function.
+        for claim in job.findings.report.claims.iter_mut().skip(known) {
+            claim.name += &format!(", in {unit}");
+        }
+    }
+    if job.findings.report.claims.len() == first {
+        job.findings.note_unchecked(format!("{} has nothing to prove", job.source.name()));
+    }
+    Ok(Tally::Controller { reals, doubts })
+}
+
+/// Without a `unit`, that is for the options or the file to say.
+fn script(job: &mut Job<'_>, unit: Option<&str>) -> Result<Script, Failure> {
     let mut others = job.options.clone();
     others.model.module_path.clear();
     Job { options: &others, findings: job.findings, ..*job }.without_tla_options()?;
     let constants = job.constants.iter();
     let settings =
         constants.fold(settings(job.options), |settings, &(name, value)| settings.with_constant(name, value));
-    let mut script = parse(job.source, settings, job.options)?;
+    let settings = unit.into_iter().fold(settings, Settings::with_unit).with_budget(job.budget.clone());
+    let mut script = parse(job.source, settings, job.options).map_err(|error| match job.budget.check() {
+        Ok(()) => Failure::from(error),
+        Err(reason) => Failure::Unfinished(reason.to_string()),
+    })?;
     // The file has no place to say which inputs can come, without which few obligations hold.
     for premise in premises(job, Script::task_interval(job.source)?)?.all {
         if let Ok(stated) = &premise.stated {
@@ -65,7 +104,7 @@ fn script(job: &mut Job<'_>) -> Result<Script, Diagnostic> {
     }
     for file in script.other_files() {
         if job.findings.read(Path::new(file.name()))?.text() != file.text() {
-            return Err(Diagnostic::error(format!("{} changed while it was read", file.name())));
+            return Err(Diagnostic::error(format!("{} changed while it was read", file.name())).into());
         }
         job.findings
             .warn(Diagnostic::new(Severity::Note, format!("declarations were taken from {}", file.name())));
@@ -109,21 +148,31 @@ impl Language for StructuredText {
     }
 
     fn answer(&self, job: &mut Job<'_>, questions: &Questions<'_>) -> Result<(), Failure> {
-        model::answer(&script(job)?, &[], job, questions)
+        model::answer(&script(job, None)?, &[], job, questions)
     }
 
     fn check(&self, job: &mut Job<'_>) -> Result<(), Failure> {
-        script(job)?;
+        let units = separate_units(job)?;
+        if units.is_empty() {
+            script(job, None)?;
+        }
+        for unit in &units {
+            script(job, Some(unit))?;
+        }
         job.findings.note_unchecked("Structured Text states no property, so give --mtl or --requirements");
         Ok(())
     }
 
     fn follow(&self, job: &mut Job<'_>, log: &Log<'_>) -> Result<(), Failure> {
-        conformance::follow(&script(job)?, job, log)
+        conformance::follow(&script(job, None)?, job, log)
     }
 
     fn verify(&self, job: &mut Job<'_>) -> Result<Tally, Failure> {
+        let units = separate_units(job)?;
+        if !units.is_empty() {
+            return verify_each(&units, job);
+        }
         let period = self.period(job.source, job.constants)?;
-        proofs::verify(&script(job)?, period, job)
+        proofs::verify(&script(job, None)?, period, job)
     }
 }

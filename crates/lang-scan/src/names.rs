@@ -74,6 +74,8 @@ pub(crate) struct Instance {
     pub(crate) ports: IndexMap<String, Direction>,
     pub(crate) is_standard: bool,
     pub(crate) is_timer: bool,
+    /// If its `ENO` may be read: whether it has been called, and whether the latest call was enabled.
+    pub(crate) latest_call: Option<[Var; 2]>,
     /// What a call does before it gives the inputs.
     pub(crate) defaults: Vec<Stmt>,
     pub(crate) body: Vec<Stmt>,

@@ -81,7 +81,8 @@ impl Script {
 
     /// The other files from which something was taken.
     pub fn other_files(&self) -> Vec<&Source> {
-        let files = IndexMap::<_, _>::from_iter(self.joined.lenders().map(|file| (file.name(), file)));
+        let lenders = self.joined.lenders().filter(|file| file.name() != parser::LIBRARY.name());
+        let files = IndexMap::<_, _>::from_iter(lenders.map(|file| (file.name(), file)));
         files.into_values().collect()
     }
 

@@ -11,6 +11,7 @@ pub struct Settings {
     pub(crate) period: Option<Duration>,
     pub(crate) constants: Vec<(String, String)>,
     pub(crate) others: Vec<Source>,
+    pub(crate) has_library: bool,
     pub(crate) budget: Budget,
 }
 
@@ -40,6 +41,11 @@ impl Settings {
     pub fn with_other_file(mut self, file: Source) -> Self {
         self.others.push(file);
         self
+    }
+
+    /// Takes `PID`, `INTEGRAL`, `DERIVATIVE`, `HYSTERESIS` and `RAMP` to be as in MatIEC, where no file declares them.
+    pub fn with_library(self) -> Self {
+        Self { has_library: true, ..self }
     }
 
     /// Gives another value to a global constant or to one of the unit's, or settles a point on which PLCs

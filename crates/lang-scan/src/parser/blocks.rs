@@ -73,7 +73,7 @@ impl Parser<'_> {
         span: Span,
     ) -> Parsed<Meaning> {
         let unit = Unit { presets: presets.clone(), ..Unit::new(UnitKind::Block, name) };
-        let instance = match maker {
+        let mut instance = match maker {
             Maker::Timer(kind) => {
                 self.need_period(span)?;
                 let outer = std::mem::replace(&mut self.unit, unit);
@@ -93,6 +93,12 @@ impl Parser<'_> {
                 read.map_err(|error| if block.is_standard { error.at(self.source, span) } else { error })?
             }
         };
+        if self.storage.reads_eno && !["en", "eno"].iter().any(|&key| instance.members.contains_key(key)) {
+            let mut register = |part: &str| {
+                self.build(span, |builder| builder.register(&format!("{name}.{part}#"), Type::Bool, None))
+            };
+            instance.latest_call = Some([register("called")?, register("enabled")?]);
+        }
         Ok(Meaning::Instance(Arc::new(instance)))
     }
 

@@ -6,9 +6,9 @@ use certes_syntax::Source;
 use indexmap::IndexMap;
 
 use super::contents::Contents;
-use super::{Parsed, Parser};
+use super::{LIBRARY, Parsed, Parser};
 use crate::Settings;
-use crate::joined::{Joined, Offer};
+use crate::joined::{Extent, Joined, Offer};
 use crate::lexer::Token;
 
 /// For each global name in lower case, the files that declare it.
@@ -23,16 +23,25 @@ pub(super) struct Shelf {
     taken: Vec<String>,
 }
 
-/// A file that cannot be read declares nothing.
-pub(super) fn offers(files: &[Source]) -> Offers<'_> {
+pub(super) fn offers(settings: &Settings) -> Offers<'_> {
     let mut offers = Offers::new();
-    for file in files {
-        let contents = Parser::plain(file).and_then(|mut parser| parser.contents());
-        for extent in contents.map(|contents| contents.extents).unwrap_or_default() {
+    for file in &settings.others {
+        for extent in extents(file) {
             offers.entry(extent.name.clone()).or_default().push((file, extent));
         }
     }
+    if settings.has_library {
+        for extent in extents(&LIBRARY) {
+            offers.entry(extent.name.clone()).or_insert(vec![(&LIBRARY, extent)]);
+        }
+    }
     offers
+}
+
+/// A file that cannot be read declares nothing.
+fn extents(file: &Source) -> Vec<Extent> {
+    let contents = Parser::plain(file).and_then(|mut parser| parser.contents());
+    contents.map(|contents| contents.extents).unwrap_or_default()
 }
 
 /// The declarations that a reading misses, one after another. To start again for each would take quadratic time.

@@ -156,6 +156,11 @@ impl Parser<'_> {
                 this.limit(Limit::Disabled);
                 body = vec![this.built(span, Stmt::when(condition, body))?];
             }
+            if let Some([is_called, is_enabled]) = &instance.latest_call {
+                let condition = enabling.condition.clone().unwrap_or(true.into());
+                body.push(this.built(span, Stmt::assign(is_called, true))?);
+                body.push(this.built(span, Stmt::assign(is_enabled, condition))?);
+            }
             Ok([inputs, body, outputs].concat())
         })?;
         call.extend(self.report(&enabling)?);

@@ -97,6 +97,7 @@ impl<'a> Parser<'a> {
         contents.units.push(Listed { kind, name });
         while !self.eat(kind.closing()) {
             let word = self.pass(kind.closing())?;
+            self.storage.reads_eno |= word.is(".") && self.next.is("ENO");
             if word.is("VAR_GLOBAL") {
                 self.list_globals(contents)?;
             } else if word.kind == Kind::Word && !word.is(name.text) && !self.is_borrowed(word.span) {

@@ -42,6 +42,7 @@ use certes_syntax::{Cursor, Diagnostic, Nesting, Outline, Source, Span, SymbolKi
 pub(crate) use self::controller::program;
 pub(crate) use self::operand::Operand;
 pub(crate) use self::project::{project, separate_units, task_interval};
+pub(crate) use self::standard::LIBRARY;
 use self::units::{Unit, UnitKind};
 use crate::dialect::Dialect;
 use crate::lexer::{Kind, Lexer, Spelt, Token};

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use certes_controller::{Expr, Kind as Obligation, MAX_ARRAY_LENGTH, Type, Value};
+use certes_controller::{Expr, Kind as Obligation, MAX_ARRAY_LENGTH, Op, Type, Value};
 use certes_syntax::{Cursor, Span};
 
 use super::operand::{Form, Operand};
+use super::platform::Choice;
 use super::storage::is_within;
 use super::{Parsed, Parser, standard};
 use crate::lexer::{Kind, Spelt, Token};
@@ -97,8 +98,21 @@ impl Parser<'_> {
     ) -> Parsed<Meaning> {
         let key = self.key_in(instance, name);
         let Some(member) = instance.members.get(&key) else {
-            if self.is_plain() && (self.next.is("(") || name.is("ENO")) {
-                return Err(self.unsupported_at(name.span, "the methods, actions and ENO of an instance are"));
+            if let Some([is_called, is_enabled]) = &instance.latest_call
+                && name.is("ENO")
+                && !is_assigned
+            {
+                let at_start = self.choice(Choice::ENO_AT_START, name.span)?;
+                let value = self.built(
+                    name.span,
+                    Expr::apply(Op::Ite, [is_called.into(), is_enabled.into(), at_start]),
+                )?;
+                return self.kept(value, name.span).map(Meaning::Constant);
+            } else if self.is_plain() && (self.next.is("(") || name.is("ENO")) {
+                return Err(self.unsupported_at(
+                    name.span,
+                    "the methods and actions of an instance, and this use of its ENO, are",
+                ));
             }
             let error = self.error(name.span, format!("`{}` has no `{}`", instance.name, name.text));
             return Err(error.suggest(name.text, instance.members.values().map(|member| &member.name)));

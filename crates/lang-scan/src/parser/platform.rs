@@ -36,7 +36,10 @@ impl Choice {
         name: "PLC_FOR_KEEPS_LAST",
         question: "a FOR leaves its counter as it was in the last round, and not one step on",
     };
-    const ALL: [Self; 8] = [
+    pub(super) const ENO_AT_START: Self =
+        Self { name: "PLC_ENO_AT_START", question: "the ENO of an instance is true before its first call" };
+    const ALL: [Self; 9] = [
+        Self::ENO_AT_START,
         Self::FOR_KEEPS_LAST,
         Self::TIME_IN_SECONDS,
         Self::HALF_TO_EVEN,
@@ -70,6 +73,7 @@ pub(super) enum Limit {
     Overlap,
     Preemption,
     Order,
+    Library,
     Disabled,
     Chart,
 }
@@ -90,6 +94,7 @@ impl Limit {
             Self::Restart => "a restart with retained values",
             Self::Overlap => "addresses that overlap",
             Self::Preemption => "writes by another task during a scan",
+            Self::Library => "a PID, INTEGRAL, DERIVATIVE, HYSTERESIS or RAMP other than MatIEC's",
             Self::Order => "a PLC that runs a task's programs in another order than they are listed",
             Self::Disabled => "a PLC that gives a block no inputs while its EN is false",
             Self::Chart => {

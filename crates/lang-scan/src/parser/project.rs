@@ -10,7 +10,7 @@ use certes_syntax::{Diagnostic, Source, Span};
 use super::platform::Limit;
 use super::scheduling::Top;
 use super::storage::Ledger;
-use super::{Parsed, Parser, borrowing};
+use super::{LIBRARY, Parsed, Parser, borrowing};
 use crate::joined::Joined;
 use crate::lexer::Token;
 use crate::{Script, Settings};
@@ -34,7 +34,7 @@ pub(crate) fn separate_units(source: &Source) -> Parsed<Vec<String>> {
 /// Where reading stops at a name that one of the other files declares, it starts again with that declaration, and
 /// with all that it would miss next.
 pub(crate) fn project(source: &Source, settings: &Settings) -> Parsed<Script> {
-    let offers = LazyCell::new(|| borrowing::offers(&settings.others));
+    let offers = LazyCell::new(|| borrowing::offers(settings));
     let mut joined = Joined::new(source);
     loop {
         let error = match read(&joined, settings) {
@@ -75,6 +75,9 @@ fn read(joined: &Joined, settings: &Settings) -> Parsed<Script> {
         parser.budget = settings.budget.clone();
         let name = parser.project(settings)?;
         if parser.storage.assigned == assigned {
+            if joined.lenders().any(|file| file.name() == LIBRARY.name()) {
+                parser.limit(Limit::Library);
+            }
             return parser.finish(name.span);
         }
         assigned = parser.storage.assigned;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use certes_controller::{TimerKind, Type};
+use certes_syntax::Source;
 
 use crate::dialect::{Dialect, elementary};
 use crate::lexer::{Lexer, Spelt};
@@ -31,6 +32,10 @@ static STARTS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
     names.map(|name| (name.text, name.span.end())).collect()
 });
 
+/// The blocks that many projects declare in their own way. So they are borrowed, and only if no file has them.
+pub(crate) static LIBRARY: LazyLock<Source> =
+    LazyLock::new(|| Source::new("<library>", include_str!("library.st")));
+
 pub(super) fn text() -> &'static str {
     &TEXT
 }
@@ -48,8 +53,7 @@ pub(super) fn named(name: &str) -> Option<Maker> {
 #[rustfmt::skip]
 pub(super) fn is_lacking(name: &str) -> bool {
     matches!(name.to_uppercase().as_str(),
-        "PID" | "INTEGRAL" | "DERIVATIVE" | "HYSTERESIS" | "RAMP" | "RTC" | "SEMA"
-        | "TCP_CONNECT" | "TCP_SEND" | "TCP_RECEIVE" | "TCP_CLOSE")
+        "RTC" | "SEMA" | "TCP_CONNECT" | "TCP_SEND" | "TCP_RECEIVE" | "TCP_CLOSE")
 }
 
 /// The standard's name for an input that CODESYS and TwinCAT call `key`.

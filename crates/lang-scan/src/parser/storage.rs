@@ -46,6 +46,8 @@ pub(super) struct Ledger {
     pub(super) addresses: Addresses,
     /// Whether no other program runs beside this one.
     pub(super) is_alone: bool,
+    /// Whether some unit has `.ENO`, so that instances must remember their calls.
+    pub(super) reads_eno: bool,
     pub(super) is_retained: bool,
     pub(super) has_odd_period: bool,
     /// Whether the source is the file, in which unread declarations stand.

@@ -311,6 +311,31 @@ fn a_long_chain_of_declarations_is_borrowed_at_once() {
 }
 
 #[test]
+fn eno_is_the_en_of_the_latest_call() {
+    let text = program(
+        "VAR t : TON; u : SR; END_VAR b := t.ENO; t(EN := go); u(); x := BOOL_TO_INT(t.ENO AND u.ENO);",
+    );
+    for first in [0, 1] {
+        assert_runs(&text, &format!("go,n,b,x 0,0,{first},0 1,0,0,1 0,0,1,0"));
+    }
+}
+
+#[test]
+fn the_library_yields_to_a_file() {
+    let text = program("VAR h : HYSTERESIS; END_VAR h(INT_TO_REAL(n), 10.0, 2.0); b := h.Q;");
+    let own = "FUNCTION_BLOCK Hysteresis VAR_INPUT a, b, c : REAL; END_VAR VAR_OUTPUT Q : BOOL; END_VAR END_FUNCTION_BLOCK";
+    let library = settings().with_library();
+    let with_own = library.clone().with_other_file(Source::new("own.st", own));
+    for (settings, log, files) in
+        [(library, "go,n,b 0,12,0 0,13,1 0,8,1 0,7,0", 0), (with_own, "go,n,b 0,13,0", 1)]
+    {
+        let script = script(&text, &settings);
+        assert_eq!(follow(&script, log), Conformance::Conforms);
+        assert_eq!(script.other_files().len(), files);
+    }
+}
+
+#[test]
 fn what_is_lacking_is_unsupported_by_name() {
     let swap = " FUNCTION bump : BOOL VAR_IN_OUT p, q : INT; END_VAR p := q + 1; END_FUNCTION";
     for (body, words) in [
@@ -319,7 +344,7 @@ fn what_is_lacking_is_unsupported_by_name() {
         ("VAR p : ARRAY[*] OF INT; END_VAR", "left open"),
         ("x := y^;", "pointers"),
         ("r := ATAN2(r, r);", "ATAN2"),
-        ("VAR c : PID; END_VAR", "library block PID"),
+        ("VAR c : RTC; END_VAR", "library block RTC"),
         ("b := d > D#2020-01-01;", "dates"),
         ("LD go ST b", "Instruction List"),
         ("METHOD m : INT END_METHOD", "object-oriented"),

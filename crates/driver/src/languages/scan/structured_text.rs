@@ -41,7 +41,7 @@ fn other_files(source: &Source, options: &Options) -> Vec<Source> {
 fn parse(source: &Source, settings: Settings, options: &Options) -> Result<Script, Diagnostic> {
     Script::parse_structured_text(source, &settings).or_else(|_| {
         let settings = other_files(source, options).into_iter().fold(settings, Settings::with_other_file);
-        Script::parse_structured_text(source, &settings)
+        Script::parse_structured_text(source, &settings.with_library())
     })
 }
 

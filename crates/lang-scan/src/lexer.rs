@@ -188,7 +188,9 @@ impl<'a> Lexer<'a> {
                     if tail.starts_with('#')
                         && ["T", "TIME"].iter().any(|time| head.eq_ignore_ascii_case(time)) =>
                 {
-                    let marks = 1 + usize::from(is_plain && tail[1..].starts_with(['-', '+']));
+                    // MatIEC lets spaces follow the `#`.
+                    let gap = if is_plain { run(&tail[1..], |character| character == ' ') } else { 0 };
+                    let marks = 1 + gap + usize::from(is_plain && tail[1 + gap..].starts_with(['-', '+']));
                     (Kind::Time, head.len() + marks + dotted(&tail[marks..]))
                 }
                 (head, _) => (Kind::Word, head.len()),

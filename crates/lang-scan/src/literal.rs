@@ -27,7 +27,8 @@ pub(crate) fn real(text: &str) -> Option<BigRational> {
 
 /// `T#1m30s` or `TIME#0.5s`, in milliseconds.
 pub(crate) fn time(text: &str) -> Option<BigRational> {
-    let text = text.split_once('#').filter(|_| text.len() <= MAX_LENGTH)?.1.replace('_', "").to_lowercase();
+    let text =
+        text.split_once('#').filter(|_| text.len() <= MAX_LENGTH)?.1.replace(['_', ' '], "").to_lowercase();
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(&text);
     let mut rest = Some(unsigned).filter(|text| !text.is_empty())?;
     let mut total = BigRational::default();

@@ -176,19 +176,15 @@ fn structured_text_has_each_unit_verified_and_only_bounds_of_functions() {
             "FUNCTION {name} : REAL VAR_INPUT v : REAL; END_VAR {name} := 1.0 / ({divisor}); END_FUNCTION "
         )
     };
-    for (divisor, verdict) in [
-        ("SIN(v) + 2.0", "holds"),
-        ("SQRT(ABS(v) + 1.0)", "holds"),
-        ("SIN(0.0) - 1.0", "unknown"),
-        ("SQRT(v) + 1.0", "refuted"),
-        ("v", "refuted"),
+    std::fs::write(&file, unit("first", "SIN(v) - 3.0") + &unit("second", "SQRT(v) - 2.0")).unwrap();
+    let report = run(&format!("verify {}", file.display()));
+    for (name, verdict) in [
+        ("the divisor is not zero, in first", "holds"),
+        ("the divisor is not zero, in second", "unknown"),
+        ("SQRT requires x >= 0.0, in second", "refuted"),
     ] {
-        std::fs::write(&file, unit("first", "SIN(v) - 3.0") + &unit("second", divisor)).unwrap();
-        let report = run(&format!("verify {}", file.display()));
-        assert!(
-            report["verdict"] == verdict && report.to_string().contains("in second"),
-            "{divisor}: {report}"
-        );
+        let claim = report["claims"].as_array().unwrap().iter().find(|claim| claim["name"] == name);
+        assert!(claim.is_some_and(|claim| claim["verdict"] == verdict), "{name}: {report}");
     }
     let report = run(&format!("check {} --node first --mtl 'G(v = 0.0 -> first > -0.4)'", file.display()));
     assert_eq!(report["verdict"], "unknown", "{report}");

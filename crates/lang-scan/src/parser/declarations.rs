@@ -210,6 +210,10 @@ impl<'a> Parser<'a> {
         {
             return Err(self.error(name.span, "an input has no initial value: it is read in every scan"));
         }
+        if storage == Storage::Sensed && matches!(shape, Shape::Instance(..)) && self.is_plain() {
+            let refusal = self.unsupported_at(name.span, "an instance that is an input is");
+            return Ok(Meaning::Faulty(Arc::new(refusal)));
+        }
         let meaning = self.located(name, address, shape, storage)?;
         // A unit may be called twice in a scan.
         let starts_afresh = match section {

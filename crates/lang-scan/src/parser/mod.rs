@@ -35,6 +35,7 @@ mod types;
 mod units;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use certes_controller::{Budget, BuildError, Controller, ControllerBuilder, Expr, Stmt, Type};
 use certes_syntax::{Cursor, Diagnostic, Nesting, Outline, Source, Span, SymbolKind};
@@ -350,7 +351,8 @@ impl<'a> Parser<'a> {
         };
         self.refer(name.span, span);
         match meaning {
-            Meaning::Unread(..) | Meaning::Faulty(_) => self.global(name),
+            Meaning::Unread(..) => self.global(name),
+            Meaning::Faulty(error) => Err(Arc::unwrap_or_clone(error)),
             meaning => Ok(meaning),
         }
     }

@@ -146,6 +146,8 @@ fn add_finding(script: &Script, job: &mut Job<'_>, finding: &Finding, basis: ass
     site.is_clause = !obligation.kind().is_implicit() && obligation.kind() != Kind::Precondition;
     if source.name() == job.source.name() {
         shown.site = Some(site);
+    } else {
+        shown.name += &format!(", in {}", source.name());
     }
     if let Some(why) = proof.and_then(controller::Proof::vacuity) {
         job.point_out(Diagnostic::warning(format!("this holds vacuously: {why}")).at(source, span), None);

@@ -84,7 +84,8 @@ Spec == /\ Init /\ [][Next]_vars
 
 /// The severity and message of the first diagnostic, and the text that it points at.
 fn review(body: &str) -> Option<(Severity, String, String)> {
-    let source = Source::new("M.tla", format!("---- MODULE M ----\nEXTENDS Integers, TLC\n{body}\n===="));
+    let source =
+        Source::new("M.tla", format!("---- MODULE M ----\nEXTENDS Integers, Sequences, TLC\n{body}\n===="));
     let first = Specification::parse(&source, &[]).diagnostics().first()?.clone();
     Some((first.severity(), first.message().into(), source.one_line(first.span().unwrap())))
 }
@@ -104,7 +105,7 @@ fn a_translation_that_is_up_to_date_gets_no_message() {
 #[test]
 fn a_change_of_the_algorithm_is_an_error_at_its_place() {
     let changes = [
-        ("cash = 0,", "cash = 1,", "0"),
+        ("cash = 0,", "cash = 1,", "cash"),
         ("open \\in BOOLEAN", "open \\in BOOLEAN, spare", "spare"),
         ("cash >= 0", "cash > 0", ">"),
         ("account + amount", "account - amount", "cash"),
@@ -119,6 +120,10 @@ fn a_change_of_the_algorithm_is_an_error_at_its_place() {
         ("count:", "count:+", "count"),
         (" || open := FALSE", "", "open"),
         ("{0, 1}", "{0, 2}", "with"),
+        ("cash - tip ||", "(cash - tip) * 1 ||", "cash"),
+        ("variables sold = 0;", "", "sold"),
+        ("Clerk \\in", "Clerk =", "Clerk"),
+        ("--algorithm", "--fair algorithm", "VARIABLES"),
     ];
     for (old, new, place) in changes {
         let found = review(&translated(&ALGORITHM.replace(old, new), "", TRANSLATION));
@@ -129,6 +134,63 @@ fn a_change_of_the_algorithm_is_an_error_at_its_place() {
     for (old, new) in [("n < 3", "n < 4"), ("n + 1", "n")] {
         let found = review(&translated(&COUNT.replace(old, new), "", COUNT_TRANSLATION));
         assert_eq!(found.unwrap().0, Severity::Error, "{new}");
+    }
+}
+
+const CALLS: &str = "(* --algorithm Calls { variables x = 0, y = 0;
+    procedure Mix(p, q) { m: x := (p - q) * 2; y := x; return; }
+    { a: if (x = 0) { goto b } else { goto a }; b: call Mix(2, 1); } } *)";
+
+const CALLS_TRANSLATION: &str = r#"
+CONSTANT defaultInitValue
+VARIABLES pc, x, y, stack, p, q
+vars == << pc, x, y, stack, p, q >>
+Init == /\ x = 0
+        /\ y = 0
+        /\ p = defaultInitValue
+        /\ q = defaultInitValue
+        /\ stack = << >>
+        /\ pc = "a"
+m == /\ pc = "m"
+     /\ x' = (p - q) * 2
+     /\ y' = x'
+     /\ pc' = Head(stack).pc
+     /\ p' = Head(stack).p
+     /\ q' = Head(stack).q
+     /\ stack' = Tail(stack)
+Mix == m
+a == /\ pc = "a"
+     /\ IF x = 0
+           THEN /\ pc' = "b"
+           ELSE /\ pc' = "a"
+     /\ UNCHANGED << x, y, stack, p, q >>
+b == /\ pc = "b"
+     /\ /\ p' = 2
+        /\ q' = 1
+        /\ stack' = << [ procedure |->  "Mix",
+                         pc        |->  "Done",
+                         p         |->  p,
+                         q         |->  q ] >>
+                     \o stack
+     /\ pc' = "m"
+     /\ UNCHANGED << x, y >>
+Terminating == pc = "Done" /\ UNCHANGED vars
+Next == Mix \/ a \/ b
+           \/ Terminating
+Spec == Init /\ [][Next]_vars"#;
+
+#[test]
+fn the_same_words_in_another_arrangement_are_a_difference() {
+    assert_eq!(review(&translated(CALLS, "", CALLS_TRANSLATION)), None);
+    for (old, new) in [
+        ("Mix(2, 1)", "Mix(1, 2)"),
+        ("; y := x", " || y := x"),
+        ("(p - q) * 2", "p - q * 2"),
+        ("{ goto b } else { goto a }", "{ goto a } else { goto b }"),
+        ("x := (p - q) * 2; y := x", "y := x; x := (p - q) * 2"),
+    ] {
+        let found = review(&translated(&CALLS.replace(old, new), "", CALLS_TRANSLATION));
+        assert_eq!(found.map(|found| found.0), Some(Severity::Error), "{new}");
     }
 }
 

@@ -21,8 +21,8 @@ pub(super) struct Algorithm {
 #[derive(Debug)]
 pub(super) struct Process {
     pub(super) name: Word,
-    /// Its identifier, or the set of them.
-    pub(super) identity: Phrase,
+    /// The set of its identifiers.
+    pub(super) identities: Phrase,
     /// `WF_` or `SF_`.
     pub(super) fairness: Option<&'static str>,
 }
@@ -36,7 +36,7 @@ pub(super) struct Action {
     pub(super) phrases: Vec<Phrase>,
     /// The labels at which it can end.
     pub(super) targets: BTreeSet<String>,
-    /// Whether it calls or returns. The translator then orders the arguments in its own way.
+    /// Whether it calls or returns, for which the translator writes much that the algorithm does not show.
     pub(super) uses_stack: bool,
     /// Whether the label has `:+` or `:-`, within a fair process.
     pub(super) has_own_fairness: bool,

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::phrase::{Phrase, Word, spelling, starts_with};
+use super::phrase::{JUMP, Phrase, Word, spelling, starts_with};
 use crate::parser::ast::Place;
 
 /// What the translator writes around statements.
-const AROUND_STATEMENTS: &[&str] = &[r"/\", "=", "(", ")", "[", "]", "!", ",", "'", "EXCEPT", "TRUE", "self"];
+const AROUND_STATEMENTS: &[&str] = &[r"/\", "=", "(", ")", "[", "]", "!", ",", "EXCEPT", "TRUE", "self"];
 pub(super) const LACKING: &str = "it lacks this part of the algorithm";
 pub(super) const SURPLUS: &str = "this part of it is not in the algorithm";
 
@@ -24,11 +24,16 @@ pub(super) fn differs<T>(what: &'static str, word: &Word) -> Result<T, Differenc
 pub(super) struct Stretch {
     words: Phrase,
     is_recognised: Vec<bool>,
+    ignores_primes: bool,
 }
 
 impl Stretch {
     pub(super) fn new(words: Phrase) -> Self {
-        Self { is_recognised: vec![false; words.len()], words }
+        Self { is_recognised: vec![false; words.len()], words, ignores_primes: false }
+    }
+
+    pub(super) fn ignoring_primes(self) -> Self {
+        Self { ignores_primes: true, ..self }
     }
 
     fn text(&self, index: usize) -> &str {
@@ -46,7 +51,9 @@ impl Stretch {
     /// The places from `from` on that spell a phrase, and have no word that is recognised already.
     fn places(&self, phrase: &[Word], from: usize) -> impl Iterator<Item = Range<usize>> {
         let starts = (from..self.words.len()).filter(|&start| !self.is_recognised[start]);
-        let spelt = starts.filter_map(|start| Some(start..start + spelling(phrase, &self.words[start..])?));
+        let spelt = starts.filter_map(|start| {
+            Some(start..start + spelling(phrase, &self.words[start..], self.ignores_primes)?)
+        });
         spelt.filter(|place| !self.is_recognised[place.clone()].contains(&true))
     }
 
@@ -95,7 +102,11 @@ impl Stretch {
         let is_translators = |index: usize| {
             AROUND_STATEMENTS.contains(&self.text(index))
                 || self.text(index).starts_with("\"Failure of assertion")
+                || self.text(index).starts_with(JUMP)
                 || self.is_repetition(index)
+                || self.text(index) == "'"
+                    && (self.ignores_primes
+                        || index.checked_sub(1).is_some_and(|before| !self.is_recognised[before]))
         };
         let mut left = range.filter(|&index| !self.is_recognised[index]);
         let surplus = left.find(|&index| !is_translators(index) && !is_allowed(&self.words[index]));

@@ -5,12 +5,10 @@ use std::collections::{BTreeSet, VecDeque};
 use indexmap::IndexMap;
 
 use super::algorithm::{Action, Algorithm};
-use super::phrase::{Phrase, Word, starts_with};
+use super::phrase::{JUMP, Phrase, Word, starts_with};
 use super::stretch::{Difference, LACKING, SURPLUS, Stretch, differs};
 
-/// What the translator writes around first values, and around the identifiers of processes.
-const AROUND_VALUES: &[&str] = &[r"\in", "|->", "->", "ProcSet", r"\cup", "{", "}"];
-/// What it writes to call and to return.
+/// What the translator writes to call and to return.
 const AROUND_CALLS: &[&str] = &["stack", "procedure", "pc", "Head", "Tail", ".", "|->", "<<", ">>", r"\o"];
 /// The start of a label that it adds.
 const ADDED_LABEL: &str = "Lbl_";
@@ -75,21 +73,18 @@ impl<'a> Translation<'a> {
     }
 
     fn compare_first_values(&self, algorithm: &Algorithm) -> Result<(), Difference> {
-        let identities = Vec::from_iter(algorithm.processes.iter().map(|process| process.identity.clone()));
-        let is_around = |word: &Word| AROUND_VALUES.contains(&word.text.as_str());
+        let identities = Vec::from_iter(algorithm.processes.iter().map(|process| process.identities.clone()));
+
         // Some translators leave it out where they have no use for it.
         if self.position("ProcSet").is_some() {
-            Stretch::new(self.definition("ProcSet").to_vec()).compare_in_order(&identities, is_around)?;
+            Stretch::new(self.definition("ProcSet").to_vec())
+                .compare_in_order(&identities, |word| word.text == r"\cup")?;
         }
 
-        let init = Stretch::new(without_conjuncts(self.definition("Init"), |conjunct| {
-            starts_with(conjunct, &["pc", "="]) || starts_with(conjunct, &["stack", "="])
-        }));
-
-        let identifying = BTreeSet::from_iter(identities.iter().flatten().map(|word| word.text.as_str()));
-        init.compare_in_order(&algorithm.declarations, |word| {
-            is_around(word) || identifying.contains(word.text.as_str())
-        })
+        let init = rewritten(self.definition("Init"), |conjunct| {
+            (starts_with(conjunct, &["pc", "="]) || starts_with(conjunct, &["stack", "="])).then(Phrase::new)
+        });
+        Stretch::new(init).compare_in_order(&algorithm.declarations, |_| false)
     }
 
     /// The definitions of the labels. Where each process is one endless loop, there is no `pc` and they come first.
@@ -105,7 +100,9 @@ impl<'a> Translation<'a> {
         let actions = &algorithm.actions;
         let translated = self.actions(actions.len());
         if translated.iter().any(|unit| unit[0].text.starts_with(ADDED_LABEL)) {
-            let whole = Stretch::new(translated.iter().flat_map(|unit| statements(unit)).collect());
+            // Where those labels stand decides what is primed.
+            let whole =
+                Stretch::new(translated.iter().flat_map(|unit| statements(unit)).collect()).ignoring_primes();
             let phrases = actions.iter().flat_map(|action| &action.phrases);
             let uses_stack = actions.iter().any(|action| action.uses_stack);
             return whole.compare(phrases, |word| uses_stack && is_of_frame(word, algorithm));
@@ -147,7 +144,7 @@ impl<'a> Translation<'a> {
                 return differs(OTHER_FAIRNESS, &process.name);
             }
         }
-        if algorithm.is_fair && self.conditions().next().is_none() {
+        if algorithm.is_fair && self.strength("Next").is_none() {
             return differs(OTHER_FAIRNESS, self.first);
         }
         let is_named = |label: &str| self.strength(label).or(self.strength(&format!("\"{label}"))).is_some();
@@ -179,16 +176,15 @@ fn stems(name: &str) -> impl Iterator<Item = &str> {
 }
 
 fn compare_action(action: &Action, unit: Unit<'_>, algorithm: &Algorithm) -> Result<(), Difference> {
-    let stretch = Stretch::new(statements(unit));
+    let statements = statements(unit);
+    let targets = Vec::from_iter(statements.iter().filter(|word| word.text.starts_with(JUMP)).cloned());
+    let stretch = Stretch::new(statements);
     if action.uses_stack {
-        return stretch.compare(&action.phrases, |word| is_of_frame(word, algorithm));
+        return stretch.compare_in_order(&action.phrases, |word| is_of_frame(word, algorithm));
     }
     stretch.compare_in_order(&action.phrases, |_| false)?;
 
-    let jumps = conjuncts(body(unit)).filter(|conjunct| starts_with(conjunct, &["pc", "'"]));
-    let targets =
-        Vec::from_iter(jumps.filter_map(|jump| jump.iter().rfind(|word| word.text.starts_with('"'))));
-    let names = |found: &Word, label: &str| found.becomes(&found.text[1..]).stands_for(label);
+    let names = |found: &Word, label: &str| found.stands_for(&format!("{JUMP}{label}"));
     let are_alike = targets.iter().all(|found| action.targets.iter().any(|label| names(found, label)))
         && action.targets.iter().all(|label| targets.iter().any(|found| names(found, label)));
     if tests_counter(unit) && !are_alike {
@@ -203,16 +199,15 @@ fn conjunct(words: &[Word]) -> Option<&[Word]> {
     Some(&rest[..rest.iter().take_while(|word| word.column > bullet.column).count()])
 }
 
-fn conjuncts(words: &[Word]) -> impl Iterator<Item = &[Word]> {
-    let starts = (0..words.len()).filter(|&start| words.get(start + 1).is_some_and(|word| word.text == "pc"));
-    starts.filter_map(|start| conjunct(&words[start..]))
-}
-
-fn without_conjuncts(mut words: &[Word], is_dropped: impl Fn(&[Word]) -> bool) -> Phrase {
+/// The words with each conjunct that `replacement` takes replaced by what it gives.
+fn rewritten(mut words: &[Word], replacement: impl Fn(&[Word]) -> Option<Phrase>) -> Phrase {
     let mut kept = Phrase::new();
     while let Some((first, rest)) = words.split_first() {
-        if first.text == r"/\" && is_dropped(rest) {
-            words = &rest[conjunct(words).map_or(0, <[Word]>::len)..];
+        if let Some(conjunct) = conjunct(words)
+            && let Some(replaced) = replacement(conjunct)
+        {
+            kept.extend(replaced);
+            words = &rest[conjunct.len()..];
         } else {
             kept.push(first.clone());
             words = rest;
@@ -221,11 +216,14 @@ fn without_conjuncts(mut words: &[Word], is_dropped: impl Fn(&[Word]) -> bool) -
     kept
 }
 
-/// An action without the test and the update of `pc`, and without `UNCHANGED`.
+/// An action without its test of `pc` and without `UNCHANGED`, and with one word for each jump.
 fn statements(unit: Unit<'_>) -> Phrase {
     let body = body(unit);
     let test = conjunct(body).filter(|test| starts_with(test, &["pc"])).map_or(0, |test| test.len() + 1);
-    without_conjuncts(&body[test..], |rest| {
-        starts_with(rest, &["pc", "'"]) || starts_with(rest, &["UNCHANGED"])
+    rewritten(&body[test..], |conjunct| {
+        let target = || conjunct.iter().rfind(|word| word.text.starts_with('"')).map(Word::as_jump);
+        let is_jump = starts_with(conjunct, &["pc", "'"]);
+        (is_jump || starts_with(conjunct, &["UNCHANGED"]))
+            .then(|| Phrase::from_iter(is_jump.then(target).flatten()))
     })
 }

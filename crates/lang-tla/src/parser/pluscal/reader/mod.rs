@@ -2,11 +2,13 @@
 
 mod statements;
 
+use std::collections::BTreeSet;
+
 use certes_syntax::Nesting;
 use rustc_hash::FxHashMap;
 
 use super::algorithm::{Algorithm, Process};
-use super::phrase::{Phrase, Word};
+use super::phrase::{Phrase, Word, is_field};
 
 /// No expression has one of these outside brackets.
 const ENDS_EXPRESSION: &[&str] = &[
@@ -33,7 +35,12 @@ const ENDS_EXPRESSION: &[&str] = &[
 pub(super) fn read(words: Phrase, is_fair: bool) -> Option<Algorithm> {
     let has_braces = words.get(1)?.text == "{";
     let at = 1 + usize::from(has_braces);
-    let mut reader = Reader { words, at, has_braces, ..Reader::default() };
+    // A procedure may be called before it is declared, and its variables depend on whether processes follow.
+    let mut first = Reader { words, at, has_braces, ..Reader::default() };
+    first.items()?;
+    let Reader { words, parameters, algorithm, .. } = first;
+    let has_processes = !algorithm.processes.is_empty();
+    let mut reader = Reader { words, at, has_braces, parameters, has_processes, ..Reader::default() };
     reader.algorithm.is_fair = is_fair;
     reader.items()?;
     Some(reader.algorithm)
@@ -49,6 +56,11 @@ struct Reader {
     algorithm: Algorithm,
     /// The actions from which control reaches this point.
     open: Vec<usize>,
+    /// The variables that have been given their next values on the way here, which are then read with a prime.
+    assigned: BTreeSet<String>,
+    /// The parameters of each procedure.
+    parameters: FxHashMap<String, Phrase>,
+    has_processes: bool,
     /// The parameters and body of each macro.
     macros: FxHashMap<String, (Phrase, Phrase)>,
     is_in_macro: bool,
@@ -105,8 +117,11 @@ impl Reader {
             }
             depth += word.opens();
             match &self.own_identity {
-                Some(identity) if word.text == "self" => phrase.extend(identity.iter().cloned()),
+                Some(identity) if word.text == "self" => phrase.extend(identity.iter().map(Word::placed)),
                 _ => phrase.push(word.clone()),
+            }
+            if self.assigned.contains(&word.text) && !is_field(&self.words, self.at) && self.peek(1) != "'" {
+                phrase.push(word.becomes("'"));
             }
             self.at += 1;
         }
@@ -127,7 +142,7 @@ impl Reader {
 /// What stands at the top of an algorithm.
 impl Reader {
     fn items(&mut self) -> Option<()> {
-        self.variables()?;
+        self.variables(None)?;
         loop {
             match self.peek(0) {
                 ";" => self.at += 1,
@@ -143,23 +158,37 @@ impl Reader {
         }
     }
 
-    fn variables(&mut self) -> Option<()> {
-        if self.eat("variable") || self.eat("variables") { self.declarations() } else { Some(()) }
+    fn variables(&mut self, owners: Option<&Phrase>) -> Option<Phrase> {
+        if self.eat("variable") || self.eat("variables") {
+            self.declarations(owners)
+        } else {
+            Some(Phrase::new())
+        }
     }
 
-    fn declarations(&mut self) -> Option<()> {
+    /// Gives the names. With `owners`, each process of that set has a copy of them.
+    fn declarations(&mut self, owners: Option<&Phrase>) -> Option<Phrase> {
+        let mut names = Phrase::new();
         while !ENDS_EXPRESSION.contains(&self.peek(0)) && !matches!(self.peek(0), "{" | ")") {
             let name = self.word()?;
             let is_initialised = matches!(self.peek(0), "=" | r"\in");
             let (relation, value) = if is_initialised {
-                (self.word()?, self.expression()?)
+                (self.word()?.placed(), self.expression()?)
             } else {
                 (name.becomes("="), vec![name.becomes("defaultInitValue")])
             };
-            self.algorithm.declarations.extend([vec![name, relation], value]);
+            let value = match owners {
+                None => value,
+                Some(owners) if relation.text == "=" => {
+                    [name.phrase(r"[ self \in"), owners.clone(), name.phrase("|->"), value].concat()
+                }
+                Some(owners) => [name.phrase("["), owners.clone(), name.phrase("->"), value].concat(),
+            };
+            names.push(name.clone());
+            self.algorithm.declarations.push([vec![name, relation], value].concat());
             let _ = self.eat(",") || self.eat(";");
         }
-        Some(())
+        Some(names)
     }
 
     fn definitions(&mut self) -> Option<()> {
@@ -191,13 +220,16 @@ impl Reader {
     }
 
     fn procedure(&mut self) -> Option<()> {
-        self.at += 2;
+        self.at += 1;
+        let name = self.word()?;
+        let owners = self.has_processes.then(|| name.phrase("ProcSet"));
         let start = self.algorithm.declarations.len();
         self.expect("(")?;
-        self.declarations()?;
+        let parameters = self.declarations(owners.as_ref())?;
+        self.parameters.insert(name.text, parameters);
         self.expect(")")?;
         self.eat(";");
-        self.variables()?;
+        self.variables(owners.as_ref())?;
         let declared = self.algorithm.declarations[start..].iter().flatten();
         self.algorithm.in_frames.extend(declared.map(|word| word.text.clone()));
         self.body("procedure", "Error")
@@ -214,8 +246,10 @@ impl Reader {
         self.eat(";");
         self.own_identity = is_single.then(|| identity.clone());
         self.algorithm.in_frames.extend(self.own_identity.iter().flatten().map(|word| word.text.clone()));
-        self.algorithm.processes.push(Process { name, identity, fairness });
-        self.variables()?;
+        self.variables((!is_single).then_some(&identity))?;
+        let identities =
+            if is_single { [name.phrase("{"), identity, name.phrase("}")].concat() } else { identity };
+        self.algorithm.processes.push(Process { name, identities, fairness });
         self.body("process", "Done")?;
         self.own_identity = None;
         Some(())
@@ -230,6 +264,7 @@ impl Reader {
         }
         self.statements()?;
         self.jump(last);
+        self.assigned.clear();
         self.expect_either("}", "")?;
         self.close(keyword)
     }

@@ -1,14 +1,19 @@
 //! Reads statements, and files each under the action that runs it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use certes_syntax::with_stack;
 
 use super::Reader;
 use crate::parser::pluscal::algorithm::Action;
-use crate::parser::pluscal::phrase::{Phrase, Word, starts_with};
+use crate::parser::pluscal::phrase::{Phrase, Word, is_field};
 
 /// Macros can double a text with each call.
 const MAX_EXPANDED_WORDS: usize = 1 << 20;
 const ENDS_BLOCK: &[&str] = &["}", "end", "else", "elsif", "or", ""];
+
+/// A point of control: the actions that reach it, and the variables that they have assigned.
+type Point = (Vec<usize>, BTreeSet<String>);
 
 impl Reader {
     /// Ends the open actions at a label.
@@ -20,6 +25,7 @@ impl Reader {
 
     pub(super) fn start(&mut self, label: Word) {
         self.jump(&label.text);
+        self.assigned.clear();
         self.open = vec![self.algorithm.actions.len()];
         self.algorithm.actions.push(Action::new(label));
     }
@@ -76,7 +82,7 @@ impl Reader {
                 let operand = self.expression()?;
                 self.say([vec![operator], operand].concat())
             }
-            "goto" => self.word().map(|target| self.jump(target.text.trim_start_matches('"'))),
+            "goto" => self.goto(),
             "call" | "return" => self.call_or_return(&first),
             "if" => self.conditional(&first).and_then(|()| self.close("if")),
             "while" => self.repetition(&first),
@@ -87,16 +93,35 @@ impl Reader {
         }
     }
 
+    fn goto(&mut self) -> Option<()> {
+        let target = self.word()?;
+        // After a call, the label is part of the frame.
+        if !self.open.is_empty() {
+            self.say(vec![target.as_jump()])?;
+        }
+        self.jump(target.text.trim_start_matches('"'));
+        Some(())
+    }
+
     fn call_or_return(&mut self, keyword: &Word) -> Option<()> {
         self.action()?.uses_stack = true;
         if keyword.text == "call" {
             let procedure = self.word()?;
             let arguments = self.arguments()?;
-            self.action()?.phrases.extend(arguments);
+            let parameters = self.parameters.get(&procedure.text).cloned().unwrap_or_default();
+            let passed = parameters.iter().zip(arguments).map(|(parameter, argument)| {
+                (
+                    parameter.text.as_str(),
+                    [vec![procedure.becomes(&parameter.text)], procedure.phrase("' ="), argument].concat(),
+                )
+            });
+            // The translator orders them by variable, with the frame under `stack`.
+            let mut updates = BTreeMap::from_iter(passed);
             // A procedure that ends by calling itself pushes no frame with its name.
             if self.peek(1) != "return" {
-                self.say(vec![procedure.becomes(&format!("\"{}", procedure.text))])?;
+                updates.insert("stack", vec![procedure.becomes(&format!("\"{}", procedure.text))]);
             }
+            self.action()?.phrases.extend(updates.into_values());
         }
         self.open.clear();
         Some(())
@@ -115,13 +140,13 @@ impl Reader {
     }
 
     fn conditional(&mut self, keyword: &Word) -> Option<()> {
-        let entry = self.open.clone();
+        let entry = self.point();
         let mut exits = Vec::new();
         loop {
             let test = self.test("then")?;
             self.say_test(keyword, test)?;
             self.block()?;
-            exits.extend(std::mem::replace(&mut self.open, entry.clone()));
+            exits.push(self.return_to(&entry));
             self.say(vec![keyword.becomes("ELSE")])?;
             if !self.eat("elsif") {
                 break;
@@ -134,14 +159,28 @@ impl Reader {
         Some(())
     }
 
-    fn merge(&mut self, exits: Vec<usize>) {
-        self.open.extend(exits);
+    fn point(&self) -> Point {
+        (self.open.clone(), self.assigned.clone())
+    }
+
+    /// Goes back to where a statement branched, and gives the end of the branch that was read.
+    fn return_to(&mut self, entry: &Point) -> Point {
+        let end = self.point();
+        (self.open, self.assigned) = entry.clone();
+        end
+    }
+
+    fn merge(&mut self, exits: Vec<Point>) {
+        for (open, assigned) in exits {
+            self.open.extend(open);
+            self.assigned.extend(assigned);
+        }
         self.open.sort_unstable();
         self.open.dedup();
     }
 
     fn repetition(&mut self, keyword: &Word) -> Option<()> {
-        let entry = self.open.clone();
+        let entry = self.point();
         let head = self.action()?.label.text.clone();
         let test = self.test("do")?;
         let is_endless = test.iter().all(|word| matches!(word.text.as_str(), "TRUE" | "(" | ")"));
@@ -151,14 +190,14 @@ impl Reader {
         self.block()?;
         self.jump(&head);
         if !is_endless {
-            self.open = entry;
+            self.return_to(&entry);
             self.say(vec![keyword.becomes("ELSE")])?;
         }
         self.close("while")
     }
 
     fn choice(&mut self, keyword: &Word) -> Option<()> {
-        let entry = self.open.clone();
+        let entry = self.point();
         let mut exits = Vec::new();
         loop {
             self.say(vec![keyword.becomes(r"\/")])?;
@@ -166,7 +205,7 @@ impl Reader {
             if !self.eat("or") {
                 break;
             }
-            exits.extend(std::mem::replace(&mut self.open, entry.clone()));
+            exits.push(self.return_to(&entry));
         }
         self.merge(exits);
         self.close("either")
@@ -206,23 +245,26 @@ impl Reader {
             let variable = &updates[0].0;
             self.say(vec![variable.clone(), variable.becomes("'")])?;
             self.action()?.phrases.extend(updates.iter().map(|(_, update)| update.clone()));
+            self.assigned.insert(variable.text.clone());
         }
         Some(())
     }
 
     fn macro_call(&mut self, name: &Word) -> Option<()> {
+        // An argument is primed where the macro uses it.
+        let assigned = std::mem::take(&mut self.assigned);
         let arguments = self.arguments()?;
+        self.assigned = assigned;
         if self.is_in_macro {
             return Some(());
         }
         let (parameters, body) = self.macros.get(&name.text)?;
         let mut expanded = Phrase::new();
         for (index, word) in body.iter().enumerate() {
-            let follows = |texts: &[&str]| index > 0 && texts.contains(&body[index - 1].text.as_str());
-            let precedes = |text| starts_with(&body[index + 1..], &[text]);
-            let is_field = follows(&["."]) || follows(&["[", ","]) && (precedes("|->") || precedes(":"));
             match parameters.iter().position(|parameter| parameter.text == word.text) {
-                Some(position) if !is_field => expanded.extend(arguments.get(position)?.iter().cloned()),
+                Some(position) if !is_field(body, index) => {
+                    expanded.extend(arguments.get(position)?.iter().map(Word::placed))
+                }
                 _ => expanded.push(word.clone()),
             }
             (self.expanded_words + expanded.len() <= MAX_EXPANDED_WORDS).then_some(())?;

@@ -97,7 +97,16 @@ impl Lowering<'_> {
             }
             Ok(variable)
         });
-        variable.map(Meaning::One)
+        // An input with one value is that value, and so makes no invariant one about steps.
+        match domain {
+            _ if role != Role::Input => variable,
+            &Domain::Range(low, high) if low == high => variable.map(|_| self.terms().integer(low)),
+            Domain::Enumeration(values) if let [only] = &values[..] => {
+                variable.and_then(|_| self.build(span, |terms| terms.constant(only.clone())))
+            }
+            _ => variable,
+        }
+        .map(Meaning::One)
     }
 
     pub(super) fn range(&mut self, id: Id, scope: Scope) -> Lowered<(i64, i64)> {

@@ -11,9 +11,12 @@ use crate::ast::{Form, Id};
 impl Lowering<'_> {
     pub(super) fn meaning(&mut self, id: Id, scope: Scope) -> Lowered<Meaning> {
         self.spend(1, self.tree.span(id))?;
+        let mentioned_before = self.mentioned_step;
         let meaning = with_stack(|| self.meaning_of_form(id, scope))?;
-        if let (None, Meaning::One(value)) = (self.mentioned_step, &meaning) {
-            self.mentioned_step = self.terms().is_about_steps(*value).then_some(*value);
+        // NuSMV takes only the elements that are picked, and only the type of what `sizeof` is given.
+        let is_size = matches!(&self.tree.nodes[id].form, Form::Call(function) if function == "sizeof");
+        if is_size || matches!(meaning, Meaning::Array(..)) {
+            self.mentioned_step = mentioned_before;
         }
         Ok(meaning)
     }

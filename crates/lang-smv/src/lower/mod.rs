@@ -51,7 +51,7 @@ pub(crate) struct Lowering<'a> {
     pub(crate) names: &'a mut Names,
     target: Target<'a>,
     work: usize,
-    /// The first input or next value that has been lowered since this was cleared. Folding may have dropped it.
+    /// The first input variable that has been lowered since this was cleared. Folding may have dropped it.
     mentioned_step: Option<Expr>,
 }
 

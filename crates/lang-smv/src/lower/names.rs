@@ -28,7 +28,7 @@ pub(super) enum Entry {
 pub(super) enum State {
     Waiting,
     InProgress,
-    /// With an input or a next value that its text mentions.
+    /// With an input variable that its text mentions.
     Done(Meaning, Option<Expr>),
 }
 
@@ -213,6 +213,10 @@ impl Lowering<'_> {
             }
             Entry::Running => Err(self.places.error(used_at, "expected a constant")),
         };
+        if let (Entry::Variable(..), &Ok(Meaning::One(variable))) = (&self.names.table[index].entry, &meaning)
+        {
+            self.mentioned_step = self.terms().is_about_steps(variable).then_some(variable);
+        }
         let step = self.mentioned_step;
         self.mentioned_step = mentioned_before.or(step);
         self.names.table[index].state =

@@ -125,7 +125,7 @@ impl Lowering<'_> {
         Ok(Specification::new(written, self.places, name, instance, question))
     }
 
-    /// As in NuSMV, one whose text mentions an input or `next` is about steps, and so asks nothing of a dead end.
+    /// As in NuSMV, one whose text mentions an input is about steps, and so asks nothing of a dead end.
     fn invariant(&mut self, id: Id, scope: Scope) -> Lowered<Property<Expr>> {
         self.mentioned_step = None;
         let (trigger, mut invariant) = self.triggered(id, scope)?;

@@ -67,10 +67,10 @@ fn paths_that_end_count_for_invariants_alone() {
 
 #[test]
 fn an_invariant_that_mentions_a_step_asks_nothing_of_a_dead_end() {
-    let model = "MODULE main IVAR key : boolean; VAR x : 0..2; INIT x = 0 TRANS x < 2 & next(x) = x + 1
-        DEFINE either := key | !key; low := x < 2;";
-    for invariant in
-        ["low | key", "low & (TRUE | key)", "low & either", "either -> low", "low | FALSE & next(x) = 0"]
+    let model =
+        "MODULE main IVAR key : boolean; nil : 0..0; VAR x : 0..2; INIT x = 0 TRANS x < 2 & next(x) = x + 1
+        DEFINE either := key | !key; low := x < 2; both := [low, key];";
+    for invariant in ["low | key", "low & (TRUE | key)", "low & either", "either -> low", "low | next(x) = 0"]
     {
         assert_eq!(
             check(&format!("{model} INVARSPEC {invariant} INVARSPEC low")).unwrap(),
@@ -78,7 +78,9 @@ fn an_invariant_that_mentions_a_step_asks_nothing_of_a_dead_end() {
             "{invariant}"
         );
     }
-    assert_eq!(check(&format!("{model} INVARSPEC x < 1 & either")).unwrap(), "false");
+    for invariant in ["x < 1 & either", "both[0]", "x + nil < 2", "low | sizeof(word1(key)) = 2"] {
+        assert_eq!(check(&format!("{model} INVARSPEC {invariant}")).unwrap(), "false", "{invariant}");
+    }
 }
 
 #[test]

@@ -28,10 +28,12 @@ impl<'a> Classes<'a> {
         for (at, each) in hoisted.iter().enumerate() {
             match &*each.node.form {
                 Form::Class(class) => {
-                    let parents = class.parents.iter().map(|parent| parent.name.text).collect();
-                    let members =
-                        class.fields.iter().map(|field| (field.parameter.name.text, Vec::new())).collect();
-                    classes.0.insert(class.name.text, Summary { parents, members, heirs: Vec::new() });
+                    // A name that is declared twice is an error later, and until then keeps the members of both.
+                    let summary = classes.0.entry(class.name.text).or_default();
+                    summary.parents.extend(class.parents.iter().map(|parent| parent.name.text));
+                    for field in &class.fields {
+                        summary.members.entry(field.parameter.name.text).or_default();
+                    }
                 }
                 Form::Def(def) if let Some((class, member)) = def.as_member() => {
                     classes.0.entry(class).or_default().members.entry(member).or_default().push(at);

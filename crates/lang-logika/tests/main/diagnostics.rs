@@ -33,6 +33,7 @@ fn wrong_programs_are_rejected_at_their_place() {
             ("var x = 1\nx §+= 2", "no `+=`"),
             ("val a = ISZ(1)\n§a(0) = 2", "cannot be assigned to"),
             ("val x = 1\nval §x = 2", "declared twice"),
+            ("@sig trait A { @pure def f: Z }\n@sig trait §A", "declared twice"),
             ("def §f(n: Z): Z = { if (n > 0) { return 1 } }", "without returning a Z"),
             ("def f(n: Z): Z = { Contract(Requires(§Res > 0)); return n }", "only in `Ensures`"),
             ("def f(): Z = { return 1 }\nDeduce(|- (§f() == 1))", "not `@pure`"),

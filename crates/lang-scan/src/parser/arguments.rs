@@ -1,8 +1,8 @@
 //! The arguments of a call, given in order or by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use certes_controller::{Expr, Type};
+use certes_controller::{Expr, Type, Var};
 use certes_syntax::{Cursor, Diagnostic, Span};
 
 use super::builtins::Signature;
@@ -20,7 +20,12 @@ pub(super) struct Enabling {
 
 pub(super) enum Argument {
     In(Operand),
-    Out { place: Meaning, is_negated: bool },
+    /// With the variables that the indices of its place read.
+    Out {
+        place: Meaning,
+        is_negated: bool,
+        indices: HashSet<Var>,
+    },
     InOut(Meaning),
 }
 
@@ -183,7 +188,13 @@ impl<'a> Parser<'a> {
                 Direction::In => {
                     Argument::In(this.expression_for(this.type_of(&instance.members[&key].meaning))?)
                 }
-                Direction::Out => Argument::Out { place: this.place()?, is_negated },
+                Direction::Out => {
+                    let before = std::mem::take(&mut this.unit.instance.uses.mentioned);
+                    let place = this.place();
+                    let indices = std::mem::replace(&mut this.unit.instance.uses.mentioned, before);
+                    this.unit.instance.uses.mentioned.extend(indices.iter().cloned());
+                    Argument::Out { place: place?, is_negated, indices }
+                }
                 Direction::InOut => Argument::InOut(this.place()?),
             };
             given.push(Given { key, argument, span: start.span.to(this.last) });

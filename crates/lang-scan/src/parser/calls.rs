@@ -171,6 +171,7 @@ impl Parser<'_> {
     /// same as a reference unless the callee can reach the variable in another way too.
     fn run(&mut self, callee: &Instance, given: &[Given], span: Span) -> Parsed<[Vec<Stmt>; 3]> {
         self.refuse_aliases(callee, given)?;
+        self.refuse_moving_outputs(callee, given)?;
         self.spend(callee.uses.mentioned.len() + callee.body.len())?;
         let uses = &mut self.unit.instance.uses;
         uses.mentioned.extend(callee.uses.mentioned.iter().cloned());
@@ -188,7 +189,7 @@ impl Parser<'_> {
                         outputs.splice(0..0, self.copy(place, port, *span)?);
                     }
                 }
-                Argument::Out { place, is_negated } => {
+                Argument::Out { place, is_negated, .. } => {
                     outputs.extend(self.take_output(port, place, *is_negated, *span)?)
                 }
             }
@@ -246,6 +247,25 @@ impl Parser<'_> {
                 changed.extend(variables.iter().cloned());
             }
             passed.extend(variables);
+        }
+        Ok(())
+    }
+
+    /// PLCs differ in whether the index of an output's place is read before the call, or as that output is copied.
+    fn refuse_moving_outputs(&mut self, callee: &Instance, given: &[Given]) -> Parsed<()> {
+        for each in given {
+            let Argument::Out { indices, .. } = &each.argument else { continue };
+            let mut moves = !indices.is_disjoint(&callee.uses.assigned);
+            for other in given.iter().filter(|other| !indices.is_empty() && other.span != each.span) {
+                if let Argument::Out { place, .. } | Argument::InOut(place) = &other.argument {
+                    moves |= self.variables_of(place)?.iter().any(|var| indices.contains(var));
+                }
+            }
+            if moves {
+                return Err(
+                    self.unsupported_at(each.span, "an output whose index the same call may change is")
+                );
+            }
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use certes_controller::Type;
 use certes_syntax::Cursor;
 
+use super::platform::Limit;
 use super::storage::Storage;
 use super::units::UnitKind;
 use super::{Parsed, Parser};
@@ -198,7 +199,10 @@ impl<'a> Parser<'a> {
         let is_top = self.unit.is_top;
         let storage = match section {
             Section::Port(Direction::In) if is_top => Storage::Sensed,
-            Section::Port(Direction::InOut) if is_top => Storage::Shared,
+            Section::Port(Direction::InOut) if is_top => {
+                self.limit(Limit::Alias);
+                Storage::Shared
+            }
             Section::Port(Direction::Out) if is_top => Storage::Output,
             Section::Port(Direction::InOut) | Section::Temporary => Storage::Temporary,
             _ if is_function => Storage::Temporary,

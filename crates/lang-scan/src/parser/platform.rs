@@ -71,6 +71,7 @@ pub(super) enum Limit {
     Count,
     Restart,
     Overlap,
+    Alias,
     Preemption,
     Order,
     Library,
@@ -93,10 +94,15 @@ impl Limit {
             Self::Count => "a counter whose type is not the standard's",
             Self::Restart => "a restart with retained values",
             Self::Overlap => "addresses that overlap",
+            Self::Alias => {
+                "a caller that gives a VAR_IN_OUT a variable which the unit reaches in another way too"
+            }
             Self::Preemption => "writes by another task during a scan",
             Self::Library => "a PID, INTEGRAL, DERIVATIVE, HYSTERESIS or RAMP other than MatIEC's",
             Self::Order => "a PLC that runs a task's programs in another order than they are listed",
-            Self::Disabled => "a PLC that gives a block no inputs while its EN is false",
+            Self::Disabled => {
+                "a PLC that gives a block no inputs while its EN is false, or keeps an EN that a later call leaves out"
+            }
             Self::Chart => {
                 "a PLC that runs a chart's actions before its transitions, in another order, or once more after their steps"
             }

@@ -337,6 +337,13 @@ fn the_library_yields_to_a_file() {
 }
 
 #[test]
+fn the_scope_leaves_out_a_caller_that_passes_one_variable_twice() {
+    let text = "FUNCTION_BLOCK Pair VAR_IN_OUT a, b : INT; END_VAR a := 1; b := 2; END_FUNCTION_BLOCK";
+    let left_out = script(text, &settings()).controller().scope().not_claimed().join("; ");
+    assert!(left_out.contains("VAR_IN_OUT"), "{left_out}");
+}
+
+#[test]
 fn what_is_lacking_is_unsupported_by_name() {
     let swap = " FUNCTION bump : BOOL VAR_IN_OUT p, q : INT; END_VAR p := q + 1; END_FUNCTION";
     for (body, words) in [
@@ -356,6 +363,7 @@ fn what_is_lacking_is_unsupported_by_name() {
         ("FOR k := 1 TO 2 DO k := 5; END_FOR", "counter"),
         ("b := x > 0 AND bump(x, y);", "within an expression"),
         ("bump(a[n], a[1]);", "another way"),
+        ("VAR c : CTU; END_VAR c(CU := go, CV => x, CV => a[x]);", "index the same call"),
     ] {
         let error = parse(&(program(body) + swap), &settings()).unwrap_err();
         assert!(

@@ -61,6 +61,7 @@ impl Dossier {
     }
 
     /// Starts on a part of the present file that is checked by itself, so that its premises are its own.
+    #[cfg(feature = "scan")]
     pub(crate) fn begin_part(&mut self, report: &Report, name: &str) {
         let inputs = self.current.inputs.clone();
         let unhashed_input = self.current.unhashed_input;

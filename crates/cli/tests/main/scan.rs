@@ -82,7 +82,7 @@ fn profiles_name_what_is_missing() {
 fn a_run_that_skips_a_file_passes_no_profile() {
     let folder = tempfile::tempdir().unwrap();
     let skipped = folder.path().join("skipped.sc");
-    std::fs::write(&skipped, "object A {}").unwrap();
+    std::fs::write(&skipped, "class A {}").unwrap();
     let report = run(&format!("verify pump.scan '{}' --profile default", skipped.display()));
     assert_eq!(
         (&report["verdict"], &report["assurance"]["judgement"]["passes"]),

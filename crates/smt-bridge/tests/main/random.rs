@@ -142,8 +142,9 @@ fn the_evaluator_and_folding_agree_with_the_solvers() -> Tested {
             assert_eq!(session.check()?, Status::Sat);
             for ((term, expected), reported) in terms.iter().zip(&expected).zip(session.values(&terms)?) {
                 let expected = &Model::new().eval(expected)?;
-                // Old versions of Z3 leave `distinct` on floats unevaluated.
-                if !matches!(&reported, Value::Unreadable(text) if text.contains("(distinct (")) {
+                // Z3 leaves some terms unevaluated: `distinct` on floats in 4.8, and the order of strings in 5.5.
+                let is_left = |text: &str| text.contains("(distinct (") || text.contains("(= \"");
+                if !matches!(&reported, Value::Unreadable(text) if is_left(text)) {
                     assert_eq!(&reported, expected, "{solver}, seed {seed}: {term}");
                 }
                 assert_eq!(&model.eval(term)?, expected, "seed {seed}: {term}");

@@ -20,10 +20,11 @@ use crate::graph::NONE;
 use crate::verdict::or_stopped;
 use crate::{CheckError, Merging, Model, Property, Run, Sink, Vacuity, Verdict};
 
-/// A window is sized to yield about this many successors that may be new.
-const CANDIDATES_PER_WINDOW: usize = 1 << 15;
+/// A window is sized to yield about this many successors that may be new. Threads meet three times in each, so a
+/// smaller one wastes their time.
+const CANDIDATES_PER_WINDOW: usize = 1 << 17;
 const FIRST_WINDOW: usize = 16;
-const LARGEST_WINDOW: usize = 1 << 14;
+const LARGEST_WINDOW: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Settings {

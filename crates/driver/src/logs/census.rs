@@ -51,7 +51,11 @@ pub(super) fn take(
                 shown
             });
         }
-        responses.extend(found.responses.into_iter().flatten().filter(|_| has_lengths));
+        match found.responses.filter(|_| has_lengths) {
+            // Moved, since one log can have millions.
+            Some(times) if responses.is_empty() => responses = times,
+            times => responses.extend(times.into_iter().flatten()),
+        }
         unanswered += found.unanswered;
         deadline = found.deadline;
     }

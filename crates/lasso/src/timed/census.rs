@@ -7,9 +7,10 @@ use certes_base::Budget;
 use certes_mtl_core::{Formula, Node, Polarity, Side, Subformula, Temporal};
 
 use super::moment::{Moment, Span};
+use super::positions::{Cursor, Positions};
 use super::stretches::Stretches;
 use crate::passes::Passes;
-use crate::track::{Bits, Junction};
+use crate::track::Junction;
 use crate::{TimedMarking, TimedTrace, Trace, TraceError};
 
 /// All that a run shows against a requirement. Amounts are steps or nanoseconds, as the run counts.
@@ -50,18 +51,14 @@ impl Lapse {
 struct Rows<'m, 'a, A, R> {
     passes: &'m Passes<'a, A, R>,
     span: Span,
-    stretches: fn(&R) -> Stretches,
 }
 
 impl<A: Eq + Hash> Trace<A> {
     /// Counts the violations of a formula on a log, which has no loop.
     pub fn census(&self, formula: &Formula<A>) -> Result<Census, TraceError> {
         let marking = self.mark(formula)?;
-        let stretches = |bits: &Bits| {
-            bits.runs().map(|run| Moment::at(run.start as u64)..Moment::at(run.end as u64)).collect()
-        };
         let span = Span { start: Moment::at(0), end: Moment::at(self.length() as u64) };
-        Ok(Rows { passes: &marking.passes, span, stretches }.census())
+        Ok(Rows { passes: &marking.passes, span }.census())
     }
 }
 
@@ -74,7 +71,7 @@ impl<A: Eq + Hash> TimedTrace<A> {
 
 impl<'a, A> TimedMarking<'a, A> {
     fn rows(&self) -> Rows<'_, 'a, A, Stretches> {
-        Rows { passes: &self.passes, span: self.frame.span, stretches: Stretches::clone }
+        Rows { passes: &self.passes, span: self.frame.span }
     }
 
     /// Whether some request is certain, and its whole deadline passes before `moment` with no answer that is.
@@ -173,47 +170,65 @@ pub(super) fn distance(from: Moment, to: Moment) -> u64 {
     (to.half_after() - from.half_after()).max(0).cast_unsigned().div_ceil(2)
 }
 
-impl<'a, A, R> Rows<'_, 'a, A, R> {
-    fn fails(&self, at: Subformula<'a, A>, polarity: Polarity) -> Stretches {
-        (self.stretches)(self.passes.possibly(at, polarity)).negated(self.span)
+impl<'a, A, R: Positions> Rows<'_, 'a, A, R> {
+    fn fails(&self, at: Subformula<'a, A>, polarity: Polarity) -> R {
+        self.passes.possibly(at, polarity).complement(self.span)
     }
 
-    fn first_position(&self) -> Stretches {
-        Stretches::from_iter([self.span.start..self.span.start.next_boundary()])
+    fn first_position(&self) -> R {
+        R::only(self.span.start..self.span.start.next_boundary(), self.span)
+    }
+
+    /// Where the formula's conjuncts fail.
+    fn failing(&self) -> Option<R> {
+        let each = conjuncts(self.passes.formula).into_iter().map(|(at, polarity, is_always)| {
+            let fails = self.fails(at, polarity);
+            if is_always { fails } else { fails.intersection(&self.first_position()) }
+        });
+        each.reduce(|all, each| all.union(&each))
     }
 
     fn census(&self) -> Census {
-        let failing = conjuncts(self.passes.formula).into_iter().map(|(at, polarity, is_always)| {
-            let fails = self.fails(at, polarity);
-            if is_always { fails } else { fails.and(&self.first_position()) }
-        });
-        let failing = failing.fold(Stretches::default(), |all, each| all.or(&each));
-        let (waits, deadline) = self.waits().unzip();
-        let mut later = waits.as_deref().unwrap_or_default();
-        let lapse = |stretch: Range<Moment>| {
-            later = &later[later.partition_point(|wait| wait.stretch.end <= stretch.start)..];
-            let within = later.iter().take_while(|wait| wait.stretch.start < stretch.end);
-            Lapse {
-                start: stretch.start.nanoseconds(),
-                length: stretch.end.nanoseconds() - stretch.start.nanoseconds(),
-                wait: within.filter(|wait| wait.is_late).map(|wait| wait.length).max(),
+        let failing = self.failing();
+        let failing = || failing.iter().flat_map(R::stretches);
+        let lapse = |stretch: Range<Moment>| Lapse {
+            start: stretch.start.nanoseconds(),
+            length: stretch.end.nanoseconds() - stretch.start.nanoseconds(),
+            wait: None,
+        };
+        let mut census = Census { lapses: failing().map(lapse).collect(), ..Census::default() };
+        let mut deadlines = self.deadlines();
+        let Some(deadline) = deadlines.next().filter(|_| deadlines.next().is_none()) else { return census };
+
+        let mut responses = Vec::new();
+        let mut later_lapses = failing().zip(&mut census.lapses).peekable();
+        self.each_wait(&deadline, |Wait { stretch, length, is_answered }| {
+            if is_answered {
+                responses.push(length);
+            } else {
+                census.unanswered += 1;
             }
-        };
-        let lapses = failing.iter().map(lapse).collect();
-        let answered = |waits: &Vec<Wait>| {
-            waits.iter().filter(|wait| wait.is_answered).map(|wait| wait.length).collect()
-        };
-        let unanswered = waits.iter().flatten().filter(|wait| !wait.is_answered).count();
-        Census {
-            lapses,
-            responses: waits.as_ref().map(answered),
-            deadline: deadline.unwrap_or(0),
-            unanswered,
-        }
+            if length <= deadline.upper {
+                return;
+            }
+            while let Some((failed, lapse)) = later_lapses.peek_mut()
+                && failed.start < stretch.end
+            {
+                if failed.end > stretch.start {
+                    lapse.wait = lapse.wait.max(Some(length));
+                }
+                if failed.end > stretch.end {
+                    break;
+                }
+                later_lapses.next();
+            }
+        });
+        drop(later_lapses);
+        Census { responses: Some(responses), deadline: deadline.upper, ..census }
     }
 
     /// Each deadline whose requests can be told.
-    fn deadlines(&self) -> impl Iterator<Item = Deadline<'a, A>> {
+    fn deadlines(&self) -> impl Iterator<Item = Deadline<'a, A, R>> {
         self.passes.formula.subformulas().filter_map(|at| {
             let Node::Timed(operator, interval) = *at.node() else { return None };
             let is_deadline = matches!(
@@ -222,56 +237,52 @@ impl<'a, A, R> Rows<'_, 'a, A, R> {
             );
             let upper = interval.upper().filter(|_| is_deadline)?;
             let asked = askings(at)?.into_iter().fold(self.first_position(), |asked, asking| match asking {
-                Asking::Unless(other, polarity) => asked.and(&self.fails(other, polarity)),
-                Asking::Always => asked.iter().take(1).map(|first| first.start..self.span.end).collect(),
+                Asking::Unless(other, polarity) => asked.intersection(&self.fails(other, polarity)),
+                Asking::Always => {
+                    let first = asked.stretches().next().map_or(self.span.end, |first| first.start);
+                    R::only(first..self.span.end, self.span)
+                }
             });
-            Some(Deadline { at, lower: interval.lower(), upper, asked })
+            Some(Deadline { at, goal: at.operands().next_back()?, lower: interval.lower(), upper, asked })
         })
     }
 
-    /// `None` unless the formula has exactly one deadline. Its upper bound comes too.
-    fn waits(&self) -> Option<(Vec<Wait>, u64)> {
-        let mut deadlines = self.deadlines();
-        let Deadline { at, lower, upper, asked } = deadlines.next().filter(|_| deadlines.next().is_none())?;
+    /// The waits come in order, and none overlaps another.
+    fn each_wait(&self, deadline: &Deadline<'a, A, R>, mut take: impl FnMut(Wait)) {
+        let Deadline { at, goal, lower, ref asked, .. } = *deadline;
         let polarity = self.passes.polarity(at);
-        let goal = at.operands().next_back()?;
-        let possible = (self.stretches)(self.passes.possibly(goal, polarity));
-        let certain = (self.stretches)(self.passes.surely(goal, polarity));
+        let mut possible = Cursor::new(self.passes.possibly(goal, polarity).stretches());
+        let mut certain = Cursor::new(self.passes.surely(goal, polarity).stretches());
+        let reach = |moment: Moment| if lower == 0 { moment } else { moment.ceiling().earlier(lower) };
 
-        let mut waits = Vec::new();
-        for request in asked.iter() {
-            let before = waits.len();
+        for request in asked.stretches() {
+            let mut has_waited = false;
             let mut from = request.start;
             while from < request.end {
                 let earliest = from.later(lower);
-                let next = possible
-                    .after(earliest)
-                    .first()
-                    .cloned()
-                    .unwrap_or(self.span.end.max(earliest)..Moment::NEVER);
+                let next = possible.after(earliest).unwrap_or(self.span.end.max(earliest)..Moment::NEVER);
                 let answer = next.start.max(earliest);
-                let length = distance(from, answer);
-                // What is answered as soon as may be counts once for the whole request, and only if nothing waited.
-                let reach =
-                    |moment: Moment| if lower == 0 { moment } else { moment.ceiling().earlier(lower) };
                 let end = if answer > earliest { reach(answer) } else { reach(next.end) }.min(request.end);
                 let is_answered = answer < self.span.end && certain.contains(answer);
-                if answer > earliest || !is_answered || end == request.end && waits.len() == before {
-                    waits.push(Wait { stretch: from..end, length, is_answered, is_late: length > upper });
+                // What is answered as soon as may be counts once for the whole request, and only if nothing waited.
+                if answer > earliest || !is_answered || end == request.end && !has_waited {
+                    take(Wait { stretch: from..end, length: distance(from, answer), is_answered });
+                    has_waited = true;
                 }
                 from = end;
             }
         }
-        Some((waits, upper))
     }
 }
 
-struct Deadline<'a, A> {
+struct Deadline<'a, A, R> {
     at: Subformula<'a, A>,
+    /// What answers it.
+    goal: Subformula<'a, A>,
     lower: u64,
     upper: u64,
     /// Where the formula certainly needs it to hold.
-    asked: Stretches,
+    asked: R,
 }
 
 struct Wait {
@@ -280,5 +291,4 @@ struct Wait {
     /// How long the first of them does, at least.
     length: u64,
     is_answered: bool,
-    is_late: bool,
 }

@@ -8,6 +8,7 @@ mod moment;
 mod monitor;
 mod needs;
 mod operators;
+mod positions;
 mod recorder;
 mod stretches;
 mod timeline;

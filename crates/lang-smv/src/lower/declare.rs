@@ -97,6 +97,9 @@ impl Lowering<'_> {
             }
             Ok(variable)
         });
+        if let (Role::Frozen, &Ok(variable)) = (role, &variable) {
+            self.names.frozen.push(variable);
+        }
         // An input with one value is that value, and so makes no invariant one about steps.
         match domain {
             _ if role != Role::Input => variable,

@@ -47,6 +47,7 @@ pub(crate) struct Names {
     pub(super) scopes: Vec<String>,
     /// The elements of arrays, which have no entries.
     pub(super) elements: usize,
+    pub(super) frozen: Vec<Expr>,
     /// The indices that have been lowered.
     pub(super) indices: FxHashMap<(Id, Scope), Expr>,
     /// Whether an integer has stood for a truth value, or the other way round.

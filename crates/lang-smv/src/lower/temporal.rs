@@ -128,7 +128,9 @@ impl Lowering<'_> {
     /// As in NuSMV, one whose text mentions an input is about steps, and so asks nothing of a dead end.
     fn invariant(&mut self, id: Id, scope: Scope) -> Lowered<Property<Expr>> {
         self.mentioned_step = None;
-        let (trigger, mut invariant) = self.triggered(id, scope)?;
+        let (trigger, invariant) = self.triggered(id, scope)?;
+        let trigger = trigger.map(|trigger| self.without_frozen_next(trigger, id)).transpose()?;
+        let mut invariant = self.without_frozen_next(invariant, id)?;
         if let Some(step) = self.mentioned_step {
             invariant = self.build(self.tree.span(id), |terms| terms.mentioning(invariant, step))?;
         }
@@ -136,6 +138,15 @@ impl Lowering<'_> {
             invariant,
             trigger,
         }))
+    }
+
+    /// To NuSMV the `next` of a frozen variable is that variable, which a dead end has too.
+    fn without_frozen_next(&mut self, condition: Expr, id: Id) -> Lowered<Expr> {
+        if !self.terms().is_about_steps(condition) {
+            return Ok(condition);
+        }
+        let frozen = self.names.frozen.clone();
+        self.build(self.tree.span(id), |terms| terms.with_unchanged(condition, &frozen))
     }
 
     /// A condition, after its left side if it is an implication.

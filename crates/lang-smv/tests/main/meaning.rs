@@ -66,6 +66,16 @@ fn paths_that_end_count_for_invariants_alone() {
 }
 
 #[test]
+fn the_next_value_of_a_frozen_variable_is_asked_of_a_dead_end() {
+    let model = "MODULE main FROZENVAR top : 2..3; VAR x : 0..2; INIT x = 0 TRANS x < 2 & next(x) = x + 1
+        DEFINE later := next(top + 0);";
+    for invariant in ["x < next(top)", "x < later", "next(top) = 2 -> x < 2"] {
+        assert_eq!(check(&format!("{model} INVARSPEC {invariant}")).unwrap(), "false", "{invariant}");
+    }
+    assert_eq!(check(&format!("{model} INVARSPEC x < next(top + x - x) | next(x) = 0")).unwrap(), "true");
+}
+
+#[test]
 fn an_invariant_that_mentions_a_step_asks_nothing_of_a_dead_end() {
     let model =
         "MODULE main IVAR key : boolean; nil : 0..0; VAR x : 0..2; INIT x = 0 TRANS x < 2 & next(x) = x + 1

@@ -1,6 +1,7 @@
 //! The public, type-checked way to make expressions.
 
 use certes_base::Span;
+use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
 use super::evaluate::cast;
@@ -120,6 +121,17 @@ impl Terms {
     pub fn next(&mut self, expr: Expr) -> Built {
         let id = self.about_one_state(self.id(expr)?)?;
         let id = self.shift(id);
+        Ok(self.expr(id))
+    }
+
+    /// An expression with the present values of some variables, which never change, in the place of their next ones.
+    pub fn with_unchanged(&mut self, expr: Expr, variables: &[Expr]) -> Built {
+        let mut replaced = FxHashMap::default();
+        for &variable in variables {
+            let (next, now) = (self.next(variable)?, self.id(variable)?);
+            replaced.insert(self.id(next)?, now);
+        }
+        let id = self.substituted(self.id(expr)?, &mut replaced);
         Ok(self.expr(id))
     }
 

@@ -55,14 +55,7 @@ impl Function {
         result: Sort,
     ) -> Result<Self, SortError> {
         let symbol = symbol::builtin_identifier(name, indices)?;
-        let parameters = parameters.into_iter().collect();
-        Ok(Self(Arc::new(Signature {
-            symbol,
-            name: name.to_owned(),
-            parameters,
-            result,
-            meaning: Meaning::Builtin,
-        })))
+        Ok(Self::known_as(symbol, name, parameters.into_iter().collect(), result))
     }
 
     /// A [built-in](Self::builtin) whose name does not tell its sort, written as `(as set.empty (Set Int))`.
@@ -72,14 +65,17 @@ impl Function {
         result: Sort,
     ) -> Result<Self, SortError> {
         let symbol = format!("(as {} {result})", symbol::builtin_identifier(name, &[])?);
-        let parameters = parameters.into_iter().collect();
-        Ok(Self(Arc::new(Signature {
+        Ok(Self::known_as(symbol, name, parameters.into_iter().collect(), result))
+    }
+
+    fn known_as(symbol: String, name: &str, parameters: Vec<Sort>, result: Sort) -> Self {
+        Self(Arc::new(Signature {
             symbol,
             name: name.to_owned(),
             parameters,
             result,
             meaning: Meaning::Builtin,
-        })))
+        }))
     }
 
     /// The function that equals `body`, which the solver gets by `define-fun`. The parameters are distinct variables,

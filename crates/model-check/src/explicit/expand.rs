@@ -70,6 +70,8 @@ pub(super) struct Edge<M: Model> {
 /// What a block of states led to.
 pub(super) struct Block<M: Model> {
     pub(super) candidates: Vec<Candidate<M::State>>,
+    /// How many candidates there were before any was sifted out.
+    pub(super) successors: usize,
     pub(super) events: Vec<Event<M>>,
     /// Empty unless the search keeps its steps, as are `degrees` and `exits`.
     pub(super) edges: Vec<Edge<M>>,
@@ -92,6 +94,7 @@ impl<M: Model> Block<M> {
     fn new() -> Self {
         Self {
             candidates: Vec::new(),
+            successors: 0,
             events: Vec::new(),
             edges: Vec::new(),
             degrees: Vec::new(),
@@ -218,6 +221,7 @@ impl<M: Model> Expander<'_, M> {
                 self.expand_one(&mut block, source as u32, from, sink);
             }
         }
+        block.successors = block.candidates.len();
         block
     }
 

@@ -3,7 +3,8 @@
 //! It works through its queue a window at a time. Threads expand the window's states; one thread numbers
 //! the new ones in the order that it would have met them alone, while the others start on the next window;
 //! threads inspect the new states; and what they all saw is then acted on in that order too. So no result
-//! depends on the number of threads.
+//! depends on the number of threads. One thread alone does all this for a block at a time, while the block is in the
+//! processor's cache.
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -20,9 +21,9 @@ use crate::graph::NONE;
 use crate::verdict::or_stopped;
 use crate::{CheckError, Merging, Model, Property, Run, Sink, Vacuity, Verdict};
 
-/// A window is sized to yield about this many successors that may be new. Threads meet three times in each, so a
+/// A window is sized to yield about this many successors. Threads meet three times in each, so a
 /// smaller one wastes their time.
-const CANDIDATES_PER_WINDOW: usize = 1 << 17;
+const SUCCESSORS_PER_WINDOW: usize = 1 << 18;
 const FIRST_WINDOW: usize = 16;
 const LARGEST_WINDOW: usize = 1 << 16;
 
@@ -160,7 +161,9 @@ impl<'a, M: Model> Search<'a, M> {
         let (budget, allowance) = (self.budget, self.settings.allowance);
         budget.check()?;
         let initial = self.parts().0.initial(&mut Sink::with_allowance(budget, allowance));
-        self.absorb(vec![initial], 0..0)?;
+        let events = self.absorb(vec![initial], 0..0, budget.jobs().get());
+        self.space.initial = self.space.states.len();
+        self.act_on_all(events)?;
         // An allowance is counted by one sink, and so by one thread.
         let jobs = if allowance == u64::MAX { budget.jobs().get() } else { 1 };
         let (mut expanded, mut window) = (0, FIRST_WINDOW);
@@ -176,17 +179,44 @@ impl<'a, M: Model> Search<'a, M> {
             self.space.states.forget_before(self.model, expanded);
             let (known, used) = (self.space.states.len(), self.head_start.len() * BLOCK);
             let states = expanded..known.min(expanded + window);
-            let blocks = self.expand(states.clone(), jobs);
-            let yielded: usize =
-                blocks.iter().map(|block| block.candidates.len().max(block.edges.len() / 4)).sum();
-            window = (CANDIDATES_PER_WINDOW * states.len() / (yielded + 1))
-                .clamp(1, LARGEST_WINDOW.min(2 * window));
             expanded = states.end;
-            // These states are cloned, so there are not many more than there was time for before.
-            let ahead = if jobs > 1 { window.min(2 * used + window / 16 + BLOCK) } else { 0 };
-            self.absorb(blocks, expanded..known.min(expanded + ahead))?;
+            let next_window = |successors: usize| {
+                (SUCCESSORS_PER_WINDOW * states.len() / (successors + 1))
+                    .clamp(1, LARGEST_WINDOW.min(2 * window))
+            };
+            let events = if jobs == 1 {
+                let (successors, events) = self.work_alone(states.clone());
+                window = next_window(successors);
+                events
+            } else {
+                let blocks = self.expand(states.clone(), jobs);
+                window = next_window(blocks.iter().map(|block| block.successors).sum());
+                // These states are cloned, so there are not many more than there was time for before.
+                let ahead = window.min(2 * used + window / 16 + BLOCK);
+                self.absorb(blocks, expanded..known.min(expanded + ahead), jobs)
+            };
+            self.act_on_all(events)?;
         }
         Ok(())
+    }
+
+    /// Expands and absorbs a window. Gives its number of successors, and what was seen.
+    fn work_alone(&mut self, window: Range<usize>) -> (usize, Vec<Event<M>>) {
+        let (mut successors, mut events) = (0, Vec::new());
+        for first in window.clone().step_by(BLOCK) {
+            let (expander, sinks, space) = self.parts();
+            let block =
+                sinks.expand(&expander, first, space.states.range(first..window.end.min(first + BLOCK)));
+            let is_cut = block.is_cut;
+            successors += block.successors;
+            let seen = self.absorb(vec![block], window.end..window.end, 1);
+            let is_stopped = seen.iter().any(|event| matches!(event.kind, EventKind::Stops(_)));
+            events.extend(seen);
+            if is_cut || is_stopped {
+                break;
+            }
+        }
+        (successors, events)
     }
 
     /// The successors that may be new.
@@ -203,11 +233,11 @@ impl<'a, M: Model> Search<'a, M> {
         in_blocks(window.clone(), jobs, expand, |block| block.is_cut)
     }
 
-    /// Stores and inspects the blocks' new states, and acts on all that was seen. While one thread stores, the
+    /// Stores and inspects the blocks' new states, and gives all that was seen. While one thread stores, the
     /// others expand what they can of the states `ahead`.
-    fn absorb(&mut self, blocks: Vec<Block<M>>, ahead: Range<usize>) -> Result<(), HaltOf<M>> {
+    fn absorb(&mut self, blocks: Vec<Block<M>>, ahead: Range<usize>, jobs: usize) -> Vec<Event<M>> {
         let (expander, sinks, space) = self.parts();
-        let (first, jobs) = (space.states.len(), expander.budget.jobs().get());
+        let first = space.states.len();
         let (mut moments, mut from_blocks) = (Vec::new(), Vec::new());
         let sources = space.states.range(ahead.clone()).to_vec();
         let expand = |position, states: &[M::State]| sinks.expand(&expander, ahead.start + position, states);
@@ -229,12 +259,13 @@ impl<'a, M: Model> Search<'a, M> {
         let inspect = |states| expander.inspect(&space.states, states, |number| moments[number - first]);
         let blocks = in_blocks(first..first + watched, jobs, inspect, |block| block.is_cut);
         let mut events = Vec::from_iter(blocks.into_iter().flat_map(|block| block.events));
-        if first == 0 {
-            space.initial = moments.len();
-        }
         self.head_start = head_start;
-        // The sort is stable, so a step's new state is judged before the step itself.
+        // A step's new state is judged before the step itself.
         events.append(&mut from_blocks);
+        events
+    }
+
+    fn act_on_all(&mut self, mut events: Vec<Event<M>>) -> Result<(), HaltOf<M>> {
         events.sort_by_key(|event| event.moment);
         for event in events {
             if !self.is_settled() {

@@ -167,12 +167,15 @@ impl<'a> Check<'a> {
     }
 
     fn search(&mut self, behaviour: &'a Behaviour) -> Result<(), Failure> {
+        let is_temporal = self.parts().any(|(.., part)| matches!(part, Part::Temporal(_)));
+        if is_temporal {
+            self.instance.trust_fairness()?;
+        }
         let model = Model::new(self.instance, behaviour, true);
         self.initial_parts(&model)?;
         if self.is_over() {
             return Ok(());
         }
-        let is_temporal = self.parts().any(|(.., part)| matches!(part, Part::Temporal(_)));
         // Symmetry confuses one process's progress with another's, so liveness gets a search without it.
         let is_shared = is_temporal && self.instance.plan.symmetry.is_none();
         let mut checker = Checker::new(model);

@@ -33,6 +33,8 @@ pub struct Instance {
     pub(crate) histories: Vec<NodeId>,
     /// What the timed model's bounds count, as it is written and compiled.
     pub(crate) clock: Option<(String, NodeId)>,
+    /// Why nothing may rest on the specification's fairness.
+    pub(crate) outdated_fairness: Option<Diagnostic>,
     replacements: Replacements,
     pub(crate) config: config::Config,
     warnings: Vec<Diagnostic>,
@@ -60,7 +62,12 @@ impl Instance {
             let message = "this conjunct counts only for liveness: a run that refutes an invariant, or a log, may not satisfy it";
             warnings.push(resolved.at(place, Diagnostic::warning(message)));
         }
+        let outdated_fairness =
+            plan.behaviour.iter().flat_map(|behaviour| &behaviour.liveness).find_map(|&place| {
+                specification.further_fairness.iter().find_map(|each| each.forbids(&resolved.locate(place)))
+            });
         Ok(Self {
+            outdated_fairness,
             resolved,
             program,
             plan,

@@ -76,6 +76,7 @@ impl Instance {
 
     fn whole_model(&self, is_timed: bool) -> Result<Model<'_>, Diagnostic> {
         let behaviour = self.behaviour()?;
+        self.trust_fairness()?;
         if let Some(&(_, place)) = behaviour.assumed.last() {
             let message = "only the configuration's own properties can be checked under temporal conjuncts other than WF, SF and []<>";
             return Err(self.resolved.at(place, Diagnostic::unsupported(message)));
@@ -85,6 +86,10 @@ impl Instance {
             layout: Layout::marked(&self.program, is_timed && !self.histories.is_empty()),
             ..Model::new(self, behaviour, !is_timed && self.plan.view.is_none() && !self.program.uses_level)
         })
+    }
+
+    pub(crate) fn trust_fairness(&self) -> Result<(), Diagnostic> {
+        self.outdated_fairness.clone().map_or(Ok(()), Err)
     }
 
     pub(crate) fn behaviour(&self) -> Result<&Behaviour, Diagnostic> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use certes_syntax::{Diagnostic, Location, Outline, Severity, Source, SymbolKind};
 
 use crate::parser::ast::{DefinitionForm, Name, Place};
-use crate::parser::pluscal;
+use crate::parser::pluscal::{self, FurtherFairness, Remark};
 use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
 
 /// A TLA+ module with the modules that it extends or instantiates.
@@ -24,6 +24,7 @@ use crate::resolve::{Body, Library, Resolved, Resolver, Symbol};
 #[derive(Clone, Debug)]
 pub struct Specification {
     pub(crate) resolved: Arc<Resolved>,
+    pub(crate) further_fairness: Vec<FurtherFairness>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -38,11 +39,17 @@ impl Specification {
     pub fn parse(source: &Source, folders: &[PathBuf]) -> Self {
         let (resolved, diagnostics) = Resolver::specification(source, Library::new(folders.to_vec()));
         let stands_alone = !resolved.variables.is_empty() && diagnostics.iter().all(is_warning);
-        let mut specification = Self { resolved: Arc::new(resolved), diagnostics };
-        // These come first, since a missing or old translation is the cause of other errors.
-        let reviews =
+        let mut specification =
+            Self { resolved: Arc::new(resolved), further_fairness: Vec::new(), diagnostics };
+        let remarks =
             Vec::from_iter(specification.sources().filter_map(|each| pluscal::review(each, stands_alone)));
-        specification.diagnostics.splice(..0, reviews);
+        for remark in remarks.into_iter().rev() {
+            match remark {
+                // These come first, since a missing or old translation is the cause of other errors.
+                Remark::Plain(diagnostic) => specification.diagnostics.insert(0, diagnostic),
+                Remark::FurtherFairness(fairness) => specification.further_fairness.push(fairness),
+            }
+        }
         specification
     }
 

@@ -1,8 +1,12 @@
 //! A PlusCal algorithm against its translation.
 
-use certes_lang_tla::{Severity, Source, Specification};
+use certes_lang_tla::{Budget, Severity, Source, Specification};
+
+use super::{check, error, instance};
 
 const MARKER: &str = r"\* BEGIN TRANSLATION";
+const WAIVER: &str = r"(chksum(pcal) \in STRING /\ chksum(tla) \in STRING)";
+const ONLY_TRANSLATION_WAIVED: &str = r#"(chksum(pcal) = "7c28162a" /\ chksum(tla) \in STRING)"#;
 
 const ALGORITHM: &str = r#"
 (* --algorithm Till {
@@ -195,14 +199,31 @@ fn the_same_words_in_another_arrangement_are_a_difference() {
 }
 
 #[test]
-fn fairness_that_is_taken_out_is_noticed_unless_an_option_may_have_put_it_in() {
+fn nothing_rests_on_fairness_that_is_taken_out_of_the_algorithm() {
     let unfair = COUNT.replace("--fair ", "--");
-    let checksums = r#"(chksum(pcal) = "7c28162a" /\ chksum(tla) = "25882c51")"#;
-    assert_eq!(review(&translated(COUNT, checksums, COUNT_TRANSLATION)), None);
-    let (severity, message, _) = review(&translated(&unfair, checksums, COUNT_TRANSLATION)).unwrap();
-    assert!(severity == Severity::Warning && message.contains("fairness"), "{message}");
-    let with_option = format!("\\* PlusCal options (-wfNext)\n{unfair}");
-    assert_eq!(review(&translated(&with_option, checksums, COUNT_TRANSLATION)), None);
+    let module = |algorithm: &str, checksums: &str| {
+        format!("{}\nEnds == <>(n = 3)\nSmall == n < 4", translated(algorithm, checksums, COUNT_TRANSLATION))
+    };
+    let (safety, liveness) = ("SPECIFICATION Spec INVARIANT Small", "SPECIFICATION Spec PROPERTY Ends");
+    let with_options = |options: &str| module(&format!("\\* PlusCal options ({options})\n{unfair}"), "");
+    for body in [module(&unfair, ""), with_options("-label"), module(&unfair, ONLY_TRANSLATION_WAIVED)] {
+        assert!(check(&body, safety).holds());
+        assert!(error(&body, liveness).contains("fairness that its algorithm lacks"));
+        assert!(instance(&body, safety).unwrap().timed_model(&Budget::unlimited()).is_err());
+    }
+    for body in [module(COUNT, ""), with_options("-wfNext"), module(&unfair, WAIVER)] {
+        assert!(check(&body, liveness).holds());
+    }
+}
+
+#[test]
+fn nothing_rests_on_the_strong_fairness_of_a_label_that_has_lost_its_plus() {
+    let strong = format!(r"{TRANSLATION} /\ SF_vars(count(self))");
+    let module =
+        |algorithm: &str| format!("{}\nLives == []<>(cash < 20)", translated(algorithm, "", &strong));
+    let config = "SPECIFICATION Spec PROPERTY Lives CHECK_DEADLOCK FALSE";
+    assert!(check(&module(&ALGORITHM.replace("count:", "count:+")), config).holds());
+    assert!(error(&module(ALGORITHM), config).contains("fairness that its algorithm lacks"));
 }
 
 #[test]
@@ -213,9 +234,9 @@ fn a_stray_character_in_the_translation_is_told_as_such() {
 
 #[test]
 fn a_difference_on_purpose_is_a_warning() {
-    let waiver = r"(chksum(pcal) \in STRING /\ chksum(tla) \in STRING)";
-    let found = review(&translated(COUNT, waiver, &COUNT_TRANSLATION.replace("n < 3", "n < 4")));
-    assert_eq!(found.unwrap().0, Severity::Warning);
+    let other = COUNT_TRANSLATION.replace("n < 3", "n < 4");
+    assert_eq!(review(&translated(COUNT, WAIVER, &other)).unwrap().0, Severity::Warning);
+    assert_eq!(review(&translated(COUNT, ONLY_TRANSLATION_WAIVED, &other)).unwrap().0, Severity::Error);
 
     let checksums = r#"(chksum(pcal) = "7c28162a" /\ chksum(tla) = "25882c51")"#;
     let (severity, message, _) =

@@ -38,7 +38,9 @@ pub(super) struct Action {
     pub(super) targets: BTreeSet<String>,
     /// Whether it calls or returns, for which the translator writes much that the algorithm does not show.
     pub(super) uses_stack: bool,
-    /// Whether the label has `:+` or `:-`, within a fair process.
+    /// Whether the label has `:+` or `:-`.
+    pub(super) is_marked: bool,
+    /// Whether it is marked within a fair process.
     pub(super) has_own_fairness: bool,
 }
 
@@ -49,6 +51,7 @@ impl Action {
             phrases: Vec::new(),
             targets: BTreeSet::new(),
             uses_stack: false,
+            is_marked: false,
             has_own_fairness: false,
         }
     }

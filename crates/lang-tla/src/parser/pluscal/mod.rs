@@ -12,7 +12,7 @@ mod translation;
 
 use std::ops::Range;
 
-use certes_syntax::{Diagnostic, Severity, Source, Span};
+use certes_syntax::{Diagnostic, Location, Severity, Source, Span};
 
 use phrase::words;
 use stretch::Difference;
@@ -21,53 +21,89 @@ use translation::Translation;
 const TRANSLATE: &str = "translate it with `java -cp tla2tools.jar pcal.trans FILE`, or from the editor";
 const WAIVER: &str = r"(chksum(pcal) \in STRING /\ chksum(tla) \in STRING)";
 
-/// What is amiss between a module's algorithm and its translation, if it has an algorithm.
+/// What is amiss between an algorithm and its translation.
+#[derive(Clone, Debug)]
+pub(crate) enum Remark {
+    Plain(Diagnostic),
+    /// The translation has more fairness. An option of the translator may have added it, so only what would rest on
+    /// it is refused.
+    FurtherFairness(FurtherFairness),
+}
+
+/// Fairness that a translation has and its algorithm lacks.
+#[derive(Clone, Debug)]
+pub(crate) struct FurtherFairness {
+    translation: Location,
+}
+
+impl FurtherFairness {
+    /// The error for a claim that would rest on this conjunct of a specification.
+    pub(crate) fn forbids(&self, conjunct: &Location) -> Option<Diagnostic> {
+        let Location { source, span } = &self.translation;
+        let is_translated = conjunct.source == *source && span.range().contains(&conjunct.span.start());
+        let message = "the PlusCal translation is out of date: it has fairness that its algorithm lacks";
+        let help = format!(
+            "{}. If an option added the fairness, write `PlusCal options (-wf)` or the like in a comment",
+            advice()
+        );
+        is_translated.then(|| Diagnostic::error(message).at(source, conjunct.span).with_help(help))
+    }
+}
+
+/// Reviews a module's algorithm, if it has one.
 ///
 /// With `stands_alone`, the module makes a specification without one, so its algorithm may be an illustration.
-pub(crate) fn review(source: &Source, stands_alone: bool) -> Option<Diagnostic> {
+pub(crate) fn review(source: &Source, stands_alone: bool) -> Option<Remark> {
     let text = source.text();
     let heading = heading(text)?;
-    let at_heading = |diagnostic: Diagnostic| diagnostic.at(source, Span::new(heading.start, heading.end));
+    let span = |range: &Range<usize>| Span::new(range.start, range.end);
     let translated = markers(text).map(|markers| (words(source, markers.between.clone()), markers));
     let Some((translated, markers)) = translated.filter(|(words, _)| !words.is_empty()) else {
         let severity = if stands_alone { Severity::Warning } else { Severity::Error };
         let missing =
             Diagnostic::new(severity, "this PlusCal algorithm has no translation, so it is not checked");
-        return Some(at_heading(missing.with_help(TRANSLATE)));
+        return Some(Remark::Plain(missing.at(source, span(&heading)).with_help(TRANSLATE)));
     };
-    // An error of syntax is told already, and would look like a difference here.
-    super::parse_module(source, 0).ok()?;
     let marker = &text[markers.begin.clone()];
+    let outdated = |message: String, place: Span| {
+        // An error of syntax is told already, and looks like a difference here.
+        super::parse_module(source, 0).ok()?;
+        let severity = if is_waived(marker) { Severity::Warning } else { Severity::Error };
+        Some(Remark::Plain(Diagnostic::new(severity, message).at(source, place).with_help(advice())))
+    };
     let written = words(source, heading.end..text.len());
     let Some(algorithm) = reader::read(written, text[heading.clone()].starts_with("--fair")) else {
         let unread = "this PlusCal algorithm cannot be read, so its translation may be out of date";
-        return Some(at_heading(Diagnostic::new(severity_given(marker), unread).with_help(advice())));
+        return outdated(unread.into(), span(&heading));
     };
     let translation = Translation::new(&translated);
     if let Err(Difference { what, place }) = translation.compare(&algorithm) {
-        let message = format!("the PlusCal translation is out of date: {what}");
-        return Some(
-            Diagnostic::new(severity_given(marker), message).at(source, place.span()).with_help(advice()),
-        );
+        return outdated(format!("the PlusCal translation is out of date: {what}"), place.span());
     }
-    // Neither is a reason to refuse: the translator takes options outside the text, and claims name their fairness.
-    let remark = if translation.has_further_fairness(&algorithm) && !text.contains("PlusCal options") {
-        "this translation has fairness that its PlusCal algorithm lacks; it is checked as it stands"
-    } else if is_edited(marker, &text[markers.between]) {
-        "by its checksum, this translation was edited; it is checked as it stands"
-    } else {
-        return None;
-    };
-    Some(Diagnostic::warning(remark).at(source, Span::new(markers.begin.start, markers.begin.end)))
+    if translation.has_further_fairness(&algorithm) && !asks_for_fairness(text) && !is_waived(marker) {
+        let translation = Location { source: source.clone(), span: span(&markers.between) };
+        return Some(Remark::FurtherFairness(FurtherFairness { translation }));
+    }
+    let edited =
+        Diagnostic::warning("by its checksum, this translation was edited; it is checked as it stands");
+    is_edited(marker, &text[markers.between]).then(|| Remark::Plain(edited.at(source, span(&markers.begin))))
 }
 
 fn advice() -> String {
     format!("{TRANSLATE}. To check the translation as it stands, write `{WAIVER}` after BEGIN TRANSLATION")
 }
 
-/// `\in STRING` in the place of a checksum is how a module tells TLC that the two differ on purpose.
-fn severity_given(marker: &str) -> Severity {
-    if marker.contains("STRING") { Severity::Warning } else { Severity::Error }
+/// `\in STRING` in the place of the algorithm's checksum is how a module tells TLC that it differs on purpose. In the
+/// place of the translation's alone, it does not allow for a change to the algorithm.
+fn is_waived(marker: &str) -> bool {
+    marker.split_once(r"/\").is_some_and(|(of_algorithm, _)| of_algorithm.contains("STRING"))
+}
+
+/// Whether the module gives the translator an option that adds fairness.
+fn asks_for_fairness(text: &str) -> bool {
+    let options = text.split_once("PlusCal options").and_then(|(_, rest)| rest.split_once(')'));
+    let mut names = options.into_iter().flat_map(|(options, _)| options.split(|c: char| !c.is_alphabetic()));
+    names.any(|name| matches!(name, "wf" | "sf" | "wfNext" | "termination"))
 }
 
 /// Where `--algorithm` or `--fair algorithm` first stands.

@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, VecDeque};
 
 use indexmap::IndexMap;
 
+use rustc_hash::FxHashSet;
+
 use super::algorithm::{Action, Algorithm};
 use super::phrase::{JUMP, Phrase, Word, starts_with};
 use super::stretch::{Difference, LACKING, SURPLUS, Stretch, differs};
@@ -155,7 +157,17 @@ impl<'a> Translation<'a> {
 
     pub(super) fn has_further_fairness(&self, algorithm: &Algorithm) -> bool {
         let mut unfair = algorithm.processes.iter().filter(|process| process.fairness.is_none());
+        // Where labels share a name, the translator chooses which one keeps it.
+        let marked = algorithm.actions.iter().filter(|action| action.is_marked);
+        let marked = FxHashSet::from_iter(marked.map(|action| &action.label.text));
+        let mut unmarked = algorithm.actions.iter().filter(|action| !marked.contains(&action.label.text));
+        let is_process = |name: &str| algorithm.processes.iter().any(|process| process.name.text == name);
+        let is_strong = |name: &str| {
+            let mut strong = self.conditions().filter(|condition| condition[0].text == "SF_");
+            !is_process(name) && strong.any(|condition| condition.iter().any(|word| word.text == name))
+        };
         unfair.any(|process| self.strength(&process.name.text).is_some())
+            || unmarked.any(|action| is_strong(&action.label.text))
             || !algorithm.is_fair && self.strength("Next").is_some()
     }
 }

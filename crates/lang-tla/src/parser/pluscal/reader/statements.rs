@@ -62,7 +62,8 @@ impl Reader {
             let is_marked = self.eat("+") || self.eat("-");
             let is_in_fair_process =
                 self.algorithm.processes.last().is_some_and(|process| process.fairness.is_some());
-            self.action()?.has_own_fairness = is_marked && is_in_fair_process;
+            let action = self.action()?;
+            (action.is_marked, action.has_own_fairness) = (is_marked, is_marked && is_in_fair_process);
         }
         self.nesting.enter().ok()?;
         with_stack(|| self.unlabelled())?;

@@ -33,8 +33,8 @@ pub(crate) enum Op {
     Reset(Box<[Slot]>, NodeId),
     /// Has no inputs, and so is evaluated once.
     Once(AtomicU32, NodeId),
-    /// Remembers results by the values of its inputs. The number is its place among such nodes.
-    Memo(u32, Box<[Slot]>, NodeId),
+    /// Remembers a node's results by the values of its inputs.
+    Memo(Box<Memo>, NodeId),
     /// Makes sure of enough stack.
     Deep(NodeId),
     Call(FunctionId, Box<[NodeId]>),
@@ -78,6 +78,20 @@ pub(crate) enum Op {
 
     Set(SetOp),
     Act(Act),
+}
+
+/// Where a node's results are remembered.
+#[derive(Debug)]
+pub(crate) struct Memo {
+    /// Its place among all memos.
+    pub(crate) number: u32,
+    pub(crate) table: u32,
+    pub(crate) column: u32,
+    /// The time that a hit saves.
+    pub(crate) saving: i32,
+    /// The first `arity` are the slots that the node reads.
+    pub(crate) inputs: [Slot; MOST_INPUTS],
+    pub(crate) arity: u32,
 }
 
 #[derive(Debug)]
@@ -240,8 +254,9 @@ pub(crate) struct Program {
     pub(crate) functions: Vec<Function>,
     pub(crate) slots: usize,
     pub(crate) variables: Vec<String>,
-    /// For each memo, the time that a hit saves.
-    pub(crate) savings: Vec<i32>,
+    /// How many memos there are, and how many tables they share.
+    pub(crate) memos: u32,
+    pub(crate) tables: u32,
     /// The number of variables, and one more for the state's level. The first slots are this many for a
     /// state, for the state that a given step reaches, and for a state that is being built.
     pub(crate) width: usize,
@@ -267,7 +282,8 @@ impl Program {
             functions: Vec::new(),
             slots: 3 * width + 1,
             variables,
-            savings: Vec::new(),
+            memos: 0,
+            tables: 0,
             width,
             labels: Vec::new(),
             uses_level: false,

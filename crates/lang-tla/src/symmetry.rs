@@ -74,11 +74,11 @@ impl Symmetry {
         let mut candidates = self.everything;
         for value in values.iter_mut().filter(|value| value.is_stored() || value.is_model_value()) {
             let key = [*value, candidates];
-            let found = match evaluator.scratch.images[1].get(&key) {
+            let found = match evaluator.scratch.images[1].get(&key, 0) {
                 Some(found) => found,
                 None => {
                     let found = self.least(evaluator, *value, candidates)?;
-                    evaluator.scratch.images[1].insert(&key, found, TABLE_BITS);
+                    evaluator.scratch.images[1].insert(&key, 0, found, TABLE_BITS);
                     found
                 }
             };
@@ -153,11 +153,11 @@ impl Symmetry {
             return Ok(self.group[position][value.bits() as usize]);
         } else if position == 0 || !value.is_stored() {
             return Ok(value);
-        } else if let Some(known) = evaluator.scratch.images[0].get(&[value, permutation]) {
+        } else if let Some(known) = evaluator.scratch.images[0].get(&[value, permutation], 0) {
             return Ok(known);
         }
         let image = with_stack(|| self.rebuild(evaluator, value, permutation))?;
-        evaluator.scratch.images[0].insert(&[value, permutation], image, TABLE_BITS);
+        evaluator.scratch.images[0].insert(&[value, permutation], 0, image, TABLE_BITS);
         Ok(image)
     }
 

@@ -36,7 +36,7 @@ impl Compiler<'_> {
 
     pub(super) fn next_state(&mut self, site: Site) -> Compiled<NodeId> {
         let body = self.action(site, Context::NEXT, Position::Option(0))?;
-        self.index_guards(body);
+        self.streamline(body);
         Ok(self.root_label("Next", site, body))
     }
 

@@ -6,7 +6,7 @@ use super::frame::Env;
 use super::{Compiled, Compiler};
 use crate::eval::{Eval, Evaluator};
 use crate::fault::Cause;
-use crate::program::{Act, Facts, Lifetime, MOST_INPUTS, NodeId, Op, Read, SetOp};
+use crate::program::{Act, Facts, Lifetime, MOST_INPUTS, Memo, NodeId, Op, Read, SetOp, Slot};
 use crate::value::Value;
 
 /// A constant that takes more turns than this is left until it is needed.
@@ -15,6 +15,8 @@ const WORTH_REMEMBERING: u32 = 16;
 const COST_OF_LOOKING_UP: u32 = 5;
 /// The usual number of turns of a loop.
 const TURNS: u32 = 6;
+/// A wider row takes longer to clear, and spans more lines of the cache.
+const MOST_COLUMNS: u32 = 31;
 const TALLEST: u32 = 24;
 
 impl Compiler<'_> {
@@ -81,6 +83,10 @@ impl Compiler<'_> {
 
     /// Adds an expression's node, or something faster with the same value.
     pub(super) fn add(&mut self, op: Op) -> NodeId {
+        self.shared(op, Self::add_new)
+    }
+
+    fn add_new(&mut self, op: Op) -> NodeId {
         // These are better gone through than listed.
         let is_generated = matches!(
             op,
@@ -110,11 +116,34 @@ impl Compiler<'_> {
         });
         match inputs.collect::<Option<Box<[_]>>>() {
             Some(inputs) if inputs.len() <= MOST_INPUTS && !matches!(self.program.op(node), Op::Memo(..)) => {
-                self.program.savings.push((facts.cost.max(WORTH_REMEMBERING) - COST_OF_LOOKING_UP) as i32);
-                self.push(Op::Memo(self.program.savings.len() as u32 - 1, inputs, node))
+                let saving = (facts.cost.max(WORTH_REMEMBERING) - COST_OF_LOOKING_UP) as i32;
+                let memo = self.new_memo(inputs, saving);
+                self.push(Op::Memo(Box::new(memo), node))
             }
             _ => node,
         }
+    }
+
+    /// Takes the next column of the table for these inputs.
+    fn new_memo(&mut self, inputs: Box<[Slot]>, saving: i32) -> Memo {
+        let padded = std::array::from_fn(|at| inputs.get(at).copied().unwrap_or_default());
+        let arity = inputs.len() as u32;
+        let (table, columns) = self.open_tables.entry(inputs).or_insert((0, MOST_COLUMNS));
+        if *columns == MOST_COLUMNS {
+            (*table, *columns) = (self.program.tables, 0);
+            self.program.tables += 1;
+        }
+        let memo = Memo {
+            number: self.program.memos,
+            table: *table,
+            column: *columns,
+            saving,
+            inputs: padded,
+            arity,
+        };
+        *columns += 1;
+        self.program.memos += 1;
+        memo
     }
 
     pub(crate) fn constant(&mut self, value: Value) -> NodeId {

@@ -91,7 +91,7 @@ impl Compiler<'_> {
         if let Some(lifetime) = self.lifetime(node, self.frames[thunk.owner].extent, context) {
             let slot = self.new_slot(Role::Other, if lifetime == Lifetime::Scope { thunk.owner } else { 0 });
             self.frames[thunk.owner].caches.push(slot);
-            node = self.push(Op::Cached(slot, lifetime, node));
+            node = self.shared(Op::Cached(slot, lifetime, node), Self::push);
         }
         self.forced.insert((id, context), node);
         Ok(node)
@@ -276,7 +276,7 @@ impl Compiler<'_> {
                 slot
             }
         };
-        self.push(if layer < BUILT { Op::Slot(slot) } else { Op::Checked(slot) })
+        self.shared(if layer < BUILT { Op::Slot(slot) } else { Op::Checked(slot) }, Self::push)
     }
 
     /// The context within the definition that a term uses. Instances are numbered outermost first.

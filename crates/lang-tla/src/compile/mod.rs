@@ -6,10 +6,11 @@ mod build;
 mod call;
 mod expression;
 mod frame;
-mod guards;
 mod level;
 mod native;
 mod register;
+mod sharing;
+mod streamline;
 mod temporal;
 
 use certes_syntax::with_stack;
@@ -106,6 +107,10 @@ pub(crate) struct Compiler<'a> {
     layers: Vec<Layer>,
     slots: Vec<SlotInfo>,
     constants: FxHashMap<Value, NodeId>,
+    /// The nodes that copies of a text may share.
+    shared: FxHashMap<sharing::Likeness, NodeId>,
+    /// For some inputs, the table in which the next memo goes, and how many columns that has.
+    open_tables: FxHashMap<Box<[Slot]>, (u32, u32)>,
     definition_thunks: FxHashMap<(DefinitionId, Env), ThunkId>,
     /// The thunks of arguments that are just a name.
     name_thunks: FxHashMap<(DefinitionId, Env, InstanceId), ThunkId>,
@@ -150,6 +155,8 @@ impl<'a> Compiler<'a> {
             thunks: Vec::new(),
             layers: (PRESENT..=BUILT).map(|_| Layer::default()).collect(),
             constants: FxHashMap::default(),
+            shared: FxHashMap::default(),
+            open_tables: FxHashMap::default(),
             definition_thunks: FxHashMap::default(),
             name_thunks: FxHashMap::default(),
             forced: FxHashMap::default(),

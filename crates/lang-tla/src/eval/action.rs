@@ -113,6 +113,14 @@ impl<'a> Evaluator<'a> {
                     let assigned = self.value(*value)?;
                     self.assign(*value, *slot, assigned)?
                 }
+                // Most steps end so, and these copies then need no undoing.
+                Op::Act(Act::Keep(pairs))
+                    if rest.is_empty()
+                        && matches!(then, Then::Emit)
+                        && self.emit_keeping(path.named, pairs) =>
+                {
+                    return Ok(false);
+                }
                 Op::Act(Act::Keep(pairs)) => self.keep(node, pairs)?,
                 Op::Act(Act::Reset(slots)) => {
                     self.reset(slots);
@@ -254,6 +262,30 @@ impl<'a> Evaluator<'a> {
         let ended = inner(self);
         self.restore(slots, &saved);
         ended
+    }
+
+    /// Records the step if these copies are just what it lacks, and says whether it did.
+    #[inline]
+    fn emit_keeping(&mut self, named: NodeId, pairs: &[[Slot; 2]]) -> bool {
+        let (width, Scratch { slots, steps, arguments, .. }) = (self.program.width, &mut *self.scratch);
+        let (&Op::Act(Act::Named(label, ..)), None) = (self.program.op(named), arguments) else {
+            return false;
+        };
+        let (variables, start) = (&slots[2 * width..3 * width - 1], steps.len());
+        if variables.iter().filter(|&&value| value == Value::UNSET).count() != pairs.len() {
+            return false;
+        }
+        steps.push(Value::from_bits(label));
+        steps.extend_from_slice(variables);
+        let step = &mut steps[start + 1..];
+        let is_complete = pairs.iter().all(|&[new, old]| {
+            let word = step.get_mut((new as usize).wrapping_sub(2 * width));
+            word.is_some_and(|word| std::mem::replace(word, slots[old as usize]) == Value::UNSET)
+        });
+        if !is_complete {
+            steps.truncate(start);
+        }
+        is_complete
     }
 
     fn emit(&mut self, named: NodeId) -> Eval<()> {

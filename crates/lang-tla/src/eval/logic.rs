@@ -9,7 +9,13 @@ use crate::value::Value;
 impl<'a> Evaluator<'a> {
     #[inline(never)]
     pub(super) fn not(&mut self, operand: NodeId) -> Eval<Value> {
-        Ok(Value::boolean(!self.truth(operand)?))
+        // These are `#`, `<=` and `>=`, and this spares them a jump.
+        let truth = match *self.program.op(operand) {
+            Op::Equal(a, b) => self.equality(operand, a, b)? == Value::TRUE,
+            Op::Less(a, b) => self.integer(a)? < self.integer(b)?,
+            _ => self.truth(operand)?,
+        };
+        Ok(Value::boolean(!truth))
     }
 
     /// The conjunction if `unit` is true, and the disjunction if it is false.

@@ -1,28 +1,36 @@
 //! Remembers results by their inputs.
 //!
 //! A step changes few variables, so most of a guard or an invariant has been evaluated on the same values
-//! before. Each node has a table of its own, which grows only while it misses, so that the busy ones stay
-//! in the processor's cache. A node whose table does not pay stops looking for a while.
+//! before. Nodes with the same inputs share a table, so that one row has all that is known of those values.
+//! A table grows only while it misses, and the busy ones stay in the processor's cache. A node that gains
+//! nothing by looking stops for a while.
 
-use super::{Eval, Evaluator};
-use crate::program::{MOST_INPUTS, NodeId, Slot};
+use super::{Eval, Evaluator, Scratch};
+use crate::program::{MOST_INPUTS, Memo, NodeId};
 use crate::value::Value;
 
 const FEWEST_BITS: u32 = 3;
 const MOST_BITS: u32 = 14;
-/// The most words in one thread's tables, beyond their first few entries.
+/// The most words in one thread's tables, beyond their first few rows.
 const MOST_WORDS: usize = 1 << 22;
 /// What a miss costs, in the units of a node's cost.
 const MISS: i32 = 10;
 const PATIENCE: i32 = 8192 * MISS;
 const SLEEP: u32 = 1 << 18;
 
-/// Each entry is some inputs and then their result. A new entry replaces the one in its place.
+/// Each row is some inputs and then a column for each result. A new row replaces the one in its place.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
     words: Box<[Value]>,
+    width: usize,
     bits: u32,
-    stored: u32,
+    /// How many rows have been started since it last grew.
+    started: u32,
+}
+
+/// Whether a memo pays.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Account {
     /// The time saved of late, less the time lost.
     profit: i32,
     /// How many more evaluations will not look.
@@ -40,78 +48,95 @@ fn hash<const N: usize>(key: &[Value; N]) -> u64 {
 impl Table {
     #[inline(always)]
     fn start<const N: usize>(&self, key: &[Value; N]) -> usize {
-        (hash(key) << self.bits >> 32) as usize * (N + 1)
+        (hash(key) << self.bits >> 32) as usize * self.width
     }
 
     #[inline(always)]
-    pub(crate) fn get<const N: usize>(&self, key: &[Value; N]) -> Option<Value> {
-        let start = self.start(key);
-        let entry = self.words.get(start..start + N + 1)?;
-        (Value::are_same(key, entry) && entry[N] != Value::UNSET).then_some(entry[N])
+    pub(crate) fn get<const N: usize>(&self, key: &[Value; N], column: usize) -> Option<Value> {
+        let row = self.words.get(self.start(key)..)?.get(..self.width)?;
+        let result = *row.get(N + column)?;
+        (Value::are_same(key, row) && result != Value::UNSET).then_some(result)
     }
 
-    /// Gives the number of words by which the table grew, which it does only up to `most_bits`.
+    /// Gives the number of words by which the table grew. It gains rows only up to `most_bits`.
     #[inline]
-    pub(crate) fn insert<const N: usize>(&mut self, key: &[Value; N], value: Value, most_bits: u32) -> usize {
+    pub(crate) fn insert<const N: usize>(
+        &mut self,
+        key: &[Value; N],
+        column: usize,
+        value: Value,
+        most_bits: u32,
+    ) -> usize {
         let before = self.words.len();
-        self.stored = self.stored.saturating_add(1);
-        if before == 0 || (self.bits < most_bits && self.stored > 1 << self.bits >> 1) {
-            (self.bits, self.stored) = ((self.bits + 1).max(FEWEST_BITS), 0);
-            let old = std::mem::replace(&mut self.words, vec![Value::UNSET; (N + 1) << self.bits].into());
-            for entry in old.chunks(N + 1).filter(|entry| entry[N] != Value::UNSET) {
-                self.put::<N>(&std::array::from_fn(|at| entry[at]), entry[N]);
-            }
+        if self.width <= N + column {
+            self.rebuild::<N>(self.bits.max(FEWEST_BITS), N + column + 1);
+        } else if self.bits < most_bits && self.started > 1 << self.bits >> 1 {
+            self.rebuild::<N>(self.bits + 1, self.width);
         }
-        self.put(key, value);
+        let start = self.start(key);
+        let row = &mut self.words[start..start + self.width];
+        if !Value::are_same(key, row) {
+            row[..N].copy_from_slice(key);
+            row[N..].fill(Value::UNSET);
+            self.started = self.started.saturating_add(1);
+        }
+        row[N + column] = value;
         self.words.len() - before
     }
 
-    #[inline]
-    fn put<const N: usize>(&mut self, key: &[Value; N], value: Value) {
-        let start = self.start(key);
-        self.words[start..start + N].copy_from_slice(key);
-        self.words[start + N] = value;
+    #[cold]
+    fn rebuild<const N: usize>(&mut self, bits: u32, width: usize) {
+        let empty = Self { words: vec![Value::UNSET; width << bits].into(), width, bits, started: 0 };
+        let old = std::mem::replace(self, empty);
+        for row in old.words.chunks(old.width.max(1)).filter(|row| row[0] != Value::UNSET) {
+            let start = self.start::<N>(&std::array::from_fn(|at| row[at]));
+            self.words[start..start + row.len()].copy_from_slice(row);
+        }
     }
 }
 
 impl Evaluator<'_> {
     #[inline(always)]
-    pub(super) fn remembered(&mut self, number: u32, inputs: &[Slot], body: NodeId) -> Eval<Value> {
+    pub(super) fn remembered(&mut self, memo: &Memo, body: NodeId) -> Eval<Value> {
         const { assert!(MOST_INPUTS == 6) };
-        match inputs.len() {
-            1 => self.recall::<1>(number, inputs, body),
-            2 => self.recall::<2>(number, inputs, body),
-            3 => self.recall::<3>(number, inputs, body),
-            4 => self.recall::<4>(number, inputs, body),
-            5 => self.recall::<5>(number, inputs, body),
-            6 => self.recall::<6>(number, inputs, body),
+        match memo.arity {
+            1 => self.recall::<1>(memo, body),
+            2 => self.recall::<2>(memo, body),
+            3 => self.recall::<3>(memo, body),
+            4 => self.recall::<4>(memo, body),
+            5 => self.recall::<5>(memo, body),
+            6 => self.recall::<6>(memo, body),
             _ => self.evaluate(body),
         }
     }
 
     #[inline(never)]
-    fn recall<const N: usize>(&mut self, number: u32, inputs: &[Slot], body: NodeId) -> Eval<Value> {
-        let table = &mut self.scratch.tables[number as usize];
-        if table.asleep > 0 {
-            table.asleep -= 1;
+    fn recall<const N: usize>(&mut self, memo: &Memo, body: NodeId) -> Eval<Value> {
+        let Scratch { accounts, tables, slots, .. } = &mut *self.scratch;
+        let account = &mut accounts[memo.number as usize];
+        if account.asleep > 0 {
+            account.asleep -= 1;
             return self.evaluate(body);
         }
-        let key: [Value; N] = std::array::from_fn(|at| self.scratch.slots[inputs[at] as usize]);
-        let Some(known) = table.get(&key) else { return self.learn(number, key, body) };
-        table.profit = (table.profit + self.program.savings[number as usize]).min(PATIENCE);
+        let key: [Value; N] = std::array::from_fn(|at| slots[memo.inputs[at] as usize]);
+        let Some(known) = tables[memo.table as usize].get(&key, memo.column as usize) else {
+            return self.learn(memo, key, body);
+        };
+        account.profit = (account.profit + memo.saving).min(PATIENCE);
         Ok(known)
     }
 
     #[inline(never)]
-    fn learn<const N: usize>(&mut self, number: u32, key: [Value; N], body: NodeId) -> Eval<Value> {
+    fn learn<const N: usize>(&mut self, memo: &Memo, key: [Value; N], body: NodeId) -> Eval<Value> {
         let value = self.evaluate(body)?;
-        let table = &mut self.scratch.tables[number as usize];
-        table.profit -= MISS;
-        if table.profit < -PATIENCE {
-            (table.profit, table.asleep) = (-PATIENCE / 2, SLEEP);
+        let Scratch { accounts, tables, table_words, .. } = &mut *self.scratch;
+        let account = &mut accounts[memo.number as usize];
+        account.profit -= MISS;
+        if account.profit < -PATIENCE {
+            *account = Account { profit: -PATIENCE / 2, asleep: SLEEP };
         }
-        self.scratch.table_words +=
-            table.insert(&key, value, if self.scratch.table_words < MOST_WORDS { MOST_BITS } else { 0 });
+        let most_bits = if *table_words < MOST_WORDS { MOST_BITS } else { 0 };
+        *table_words += tables[memo.table as usize].insert(&key, memo.column as usize, value, most_bits);
         Ok(value)
     }
 }

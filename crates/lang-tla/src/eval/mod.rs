@@ -140,6 +140,7 @@ impl<'a> Evaluator<'a> {
         match self.program.op(node) {
             Op::Constant(value) => Ok(*value),
             Op::Slot(slot) => Ok(self.slot(*slot)),
+            Op::Checked(slot) | Op::Cached(slot, ..) if !self.slot(*slot).is_marker() => Ok(self.slot(*slot)),
             _ => self.evaluate(node),
         }
     }
@@ -191,7 +192,7 @@ impl<'a> Evaluator<'a> {
             Op::Cached(slot, lifetime, body) => self.cached(slot, lifetime, body),
             Op::Reset(ref slots, body) => self.afresh(slots, body),
             Op::Once(ref known, body) => self.once(known, body),
-            Op::Memo(number, ref inputs, body) => self.remembered(number, inputs, body),
+            Op::Memo(ref memo, body) => self.remembered(memo, body),
             Op::Deep(body) => self.deep(body),
             Op::Call(function, ref arguments) => self.call_for_value(node, function, arguments),
             Op::Not(operand) => self.not(operand),

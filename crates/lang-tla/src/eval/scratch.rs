@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::memo::Table;
+use super::memo::{Account, Table};
 use crate::fault::{Cause, Problem};
 use crate::parser::ast::Place;
 use crate::program::{Program, Slot};
@@ -24,9 +24,11 @@ pub(crate) struct Scratch {
     pub(crate) printed: Option<Vec<Value>>,
     /// What symmetry has worked out: images of values, and least images.
     pub(crate) images: [Table; 2],
-    /// One for each memo, and their total size.
+    /// The memos' tables, and their total size.
     pub(super) tables: Vec<Table>,
     pub(super) table_words: usize,
+    /// One for each memo.
+    pub(super) accounts: Vec<Account>,
     /// The sets `1..n` for small `n`.
     pub(super) positions: Vec<Value>,
     pub(super) state_caches: Vec<Slot>,
@@ -52,6 +54,7 @@ impl Default for Scratch {
             images: Default::default(),
             tables: Vec::new(),
             table_words: 0,
+            accounts: Vec::new(),
             positions: Vec::new(),
             state_caches: Vec::new(),
             step_caches: Vec::new(),
@@ -72,8 +75,9 @@ impl Scratch {
         if self.slots.len() < program.slots {
             self.slots.resize(program.slots, Value::UNSET);
         }
-        if self.tables.len() < program.savings.len() {
-            self.tables.resize(program.savings.len(), Table::default());
+        if self.accounts.len() < program.memos as usize {
+            self.accounts.resize(program.memos as usize, Account::default());
+            self.tables.resize(program.tables as usize, Table::default());
         }
     }
 

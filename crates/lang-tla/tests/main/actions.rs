@@ -207,3 +207,24 @@ fn a_loop_over_arguments_alone_takes_them_lazily() {
         Known == Some(s, s = {0, 1})";
     assert_eq!(states(body, "INIT Init NEXT Next INVARIANT Known"), 3);
 }
+
+#[test]
+fn unchanged_at_the_end_of_a_step_still_tests_what_is_assigned() {
+    assert_eq!(states(&from_zero(r"Next == x' \in 0..2 /\ y' = 1 /\ UNCHANGED x"), STEPS), 2);
+    for lacking in [r"Next == x' = 0 /\ UNCHANGED x", r"Next == UNCHANGED <<x, x>>"] {
+        assert!(error(&from_zero(lacking), STEPS).contains("no value to `y`"), "{lacking}");
+    }
+}
+
+#[test]
+fn copies_of_an_action_keep_their_results_apart() {
+    // There are more copies than one table has columns. Each has a part of its own, and one that it shares.
+    let body = r"VARIABLES seen, last
+        Init == seen = {} /\ last = {}
+        Next == \E n \in 1..40, sign \in {-1, 1} :
+            /\ Cardinality(seen) < 2
+            /\ seen' = seen \cup {n}
+            /\ last' = (seen \cup {n}) \cup {100 * sign}
+        Agrees == last \ {-100, 100} = seen";
+    assert_eq!(states(body, &format!("{STEPS} INVARIANT Agrees")), 1 + 2 * (40 + 40 * 39 / 2));
+}

@@ -1,7 +1,9 @@
 //! Rewrites the next-state action so that less of it is run for each state.
 //!
-//! The first guards of options are tested together: those that read the same few variables become one node that gives a bit for each, so that one
-//! remembered result rules out most of the options.
+//! - The first guards of options are tested together. Those that read the same few variables become one node that
+//!   gives a bit for each, so that one remembered result rules out most of the options.
+//! - An existential over a variable goes through only the elements that pass its first test.
+//! - Variables that keep their values are copied in one step.
 
 use certes_syntax::with_stack;
 use indexmap::IndexMap;
@@ -14,10 +16,10 @@ const MOST_OPTIONS: usize = 28;
 
 impl Compiler<'_> {
     /// Rewrites an action in place, which is safe as no two nodes share an action.
-    pub(super) fn index_guards(&mut self, action: NodeId) {
+    pub(super) fn streamline(&mut self, action: NodeId) {
         let Op::Act(act) = self.program.op(action) else { return };
         let (parts, is_choice) = (self.program.op(action).parts().0, matches!(act, Act::Any(_)));
-        parts.iter().for_each(|&part| with_stack(|| self.index_guards(part)));
+        parts.iter().for_each(|&part| with_stack(|| self.streamline(part)));
         match *self.program.op(action) {
             Op::Act(Act::All(_)) => self.join_copies(action, &parts),
             Op::Act(Act::Exists(bind)) => self.filter_first(action, bind),

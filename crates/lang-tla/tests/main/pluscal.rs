@@ -127,7 +127,7 @@ fn a_change_of_the_algorithm_is_an_error_at_its_place() {
         ("cash - tip ||", "(cash - tip) * 1 ||", "cash"),
         ("variables sold = 0;", "", "sold"),
         ("Clerk \\in", "Clerk =", "Clerk"),
-        ("--algorithm", "--fair algorithm", "VARIABLES"),
+        ("--algorithm", "--fair algorithm", "--fair algorithm"),
     ];
     for (old, new, place) in changes {
         let found = review(&translated(&ALGORITHM.replace(old, new), "", TRANSLATION));
@@ -216,14 +216,78 @@ fn nothing_rests_on_fairness_that_is_taken_out_of_the_algorithm() {
     }
 }
 
+/// Its processes share a label, which the translation renames.
+const SHIFTS: &str = r#"(* --algorithm Shifts { variables n = 0;
+  procedure Rest() { nap:+ return }
+  fair process (One = "one") { work:+ n := 1; pause:- call Rest() }
+  fair process (Two = "two") { work:+ n := 2 }
+} *)"#;
+
+const SHIFTS_TRANSLATION: &str = r#"
+VARIABLES pc, n, stack
+vars == << pc, n, stack >>
+ProcSet == {"one"} \cup {"two"}
+Init == /\ n = 0
+        /\ stack = [self \in ProcSet |-> << >>]
+        /\ pc = [self \in ProcSet |-> CASE self = "one" -> "work_" [] self = "two" -> "work"]
+nap(self) == /\ pc[self] = "nap"
+             /\ pc' = [pc EXCEPT ![self] = Head(stack[self]).pc]
+             /\ stack' = [stack EXCEPT ![self] = Tail(stack[self])]
+             /\ n' = n
+Rest(self) == nap(self)
+work_ == /\ pc["one"] = "work_"
+         /\ n' = 1
+         /\ pc' = [pc EXCEPT !["one"] = "pause"]
+         /\ stack' = stack
+pause == /\ pc["one"] = "pause"
+         /\ stack' = [stack EXCEPT !["one"] = << [procedure |-> "Rest", pc |-> "Done"] >> \o stack["one"]]
+         /\ pc' = [pc EXCEPT !["one"] = "nap"]
+         /\ n' = n
+One == work_ \/ pause
+work == /\ pc["two"] = "work"
+        /\ n' = 2
+        /\ pc' = [pc EXCEPT !["two"] = "Done"]
+        /\ stack' = stack
+Two == work
+Next == One \/ Two \/ (\E self \in ProcSet: Rest(self))
+Spec == /\ Init /\ [][Next]_vars
+        /\ /\ WF_vars((pc["one"] # "pause") /\ One) /\ SF_vars(work_)
+           /\ WF_vars(Rest("one")) /\ SF_vars(nap("one"))
+        /\ WF_vars(Two) /\ SF_vars(work)"#;
+
 #[test]
-fn nothing_rests_on_the_strong_fairness_of_a_label_that_has_lost_its_plus() {
-    let strong = format!(r"{TRANSLATION} /\ SF_vars(count(self))");
-    let module =
-        |algorithm: &str| format!("{}\nLives == []<>(cash < 20)", translated(algorithm, "", &strong));
-    let config = "SPECIFICATION Spec PROPERTY Lives CHECK_DEADLOCK FALSE";
-    assert!(check(&module(&ALGORITHM.replace("count:", "count:+")), config).holds());
-    assert!(error(&module(ALGORITHM), config).contains("fairness that its algorithm lacks"));
+fn each_fairness_condition_is_held_against_the_algorithm_and_its_options() {
+    let config = "SPECIFICATION Spec PROPERTY Works CHECK_DEADLOCK FALSE";
+    let module = |options: &str, algorithm: &str| {
+        let translated = translated(algorithm, "", SHIFTS_TRANSLATION);
+        format!("\\* PlusCal options ({options})\n{translated}\nWorks == <>(n > 0)")
+    };
+    let edits = [
+        ("work:+ n := 1", "work: n := 1"),
+        ("work:+ n := 2", "work:- n := 2"),
+        ("nap:+", "nap:"),
+        ("nap:+", "nap:-"),
+        ("pause:-", "pause:"),
+        ("fair process (Two", "fair+ process (Two"),
+    ];
+    for options in ["-label", "-wf", "-termination"] {
+        assert!(check(&module(options, SHIFTS), config).holds(), "{options}");
+        for (old, new) in edits {
+            assert!(error(&module(options, &SHIFTS.replace(old, new)), config).contains("fairness"), "{new}");
+        }
+    }
+    let unfair = SHIFTS.replace("fair process", "process");
+    assert!(check(&module("-wf", &unfair), config).holds());
+    for (options, algorithm) in [("-sf", &*unfair), ("-wfNext", &unfair), ("-nof", SHIFTS)] {
+        assert!(error(&module(options, algorithm), config).contains("fairness"), "{options}");
+    }
+}
+
+#[test]
+fn an_option_can_take_all_fairness_away() {
+    let unfair = &SHIFTS_TRANSLATION[..SHIFTS_TRANSLATION.find(r"/\ /\ WF_").unwrap()];
+    assert_eq!(review(&translated(&format!("\\* PlusCal options (-nof)\n{SHIFTS}"), "", unfair)), None);
+    assert_eq!(review(&translated(SHIFTS, "", unfair)).unwrap().0, Severity::Error);
 }
 
 #[test]

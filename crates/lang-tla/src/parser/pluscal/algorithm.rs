@@ -1,6 +1,7 @@
 //! An algorithm, as what its translation must say.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::phrase::{Phrase, Word};
 
@@ -12,19 +13,40 @@ pub(super) struct Algorithm {
     pub(super) declarations: Vec<Phrase>,
     /// The words that a call or a return may bring in: procedures' variables and first values, and identifiers.
     pub(super) in_frames: BTreeSet<String>,
+    pub(super) procedures: Vec<Body>,
     pub(super) processes: Vec<Process>,
     pub(super) actions: Vec<Action>,
     /// Whether it is a `--fair algorithm`.
     pub(super) is_fair: bool,
 }
 
+/// The statements of a procedure or a process.
+#[derive(Debug)]
+pub(super) struct Body {
+    pub(super) name: Word,
+    /// Positions among the algorithm's actions.
+    pub(super) actions: Range<usize>,
+}
+
 #[derive(Debug)]
 pub(super) struct Process {
-    pub(super) name: Word,
+    pub(super) body: Body,
     /// The set of its identifiers.
     pub(super) identities: Phrase,
-    /// `WF_` or `SF_`.
-    pub(super) fairness: Option<&'static str>,
+    pub(super) fairness: Option<Strength>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Strength {
+    Weak,
+    Strong,
+}
+
+/// The sign after a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    Plus,
+    Minus,
 }
 
 /// The step that starts at a label.
@@ -38,21 +60,11 @@ pub(super) struct Action {
     pub(super) targets: BTreeSet<String>,
     /// Whether it calls or returns, for which the translator writes much that the algorithm does not show.
     pub(super) uses_stack: bool,
-    /// Whether the label has `:+` or `:-`.
-    pub(super) is_marked: bool,
-    /// Whether it is marked within a fair process.
-    pub(super) has_own_fairness: bool,
+    pub(super) mark: Option<Mark>,
 }
 
 impl Action {
     pub(super) fn new(label: Word) -> Self {
-        Self {
-            label,
-            phrases: Vec::new(),
-            targets: BTreeSet::new(),
-            uses_stack: false,
-            is_marked: false,
-            has_own_fairness: false,
-        }
+        Self { label, phrases: Vec::new(), targets: BTreeSet::new(), uses_stack: false, mark: None }
     }
 }

@@ -5,6 +5,7 @@
 //! in its label's action, and an action may hold nothing else but what the translator writes around statements.
 
 mod algorithm;
+mod fairness;
 mod phrase;
 mod reader;
 mod stretch;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 use certes_syntax::{Diagnostic, Location, Severity, Source, Span};
 
+use fairness::Fairness;
 use phrase::words;
 use stretch::Difference;
 use translation::Translation;
@@ -80,7 +82,12 @@ pub(crate) fn review(source: &Source, stands_alone: bool) -> Option<Remark> {
     if let Err(Difference { what, place }) = translation.compare(&algorithm) {
         return outdated(format!("the PlusCal translation is out of date: {what}"), place.span());
     }
-    if translation.has_further_fairness(&algorithm) && !asks_for_fairness(text) && !is_waived(marker) {
+    let fairness = fairness::compare(&algorithm, &translation, text);
+    if let Fairness::Lacking(place) = fairness {
+        let message = "the PlusCal translation is out of date: its fairness is not the algorithm's";
+        return outdated(message.into(), place.map_or(span(&heading), |word| word.place.span()));
+    }
+    if matches!(fairness, Fairness::Further) && !is_waived(marker) {
         let translation = Location { source: source.clone(), span: span(&markers.between) };
         return Some(Remark::FurtherFairness(FurtherFairness { translation }));
     }
@@ -97,13 +104,6 @@ fn advice() -> String {
 /// place of the translation's alone, it does not allow for a change to the algorithm.
 fn is_waived(marker: &str) -> bool {
     marker.split_once(r"/\").is_some_and(|(of_algorithm, _)| of_algorithm.contains("STRING"))
-}
-
-/// Whether the module gives the translator an option that adds fairness.
-fn asks_for_fairness(text: &str) -> bool {
-    let options = text.split_once("PlusCal options").and_then(|(_, rest)| rest.split_once(')'));
-    let mut names = options.into_iter().flat_map(|(options, _)| options.split(|c: char| !c.is_alphabetic()));
-    names.any(|name| matches!(name, "wf" | "sf" | "wfNext" | "termination"))
 }
 
 /// Where `--algorithm` or `--fair algorithm` first stands.

@@ -4,8 +4,6 @@ use std::collections::{BTreeSet, VecDeque};
 
 use indexmap::IndexMap;
 
-use rustc_hash::FxHashSet;
-
 use super::algorithm::{Action, Algorithm};
 use super::phrase::{JUMP, Phrase, Word, starts_with};
 use super::stretch::{Difference, LACKING, SURPLUS, Stretch, differs};
@@ -14,7 +12,6 @@ use super::stretch::{Difference, LACKING, SURPLUS, Stretch, differs};
 const AROUND_CALLS: &[&str] = &["stack", "procedure", "pc", "Head", "Tail", ".", "|->", "<<", ">>", r"\o"];
 /// The start of a label that it adds.
 const ADDED_LABEL: &str = "Lbl_";
-const OTHER_FAIRNESS: &str = "its fairness is not the algorithm's";
 
 /// A declaration or definition, from its first word on.
 type Unit<'a> = &'a [Word];
@@ -33,7 +30,6 @@ fn without_declaration(unit: Unit<'_>) -> &[Word] {
 }
 
 pub(super) struct Translation<'a> {
-    first: &'a Word,
     units: Vec<Unit<'a>>,
 }
 
@@ -41,21 +37,20 @@ impl<'a> Translation<'a> {
     /// There is at least one word. Each unit starts in the column of the first.
     pub(super) fn new(words: &'a [Word]) -> Self {
         let first = &words[0];
-        Self { first, units: words.chunk_by(|_, next| next.column > first.column).collect() }
+        Self { units: words.chunk_by(|_, next| next.column > first.column).collect() }
     }
 
     pub(super) fn compare(&self, algorithm: &Algorithm) -> Result<(), Difference> {
         self.compare_definitions(&algorithm.definitions)?;
         self.compare_first_values(algorithm)?;
-        self.compare_actions(algorithm)?;
-        self.compare_fairness(algorithm)
+        self.compare_actions(algorithm)
     }
 
     fn position(&self, name: &str) -> Option<usize> {
         self.units.iter().position(|unit| starts_with(unit, &[name, "=="]))
     }
 
-    fn definition(&self, name: &str) -> &'a [Word] {
+    pub(super) fn definition(&self, name: &str) -> &'a [Word] {
         self.position(name).map_or(&[], |position| body(self.units[position]))
     }
 
@@ -109,67 +104,38 @@ impl<'a> Translation<'a> {
             let uses_stack = actions.iter().any(|action| action.uses_stack);
             return whole.compare(phrases, |word| uses_stack && is_of_frame(word, algorithm));
         }
-        // Processes can share a label. Their actions are then renamed, and keep their order.
-        let labels = BTreeSet::from_iter(actions.iter().map(|action| action.label.text.as_str()));
-        let mut by_label = IndexMap::<&str, VecDeque<Unit>>::new();
-        for (index, &unit) in translated.iter().enumerate() {
-            let name = unit[0].text.as_str();
-
-            let label = if tests_counter(unit) {
-                stems(name).find(|stem| labels.contains(stem))
-            } else {
-                Some(actions[index].label.text.as_str())
-            };
-            by_label.entry(label.unwrap_or(name)).or_default().push_back(unit);
-        }
-        for action in actions {
-            let unit = by_label.get_mut(action.label.text.as_str()).and_then(VecDeque::pop_front);
+        let (units, surplus) = paired(actions, &translated);
+        for (action, unit) in actions.iter().zip(units) {
             compare_action(action, unit.map_or_else(|| differs(LACKING, &action.label), Ok)?, algorithm)?;
         }
-        by_label.into_values().flatten().next().map_or(Ok(()), |unit| differs(SURPLUS, &unit[0]))
+        surplus.map_or(Ok(()), |unit| differs(SURPLUS, &unit[0]))
     }
 
-    /// The fairness conditions, each from its `WF_` or `SF_` up to the next.
-    fn conditions(&self) -> impl Iterator<Item = &'a [Word]> {
-        self.definition("Spec").chunk_by(|_, next| !matches!(next.text.as_str(), "WF_" | "SF_")).skip(1)
+    /// What each action's label is called here. There are no labels where there is no `pc`.
+    pub(super) fn labels(&self, actions: &[Action]) -> Vec<Option<&'a str>> {
+        let (units, _) = paired(actions, &self.actions(actions.len()));
+        let name = |unit: Option<Unit<'a>>| Some(unit.filter(|unit| tests_counter(unit))?[0].text.as_str());
+        units.into_iter().map(name).collect()
     }
+}
 
-    /// The `WF_` or `SF_` of the first condition that mentions a name.
-    fn strength(&self, name: &str) -> Option<&str> {
-        let about = self.conditions().find(|condition| condition.iter().any(|word| word.stands_for(name)));
-        about.map(|condition| condition[0].text.as_str())
-    }
-
-    fn compare_fairness(&self, algorithm: &Algorithm) -> Result<(), Difference> {
-        for process in algorithm.processes.iter().filter(|process| process.fairness.is_some()) {
-            if process.fairness != self.strength(&process.name.text) {
-                return differs(OTHER_FAIRNESS, &process.name);
-            }
-        }
-        if algorithm.is_fair && self.strength("Next").is_none() {
-            return differs(OTHER_FAIRNESS, self.first);
-        }
-        let is_named = |label: &str| self.strength(label).or(self.strength(&format!("\"{label}"))).is_some();
-        let mut marked = algorithm.actions.iter().filter(|action| action.has_own_fairness);
-        let unnamed = marked.find(|action| !is_named(&action.label.text));
-        unnamed.map_or(Ok(()), |action| differs(OTHER_FAIRNESS, &action.label))
-    }
-
-    pub(super) fn has_further_fairness(&self, algorithm: &Algorithm) -> bool {
-        let mut unfair = algorithm.processes.iter().filter(|process| process.fairness.is_none());
-        // Where labels share a name, the translator chooses which one keeps it.
-        let marked = algorithm.actions.iter().filter(|action| action.is_marked);
-        let marked = FxHashSet::from_iter(marked.map(|action| &action.label.text));
-        let mut unmarked = algorithm.actions.iter().filter(|action| !marked.contains(&action.label.text));
-        let is_process = |name: &str| algorithm.processes.iter().any(|process| process.name.text == name);
-        let is_strong = |name: &str| {
-            let mut strong = self.conditions().filter(|condition| condition[0].text == "SF_");
-            !is_process(name) && strong.any(|condition| condition.iter().any(|word| word.text == name))
+/// The definition of each action, and one that belongs to none.
+fn paired<'a>(actions: &[Action], translated: &[Unit<'a>]) -> (Vec<Option<Unit<'a>>>, Option<Unit<'a>>) {
+    // Processes can share a label. Their actions are then renamed, and keep their order.
+    let labels = BTreeSet::from_iter(actions.iter().map(|action| action.label.text.as_str()));
+    let mut by_label = IndexMap::<&str, VecDeque<Unit>>::new();
+    for (index, &unit) in translated.iter().enumerate() {
+        let name = unit[0].text.as_str();
+        let label = if tests_counter(unit) {
+            stems(name).find(|stem| labels.contains(stem))
+        } else {
+            Some(actions[index].label.text.as_str())
         };
-        unfair.any(|process| self.strength(&process.name.text).is_some())
-            || unmarked.any(|action| is_strong(&action.label.text))
-            || !algorithm.is_fair && self.strength("Next").is_some()
+        by_label.entry(label.unwrap_or(name)).or_default().push_back(unit);
     }
+    let unit_of = |action: &Action| by_label.get_mut(action.label.text.as_str())?.pop_front();
+    let units = actions.iter().map(unit_of).collect();
+    (units, by_label.into_values().flatten().next())
 }
 
 fn tests_counter(unit: Unit<'_>) -> bool {
@@ -183,7 +149,7 @@ fn is_of_frame(word: &Word, algorithm: &Algorithm) -> bool {
 }
 
 /// A name, and then each that it may be a renaming of.
-fn stems(name: &str) -> impl Iterator<Item = &str> {
+pub(super) fn stems(name: &str) -> impl Iterator<Item = &str> {
     std::iter::once(name).chain(name.rmatch_indices('_').map(|(end, _)| &name[..end]))
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use certes_syntax::Nesting;
 use rustc_hash::FxHashMap;
 
-use super::algorithm::{Algorithm, Process};
+use super::algorithm::{Algorithm, Body, Process, Strength};
 use super::phrase::{Phrase, Word, is_field};
 
 /// No expression has one of these outside brackets.
@@ -226,17 +226,20 @@ impl Reader {
         let start = self.algorithm.declarations.len();
         self.expect("(")?;
         let parameters = self.declarations(owners.as_ref())?;
-        self.parameters.insert(name.text, parameters);
+        self.parameters.insert(name.text.clone(), parameters);
         self.expect(")")?;
         self.eat(";");
         self.variables(owners.as_ref())?;
         let declared = self.algorithm.declarations[start..].iter().flatten();
         self.algorithm.in_frames.extend(declared.map(|word| word.text.clone()));
-        self.body("procedure", "Error")
+        let body = self.named_body(name, "procedure", "Error")?;
+        self.algorithm.procedures.push(body);
+        Some(())
     }
 
     fn process(&mut self) -> Option<()> {
-        let fairness = self.eat("fair").then(|| if self.eat("+") { "SF_" } else { "WF_" });
+        let fairness =
+            self.eat("fair").then(|| if self.eat("+") { Strength::Strong } else { Strength::Weak });
         self.expect("process")?;
         self.expect_either("(", "")?;
         let name = self.word()?;
@@ -249,10 +252,16 @@ impl Reader {
         self.variables((!is_single).then_some(&identity))?;
         let identities =
             if is_single { [name.phrase("{"), identity, name.phrase("}")].concat() } else { identity };
-        self.algorithm.processes.push(Process { name, identities, fairness });
-        self.body("process", "Done")?;
+        let body = self.named_body(name, "process", "Done")?;
+        self.algorithm.processes.push(Process { body, identities, fairness });
         self.own_identity = None;
         Some(())
+    }
+
+    fn named_body(&mut self, name: Word, keyword: &str, last: &str) -> Option<Body> {
+        let first = self.algorithm.actions.len();
+        self.body(keyword, last)?;
+        Some(Body { name, actions: first..self.algorithm.actions.len() })
     }
 
     /// The statements of a process or the like, after which control is at `last`.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use certes_syntax::with_stack;
 
 use super::Reader;
-use crate::parser::pluscal::algorithm::Action;
+use crate::parser::pluscal::algorithm::{Action, Mark};
 use crate::parser::pluscal::phrase::{Phrase, Word, is_field};
 
 /// Macros can double a text with each call.
@@ -59,11 +59,8 @@ impl Reader {
             let label = self.word()?;
             self.at += 1;
             self.start(label);
-            let is_marked = self.eat("+") || self.eat("-");
-            let is_in_fair_process =
-                self.algorithm.processes.last().is_some_and(|process| process.fairness.is_some());
-            let action = self.action()?;
-            (action.is_marked, action.has_own_fairness) = (is_marked, is_marked && is_in_fair_process);
+            let mark = if self.eat("+") { Some(Mark::Plus) } else { self.eat("-").then_some(Mark::Minus) };
+            self.action()?.mark = mark;
         }
         self.nesting.enter().ok()?;
         with_stack(|| self.unlabelled())?;

@@ -48,7 +48,8 @@ def nusmv_computes(given: Given, model: Path, formula: str, unit: int, expected:
     start, goal = re.findall(r"^G\(\((.*)\) -> F\[0,1\] \((.*)\)\)$", formula)[0]
     text = model.read_text("utf-8").replace("unit := 1000", f"unit := {unit}")
     (folder / "compute.smv").write_text(f"{text}\nCOMPUTE MAX [{start}, {goal}]\n", "utf-8")
-    cost = once(["prlimit", f"--cpu={PEERS_PATIENCE}", given.nusmv, "-dcx", folder / "compute.smv"])
+    # On the longest timers NuSMV overflows the usual stack.
+    cost = once(["prlimit", f"--cpu={PEERS_PATIENCE}", "--stack=unlimited", given.nusmv, "-dcx", folder / "compute.smv"])
     if "-- the result" not in cost.output and cost.cpu > PEERS_PATIENCE / 2:
         return f"over {PEERS_PATIENCE} s"
     return seconds(saying(cost, f" is {expected}").cpu)

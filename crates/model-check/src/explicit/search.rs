@@ -166,7 +166,7 @@ impl<'a, M: Model> Search<'a, M> {
         self.act_on_all(events)?;
         // An allowance is counted by one sink, and so by one thread.
         let jobs = if allowance == u64::MAX { budget.jobs().get() } else { 1 };
-        let (mut expanded, mut window) = (0, FIRST_WINDOW);
+        let (mut expanded, mut window, mut is_storing_slow) = (0, FIRST_WINDOW, false);
         while !self.is_settled() {
             if expanded == self.space.states.len() {
                 self.space.is_complete = true;
@@ -178,7 +178,8 @@ impl<'a, M: Model> Search<'a, M> {
             budget.report(Progress::new("states explored", expanded as u64));
             self.space.states.forget_before(self.model, expanded);
             let (known, used) = (self.space.states.len(), self.head_start.len() * BLOCK);
-            let states = expanded..known.min(expanded + window);
+            // A quarter of the queue is left for the other threads to start on while this window is stored.
+            let states = expanded..expanded + window.min(known - expanded - (known - expanded) / 4);
             expanded = states.end;
             let next_window = |successors: usize| {
                 (SUCCESSORS_PER_WINDOW * states.len() / (successors + 1))
@@ -189,11 +190,13 @@ impl<'a, M: Model> Search<'a, M> {
                 window = next_window(successors);
                 events
             } else {
-                let blocks = self.expand(states.clone(), jobs);
+                let blocks = self.expand(states.clone(), is_storing_slow, jobs);
                 window = next_window(blocks.iter().map(|block| block.successors).sum());
                 // These states are cloned, so there are not many more than there was time for before.
-                let ahead = window.min(2 * used + window / 16 + BLOCK);
-                self.absorb(blocks, expanded..known.min(expanded + ahead), jobs)
+                let ahead = window.min(2 * used + window / 8 + BLOCK).min(known - expanded);
+                let events = self.absorb(blocks, expanded..expanded + ahead, jobs);
+                is_storing_slow = self.head_start.len() == ahead / BLOCK;
+                events
             };
             self.act_on_all(events)?;
         }
@@ -219,16 +222,17 @@ impl<'a, M: Model> Search<'a, M> {
         (successors, events)
     }
 
-    /// The successors that may be new.
-    fn expand(&mut self, window: Range<usize>, jobs: usize) -> Vec<Block<M>> {
+    /// The successors that may be new. To sift out the known ones looks the others up twice, which pays only
+    /// where threads would otherwise wait for the one that stores.
+    fn expand(&mut self, window: Range<usize>, sifts: bool, jobs: usize) -> Vec<Block<M>> {
         let ready =
             Mutex::new(Vec::from_iter(self.head_start.drain(..).take(window.len() / BLOCK).map(Some)));
         let (expander, sinks, space) = self.parts();
         let expand = |states: Range<usize>| {
             let block = locked(&ready).get_mut((states.start - window.start) / BLOCK).and_then(Option::take);
-            block
-                .unwrap_or_else(|| sinks.expand(&expander, states.start, space.states.range(states)))
-                .sifted(&space.states)
+            let block =
+                block.unwrap_or_else(|| sinks.expand(&expander, states.start, space.states.range(states)));
+            if sifts { block.sifted(&space.states) } else { block }
         };
         in_blocks(window.clone(), jobs, expand, |block| block.is_cut)
     }

@@ -59,6 +59,44 @@ fn a_solver_that_dies_gives_no_verdict() {
     assert!(matches!(proof, Ok(InvariantVerdict::Unknown(_))), "{proof:?}");
 }
 
+/// Z3 4.8.12 gives such solutions on some systems.
+#[test]
+fn a_wrong_solution_of_horn_clauses_does_not_end_the_search() {
+    use certes_model_check::system::{EngineKind, SystemChecker};
+    use certes_model_check::{Property, Verdict};
+    let real = Solver::discover().unwrap();
+    if !real.solves_horn() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mark = folder.path().join("asked");
+    // An empty model makes every state reachable. The other processes start late, so that it wins the race.
+    let script = format!(
+        r#"read -r first
+        if [ "$first" != '(set-logic HORN)' ]; then sleep 0.3; (printf '%s\n' "$first"; cat) | {real}; exit; fi
+        while read -r line; do
+            case $line in '(check-sat)') echo sat;; '(get-model)') : > '{}'; echo '()';; esac
+        done"#,
+        mark.display()
+    );
+    let solver = Solver::new("sh", ["-c", &script]).with_profile(real.profile());
+
+    let (mut system, here) = (System::new(), Span::default());
+    let counters = ["x", "y"].map(|name| system.state(name, Domain::All(Type::Int)).unwrap());
+    let [zero, one, top] = [0, 1, 1000].map(|number| system.terms().integer(number));
+    let [x_at_top, y_at_top] = counters.map(|counter| {
+        let risen = system.terms().binary(Op::Add, counter, one, here).unwrap();
+        system.assign(Moment::Initially, counter, zero, here).unwrap();
+        system.assign(Moment::Next, counter, risen, here).unwrap();
+        system.terms().binary(Op::Eq, counter, top, here).unwrap()
+    });
+    let invariant = system.terms().binary(Op::Implies, x_at_top, y_at_top, here).unwrap();
+    let mut checker = SystemChecker::new(system).unwrap().with_engine(EngineKind::Smt).with_solver(solver);
+    let budget = Budget::unlimited().with_jobs(2.try_into().unwrap());
+    assert_eq!(checker.check(&Property::Invariant(invariant), &budget).unwrap(), Verdict::Holds(None));
+    assert!(mark.exists());
+}
+
 #[test]
 fn a_case_that_lacks_a_result_is_no_agreement() {
     let (prover, go, invariant) = counters(3);

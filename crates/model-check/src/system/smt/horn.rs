@@ -30,10 +30,9 @@ impl Horn {
 impl Member for Horn {
     fn aim(&mut self, _: &Round<'_>) {}
 
-    /// It cannot be paused, so it only takes part in a race.
     fn advance(&mut self, round: &Round<'_>) -> Solved<Turn> {
         let machine = &self.machine;
-        if !round.limits.races || round.limits.effort == 0 || machine.states().is_empty() {
+        if !round.limits.asks_horn || round.limits.effort == 0 || machine.states().is_empty() {
             return Ok(Turn::Spent);
         }
         rest(

@@ -84,7 +84,12 @@ impl Inquiry {
         let is_shared = offered.is_empty();
         let lemmas = [self.team.lemmas(), offered].concat();
         let mut proof = Proof { method, lemmas, steps, used: BTreeSet::new() };
-        self.confirm(&mut proof, target, budget)?;
+        let confirmation = self.confirm(&mut proof, target, budget);
+        // Z3 sometimes gives a solution that is none. The others then go on from what they have learnt.
+        if confirmation.is_err() && matches!(proof.method, Method::Horn) {
+            return self.reach(target, Limits { asks_horn: false, ..limits }, budget);
+        }
+        confirmation?;
         if is_shared {
             self.confirmed = proof.lemmas.len();
         }

@@ -99,7 +99,14 @@ pub enum Method {
 
 impl Settings {
     pub(super) fn limits(self, races: bool) -> Limits {
-        Limits { depth: self.depth, horizon: 0, effort: self.effort, races, wants_shortest: true }
+        Limits {
+            depth: self.depth,
+            horizon: 0,
+            effort: self.effort,
+            races,
+            asks_horn: races,
+            wants_shortest: true,
+        }
     }
 }
 

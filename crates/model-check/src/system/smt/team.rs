@@ -49,6 +49,8 @@ pub(super) struct Limits {
     pub(super) effort: usize,
     /// Whether the members work at once, so that which of them answers may vary.
     pub(super) races: bool,
+    /// Whether Z3's Horn solver takes part. It cannot be paused, so only a race has room for it.
+    pub(super) asks_horn: bool,
     /// Whether a counterexample must be a shortest one.
     pub(super) wants_shortest: bool,
 }
